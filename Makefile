@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint build clean
+
+demo: build
+	$(BIN)/planner solve erratic-vacuum
+
+test: build
+	$(BIN)/pytest -q $(PYTEST_ARGS)
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# A compiled module hides its source, so an edited kernel must be rebuilt before it runs.
+build: $(VENV)/installed
+	$(BIN)/python setup.py --quiet build_ext --inplace
+
+$(VENV)/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet "setuptools>=77" "Cython>=3.1,<4"
+	$(BIN)/pip install --quiet --no-build-isolation --editable ".[dev]"
+	touch $@
+
+clean:
+	rm -rf build *.egg-info $(VENV)/installed
+	find planner domains -name '*.so' -delete

@@ -1,0 +1,18 @@
+"""Ready problems and games, written against the public API of `planner`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    pass
+
+# Loaded on first use: some games need an extra that may not be installed.
+_HOMES: dict[str, str] = {}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'domains' has no attribute {name!r}")
+        return getattr(import_module(f"domains.{_HOMES[name]}"), name)

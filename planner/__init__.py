@@ -1,0 +1,58 @@
+"""Conditional plans for actions with several outcomes, and games as a special case."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from planner.errors import GoalReached as GoalReached
+    from planner.errors import InvalidPlan as InvalidPlan
+    from planner.errors import LimitReached as LimitReached
+    from planner.errors import ModelError as ModelError
+    from planner.errors import PlannerError as PlannerError
+    from planner.errors import StateNotCovered as StateNotCovered
+    from planner.errors import UsageError as UsageError
+    from planner.limits import Limits as Limits
+    from planner.limits import Stats as Stats
+    from planner.model.game import Game as Game
+    from planner.model.game import Player as Player
+    from planner.model.problem import Guarantee as Guarantee
+    from planner.model.problem import Problem as Problem
+    from planner.plans.plan import Plan as Plan
+    from planner.search.result import Result as Result
+    from planner.search.result import Status as Status
+    from planner.search.strategy import Strategy as Strategy
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that a short run imports only what it needs.
+_HOMES = {
+    "Game": "model.game",
+    "GoalReached": "errors",
+    "Guarantee": "model.problem",
+    "InvalidPlan": "errors",
+    "LimitReached": "errors",
+    "Limits": "limits",
+    "ModelError": "errors",
+    "Plan": "plans.plan",
+    "PlannerError": "errors",
+    "Player": "model.game",
+    "Problem": "model.problem",
+    "Result": "search.result",
+    "StateNotCovered": "errors",
+    "Stats": "limits",
+    "Status": "search.result",
+    "Strategy": "search.strategy",
+    "UsageError": "errors",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'planner' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"planner.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""What users implement: problems and games."""

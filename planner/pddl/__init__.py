@@ -1,0 +1,1 @@
+"""From PDDL text to a grounded task with compiled kernels."""

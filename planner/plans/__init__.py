@@ -1,0 +1,1 @@
+"""Conditional plans, and everything that checks, runs, shows or stores one."""

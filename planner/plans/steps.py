@@ -1,0 +1,42 @@
+"""The parts that plans are made of."""
+
+from typing import Any
+
+import attrs
+
+from planner.model.factored import Condition, GroundAction
+
+GOAL = -1  # as a target: the run is over
+
+
+@attrs.frozen
+class Branch:
+    """One outcome of a step, and the number of the step that follows it (or `GOAL`)."""
+
+    outcome: Any
+    cost: float
+    target: int
+
+
+@attrs.frozen
+class Step:
+    """One decision point."""
+
+    state: Any
+    action: Any
+    branches: tuple[Branch, ...]
+
+
+@attrs.frozen
+class Rule:
+    """In a state that is not a goal, the first rule whose condition holds gives the action.
+
+    `targets` is the certificate: for each of the action's outcomes, the number of a rule whose
+    condition is then sure to hold, or `GOAL` if the goal is. In a strong plan every target comes
+    before its rule; in a strong-cyclic plan at least one does. Whichever rule is the first to
+    match, the policy therefore stays covered and keeps moving toward the head of the list.
+    """
+
+    condition: Condition
+    action: GroundAction
+    targets: tuple[int, ...] | None = None
