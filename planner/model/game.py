@@ -52,7 +52,9 @@ class Game(ABC, Generic[State, Action]):
 
     def evaluate(self, state: State) -> float:
         """An estimate of the utility for MAX, used where search is cut off."""
-        raise ModelError(f"search was cut off in the state {state!r}: define {_name(self)}.evaluate")
+        raise ModelError(
+            f"search was cut off in the state {state!r}: define {_name(self)}.evaluate"
+        )
 
     def key(self, state: State) -> Hashable:
         """The state's name in the transposition table. Equal keys promise equal futures."""
