@@ -1,0 +1,145 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
+"""The delete relaxation of a ground task, as a graph in flat arrays.
+
+A node is reached when any of its operators fires, and an operator fires when all its inputs are
+reached. The first nodes are the literals, so negation is tracked too, and the first operators are
+the actions, each giving what any of its outcomes gives. Axioms, conditional effects and the goal
+are further operators, which cost nothing.
+"""
+
+from array import array
+from collections.abc import Sequence
+
+from planner.model.factored import Axiom, Condition, GroundAction, GroundTask, Outcome
+
+NEVER = 1 << 30  # more inputs than any operator will see
+
+
+class RelaxedGraph:
+    """Built from the given outcomes of each action; an action with none is left out."""
+
+    def __init__(
+        self, ground: GroundTask, relevant: bytearray, outcomes: Sequence[Sequence[Outcome]]
+    ) -> None:
+        self.relevant = relevant
+        self.basic_count = ground.basic_count
+        self.action_count = len(ground.actions)
+        self.goal = 2 * len(ground.facts)
+        self.node_count = self.goal + 1
+        self._inputs: list[int] = []
+        self._outputs: list[int] = []
+        self._input_ends, self._output_ends = [0], [0]
+        self._later: list[tuple[Sequence[int], Sequence[int]]] = [(ground.goal, (self.goal,))]
+
+        for action in ground.actions:
+            self._add_action(action, outcomes[action.index])
+        self._add_axioms(ground)
+        for inputs, outputs in self._later:
+            self._add_operator(inputs, outputs)
+
+        self.operator_count = len(self._input_ends) - 1
+        self.inputs, self.input_start = _ints(self._inputs), _ints(self._input_ends)
+        self.outputs, self.output_start = _ints(self._outputs), _ints(self._output_ends)
+        self._inputs = self._outputs = self._input_ends = self._output_ends = []
+        self._index_consumers()
+
+    def _add_operator(self, inputs: Sequence[int], outputs: Sequence[int]) -> None:
+        if outputs:
+            self._inputs.extend(inputs)
+            self._outputs.extend(outputs)
+        self._input_ends.append(len(self._inputs))
+        self._output_ends.append(len(self._outputs))
+
+    def _new_node(self) -> int:
+        self.node_count += 1
+        return self.node_count - 1
+
+    def _add_action(self, action: GroundAction, outcomes: Sequence[Outcome]) -> None:
+        precondition = action.precondition
+        gains: list[int] = []
+        enabled = -1
+        for outcome in outcomes:
+            self._collect(outcome.adds, outcome.deletes, precondition, gains)
+            for effect in outcome.conditional:
+                if enabled < 0:
+                    enabled = self._new_node()
+                    gains.append(enabled)
+                extra: list[int] = []
+                self._collect(effect.adds, effect.deletes, precondition, extra)
+                self._later.append(((enabled, *effect.condition), extra))
+        self._add_operator(precondition, list(dict.fromkeys(gains)) if len(outcomes) > 1 else gains)
+
+    def _collect(
+        self, adds: tuple[int, ...], deletes: tuple[int, ...], known: Condition, gains: list[int]
+    ) -> None:
+        for fact in adds:
+            if self.relevant[2 * fact] and 2 * fact not in known:
+                gains.append(2 * fact)
+        for fact in deletes:
+            if self.relevant[2 * fact + 1] and 2 * fact + 1 not in known:
+                gains.append(2 * fact + 1)
+
+    def _add_axioms(self, ground: GroundTask) -> None:
+        axioms: dict[int, list[Axiom]] = {
+            fact: [] for fact in range(ground.basic_count, len(ground.facts))
+        }
+        for stratum in ground.strata:
+            for axiom in stratum:
+                axioms[axiom.head].append(axiom)
+        finite = _free_of_recursion(axioms)
+        for head, definitions in axioms.items():
+            if self.relevant[2 * head]:
+                self._later.extend([(axiom.body, (2 * head,)) for axiom in definitions])
+            if self.relevant[2 * head + 1]:
+                # False when every body fails. Facts that only support each other are false too,
+                # which this would miss, so a recursive fact is taken to be false for free.
+                failures = []
+                for axiom in definitions if head in finite else ():
+                    fails = self._new_node()
+                    failures.append(fails)
+                    self._later.extend([((part ^ 1,), (fails,)) for part in axiom.body])
+                self._later.append((failures, (2 * head + 1,)))
+
+    def _index_consumers(self) -> None:
+        self.consumer_start = _ints([0]) * (self.node_count + 2)
+        self.consumers = _ints([0]) * (self.input_start[self.operator_count] + 1)
+        self.needs = _ints([0]) * self.operator_count
+        self.unconditional = []
+        for place in range(self.input_start[self.operator_count]):
+            self.consumer_start[self.inputs[place] + 2] += 1
+        for node in range(self.node_count):
+            self.consumer_start[node + 2] += self.consumer_start[node + 1]
+        for operator in range(self.operator_count):
+            first, last = self.input_start[operator], self.input_start[operator + 1]
+            self.needs[operator] = last - first
+            if self.output_start[operator] == self.output_start[operator + 1]:
+                self.needs[operator] = NEVER
+            elif first == last:
+                self.unconditional.append(operator)
+            for place in range(first, last):
+                node = self.inputs[place]
+                self.consumers[self.consumer_start[node + 1]] = operator
+                self.consumer_start[node + 1] += 1
+
+
+def _ints(values: list[int]) -> "array[int]":
+    return array("i", values)
+
+
+def _free_of_recursion(axioms: dict[int, list[Axiom]]) -> set[int]:
+    """The derived facts whose definitions unfold to basic facts in finitely many steps."""
+    users: dict[int, list[int]] = {head: [] for head in axioms}
+    waiting = dict.fromkeys(axioms, 0)
+    for head, definitions in axioms.items():
+        for axiom in definitions:
+            for part in axiom.body:
+                if part >> 1 in users:
+                    users[part >> 1].append(head)
+                    waiting[head] += 1
+    finite = [head for head in axioms if not waiting[head]]
+    for head in finite:
+        for user in users[head]:
+            waiting[user] -= 1
+            if not waiting[user]:
+                finite.append(user)
+    return set(finite)

@@ -1,0 +1,50 @@
+"""Which literals and actions can matter to the goal.
+
+Making an irrelevant literal true never helps, so an action that achieves nothing relevant leads
+only to states that are no better than the one it left. No plan needs such an action.
+"""
+
+from planner.model.factored import GroundTask
+
+
+def find_relevant(ground: GroundTask) -> tuple[bytearray, bytearray]:
+    """A flag for each literal, and a flag for each action."""
+    achievers = _achievers(ground)
+    supports: dict[int, list[int]] = {}
+    for stratum in ground.strata:
+        for axiom in stratum:
+            supports.setdefault(2 * axiom.head, []).extend(axiom.body)
+            supports.setdefault(2 * axiom.head + 1, []).extend([part ^ 1 for part in axiom.body])
+
+    literals, actions = bytearray(2 * len(ground.facts)), bytearray(len(ground.actions))
+    todo = list(ground.goal)
+    while todo:
+        literal = todo.pop()
+        if literals[literal]:
+            continue
+        literals[literal] = 1
+        todo.extend(supports.get(literal, ()))
+        for number in achievers[literal]:
+            if not actions[number]:
+                actions[number] = 1
+                action = ground.actions[number]
+                todo.extend(action.precondition)
+                for outcome in action.outcomes:
+                    for effect in outcome.conditional:
+                        # The effect may be wanted or feared, so both values matter.
+                        todo.extend(effect.condition)
+                        todo.extend([part ^ 1 for part in effect.condition])
+    return literals, actions
+
+
+def _achievers(ground: GroundTask) -> list[list[int]]:
+    achievers: list[list[int]] = [[] for _ in range(2 * len(ground.facts))]
+    for action in ground.actions:
+        number = action.index
+        for outcome in action.outcomes:
+            for change in (outcome, *outcome.conditional):
+                for fact in change.adds:
+                    achievers[2 * fact].append(number)
+                for fact in change.deletes:
+                    achievers[2 * fact + 1].append(number)
+    return achievers
