@@ -1,27 +1,33 @@
-"""The conditional plan."""
+"""The conditional plan. Each way of showing or storing one is imported when it is asked for."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
 from planner.limits import Limits
 from planner.model.factored import FactoredProblem, GroundAction
 from planner.model.problem import Action, Guarantee, Problem, State
-from planner.plans.steps import GOAL, Branch, Rule, Step
+from planner.plans.graphviz import LARGEST_INLINE, Drawable
+from planner.plans.step_table import StepTable
+from planner.plans.steps import Rule, Step, unfold
+from planner.plans.wording import counted, number_text
+
+if TYPE_CHECKING:
+    import networkx
+    import pydot
+
+    from planner.plans.rule_list import RuleList
 
 
-class Plan(Generic[State, Action]):
+class Plan(Drawable, Generic[State, Action]):
     """An immutable graph of steps with shared sub-plans, usable as a policy."""
 
-    def __init__(
-        self,
-        problem: Problem[State, Action],
-        guarantee: Guarantee,
-        steps: Sequence[Step] = (),
-        rules: Sequence[Rule] | None = None,
-    ) -> None:
-        self.problem, self.guarantee = problem, guarantee
-        self.steps = tuple(steps)
-        self.rules = None if rules is None else tuple(rules)
+    __slots__ = ("guarantee", "policy")
+    guarantee: Guarantee
+    policy: "StepTable | RuleList"
+
+    def __init__(self, guarantee: Guarantee, policy: "StepTable | RuleList") -> None:
+        object.__setattr__(self, "guarantee", Guarantee(guarantee))
+        object.__setattr__(self, "policy", policy)
 
     @classmethod
     def from_policy(
@@ -32,26 +38,117 @@ class Plan(Generic[State, Action]):
         limits: Limits | None = None,
     ) -> "Plan[State, Action]":
         """The plan that follows `policy` from the initial state."""
-        states = [] if problem.is_goal(problem.initial) else [problem.initial]
-        numbers: dict[Any, int] = dict.fromkeys(states, 0)
-        steps = []
-        for state in states:
-            if limits is not None:
-                limits.check()
-            action, branches = policy(state), []
-            for outcome in dict.fromkeys(problem.results(state, action)):
-                if outcome not in numbers:
-                    numbers[outcome] = GOAL if problem.is_goal(outcome) else len(states)
-                    if numbers[outcome] != GOAL:
-                        states.append(outcome)
-                cost = problem.cost(state, action, outcome)
-                branches.append(Branch(outcome, cost, numbers[outcome]))
-            steps.append(Step(state, action, tuple(branches)))
-        return cls(problem, guarantee, steps)
+        return cls(guarantee, StepTable(problem, unfold(problem, policy, limits)))
 
     @staticmethod
     def from_rules(
         problem: FactoredProblem, guarantee: Guarantee, rules: Sequence[Rule]
     ) -> "Plan[bytes, GroundAction]":
         """The plan that an ordered list of rules over partial states describes."""
-        return Plan(problem, guarantee, rules=rules)
+        from planner.plans.rule_list import RuleList
+
+        return Plan(guarantee, RuleList(problem, rules))
+
+    def action(self, state: State) -> Action:
+        """What to do. Raises `GoalReached` at a goal, and `StateNotCovered` off the plan.
+
+        For a PDDL task, the set of the facts that are true may stand for the state.
+        """
+        action: Action = self.policy.action(state)
+        return action
+
+    @property
+    def problem(self) -> Problem[State, Action]:
+        """What the plan is for: a stand-in, if it was loaded without its problem."""
+        problem: Problem[Any, Any] = self.policy.problem
+        return problem
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The decision points of an explicit plan, the first one first. A compact one has none."""
+        return self.policy.steps if isinstance(self.policy, StepTable) else ()
+
+    @property
+    def rules(self) -> tuple[Rule, ...] | None:
+        """The rules of a compact plan, in order."""
+        return None if isinstance(self.policy, StepTable) else self.policy.rules
+
+    @property
+    def worst_cost(self) -> float:
+        """The cost of the worst run: inf if it can loop, and an upper bound for a compact plan."""
+        return self.policy.bounds.cost
+
+    @property
+    def depth(self) -> float:
+        """The number of steps in the longest run, in the same sense."""
+        return self.policy.bounds.depth
+
+    def __len__(self) -> int:
+        return len(self.policy)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Plan):
+            return NotImplemented
+        same_policy = self.steps == other.steps and self.rules == other.rules
+        return same_policy and self.guarantee == other.guarantee
+
+    def __hash__(self) -> int:
+        return hash((self.guarantee, len(self)))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a plan cannot be changed")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a plan cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.guarantee, self.policy)
+
+    def summary(self) -> str:
+        """One line: the guarantee, the size and the worst case."""
+        size = counted(len(self), "decision point" if self.rules is None else "rule")
+        cost, depth = number_text(self.worst_cost), number_text(self.depth)
+        if cost == depth == "unbounded":
+            return f"{self.guarantee} plan: {size}, no bound on cost or depth"
+        bound = "" if self.rules is None else "at most "
+        return f"{self.guarantee} plan: {size}, worst-case cost {bound}{cost}, depth {bound}{depth}"
+
+    def __repr__(self) -> str:
+        return f"<{self.summary()}>"
+
+    def graph(self) -> Sequence[Step] | None:
+        """The steps that text and pictures show, or None where they show the rules."""
+        from planner.plans.outline import merged
+
+        if isinstance(self.policy, StepTable):
+            return self.policy.steps
+        steps = self.policy.steps
+        return None if steps is None else merged(self.policy.problem, steps)
+
+    def __str__(self) -> str:
+        from planner.plans.text import as_text, plan_lines
+
+        return as_text(plan_lines(self.policy, self.graph()))
+
+    def to_pydot(self) -> "pydot.Dot":
+        from planner.plans.pictures import draw_rules, draw_steps
+
+        steps, policy = self.graph(), self.policy
+        if steps is None and not isinstance(policy, StepTable):
+            return draw_rules(policy.problem.ground, policy.rules, policy.start)
+        return draw_steps(policy.problem, steps or ())
+
+    def to_networkx(self) -> "networkx.DiGraph[Any]":
+        """The graph of `to_dot`: the steps or rules, numbered from 0, and the node "goal"."""
+        from planner.plans.pictures import rule_network, step_network
+
+        steps, policy = self.graph(), self.policy
+        if steps is None and not isinstance(policy, StepTable):
+            return rule_network(policy.problem.ground, policy.rules)
+        return step_network(policy.problem, steps or ())
+
+    def _repr_svg_(self) -> str | None:
+        return None if len(self) > LARGEST_INLINE else super()._repr_svg_()

@@ -1,16 +1,21 @@
 """The parts that plans are made of."""
 
-from typing import Any
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import attrs
 
+from planner.errors import LimitReached
+from planner.limits import Limits
 from planner.model.factored import Condition, GroundAction
+from planner.model.keys import ordered
+from planner.model.problem import Problem
 
 GOAL = -1  # as a target: the run is over
 
 
-@attrs.frozen
-class Branch:
+class Branch(NamedTuple):
     """One outcome of a step, and the number of the step that follows it (or `GOAL`)."""
 
     outcome: Any
@@ -18,13 +23,22 @@ class Branch:
     target: int
 
 
-@attrs.frozen
-class Step:
+class Step(NamedTuple):
     """One decision point."""
 
     state: Any
     action: Any
     branches: tuple[Branch, ...]
+
+
+class Bounds(NamedTuple):
+    """What the worst run can take: inf if there is a loop."""
+
+    cost: float
+    depth: float
+
+
+UNBOUNDED = Bounds(math.inf, math.inf)
 
 
 @attrs.frozen
@@ -40,3 +54,53 @@ class Rule:
     condition: Condition
     action: GroundAction
     targets: tuple[int, ...] | None = None
+
+
+def unfold(
+    problem: Problem[Any, Any],
+    policy: Callable[[Any], Any],
+    limits: Limits | None = None,
+    most: float = math.inf,
+) -> tuple[Step, ...]:
+    """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`."""
+    states = [] if problem.is_goal(problem.initial) else [problem.initial]
+    numbers = dict.fromkeys(states, 0)
+    steps = []
+    for state in states:
+        if limits is not None:
+            limits.check()
+        if len(states) > most:
+            raise LimitReached("states")
+        action, branches = policy(state), []
+        for outcome in dict.fromkeys(ordered(problem.results(state, action), problem)):
+            target = numbers.get(outcome)
+            if target is None:
+                target = numbers[outcome] = GOAL if problem.is_goal(outcome) else len(states)
+                if target != GOAL:
+                    states.append(outcome)
+            branches.append(Branch(outcome, problem.cost(state, action, outcome), target))
+        steps.append(Step(state, action, tuple(branches)))
+    return tuple(steps)
+
+
+def worst_case(steps: Sequence[Step]) -> Bounds:
+    """The cost and the length of the worst runs from the first step."""
+    entries = [0] * (len(steps) + 1)  # the last place is GOAL's
+    for step in steps:
+        for branch in step.branches:
+            entries[branch.target] += 1
+    order = [number for number in range(len(steps)) if not entries[number]]
+    for number in order:
+        for branch in steps[number].branches:
+            entries[branch.target] -= 1
+            if not entries[branch.target] and branch.target != GOAL:
+                order.append(branch.target)
+    if len(order) < len(steps):
+        return UNBOUNDED
+    costs: list[float] = [0] * len(entries)
+    depths = [0] * len(entries)
+    for number in reversed(order):
+        for _, cost, target in steps[number].branches:
+            costs[number] = max(costs[number], cost + costs[target])
+            depths[number] = max(depths[number], 1 + depths[target])
+    return Bounds(costs[0], depths[0])

@@ -1,0 +1,80 @@
+"""Exit codes, and how errors and warnings reach the terminal."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import click
+
+from planner.errors import InvalidPlan, LimitReached, PlannerError
+
+SUCCESS = 0
+BAD_INPUT = 2
+NO_PLAN = 10  # proved unsolvable, or the plan is invalid
+LIMIT = 11
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+# An exception that passes through a file in one of these folders is its author's to mend.
+user_folders: set[str] = set()
+
+
+def say(message: object) -> None:
+    """Write to standard error, with control characters spelled out."""
+    from planner.plans.wording import printable
+
+    click.echo("\n".join(map(printable, str(message).split("\n"))), err=True)
+
+
+def fail(message: object, code: int = BAD_INPUT) -> NoReturn:
+    say(message)
+    sys.exit(code)
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Turn what a command raises into a message and an exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a name must not crash an ASCII terminal
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            try:
+                yield
+            finally:
+                sys.stdout.flush()
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except (KeyboardInterrupt, click.Abort):
+        fail("interrupted", INTERRUPTED)
+    except BrokenPipeError:
+        # Python flushes once more on its way out, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(BROKEN_PIPE)
+    except LimitReached as error:
+        fail(f"stopped: {error}", LIMIT)
+    except MemoryError:
+        fail("stopped: out of memory", LIMIT)
+    except InvalidPlan as error:
+        fail(f"invalid plan: {error}", NO_PLAN)
+    except PlannerError as error:
+        fail(f"error: {error}")
+    except Exception as error:
+        place = _place_in_user_code(error)
+        if os.environ.get("PLANNER_TRACEBACK") or not (place or isinstance(error, OSError)):
+            raise
+        fail(f"error: {place}{type(error).__name__}: {error}")
+
+
+def _place_in_user_code(error: BaseException) -> str:
+    place, trace = "", error.__traceback__
+    while trace is not None:
+        code = trace.tb_frame.f_code
+        if os.path.dirname(code.co_filename) in user_folders:
+            place = f"{code.co_filename}:{trace.tb_lineno}: in {code.co_name}: "
+        trace = trace.tb_next
+    return place

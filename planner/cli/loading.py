@@ -1,0 +1,203 @@
+"""From the words on the command line to a problem or a game.
+
+erratic-vacuum    erratic-vacuum:squares=5    my_file.py:Mine    my_file.py:Mine:3,wet=True
+"""
+
+import ast
+import inspect
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from planner.cli.exits import user_folders
+from planner.errors import PlannerError, UsageError
+from planner.limits import Limits
+from planner.model.problem import Problem
+
+if TYPE_CHECKING:
+    from planner.model.game import Game
+
+PROBLEMS, GAMES = "planner.problems", "planner.games"
+
+_PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)
+_ARGUMENT = re.compile(r"(?:([A-Za-z_][\w-]*)=)?(.*)", re.DOTALL)
+
+
+def load_problem(
+    words: Sequence[str], *, strict: bool = False, limits: Limits | None = None
+) -> Problem[Any, Any]:
+    """The problem that `NAME`, `FILE.py:Class`, `DOMAIN PROBLEM` or one PDDL file stands for."""
+    if not 1 <= len(words) <= 2:
+        raise UsageError("name one problem: NAME, FILE.py:Class, or DOMAIN.pddl PROBLEM.pddl")
+    if len(words) == 2 or _is_pddl_file(words[0]):
+        load_pddl = import_module("planner").load_pddl
+        task: Problem[Any, Any] = load_pddl(words[0], words[-1], strict=strict, limits=limits)
+        return task
+    problem: Problem[Any, Any] = instantiate(words[0], PROBLEMS, Problem)
+    return problem
+
+
+def load_game(spec: str) -> "Game[Any, Any]":
+    """The game that `NAME` or `FILE.py:Class` stands for."""
+    from planner.model.game import Game
+
+    game: Game[Any, Any] = instantiate(spec, GAMES, Game)
+    return game
+
+
+def _is_pddl_file(word: str) -> bool:
+    if _PYTHON_FILE.fullmatch(word):
+        return False
+    if word.lower().endswith(".pddl"):
+        return True
+    return os.path.isfile(word) and _entry_point(PROBLEMS, word) is None
+
+
+def instantiate(spec: str, group: str, base: type) -> Any:
+    """An instance of `base`, from an entry point of the group or from a Python file.
+
+    What is named may be a class, a function that returns an instance, or an instance.
+    """
+    if match := _PYTHON_FILE.fullmatch(spec):
+        path, name, arguments = match.groups("")
+        maker = _member(_run_file(path), path, name, base)
+    else:
+        name, _, arguments = spec.partition(":")
+        maker = _entry_point(group, name) or _refuse_name(group, name, base)
+    if isinstance(maker, base) and arguments:
+        raise UsageError(f"{name} is an instance already, and takes no arguments")
+    made = (
+        _call(maker, spec, arguments) if callable(maker) and not isinstance(maker, base) else maker
+    )
+    if not isinstance(made, base):
+        raise UsageError(f"{spec} gives a {type(made).__name__}, not a planner.{base.__name__}")
+    return made
+
+
+def _call(maker: Any, spec: str, arguments: str) -> Any:
+    if inspect.isabstract(maker):
+        raise UsageError(f"{spec} must define {', '.join(sorted(maker.__abstractmethods__))}")
+    positional, named = parse_arguments(arguments)
+    try:
+        return maker(*positional, **named)
+    except PlannerError:
+        raise
+    except (TypeError, ValueError) as error:
+        trace = error.__traceback__
+        if trace and trace.tb_next and not arguments:
+            raise  # from inside the constructor, and no fault of the command line
+        hint = "arguments are written NAME:key=value,key=value"
+        raise UsageError(f"cannot make {spec}: {error} ({hint})") from error
+
+
+def parse_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
+    """`3,size=(2,4),name=big` as arguments. What is not a Python literal is a string."""
+    positional: list[Any] = []
+    named: dict[str, Any] = {}
+    pieces, depth, quote = [""], 0, ""
+    for character in text:
+        if character in "'\"" and quote in ("", character):
+            quote = "" if quote else character
+        elif not quote:
+            depth += (character in "([{") - (character in ")]}")
+        if character == "," and not depth and not quote:
+            pieces.append("")
+        else:
+            pieces[-1] += character
+    for piece in filter(None, map(str.strip, pieces)):
+        key, written = _ARGUMENT.findall(piece)[0]
+        try:
+            value = ast.literal_eval(written)
+        except (ValueError, SyntaxError, TypeError, RecursionError):
+            value = {"true": True, "false": False}.get(written, written)
+        if key:
+            named[key.replace("-", "_")] = value
+        else:
+            positional.append(value)
+    return positional, named
+
+
+def _run_file(path: str) -> ModuleType:
+    if not os.path.isfile(path):
+        raise UsageError(f"there is no file {path}")
+    location = os.path.abspath(path)
+    with open(location, "rb") as stream:
+        try:
+            code = compile(stream.read(), location, "exec")
+        except (SyntaxError, ValueError) as error:
+            line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
+            raise UsageError(f"{path}:{line}: {type(error).__name__}: {cause}") from error
+    name = os.path.basename(location).removesuffix(".py")
+    if name in sys.modules or name in sys.stdlib_module_names:
+        name = f"_planner_user_{name}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = location
+    user_folders.add(os.path.dirname(location))
+    sys.path.append(os.path.dirname(location))  # last, so that a neighbour hides no library
+    exec(code, vars(module))
+    return module
+
+
+def _member(module: ModuleType, path: str, name: str, base: type) -> Any:
+    if name and hasattr(module, name):
+        return getattr(module, name)
+    classes = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, base)
+        if value.__module__ == module.__name__
+    }
+    if not name and len(classes) == 1:
+        return classes.popitem()[1]
+    fault = f"{path} has nothing named {name}" if name else f"write {path}:Class"
+    raise UsageError(f"{fault}; its {base.__name__} classes are: {', '.join(classes) or 'none'}")
+
+
+def registered(group: str) -> dict[str, str]:
+    """Each name in an entry-point group, with its `module:attribute`."""
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry.value for entry in entry_points(group=group)}
+
+
+def _entry_point(group: str, name: str) -> Any:
+    target = _bundled(group).get(name) or registered(group).get(name)
+    if target is None:
+        return None
+    module, _, attributes = target.partition("[")[0].partition(":")
+    try:
+        found: Any = import_module(module.strip())
+        for attribute in filter(None, attributes.strip().split(".")):
+            found = getattr(found, attribute)
+    except (ImportError, AttributeError) as error:
+        raise UsageError(f"cannot load {name} from {target}: {error}") from error
+    return found
+
+
+def _bundled(group: str) -> dict[str, str]:
+    """Our own entry points. Importing importlib.metadata would take longer than an easy search."""
+    for folder in filter(os.path.isdir, sys.path):
+        try:
+            for entry in os.listdir(folder):
+                if entry.startswith("andor_planner-") and entry.endswith(".dist-info"):
+                    with open(os.path.join(folder, entry, "entry_points.txt"), "rb") as stream:
+                        section = stream.read().decode().partition(f"[{group}]")[2]
+                    return dict(re.findall(r"(\S+) *= *(\S+)", section.partition("\n[")[0]))
+        except OSError:
+            continue
+    return {}
+
+
+def _refuse_name(group: str, name: str, base: type) -> Any:
+    from difflib import get_close_matches
+
+    names, kind = sorted(registered(group)), base.__name__.lower()
+    guess = "".join(f" (did you mean {close}?)" for close in get_close_matches(name, names, 1))
+    raise UsageError(
+        f"there is no {kind} named {name!r}{guess}: give FILE.py:Class"
+        f"{', DOMAIN.pddl PROBLEM.pddl' if group == PROBLEMS else ''} or one of: {', '.join(names)}"
+    )

@@ -1,0 +1,53 @@
+"""States, actions and numbers as people read them."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from planner.model.keys import NoCanonicalKey, canonical_key
+
+
+def printable(text: str) -> str:
+    """The text on one line, with control characters spelled out so that no terminal obeys them."""
+    if text.isprintable():
+        return text
+    return "".join([c if c.isprintable() else repr(c)[1:-1] for c in text])
+
+
+def state_text(problem: Any, state: Any) -> str:
+    return _steady(str(problem.describe(state)), state, problem)
+
+
+def action_text(problem: Any, state: Any, action: Any) -> str:
+    describe = getattr(problem, "describe_action", None)
+    return _steady(str(describe(state, action) if describe else action), action, problem)
+
+
+def _steady(text: str, value: Any, problem: Any) -> str:
+    """Python's own text for sets and plain objects differs between runs, but their keys do not."""
+    if ("frozenset({" in text or " object at 0x" in text) and text == str(value):
+        with suppress(NoCanonicalKey):
+            return canonical_key(value, problem)
+    return text
+
+
+def number_text(value: float) -> str:
+    return "unbounded" if math.isinf(value) else f"{float(value):.12g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def brief_state(problem: Any, state: Any, width: int = 300) -> str:
+    """One line for a message. It never fails, since the message may be about a wrong value."""
+    try:
+        text = printable(state_text(problem, state))
+    except Exception:
+        text = repr(state)
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def literal_text(facts: Sequence[str], literal: int) -> str:
+    return f"(not {facts[literal >> 1]})" if literal & 1 else facts[literal >> 1]
