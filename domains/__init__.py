@@ -4,10 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    pass
+    from domains.chess.game import Chess as Chess
+    from domains.chess.state import ChessState as ChessState
 
 # Loaded on first use: some games need an extra that may not be installed.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "Chess": "chess.game",
+    "ChessState": "chess.state",
+}
 
 if not TYPE_CHECKING:
     __all__ = list(_HOMES)

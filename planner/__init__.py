@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from planner.errors import PlannerError as PlannerError
     from planner.errors import StateNotCovered as StateNotCovered
     from planner.errors import UsageError as UsageError
+    from planner.extras import MissingExtra as MissingExtra
+    from planner.extras import require_extra as require_extra
     from planner.limits import Limits as Limits
     from planner.limits import Stats as Stats
     from planner.model.game import Game as Game
@@ -32,6 +34,7 @@ _HOMES = {
     "InvalidPlan": "errors",
     "LimitReached": "errors",
     "Limits": "limits",
+    "MissingExtra": "extras",
     "ModelError": "errors",
     "Plan": "plans.plan",
     "PlannerError": "errors",
@@ -43,6 +46,7 @@ _HOMES = {
     "Status": "search.result",
     "Strategy": "search.strategy",
     "UsageError": "errors",
+    "require_extra": "extras",
 }
 
 if not TYPE_CHECKING:

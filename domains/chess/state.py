@@ -1,0 +1,90 @@
+"""An immutable chess position with the history that the drawing rules need."""
+
+import chess
+
+from domains.chess.layout import CASTLING_RIGHTS, position_of
+
+RECENT_MOVES = 8
+
+
+class ChessState:
+    """Two states are equal when they have the same future.
+
+    That takes the same position, the same count toward the fifty-move rule, and the same earlier
+    positions among those that can still come back. `recent_moves` (newest last) and the move
+    number play no part in it.
+    """
+
+    __slots__ = ("_board", "_ending", "key", "position", "recent_moves")
+
+    def __init__(
+        self,
+        board: chess.Board,
+        before: "ChessState | None" = None,
+        recent_moves: tuple[chess.Move, ...] = (),
+    ) -> None:
+        self._board = board  # owned by this state from here on
+        self._ending: str | None = None
+        self.recent_moves = recent_moves
+        self.position = position = position_of(board)
+        self.key: tuple[int | bytes, ...]
+        if (
+            before is not None
+            and board.halfmove_clock
+            and before.position[CASTLING_RIGHTS] == position[CASTLING_RIGHTS]
+        ):
+            self.key = (board.halfmove_clock, position, *before.key[1:])
+        else:
+            self.key = (board.halfmove_clock, position)
+
+    @property
+    def board(self) -> chess.Board:
+        """A copy of the board, without a move stack. Changing it does not change the state."""
+        return self._board.copy(stack=False)
+
+    @property
+    def turn(self) -> chess.Color:
+        return self._board.turn
+
+    def legal_moves(self) -> list[chess.Move]:
+        return list(self._board.generate_legal_moves())
+
+    def is_legal(self, move: chess.Move) -> bool:
+        return self._board.is_legal(move)
+
+    def after(self, move: chess.Move) -> "ChessState":
+        """The state after a legal move."""
+        board = self._board.copy(stack=False)
+        board.push(move)
+        board.clear_stack()
+        return ChessState(board, self, (*self.recent_moves[1 - RECENT_MOVES :], move))
+
+    def ending(self) -> str:
+        """Why the game is over, or "" if it is not. Draws need no claim."""
+        if self._ending is None:
+            self._ending = self._find_ending()
+        return self._ending
+
+    def _find_ending(self) -> str:
+        board = self._board
+        if not any(board.generate_legal_moves()):
+            return "checkmate" if board.is_check() else "stalemate"
+        if board.halfmove_clock >= 100:
+            return "the fifty-move rule"
+        if len(self.key) > 9 and self.key.count(self.position) >= 3:
+            return "threefold repetition"
+        if not (board.pawns or board.rooks or board.queens) and board.is_insufficient_material():
+            return "insufficient material"
+        return ""
+
+    def fen(self) -> str:
+        return self._board.fen()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ChessState) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return self.fen()
