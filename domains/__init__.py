@@ -6,11 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from domains.chess.game import Chess as Chess
     from domains.chess.state import ChessState as ChessState
+    from domains.vacuum import ErraticVacuum as ErraticVacuum
+    from domains.vacuum import SlipperyVacuum as SlipperyVacuum
+    from domains.vacuum import Vacuum as Vacuum
 
 # Loaded on first use: some games need an extra that may not be installed.
 _HOMES: dict[str, str] = {
     "Chess": "chess.game",
     "ChessState": "chess.state",
+    "ErraticVacuum": "vacuum",
+    "SlipperyVacuum": "vacuum",
+    "Vacuum": "vacuum",
 }
 
 if not TYPE_CHECKING:

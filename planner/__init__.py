@@ -22,12 +22,15 @@ if TYPE_CHECKING:
     from planner.plans.plan import Plan as Plan
     from planner.search.result import Result as Result
     from planner.search.result import Status as Status
+    from planner.search.strategies import FrontierSearch as FrontierSearch
     from planner.search.strategy import Strategy as Strategy
+    from planner.solving import solve as solve
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {
+    "FrontierSearch": "search.strategies",
     "Game": "model.game",
     "GoalReached": "errors",
     "Guarantee": "model.problem",
@@ -47,6 +50,7 @@ _HOMES = {
     "Strategy": "search.strategy",
     "UsageError": "errors",
     "require_extra": "extras",
+    "solve": "solving",
 }
 
 if not TYPE_CHECKING:

@@ -1,9 +1,9 @@
 """The interface of a planning problem whose actions have several possible outcomes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -23,6 +23,12 @@ class Problem(ABC, Generic[State, Action]):
     """
 
     initial: State
+
+    # Search asks for this flag, and not just the method, as many classes have a `successors`.
+    fast_successors = False
+
+    # Why retries are unsound here, if they are. "strong-cyclic" is then refused with this reason.
+    strong_only: str | None = None
 
     @abstractmethod
     def actions(self, state: State) -> Iterable[Action]:
@@ -54,3 +60,11 @@ class Problem(ABC, Generic[State, Action]):
         Return primitives and tuples, equal exactly when the values are equal.
         """
         return NotImplemented
+
+
+class FastSuccessors(Protocol):
+    """The optional hook of a problem that sets `fast_successors`: one call for an expansion."""
+
+    def successors(self, state: Any) -> Iterable[tuple[Any, Sequence[tuple[Any, float]]]]:
+        """Each action that applies, with its (outcome, cost) pairs, in a reproducible order."""
+        ...

@@ -1,5 +1,6 @@
 """What a search returns."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Any, Generic
 
@@ -27,4 +28,34 @@ class Result(Generic[State, Action]):
     optimal: bool = False
     objective: str | None = None  # what was minimised: "depth" or "cost"
     limit: str | None = None  # which limit stopped the search: "time", "states" or "memory"
-    graph: Any = None
+    graph: Any = attrs.field(default=None, repr=False)
+    allows_retries: bool = attrs.field(default=True, repr=False)  # whether the problem does
+    explainer: Callable[..., str] | None = attrs.field(default=None, repr=False, eq=False)
+
+    def explain(self, *, time_limit: float | None = None) -> str:
+        """Why there is no plan, and whether a weaker guarantee has one.
+
+        This takes further search: for `time_limit` seconds, or else within the limits of the run.
+        """
+        if self.status is not Status.UNSOLVABLE or self.explainer is None:
+            return self.summary()
+        return self.explainer(time_limit)
+
+    def summary(self) -> str:
+        """The verdict in a sentence or two."""
+        if self.status is Status.LIMIT:
+            return (
+                f"Stopped at the {'state' if self.limit == 'states' else self.limit} limit, after "
+                f"{self.stats.expanded:,} expansions and {self.stats.seconds:.2f} s. "
+                f"It is not known whether a {self.guarantee} plan exists."
+            )
+        if self.status is Status.SOLVED:
+            best = f", of least worst-case {self.objective}" if self.optimal else ""
+            return f"Solved: a {self.guarantee} plan{best}."
+        verdict = f"Unsolvable: no {self.guarantee} plan exists."
+        if self.guarantee == Guarantee.STRONG and self.allows_retries:
+            verdict += ' Try the guarantee "strong-cyclic", which allows retries.'
+        return verdict
+
+    def __str__(self) -> str:
+        return self.summary()

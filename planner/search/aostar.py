@@ -1,0 +1,134 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""AO* for graphs with cycles: expand only the tips of the plan with the least lower bound."""
+
+from math import inf
+
+from planner.search.graph import Graph
+from planner.search.labelling import StrongValues
+from planner.search.vectors import Ints
+
+UNBOUNDED = inf
+
+
+class AOStar:
+    """Finds a strong plan, of least worst-case cost if the heuristic is admissible.
+
+    It ends when the best partial plan has no tip, so no bound is compared and rounding cannot
+    stall it. After an expansion only the nodes whose best plan used that tip are valued again.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._values = StrongValues(graph, hopeful=True, informed=True)
+        self._stale = Ints()  # the nodes whose value may have risen
+        self._is_stale = Ints()
+        self._complete = Ints()  # by node: its best plan has no tip, so it is final
+        self._seen = Ints()  # by node: the last round that came to it
+        self._round = 0
+        self._stack = Ints()
+
+    def run(self) -> Ints:
+        """Returns the connector that the plan, if there is one, takes at each node."""
+        self._grow()
+        while self._values.value.data[0] < UNBOUNDED and not self._complete.data[0]:
+            self._expand_tips()
+            self._revise()
+        return self._values.choice
+
+    def _grow(self) -> int:
+        size = self._graph.first.size
+        for node in range(self._complete.size, size):
+            self._complete.push(self._graph.is_goal(node))
+        self._is_stale.pad(size, 0)
+        self._seen.pad(size, 0)
+        return self._values.grow()
+
+    def _expand_tips(self) -> int:
+        """Walk the best partial plan. A node is stacked again as ~node to be seen afterwards."""
+        graph = self._graph
+        self._round += 1
+        self._stack.push(0)
+        while self._stack.size:
+            graph.tick()
+            node = self._stack.pop()
+            if node < 0:
+                self._finish(~node)
+                continue
+            if self._seen.data[node] == self._round or self._complete.data[node]:
+                continue
+            self._seen.data[node] = self._round
+            if graph.is_tip(node):
+                graph.expand(node)
+                self._grow()
+                if not self._keeps_value(node):
+                    self._mark_stale(node)
+                if self._stale.size:
+                    continue  # what lies below may no longer be part of the best plan
+            connector = self._values.choice.data[node]
+            self._stack.push(~node)
+            for edge in range(
+                graph.edges.data[connector + 1] - 1, graph.edges.data[connector] - 1, -1
+            ):
+                self._stack.push(graph.target.data[edge])
+        return 0
+
+    def _finish(self, node: int) -> int:
+        connector = self._values.choice.data[node]
+        for edge in range(self._graph.edges.data[connector], self._graph.edges.data[connector + 1]):
+            if not self._complete.data[self._graph.target.data[edge]]:
+                return 0
+        self._complete.data[node] = 1
+        return 0
+
+    def _keeps_value(self, node: int) -> bool:
+        """Choose a connector that bears out the node's present value, if there is one."""
+        graph = self._graph
+        best = -1
+        least = UNBOUNDED
+        for connector in range(graph.first.data[node], graph.last.data[node]):
+            if graph.waiting.data[connector] >= 0 and self._descends(node, connector):
+                worst = self._values.worst(connector)
+                if worst < least or (
+                    worst == least and graph.waiting.data[connector] < graph.waiting.data[best]
+                ):
+                    best, least = connector, worst
+        if least > self._values.value.data[node]:
+            return False
+        self._values.choice.data[node] = best
+        return True
+
+    def _descends(self, node: int, connector: int) -> bool:
+        """Values never rise along choices, so a choice on which they fall can close no loop."""
+        for edge in range(self._graph.edges.data[connector], self._graph.edges.data[connector + 1]):
+            outcome = self._graph.target.data[edge]
+            if self._is_stale.data[outcome] or not (
+                self._values.value.data[outcome] < self._values.value.data[node]
+            ):
+                return False
+        return True
+
+    def _mark_stale(self, node: int) -> int:
+        self._is_stale.data[node] = 1
+        return self._stale.push(node)
+
+    def _revise(self) -> int:
+        graph = self._graph
+        place = 0
+        while place < self._stale.size:
+            graph.tick()
+            edge = graph.incoming.data[self._stale.data[place]]
+            place += 1
+            while edge >= 0:
+                connector = graph.connector.data[edge]
+                parent = graph.source.data[connector]
+                if (
+                    self._values.choice.data[parent] == connector
+                    and not self._is_stale.data[parent]
+                    and not self._keeps_value(parent)
+                ):
+                    self._mark_stale(parent)
+                edge = graph.sibling.data[edge]
+        self._values.revise(self._stale)
+        while self._stale.size:
+            self._is_stale.data[self._stale.pop()] = 0
+        return 0
