@@ -59,7 +59,7 @@ class Exploration:
             numbers.append(number)
 
     def explore(self, state: bytes, targets: tuple[int, ...]) -> float:
-        """The cost of reaching all these distinct nodes from the state; inf if one is beyond reach."""
+        """The cost of reaching all these distinct nodes from the state, which may be inf."""
         graph = self.graph
         self._start(state)
         for node in targets:
@@ -90,6 +90,9 @@ class Exploration:
         for node in targets:
             self.wanted[node] = 0
         return value
+
+    def reached(self, node: int) -> bool:
+        return self.cost[node] != UNREACHED
 
     def _start(self, state: bytes) -> None:
         graph = self.graph
@@ -165,7 +168,7 @@ class Exploration:
         self.heap_place[node] = place
 
     def relaxed_plan_cost(self, state: bytes, targets: tuple[int, ...]) -> float:
-        """FF's estimate. Leaves the plan's actions in `plan`, and flags what it uses in `needed`."""
+        """FF's estimate. Leaves the actions in `plan`, and flags the nodes used in `needed`."""
         if self.explore(state, targets) == UNREACHED:
             return UNREACHED
         graph = self.graph

@@ -1,4 +1,4 @@
-"""The named heuristics for factored problems. All relax the world to pick outcomes in our favour."""
+"""The named heuristics for factored problems. All let the agent pick the outcomes."""
 
 from collections.abc import Callable
 
