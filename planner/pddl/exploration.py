@@ -36,7 +36,7 @@ class Exploration:
         self.heap = array("i", [0]) * (nodes + 1)
         self.heap_place = array("i", [0]) * nodes
         self.heap_size = self.stack_size = 0
-        self.plan: list[int] = []
+        self.plan: list[int] = []  # the operators of the last relaxed plan, flagged in `chosen`
 
         self.clauses: list[tuple[int, ...]] = []
         self.clause_action: list[int] = []
@@ -168,7 +168,7 @@ class Exploration:
         self.heap_place[node] = place
 
     def relaxed_plan_cost(self, state: bytes, targets: tuple[int, ...]) -> float:
-        """FF's estimate. Leaves the actions in `plan`, and flags the nodes used in `needed`."""
+        """FF's estimate. Leaves the operators in `plan`, and flags the nodes used in `needed`."""
         if self.explore(state, targets) == UNREACHED:
             return UNREACHED
         graph = self.graph
@@ -177,25 +177,22 @@ class Exploration:
         self.stack_size = 0
         for node in targets:
             self._need(node)
-        operators, value = [], 0.0
+        for operator in self.plan:
+            self.chosen[operator] = 0
+        self.plan, value = [], 0.0
         while self.stack_size:
             self.stack_size -= 1
             operator = self.supporter[self.stack[self.stack_size]]
             if operator < 0 or self.chosen[operator]:
                 continue
             self.chosen[operator] = 1
-            operators.append(operator)
+            self.plan.append(operator)
             value += self.prices[operator]
             for place in range(graph.input_start[operator], graph.input_start[operator + 1]):
                 self._need(graph.inputs[place])
             if self.needs[operator] != graph.needs[operator]:
                 for number in self.clauses_of[operator]:
                     self._need(self.clause_support[number])
-        self.plan = []
-        for operator in operators:
-            self.chosen[operator] = 0
-            if operator < graph.action_count:
-                self.plan.append(operator)
         return value
 
     def _need(self, node: int) -> None:

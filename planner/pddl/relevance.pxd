@@ -3,5 +3,7 @@ cimport cython
 @cython.locals(achievers=list, todo=list, literals=bytearray, actions=bytearray, literal=Py_ssize_t)
 cpdef tuple find_relevant(ground)
 
-@cython.locals(achievers=list, fact=Py_ssize_t)
 cdef list _achievers(ground)
+
+@cython.locals(fact=Py_ssize_t)
+cdef _note(list achievers, number, change)

@@ -4,7 +4,7 @@ Making an irrelevant literal true never helps, so an action that achieves nothin
 only to states that are no better than the one it left. No plan needs such an action.
 """
 
-from planner.model.factored import GroundTask
+from planner.model.factored import Effect, GroundTask, Outcome
 
 
 def find_relevant(ground: GroundTask) -> tuple[bytearray, bytearray]:
@@ -42,9 +42,14 @@ def _achievers(ground: GroundTask) -> list[list[int]]:
     for action in ground.actions:
         number = action.index
         for outcome in action.outcomes:
-            for change in (outcome, *outcome.conditional):
-                for fact in change.adds:
-                    achievers[2 * fact].append(number)
-                for fact in change.deletes:
-                    achievers[2 * fact + 1].append(number)
+            _note(achievers, number, outcome)
+            for effect in outcome.conditional:
+                _note(achievers, number, effect)
     return achievers
+
+
+def _note(achievers: list[list[int]], number: int, change: Outcome | Effect) -> None:
+    for fact in change.adds:
+        achievers[2 * fact].append(number)
+    for fact in change.deletes:
+        achievers[2 * fact + 1].append(number)
