@@ -19,7 +19,11 @@ if TYPE_CHECKING:
     from planner.model.game import Player as Player
     from planner.model.problem import Guarantee as Guarantee
     from planner.model.problem import Problem as Problem
+    from planner.plans.executor import Executor as Executor
+    from planner.plans.loading import WrongTask as WrongTask
+    from planner.plans.loading import load_plan as load_plan
     from planner.plans.plan import Plan as Plan
+    from planner.plans.verification import verify as verify
     from planner.search.result import Result as Result
     from planner.search.result import Status as Status
     from planner.search.strategies import FrontierSearch as FrontierSearch
@@ -30,6 +34,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {
+    "Executor": "plans.executor",
     "FrontierSearch": "search.strategies",
     "Game": "model.game",
     "GoalReached": "errors",
@@ -49,8 +54,11 @@ _HOMES = {
     "Status": "search.result",
     "Strategy": "search.strategy",
     "UsageError": "errors",
+    "WrongTask": "plans.loading",
+    "load_plan": "plans.loading",
     "require_extra": "extras",
     "solve": "solving",
+    "verify": "plans.verification",
 }
 
 if not TYPE_CHECKING:

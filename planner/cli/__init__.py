@@ -10,6 +10,10 @@ from planner.cli.exits import reporting_errors
 # The module `planner.cli.<name>` defines the click command `<name>`, or `command`.
 COMMANDS: list[str] = [
     # One name a line, in the order of `planner --help`.
+    "solve",
+    "verify",
+    "compare",
+    "run",
     "train",
 ]
 

@@ -31,11 +31,11 @@ def load_problem(
     words: Sequence[str], *, strict: bool = False, limits: Limits | None = None
 ) -> Problem[Any, Any]:
     """The problem that `NAME`, `FILE.py:Class`, `DOMAIN PROBLEM` or one PDDL file stands for."""
-    if not 1 <= len(words) <= 2:
+    if not words or len(words) > (2 if is_pddl(words) else 1):
         raise UsageError("name one problem: NAME, FILE.py:Class, or DOMAIN.pddl PROBLEM.pddl")
-    if len(words) == 2 or _is_pddl_file(words[0]):
+    if is_pddl(words):
         load_pddl = import_module("planner").load_pddl
-        task: Problem[Any, Any] = load_pddl(words[0], words[-1], strict=strict, limits=limits)
+        task: Problem[Any, Any] = load_pddl(*words, strict=strict, limits=limits)
         return task
     problem: Problem[Any, Any] = instantiate(words[0], PROBLEMS, Problem)
     return problem
@@ -49,10 +49,17 @@ def load_game(spec: str) -> "Game[Any, Any]":
     return game
 
 
-def _is_pddl_file(word: str) -> bool:
+def source_files(words: Sequence[str]) -> list[str]:
+    """The files from which the problem is read."""
+    paths = [match[1] if (match := _PYTHON_FILE.fullmatch(word)) else word for word in words]
+    return [path for path in paths if os.path.isfile(path)]
+
+
+def is_pddl(words: Sequence[str]) -> bool:
+    word = words[0]
     if _PYTHON_FILE.fullmatch(word):
         return False
-    if word.lower().endswith(".pddl"):
+    if len(words) == 2 or word.lower().endswith(".pddl"):
         return True
     return os.path.isfile(word) and _entry_point(PROBLEMS, word) is None
 

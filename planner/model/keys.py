@@ -17,6 +17,17 @@ class NoCanonicalKey(ModelError):
     """A value is of a type that has no key, and the problem does not encode it."""
 
 
+class _Key(str):
+    """Stands for the value that it names, where only the key is at hand."""
+
+    __slots__ = ()
+
+
+def stand_in(key: str) -> str:
+    """A string whose canonical key is `key` itself."""
+    return _Key(key)
+
+
 def canonical_key(value: object, problem: object = None) -> str:
     """Text that names the value whatever PYTHONHASHSEED is. Equal values get equal keys.
 
@@ -85,7 +96,7 @@ def _key(value: Any, problem: Any) -> str:
         return "{" + ", ".join(sorted([_key(part, problem) for part in value])) + "}"
     # True == 1 == 1.0 and a StrEnum equals its string, so they must share a key.
     if isinstance(value, str):
-        return str.__repr__(value)
+        return str(value) if kind is _Key else str.__repr__(value)
     if isinstance(value, Real):
         return _number_key(value)
     if isinstance(value, Enum):
@@ -125,11 +136,23 @@ def _encoded_key(value: Any, problem: Any) -> str:
         return "dict(" + ", ".join(sorted(pairs)) + ")"
     if isinstance(value, complex):
         return repr(value) if value.imag else _key(value.real, None)
-    stand_in = problem.encode(value) if hasattr(problem, "encode") else NotImplemented
-    if stand_in is NotImplemented or stand_in is None or stand_in is value:
+    encoded = problem.encode(value) if hasattr(problem, "encode") else NotImplemented
+    if encoded is NotImplemented or encoded is None or encoded is value:
         owner = "Problem" if problem is None else type(problem).__name__
         raise NoCanonicalKey(
             f"{value!r} is a {type(value).__name__}, which has no canonical key: "
             f"define {owner}.encode(value) to return primitives and tuples for it"
         )
-    return _key(stand_in, problem)
+    return _key(encoded, problem)
+
+
+def key_source() -> str:
+    """The source of `_key(value, problem)`, for programs that ship without this package."""
+    from inspect import getsource
+
+    header = (
+        "from enum import Enum\nfrom numbers import Integral, Rational, Real\n\n"
+        f"NoCanonicalKey = TypeError\n{_LONGEST_DECIMAL_BITS = }\n"
+    )
+    parts: list[Any] = [_Key, _key, _number_key, _compared_fields, _encoded_key]
+    return "\n\n".join([header, *map(getsource, parts)])

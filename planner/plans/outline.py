@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from planner.model.factored import FactoredProblem
 from planner.model.problem import Problem
-from planner.plans.steps import GOAL, Step
+from planner.plans.steps import GOAL, Step, distances
 from planner.plans.wording import action_text, literal_text, state_text
 
 
@@ -62,6 +62,13 @@ def set_bits(mask: int) -> list[int]:
     return found[::-1]
 
 
+def changes(problem: FactoredProblem, before: bytes, after: bytes) -> tuple[list[int], list[int]]:
+    """The named facts that became true, and those that became false."""
+    old, new = int.from_bytes(before, "little"), int.from_bytes(after, "little")
+    changed = (old ^ new) & (1 << problem.ground.named_count) - 1
+    return set_bits(changed & new), set_bits(changed & old)
+
+
 def _differences(problem: FactoredProblem, step: Step) -> tuple[list[int], int]:
     """Each outcome's bits among the basic facts on which the outcomes differ, and those facts."""
     rows = [int.from_bytes(branch.outcome, "little") for branch in step.branches]
@@ -105,7 +112,7 @@ def merged(problem: FactoredProblem, steps: Sequence[Step]) -> list[Step]:
     """One step for each class of steps that act alike, and then tell their outcomes apart alike."""
     patterns = [_differences(problem, step) for step in steps]
     # Starting from the distance to the goal saves a round for each link of a long chain.
-    classes = _numbered(list(zip([s.action for s in steps], _distances(steps), strict=True)))
+    classes = _numbered(list(zip([s.action for s in steps], distances(steps), strict=True)))
     while True:
         signatures: list[Hashable] = []
         for own, step, (rows, varying) in zip(classes, steps, patterns, strict=True):
@@ -130,17 +137,3 @@ def merged(problem: FactoredProblem, steps: Sequence[Step]) -> list[Step]:
 def _numbered(signatures: Sequence[Hashable]) -> list[int]:
     numbers: dict[Hashable, int] = {}
     return [numbers.setdefault(signature, len(numbers)) for signature in signatures]
-
-
-def _distances(steps: Sequence[Step]) -> list[int | None]:
-    sources: dict[int, list[int]] = {}
-    for number, step in enumerate(steps):
-        for branch in step.branches:
-            sources.setdefault(branch.target, []).append(number)
-    distance, order = {GOAL: 0}, [GOAL]
-    for number in order:
-        for source in sources.get(number, ()):
-            if source not in distance:
-                distance[source] = distance[number] + 1
-                order.append(source)
-    return [distance.get(number) for number in range(len(steps))]

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
+from planner.errors import UsageError
 from planner.limits import Limits
 from planner.model.factored import FactoredProblem, GroundAction
 from planner.model.problem import Action, Guarantee, Problem, State
-from planner.plans.graphviz import LARGEST_INLINE, Drawable
+from planner.plans.files import FilePath, check_writable, suffix_of, write_atomically
+from planner.plans.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
 from planner.plans.step_table import StepTable
 from planner.plans.steps import Rule, Step, unfold
 from planner.plans.wording import counted, number_text
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     import pydot
 
     from planner.plans.rule_list import RuleList
+
+SUFFIXES = (".txt", ".json", ".html", ".py", *PICTURE_SUFFIXES)
 
 
 class Plan(Drawable, Generic[State, Action]):
@@ -150,5 +154,46 @@ class Plan(Drawable, Generic[State, Action]):
             return rule_network(policy.problem.ground, policy.rules)
         return step_network(policy.problem, steps or ())
 
+    def to_json(self) -> str:
+        from planner.plans.writing import to_document, to_json
+
+        return to_json(to_document(self))
+
+    def to_html(self) -> str:
+        """One self-contained page on which to step through the plan."""
+        from planner.plans.page import to_html
+
+        return to_html(self)
+
+    def to_python(self) -> str:
+        """A module whose function `action(state)` follows the plan, and needs no package."""
+        from planner.plans.standalone import to_python
+
+        return to_python(self)
+
+    def save(self, path: FilePath) -> None:
+        """Write the form that the extension names. A failure leaves an existing file as it was."""
+        check_destination(path)
+        writers = {
+            ".txt": lambda: f"{self}\n",
+            ".json": self.to_json,
+            ".html": self.to_html,
+            ".py": self.to_python,
+        }
+        if suffix_of(path) in writers:
+            write_atomically(path, writers[suffix_of(path)]())
+        else:
+            super().save(path)
+
     def _repr_svg_(self) -> str | None:
         return None if len(self) > LARGEST_INLINE else super()._repr_svg_()
+
+
+def check_destination(path: FilePath) -> None:
+    """Raise now what would keep a plan from being saved there."""
+    suffix = suffix_of(path)
+    if suffix not in SUFFIXES:
+        raise UsageError(f"cannot save {path}: the extension must be one of {', '.join(SUFFIXES)}")
+    check_writable(path)
+    if suffix in (".svg", ".png", ".pdf"):
+        find_graphviz()

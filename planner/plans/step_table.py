@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from planner.errors import GoalReached, PlannerError, StateNotCovered
+from planner.errors import GoalReached, PlannerError, StateNotCovered, UsageError
 from planner.model.factored import FactoredProblem
 from planner.model.problem import Problem
 from planner.plans.steps import Bounds, Step, worst_case
@@ -45,7 +45,10 @@ def observed_state(problem: Problem[Any, Any], state: Any) -> Any:
         return state
     if isinstance(state, str) or not isinstance(state, Iterable):
         raise StateNotCovered(f"{state!r} is not a state: give the set of the facts that are true")
-    return problem.state_of(state)
+    try:
+        return problem.state_of(state)
+    except UsageError as error:
+        raise StateNotCovered(f"the plan does not cover this state: {error}") from error
 
 
 def refusal(problem: Problem[Any, Any], state: Any, at_goal: bool) -> PlannerError:

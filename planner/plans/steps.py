@@ -85,6 +85,12 @@ def unfold(
 
 def worst_case(steps: Sequence[Step]) -> Bounds:
     """The cost and the length of the worst runs from the first step."""
+    figures = worst_cases(steps)
+    return UNBOUNDED if figures is None else Bounds(figures[0][0], figures[1][0])
+
+
+def worst_cases(steps: Sequence[Step]) -> tuple[list[float], list[int]] | None:
+    """The worst cost and depth from each step, and last from `GOAL`. None if there is a loop."""
     entries = [0] * (len(steps) + 1)  # the last place is GOAL's
     for step in steps:
         for branch in step.branches:
@@ -96,11 +102,26 @@ def worst_case(steps: Sequence[Step]) -> Bounds:
             if not entries[branch.target] and branch.target != GOAL:
                 order.append(branch.target)
     if len(order) < len(steps):
-        return UNBOUNDED
+        return None
     costs: list[float] = [0] * len(entries)
     depths = [0] * len(entries)
     for number in reversed(order):
         for _, cost, target in steps[number].branches:
             costs[number] = max(costs[number], cost + costs[target])
             depths[number] = max(depths[number], 1 + depths[target])
-    return Bounds(costs[0], depths[0])
+    return costs, depths
+
+
+def distances(steps: Sequence[Step]) -> list[float]:
+    """From each step, the length of the luckiest run."""
+    sources: dict[int, list[int]] = {}
+    for number, step in enumerate(steps):
+        for branch in step.branches:
+            sources.setdefault(branch.target, []).append(number)
+    distance, order = {GOAL: 0}, [GOAL]
+    for number in order:
+        for source in sources.get(number, ()):
+            if source not in distance:
+                distance[source] = distance[number] + 1
+                order.append(source)
+    return [distance.get(number, math.inf) for number in range(len(steps))]

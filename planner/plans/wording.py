@@ -36,14 +36,19 @@ def number_text(value: float) -> str:
     return "unbounded" if math.isinf(value) else f"{float(value):.12g}"
 
 
+def json_number(value: float) -> float | None:
+    """JSON has no infinity, so null stands for "unbounded"."""
+    return value if type(value) is int else float(value) if math.isfinite(value) else None
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def brief_state(problem: Any, state: Any, width: int = 300) -> str:
-    """One line for a message. It never fails, since the message may be about a wrong value."""
+    """What follows "the state" in a message. It never fails: the value may be no state at all."""
     try:
-        text = printable(state_text(problem, state))
+        text = printable(state_text(problem, state)).removeprefix("state ")
     except Exception:
         text = repr(state)
     return text if len(text) <= width else text[: width - 3] + "..."

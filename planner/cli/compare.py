@@ -1,0 +1,100 @@
+"""`planner compare`: the strategies side by side."""
+
+import sys
+from typing import Any
+
+import click
+
+from planner.alarm import interrupting
+from planner.cli import options
+from planner.cli.loading import load_problem
+from planner.cli.progress import Progress
+from planner.cli.solve import EXIT_CODES, report
+from planner.errors import UsageError
+from planner.model.factored import FactoredProblem
+from planner.plans.wording import number_text
+from planner.search.result import Result
+from planner.solving import STRATEGY_NAMES, solve_within
+
+DEFAULT_SECONDS = 10  # without a limit, one hopeless strategy would hold up the table
+HEADINGS = ("strategy", "status", "depth", "cost", "plan size", "expansions", "time (s)", "optimal")
+
+
+@click.command(epilog=options.PROBLEM_HELP)
+@options.problem_argument
+@click.option(
+    "--strategy",
+    "strategies",
+    multiple=True,
+    metavar="S",
+    help="Only these: repeat the option, or use commas.  [default: all]",
+)
+@options.guarantee_option
+@options.heuristic_option
+@options.limit_options
+@options.strict_option
+@options.json_option
+def compare(
+    words: tuple[str, ...],
+    strategies: tuple[str, ...],
+    guarantee: str | None,
+    heuristic: str | None,
+    strict: bool,
+    as_json: bool,
+    **given_limits: Any,
+) -> None:
+    """Run each strategy on one problem, and print a table.
+
+    The limits hold for each strategy by itself. The default time limit is 10 seconds.
+    """
+    names = [name.strip() for given in strategies for name in given.split(",")]
+    if unknown := [name for name in names if name not in STRATEGY_NAMES]:
+        raise UsageError(
+            f"unknown strategy {unknown[0]!r}; choose from {', '.join(STRATEGY_NAMES)}"
+        )
+    results: dict[str, Result[Any, Any]] = {}
+    with Progress("reading") as progress:
+        limits = options.start_limits(given_limits, progress)
+        with interrupting(limits):
+            problem = load_problem(words, strict=strict, limits=limits)
+        if given_limits["time_limit"] is None:
+            given_limits["time_limit"] = DEFAULT_SECONDS
+        factored = isinstance(problem, FactoredProblem)
+        for name in names or [name for name in STRATEGY_NAMES if factored or name != "replan"]:
+            progress.title = name
+            limits = options.start_limits(given_limits, progress)
+            results[name] = solve_within(
+                problem, limits, strategy=name, guarantee=guarantee, heuristic=heuristic
+            )
+    if as_json:
+        options.print_json([{"strategy": name} | report(r) for name, r in results.items()])
+    else:
+        _print_table(results)
+    sys.exit(min(EXIT_CODES[result.status] for result in results.values()))
+
+
+def _print_table(results: dict[str, Result[Any, Any]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    title = f"{next(iter(results.values())).guarantee} plans"
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False)
+    for place, heading in enumerate(HEADINGS):
+        table.add_column(heading, justify="right" if 2 <= place < 7 else "left", no_wrap=True)
+    for name, result in results.items():
+        plan, figures = result.plan, ["-"] * 3
+        if plan is not None:
+            figures = [number_text(plan.depth), number_text(plan.worst_cost), f"{len(plan):,}"]
+        table.add_row(
+            name,
+            f"{result.status} ({result.limit})" if result.limit else str(result.status),
+            *figures,
+            f"{result.stats.expanded:,}",
+            f"{result.stats.seconds:.3f}",
+            result.objective if result.optimal else "-",
+        )
+    console = Console(width=200)  # on a narrow terminal, wrap rather than cut figures short
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

@@ -1,0 +1,66 @@
+"""The arguments that the planning commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from planner.errors import UsageError
+from planner.limits import Limits, Stats
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PROBLEM_HELP = """\b
+PROBLEM is one of
+  NAME                       a bundled problem, such as erratic-vacuum
+  FILE.py:Class              a problem of your own
+  DOMAIN.pddl PROBLEM.pddl   a FOND PDDL task
+The first two take arguments after a colon: erratic-vacuum:squares=5"""
+
+problem_argument = click.argument("words", metavar="PROBLEM", nargs=-1, required=True)
+problem_and_plan_argument = click.argument(
+    "words", metavar="PROBLEM PLAN.json", nargs=-1, required=True
+)
+strict_option = click.option("--strict", is_flag=True, help="Refuse PDDL that gives warnings.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead.")
+guarantee_option = click.option(
+    "--guarantee",
+    metavar="G",
+    help="strong or strong-cyclic.  [default: strong; for PDDL, strong-cyclic]",
+)
+heuristic_option = click.option(
+    "--heuristic", metavar="H", help="blind, or for PDDL also hmax, hadd or ff."
+)
+
+
+def limit_options(command: Command) -> Command:
+    for option in (
+        click.option("--max-states", type=int, metavar="N", help="Stop after so many states."),
+        click.option("--memory-limit", type=float, metavar="MB", help="For the whole process."),
+        click.option("--time-limit", type=float, metavar="SECONDS", help="Reading counts too."),
+    ):
+        command = option(command)
+    return command
+
+
+def start_limits(
+    given: dict[str, Any], progress: Callable[[Stats], object], keep_graph: bool = False
+) -> Limits:
+    """The limits that `limit_options` read. Their clock starts now."""
+    for name, value in given.items():
+        if value is not None and not value >= 0:
+            raise UsageError(f"--{name.replace('_', '-')} must be zero or more, not {value:g}")
+    return Limits(**given, progress=progress, keep_graph=keep_graph, whole_process=True)
+
+
+def split_plan(words: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
+    """The words that name the problem, and the plan file."""
+    if len(words) < 2 or words[-1].lower().endswith(".pddl"):
+        raise UsageError("give the problem and then the plan: PROBLEM PLAN.json")
+    return words[:-1], words[-1]
+
+
+def print_json(value: object) -> None:
+    import json
+
+    click.echo(json.dumps(value, allow_nan=False))

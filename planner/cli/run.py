@@ -1,0 +1,105 @@
+"""`planner run`: simulate a plan."""
+
+import sys
+from typing import Any
+
+import click
+
+from planner.cli import options
+from planner.cli.exits import LIMIT, NO_PLAN, fail, say
+from planner.cli.loading import load_problem
+from planner.errors import StateNotCovered, UsageError
+from planner.model.contract import require_problem
+from planner.model.factored import FactoredProblem
+from planner.model.keys import ordered
+from planner.model.problem import Problem
+from planner.plans.executor import Executor
+from planner.plans.loading import WrongTask
+from planner.plans.outline import changes, conditions
+from planner.plans.steps import GOAL, Branch, Step
+from planner.plans.wording import action_text, counted, number_text, printable, state_text
+from planner.plans.worlds import World, WorstWorld, random_world
+
+STEPS_ALLOWED = 100_000
+
+
+@click.command(epilog=options.PROBLEM_HELP)
+@options.problem_and_plan_argument
+@click.option(
+    "--outcomes",
+    type=click.Choice(["random", "worst", "ask"]),
+    default="random",
+    show_default=True,
+    help="How the world picks an outcome. `ask` reads each choice from standard input.",
+)
+@click.option("--seed", type=int, help="Makes a random run repeatable.")
+@click.option(
+    "--max-steps",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"Stop a long run.  [default: {STEPS_ALLOWED:,} more than the plan's size]",
+)
+@options.strict_option
+def run(
+    words: tuple[str, ...], outcomes: str, seed: int | None, max_steps: int | None, strict: bool
+) -> None:
+    """Follow a saved plan from the initial state, and print the run."""
+    words, path = options.split_plan(words)
+    problem = load_problem(words, strict=strict)
+    require_problem(problem)
+    try:
+        executor = Executor(path, problem)
+    except WrongTask as error:
+        raise UsageError(str(error)) from error
+    world: World = random_world(seed)
+    if outcomes != "random":
+        world = WorstWorld(executor.plan) if outcomes == "worst" else lambda s: _ask(problem, s)
+    if max_steps is None:
+        max_steps = STEPS_ALLOWED + len(executor.plan)
+    state, count, total = problem.initial, 0, 0.0
+    _show(f"start: {state_text(problem, state)}")
+    while not problem.is_goal(state):
+        if count == max_steps:
+            fail(f"stopped: no goal after {counted(count, 'step')} (--max-steps)", LIMIT)
+        try:
+            action = executor.step(state)
+        except StateNotCovered as error:
+            fail(f"the run fails: {error}", NO_PLAN)
+        count += 1
+        _show(f"{count}. {action_text(problem, state, action)}")
+        possible = dict.fromkeys(ordered(problem.results(state, action), problem))
+        branches = tuple(Branch(o, problem.cost(state, action, o), GOAL) for o in possible)
+        step = Step(state, action, branches)
+        taken = world(step) if len(branches) > 1 else branches[0]
+        _show(f"   -> {_effect(problem, step, taken.outcome)}")
+        state, total = taken.outcome, total + taken.cost
+    _show(f"goal reached after {counted(count, 'step')}, at cost {number_text(total)}")
+
+
+def _show(line: str) -> None:
+    click.echo(printable(line))
+
+
+def _effect(problem: Problem[Any, Any], step: Step, outcome: Any) -> str:
+    if not isinstance(problem, FactoredProblem):
+        return state_text(problem, outcome)
+    added, deleted = changes(problem, step.state, outcome)
+    facts = problem.ground.facts
+    literals = [facts[fact] for fact in added] + [f"(not {facts[fact]})" for fact in deleted]
+    return " ".join(literals) or "no change"
+
+
+def _ask(problem: Problem[Any, Any], step: Step) -> Branch:
+    texts = conditions(problem, step)
+    choices = dict(zip(texts, step.branches, strict=True))
+    for number, (text, branch) in enumerate(zip(texts, step.branches, strict=True), 1):
+        say(f"   [{number}] {printable(text)}")
+        choices[str(number)] = branch
+    while True:
+        click.echo("   outcome? ", nl=False, err=True)
+        answer = sys.stdin.readline()
+        if not answer:
+            raise UsageError("the input ended before the goal was reached")
+        if answer.strip() in choices:
+            return choices[answer.strip()]
+        say(f"   type a number from 1 to {len(texts)}")

@@ -1,0 +1,147 @@
+"""`planner solve`: find a plan."""
+
+import os
+import sys
+from typing import Any
+
+import attrs
+import click
+
+from planner.alarm import interrupting
+from planner.cli import options
+from planner.cli.exits import BAD_INPUT, LIMIT, NO_PLAN, SUCCESS, say
+from planner.cli.loading import is_pddl, load_problem, source_files
+from planner.cli.progress import Progress
+from planner.errors import LimitReached, PlannerError, UsageError
+from planner.model.problem import Guarantee
+from planner.plans.files import suffix_of
+from planner.plans.graphviz import PICTURE_SUFFIXES
+from planner.plans.plan import Plan, check_destination
+from planner.plans.wording import counted, json_number
+from planner.search.result import Result, Status
+from planner.solving import STRATEGY_NAMES, solve_within
+
+LONGEST_PRINTED = 200  # lines
+EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: LIMIT}
+
+
+@click.command(epilog=options.PROBLEM_HELP)
+@options.problem_argument
+@click.option(
+    "--strategy",
+    metavar="S",
+    help=f"{', '.join(STRATEGY_NAMES)}.  [default: astar; for PDDL, replan]",
+)
+@options.guarantee_option
+@options.heuristic_option
+@options.limit_options
+@options.strict_option
+@options.json_option
+@click.option("--explain", is_flag=True, help="If there is no plan, say why.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="FILE",
+    help="Save the plan as .txt, .json, .dot, .svg, .png, .pdf, .html or .py. May be repeated.",
+)
+@click.option("--graph", metavar="FILE", help="Draw the explored graph: .dot, .svg, .png or .pdf.")
+def solve(
+    words: tuple[str, ...],
+    strategy: str | None,
+    guarantee: str | None,
+    heuristic: str | None,
+    strict: bool,
+    as_json: bool,
+    explain: bool,
+    outputs: tuple[str, ...],
+    graph: str | None,
+    **given_limits: Any,
+) -> None:
+    """Find a conditional plan, or prove that there is none."""
+    with Progress("reading") as progress:
+        limits = options.start_limits(given_limits, progress, keep_graph=graph is not None)
+        _check_outputs(outputs, graph, source_files(words))
+        try:
+            with interrupting(limits):
+                problem = load_problem(words, strict=strict, limits=limits)
+        except LimitReached as reached:
+            cyclic = guarantee != "strong" if guarantee else is_pddl(words)
+            promise = Guarantee.STRONG_CYCLIC if cyclic else Guarantee.STRONG
+            result: Result[Any, Any] = Result(
+                Status.LIMIT, promise, stats=limits.stats(), limit=reached.limit
+            )
+        else:
+            progress.title = "searching"
+            result = solve_within(
+                problem, limits, strategy=strategy, guarantee=guarantee, heuristic=heuristic
+            )
+    explanation = None
+    if explain and result.status is Status.UNSOLVABLE:
+        left = None if given_limits["time_limit"] is None else limits.deadline - limits.started
+        explanation = result.explain(time_limit=left and max(left - limits.stats().seconds, 0.1))
+    saved = _save(result, outputs, graph)
+    if as_json:
+        options.print_json(report(result) | ({"explanation": explanation} if explanation else {}))
+    elif result.plan is None:
+        click.echo(explanation or result.summary())
+    else:
+        # A plan that could not be saved is printed after all, so that the search is not lost.
+        _print_plan(result, result.plan, briefly=bool(outputs) and saved)
+    sys.exit(EXIT_CODES[result.status] if saved else BAD_INPUT)
+
+
+def report(result: Result[Any, Any]) -> dict[str, Any]:
+    plan = result.plan
+    return {
+        "status": str(result.status),
+        "guarantee": str(result.guarantee),
+        "optimal": result.optimal,
+        "objective": result.objective,
+        "worst_cost": plan and json_number(plan.worst_cost),
+        "depth": plan and json_number(plan.depth),
+        "plan_size": plan and len(plan),
+        "limit": result.limit,
+        "stats": attrs.asdict(result.stats),
+    }
+
+
+def _check_outputs(outputs: tuple[str, ...], graph: str | None, inputs: list[str]) -> None:
+    if graph is not None and suffix_of(graph) not in PICTURE_SUFFIXES:
+        raise UsageError(f"--graph takes a file that ends in one of {', '.join(PICTURE_SUFFIXES)}")
+    for path in outputs if graph is None else (*outputs, graph):
+        check_destination(path)
+        if os.path.exists(path) and any(os.path.samefile(path, source) for source in inputs):
+            raise UsageError(f"the plan would overwrite the problem in {path}")
+
+
+def _save(result: Result[Any, Any], outputs: tuple[str, ...], graph: str | None) -> bool:
+    """Write all that can be written, and tell whether that was everything."""
+    jobs = [] if result.plan is None else [(result.plan, path) for path in outputs]
+    if graph is not None and result.graph is None:
+        say(f"warning: this search has no explored graph, so {graph} was not written")
+    elif graph is not None:
+        jobs.append((result.graph, graph))
+    saved = True
+    for drawing, path in jobs:
+        try:
+            drawing.save(path)
+        except PlannerError as error:
+            say(f"error: {error}")
+            saved = False
+    return saved
+
+
+def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -> None:
+    best = f" (least worst-case {result.objective})" if result.optimal else ""
+    work = f"{counted(result.stats.expanded, 'expansion')}, {result.stats.seconds:.2f} s"
+    summary = f"Solved. A {plan.summary()}{best}. {work}."
+    text = None if briefly or len(plan) > LONGEST_PRINTED else str(plan)
+    if text is not None and text.count("\n") < LONGEST_PRINTED:
+        click.echo(text)
+        say(summary)  # standard output holds the plan alone, so that it can be piped
+        return
+    click.echo(summary)
+    if not briefly:
+        say("The plan is too long to print here: save it with -o plan.txt, .json or .html.")

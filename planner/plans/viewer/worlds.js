@@ -1,0 +1,75 @@
+// A world tells where a run starts and what can happen next. A place in a run is
+// {step, action, goal, outcomes: [{label, cost, adds, deletes, to}]}, where `step` is the number
+// that the plan's lines use.
+
+const plan = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+
+// Names only ever reach the page as text nodes.
+function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function graphWorld(nodes) {
+  const cameFrom = new Map([[0, null]]);
+  for (const [number] of cameFrom) {
+    for (const outcome of nodes[number].outcomes ?? []) {
+      if (!cameFrom.has(outcome.to)) cameFrom.set(outcome.to, { step: number, outcome });
+    }
+  }
+  const at = (step) => ({ step, outcomes: [], goal: !nodes[step].outcomes, ...nodes[step] });
+  return {
+    start: at(0),
+    follow: (outcome) => at(outcome.to),
+    outcomesLeadingTo(step) {
+      const path = [];
+      for (let link = cameFrom.get(step); link; link = cameFrom.get(link.step)) {
+        path.push(link.outcome);
+      }
+      return path.reverse();
+    },
+  };
+}
+
+// Too many states to list, so the rules are run here: the first that matches gives the action.
+function ruleWorld({ rules, actions, goal, basic, strata }) {
+  const holds = (facts, literals) => literals.every((x) => facts.has(x >> 1) !== Boolean(x & 1));
+  const named = (facts) => facts.filter((fact) => fact < plan.facts.length);
+
+  function apply(facts, effects) {
+    const fired = effects.filter(([condition]) => holds(facts, condition));
+    const next = new Set([...facts].filter((fact) => fact < basic));
+    for (const [, , deletes] of fired) deletes.forEach((fact) => next.delete(fact));
+    for (const [, adds] of fired) adds.forEach((fact) => next.add(fact));
+    for (const stratum of strata) {
+      for (let before = -1; next.size > before; ) {
+        before = next.size;
+        for (const [body, head] of stratum) if (holds(next, body)) next.add(head);
+      }
+    }
+    return {
+      to: next,
+      cost: fired.reduce((sum, effect) => sum + effect[3], 0),
+      adds: named([...next].filter((fact) => !facts.has(fact))).sort((a, b) => a - b),
+      deletes: named([...facts].filter((fact) => !next.has(fact))).sort((a, b) => a - b),
+    };
+  }
+
+  function at(facts) {
+    if (holds(facts, goal)) return { goal: true, outcomes: [] };
+    const step = rules.findIndex(([condition]) => holds(facts, condition));
+    const meant = (rules[step]?.[1] ?? []).map((number) => actions[number]);
+    const action = meant.find((candidate) => holds(facts, candidate.precondition));
+    if (!action) return { outcomes: [] };
+    const distinct = new Map();
+    for (const outcome of action.outcomes.map((effects) => apply(facts, effects))) {
+      const key = `${outcome.adds}/${outcome.deletes}`;
+      if (!(distinct.get(key)?.cost >= outcome.cost)) distinct.set(key, outcome);
+    }
+    return { step, action: action.name, outcomes: [...distinct.values()] };
+  }
+
+  return { start: at(new Set(plan.initial)), follow: (outcome) => at(outcome.to) };
+}
+
+const world = plan.nodes ? graphWorld(plan.nodes) : plan.machine && ruleWorld(plan.machine);

@@ -1,0 +1,57 @@
+"""Worlds to simulate a plan against. Each picks one of an action's outcomes."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+from planner.errors import LimitReached, StateNotCovered
+from planner.plans.plan import Plan
+from planner.plans.rule_list import RuleList
+from planner.plans.steps import Branch, Step, distances, unfold, worst_cases
+
+MOST_STATES = 50_000  # up to here, the worst outcomes of a compact plan are worked out exactly
+
+World = Callable[[Step], Branch]
+
+
+def random_world(seed: int | None = None) -> World:
+    choose = Random(seed).choice
+    return lambda step: choose(step.branches)
+
+
+class WorstWorld:
+    """Makes the run as costly as it can be.
+
+    Where the plan can loop that would never end, so the world is fair there: it takes the outcome
+    farthest from the goal among those that it has taken least often.
+    """
+
+    def __init__(self, plan: Plan[Any, Any]) -> None:
+        self._problem, self._policy, steps = plan.problem, plan.policy, plan.steps
+        if isinstance(plan.policy, RuleList):
+            with suppress(LimitReached, StateNotCovered):
+                steps = unfold(plan.problem, plan.action, most=MOST_STATES)
+        figures = worst_cases(steps)
+        values = figures[0] if figures else distances(steps)
+        self._values = {step.state: value for step, value in zip(steps, values, strict=False)}
+        self._costs_count = bool(steps and figures)
+        self._taken: Counter[Any] = Counter()
+
+    def __call__(self, step: Step) -> Branch:
+        def badness(branch: Branch) -> tuple[int, float]:
+            cost = branch.cost if self._costs_count else 0
+            return -self._taken[step.state, branch.outcome], cost + self._value(branch.outcome)
+
+        worst = max(step.branches, key=badness)
+        self._taken[step.state, worst.outcome] += 1
+        return worst
+
+    def _value(self, state: Any) -> float:
+        if self._problem.is_goal(state):
+            return 0
+        if self._values or not isinstance(self._policy, RuleList):
+            return self._values[state]
+        # Rules are ordered by their distance from the goal, and no rule at all is the worst.
+        return 1 + self._policy.index.first_match(state) or len(self._policy) + 1
