@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from planner.model.game import Player as Player
     from planner.model.problem import Guarantee as Guarantee
     from planner.model.problem import Problem as Problem
+    from planner.pddl.errors import PddlError as PddlError
+    from planner.pddl.errors import PddlWarning as PddlWarning
+    from planner.pddl.loading import load_pddl as load_pddl
+    from planner.pddl.loading import parse_pddl as parse_pddl
+    from planner.pddl.task import Task as Task
     from planner.plans.executor import Executor as Executor
     from planner.plans.loading import WrongTask as WrongTask
     from planner.plans.loading import load_plan as load_plan
@@ -44,6 +49,8 @@ _HOMES = {
     "Limits": "limits",
     "MissingExtra": "extras",
     "ModelError": "errors",
+    "PddlError": "pddl.errors",
+    "PddlWarning": "pddl.errors",
     "Plan": "plans.plan",
     "PlannerError": "errors",
     "Player": "model.game",
@@ -53,9 +60,12 @@ _HOMES = {
     "Stats": "limits",
     "Status": "search.result",
     "Strategy": "search.strategy",
+    "Task": "pddl.task",
     "UsageError": "errors",
     "WrongTask": "plans.loading",
     "load_plan": "plans.loading",
+    "load_pddl": "pddl.loading",
+    "parse_pddl": "pddl.loading",
     "require_extra": "extras",
     "solve": "solving",
     "verify": "plans.verification",

@@ -1,0 +1,38 @@
+"""What the reader says about a file, and how much it takes before it refuses."""
+
+from planner.errors import PlannerError
+
+MAX_FILE_BYTES = 100_000_000
+MAX_BRACKET_DEPTH = 10_000
+MAX_FORMULA_DEPTH = 200  # an `and` directly in an `and`, and so on, adds no level
+MAX_GROUND_ACTIONS = 5_000_000  # also bounds the instances of one quantifier or derived predicate
+MAX_OUTCOMES = 100_000  # of one action
+MAX_COST = 10**15  # whole numbers up to here are exact as floats
+
+
+class PddlError(PlannerError):
+    """A fault in a PDDL task, or a feature that is not supported. Lines and columns count from 1.
+
+    It prints as `file:line:column: cause`, without the parts that it does not have.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        file: str | None = None,
+        line: int | None = None,
+        column: int | None = None,
+    ) -> None:
+        super().__init__(cause, file, line, column)
+        self.cause = cause
+        self.file = file
+        self.line = line
+        self.column = column
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class PddlWarning(UserWarning):
+    """Something in a PDDL task that is probably a slip. With `strict`, it is a `PddlError`."""

@@ -1,0 +1,59 @@
+"""From PDDL files or text to a `Task`."""
+
+import gc
+import os
+
+from planner.errors import UsageError
+from planner.limits import Limits
+from planner.pddl.errors import PddlError
+from planner.pddl.grounding import ground
+from planner.pddl.reader import read_task
+from planner.pddl.task import Task
+from planner.pddl.tokens import Source, read_file
+
+
+def load_pddl(
+    domain: str | os.PathLike[str],
+    problem: str | os.PathLike[str] | None = None,
+    *,
+    strict: bool = False,
+    limits: Limits | None = None,
+) -> Task:
+    """Read and ground the task in a domain file and a problem file, or in one file with both.
+
+    A fault raises `PddlError`. A likely slip, such as an undeclared predicate, is a `PddlWarning`,
+    or an error too with `strict`. Passing one of the `limits` raises `LimitReached`.
+    """
+    paths = [domain] if problem is None else [domain, problem]
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise UsageError(f"load_pddl takes paths, not {type(path).__name__}")
+        if isinstance(path, str) and "(define" in path.lower() and not os.path.exists(path):
+            raise UsageError("load_pddl takes paths; parse_pddl takes text")
+    return _build([read_file(path) for path in paths], strict, limits)
+
+
+def parse_pddl(
+    domain: str, problem: str | None = None, *, strict: bool = False, limits: Limits | None = None
+) -> Task:
+    """As `load_pddl`, from text. Messages call the texts `<domain>` and `<problem>`."""
+    texts = {"<pddl>": domain} if problem is None else {"<domain>": domain, "<problem>": problem}
+    for text in texts.values():
+        if not isinstance(text, str):
+            raise UsageError(f"parse_pddl takes text, not {type(text).__name__}")
+    return _build([Source(name, text) for name, text in texts.items()], strict, limits)
+
+
+def _build(sources: list[Source], strict: bool, limits: Limits | None) -> Task:
+    limits = limits or Limits()
+    # Nearly everything made here stays alive, so collecting cycles would only rescan it.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return Task(ground(read_task(sources, strict, limits), limits))
+    except RecursionError:
+        cause = "formulas are nested too deeply for what is left of Python's stack"
+        raise PddlError(cause, sources[0].name) from None
+    finally:
+        if collecting:
+            gc.enable()

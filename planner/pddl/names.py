@@ -1,0 +1,205 @@
+"""The types, objects and predicates that a task declares, and the checks of their use."""
+
+import warnings
+from collections.abc import Collection, Iterator
+
+from planner.limits import Limits
+from planner.pddl.errors import PddlError, PddlWarning
+from planner.pddl.tokens import Group
+
+MAX_WARNINGS = 20
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    """The end of a message about an unknown name."""
+    from difflib import get_close_matches
+    from itertools import islice
+
+    # Comparing is slow, so among very many names only those that start alike take part.
+    alike = known if len(known) < 2000 else (other for other in known if other[:2] == name[:2])
+    close = get_close_matches(name[:100], [other[:100] for other in islice(alike, 2000)], n=1)
+    return f"; did you mean '{close[0]}'?" if close else ""
+
+
+def show(item: Group | str) -> str:
+    """A word, or the start of a group, for a message."""
+    text = item if isinstance(item, str) else f"({item.head} ...)" if item else "()"
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+class Names:
+    """What has been declared so far. Declare types, then objects, then predicates."""
+
+    def __init__(self, strict: bool, limits: Limits) -> None:
+        self.strict = strict
+        self.limits = limits
+        self.subtypes: dict[str, set[str]] = {"object": set()}
+        self.objects: dict[str, None] = {}
+        self.arities: dict[str, int] = {}
+        self.functions: dict[str, int] = {}
+        self.derived: set[str] = set()
+        self.undeclared_objects: set[str] = set()
+        self._undeclared_predicates: set[str] = set()
+        self._direct_members: dict[str, list[str]] = {}
+        self._members: dict[tuple[str, ...], frozenset[str]] = {}
+        self._warned: set[str] = set()
+
+    def warn(
+        self, cause: str, group: Group, item: int | None = None, known: Collection[str] = ()
+    ) -> None:
+        """Warn once of each cause. `known` holds the names that the item may be a slip for."""
+        if cause in self._warned or len(self._warned) > MAX_WARNINGS:
+            return
+        self._warned.add(cause)
+        if len(self._warned) > MAX_WARNINGS:
+            cause = "further warnings are left out"
+        elif known and item is not None:
+            cause += suggestion(str(group[item]), known)
+        error = group.error(cause, item)
+        if self.strict:
+            raise error
+        warnings.warn(str(error), PddlWarning, stacklevel=2)
+
+    def typed_list(self, group: Group, start: int) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+        """The index, the name and the types of each entry in a list such as `a b - t c`."""
+        waiting: list[tuple[int, str]] = []
+        index = start
+        while index < len(group):
+            self.limits.check()
+            item = group[index]
+            if not isinstance(item, str) or item[0] == ":":
+                raise unexpected(group, index, "a name")
+            if item[0] == "?" and item[-1] == "-" and _is_type(group, index + 1):
+                waiting.append((index, item[:-1]))
+                item = "-"
+            if item[0] == "-":
+                index += item == "-"
+                kinds = _types_at(group, index)
+                yield from ((place, name, kinds) for place, name in waiting)
+                waiting = []
+            else:
+                waiting.append((index, item))
+            index += 1
+        yield from ((place, name, ("object",)) for place, name in waiting)
+
+    def declare_types(self, section: Group) -> None:
+        for _, name, parents in self.typed_list(section, 1):
+            self.subtypes.setdefault(name, set())
+            for parent in parents:
+                self.subtypes.setdefault(parent, set()).add(name)
+
+    def declare_objects(self, section: Group) -> None:
+        for index, name, kinds in self.typed_list(section, 1):
+            if name[0] == "?":
+                raise section.error(f"the object {show(name)} has the name of a variable", index)
+            self._check_types(kinds, section, index)
+            self.objects[name] = None
+            for kind in kinds:
+                self._direct_members.setdefault(kind, []).append(name)
+
+    def declare_predicate(self, group: Group) -> None:
+        arity = len(self.variables(group, 1, distinct=False))
+        if self.arities.setdefault(group.head, arity) != arity:
+            raise group.error(
+                f"the predicate {show(group.head)} has {_arguments(arity)} here, "
+                f"but was declared with {self.arities[group.head]}"
+            )
+
+    def variables(
+        self, group: Group, start: int = 0, *, distinct: bool = True
+    ) -> list[tuple[str, frozenset[str]]]:
+        """The variables in a typed list, each with the objects that it ranges over."""
+        found = []
+        seen = set()
+        for index, name, kinds in self.typed_list(group, start):
+            if distinct and (name[0] != "?" or name == "?"):
+                raise unexpected(group, index, "a variable such as ?x")
+            if distinct and name in seen:
+                raise group.error(f"the variable {show(name)} is declared twice", index)
+            self._check_types(kinds, group, index)
+            seen.add(name)
+            found.append((name, self._members_of(kinds)))
+        return found
+
+    def _check_types(self, kinds: tuple[str, ...], group: Group, index: int) -> None:
+        for kind in kinds:
+            if kind not in self.subtypes:
+                spellings = (kind, f"-{kind}")
+                place = next((i for i in range(index, len(group)) if group[i] in spellings), index)
+                cause = f"the type {show(kind)} is not declared in :types"
+                raise group.error(cause + suggestion(kind, self.subtypes), place)
+
+    def _members_of(self, kinds: tuple[str, ...]) -> frozenset[str]:
+        if kinds not in self._members:
+            below, todo = set(kinds), list(kinds)
+            while todo:
+                self.limits.check()
+                fresh = self.subtypes[todo.pop()] - below
+                below |= fresh
+                todo += fresh
+            self._members[kinds] = frozenset(
+                self.objects
+                if "object" in below
+                else (name for kind in below for name in self._direct_members.get(kind, ()))
+            )
+        return self._members[kinds]
+
+    def check_predicate(self, atom: Group) -> None:
+        """Warn of an undeclared predicate, and refuse a wrong number of arguments."""
+        name, count = atom.head, len(atom) - 1
+        if name not in self.arities:
+            declared = self.arities.keys() - self._undeclared_predicates
+            self.warn(f"the predicate {show(name)} is not declared", atom, 0, sorted(declared))
+            self._undeclared_predicates.add(name)
+            self.arities[name] = count
+        if self.arities[name] != count:
+            origin = "first used" if name in self._undeclared_predicates else "declared"
+            raise atom.error(
+                f"the predicate {show(name)} has {_arguments(count)} here, "
+                f"but was {origin} with {self.arities[name]}"
+            )
+
+    def note_undeclared_object(self, group: Group, index: int) -> None:
+        name = str(group[index])
+        if name not in self.undeclared_objects:
+            self.undeclared_objects.add(name)
+            cause = f"the constant {show(name)} is not declared, so no variable can stand for it"
+            self.warn(cause, group, index, self.objects)
+
+
+def unexpected(group: Group, index: int, wanted: str) -> PddlError:
+    if index >= len(group):
+        return group.error(f"expected {wanted} before this ')'", index)
+    item = group[index]
+    word = item if isinstance(item, str) else item.head
+    hint = "; is a ')' missing before it?" if word.startswith(":") else ""
+    return group.error(f"expected {wanted}, not {show(item)}{hint}", index)
+
+
+def group_at(group: Group, index: int, wanted: str) -> Group:
+    item = group[index] if index < len(group) else None
+    if not isinstance(item, Group):
+        raise unexpected(group, index, wanted)
+    return item
+
+
+def _is_type(group: Group, index: int) -> bool:
+    item = group[index] if index < len(group) else "?"
+    return isinstance(item, Group) or item[0] not in "?-"
+
+
+def _types_at(group: Group, index: int) -> tuple[str, ...]:
+    item = group[index] if index < len(group) else "?"
+    if isinstance(item, Group):
+        kinds = [word for word in item if isinstance(word, str)]
+        if len(kinds) == len(item) > (item.head == "either") and (
+            item.head == "either" or len(item) == 1
+        ):
+            return tuple(kinds[item.head == "either" :])
+    elif item[0] not in "?:" and item != "-":
+        return (item.removeprefix("-"),)
+    raise unexpected(group, index, "a type or (either ...)")
+
+
+def _arguments(count: int) -> str:
+    return "1 argument" if count == 1 else f"{count} arguments"

@@ -1,0 +1,162 @@
+"""A ground PDDL task as a problem that every strategy can search."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from planner.errors import UsageError
+from planner.model.factored import FactoredProblem, GroundAction, GroundTask
+from planner.pddl import transitions
+from planner.pddl.names import suggestion
+from planner.pddl.tokens import words
+
+
+class Task(FactoredProblem):
+    """States are packed `bytes`: see `state_of`, `atoms` and `describe`."""
+
+    def __init__(self, ground: GroundTask) -> None:
+        self.ground = ground
+        self._transitions = transitions.Transitions(ground)
+        self.initial = self._transitions.pack(ground.initial)
+
+    def __repr__(self) -> str:
+        ground = self.ground
+        return (
+            f"<Task {ground.problem_name} of {ground.domain_name}: "
+            f"{ground.named_count} facts, {len(ground.actions)} actions>"
+        )
+
+    def __reduce__(self) -> tuple[type["Task"], tuple[GroundTask]]:
+        return type(self), (self.ground,)
+
+    def actions(self, state: bytes) -> list[GroundAction]:
+        return self._index.applicable(state)
+
+    def results(self, state: bytes, action: GroundAction) -> list[bytes]:
+        return [successor for successor, _ in self._transitions.results(state, action)]
+
+    def successors(self, state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
+        """Each applicable action, in order, with its distinct next states and their costs."""
+        return self._transitions.successors(state, self._index.applicable(state))
+
+    def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:
+        return self._transitions.apply(state, action.outcomes[outcome])
+
+    def is_goal(self, state: bytes) -> bool:
+        return transitions.satisfies(state, self.ground.goal)
+
+    def cost(self, state: bytes, action: GroundAction, outcome: bytes) -> float:
+        for successor, cost in self._transitions.results(state, action):
+            if successor == outcome:
+                return cost
+        raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
+
+    def heuristic(self, state: bytes) -> float:
+        """The admissible estimate hmax."""
+        return self._hmax(state)
+
+    def true_facts(self, state: bytes) -> list[int]:
+        return transitions.true_facts(state)
+
+    def atoms(self, state: bytes) -> list[str]:
+        """The atoms that hold, derived ones included and static ones left out."""
+        facts, named = self.ground.facts, self.ground.named_count
+        return [facts[fact] for fact in transitions.true_facts(state) if fact < named]
+
+    def describe(self, state: bytes) -> str:
+        return " ".join(self.atoms(state)) or "(and)"
+
+    def state_of(self, atoms: Iterable[str]) -> bytes:
+        """The state in which these atoms hold, written in any case and spacing.
+
+        Static and derived atoms may be left out. One string may hold several atoms.
+        """
+        ground, numbers = self.ground, self._fact_numbers
+        facts = []
+        for text in [atoms] if isinstance(atoms, str) else atoms:
+            if not isinstance(text, str):
+                raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
+            for atom in [text] if text in numbers else _canonical(text):
+                if atom in numbers:
+                    facts.append(numbers[atom])
+                elif atom not in ground.static and atom != "(and)":
+                    raise UsageError(
+                        f"the atom {atom} is unknown, or can never hold in this task"
+                        + suggestion(atom, numbers)
+                    )
+        return self._transitions.pack([fact for fact in facts if fact < ground.basic_count])
+
+    def actions_named(self, name: str) -> list[GroundAction]:
+        """The actions with this name, in any case and spacing: at most one for each schema."""
+        named = self._actions_by_name
+        return list(named.get(name) or named.get(" ".join(_canonical(name)), ()))
+
+    def action_named(self, name: str, schema: int | None = None) -> GroundAction:
+        """The action with this name, in any case and spacing; `UsageError` if there is none.
+
+        Where schemas share the name, `schema` picks one, and None the first that has the action.
+        """
+        found = self.actions_named(name)
+        for action in found:
+            if schema is None or schema == (action.schema or 0):
+                return action
+        if found:
+            raise UsageError(f"the action {name} has no schema {schema!r} that can ever apply")
+        raise UsageError(
+            f"the action {name} is unknown, or can never apply in this task"
+            + suggestion(name.lower(), self._actions_by_name)
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the ground task. Equal hashes mean equal numbers of facts and outcomes too.
+
+        Case, spacing, comments, the order of objects and initial facts, and the names of the
+        domain and the problem make no difference to it.
+        """
+        import marshal
+        from hashlib import sha256
+
+        ground = self.ground
+        axioms = [[(axiom.head, axiom.body) for axiom in stratum] for stratum in ground.strata]
+        counts = (ground.basic_count, ground.named_count)
+        header = (ground.facts, counts, sorted(ground.static), ground.initial, ground.goal, axioms)
+        # Version 2 is the last whose bytes do not depend on which objects are shared.
+        digest = sha256(marshal.dumps(header, 2))
+        for action in ground.actions:
+            entry: list[object] = [action.name, action.schema, action.precondition]
+            for outcome in action.outcomes:
+                entry.append((outcome.adds, outcome.deletes, outcome.cost))
+                for effect in outcome.conditional:
+                    entry.append((effect.condition, effect.adds, effect.deletes, effect.cost))
+            digest.update(marshal.dumps(entry, 2))
+        return digest.hexdigest()
+
+    @cached_property
+    def _index(self) -> transitions.ActionIndex:
+        return transitions.ActionIndex(self.ground)
+
+    @cached_property
+    def _hmax(self) -> Callable[[bytes], float]:
+        from planner.pddl.heuristics import make_heuristic
+
+        return make_heuristic(self, "hmax")
+
+    @cached_property
+    def _fact_numbers(self) -> dict[str, int]:
+        named = self.ground.facts[: self.ground.named_count]
+        return {name: fact for fact, name in enumerate(named)}
+
+    @cached_property
+    def _actions_by_name(self) -> dict[str, tuple[GroundAction, ...]]:
+        named: dict[str, tuple[GroundAction, ...]] = {}
+        for action in self.ground.actions:
+            named[action.name] = (*named.get(action.name, ()), action)
+        return named
+
+
+def _canonical(text: str) -> list[str]:
+    """The atoms in a text, spelled as the task spells them. A lone one needs no brackets."""
+    atoms = " ".join(words(text)).replace("( ", "(").replace(" )", ")")
+    if atoms and "(" not in atoms:
+        return [f"({atoms})"]
+    return atoms.replace(") (", ")\n(").splitlines()

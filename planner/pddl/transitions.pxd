@@ -1,0 +1,33 @@
+cimport cython
+
+@cython.locals(literal=int)
+cpdef bint satisfies(bytes state, tuple condition) except -1
+
+@cython.locals(position=Py_ssize_t, byte=int, fact=Py_ssize_t)
+cpdef list true_facts(bytes state)
+
+cpdef step_cost(bytes state, outcome)
+
+cdef class Transitions:
+    cdef readonly int size
+    cdef int basic_count, fact_count
+    cdef int[::1] heads, literals, starts, stratum_ends, first_waiting, next_waiting
+
+    @cython.locals(fact=int, bits=bytearray)
+    cpdef bytes pack(self, facts)
+    @cython.locals(fact=int, bits=bytearray, conditional=tuple)
+    cpdef bytes apply(self, bytes state, outcome)
+    @cython.locals(outcomes=tuple)
+    cpdef list results(self, bytes state, action)
+    cpdef list successors(self, bytes state, list actions)
+    @cython.locals(fact=int, first=int, stratum=int, axiom=int)
+    cdef bytes _derive(self, bytearray bits)
+    @cython.locals(axiom=int, position=int, literal=int, slot=int, fact=int, woken=int)
+    cdef _run(self, int todo, bytearray bits)
+
+cdef class ActionIndex:
+    cdef tuple actions
+    cdef int[::1] literals, child, sibling, first_action, next_action
+
+    @cython.locals(node=int, index=int, literal=int)
+    cpdef list applicable(self, bytes state)

@@ -1,0 +1,204 @@
+# cython: infer_types=True
+"""Kernels on packed states: which actions apply, what they lead to, and what is derived."""
+
+from array import array
+from collections.abc import Sequence
+
+from planner.model.factored import Condition, GroundAction, GroundTask, Outcome
+
+
+def satisfies(state: bytes, condition: Condition) -> bool:
+    for literal in condition:
+        if (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
+            return False
+    return True
+
+
+def true_facts(state: bytes) -> list[int]:
+    facts = []
+    for position in range(len(state)):
+        byte = state[position]
+        fact = 8 * position
+        while byte:
+            if byte & 1:
+                facts.append(fact)
+            byte >>= 1
+            fact += 1
+    return facts
+
+
+def step_cost(state: bytes, outcome: Outcome) -> float:
+    cost = outcome.cost
+    for effect in outcome.conditional:
+        if effect.cost and satisfies(state, effect.condition):
+            cost += effect.cost
+    return cost
+
+
+def _integers(values: Sequence[int]) -> "array[int]":
+    return array("i", values)
+
+
+class Transitions:
+    """Applies outcomes and axioms. It takes no time to build unless there are many axioms."""
+
+    def __init__(self, task: GroundTask) -> None:
+        axioms = [axiom for stratum in task.strata for axiom in stratum]
+        self.size = (len(task.facts) + 7) >> 3
+        self.basic_count = task.basic_count
+        self.fact_count = len(task.facts)
+        self.heads = _integers([axiom.head for axiom in axioms])
+        self.literals = _integers([literal for axiom in axioms for literal in axiom.body])
+        starts, ends = [0], []
+        for stratum in task.strata:
+            for axiom in stratum:
+                starts.append(starts[-1] + len(axiom.body))
+            ends.append(len(starts) - 1)
+        self.starts = _integers(starts)
+        self.stratum_ends = _integers(ends)
+        # Axioms that wait for a derived fact form a list: its first one, and each one's next.
+        self.first_waiting = _integers([-1] * (self.fact_count - self.basic_count))
+        self.next_waiting = _integers([-1] * len(axioms))
+
+    def pack(self, facts: Sequence[int]) -> bytes:
+        """The state with these basic facts."""
+        bits = bytearray(self.size)
+        for fact in facts:
+            bits[fact >> 3] |= 1 << (fact & 7)
+        return self._derive(bits)
+
+    def apply(self, state: bytes, outcome: Outcome) -> bytes:
+        bits = bytearray(state)
+        for fact in outcome.deletes:
+            bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
+        conditional = outcome.conditional
+        if conditional:
+            fired = []
+            for effect in conditional:
+                if satisfies(state, effect.condition):
+                    fired.append(effect)
+                    for fact in effect.deletes:
+                        bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
+            for effect in fired:
+                for fact in effect.adds:
+                    bits[fact >> 3] |= 1 << (fact & 7)
+        for fact in outcome.adds:
+            bits[fact >> 3] |= 1 << (fact & 7)
+        return self._derive(bits)
+
+    def results(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
+        """Each distinct next state with its largest cost, in the order of the outcomes."""
+        outcomes = action.outcomes
+        if len(outcomes) == 1:
+            return [(self.apply(state, outcomes[0]), step_cost(state, outcomes[0]))]
+        costs: dict[bytes, float] = {}
+        for outcome in outcomes:
+            successor = self.apply(state, outcome)
+            cost = step_cost(state, outcome)
+            if cost > costs.setdefault(successor, cost):
+                costs[successor] = cost
+        return list(costs.items())
+
+    def successors(
+        self, state: bytes, actions: list[GroundAction]
+    ) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
+        return [(action, self.results(state, action)) for action in actions]
+
+    def _derive(self, bits: bytearray) -> bytes:
+        """Recomputes the derived facts. An axiom that misses one waits until it is derived."""
+        if self.fact_count == self.basic_count:
+            return bytes(bits)
+        for fact in range(self.basic_count, self.fact_count):
+            bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
+            self.first_waiting[fact - self.basic_count] = -1
+        first = 0
+        for stratum in range(len(self.stratum_ends)):
+            for axiom in range(first, self.stratum_ends[stratum]):
+                self.next_waiting[axiom] = -1
+                self._run(axiom, bits)
+            first = self.stratum_ends[stratum]
+        return bytes(bits)
+
+    def _run(self, todo: int, bits: bytearray) -> None:
+        """Tries a list of axioms, and in turn those that wait for what they derive."""
+        while todo >= 0:
+            axiom = todo
+            todo = self.next_waiting[axiom]
+            for position in range(self.starts[axiom], self.starts[axiom + 1]):
+                literal = self.literals[position]
+                if (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
+                    slot = (literal >> 1) - self.basic_count
+                    if slot >= 0 and not literal & 1:
+                        self.next_waiting[axiom] = self.first_waiting[slot]
+                        self.first_waiting[slot] = axiom
+                    break
+            else:
+                fact = self.heads[axiom]
+                bits[fact >> 3] |= 1 << (fact & 7)
+                slot = fact - self.basic_count
+                while self.first_waiting[slot] >= 0:
+                    woken = self.first_waiting[slot]
+                    self.first_waiting[slot] = self.next_waiting[woken]
+                    self.next_waiting[woken] = todo
+                    todo = woken
+
+
+class ActionIndex:
+    """A trie of the preconditions, so that one false literal rules out all actions below it.
+
+    Positive literals come first, as most are false, and among them the common ones, which many
+    actions can share. Node 0 is the root, and also ends the lists of children.
+    """
+
+    def __init__(self, task: GroundTask) -> None:
+        self.actions = task.actions
+        width = 2 * len(task.facts)
+        uses = _integers([0]) * width
+        for action in self.actions:
+            for literal in action.precondition:
+                uses[literal] += 1
+        rank = [0] * width
+        order = sorted([(literal & 1, -uses[literal], literal) for literal in range(width)])
+        for position in range(width):
+            rank[order[position][2]] = position
+        key = rank.__getitem__
+        literals, child, sibling, first_action = [0], [0], [0], [-1]
+        next_action = []
+        nodes: dict[int, int] = {}
+        for action in self.actions:
+            node = 0
+            for literal in sorted(action.precondition, key=key):
+                parent = node
+                node = nodes.setdefault(parent * width + literal, len(literals))
+                if node == len(literals):
+                    literals.append(literal)
+                    child.append(0)
+                    sibling.append(child[parent])
+                    first_action.append(-1)
+                    child[parent] = node
+            next_action.append(first_action[node])
+            first_action[node] = len(next_action) - 1
+        self.literals = _integers(literals)
+        self.child = _integers(child)
+        self.sibling = _integers(sibling)
+        self.first_action = _integers(first_action)
+        self.next_action = _integers(next_action)
+
+    def applicable(self, state: bytes) -> list[GroundAction]:
+        """In the order of their indices."""
+        found = []
+        todo = [0]
+        while todo:
+            node = todo.pop()
+            index = self.first_action[node]
+            while index >= 0:
+                found.append(index)
+                index = self.next_action[index]
+            node = self.child[node]
+            while node:
+                literal = self.literals[node]
+                if (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 != literal & 1:
+                    todo.append(node)
+                node = self.sibling[node]
+        found.sort()
+        return [self.actions[index] for index in found]
