@@ -24,7 +24,7 @@ class Exploration:
         nodes, operators = graph.node_count, graph.operator_count
         self.prices = array("d", prices) + array("d", [0]) * (operators - len(prices))
         self.needs = array("i", [0]) * operators
-        self.needs[:] = graph.needs
+        self.needs[:] = self.graph.needs
         self.missing = array("i", [0]) * operators
         self.total = array("d", [0]) * operators
         self.cost = array("d", [0]) * nodes
