@@ -1,0 +1,260 @@
+"""An interpreter of well-formed PDDL and a brute-force solver that share nothing with planner.
+
+    oracle = Oracle(domain_text, problem_text)
+    oracle.strong, oracle.strong_cyclic, oracle.worst_cost, oracle.worst_depth
+    oracle.check(rules, guarantee)   # the rules of a plan file; raises AssertionError
+
+A state is a frozenset of atoms such as "(at a)", static and derived ones included.
+"""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+
+
+def _parse(text):
+    lines = [line.partition(";")[0] for line in text.lower().splitlines()]
+    tokens = iter(" ".join(lines).replace("(", " ( ").replace(")", " ) ").split())
+
+    def items():
+        found = []
+        for token in tokens:
+            if token == ")":
+                break
+            found.append(items() if token == "(" else token)
+        return found
+
+    return items()[0]
+
+
+def _typed(words):
+    if "-" not in words:
+        return [(word, "object") for word in words]
+    dash = words.index("-")
+    return [(word, words[dash + 1]) for word in words[:dash]] + _typed(words[dash + 2 :])
+
+
+def _text(atom, binding):
+    return f"({' '.join([binding.get(word, word) for word in atom])})"
+
+
+class Oracle:
+    def __init__(self, domain, problem):
+        self._sections = _parse(domain)[2:] + _parse(problem)[2:]
+        self._supertypes = _typed(self._items(":types"))
+        self._objects = _typed(self._items(":constants")) + _typed(self._items(":objects"))
+        self._ranges = {}
+        self._closures = {}
+        self._axioms = self._named(":derived")
+        self._has_costs = bool(self._named(":metric"))
+        facts = self._items(":init")
+        self._values = {_text(f[1], {}): Fraction(f[2]) for f in facts if f[0] == "="}
+        self.initial = self._close(frozenset(_text(f, {}) for f in facts if f[0] != "="))
+
+    def is_goal(self, state):
+        return self._holds(self._items(":goal")[0], {}, state, state)
+
+    def options(self, state):
+        """{(action name, schema number): {next state: largest cost}} of what applies."""
+        basic = frozenset(atom for atom in state if not self._is_derived(atom))
+        found = {}
+        for key, parts, binding in self._instances:
+            if self._holds(parts.get(":precondition", []), binding, state, state):
+                costs = found[key] = {}
+                for adds, deletes, cost in self._effects(parts.get(":effect", []), binding, state):
+                    after = self._close((basic - deletes) | adds)
+                    costs[after] = max(costs.get(after, 0), cost if self._has_costs else 1)
+        return found
+
+    @cached_property
+    def graph(self):
+        """{state: its options} for all that can be reached. Runs end at goals."""
+        return self._explore(self.options)
+
+    @cached_property
+    def worst_cost(self):
+        """The least worst-case cost of a strong plan; inf if there is none."""
+        return self._value(self.graph, lambda cost: cost)
+
+    @cached_property
+    def worst_depth(self):
+        return self._value(self.graph, lambda cost: 1)
+
+    @property
+    def strong(self):
+        return self.worst_cost < math.inf
+
+    @cached_property
+    def strong_cyclic(self):
+        return self._is_strong_cyclic(self.graph)
+
+    def solvable(self, guarantee):
+        return self.strong if guarantee == "strong" else self.strong_cyclic
+
+    def check(self, rules, guarantee):
+        """Assert that the rules keep the guarantee. Returns their worst cost, inf if they loop."""
+
+        def matches(literal, state):
+            return literal[5:-1] not in state if literal.startswith("(not (") else literal in state
+
+        def chosen(state):
+            rule = next((r for r in rules if all(matches(x, state) for x in r["if"])), None)
+            assert rule is not None, f"no rule for {sorted(state)}"
+            for (name, schema), costs in self.options(state).items():
+                if name == rule["then"] and rule.get("schema", schema) == schema:
+                    return {(name, schema): costs}
+            raise AssertionError(f"{rule['then']} does not apply in {sorted(state)}")
+
+        graph = self._explore(chosen)
+        cost = self._value(graph, lambda cost: cost)
+        assert guarantee in ("strong", "strong-cyclic")
+        assert self._is_strong_cyclic(graph), "a run can get stuck in a loop"
+        assert guarantee != "strong" or cost < math.inf, "a run can loop"
+        return cost
+
+    def _explore(self, options):
+        graph, todo = {}, [self.initial]
+        for state in todo:
+            if state not in graph:
+                graph[state] = {} if self.is_goal(state) else options(state)
+                todo += [after for costs in graph[state].values() for after in costs]
+        return graph
+
+    def _value(self, graph, weigh):
+        """Value iteration from above, so that a free loop never counts as a plan."""
+        values = {state: 0 if self.is_goal(state) else math.inf for state in graph}
+        changed = True
+        while changed:
+            changed = False
+            for state in reversed(graph):
+                for costs in graph[state].values():
+                    value = max(weigh(cost) + values[after] for after, cost in costs.items())
+                    if value < values[state]:
+                        values[state], changed = value, True
+        return values[self.initial]
+
+    def _is_strong_cyclic(self, graph):
+        alive, goals = set(graph), {state for state in graph if self.is_goal(state)}
+        while True:
+            hopeful = set(goals)
+            while fresh := {
+                state
+                for state in alive - hopeful
+                for costs in graph[state].values()
+                if alive.issuperset(costs) and not hopeful.isdisjoint(costs)
+            }:
+                hopeful |= fresh
+            if hopeful == alive:
+                return self.initial in alive
+            alive = hopeful
+
+    def _named(self, keyword):
+        return [section[1:] for section in self._sections if section[0] == keyword]
+
+    def _items(self, keyword):
+        return [item for section in self._named(keyword) for item in section]
+
+    @cached_property
+    def _instances(self):
+        found, names = [], []
+        for name, *rest in self._named(":action"):
+            parts = {rest[i]: rest[i + 1] for i in range(0, len(rest), 2)}
+            for binding in self._bindings(parts.get(":parameters", []), {}):
+                key = (_text([name, *binding], binding), names.count(name))
+                found.append((key, parts, binding))
+            names.append(name)
+        return found
+
+    def _is_a(self, kind, wanted):
+        if isinstance(wanted, list):
+            return any(self._is_a(kind, option) for option in wanted[1:])
+        above = (parent for child, parent in self._supertypes if child == kind != parent)
+        return wanted in (kind, "object") or any(self._is_a(parent, wanted) for parent in above)
+
+    def _bindings(self, variables, outer):
+        if id(variables) not in self._ranges or not variables:
+            pairs = _typed(variables)
+            ranges = [
+                sorted({name for name, kind in self._objects if self._is_a(kind, wanted)})
+                for _, wanted in pairs
+            ]
+            names = [name for name, _ in pairs]
+            rows = [dict(zip(names, row, strict=True)) for row in product(*ranges)]
+            self._ranges[id(variables)] = (variables, rows)  # keeps the id from being reused
+        return [outer | row for row in self._ranges[id(variables)][1]]
+
+    def _holds(self, formula, binding, state, negated_state):
+        """Atoms under an odd number of negations are looked up in `negated_state`."""
+        word = formula[0] if formula else "and"
+        states = (state, negated_state)
+        if word == "not":
+            return not self._holds(formula[1], binding, negated_state, state)
+        if word == "imply":
+            return self._holds(["or", ["not", formula[1]], formula[2]], binding, *states)
+        if word in ("and", "or"):
+            answers = (self._holds(part, binding, *states) for part in formula[1:])
+        elif word in ("forall", "exists"):
+            inner = self._bindings(formula[1], binding)
+            answers = (self._holds(formula[2], each, *states) for each in inner)
+        elif word == "=":
+            return _text(formula[1:2], binding) == _text(formula[2:], binding)
+        else:
+            return _text(formula, binding) in state
+        return all(answers) if word in ("and", "forall") else any(answers)
+
+    def _is_derived(self, atom):
+        return any(atom.strip("()").split()[0] == head[0] for head, _ in self._axioms)
+
+    def _close(self, basic):
+        """Adds the derived atoms by the alternating fixpoint, which needs no strata."""
+        if self._axioms and basic not in self._closures:
+            assumed, state = None, basic
+            while state != assumed:
+                assumed, state, before = state, basic, None
+                while state != before:
+                    before = state
+                    state |= {
+                        _text([head[0], *binding], binding)
+                        for head, body in self._axioms
+                        for binding in self._bindings(head[1:], {})
+                        if self._holds(body, binding, state, assumed)
+                    }
+            self._closures[basic] = state
+        return self._closures.get(basic, basic)
+
+    def _effects(self, effect, binding, state):
+        """The set of (adds, deletes, cost) that an effect can have in the state."""
+        word, empty = effect[0] if effect else "and", frozenset()
+        if word == "when":
+            fires = self._holds(effect[1], binding, state, state)
+            return self._effects(effect[2] if fires else [], binding, state)
+        if word in ("oneof", "probabilistic"):
+            branches = effect[1:]
+            if word == "probabilistic":
+                chances = {i + 1: Fraction(effect[i]) for i in range(1, len(effect), 2)}
+                branches = [effect[i] for i, chance in chances.items() if chance > 0]
+                branches += [[]] if sum(chances.values()) < 1 else []
+            return {each for part in branches for each in self._effects(part, binding, state)}
+        if word == "and":
+            pieces = [self._effects(part, binding, state) for part in effect[1:]]
+        elif word == "forall":
+            inner = self._bindings(effect[1], binding)
+            pieces = [self._effects(effect[2], each, state) for each in inner]
+        elif word == "increase":
+            amount = effect[2]
+            if isinstance(amount, list):
+                amount = self._values[_text(amount, binding)]
+            return {(empty, empty, Fraction(amount))}
+        elif word == "not":
+            return {(empty, frozenset([_text(effect[1], binding)]), 0)}
+        else:
+            return {(frozenset([_text(effect, binding)]), empty, 0)}
+        return {
+            (
+                empty.union(*[each[0] for each in choice]),
+                empty.union(*[each[1] for each in choice]),
+                sum(each[2] for each in choice),
+            )
+            for choice in product(*pieces)
+        }
