@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from domains.chess.game import Chess as Chess
     from domains.chess.state import ChessState as ChessState
+    from domains.graph import GraphProblem as GraphProblem
+    from domains.grid import SlipperyGrid as SlipperyGrid
+    from domains.tireworld import TriangleTireworld as TriangleTireworld
     from domains.vacuum import ErraticVacuum as ErraticVacuum
     from domains.vacuum import SlipperyVacuum as SlipperyVacuum
     from domains.vacuum import Vacuum as Vacuum
@@ -15,7 +18,10 @@ _HOMES: dict[str, str] = {
     "Chess": "chess.game",
     "ChessState": "chess.state",
     "ErraticVacuum": "vacuum",
+    "GraphProblem": "graph",
+    "SlipperyGrid": "grid",
     "SlipperyVacuum": "vacuum",
+    "TriangleTireworld": "tireworld",
     "Vacuum": "vacuum",
 }
 

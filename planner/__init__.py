@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from planner.beliefs import BeliefProblem as BeliefProblem
     from planner.errors import GoalReached as GoalReached
     from planner.errors import InvalidPlan as InvalidPlan
     from planner.errors import LimitReached as LimitReached
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from planner.plans.loading import load_plan as load_plan
     from planner.plans.plan import Plan as Plan
     from planner.plans.verification import verify as verify
+    from planner.search.conformance import check_problem as check_problem
     from planner.search.result import Result as Result
     from planner.search.result import Status as Status
     from planner.search.strategies import FrontierSearch as FrontierSearch
@@ -39,6 +41,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {
+    "BeliefProblem": "beliefs",
     "Executor": "plans.executor",
     "FrontierSearch": "search.strategies",
     "Game": "model.game",
@@ -63,8 +66,9 @@ _HOMES = {
     "Task": "pddl.task",
     "UsageError": "errors",
     "WrongTask": "plans.loading",
-    "load_plan": "plans.loading",
+    "check_problem": "search.conformance",
     "load_pddl": "pddl.loading",
+    "load_plan": "plans.loading",
     "parse_pddl": "pddl.loading",
     "require_extra": "extras",
     "solve": "solving",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import inf
 from typing import Any, TypeAlias
 
 import attrs
@@ -22,6 +23,8 @@ Heuristic: TypeAlias = Callable[[Any], float] | str | None
 STRATEGY_NAMES = (*STRATEGIES, "replan")
 HEURISTIC_NAMES = ("blind", "hmax", "hadd", "ff")
 _UNINFORMED = ("dfs", "bfs", "ucs", "ids")
+_EXPLAINING_SECONDS = 5.0
+_LEAST_EXPLAINING_SECONDS = 0.3
 
 
 def solve(
@@ -54,7 +57,12 @@ def solve(
         keep_graph=keep_graph,
     )
     return solve_within(
-        problem, limits, strategy=strategy, guarantee=guarantee, heuristic=heuristic
+        problem,
+        limits,
+        strategy=strategy,
+        guarantee=guarantee,
+        heuristic=heuristic,
+        memory_limit=memory_limit,
     )
 
 
@@ -65,8 +73,9 @@ def solve_within(
     strategy: Strategy | str | None = None,
     guarantee: Guarantee | str | None = None,
     heuristic: Heuristic = None,
+    memory_limit: float | None = None,
 ) -> Result[State, Action]:
-    """`solve`, under limits that are already running."""
+    """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
     require_problem(problem)
     factored = isinstance(problem, FactoredProblem)
     promise = _guarantee(problem, guarantee)
@@ -85,10 +94,13 @@ def solve_within(
     if not isinstance(result, Result):
         raise UsageError(f"the strategy's search() returned {brief(result)}, not a planner.Result")
     if result.status is Status.UNSOLVABLE:
+        spent = limits.stats().seconds
+        left = max(limits.deadline - limits.started - spent, _LEAST_EXPLAINING_SECONDS)
+        allowance = min(left, _EXPLAINING_SECONDS + 3 * spent), limits.max_states, memory_limit
         return attrs.evolve(
             result,
             allows_retries=problem.strong_only is None,
-            explainer=partial(_explain, problem, promise, heuristic, _allowance(limits)),
+            explainer=partial(_explain, problem, promise, heuristic, *allowance),
         )
     return result if admissible else attrs.evolve(result, optimal=False)
 
@@ -167,15 +179,26 @@ def _one_of(option: str, value: object, names: tuple[str, ...]) -> str:
     raise UsageError(f"unknown {option} {brief(value)}{hint}; choose from {', '.join(names)}")
 
 
-def _allowance(limits: Limits) -> tuple[float, float]:
-    return limits.deadline - limits.started, limits.max_states
-
-
 def _explain(
     problem: Problem[Any, Any],
     guarantee: Guarantee,
     heuristic: Heuristic,
-    allowance: tuple[float, float],
+    seconds: float,
+    max_states: float,
+    memory_limit: float | None,
     time_limit: float | None,
 ) -> str:
-    return f"Unsolvable: no {guarantee} plan exists."
+    from planner.explanation import Explanation
+
+    if isinstance(problem, FactoredProblem) and not callable(heuristic):
+        heuristic = None  # the defaults find plans and dead ends soonest
+    name = "ff" if heuristic is None and isinstance(problem, FactoredProblem) else heuristic
+    retry = partial(solve_within, problem, guarantee=Guarantee.STRONG_CYCLIC, heuristic=heuristic)
+    limits = Limits(
+        time_limit=seconds if time_limit is None else time_limit,
+        max_states=None if max_states == inf else int(max_states),
+        memory_limit=memory_limit,
+    )
+    return Explanation(
+        problem, guarantee, lambda: _steer(problem, name, "greedy")[0], retry, limits
+    ).text()

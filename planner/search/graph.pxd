@@ -3,7 +3,7 @@ cimport cython
 from planner.limits cimport Limits
 from planner.search.vectors cimport Ints, Reals
 
-cdef double UNBOUNDED, ENDLESS
+cdef double UNBOUNDED
 
 @cython.final
 cdef class Graph:
@@ -18,10 +18,10 @@ cdef class Graph:
     cdef Reals _estimates, _costs
     cdef object _actions, _results, _is_goal, _cost, _heuristic, _successors
     cdef bint _informed, _weighted
-    cdef double _patience
+    cdef double _patience, _most_outcomes
     cdef int _ticks
 
-    cpdef int start(self) except -1
+    cpdef int start(self, bint trusting=*) except -1
     cpdef bint is_goal(self, int node) noexcept
     cpdef bint is_tip(self, int node) noexcept
     cpdef bint is_decided(self, int node) noexcept

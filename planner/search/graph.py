@@ -25,7 +25,7 @@ from planner.search.vectors import Ints, Reals
 
 UNBOUNDED = inf
 # Endless repeats make no new state, so under a state limit they need a stop of their own.
-ENDLESS = 1_000_000
+ENDLESS_REPEATS = 1_000_000
 
 
 class Graph:
@@ -55,7 +55,7 @@ class Graph:
         self._successors = cast(FastSuccessors, problem).successors if fast else None
         self._informed = informed and self._heuristic is not None
         self._weighted = not unit_costs and (fast or self._cost is not None)
-        self._patience = 0.0
+        self._patience = self._most_outcomes = limits.max_states + ENDLESS_REPEATS
         self._ticks = 0
         self._news = Ints()
 
@@ -83,8 +83,13 @@ class Graph:
         self.sibling = Ints()
         self._costs = Reals()
 
-    def start(self) -> int:
-        """Add the root. This comes first, and like all that follows it can reach a limit."""
+    def start(self, trusting: bool = True) -> int:
+        """Add the root. This comes first, and like all that follows it can reach a limit.
+
+        Unless `trusting`, the heuristic is not asked about the root, so it cannot kill it unseen.
+        """
+        if not trusting:
+            self._estimates.push(0.0)
         return self._add_node(self.problem.initial)
 
     def is_goal(self, node: int) -> bool:
@@ -131,7 +136,7 @@ class Graph:
     def expand(self, node: int) -> int:
         """Add the connectors of a tip, and pass on what they prove."""
         self.limits.check(1, 0)
-        self._patience = self.limits.max_states + ENDLESS
+        self._patience = self._most_outcomes
         state = self.states[node]
         first = self.source.size
         if self._successors is None:

@@ -1,0 +1,187 @@
+"""Why a problem has no plan, in words.
+
+The account is derived afresh from the problem, so it does not matter which strategy gave the
+verdict. All further search is bounded, and what it leaves open is said to be open.
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from planner.alarm import interrupting
+from planner.errors import LimitReached
+from planner.limits import Limits
+from planner.model.factored import FactoredProblem
+from planner.model.problem import Guarantee, Problem
+from planner.plans.outline import conditions
+from planner.plans.steps import GOAL, Branch, Step
+from planner.plans.wording import action_text, brief_state, counted, literal_text, printable
+from planner.search import frontier, labelling
+from planner.search.defeats import Defeat, Defeats, Ending, Move
+from planner.search.graph import Graph
+from planner.search.result import Result, Status
+from planner.search.routing import Routing
+
+MOST_ACTIONS = 12
+MOST_MOVES = 6
+MOST_STATES = 200_000
+
+
+class Explanation:
+    """`steer()` gives the problem with its heuristic, and `retry` solves it with retries."""
+
+    def __init__(
+        self,
+        problem: Problem[Any, Any],
+        guarantee: Guarantee,
+        steer: Callable[[], Problem[Any, Any]],
+        retry: Callable[[Limits], Result[Any, Any]],
+        limits: Limits,
+    ) -> None:
+        self._problem, self._guarantee, self._limits = problem, guarantee, limits
+        self._steer, self._retry = steer, retry
+        self._goals = _Goals(problem) if isinstance(problem, FactoredProblem) else None
+
+    def text(self) -> str:
+        lines = [f"No {self._guarantee} plan exists."]
+        try:
+            missing = self._goals.unreachable(self._problem.initial) if self._goals else []
+            if missing:
+                lines.append("Nothing achieves these goal facts, so no guarantee has a plan:")
+                lines += [f"  {fact}" for fact in missing]
+            else:
+                cyclic = self._guarantee is Guarantee.STRONG_CYCLIC or self._weaken(lines)
+                self._account(lines, cyclic)
+        except LimitReached as reached:
+            lines.append(f"The explanation stops here: {reached}.")
+        return "\n".join(map(printable, lines))
+
+    def _share(self, fraction: float, most_states: float) -> Limits:
+        """Limits for one part of the work. Their progress reports keep the overall ones."""
+        left = self._limits.deadline - self._limits.started - self._limits.stats().seconds
+        return Limits(
+            time_limit=max(left, 0) * fraction,
+            max_states=int(min(self._limits.max_states, most_states)),
+            progress=lambda _: self._limits.check(),
+        )
+
+    def _weaken(self, lines: list[str]) -> bool:
+        """Say what retries would do. True if they are proved not to help."""
+        if self._problem.strong_only is not None:
+            return False
+        result = self._retry(self._share(0.4, 10 * MOST_STATES))
+        if result.status is Status.SOLVED:
+            lines.append(
+                'A strong-cyclic plan does exist: use the guarantee "strong-cyclic" if the world '
+                "may be trusted not to pick the unlucky outcome for ever."
+            )
+        elif result.status is Status.UNSOLVABLE:
+            lines.append("Retries do not help: there is no plan under any guarantee.")
+        else:
+            lines.append("Whether retries would help was not settled within the limits.")
+        return result.status is Status.UNSOLVABLE
+
+    def _account(self, lines: list[str], cyclic: bool) -> None:
+        limits = self._share(0.6, MOST_STATES)
+        graph = Graph(self._steer(), limits, cyclic=cyclic, unit_costs=True, informed=True)
+        with suppress(LimitReached), interrupting(limits):
+            graph.start(trusting=False)
+            if cyclic:
+                Routing(graph).run()
+            else:
+                frontier.FrontierLoop(frontier.Greediest(graph, informed=True)).run()
+            labelling.refute(graph)
+        if not graph.states or graph.last.data[0] < 0:
+            raise LimitReached("states" if limits.generated > limits.max_states else "time")
+        defeats = Defeats(graph, self._limits.check)
+        first = defeats.connectors(0)
+        where = f"the initial state ({brief_state(self._problem, self._problem.initial, 200)})"
+        if not first:
+            lines.append(f"No action applies in {where}, which is not a goal.")
+            return
+        lines.append(f"How each action fails from {where}:")
+        for connector in first[:MOST_ACTIONS]:
+            lines += self._story(graph, defeats, defeats.of(connector))
+        if rest := first[MOST_ACTIONS:]:
+            names = ", ".join([self._action(graph, connector) for connector in rest[:20]])
+            more = ", ..." if len(rest) > 20 else ""
+            lines.append(f"  and {counted(len(rest), 'more action')}: {names}{more}")
+
+    def _story(self, graph: Graph, defeats: Defeats, defeat: Defeat) -> list[str]:
+        moves = defeat.moves
+        if len(moves) > MOST_MOVES:
+            told = [self._move(graph, defeats, move) for move in (*moves[:2], *moves[-2:])]
+            told.insert(2, f"come {len(moves) - 4:,} more steps")
+        else:
+            told = [self._move(graph, defeats, move) for move in moves]
+        ending = self._ending(graph, defeats, defeat)
+        if len(moves) == 1:
+            return [f"  {told[0]}: {ending}."]
+        return [
+            f"  {told[0]}, where every action fails in turn. For example:",
+            *[f"    then {step}" for step in told[1:-1]],
+            f"    then {told[-1]}: {ending}.",
+        ]
+
+    def _action(self, graph: Graph, connector: int) -> str:
+        state = graph.states[graph.source.data[connector]]
+        return action_text(self._problem, state, graph.actions[connector])
+
+    def _move(self, graph: Graph, defeats: Defeats, move: Move) -> str:
+        action, outcomes = self._action(graph, move.connector), defeats.outcomes(move.connector)
+        if self._goals is None:
+            state = brief_state(self._problem, graph.states[move.outcome], 200)
+            return f"{action} {'may lead' if len(outcomes) > 1 else 'leads'} to {state}"
+        if len(outcomes) == 1:
+            return f"{action} succeeds"
+        branches = tuple([Branch(graph.states[node], 0, GOAL) for node in outcomes])
+        source = graph.states[graph.source.data[move.connector]]
+        texts = conditions(self._problem, Step(source, graph.actions[move.connector], branches))
+        return f"{action} may end with {texts[outcomes.index(move.outcome)]}"
+
+    def _ending(self, graph: Graph, defeats: Defeats, defeat: Defeat) -> str:
+        connector, node = defeat.moves[-1]
+        if node == graph.source.data[connector]:
+            return "nothing has changed, and this can repeat for ever"
+        if defeat.ending is Ending.LOOP:
+            return "the run is back in an earlier state, and this can repeat for ever"
+        if defeat.ending is Ending.UNKNOWN:
+            return "it fails further on, but the limits came before the place was found"
+        state = graph.states[node]
+        if self._goals is not None:
+            dead_end = f"a dead end, {brief_state(self._problem, state, 200)}"
+            if missing := self._goals.unreachable(state):
+                return f"{dead_end}, from which nothing achieves {' or '.join(missing[:5])}"
+        else:
+            dead_end = "a dead end"
+        if next(iter(self._problem.actions(state)), graph) is graph:
+            return f"{dead_end}, where no action applies"
+        if graph.last.data[node] < 0:
+            return f"{dead_end}, as the heuristic is infinite there"
+        return f"{dead_end}, from which every run gets stuck or goes round in circles"
+
+
+class _Goals:
+    """Finds the goal facts that cannot be reached even if nothing is ever deleted."""
+
+    def __init__(self, task: FactoredProblem) -> None:
+        self._ground = task.ground
+        self._exploration: Any = None
+
+    def unreachable(self, state: bytes) -> list[str]:
+        from planner.pddl.exploration import Exploration
+        from planner.pddl.relaxed_graph import RelaxedGraph
+
+        ground = self._ground
+        if self._exploration is None:
+            relevant = bytearray(b"\1" * 2 * len(ground.facts))
+            graph = RelaxedGraph(ground, relevant, [action.outcomes for action in ground.actions])
+            self._exploration = Exploration(graph, [1] * len(ground.actions), False)
+        if self._exploration.explore(state, ground.goal) < math.inf:
+            return []
+        return [
+            literal_text(ground.facts, literal)
+            for literal in ground.goal
+            if self._exploration.explore(state, (literal,)) == math.inf
+        ]
