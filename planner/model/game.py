@@ -11,6 +11,8 @@ from planner.model.problem import Action, State
 if TYPE_CHECKING:
     from random import Random
 
+    from planner.model.cursor import Cursor
+
 
 class Player(IntEnum):
     """Who acts. The value is the sign that turns a utility for MAX into that player's own."""
@@ -25,6 +27,7 @@ class Game(ABC, Generic[State, Action]):
 
     initial: State
     utility_bounds: tuple[float, float] | None = None
+    timed_utility: bool = False  # a quicker win has a higher utility, so no tie needs breaking
 
     @abstractmethod
     def to_move(self, state: State) -> Player:
@@ -70,6 +73,14 @@ class Game(ABC, Generic[State, Action]):
 
     def value_bounds(self, state: State) -> tuple[float, float] | None:
         """Proved bounds on the value for MAX of an unfinished game, where they are cheap."""
+        return None
+
+    def plies_left(self, state: State) -> int | None:
+        """The most moves that the game can still last. Under a time limit, it is solved first."""
+        return None
+
+    def cursor(self, state: State) -> "Cursor | None":
+        """A faster form of the rules, at this state, for alpha-beta to search instead."""
         return None
 
     def playout(self, state: State, rng: "Random") -> float:

@@ -1,0 +1,47 @@
+"""What `decide` returns."""
+
+from enum import StrEnum
+from typing import Any, Generic
+
+import attrs
+
+from planner.model.problem import Action
+
+
+class StopReason(StrEnum):
+    """Why the search stopped."""
+
+    PROVED = "proved"  # more search could change nothing
+    DEPTH = "depth"
+    TIME = "time"
+    SIMULATIONS = "simulations"
+    FORCED = "forced"  # there is only one legal move
+    TIME_COST = "time-cost"  # more search was expected to gain less than its time costs
+
+
+@attrs.frozen
+class GameStats:
+    """The work done. `depth` is the deepest finished iteration, or else the longest line seen."""
+
+    nodes: int = 0
+    leaves: int = 0
+    simulations: int = 0
+    depth: int = 0
+    seconds: float = 0.0
+
+
+@attrs.frozen
+class Decision(Generic[Action]):
+    """A move and its value for MAX. At a chance node there is a value, and the action is None.
+
+    `exact` means that no cut-off or sampling affected the value. `line` is the principal
+    variation: the actions of best play, as far as the cut-off or the first chance node.
+    """
+
+    action: Action
+    value: float
+    exact: bool
+    line: tuple[Action, ...] = ()
+    stats: GameStats = attrs.field(factory=GameStats)
+    stop_reason: StopReason = StopReason.PROVED
+    trace: Any = attrs.field(default=None, repr=False, eq=False)  # has `to_dot()`, if asked for

@@ -1,0 +1,55 @@
+"""An evaluation function that can show its reasons."""
+
+import math
+from collections.abc import Callable, Mapping
+from numbers import Real
+from typing import Generic
+
+from planner.errors import UsageError
+from planner.model.problem import State
+
+
+class WeightedFeatures(Generic[State]):
+    """The sum of weight * feature(state) over named features, each counted for MAX.
+
+        evaluate = WeightedFeatures(material=(1.0, material), mobility=(0.1, mobility))
+
+    Features may also come as one mapping. An instance can stand as a game's `evaluate`.
+    """
+
+    def __init__(
+        self,
+        features: Mapping[str, tuple[float, Callable[[State], float]]] | None = None,
+        /,
+        **named: tuple[float, Callable[[State], float]],
+    ) -> None:
+        self.features = {**(features or {}), **named}
+        for name, pair in self.features.items():
+            match pair:
+                case (Real() as weight, feature) if callable(feature) and math.isfinite(weight):
+                    pass
+                case _:
+                    raise UsageError(
+                        f"the feature {name!r} must be (a finite weight, a function), not {pair!r}"
+                    )
+        self._terms = tuple(self.features.values())
+
+    def __call__(self, state: State) -> float:
+        total = 0.0
+        for weight, feature in self._terms:
+            total += weight * feature(state)
+        return total
+
+    def shares(self, state: State) -> dict[str, float]:
+        """What each feature adds to the evaluation."""
+        return {name: weight * feature(state) for name, (weight, feature) in self.features.items()}
+
+    def explain(self, state: State) -> str:
+        """A table of each feature's value, weight and share, with the total."""
+        width = max(map(len, ("feature", *self.features)))
+        rows = [f"{'feature':<{width}} {'value':>10} {'weight':>10} {'share':>10}"]
+        for name, (weight, feature) in self.features.items():
+            value = feature(state)
+            rows.append(f"{name:<{width}} {value:>10.4g} {weight:>10.4g} {weight * value:>10.4g}")
+        rows.append(f"{'total':<{width}} {self(state):>32.4g}")
+        return "\n".join(rows)

@@ -1,0 +1,23 @@
+cimport cython
+
+from planner.model.cursor cimport Cursor, Moves
+
+cdef int _KILLER_PLIES, _MOST_TAGS, _FEW_MOVES
+cdef double _FIRST_KILLER, _SECOND_KILLER, _HISTORY
+
+@cython.final
+cdef class MoveOrder:
+    cdef bint previous, learns, _game, _killers, _history
+    cdef int[::1] _killer_tags
+    cdef double[::1] _records
+
+    @cython.locals(at=int)
+    cdef bint promote(self, Moves moves, int first, int move) noexcept
+    @cython.locals(at=int, gap=int, move=int, weight=double)
+    cdef sort(self, Cursor cursor, Moves moves, int first, int ply, int side)
+    @cython.locals(at=int)
+    cdef _sort_many(self, Moves moves, int first)
+    @cython.locals(bonus=double, killer=int, record=int)
+    cdef double _bonus(self, int tag, int ply, int side) noexcept
+    @cython.locals(at=int, tag=int, killer=int, record=int)
+    cdef learn(self, Cursor cursor, Moves moves, int first, int cut, int ply, int side)

@@ -1,0 +1,132 @@
+"""Single searches of one position: to a depth, or to the end of the game."""
+
+import contextlib
+import math
+from typing import Any, NamedTuple
+
+from planner.errors import LimitReached
+from planner.games.settings import UNLIMITED, Settings
+from planner.games.states import StateCursor
+from planner.games.tree import GameTree
+from planner.limits import Limits
+from planner.model.cursor import Cursor
+from planner.model.game import Game, Player
+from planner.search.alphabeta import FASTEST, AlphaBeta, Score
+
+MOST_BISECTIONS = 16
+RULES = (
+    *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
+    *("key", "order", "noisy_actions", "value_bounds"),
+)
+
+
+class Finding(NamedTuple):
+    """What one finished search found. It is `final` if no deeper search could differ."""
+
+    value: float
+    exact: bool
+    final: bool
+    line: tuple[Any, ...]
+    depth: int
+    trace: Any = None
+
+
+def cursor_at(game: Game[Any, Any], state: Any) -> Cursor:
+    """The game's own cursor, unless a subclass has changed a rule that the cursor copies."""
+    for holder in (game, *type(game).__mro__):
+        names = getattr(holder, "__dict__", ())
+        if "cursor" in names:
+            return game.cursor(state) or StateCursor(game, state)
+        if any(rule in names for rule in RULES):
+            break
+    return StateCursor(game, state)
+
+
+class Searcher:
+    """Successive searches share one table and one move history."""
+
+    def __init__(self, game: Game[Any, Any], state: Any, settings: Settings, limits: Limits):
+        self.game, self.state, self.settings = game, state, settings
+        self.tree = GameTree(settings, limits)
+        self._core = AlphaBeta(self.tree)
+
+    def search(self, depth: int, limits: Limits) -> Finding:
+        """The depth-limited minimax value and line. Raises `LimitReached` if time runs out."""
+        settings, core, trace = self.settings, self._core, None
+        cursor = cursor_at(self.game, self.state)
+        self.tree.start(cursor, depth, limits)
+        if settings.traces:
+            from planner.games.trace import Recorder
+
+            recorder = Recorder(self.tree, self.game, self.state)
+            core, trace = AlphaBeta(recorder), recorder.trace
+        if depth == UNLIMITED and settings.scouts and settings.uses_value_bounds:
+            lower, upper = self._bisect(cursor)
+            root = core.search(Score(lower, -FASTEST - 1), Score(upper, FASTEST + 1))
+        else:
+            root = core.search()
+
+        value, pace = root.lower.value + 0.0, root.lower.pace
+        settled = root.lower.proved and root.upper.proved
+        exact = (root.lower.proved or value <= settings.floor) and (
+            root.upper.proved or value >= settings.ceiling
+        )
+        # Quiescence can prove a long win while a quicker one lies just past the cut-off.
+        final = settled or (exact and (pace == 0 or FASTEST - abs(pace) <= depth))
+        line = _unrolled(root.line)[:depth]
+        if settings.uses_utility_bounds or settings.uses_value_bounds or settings.table_size:
+            with contextlib.suppress(LimitReached):
+                self._extend(line, value, pace, depth, limits)
+        reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
+        return Finding(value, exact, final, tuple(line), reached, trace)
+
+    def _bisect(self, cursor: Cursor) -> tuple[float, float]:
+        """Close in on the value with null windows, which cut far more than a wide one.
+
+        Large wins and losses are tried first: the value bounds make those searches shallow.
+        """
+        draw = self.settings.draw
+        lower = max(cursor.lower_bound(), self.settings.floor)
+        upper = min(cursor.upper_bound(), self.settings.ceiling)
+        for _ in range(MOST_BISECTIONS):
+            if not 0 < upper - lower < math.inf or self.tree.met_chance:
+                break
+            guess = (lower + upper) / 2
+            if guess <= draw:
+                guess = min(guess, (lower + draw) / 2)
+            else:
+                guess = max(guess, (upper + draw) / 2)
+            root = self._core.search(Score(guess, FASTEST), Score(guess, FASTEST + 1))
+            lower, upper = max(lower, root.lower.value), min(upper, root.upper.value)
+        return lower, upper
+
+    def _extend(self, line: list[Any], value: float, pace: int, depth: int, limits: Limits) -> None:
+        """A line stops where a stored bound answered. Ask from there which move keeps the value."""
+        game, state, played = self.game, self.state, 0
+        root_move = self.tree.root_move
+        try:
+            while played < len(line) < depth:
+                for action in line[played:]:
+                    state = game.result(state, action)
+                played = len(line)
+                if game.is_terminal(state) or game.to_move(state) == Player.CHANCE:
+                    return
+                side = int(game.to_move(state))
+                wanted = Score(value, pace and pace + (played if pace > 0 else -played))
+                short = Score(value, wanted.pace - side)
+                left = depth if depth == UNLIMITED else depth - played
+                self.tree.start(cursor_at(game, state), left, limits)
+                self.tree.root_move = -1
+                root = self._core.search(*((short, wanted) if side > 0 else (wanted, short)))
+                if side * root.best.value >= side * value:
+                    line += _unrolled(root.line)[:left]
+        finally:
+            self.tree.root_move = root_move
+
+
+def _unrolled(line: Any) -> list[Any]:
+    actions = []
+    while line is not None:
+        action, line = line
+        actions.append(action)
+    return actions

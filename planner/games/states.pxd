@@ -1,0 +1,47 @@
+cimport cython
+
+from planner.model.cursor cimport Cursor, Moves
+
+cdef unsigned long long _ALL_BITS
+cdef int _MOST_TAGS
+cdef object _MAX, _MIN
+
+@cython.final
+cdef class Position:
+    cdef object state
+    cdef int side
+    cdef list actions, priorities
+
+@cython.final
+cdef class StateCursor(Cursor):
+    cdef object _game, _to_move, _actions, _result, _is_terminal, _utility, _key
+    cdef bint _has_key, _has_order, _has_bounds
+    cdef Position _here
+    cdef list _line
+    cdef Py_ssize_t _ply
+    cdef double _upper
+    cdef dict _tags
+
+    cpdef int to_move(self)
+    cpdef bint is_terminal(self)
+    cpdef double utility(self)
+    cpdef double evaluate(self)
+    cdef double _number(self, value, str hook)
+    @cython.locals(move=int)
+    cpdef list_moves(self, Moves moves, bint selective)
+    cpdef list_noisy_moves(self, Moves moves)
+    @cython.locals(move=int)
+    cdef _offer(self, Moves moves, actions)
+    cpdef play(self, int move)
+    cpdef undo(self, int move)
+    cpdef action(self, int move)
+    @cython.locals(hashed=cython.longlong)
+    cpdef unsigned long long code(self)
+    cpdef key(self)
+    cpdef double lower_bound(self)
+    cpdef double upper_bound(self)
+    cpdef double priority(self, int move)
+    @cython.locals(rank=int)
+    cdef list _ask_order(self)
+    cpdef int tag(self, int move)
+    cpdef str describe(self)

@@ -1,0 +1,166 @@
+# cython: infer_types=True
+"""The cursor for games written over immutable states, which checks what their hooks return."""
+
+from collections.abc import Hashable
+from math import inf
+from typing import Any
+
+from planner.errors import ModelError
+from planner.games.contract import (
+    checked_chances,
+    checked_number,
+    checked_player,
+    defines,
+    unhashable,
+)
+from planner.model.cursor import Cursor, Moves
+from planner.model.game import Game, Player
+
+_MAX, _MIN = Player.MAX, Player.MIN
+_ALL_BITS = 2**64 - 1
+_MOST_TAGS = 1 << 16
+
+
+class Position:
+    """A state on the current line of play. A move is a place in its list of actions."""
+
+    def __init__(self) -> None:
+        self.state: Any = None
+        self.side = 0
+        self.actions: list[Any] = []
+        self.priorities: list[float] | None = None
+
+
+class StateCursor(Cursor):
+    def __init__(self, game: Game[Any, Any], state: Any) -> None:
+        self._game = game
+        self._to_move, self._actions, self._result = game.to_move, game.actions, game.result
+        self._is_terminal, self._utility = game.is_terminal, game.utility
+        self._has_key, self._has_order = defines(game, "key"), defines(game, "order")
+        self._has_bounds = defines(game, "value_bounds")
+        self._here = Position()
+        self._here.state = state
+        self._line = [self._here]
+        self._ply = 0
+        self._key: Hashable = None
+        self._upper = inf
+        self._tags: dict[Any, int] | None = {}
+
+    def to_move(self) -> int:
+        player = self._to_move(self._here.state)
+        if player is _MAX:
+            self._here.side = 1
+        elif player is _MIN:
+            self._here.side = -1
+        else:
+            self._here.side = checked_player(player, self._here.state)
+        return self._here.side
+
+    def is_terminal(self) -> bool:
+        return bool(self._is_terminal(self._here.state))
+
+    def utility(self) -> float:
+        return self._number(self._utility(self._here.state), "utility")
+
+    def evaluate(self) -> float:
+        return self._number(self._game.evaluate(self._here.state), "evaluate")
+
+    def _number(self, value: Any, hook: str) -> float:
+        if type(value) is int or type(value) is float:
+            return float(value)
+        return checked_number(value, hook, self._here.state)
+
+    def list_moves(self, moves: Moves, selective: bool) -> None:
+        here = self._here
+        if here.side:
+            self._offer(moves, self._actions(here.state))
+            return
+        here.actions, probabilities = checked_chances(self._game, here.state)
+        for move in range(len(here.actions)):
+            moves.add(move, probabilities[move])
+
+    def list_noisy_moves(self, moves: Moves) -> None:
+        self._offer(moves, self._game.noisy_actions(self._here.state))
+
+    def _offer(self, moves: Moves, actions: Any) -> None:
+        self._here.actions = [] if actions is None else list(actions)
+        self._here.priorities = None
+        for move in range(len(self._here.actions)):
+            moves.add(move)
+
+    def play(self, move: int) -> None:
+        state = self._result(self._here.state, self._here.actions[move])
+        self._ply += 1
+        if self._ply == len(self._line):
+            self._line.append(Position())
+        self._here = self._line[self._ply]
+        self._here.state = state
+
+    def undo(self, move: int) -> None:
+        self._ply -= 1
+        self._here = self._line[self._ply]
+
+    def action(self, move: int) -> Any:
+        return self._here.actions[move]
+
+    def code(self) -> int:
+        self._key = self._game.key(self._here.state) if self._has_key else self._here.state
+        try:
+            hashed = hash(self._key)
+        except TypeError as error:
+            raise unhashable(self._game, self._here.state) from error
+        return hashed & _ALL_BITS
+
+    def key(self) -> Hashable:
+        return self._key
+
+    def lower_bound(self) -> float:
+        bounds = self._game.value_bounds(self._here.state) if self._has_bounds else None
+        lower, upper = (-inf, inf) if bounds is None else bounds
+        self._upper = self._number(upper, "value_bounds")
+        return self._number(lower, "value_bounds")
+
+    def upper_bound(self) -> float:
+        return self._upper
+
+    def priority(self, move: int) -> float:
+        if not self._has_order:
+            return 0.0
+        if self._here.priorities is None:
+            self._here.priorities = self._ask_order()
+        return self._here.priorities[move]
+
+    def _ask_order(self) -> list[float]:
+        """Priorities fall off with rank, so a killer overtakes all but the first few moves."""
+        state, actions = self._here.state, self._here.actions
+        places = {id(action): place for place, action in enumerate(actions)}
+        priorities = [0.0] * len(actions)
+        for rank, action in enumerate(self._game.order(state, actions.copy())):
+            place = places.get(id(action))
+            if place is None:
+                if action not in actions:
+                    raise ModelError(
+                        f"order returned {action!r} in the state {state!r}, where it was not"
+                        " given that action: return the same actions in a new order"
+                    )
+                place = actions.index(action)
+            priorities[place] = 4.0 / (rank + 1)
+        return priorities
+
+    def tag(self, move: int) -> int:
+        if self._tags is None:
+            return -1
+        action = self._here.actions[move]
+        try:
+            tag = self._tags.get(action)
+        except TypeError:  # actions need not be hashable; there are no killers or history then
+            self._tags = None
+            return -1
+        if tag is None:
+            if len(self._tags) == _MOST_TAGS:
+                return -1
+            tag = self._tags[action] = len(self._tags)
+        return tag
+
+    def describe(self) -> str:
+        return repr(self._here.state)

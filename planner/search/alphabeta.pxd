@@ -1,0 +1,57 @@
+cimport cython
+
+from planner.search.chance cimport Expectation
+
+cdef int _BEYOND
+cdef double _INFINITY
+
+@cython.final
+cdef class Score:
+    cdef public double value
+    cdef public int pace
+    cdef public bint proved
+
+    cdef void set(self, double value, int pace, bint proved) noexcept
+    cdef void copy(self, Score other) noexcept
+    cdef bint beats(self, Score other, int side) noexcept
+    cdef void improve(self, Score other, int side) noexcept
+
+@cython.final
+cdef class Frame:
+    cdef readonly Score alpha, beta, lower, upper, best, hope
+    cdef readonly int ply, side, count, index, best_index
+    cdef readonly object line
+    cdef Expectation expectation
+    cdef readonly bint prunes, scouts, scouting, retrying, probe
+
+    cdef void reset(self) noexcept
+    cdef void open(self, int side, int count) noexcept
+    cdef bint offer(self, Score sure, Score possible) noexcept
+    cdef void at_least(self, Score score) noexcept
+    cdef void at_most(self, Score score) noexcept
+    cpdef bint is_exact(self) noexcept
+    cdef bint is_settled(self) noexcept
+    cdef bint has_null_window(self) noexcept
+
+cdef class Tree:
+    cpdef enter(self, Frame frame)
+    cpdef descend(self, Frame frame, Frame child)
+    cpdef leave(self, Frame frame)
+    cpdef label(self, Frame frame)
+
+@cython.final
+cdef class AlphaBeta:
+    cdef readonly Tree tree
+    cdef list _frames
+
+    @cython.locals(frame=Frame, child=Frame)
+    cpdef Frame search(self, Score alpha=*, Score beta=*)
+    @cython.locals(frame=Frame)
+    cdef Frame _fresh_frame(self, int ply)
+    cdef void _aim(self, Frame frame, Frame child) noexcept
+    @cython.locals(sure=Score, possible=Score, to_beat=Score, enough=Score)
+    cdef int _back_up(self, Frame frame, Frame child) except -1
+    cdef void _conclude(self, Frame frame) noexcept
+    cdef int _aim_by_chance(self, Frame frame, Expectation expectation, Frame child) except -1
+    @cython.locals(lower=Score, upper=Score)
+    cdef int _back_up_by_chance(self, Frame frame, Expectation expectation, Frame child) except -1

@@ -1,0 +1,247 @@
+# cython: infer_types=True
+"""The one alpha-beta search. Games run it to a depth, and `ids` and `idastar` to a cost.
+
+Searching a node tightens a lower and an upper bound on its value until they meet, or until one
+of them leaves the window (alpha, beta). The bounds are fail-soft: they say as much as the search
+found out, so a `Tree` can store them and start from them next time. All values are for MAX.
+"""
+
+from math import inf
+from typing import Any
+
+from planner.search.chance import Expectation
+
+FASTEST = 2**30  # the pace of a win for MAX at the root; each ply takes one off
+_BEYOND = FASTEST + 1
+_INFINITY = inf
+
+
+class Score:
+    """A value, then a pace that breaks ties. `proved` is False if it rests on an estimate."""
+
+    def __init__(self, value: float = 0.0, pace: int = 0, proved: bool = True) -> None:
+        self.set(value, pace, proved)
+
+    def set(self, value: float, pace: int, proved: bool) -> None:
+        self.value = value
+        self.pace = pace
+        self.proved = proved
+
+    def copy(self, other: "Score") -> None:
+        self.set(other.value, other.pace, other.proved)
+
+    def beats(self, other: "Score", side: int) -> bool:
+        """Whether that side (1 for MAX, -1 for MIN) strictly prefers this score."""
+        if self.value != other.value:
+            return side * self.value > side * other.value
+        return side * self.pace > side * other.pace
+
+    def improve(self, other: "Score", side: int) -> None:
+        """Become `other` if that side prefers it, or if it is the same score but proved."""
+        if other.beats(self, side) or (other.proved and not self.beats(other, side)):
+            self.copy(other)
+
+
+class Frame:
+    """One node on the path from the root. Frames are reused, so a node costs no allocation."""
+
+    def __init__(self, ply: int) -> None:
+        self.ply = ply
+        self.alpha, self.beta = Score(), Score()
+        self.lower, self.upper = Score(), Score()
+        self.best = Score()  # the most that some searched move is sure to give the mover
+        self.hope = Score()  # the most that any searched move might give the mover
+        self.reset()
+
+    def reset(self) -> None:
+        self.alpha.set(-_INFINITY, -_BEYOND, True)
+        self.beta.set(_INFINITY, _BEYOND, True)
+        self.lower.copy(self.alpha)
+        self.upper.copy(self.beta)
+        self.side = 0
+        self.count = 0  # of moves; none at a leaf
+        self.index = 0  # of the move being searched
+        self.best_index = -1
+        self.line: Any = None  # the principal variation, as nested (label, rest) pairs
+        self.expectation: Expectation | None = None  # at chance nodes
+        self.prunes = True  # False hands every child an infinite window: plain minimax
+        self.scouts = False  # try later moves with a null window first
+        self.scouting = False
+        self.retrying = False
+        self.probe = False  # search one move only, for Star2
+
+    def open(self, side: int, count: int) -> None:
+        """Make this a node where `side` chooses among `count` moves."""
+        self.side = side
+        self.count = count
+        self.best.set(-side * _INFINITY, -side * _BEYOND, True)
+        self.hope.copy(self.best)
+
+    def offer(self, sure: Score, possible: Score) -> bool:
+        """Give the mover an option worth between these scores. True if it is the best so far."""
+        side = self.side
+        proved = self.hope.proved and possible.proved
+        self.hope.improve(possible, side)
+        self.hope.proved = proved
+        if side > 0:
+            self.at_least(sure)
+        else:
+            self.at_most(sure)
+        better = sure.beats(self.best, side)
+        if better:
+            self.best.copy(sure)
+        return better
+
+    def at_least(self, score: Score) -> None:
+        self.lower.improve(score, 1)
+        if self.lower.beats(self.upper, 1):  # an estimate cannot overrule a known bound
+            self.lower.set(self.upper.value, self.upper.pace, self.lower.proved)
+
+    def at_most(self, score: Score) -> None:
+        self.upper.improve(score, -1)
+        if self.lower.beats(self.upper, 1):
+            self.upper.set(self.lower.value, self.lower.pace, self.upper.proved)
+
+    def is_exact(self) -> bool:
+        return not self.upper.beats(self.lower, 1)
+
+    def is_settled(self) -> bool:
+        """Whether the bounds have met or left the window: the alpha-beta cut."""
+        return not (
+            self.beta.beats(self.lower, 1)
+            and self.upper.beats(self.alpha, 1)
+            and self.upper.beats(self.lower, 1)
+        )
+
+    def has_null_window(self) -> bool:
+        return self.alpha.value == self.beta.value and self.alpha.pace + 1 == self.beta.pace
+
+
+class Tree:
+    """What is searched: a cursor that starts at the root and is back there at the end."""
+
+    def enter(self, frame: Frame) -> None:
+        """Set the bounds known for the current node and, unless they settle it, its moves."""
+        raise NotImplementedError
+
+    def descend(self, frame: Frame, child: Frame) -> None:
+        """Make move number `frame.index`. The child's window is already set."""
+        raise NotImplementedError
+
+    def leave(self, frame: Frame) -> None:
+        """Store the bounds that were found, and step back to the parent if there is one."""
+        raise NotImplementedError
+
+    def label(self, frame: Frame) -> object:
+        """What stands for move number `frame.index` in the principal variation."""
+        return None
+
+
+class AlphaBeta:
+    """The search loop, on a stack of its own, so that depth is limited by memory alone."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._frames = [Frame(0)]
+
+    def search(self, alpha: Score | None = None, beta: Score | None = None) -> Frame:
+        """Search from the root. The frame that comes back is valid until the next search."""
+        frame = self._frames[0]
+        frame.reset()
+        if alpha is not None:
+            frame.alpha.copy(alpha)
+        if beta is not None:
+            frame.beta.copy(beta)
+        self.tree.enter(frame)
+        while True:
+            if frame.index < frame.count and not frame.is_settled():
+                child = self._fresh_frame(frame.ply + 1)
+                if frame.expectation is None:
+                    self._aim(frame, child)
+                else:
+                    self._aim_by_chance(frame, frame.expectation, child)
+                self.tree.descend(frame, child)
+                self.tree.enter(child)
+                frame = child
+                continue
+            self._conclude(frame)
+            self.tree.leave(frame)
+            if frame.ply == 0:
+                return frame
+            child, frame = frame, self._frames[frame.ply - 1]
+            if frame.expectation is None:
+                self._back_up(frame, child)
+            else:
+                self._back_up_by_chance(frame, frame.expectation, child)
+
+    def _fresh_frame(self, ply: int) -> Frame:
+        if ply == len(self._frames):
+            self._frames.append(Frame(ply))
+        frame = self._frames[ply]
+        frame.reset()
+        return frame
+
+    def _aim(self, frame: Frame, child: Frame) -> None:
+        """Give the child the part of the window that the node's bounds leave open."""
+        if not frame.prunes:
+            return
+        child.alpha.copy(frame.lower if frame.lower.beats(frame.alpha, 1) else frame.alpha)
+        child.beta.copy(frame.upper if frame.upper.beats(frame.beta, -1) else frame.beta)
+        frame.scouting = (
+            frame.scouts and frame.index > 0 and not frame.retrying and not child.has_null_window()
+        )
+        if frame.scouting and frame.side > 0:
+            child.beta.set(child.alpha.value, child.alpha.pace + 1, True)
+        elif frame.scouting:
+            child.alpha.set(child.beta.value, child.beta.pace - 1, True)
+
+    def _back_up(self, frame: Frame, child: Frame) -> None:
+        if frame.side > 0:
+            sure, possible, to_beat = child.lower, child.upper, child.alpha
+        else:
+            sure, possible, to_beat = child.upper, child.lower, child.beta
+        if frame.scouting and sure.beats(to_beat, frame.side) and not child.is_exact():
+            # The scout found a better move, but not by how much. Unless that cuts, ask again.
+            enough = frame.beta if frame.side > 0 else frame.alpha
+            if enough.beats(sure, frame.side):
+                frame.retrying = True
+                return
+        if frame.offer(sure, possible):
+            frame.best_index = frame.index
+            if frame.ply == 0 or not frame.has_null_window():
+                frame.line = (self.tree.label(frame), child.line)
+        frame.retrying = False
+        frame.index += 1
+        if frame.probe and frame.index < frame.count:
+            frame.count = 0
+
+    def _conclude(self, frame: Frame) -> None:
+        """Once every move is searched, the mover can get no more than the best might give."""
+        if frame.side == 0:
+            return
+        if frame.index == frame.count:
+            if frame.side > 0:
+                frame.at_most(frame.hope)
+            else:
+                frame.at_least(frame.hope)
+        if frame.line is not None and frame.ply > 0:
+            attained = frame.is_exact() and not frame.lower.beats(frame.best, frame.side)
+            if not attained:
+                frame.line = None
+
+    def _aim_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:
+        child.alpha.value = expectation.alpha_for(frame.index, frame.alpha.value)
+        child.beta.value = expectation.beta_for(frame.index, frame.beta.value)
+        child.probe = expectation.probing
+
+    def _back_up_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:
+        """An average has no pace: quickness is never compared across a chance node."""
+        lower, upper = child.lower, child.upper
+        expectation.record(frame.index, lower.value, lower.proved, upper.value, upper.proved)
+        frame.index += 1
+        if frame.index == frame.count and expectation.next_pass():
+            frame.index = 0
+        frame.best.set(expectation.lower, 0, expectation.lower_is_proved())
+        frame.hope.set(expectation.upper, 0, expectation.upper_is_proved())
+        frame.at_least(frame.best)
+        frame.at_most(frame.hope)
