@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from domains.chess.game import Chess as Chess
     from domains.chess.state import ChessState as ChessState
+    from domains.connect_four.game import ConnectFour as ConnectFour
     from domains.graph import GraphProblem as GraphProblem
     from domains.grid import SlipperyGrid as SlipperyGrid
+    from domains.tictactoe import TicTacToe as TicTacToe
     from domains.tireworld import TriangleTireworld as TriangleTireworld
     from domains.vacuum import ErraticVacuum as ErraticVacuum
     from domains.vacuum import SlipperyVacuum as SlipperyVacuum
@@ -17,11 +19,13 @@ if TYPE_CHECKING:
 _HOMES: dict[str, str] = {
     "Chess": "chess.game",
     "ChessState": "chess.state",
+    "ConnectFour": "connect_four.game",
     "ErraticVacuum": "vacuum",
     "GraphProblem": "graph",
     "SlipperyGrid": "grid",
     "SlipperyVacuum": "vacuum",
     "TriangleTireworld": "tireworld",
+    "TicTacToe": "tictactoe",
     "Vacuum": "vacuum",
 }
 

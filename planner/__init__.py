@@ -14,8 +14,15 @@ if TYPE_CHECKING:
     from planner.errors import UsageError as UsageError
     from planner.extras import MissingExtra as MissingExtra
     from planner.extras import require_extra as require_extra
+    from planner.games.decide import decide as decide
+    from planner.games.decision import Decision as Decision
+    from planner.games.decision import GameStats as GameStats
+    from planner.games.decision import StopReason as StopReason
+    from planner.games.features import WeightedFeatures as WeightedFeatures
     from planner.limits import Limits as Limits
     from planner.limits import Stats as Stats
+    from planner.model.cursor import Cursor as Cursor
+    from planner.model.cursor import Moves as Moves
     from planner.model.game import Game as Game
     from planner.model.game import Player as Player
     from planner.model.problem import Guarantee as Guarantee
@@ -43,8 +50,11 @@ __version__ = "0.1.0"
 _HOMES = {
     "BeliefProblem": "beliefs",
     "Executor": "plans.executor",
+    "Cursor": "model.cursor",
+    "Decision": "games.decision",
     "FrontierSearch": "search.strategies",
     "Game": "model.game",
+    "GameStats": "games.decision",
     "GoalReached": "errors",
     "Guarantee": "model.problem",
     "InvalidPlan": "errors",
@@ -54,6 +64,7 @@ _HOMES = {
     "ModelError": "errors",
     "PddlError": "pddl.errors",
     "PddlWarning": "pddl.errors",
+    "Moves": "model.cursor",
     "Plan": "plans.plan",
     "PlannerError": "errors",
     "Player": "model.game",
@@ -62,6 +73,7 @@ _HOMES = {
     "StateNotCovered": "errors",
     "Stats": "limits",
     "Status": "search.result",
+    "StopReason": "games.decision",
     "Strategy": "search.strategy",
     "Task": "pddl.task",
     "UsageError": "errors",
@@ -70,6 +82,8 @@ _HOMES = {
     "load_pddl": "pddl.loading",
     "load_plan": "plans.loading",
     "parse_pddl": "pddl.loading",
+    "WeightedFeatures": "games.features",
+    "decide": "games.decide",
     "require_extra": "extras",
     "solve": "solving",
     "verify": "plans.verification",

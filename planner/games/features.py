@@ -1,7 +1,7 @@
 """An evaluation function that can show its reasons."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Generic
 
@@ -25,13 +25,11 @@ class WeightedFeatures(Generic[State]):
     ) -> None:
         self.features = {**(features or {}), **named}
         for name, pair in self.features.items():
-            match pair:
-                case (Real() as weight, feature) if callable(feature) and math.isfinite(weight):
-                    pass
-                case _:
-                    raise UsageError(
-                        f"the feature {name!r} must be (a finite weight, a function), not {pair!r}"
-                    )
+            weight, feature = pair if isinstance(pair, Sequence) and len(pair) == 2 else (0, None)
+            if not (isinstance(weight, Real) and math.isfinite(weight) and callable(feature)):
+                raise UsageError(
+                    f"the feature {name!r} must be (a finite weight, a function), not {pair!r}"
+                )
         self._terms = tuple(self.features.values())
 
     def __call__(self, state: State) -> float:

@@ -80,7 +80,9 @@ class MoveOrder:
             bonus += _HISTORY * self._records[record] / (self._records[record + 1] + 1)
         return bonus
 
-    def learn(self, cursor: Cursor, moves: Moves, first: int, cut: int, ply: int, side: int) -> None:
+    def learn(
+        self, cursor: Cursor, moves: Moves, first: int, cut: int, ply: int, side: int
+    ) -> None:
         """Note that the move at `cut` refuted this position, and those before it did not."""
         for at in range(first, cut + 1):
             tag = cursor.tag(moves.moves[at])

@@ -12,7 +12,6 @@ cdef class Position:
     cdef int side
     cdef list actions, priorities
 
-@cython.final
 cdef class StateCursor(Cursor):
     cdef object _game, _to_move, _actions, _result, _is_terminal, _utility, _key
     cdef bint _has_key, _has_order, _has_bounds

@@ -20,7 +20,6 @@ cdef class Visit:
 
     cdef name(self)
 
-@cython.final
 cdef class GameTree(Tree):
     cdef readonly Cursor cursor
     cdef public int root_move
@@ -53,7 +52,9 @@ cdef class GameTree(Tree):
     @cython.locals(moves=Moves, visit=Visit, expectation=Expectation, at=int)
     cdef _open_chance(self, Frame frame)
     cdef bint _probing_pays(self) noexcept
-    @cython.locals(visit=Visit, parent=Visit, first=int)
+    @cython.locals(visit=Visit, first=int)
+    cpdef arrange(self, Frame frame)
+    @cython.locals(visit=Visit, parent=Visit)
     cpdef descend(self, Frame frame, Frame child)
     cpdef leave(self, Frame frame)
     @cython.locals(visit=Visit, move=int, best=int, effort=int)

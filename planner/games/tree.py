@@ -143,7 +143,7 @@ class GameTree(Tree):
         frame.upper.set(upper, max(0, self._pace(upper, frame.ply + 1)), True)
 
     def _cut_off(self, frame: Frame) -> None:
-        """Estimate the value. In quiescence search the mover may keep that, or make a noisy move."""
+        """Estimate the value. In quiescence the mover may keep that, or make a noisy move."""
         cursor, visit, estimate = self.cursor, self._visit, self._score
         value = self._checked(cursor.evaluate(), "evaluate") if self._evaluates else self._draw
         estimate.set(value, 0, False)
@@ -212,12 +212,17 @@ class GameTree(Tree):
         self._probes += 1
         return True
 
+    def arrange(self, frame: Frame) -> None:
+        """Sort the moves still to come, if it is time. A stored best move often saves this."""
+        visit = self._visit
+        if frame.index == visit.sort_at:
+            visit.sort_at = -1
+            first = visit.first + frame.index
+            self._order.sort(self.cursor, self._moves, first, frame.ply, frame.side)
+
     def descend(self, frame: Frame, child: Frame) -> None:
         parent = self._visit
-        if frame.index == parent.sort_at:
-            parent.sort_at = -1
-            first = parent.first + frame.index
-            self._order.sort(self.cursor, self._moves, first, frame.ply, frame.side)
+        self.arrange(frame)
         if child.ply == len(self._visits):
             self._visits.append(Visit())
         visit = self._visit = self._visits[child.ply]
@@ -252,7 +257,9 @@ class GameTree(Tree):
             if frame.ply == 0:
                 self.root_move = move
             if self._order.learns and frame.count > 1:
-                self._order.learn(self.cursor, self._moves, visit.first, best, frame.ply, frame.side)
+                self._order.learn(
+                    self.cursor, self._moves, visit.first, best, frame.ply, frame.side
+                )
         if self._table is not None:
             effort = min(self.nodes - visit.nodes_before, _FASTEST)
             self._table.store(visit.code, visit.key, self._table_depth(), frame, move, effort)

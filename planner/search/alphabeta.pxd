@@ -50,8 +50,8 @@ cdef class AlphaBeta:
     cdef Frame _fresh_frame(self, int ply)
     cdef void _aim(self, Frame frame, Frame child) noexcept
     @cython.locals(sure=Score, possible=Score, to_beat=Score, enough=Score)
-    cdef int _back_up(self, Frame frame, Frame child) except -1
+    cdef _back_up(self, Frame frame, Frame child)
     cdef void _conclude(self, Frame frame) noexcept
-    cdef int _aim_by_chance(self, Frame frame, Expectation expectation, Frame child) except -1
+    cdef _aim_by_chance(self, Frame frame, Expectation expectation, Frame child)
     @cython.locals(lower=Score, upper=Score)
-    cdef int _back_up_by_chance(self, Frame frame, Expectation expectation, Frame child) except -1
+    cdef _back_up_by_chance(self, Frame frame, Expectation expectation, Frame child)

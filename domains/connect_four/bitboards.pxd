@@ -1,0 +1,69 @@
+cimport cython
+
+from planner.model.cursor cimport Cursor, Moves
+
+ctypedef unsigned long long word_t
+
+ctypedef fused bits:
+    word_t
+    object
+
+cdef word_t _ALL_BITS, _MULTIPLIER, _INCREMENT
+
+cpdef int win_score(int empty_cells) noexcept
+@cython.locals(direction=int, step=int)
+cdef bint _has_four(bits own, int height)
+@cython.locals(step=int)
+cdef bits _threats(bits own, bits empty, int height)
+@cython.locals(total=int)
+cdef int _count(bits cells)
+@cython.locals(lead=int)
+cdef double _estimate(bits mover, bits stones, bits board, bits middle, int height)
+cdef double _promise(bits own, bits empty, int column, int width, int height)
+cdef bits _look_ahead(
+    bits mover, bits stones, bits board, bits bottom, int height, int left, Scores scores
+)
+@cython.locals(side=int, column=int)
+cdef int _random_game(bits mover, bits stones, int width, int height, int left, word_t seed)
+
+@cython.final
+cdef class Scores:
+    cdef int least, most
+
+cdef class Board:
+    cdef readonly int width, height, cells
+    cdef readonly bint fits_word
+    cdef readonly list columns
+    cdef readonly object all, bottom, middle
+
+    @cython.locals(word=word_t, at=int, step=int)
+    cpdef list open_columns(self, stones)
+    @cython.locals(word=word_t)
+    cpdef bint has_four(self, own)
+    cpdef drop(self, stones, int column)
+    cpdef double promise(self, mover, stones, int column)
+    cpdef tuple score_bounds(self, mover, stones, int plies)
+    @cython.locals(word=word_t, mover_word=word_t, left=int)
+    cpdef int random_game(self, mover, stones, int plies, word_t seed)
+
+cdef class WordCursor(Cursor):
+    cdef int _width, _height, _left, _side
+    cdef word_t _all, _bottom, _middle, _first_column, _mover, _stones
+    cdef Scores _scores
+
+    cdef word_t _column(self, int move) noexcept
+    cdef word_t _look_ahead(self)
+    cpdef int to_move(self)
+    cpdef bint is_terminal(self)
+    cpdef double utility(self)
+    cpdef double evaluate(self)
+    @cython.locals(move=int, cells=word_t)
+    cpdef list_moves(self, Moves moves, bint selective)
+    cpdef play(self, int move)
+    cpdef undo(self, int move)
+    cpdef action(self, int move)
+    cpdef unsigned long long code(self)
+    cpdef double lower_bound(self)
+    cpdef double upper_bound(self)
+    @cython.locals(cell=word_t, empty=word_t)
+    cpdef double priority(self, int move)

@@ -1,0 +1,220 @@
+# cython: cdivision=True, infer_types=True
+"""The rules of Connect Four as bit operations.
+
+Each column takes height + 1 bits, from the bottom up; the spare bit on top keeps lines from
+wrapping round. `mover` holds the stones of the player to move, and `stones` those of both.
+The functions compile twice: for 64-bit words, and for Python's integers on larger boards.
+"""
+
+from planner.model.cursor import Cursor, Moves
+
+_ALL_BITS = 2**64 - 1
+_MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407  # Knuth's 64-bit generator
+
+
+def win_score(empty_cells: int) -> int:
+    """Pons's score for a win that leaves this many cells empty; 0 if there is no room for it."""
+    return empty_cells // 2 + 1 if empty_cells >= 0 else 0
+
+
+def _has_four(own: int, height: int) -> bool:
+    for direction in range(4):
+        step = height + direction - 1 if direction else 1  # up, and three ways across
+        pairs = own & (own >> step)
+        if pairs & (pairs >> 2 * step):
+            return True
+    return False
+
+
+def _threats(own: int, empty: int, height: int) -> int:
+    """The empty cells that would give these stones four in a row."""
+    cells = (own << 1) & (own << 2) & (own << 3)
+    for step in range(height, height + 3):
+        before, after = own << step, own >> step
+        cells |= before & (own << 2 * step) & (after | (own << 3 * step))
+        cells |= after & (own >> 2 * step) & (before | (own >> 3 * step))
+    return cells & empty
+
+
+def _count(cells: int) -> int:
+    total = 0
+    while cells:
+        cells &= cells - 1
+        total += 1
+    return total
+
+
+def _estimate(mover: int, stones: int, board: int, middle: int, height: int) -> float:
+    """The mover's lead in threats and in central stones, squeezed below the slowest win."""
+    other, empty = stones ^ mover, board ^ stones
+    lead = 4 * (_count(_threats(mover, empty, height)) - _count(_threats(other, empty, height)))
+    lead += _count(mover & middle) - _count(other & middle)
+    return lead / (abs(lead) + 16.0)
+
+
+def _promise(own: int, empty: int, column: int, width: int, height: int) -> float:
+    """How good a move looks: by the threats that the mover then has, then by nearness to the
+    middle. `own` and `empty` are as the move leaves them."""
+    return 2 * width * _count(_threats(own, empty, height)) - abs(2 * column + 1 - width)
+
+
+def _look_ahead(
+    mover: int, stones: int, board: int, bottom: int, height: int, left: int, scores: "Scores"
+) -> int:
+    """The moves that win at once, or else those that do not lose at once, or else all.
+
+    What that proves about the mover's score, with `left` cells empty, goes into `scores`.
+    """
+    playable, empty = (stones + bottom) & board, board ^ stones
+    winning = playable & _threats(mover, empty, height)
+    if winning:
+        scores.least = scores.most = win_score(left - 1)
+        return winning
+    danger = _threats(stones ^ mover, empty, height)
+    forced = playable & danger
+    safe = (forced if forced else playable) & ~(danger >> 1)
+    if forced & (forced - 1) or not safe:
+        scores.least = scores.most = -win_score(left - 2)
+        return playable
+    scores.least, scores.most = -win_score(left - 4), win_score(left - 3)
+    return safe
+
+
+def _random_game(mover: int, stones: int, width: int, height: int, left: int, seed: int) -> int:
+    """The score, for the mover, of playing an unfinished game out at random."""
+    one, side = (stones | 1) & 1, 1  # `one` is as wide as the boards
+    while left:
+        seed = (seed * _MULTIPLIER + _INCREMENT) & _ALL_BITS
+        column = ((seed >> 32) * width) >> 32
+        bottom = one << column * (height + 1)
+        cell = (stones + bottom) & ((bottom << height) - bottom)
+        if cell:
+            left -= 1
+            if _has_four(mover | cell, height):
+                return side * win_score(left)
+            mover, stones, side = stones ^ mover, stones | cell, -side
+    return 0
+
+
+class Scores:
+    def __init__(self) -> None:
+        self.least = self.most = 0
+
+
+class Board:
+    """One size of board, and the rules for positions that are held in Python's integers."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height, self.cells = width, height, width * height
+        self.fits_word = width * (height + 1) <= 64 and 3 * (height + 2) < 64
+        self.columns = [((1 << height) - 1) << column * (height + 1) for column in range(width)]
+        self.all = sum(self.columns)
+        self.bottom = self.all & ~(self.all << 1)
+        self.middle = self.columns[width // 2] | self.columns[(width - 1) // 2]
+
+    def open_columns(self, stones: int) -> list[int]:
+        """The columns with room, counted from 1."""
+        if self.fits_word:
+            word = stones
+            step = self.height + 1
+            return [at + 1 for at in range(self.width) if not word >> (at * step + step - 2) & 1]
+        return [at + 1 for at in range(self.width) if self.columns[at] & ~stones]
+
+    def drop(self, stones: int, column: int) -> int:
+        """The cell where a stone lands in this column (from 0), or 0 if it is full."""
+        return (stones + self.bottom) & self.columns[column]
+
+    def has_four(self, own: int) -> bool:
+        if self.fits_word:
+            word = own
+            return _has_four(word, self.height)
+        return _has_four(own, self.height)
+
+    def estimate(self, mover: int, stones: int) -> float:
+        return _estimate(mover, stones, self.all, self.middle, self.height)
+
+    def promise(self, mover: int, stones: int, column: int) -> float:
+        cell = self.drop(stones, column)
+        return _promise(mover | cell, self.all ^ stones ^ cell, column, self.width, self.height)
+
+    def score_bounds(self, mover: int, stones: int, plies: int) -> tuple[int, int]:
+        scores = Scores()
+        _look_ahead(mover, stones, self.all, self.bottom, self.height, self.cells - plies, scores)
+        return scores.least, scores.most
+
+    def random_game(self, mover: int, stones: int, plies: int, seed: int) -> int:
+        left = self.cells - plies
+        if self.fits_word:
+            mover_word, word = mover, stones
+            return _random_game(mover_word, word, self.width, self.height, left, seed)
+        return _random_game(mover, stones, self.width, self.height, left, seed)
+
+
+class WordCursor(Cursor):
+    """An unfinished position on a board that fits a 64-bit word. Moves are columns, from 0."""
+
+    def __init__(self, board: Board, mover: int, stones: int, plies: int) -> None:
+        self._width, self._height = board.width, board.height
+        self._all, self._bottom, self._middle = board.all, board.bottom, board.middle
+        self._first_column = board.columns[0]
+        self._mover, self._stones = mover, stones
+        self._left = board.cells - plies
+        self._side = -1 if plies % 2 else 1
+        self._scores = Scores()
+
+    def _column(self, move: int) -> int:
+        return self._first_column << move * (self._height + 1)
+
+    def _look_ahead(self) -> int:
+        mover, stones, height = self._mover, self._stones, self._height
+        return _look_ahead(mover, stones, self._all, self._bottom, height, self._left, self._scores)
+
+    def to_move(self) -> int:
+        return self._side
+
+    def is_terminal(self) -> bool:
+        return self._left == 0 or _has_four(self._stones ^ self._mover, self._height)
+
+    def utility(self) -> float:
+        won = _has_four(self._stones ^ self._mover, self._height)
+        return -self._side * win_score(self._left) if won else 0
+
+    def evaluate(self) -> float:
+        lead = _estimate(self._mover, self._stones, self._all, self._middle, self._height)
+        return self._side * lead
+
+    def list_moves(self, moves: Moves, selective: bool) -> None:
+        cells = self._look_ahead() if selective else (self._stones + self._bottom) & self._all
+        for move in range(self._width):
+            if cells & self._column(move):
+                moves.add(move)
+
+    def play(self, move: int) -> None:
+        self._mover ^= self._stones
+        self._stones |= (self._stones + self._bottom) & self._column(move)
+        self._left -= 1
+        self._side = -self._side
+
+    def undo(self, move: int) -> None:
+        self._stones ^= ((self._stones + self._bottom) >> 1) & self._column(move)
+        self._mover ^= self._stones
+        self._left += 1
+        self._side = -self._side
+
+    def action(self, move: int) -> int:
+        return move + 1
+
+    def code(self) -> int:
+        return self._mover + self._stones
+
+    def lower_bound(self) -> float:
+        self._look_ahead()
+        return self._scores.least if self._side > 0 else -self._scores.most
+
+    def upper_bound(self) -> float:
+        return self._scores.most if self._side > 0 else -self._scores.least
+
+    def priority(self, move: int) -> float:
+        cell = (self._stones + self._bottom) & self._column(move)
+        empty = self._all ^ self._stones ^ cell
+        return _promise(self._mover | cell, empty, move, self._width, self._height)

@@ -1,0 +1,126 @@
+"""Connect Four as a `Game`."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from domains.connect_four.bitboards import Board, WordCursor, win_score
+from planner import Cursor, Game, Player, UsageError
+
+if TYPE_CHECKING:
+    from random import Random
+
+LONGEST_SIDE = 1000
+_PLAYERS = (Player.MAX, Player.MIN)
+
+
+class Position(NamedTuple):
+    """Bitboards of the stones of the player to move and of all stones, and the moves made."""
+
+    mover: int
+    stones: int
+    plies: int
+    won: bool  # by the last move
+
+
+class ConnectFour(Game[Position, int]):
+    """An action is a column, counted from 1. The first player, X, is MAX.
+
+    The utility is Pons's score: 0 for a draw, and otherwise one more than the number of stones
+    that the winner could still have played. On 7 x 6 that is 22 minus the winner's stones.
+    """
+
+    initial = Position(0, 0, 0, False)
+    timed_utility = True
+
+    def __init__(self, width: int = 7, height: int = 6) -> None:
+        for name, size in ("width", width), ("height", height):
+            if isinstance(size, bool) or not isinstance(size, int) or not 0 < size <= LONGEST_SIDE:
+                raise UsageError(
+                    f"{name} must be a whole number from 1 to {LONGEST_SIDE}, not {size!r}"
+                )
+        self.width, self.height = width, height
+        self._cells = width * height
+        self._board = Board(width, height)
+        quickest = max(1, win_score(self._cells - 7))
+        self.utility_bounds = (-quickest, quickest)
+
+    def to_move(self, state: Position) -> Player:
+        return _PLAYERS[state.plies & 1]
+
+    def actions(self, state: Position) -> list[int]:
+        return self._board.open_columns(state.stones)
+
+    def result(self, state: Position, action: int) -> Position:
+        if not 1 <= action <= self.width:
+            raise UsageError(f"there is no column {action}: they run from 1 to {self.width}")
+        mover, stones, plies, _ = state
+        cell = self._board.drop(stones, action - 1)
+        if not cell:
+            raise UsageError(f"column {action} is full")
+        won = self._board.has_four(mover | cell)
+        return tuple.__new__(Position, (stones ^ mover, stones | cell, plies + 1, won))
+
+    def is_terminal(self, state: Position) -> bool:
+        return state.won or state.plies == self._cells
+
+    def utility(self, state: Position) -> int:
+        return -self.to_move(state) * win_score(self._cells - state.plies) if state.won else 0
+
+    def evaluate(self, state: Position) -> float:
+        """Between -1 and 1, so below any win: the lead in threats and in central stones."""
+        return self.to_move(state) * self._board.estimate(state.mover, state.stones)
+
+    def order(self, state: Position, actions: Sequence[int]) -> list[int]:
+        promise = self._board.promise
+        return sorted(actions, key=lambda column: -promise(state.mover, state.stones, column - 1))
+
+    def value_bounds(self, state: Position) -> tuple[int, int]:
+        least, most = self._board.score_bounds(state.mover, state.stones, state.plies)
+        return (-most, -least) if state.plies & 1 else (least, most)
+
+    def plies_left(self, state: Position) -> int:
+        return self._cells - state.plies
+
+    def cursor(self, state: Position) -> Cursor | None:
+        if not self._board.fits_word:
+            return None
+        return WordCursor(self._board, state.mover, state.stones, state.plies)
+
+    def playout(self, state: Position, rng: "Random") -> int:
+        mover, stones, plies, won = state
+        if won:
+            return self.utility(state)
+        score = self._board.random_game(mover, stones, plies, rng.getrandbits(64))
+        return -score if plies & 1 else score
+
+    def parse(self, text: str) -> Position:
+        """The columns played so far, as in "4453"; past nine columns, as in "4 10 5 3"."""
+        pattern = r"[^\s,]" if self.width < 10 else r"[^\s,]+"
+        state = self.initial
+        for number, column in enumerate(re.findall(pattern, text), 1):
+            try:
+                state = self.result(state, self.parse_action(state, column))
+            except UsageError as error:
+                raise UsageError(f"move {number} of {text!r}: {error}") from None
+        return state
+
+    def parse_action(self, state: Position, text: str) -> int:
+        if self.is_terminal(state):
+            raise UsageError("the game is already over")
+        if not re.fullmatch("[0-9]{1,9}", text.strip()):
+            raise UsageError(f"{text!r} is not a column: give a number from 1 to {self.width}")
+        self.result(state, int(text))
+        return int(text)
+
+    def describe(self, state: Position) -> str:
+        first = state.mover ^ state.stones if state.plies & 1 else state.mover
+
+        def mark(column: int, row: int) -> str:
+            cell = 1 << column * (self.height + 1) + row
+            return "X" if first & cell else "O" if state.stones & cell else "."
+
+        rows = [[mark(at, row) for at in range(self.width)] for row in range(self.height)]
+        rows = [*reversed(rows), [str(at + 1) for at in range(self.width)]]
+        pad = len(str(self.width))
+        return "\n".join(" ".join(cell.rjust(pad) for cell in row) for row in rows)
