@@ -1,0 +1,106 @@
+"""The results file: one JSON object a line, appended as each job ends."""
+
+import json
+import os
+from codecs import BOM_UTF8
+from pathlib import Path
+from typing import Any, Self
+
+from planner.errors import UsageError
+
+FORMAT, VERSION = "andor-batch", 1
+
+Record = dict[str, Any]
+
+
+class Journal:
+    """`records` has the latest result of each job, by its id. One run at a time holds the file.
+
+    Opening drops a last line that an interruption tore, and changes nothing else. A file with
+    anything but results in it is refused.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.records: dict[str, Record] = {}
+        try:
+            if path.exists() and not path.is_file():
+                raise UsageError(f"{path} is not a regular file, so it cannot hold results")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = path.open("a+b")
+        except OSError as error:
+            raise UsageError(f"cannot write results to {path}: {error.strerror}") from None
+        try:
+            self._lock()
+            self._read()
+        except BaseException:
+            self._file.close()
+            raise
+
+    def _lock(self) -> None:
+        if os.name == "posix":
+            import fcntl
+
+            try:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UsageError(f"another run is writing to {self.path}") from None
+            except OSError:
+                pass  # some network file systems have no locks
+
+    def _read(self) -> None:
+        self._file.seek(0)
+        content = self._file.read()
+        lines = content.removeprefix(BOM_UTF8).splitlines(keepends=True)
+        while lines and not lines[-1].strip():
+            content = content.removesuffix(lines.pop())
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                if number == len(lines) and self._is_torn(line):
+                    self._file.truncate(len(content) - len(line))
+                    return
+                record = None
+            self._check(record, number)
+            self.records[record["id"]] = record
+        if lines and not content.endswith(b"\n"):
+            self._write(b"\n")
+
+    def _is_torn(self, line: bytes) -> bool:
+        line, opening = line.strip(b"\0\r\n"), json.dumps({"format": FORMAT})[:-1].encode()
+        if self.records:
+            return line[:1] in (b"", b"{")
+        return line[: len(opening)] == opening[: len(line)]
+
+    def _check(self, record: Any, number: int) -> None:
+        ours = isinstance(record, dict) and record.get("format") == FORMAT
+        if ours and record.get("version") != VERSION:
+            raise UsageError(
+                f"{self.path}:{number}: this result has version {record.get('version')!r}, and this"
+                f" planner reads version {VERSION}; upgrade it, or choose another results file"
+            )
+        if not ours or not all(isinstance(record.get(key), str) for key in ("id", "status")):
+            raise UsageError(
+                f"{self.path}:{number}: this line is not a batch result; remove it, or choose"
+                " another results file"
+            )
+
+    def append(self, job_id: str, fields: Record) -> Record:
+        record = {"format": FORMAT, "version": VERSION, "id": job_id, **fields}
+        self._write(json.dumps(record).encode() + b"\n")
+        self.records[job_id] = record
+        return record
+
+    def _write(self, content: bytes) -> None:
+        self._file.write(content)
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()

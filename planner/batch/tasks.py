@@ -1,0 +1,159 @@
+"""Reads a list of tasks, as typed or as saved by a spreadsheet."""
+
+import codecs
+import csv
+import io
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
+
+from planner.errors import UsageError
+
+OPTION_COLUMNS = ("strategy", "guarantee", "heuristic", "time_limit", "memory_limit")
+_COLUMNS = ("domain", "problem", "name", *OPTION_COLUMNS)
+_SYNONYMS = {"domain_file": "domain", "problem_file": "problem", "instance": "problem"}
+_DELIMITERS = "\t;,| "
+
+Rows = list[tuple[int, list[str]]]  # each with its line number
+
+
+@attrs.frozen
+class ListedTask:
+    """A row of the list. `problem` alone is anything that `planner solve` takes as one word."""
+
+    folder: Path  # paths are relative to it
+    name: str
+    domain: str | None
+    problem: str
+    options: Mapping[str, str | float]
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (self.domain, self.problem) if self.domain else (self.problem,)
+
+
+def read_tasks(path: Path) -> list[ListedTask]:
+    """The tasks in the list. Without a header, a row is a domain and a problem, or a problem."""
+    try:
+        text = _decode(path.read_bytes(), path)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    columns, rows = _table(text, path)
+    tasks = []
+    for line, cells in rows:
+        if columns is None:
+            cells = [cell for cell in cells if cell]
+            names = ["domain", "problem"][-len(cells) :]
+            if len(cells) > 2:
+                raise UsageError(
+                    f"{path}:{line}: with more than two columns, the list needs a header that names"
+                    " 'domain' and 'problem'"
+                )
+        elif (names := columns) == _headings(cells):
+            continue  # two lists were joined
+        elif any(cells[len(columns) :]):
+            raise UsageError(f"{path}:{line}: this row has more cells than the header")
+        row = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
+        tasks.append(_task(row, path, line))
+    if not tasks:
+        raise UsageError(f"{path} lists no tasks")
+    return tasks
+
+
+def _decode(content: bytes, path: Path) -> str:
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise UsageError(f"{path} is not a text file: save it as CSV or tab-separated text")
+    return text.replace("\ufeff", "").rstrip("\x1a")
+
+
+def _table(text: str, path: Path) -> tuple[list[str] | None, Rows]:
+    """The header, if there is one, and the rows below it."""
+    readings = {delimiter: _rows(text, delimiter, path) for delimiter in _DELIMITERS}
+    for rows in readings.values():
+        for index, (line, cells) in enumerate(rows):
+            names = _headings(cells)
+            if "problem" in names and ("domain" in names or _is_first_table_row(rows, index)):
+                for name in _COLUMNS:
+                    if names.count(name) > 1:
+                        raise UsageError(f"{path}:{line}: two columns are named {name!r}")
+                below = [row for row in rows[index + 1 :] if not row[1][0].startswith("#")]
+                if len(names) == 1:  # then a comma belongs to a problem's arguments
+                    below = [row for row in _uncommented(readings["\t"]) if row[0] > line]
+                return names, below
+    for delimiter, rows in readings.items():
+        rows = _uncommented(rows)
+        # Of a row's two cells, both are files; "vacuum:squares=3,wet=True" is one cell.
+        if any(
+            len(cells) > 1 and (delimiter == "\t" or cells[0].lower().endswith(".pddl"))
+            for cells in ([cell for cell in cells if cell] for _, cells in rows)
+        ):
+            return None, rows
+    return None, _uncommented(readings["\t"])
+
+
+def _uncommented(rows: Rows) -> Rows:
+    return [row for row in rows if not row[1][0].startswith(("#", "sep="))]
+
+
+def _is_first_table_row(rows: Rows, index: int) -> bool:
+    """Whether only titles come before this row, and it is no title itself."""
+    names = _headings(rows[index][1])
+    titles = all(len(cells) == 1 for _, cells in rows[:index])
+    return titles and (names[0] in _COLUMNS or len(rows[-1][1]) == len(names))
+
+
+def _rows(text: str, delimiter: str, path: Path) -> Rows:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    rows = []
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if "".join(cells).strip(_DELIMITERS):
+                rows.append((reader.line_num, cells))
+    except csv.Error as error:
+        raise UsageError(f"{path}:{reader.line_num}: {error}") from None
+    return rows
+
+
+def _headings(cells: list[str]) -> list[str]:
+    names = (re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower()) for cell in cells)
+    return [_SYNONYMS.get(name, name) for name in names]
+
+
+def _task(row: dict[str, str], path: Path, line: int) -> ListedTask:
+    if "problem" not in row:
+        raise UsageError(f"{path}:{line}: this row names no problem")
+    if "\n" in row["problem"] + row.get("domain", ""):
+        raise UsageError(f"{path}:{line}: a cell runs over several lines; is a quote left open?")
+    folder = path.absolute().parent
+    options: dict[str, str | float] = {}
+    for name in filter(row.__contains__, OPTION_COLUMNS):
+        limit = name.endswith("_limit")
+        options[name] = _limit(row[name], f"{path}:{line}: {name}") if limit else row[name].lower()
+    domain, problem = (_local(row.get(name, ""), folder) for name in ("domain", "problem"))
+    name = row.get("name", problem)
+    return ListedTask(folder, name, None if domain in ("", "-") else domain, problem, options)
+
+
+def _limit(cell: str, place: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+        raise UsageError(f"{place} {cell!r} is ambiguous: write it without a thousands separator")
+    if not re.fullmatch(r"\d+([.,]\d+)?", cell) or not (value := float(cell.replace(",", "."))):
+        raise UsageError(f"{place} must be a number above 0, not {cell!r}")
+    return value
+
+
+def _local(word: str, folder: Path) -> str:
+    """The path with Windows separators turned round, if that makes it name a file."""
+    turned = word.replace("\\", "/")
+    return turned if os.path.exists(folder / turned.partition(":")[0]) else word

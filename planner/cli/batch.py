@@ -1,0 +1,110 @@
+"""`planner batch`: solve a list of tasks."""
+
+import math
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from planner.batch.journal import Journal, Record
+from planner.batch.runner import run_jobs
+from planner.batch.solve_job import solve_jobs
+from planner.batch.tasks import read_tasks
+from planner.cli.exits import say
+from planner.errors import UsageError
+from planner.model.problem import Guarantee
+from planner.solving import HEURISTIC_NAMES, STRATEGY_NAMES
+
+VERDICTS = ("solved", "unsolvable")
+FAILURES = ("limit", "error", "crashed")
+
+
+def _positive(_: click.Context, __: click.Parameter, value: float) -> float:
+    if not 0 < value < math.inf:
+        raise click.BadParameter(f"it must be a number above 0, not {value:g}")
+    return value
+
+
+@click.command()
+@click.argument("tasks", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The JSON Lines file to append to.  [default: TASKS.results.jsonl, in this folder]",
+)
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    help="Tasks at a time.  [default: 1, or as many as the cluster takes]",
+)
+@click.option(
+    "--time-limit",
+    metavar="SECONDS",
+    default=300.0,
+    show_default=True,
+    callback=_positive,
+    help="For each task.",
+)
+@click.option(
+    "--memory-limit",
+    metavar="MB",
+    default=4096.0,
+    show_default=True,
+    callback=_positive,
+    help="For each task.",
+)
+@click.option("--strategy", type=click.Choice(STRATEGY_NAMES))
+@click.option("--guarantee", type=click.Choice([guarantee.value for guarantee in Guarantee]))
+@click.option("--heuristic", type=click.Choice(HEURISTIC_NAMES))
+@click.option(
+    "--plans",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save each plan, as JSON, in this folder.",
+)
+@click.option("--retry", is_flag=True, help="Run again the tasks that ended without a verdict.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster (extra `cluster`).")
+def batch(
+    tasks: Path,
+    output: Path | None,
+    jobs: int | None,
+    plans: Path | None,
+    retry: bool,
+    scheduler: str | None,
+    **options: str | float | None,
+) -> None:
+    """Solve a list of tasks, each in a process of its own.
+
+    TASKS is a table with the columns `domain` and `problem`, and paths relative to it. Run the
+    same command again to resume. The exit code is 0 once every task has a result, of any kind.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    work = solve_jobs(read_tasks(tasks), given, plans)
+    output = output or Path(f"{tasks.stem}.results.jsonl")
+    if plans is not None:
+        try:
+            plans.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"cannot save plans in {plans}: {error.strerror}") from None
+
+    def report(record: Record, done: int) -> None:
+        status = f"{record['limit']} limit" if record.get("limit") else record["status"]
+        cause = "".join(f": {line}" for line in record.get("message", "").splitlines()[-1:])
+        count = f"{done:>{len(str(len(work)))}}/{len(work)}"
+        say(f"[{count}] {status:<12} {record['seconds']:7.2f} s  {record['name']}{cause}")
+
+    with Journal(output) as journal:
+        if known := sum(job.id in journal.records for job in work):
+            say(f"{output} has results for {known} of the {len(work)} tasks")
+        redo = FAILURES if retry else ()
+        try:
+            records = run_jobs(
+                work, journal, parallel=jobs, scheduler=scheduler, redo=redo, progress=report
+            )
+        except KeyboardInterrupt:
+            say(f"the results so far are in {output}; run the same command to resume")
+            raise
+    counts = Counter(record["status"] for record in records)
+    tally = ", ".join(f"{counts[name]} {name}" for name in VERDICTS + FAILURES if counts[name])
+    click.echo(f"{tally}; the results are in {output}")

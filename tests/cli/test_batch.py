@@ -1,0 +1,105 @@
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from planner.batch.solve_job import PLANNER
+from planner.cli import main
+from tests.support.batches import results, write_list
+from tests.support.processes import eventually, is_gone, written_pids
+
+RESULTS = Path("tasks.results.jsonl")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def batch(*words):
+    done = CliRunner().invoke(main, ["batch", *words])
+    assert done.exit_code == 0, done.output
+    return done
+
+
+def test_every_kind_of_ending_is_recorded_and_the_rest_go_on(tmp_path):
+    tasks = write_list(
+        tmp_path / "list",
+        "\tmine.py:crash",
+        "\tmine.py:hog\t150",
+        "\tmissing.py:Mine",
+        "\tslippery-vacuum",
+        "\tmine.py:chatty",
+        header="domain\tproblem\tmemory_limit",
+    )
+    done = batch(tasks, "--jobs", "2", "--plans", "plans")
+    found = {record["problem"]: record for record in results(RESULTS)}
+    assert "signal 9" in found["mine.py:crash"]["message"]
+    assert found["mine.py:hog"]["limit"] == "memory"
+    assert "no file missing.py" in found["missing.py:Mine"]["message"]
+    assert found["slippery-vacuum"]["status"] == "unsolvable"
+    assert (found["mine.py:chatty"]["status"], found["mine.py:chatty"]["worst_cost"]) == (
+        "solved",
+        2,
+    )
+    assert json.loads(Path(found["mine.py:chatty"]["plan"]).read_text())["format"] == "andor-plan"
+    assert done.stdout.startswith("1 solved, 1 unsolvable, 1 limit, 1 error, 1 crashed")
+    assert "[5/5]" in done.stderr
+
+
+def test_a_result_counts_only_for_the_same_files_and_options(tmp_path):
+    tasks = write_list(tmp_path / "list", "mine.py:Count")
+    batch(tasks)
+    assert "has results for 1 of the 1" in batch(tasks, "--retry", "--jobs", "2").stderr
+    batch(tasks, "--strategy", "bfs")
+    (tmp_path / "list/neighbour.py").write_text("GOAL = 30\n")
+    batch(tasks)
+    assert [record["status"] for record in results(RESULTS)] == ["solved", "solved", "unsolvable"]
+
+
+def test_a_task_that_hangs_is_ended_and_runs_again_only_on_request(tmp_path):
+    tasks = write_list(tmp_path, "mine.py:stubborn")
+    for more in ([], [], ["--retry"]):
+        batch(tasks, "--time-limit", "0.1", *more)
+    assert [(r["status"], r.get("limit")) for r in results(RESULTS)] == [("limit", "time")] * 2
+
+
+@pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_an_interrupted_batch_leaves_no_process_and_resumes(tmp_path, how, code):
+    tasks = write_list(tmp_path, "mine.py:Count", "mine.py:hang_once:marker")
+    with subprocess.Popen(
+        [*PLANNER, "batch", tasks],
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell that runs the tests in the background tells them to ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as running:
+        task, _ = written_pids(tmp_path / "marker")
+        running.send_signal(how)
+        assert "Traceback" not in running.communicate(timeout=30)[1]
+    assert running.returncode == code
+    eventually(lambda: is_gone(task))
+    assert len(results(RESULTS)) == 1
+    batch(tasks)
+    assert [record["status"] for record in results(RESULTS)] == ["solved", "solved"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["nowhere.tsv"], "cannot read nowhere.tsv"),
+        (["tasks.tsv", "-o", "tasks.tsv"], "not a batch result"),
+        (["tasks.tsv", "--time-limit", "nan"], "above 0"),
+        (["tasks.tsv", "--jobs", "0"], "--jobs"),
+        (["tasks.tsv", "--strategy", "luck"], "luck"),
+        (["tasks.tsv", "--plans", "mine.py/plans"], "cannot save plans"),
+    ],
+)
+def test_bad_usage_is_refused_before_any_work(tmp_path, words, message):
+    write_list(tmp_path, "mine.py:Count")
+    done = CliRunner().invoke(main, ["batch", *words])
+    assert (done.exit_code, message in done.stderr) == (2, True)
+    assert not RESULTS.exists()
