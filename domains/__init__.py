@@ -1,14 +1,18 @@
 """Ready problems and games, written against the public API of `planner`."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from domains.backgammon.game import Backgammon as Backgammon
+    from domains.backgammon.state import BackgammonState as BackgammonState
     from domains.chess.game import Chess as Chess
     from domains.chess.state import ChessState as ChessState
     from domains.connect_four.game import ConnectFour as ConnectFour
     from domains.graph import GraphProblem as GraphProblem
     from domains.grid import SlipperyGrid as SlipperyGrid
+    from domains.spiel import OpenSpielGame as OpenSpielGame
     from domains.tictactoe import TicTacToe as TicTacToe
     from domains.tireworld import TriangleTireworld as TriangleTireworld
     from domains.vacuum import ErraticVacuum as ErraticVacuum
@@ -17,11 +21,14 @@ if TYPE_CHECKING:
 
 # Loaded on first use: some games need an extra that may not be installed.
 _HOMES: dict[str, str] = {
+    "Backgammon": "backgammon.game",
+    "BackgammonState": "backgammon.state",
     "Chess": "chess.game",
     "ChessState": "chess.state",
     "ConnectFour": "connect_four.game",
     "ErraticVacuum": "vacuum",
     "GraphProblem": "graph",
+    "OpenSpielGame": "spiel",
     "SlipperyGrid": "grid",
     "SlipperyVacuum": "vacuum",
     "TriangleTireworld": "tireworld",
@@ -30,7 +37,8 @@ _HOMES: dict[str, str] = {
 }
 
 if not TYPE_CHECKING:
-    __all__ = list(_HOMES)
+    # `from domains import *` must work without the extra.
+    __all__ = [name for name, home in _HOMES.items() if "chess" not in home or find_spec("chess")]
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:

@@ -1,14 +1,18 @@
 """Chess as a `Game`."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from operator import mul
 
 import chess
 
 from domains.chess.layout import FEATURES, ORDERINGS, Layout
 from domains.chess.notation import playable, read_move, split_position
 from domains.chess.state import ChessState
+from domains.evaluation import SquashedFeatures
 from planner import Game, Player, UsageError
+
+
+def _measure(state: ChessState) -> tuple[float, ...]:
+    return Layout(state.position).features()
 
 
 class Chess(Game[ChessState, chess.Move]):
@@ -20,6 +24,7 @@ class Chess(Game[ChessState, chess.Move]):
     """
 
     utility_bounds = (-1, 1)
+    evaluate = SquashedFeatures(_measure, FEATURES, half=4)
 
     def __init__(
         self,
@@ -49,10 +54,6 @@ class Chess(Game[ChessState, chess.Move]):
 
     def utility(self, state: ChessState) -> float:
         return -self.to_move(state) if state.ending() == "checkmate" else 0
-
-    def evaluate(self, state: ChessState) -> float:
-        pawns: float = sum(map(mul, FEATURES.values(), Layout(state.position).features()))
-        return pawns / (abs(pawns) + 4)
 
     def key(self, state: ChessState) -> Hashable:
         return state.key

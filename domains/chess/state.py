@@ -1,5 +1,6 @@
 """An immutable chess position with the history that the drawing rules need."""
 
+import attrs
 import chess
 
 from domains.chess.layout import CASTLING_RIGHTS, position_of
@@ -7,6 +8,7 @@ from domains.chess.layout import CASTLING_RIGHTS, position_of
 RECENT_MOVES = 8
 
 
+@attrs.define(init=False, repr=False, unsafe_hash=True)
 class ChessState:
     """Two states are equal when they have the same future.
 
@@ -15,7 +17,11 @@ class ChessState:
     number play no part in it.
     """
 
-    __slots__ = ("_board", "_ending", "key", "position", "recent_moves")
+    key: tuple[int | bytes, ...]  # that count, then the positions from the newest back
+    position: bytes = attrs.field(eq=False)
+    recent_moves: tuple[chess.Move, ...] = attrs.field(eq=False)
+    _board: chess.Board = attrs.field(eq=False)
+    _ending: str | None = attrs.field(eq=False)
 
     def __init__(
         self,
@@ -24,10 +30,9 @@ class ChessState:
         recent_moves: tuple[chess.Move, ...] = (),
     ) -> None:
         self._board = board  # owned by this state from here on
-        self._ending: str | None = None
+        self._ending = None
         self.recent_moves = recent_moves
         self.position = position = position_of(board)
-        self.key: tuple[int | bytes, ...]
         if (
             before is not None
             and board.halfmove_clock
@@ -79,12 +84,6 @@ class ChessState:
 
     def fen(self) -> str:
         return self._board.fen()
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, ChessState) and self.key == other.key
-
-    def __hash__(self) -> int:
-        return hash(self.key)
 
     def __repr__(self) -> str:
         return self.fen()
