@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from planner.errors import UsageError as UsageError
     from planner.extras import MissingExtra as MissingExtra
     from planner.extras import require_extra as require_extra
+    from planner.games.conformance import check_game as check_game
     from planner.games.decide import decide as decide
     from planner.games.decision import Decision as Decision
     from planner.games.decision import GameStats as GameStats
@@ -78,6 +79,7 @@ _HOMES = {
     "Task": "pddl.task",
     "UsageError": "errors",
     "WrongTask": "plans.loading",
+    "check_game": "games.conformance",
     "check_problem": "search.conformance",
     "load_pddl": "pddl.loading",
     "load_plan": "plans.loading",

@@ -14,6 +14,9 @@ COMMANDS: list[str] = [
     "verify",
     "compare",
     "run",
+    "decide",
+    "play",
+    "batch",
     "train",
 ]
 

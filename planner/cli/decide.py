@@ -1,0 +1,132 @@
+"""`planner decide`: analyse one position."""
+
+import json
+import math
+from typing import Any
+
+import attrs
+import click
+
+from planner.cli import engines
+from planner.cli.loading import load_game
+from planner.errors import UsageError
+from planner.games.decide import ALGORITHMS
+from planner.games.decision import Decision
+from planner.games.features import WeightedFeatures
+from planner.model.game import Game, Player
+from planner.plans.files import suffix_of
+from planner.plans.graphviz import PICTURE_SUFFIXES
+from planner.plans.plan import check_destination
+from planner.plans.wording import counted
+
+DEFAULT_SECONDS = 5.0
+
+
+@click.command()
+@click.argument("game_name", metavar="GAME")
+@click.argument("position", nargs=-1)
+@click.option("--algorithm", type=click.Choice(ALGORITHMS), default="alphabeta", show_default=True)
+@engines.search_options
+@click.option("--features", is_flag=True, help="Show each feature's share of the evaluation.")
+@click.option(
+    "-o",
+    "--output",
+    "--trace",
+    "pictures",
+    metavar="FILE",
+    multiple=True,
+    help=f"Draw the searched tree: {' '.join(PICTURE_SUFFIXES)}.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(
+    game_name: str,
+    position: tuple[str, ...],
+    features: bool,
+    pictures: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Find the best move in a position of a game.
+
+    GAME is a name or FILE.py:Class, and POSITION is in that game's notation. Given no budget,
+    alpha-beta stops after 5 seconds. Minimax, and alpha-beta without its table or ordering, go on
+    to the end of the game, as in the textbook.
+    """
+    game, options = load_game(game_name), engines.given(options)
+    state = engines.position_of(game, position)
+    evaluator = _evaluator(game) if features else None
+    for path in pictures:
+        _check_picture(path)
+        options["trace"] = True
+    tuned = options.get("table", True) and options.get("ordering", True)
+    if options["algorithm"] == "alphabeta" and tuned and not engines.has_budget(options):
+        options["time_limit"] = DEFAULT_SECONDS
+    decision = engines.make_engine(game, options)(state)
+    if as_json:
+        shares = {"features": evaluator.shares(state)} if evaluator else {}
+        click.echo(json.dumps(_as_data(game, state, decision) | shares))
+    else:
+        engines.show(_as_text(game, state, decision))
+        if evaluator:
+            engines.show(f"\n{evaluator.explain(state)}")
+    if pictures and decision.trace is None:
+        raise UsageError("no search finished, so there is no tree to draw: allow more time")
+    for path in pictures:
+        decision.trace.save(path)
+
+
+def _evaluator(game: Game[Any, Any]) -> WeightedFeatures[Any]:
+    evaluate: object = game.evaluate
+    if not isinstance(evaluate, WeightedFeatures):
+        raise UsageError(f"--features needs {type(game).__name__}.evaluate to be WeightedFeatures")
+    return evaluate
+
+
+def _check_picture(path: str) -> None:
+    if suffix_of(path) not in PICTURE_SUFFIXES:
+        raise UsageError(f"cannot draw {path}: end its name in {', '.join(PICTURE_SUFFIXES)}")
+    check_destination(path)
+
+
+def _line(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> list[str]:
+    names = []
+    for action in decision.line:
+        names.append(str(game.describe_action(state, action)))
+        state = game.result(state, action)
+    return names
+
+
+def _move(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> str | None:
+    if game.to_move(state) == Player.CHANCE:
+        return None
+    return str(game.describe_action(state, decision.action))
+
+
+def _as_data(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> dict[str, Any]:
+    return {
+        "player": Player(game.to_move(state)).name,
+        "action": _move(game, state, decision),
+        # JSON has no infinity.
+        "value": decision.value if math.isfinite(decision.value) else str(decision.value),
+        "exact": decision.exact,
+        "line": _line(game, state, decision),
+        "stop_reason": decision.stop_reason,
+        "stats": attrs.asdict(decision.stats),
+    }
+
+
+def _as_text(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> str:
+    stats, move = decision.stats, _move(game, state, decision)
+    mover = Player(game.to_move(state)).name
+    work = counted(
+        *((stats.simulations, "simulation") if stats.simulations else (stats.nodes, "node"))
+    )
+    rows = {
+        "move": "none, as chance moves next" if move is None else f"{move} (by {mover})",
+        "value": engines.value_text(decision),
+        "line": ", ".join(_line(game, state, decision)),
+        "search": f"{work}, depth {stats.depth}, {stats.seconds:.2f} s",
+        "stopped": decision.stop_reason,
+    }
+    table = [f"{label + ':':<8} {text}" for label, text in rows.items() if text]
+    return "\n".join([str(game.describe(state)), "", *table])
