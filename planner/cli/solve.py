@@ -13,6 +13,8 @@ from planner.cli.exits import BAD_INPUT, LIMIT, NO_PLAN, SUCCESS, say
 from planner.cli.loading import is_pddl, load_problem, source_files
 from planner.cli.progress import Progress
 from planner.errors import LimitReached, PlannerError, UsageError
+from planner.model.contract import require_problem
+from planner.model.keys import canonical_key
 from planner.model.problem import Guarantee
 from planner.plans.files import suffix_of
 from planner.plans.graphviz import PICTURE_SUFFIXES
@@ -22,6 +24,7 @@ from planner.search.result import Result, Status
 from planner.solving import STRATEGY_NAMES, solve_within
 
 LONGEST_PRINTED = 200  # lines
+LARGEST_TRIED = 5000  # decision points or rules; equal steps merge, so the text may be far shorter
 EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: LIMIT}
 
 
@@ -73,14 +76,19 @@ def solve(
                 Status.LIMIT, promise, stats=limits.stats(), limit=reached.limit
             )
         else:
+            if any(suffix_of(path) in (".json", ".py") for path in outputs):
+                require_problem(problem)
+                canonical_key(problem.initial, problem)  # better to fail now than after the search
             progress.title = "searching"
             result = solve_within(
                 problem, limits, strategy=strategy, guarantee=guarantee, heuristic=heuristic
             )
     explanation = None
     if explain and result.status is Status.UNSOLVABLE:
-        left = None if given_limits["time_limit"] is None else limits.deadline - limits.started
-        explanation = result.explain(time_limit=left and max(left - limits.stats().seconds, 0.1))
+        allowed = given_limits["time_limit"]
+        explanation = result.explain(
+            time_limit=allowed and max(allowed - limits.stats().seconds, 0)
+        )
     saved = _save(result, outputs, graph)
     if as_json:
         options.print_json(report(result) | ({"explanation": explanation} if explanation else {}))
@@ -137,11 +145,12 @@ def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -
     best = f" (least worst-case {result.objective})" if result.optimal else ""
     work = f"{counted(result.stats.expanded, 'expansion')}, {result.stats.seconds:.2f} s"
     summary = f"Solved. A {plan.summary()}{best}. {work}."
-    text = None if briefly or len(plan) > LONGEST_PRINTED else str(plan)
+    text = None if briefly or len(plan) > LARGEST_TRIED else str(plan)
     if text is not None and text.count("\n") < LONGEST_PRINTED:
         click.echo(text)
-        say(summary)  # standard output holds the plan alone, so that it can be piped
+        if sys.stderr.isatty():  # standard output holds the plan alone, so that it can be piped
+            say(summary)
         return
     click.echo(summary)
     if not briefly:
-        say("The plan is too long to print here: save it with -o plan.txt, .json or .html.")
+        click.echo("The plan is too long to print here: save it with -o plan.txt, .json or .html.")

@@ -14,7 +14,7 @@ from planner.errors import InvalidPlan, LimitReached
 from planner.model.contract import require_problem
 from planner.plans.loading import load_plan
 from planner.plans.verification import verify_within
-from planner.plans.wording import action_text, json_number, state_text
+from planner.plans.wording import action_text, json_number, printable, state_text
 
 
 @click.command(epilog=options.PROBLEM_HELP)
@@ -38,7 +38,8 @@ def verify(
                 report = verify_within(problem, plan, limits, guarantee)
     except InvalidPlan as error:
         if not as_json:
-            raise
+            click.echo("\n".join(map(printable, f"invalid plan: {error}".split("\n"))))
+            sys.exit(NO_PLAN)
         run = [
             {
                 "state": state_text(problem, state),

@@ -78,7 +78,8 @@ class ExploredGraph(Drawable):
                 fork = f"a{number}_{place}"
                 label = quote(f" {action_text(self.problem, state, action)} ")
                 graph.add_node(Node(fork, **style.AND_NODE, **look))
-                graph.add_edge(Edge(f"s{number}", fork, label=label, arrowhead="none", **look))
+                stem = Edge(f"s{number}", fork, label=label, arrowhead="none", weight=4, **look)
+                graph.add_edge(stem)
                 for outcome in outcomes:
                     graph.add_edge(Edge(fork, f"s{outcome}", **look))
         return graph

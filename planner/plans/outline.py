@@ -1,5 +1,6 @@
 """A plan in words: the graph that text, pictures and the HTML page all draw."""
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -7,6 +8,9 @@ from planner.model.factored import FactoredProblem
 from planner.model.problem import Problem
 from planner.plans.steps import GOAL, Step, distances
 from planner.plans.wording import action_text, literal_text, state_text
+
+MERGING_EFFORT = 200_000  # steps times rounds; a plan that needs more is shown unmerged
+_PHRASE = re.compile(r"[^\W\d]\w* ")  # such as "at 3" or "state 5", which can follow "if" as it is
 
 
 class Arm(NamedTuple):
@@ -45,7 +49,7 @@ def conditions(
         return [str(describe(step.state, step.action, outcome)) for outcome in outcomes]
     if not isinstance(problem, FactoredProblem):
         texts = [state_text(problem, outcome) for outcome in outcomes]
-        return [text if text.startswith("state ") else f"state {text}" for text in texts]
+        return [text if _PHRASE.match(text) else f"state {text}" for text in texts]
     rows, _ = _differences(problem, step)
     facts = problem.ground.facts
     return [
@@ -113,7 +117,7 @@ def merged(problem: FactoredProblem, steps: Sequence[Step]) -> list[Step]:
     patterns = [_differences(problem, step) for step in steps]
     # Starting from the distance to the goal saves a round for each link of a long chain.
     classes = _numbered(list(zip([s.action for s in steps], distances(steps), strict=True)))
-    while True:
+    for _ in range(3 + MERGING_EFFORT // max(len(steps), 1)):
         signatures: list[Hashable] = []
         for own, step, (rows, varying) in zip(classes, steps, patterns, strict=True):
             targets = [GOAL if b.target == GOAL else classes[b.target] for b in step.branches]
@@ -124,6 +128,8 @@ def merged(problem: FactoredProblem, steps: Sequence[Step]) -> list[Step]:
         if refined == classes:
             break
         classes = refined
+    else:
+        return list(steps)
     first: dict[int, Step] = {}
     for own, step in zip(classes, steps, strict=True):
         first.setdefault(own, step)

@@ -123,33 +123,31 @@ class Plan(Drawable, Generic[State, Action]):
     def __repr__(self) -> str:
         return f"<{self.summary()}>"
 
-    def graph(self) -> Sequence[Step] | None:
+    def _shown_steps(self) -> Sequence[Step] | None:
         """The steps that text and pictures show, or None where they show the rules."""
         from planner.plans.outline import merged
 
-        if isinstance(self.policy, StepTable):
-            return self.policy.steps
-        steps = self.policy.steps
-        return None if steps is None else merged(self.policy.problem, steps)
+        problem, steps = self.policy.problem, self.policy.steps
+        return merged(problem, steps) if steps and isinstance(problem, FactoredProblem) else steps
 
     def __str__(self) -> str:
         from planner.plans.text import as_text, plan_lines
 
-        return as_text(plan_lines(self.policy, self.graph()))
+        return as_text(plan_lines(self.policy, self._shown_steps()))
 
     def to_pydot(self) -> "pydot.Dot":
         from planner.plans.pictures import draw_rules, draw_steps
 
-        steps, policy = self.graph(), self.policy
+        steps, policy = self._shown_steps(), self.policy
         if steps is None and not isinstance(policy, StepTable):
             return draw_rules(policy.problem.ground, policy.rules, policy.start)
         return draw_steps(policy.problem, steps or ())
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
-        """The graph of `to_dot`: the steps or rules, numbered from 0, and the node "goal"."""
+        """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
         from planner.plans.pictures import rule_network, step_network
 
-        steps, policy = self.graph(), self.policy
+        steps, policy = self.policy.steps, self.policy
         if steps is None and not isinstance(policy, StepTable):
             return rule_network(policy.problem.ground, policy.rules)
         return step_network(policy.problem, steps or ())
@@ -186,7 +184,7 @@ class Plan(Drawable, Generic[State, Action]):
             super().save(path)
 
     def _repr_svg_(self) -> str | None:
-        return None if len(self) > LARGEST_INLINE else super()._repr_svg_()
+        return None if len(self) > 10 * LARGEST_INLINE else super()._repr_svg_()
 
 
 def check_destination(path: FilePath) -> None:

@@ -1,6 +1,6 @@
 """A plan as if / elif / else text, whose length is linear in the plan's size."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,18 +32,21 @@ def as_text(lines: Iterable[Line]) -> str:
 def graph_lines(forks: Sequence[Fork]) -> list[Line]:
     """Each step is written once. A block never runs on into the next: where it ends, the run does.
 
-    A step with several ways in gets a label, and every way but the first is a jump.
+    A step that several others lead to starts a labelled block of its own, below them. The head of
+    a loop is labelled where it stands.
     """
+    if not forks:
+        return [Line(0, "done", "done")]
     entries = Counter(arm.target for fork in forks for arm in fork.arms)
-    entries[0] += 1
-    placed = {0}
+    order, loops = _topological_order(forks)
+    placed, blocks = {0}, {0}
     lines: list[Line] = []
-    blocks = deque([0] if forks else [])
-    while blocks:
-        start = blocks.popleft()
+    for start in filter(blocks.__contains__, order):
+        if lines and lines[-1].depth == 0 and lines[-1].kind == "action":
+            lines.append(Line(0, "done", "done"))
         if lines:
             lines.append(Line(0, "", "note"))
-        todo = _items(forks, start, 0, labelled=start > 0 or entries[0] > 1)[::-1]
+        todo = _items(forks, start, 0, labelled=entries[start] > 0)[::-1]
         while todo:
             item = todo.pop()
             if isinstance(item, Line):
@@ -54,13 +57,34 @@ def graph_lines(forks: Sequence[Fork]) -> list[Line]:
                 lines.append(Line(depth, "done", "done"))
             elif step in placed:
                 lines.append(Line(depth, "", "goto", step))
-            elif depth >= DEEPEST and len(forks[step].arms) > 1:
+            elif entries[step] - loops[step] > 1 or (
+                depth >= DEEPEST and len(forks[step].arms) > 1
+            ):
                 lines.append(Line(depth, "", "goto", step))
-                blocks.append(step)
+                blocks.add(step)
             else:
-                todo += _items(forks, step, depth, labelled=entries[step] > 1)[::-1]
+                todo += _items(forks, step, depth, labelled=loops[step] > 0)[::-1]
             placed.add(step)
-    return _with_labels(lines) or [Line(0, "done", "done")]
+    return _with_labels(lines)
+
+
+def _topological_order(forks: Sequence[Fork]) -> tuple[list[int], Counter[int]]:
+    """The steps in order, but for the arms that close loops; and how many of those enter each."""
+    finished: dict[int, None] = {GOAL: None}
+    loops: Counter[int] = Counter()
+    path, entered = [(0, reversed(forks[0].arms))], {0}
+    while path:
+        arm = next(path[-1][1], None)
+        if arm is None:
+            finished[path.pop()[0]] = None
+        elif arm.target in finished:
+            continue
+        elif arm.target in entered:
+            loops[arm.target] += 1
+        else:
+            entered.add(arm.target)
+            path.append((arm.target, reversed(forks[arm.target].arms)))
+    return list(finished)[:0:-1], loops
 
 
 def _items(

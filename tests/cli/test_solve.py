@@ -1,0 +1,236 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from planner import __version__
+from planner.cli import main
+from planner.cli.loading import PROBLEMS, parse_arguments, registered
+from tests.support.plans import TYRES_DOMAIN, TYRES_PROBLEM
+
+MINE = """\
+import sys
+from planner import Problem
+
+class Walk(Problem):
+    initial = 0
+    def __init__(self, length=3): self.length = length
+    def actions(self, state): return ["step"]
+    def results(self, state, action): return [state + 1]
+    def is_goal(self, state): return state == self.length
+
+class Faulty(Walk):
+    def results(self, state, action): return [1 / state]
+
+class Unfinished(Problem): pass
+
+class Opaque(Walk):
+    initial = object()
+
+ready = Walk(2)
+"""
+PLANNER = [sys.executable, "-m", "planner"]
+PDDL = "domain.pddl problem.pddl"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "mine.py").write_text(MINE)
+    (tmp_path / "typo.py").write_text("\nclass (:\n")
+    (tmp_path / "domain.pddl").write_text(TYRES_DOMAIN)
+    (tmp_path / "problem.pddl").write_text(TYRES_PROBLEM)
+    return tmp_path
+
+
+def planner(line, code=0, typed=None):
+    result = CliRunner().invoke(main, line.split(), input=typed, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def test_the_plan_alone_goes_to_standard_output():
+    result = planner("solve erratic-vacuum")
+    assert result.stdout == "Suck\nif state 5:\n    Right\n    Suck\nelse:\n    done\n"
+    assert not result.stderr
+
+
+def test_long_or_saved_plans_are_summarised(folder):
+    assert planner("solve mine.py:Walk:200").stdout == "step\n" * 200
+    assert "201 decision points" in planner("solve mine.py:Walk:length=201").stdout
+    assert "step" not in planner("solve mine.py:ready -o a.txt -o a.html --graph g.dot").stdout
+    assert (folder / "a.txt").read_text() == "step\nstep\n"
+    assert (folder / "g.dot").read_text().startswith("digraph explored")
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "status", "cost"),
+    [
+        ("erratic-vacuum:squares=5", 0, "solved", 9),
+        (f"{PDDL} --strategy astar --guarantee strong", 0, "solved", 5),
+        ("erratic-vacuum:initial=7", 0, "solved", 0),
+        ("slippery-vacuum --guarantee strong-cyclic", 0, "solved", None),
+        ("slippery-vacuum", 10, "unsolvable", None),
+        ("mine.py:Walk:-1 --max-states 50", 11, "limit", None),
+        (f"{PDDL} --time-limit 0", 11, "limit", None),
+    ],
+)
+def test_json_and_exit_codes(line, code, status, cost):
+    report = json.loads(planner(f"solve {line} --json", code).stdout)
+    assert (report["status"], report["worst_cost"]) == (status, cost)
+    assert report.keys() >= {"guarantee", "optimal", "stats"}
+
+
+def test_no_plan_leaves_the_output_file_alone_and_can_be_explained(folder):
+    (folder / "old.json").write_text("old")
+    assert "strong-cyclic" in planner("solve slippery-vacuum -o old.json", 10).stdout
+    assert (folder / "old.json").read_text() == "old"
+    assert json.loads(planner("solve slippery-vacuum --explain --json", 10).stdout)["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("solve eratic-vacuum", "did you mean erratic-vacuum"),
+        ("solve erratic-vacuum:size=3", "size"),
+        ("solve erratic-vacuum --strategy a", "astar"),
+        ("solve erratic-vacuum --time-limit -1", "--time-limit"),
+        ("solve absent.py:A", "no file absent.py"),
+        ("solve absent.pddl problem.pddl", "absent.pddl"),
+        ("solve a b c", "name one problem"),
+        ("solve mine.py:Walks", "Walk, Faulty"),
+        ("solve mine.py:sys", "not a planner.Problem"),
+        ("solve mine.py:Unfinished", "actions, is_goal, results"),
+        ("solve mine.py:Faulty", "mine.py:12: in results: ZeroDivisionError"),
+        ("solve typo.py:A", "typo.py:2: SyntaxError"),
+        # This search would never end, so these faults must be found before it.
+        ("solve mine.py:Walk:-1 -o plan.docx", "extension"),
+        ("solve mine.py:Walk:-1 -o absent/plan.json", "no folder absent"),
+        ("solve mine.py:Walk:-1 -o mine.py", "overwrite"),
+        ("solve mine.py:Opaque -o plan.json", "Opaque.encode"),
+        ("verify erratic-vacuum absent.json", "absent.json"),
+        (f"verify {PDDL}", "PLAN.json"),
+        ("compare erratic-vacuum --strategy bfs,best", "'best'"),
+    ],
+)
+def test_bad_input_is_named(line, message):
+    result = planner(line, 2)
+    assert message in result.stderr
+    assert not result.stdout
+
+
+def test_pddl_warnings_are_one_clean_line(folder):
+    (folder / "problem.pddl").write_text(TYRES_PROBLEM.replace("(:init", "(:init (spar a)"))
+    warning = planner(f"solve {PDDL}").stderr
+    assert warning.startswith("warning: problem.pddl:3:")
+    assert warning.count("\n") == 1
+    planner(f"solve {PDDL} --strict", 2)
+
+
+def test_arguments_are_literals_or_else_strings():
+    named = {"size": (2, 4), "my_name": "big", "text": "a,b=c", "wet": True}
+    assert parse_arguments("3,size=(2,4), my-name=big,text='a,b=c',wet=true") == ([3], named)
+
+
+def test_another_package_can_add_a_problem(folder):
+    (folder / "other-1.0.dist-info").mkdir()
+    (folder / "other-1.0.dist-info/METADATA").write_text("Name: other\nVersion: 1.0\n")
+    (folder / "other-1.0.dist-info/entry_points.txt").write_text(
+        f"[{PROBLEMS}]\nwalk = theirs:Walk"
+    )
+    (folder / "theirs.py").write_text(MINE)
+    sys.path.append(str(folder))
+    assert registered(PROBLEMS).keys() > {"walk", "erratic-vacuum"}
+    assert planner("solve walk:1").stdout == "step\n"
+
+
+def test_compare_has_a_row_for_each_strategy():
+    rows = [line.split()[:5] for line in planner("compare erratic-vacuum").stdout.splitlines()[3:]]
+    names = ["dfs", "bfs", "ucs", "ids", "greedy", "astar", "idastar"]
+    assert rows == [[name, "solved", "3", "3", "3"] for name in names]
+    rows = json.loads(planner("compare slippery-vacuum --strategy dfs,bfs --json", 10).stdout)
+    assert [row["status"] for row in rows] == ["unsolvable"] * 2
+
+
+def test_verify(folder):
+    planner("solve erratic-vacuum -o plan.json")
+    assert planner("verify erratic-vacuum plan.json").stdout.startswith("valid strong plan")
+    assert "do Right" in planner("verify slippery-vacuum plan.json", 10).stdout
+    report = json.loads(planner("verify slippery-vacuum plan.json --json", 10).stdout)
+    assert [step["action"] for step in report["run"]] == ["Suck", "Right", "Right"]
+    planner("verify erratic-vacuum plan.json --max-states 2", 11)
+    planner(f"verify {PDDL} plan.json", 10)
+
+
+def test_run_against_each_world():
+    planner(f"solve {PDDL} --strategy astar --guarantee strong -o plan.json")
+    run = f"run {PDDL} plan.json"
+    assert planner(f"{run} --outcomes worst").stdout.endswith("after 5 steps, at cost 5\n")
+    assert planner(f"{run} --seed 1").stdout == planner(f"{run} --seed 1").stdout
+    typed = planner(f"{run} --outcomes ask", typed="9\n(flat)\n1\n1\n")
+    assert "2. (change b)" in typed.stdout
+    assert "a number from 1 to 2" in typed.stderr
+    planner(f"{run} --outcomes ask", 2, typed="1\n")
+    planner(f"{run} --max-steps 2", 11)
+    assert "different task" in planner("run erratic-vacuum plan.json", 2).stderr
+
+
+def test_the_worst_world_is_fair_to_a_plan_that_loops():
+    planner("solve slippery-vacuum --guarantee strong-cyclic -o plan.json")
+    assert planner("run slippery-vacuum plan.json --outcomes worst").stdout.count("Right") == 2
+
+
+def test_a_run_that_leaves_the_plan_fails(folder):
+    (folder / "plan.json").write_text('{"guarantee": "strong", "rules": []}')
+    assert "does not cover" in planner(f"run {PDDL} plan.json --outcomes worst", 10).stderr
+
+
+def test_version_and_help():
+    version = planner("--version").stdout
+    assert version in [f"planner {__version__} ({mode})\n" for mode in ("compiled", "interpreted")]
+    assert "verify" in planner("--help").stdout
+
+
+def test_a_short_run_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "planner", "solve", *PDDL.split()]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "click" in imported
+    assert not imported & {"networkx", "pydot", "rich", "numpy", "importlib.metadata"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal and signals")
+def test_a_long_run_shows_progress_and_ends_cleanly_on_ctrl_c():
+    reader, terminal = os.openpty()
+    command = [*PLANNER, "solve", "mine.py:Walk:-1", "--time-limit", "60"]
+    with subprocess.Popen(
+        command,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        shown = b""
+        while b"expanded" not in shown:
+            shown += os.read(reader, 4096)
+        process.send_signal(signal.SIGINT)
+        while b"interrupted" not in shown:
+            shown += os.read(reader, 4096)
+    os.close(reader)
+    assert process.returncode == 130
+    assert b"Traceback" not in shown
+
+
+def test_a_closed_pipe_is_no_error_message():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [*PLANNER, "solve", "erratic-vacuum"], stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
