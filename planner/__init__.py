@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from planner.games.decision import GameStats as GameStats
     from planner.games.decision import StopReason as StopReason
     from planner.games.features import WeightedFeatures as WeightedFeatures
+    from planner.games.mcts import MonteCarlo as MonteCarlo
     from planner.limits import Limits as Limits
     from planner.limits import Stats as Stats
     from planner.model.cursor import Cursor as Cursor
@@ -65,6 +66,7 @@ _HOMES = {
     "ModelError": "errors",
     "PddlError": "pddl.errors",
     "PddlWarning": "pddl.errors",
+    "MonteCarlo": "games.mcts",
     "Moves": "model.cursor",
     "Plan": "plans.plan",
     "PlannerError": "errors",

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Real
 from time import monotonic
 from typing import Any, cast
 
@@ -10,8 +9,9 @@ from planner.errors import UsageError
 from planner.games import contract
 from planner.games.decision import Decision, GameStats
 from planner.games.deepening import deepen
+from planner.games.guidance import Guidance, Network
 from planner.games.searcher import Finding, Searcher, cursor_at
-from planner.games.settings import TABLE_SIZE, Settings, whole_number
+from planner.games.settings import TABLE_SIZE, Settings, amount, whole_number
 from planner.limits import Limits
 from planner.model.game import Game, Player
 from planner.model.problem import Action, State
@@ -37,6 +37,8 @@ def decide(
     value_bounds: bool | None = None,
     table_size: int = TABLE_SIZE,
     trace: bool = False,
+    network: Network | None = None,
+    **mcts_options: Any,
 ) -> Decision[Action]:
     """The best move in `state` (the initial state if left out), and its value for MAX.
 
@@ -47,16 +49,27 @@ def decide(
 
     `quiescence` and `value_bounds` switch the game's hooks of those names, which can sharpen a
     depth-limited value; `value_bounds` is on unless a depth is given. `trace` keeps the searched
-    tree for `decision.trace.to_dot()`. `simulations` and `seed` are for "mcts".
+    tree for `decision.trace.to_dot()`. A trained `network` orders the moves.
+
+    "mcts" takes `simulations`, `seed`, `time_limit`, `trace` and the options of `MonteCarlo`.
     """
     started = monotonic()
     if algorithm not in ALGORITHMS:
         raise UsageError(f"unknown algorithm {algorithm!r}; choose from {', '.join(ALGORITHMS)}")
+    if algorithm == "mcts":
+        from planner.games.mcts import decide_once
+
+        options = {"seed": seed, "time_cost": time_cost, "network": network} | mcts_options
+        return decide_once(game, state, simulations, time_limit, trace, options)
+    for name in mcts_options:
+        raise UsageError(f"{algorithm} has no option {name!r}")
     state = contract.starting_state(game, state)
+    if network is not None:
+        game = Guidance(game, network).ordered_game()
     if game.is_terminal(state):
         raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
-    seconds = _amount("time_limit", time_limit)
-    time_cost = _amount("time_cost", time_cost)
+    seconds = amount("time_limit", time_limit)
+    time_cost = amount("time_cost", time_cost)
 
     limits = Limits(time_limit=None if seconds is None else SEARCH_SHARE * seconds)
     actions = _legal_actions(game, state)
@@ -94,11 +107,3 @@ def _legal_actions(game: Game[Any, Any], state: Any) -> list[Any]:
     if contract.checked_player(game.to_move(state), state) is Player.CHANCE:
         return []
     return contract.checked_actions(game, state)
-
-
-def _amount(name: str, value: object) -> float | None:
-    if value is None:
-        return None
-    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) >= 0:
-        raise UsageError(f"{name} must be a number, zero or more, not {value!r}")
-    return float(value)

@@ -16,6 +16,7 @@ class StopReason(StrEnum):
     TIME = "time"
     SIMULATIONS = "simulations"
     FORCED = "forced"  # there is only one legal move
+    SETTLED = "settled"  # proofs fix the move, though not its value
     TIME_COST = "time-cost"  # more search was expected to gain less than its time costs
 
 

@@ -1,7 +1,7 @@
 """The options of `decide`, checked and worked out into what the search will do."""
 
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from planner.errors import UsageError
@@ -71,6 +71,14 @@ def whole_number(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}")
     return int(value)
+
+
+def amount(name: str, value: object) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) >= 0:
+        raise UsageError(f"{name} must be a number, zero or more, not {value!r}")
+    return float(value)
 
 
 def _ordering_kinds(ordering: bool | Iterable[str]) -> frozenset[str]:

@@ -2,19 +2,9 @@
 
 # ruff: noqa: E402
 
-from importlib.util import find_spec
+from planner.extras import require_extra
 
-from planner.errors import UsageError
-
-
-class MissingExtra(UsageError, ImportError):
-    """Either kind of handler catches it: bad usage for the command, a failed import for code."""
-
-
-if _missing := [name for name in ("torch", "numpy", "chess") if find_spec(name) is None]:
-    raise MissingExtra(
-        f"learning needs {', '.join(_missing)}: run pip install 'andor-planner[learn]'"
-    )
+require_extra("learning", "learn", "torch", "numpy", "chess")
 
 from planner.learn.chess_encoding import ChessEncoding
 from planner.learn.encoding import Encoding, Example, replay

@@ -1,0 +1,28 @@
+cimport cython
+
+cdef double inf
+
+@cython.final
+@cython.no_gc
+cdef class Node:
+    cdef readonly object action, state
+    cdef readonly tuple children
+    cdef readonly double prior, lower, upper, total, score, doubt
+    cdef readonly long long visits
+    cdef readonly int mover, plies
+    cdef readonly bint opened
+
+    cpdef double guarantee(self, int sign) noexcept
+    cpdef double hope(self, int sign) noexcept
+
+    @cython.locals(child=Node, lower=double, upper=double)
+    cdef bint tighten(self) except -1
+
+    @cython.locals(child=Node, best=Node, value=double, haste=double)
+    cpdef Node secured(self, double even)
+
+    @cython.locals(node=Node, child=Node, size=Py_ssize_t, stack=list)
+    cdef Py_ssize_t cut_back(self, long long least_visits) except -1
+
+    @cython.locals(node=Node, child=Node, queue=list)
+    cdef Node find(self, state, Py_ssize_t effort)

@@ -1,0 +1,104 @@
+# cython: cdivision=True, infer_types=True
+"""A node of the Monte Carlo tree: its statistics, and what has been proved about it."""
+
+from math import inf
+from typing import Any
+
+
+class Node:
+    """The position after `action`. Its `state` is worked out when it is first `opened`.
+
+    `total` sums the utilities that came back through it, and `score` their scores, both for MAX.
+    The true value for MAX is proved to lie from `lower` to `upper`; once they meet, `plies` is
+    the length of the line that proves it.
+    """
+
+    def __init__(self, action: Any) -> None:
+        self.action = action
+        self.prior = 1.0  # below a chance node, the probability
+        self.lower, self.upper = -inf, inf
+        self.state: Any = None
+        self.opened = False
+        self.mover = 0
+        self.visits = 0
+        self.total = self.score = 0.0
+        self.doubt = inf  # one over the square root of the visits
+        self.plies = 0
+        # A tuple, because the garbage collector soon stops looking into one that holds only nodes.
+        self.children: tuple[Node, ...] | None = None
+
+    def guarantee(self, sign: int) -> float:
+        """The least that this node is proved to give the player with this sign, in their terms."""
+        return self.lower if sign > 0 else -self.upper
+
+    def hope(self, sign: int) -> float:
+        """The most that it may still give them."""
+        return self.upper if sign > 0 else -self.lower
+
+    def tighten(self) -> bool:
+        """Back up the children's bounds, and say whether that changed this node's."""
+        assert self.children is not None
+        least_lower = least_upper = inf
+        most_lower = most_upper = -inf
+        mean_lower = mean_upper = 0.0
+        for child in self.children:
+            least_lower, most_lower = min(least_lower, child.lower), max(most_lower, child.lower)
+            least_upper, most_upper = min(least_upper, child.upper), max(most_upper, child.upper)
+            mean_lower += child.prior * child.lower
+            mean_upper += child.prior * child.upper
+        if self.mover > 0:
+            lower, upper = most_lower, most_upper
+        elif self.mover < 0:
+            lower, upper = least_lower, least_upper
+        else:  # rounding must not turn a sure win into something less
+            lower = min(max(mean_lower, least_lower), most_lower)
+            upper = min(max(mean_upper, least_upper), most_upper)
+        if lower <= self.lower and upper >= self.upper:
+            return False
+        self.lower = min(max(lower, self.lower), self.upper)
+        self.upper = max(min(upper, self.upper), self.lower)
+        return True
+
+    def secured(self, even: float) -> "Node | None":
+        """The move with the best guarantee: the quickest of equal wins, the slowest loss."""
+        assert self.children is not None
+        best = None
+        best_value = best_haste = -inf
+        for child in self.children:
+            value = child.guarantee(self.mover)
+            if value > self.mover * even:
+                haste = -child.plies if child.lower == child.upper else -inf
+            else:
+                haste = child.plies
+            if child.opened and (
+                value > best_value or (value == best_value and haste > best_haste)
+            ):
+                best, best_value, best_haste = child, value, haste
+        return best
+
+    def cut_back(self, least_visits: int) -> int:
+        """Drop the children of every node below with fewer visits; count the nodes that remain."""
+        size = 1
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            if node.children is not None:
+                size += len(node.children)
+                for child in node.children:
+                    if child.visits < least_visits:
+                        child.children = None
+                    elif child.children is not None:
+                        stack.append(child)
+        return size
+
+    def find(self, state: Any, effort: int) -> "Node | None":
+        """The shallowest node with this state, among about `effort` nodes from here down."""
+        queue = [self]
+        for node in queue:
+            if node.state == state:
+                return node
+            if node.children is not None and len(queue) < effort:
+                for child in node.children:
+                    if child.opened:
+                        queue.append(child)
+        return None
