@@ -12,9 +12,12 @@ if TYPE_CHECKING:
     from domains.connect_four.game import ConnectFour as ConnectFour
     from domains.graph import GraphProblem as GraphProblem
     from domains.grid import SlipperyGrid as SlipperyGrid
+    from domains.nim import Nim as Nim
+    from domains.pig import Pig as Pig
     from domains.spiel import OpenSpielGame as OpenSpielGame
     from domains.tictactoe import TicTacToe as TicTacToe
     from domains.tireworld import TriangleTireworld as TriangleTireworld
+    from domains.tree import TreeGame as TreeGame
     from domains.vacuum import ErraticVacuum as ErraticVacuum
     from domains.vacuum import SlipperyVacuum as SlipperyVacuum
     from domains.vacuum import Vacuum as Vacuum
@@ -29,10 +32,13 @@ _HOMES: dict[str, str] = {
     "ErraticVacuum": "vacuum",
     "GraphProblem": "graph",
     "OpenSpielGame": "spiel",
+    "Nim": "nim",
+    "Pig": "pig",
     "SlipperyGrid": "grid",
     "SlipperyVacuum": "vacuum",
-    "TriangleTireworld": "tireworld",
     "TicTacToe": "tictactoe",
+    "TreeGame": "tree",
+    "TriangleTireworld": "tireworld",
     "Vacuum": "vacuum",
 }
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from planner.errors import UsageError as UsageError
     from planner.extras import MissingExtra as MissingExtra
     from planner.extras import require_extra as require_extra
+    from planner.games.as_problem import WAIT as WAIT
+    from planner.games.as_problem import as_problem as as_problem
     from planner.games.conformance import check_game as check_game
     from planner.games.decide import decide as decide
     from planner.games.decision import Decision as Decision
@@ -51,9 +53,9 @@ __version__ = "0.1.0"
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {
     "BeliefProblem": "beliefs",
-    "Executor": "plans.executor",
     "Cursor": "model.cursor",
     "Decision": "games.decision",
+    "Executor": "plans.executor",
     "FrontierSearch": "search.strategies",
     "Game": "model.game",
     "GameStats": "games.decision",
@@ -64,6 +66,7 @@ _HOMES = {
     "Limits": "limits",
     "MissingExtra": "extras",
     "ModelError": "errors",
+    "Moves": "model.cursor",
     "PddlError": "pddl.errors",
     "PddlWarning": "pddl.errors",
     "MonteCarlo": "games.mcts",
@@ -80,14 +83,16 @@ _HOMES = {
     "Strategy": "search.strategy",
     "Task": "pddl.task",
     "UsageError": "errors",
+    "WAIT": "games.as_problem",
+    "WeightedFeatures": "games.features",
     "WrongTask": "plans.loading",
     "check_game": "games.conformance",
+    "as_problem": "games.as_problem",
     "check_problem": "search.conformance",
+    "decide": "games.decide",
     "load_pddl": "pddl.loading",
     "load_plan": "plans.loading",
     "parse_pddl": "pddl.loading",
-    "WeightedFeatures": "games.features",
-    "decide": "games.decide",
     "require_extra": "extras",
     "solve": "solving",
     "verify": "plans.verification",

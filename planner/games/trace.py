@@ -92,7 +92,7 @@ class Trace(graphviz.Drawable):
         state = wrapped(self.game.describe(node.state))
         if node.player is None:
             kind = "" if self.game.is_terminal(node.state) else "\n(not searched)"
-            return f"{state}\nvalue {value}{kind}".strip()
+            return value if state == value else f"{state}\nvalue {value}{kind}".strip()
         window = f"alpha {_number(node.alpha)}\nbeta {_number(node.beta)}"
         note = "\n(too many nodes to show)" if node.unrecorded else ""
         return "\n".join(filter(None, (f"{node.player.name} {value}", state, window))) + note

@@ -99,6 +99,10 @@ class Game(ABC, Generic[State, Action]):
         """The move in the game's usual notation."""
         return str(action)
 
+    def encode(self, value: object) -> object:
+        """As `Problem.encode`: needed only to save plans whose states have no canonical key."""
+        return NotImplemented
+
     def parse_action(self, state: State, text: str) -> Action:
         """The legal move that the text names. Otherwise a `UsageError` says what is wrong."""
         moves = {self.describe_action(state, action): action for action in self.actions(state)}

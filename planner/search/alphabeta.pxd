@@ -14,7 +14,7 @@ cdef class Score:
     cdef void set(self, double value, int pace, bint proved) noexcept
     cdef void copy(self, Score other) noexcept
     cdef bint beats(self, Score other, int side) noexcept
-    cdef void improve(self, Score other, int side) noexcept
+    cdef bint improve(self, Score other, int side) noexcept
 
 @cython.final
 cdef class Frame:

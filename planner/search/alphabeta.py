@@ -36,10 +36,12 @@ class Score:
             return side * self.value > side * other.value
         return side * self.pace > side * other.pace
 
-    def improve(self, other: "Score", side: int) -> None:
-        """Become `other` if that side prefers it, or if it is the same score but proved."""
-        if other.beats(self, side) or (other.proved and not self.beats(other, side)):
+    def improve(self, other: "Score", side: int) -> bool:
+        """Become `other` if that side prefers it, or if it proves this very score."""
+        if other.beats(self, side) or (other.proved > self.proved and not self.beats(other, side)):
             self.copy(other)
+            return True
+        return False
 
 
 class Frame:
@@ -87,10 +89,7 @@ class Frame:
             self.at_least(sure)
         else:
             self.at_most(sure)
-        better = sure.beats(self.best, side)
-        if better:
-            self.best.copy(sure)
-        return better
+        return self.best.improve(sure, side)
 
     def at_least(self, score: Score) -> None:
         self.lower.improve(score, 1)

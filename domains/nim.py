@@ -1,0 +1,77 @@
+"""Nim."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from planner import Game, Player, UsageError
+
+
+class Heaps(NamedTuple):
+    sizes: tuple[int, ...]
+    player: Player
+
+
+class Nim(Game[Heaps, tuple[int, int]]):
+    """An action (heap, count) takes objects from one heap, counted from 0. MAX moves first.
+
+    Whoever takes the last object wins, or with `misere` loses.
+    """
+
+    utility_bounds = (-1, 1)
+
+    def __init__(self, heaps: Iterable[int] = (1, 3, 5, 7), misere: bool = False) -> None:
+        sizes = tuple(heaps) if isinstance(heaps, Iterable) else (heaps,)
+        if not all(isinstance(size, int) and size >= 0 for size in sizes):
+            raise UsageError(f"heaps must be whole numbers, zero or more, not {heaps!r}")
+        self.initial = Heaps(sizes, Player.MAX)
+        self.misere = misere
+
+    def to_move(self, state: Heaps) -> Player:
+        return state.player
+
+    def actions(self, state: Heaps) -> list[tuple[int, int]]:
+        return [
+            (heap, count) for heap, size in enumerate(state.sizes) for count in range(size, 0, -1)
+        ]
+
+    def result(self, state: Heaps, action: tuple[int, int]) -> Heaps:
+        (heap, count), sizes = action, state.sizes
+        if not (0 <= heap < len(sizes) and 0 < count <= sizes[heap]):
+            raise UsageError(f"cannot take {count} from heap {heap} of {sizes}")
+        left = (*sizes[:heap], sizes[heap] - count, *sizes[heap + 1 :])
+        return Heaps(left, Player.MIN if state.player is Player.MAX else Player.MAX)
+
+    def is_terminal(self, state: Heaps) -> bool:
+        return not any(state.sizes)
+
+    def utility(self, state: Heaps) -> int:
+        return int(state.player) if self.misere else -state.player
+
+    def key(self, state: Heaps) -> tuple[int, ...]:
+        """The order of the heaps does not matter."""
+        return (state.player, *sorted(state.sizes))
+
+    def parse(self, text: str) -> Heaps:
+        """The sizes of the heaps, as in "3,4,5" or "3 4 5", with MAX to move."""
+        sizes = text.replace(",", " ").split()
+        if not all(re.fullmatch("[0-9]{1,9}", size) for size in sizes):
+            raise UsageError(f'{text!r} is not a Nim position: give heap sizes, as in "3,4,5"')
+        return Heaps(tuple(map(int, sizes)), Player.MAX) if sizes else self.initial
+
+    def describe(self, state: Heaps) -> str:
+        rows = [
+            f"heap {heap}: {size} {'|' * min(size, 60)}" for heap, size in enumerate(state.sizes)
+        ]
+        return "\n".join([*map(str.rstrip, rows), f"{state.player.name} to move"])
+
+    def describe_action(self, state: Heaps, action: tuple[int, int]) -> str:
+        return f"{action[1]} from {action[0]}"
+
+    def parse_action(self, state: Heaps, text: str) -> tuple[int, int]:
+        match = re.fullmatch(r"\s*([0-9]{1,9})\s*from\s*(?:heap)?\s*([0-9]{1,9})\s*", text.lower())
+        if match is None:
+            raise UsageError(f'{text!r} is not a move: "2 from 0" takes two objects from heap 0')
+        action = int(match[2]), int(match[1])
+        self.result(state, action)
+        return action

@@ -1,0 +1,144 @@
+"""A game as a planning problem: whatever the others do is the outcome of one's own move."""
+
+import math
+from collections.abc import Iterator
+from enum import Enum
+from numbers import Real
+from typing import Any
+
+from planner.errors import UsageError
+from planner.games import contract
+from planner.model.game import Game, Player
+from planner.model.problem import Problem, State
+
+LONGEST_WAIT = 10_000  # states between two turns; past that, the plan gets a further Wait step
+
+
+class Waiting(Enum):
+    """The only action while it is not the player's turn."""
+
+    WAIT = "Wait"
+
+    def __str__(self) -> str:
+        return "Wait"
+
+
+WAIT = Waiting.WAIT
+
+
+def as_problem(
+    game: Game[State, Any],
+    state: State | None = None,
+    player: Player | None = None,
+    at_least: float | None = None,
+) -> Problem[State, Any]:
+    """The problem of making sure of a result, whatever the opponent and the dice do.
+
+    `player` is by default the one to move. `at_least` is the utility wanted, from that player's
+    side (so minus the game's utility, for MIN); left out, it asks for a win. The problem's states
+    are the game's. Endless play counts as failure, and strong-cyclic plans are refused.
+    """
+    state = contract.starting_state(game, state)
+    if player is None:
+        player = Player.MAX if game.is_terminal(state) else game.to_move(state) or Player.MAX
+    if isinstance(player, bool) or player not in (Player.MAX, Player.MIN):
+        raise UsageError(f"player must be Player.MAX or Player.MIN, not {player!r}")
+    if at_least is None:
+        draw = contract.draw_value(*contract.utility_bounds(game))
+        at_least = math.nextafter(player * draw, math.inf)
+    if not isinstance(at_least, Real) or math.isnan(at_least):
+        raise UsageError(f"at_least must be a number, not {at_least!r}")
+    return GameProblem(game, state, Player(player), float(at_least))
+
+
+class GameProblem(Problem[State, Any]):
+    strong_only = "an opponent is not fair, and can repeat a position for ever"
+
+    def __init__(self, game: Game[State, Any], state: State, player: Player, at_least: float):
+        self.game, self.initial, self.player, self.at_least = game, state, player, at_least
+        self._bounds = contract.utility_bounds(game)
+        self._stories: tuple[object, dict[State, Any]] = (None, {})
+
+    def is_goal(self, state: State) -> bool:
+        if not self.game.is_terminal(state):
+            return False
+        value = contract.checked_number(self.game.utility(state), "utility", state)
+        if not self._bounds[0] <= value <= self._bounds[1]:
+            raise contract.out_of_bounds("utility", value, repr(state), *self._bounds)
+        return self.player * value >= self.at_least
+
+    def actions(self, state: State) -> list[Any]:
+        if self.game.is_terminal(state):
+            return []
+        if self._mover(state) is not self.player:
+            return [WAIT]
+        return list(self.game.order(state, contract.checked_actions(self.game, state)))
+
+    def results(self, state: State, action: Any) -> Iterator[State]:
+        return (outcome for outcome, _ in self._replies(state, action))
+
+    def heuristic(self, state: State) -> float:
+        if self.game.is_terminal(state):
+            return 0 if self.is_goal(state) else math.inf
+        bounds = self.game.value_bounds(state) or self._bounds
+        return 1 if max(self.player * bound for bound in bounds) >= self.at_least else math.inf
+
+    def _mover(self, state: State) -> Player:
+        return contract.checked_player(self.game.to_move(state), state)
+
+    def _replies(self, state: State, action: Any) -> Iterator[tuple[State, Any]]:
+        """Each state where the player is to move again or the game is over, with its story.
+
+        A story is the others' moves that lead there, as nested (earlier, state, action) triples.
+        Where the others can go round in a loop, a state on it is an outcome too. No strong plan
+        gets past that state, since waiting there may bring it back.
+        """
+        game = self.game
+        start = state if action is WAIT else game.result(state, action)
+        on_path: dict[State, bool] = {}  # every state that was opened
+        stack: list[tuple[State, Any, bool]] = [(start, None, False)]
+        while stack:
+            state, story, leaving = stack.pop()
+            if leaving:
+                on_path[state] = False
+                continue
+            try:
+                looping = on_path.get(state)
+            except TypeError as error:
+                raise contract.unhashable(game, state) from error
+            if looping is False:
+                continue
+            mover = None if game.is_terminal(state) else self._mover(state)
+            if looping or mover in (None, self.player) or len(on_path) >= LONGEST_WAIT:
+                yield state, story
+                continue
+            on_path[state] = True
+            stack.append((state, None, True))
+            if mover is Player.CHANCE:
+                moves = contract.checked_chances(game, state)[0]
+            else:
+                moves = contract.checked_actions(game, state)
+            stack += [(game.result(state, m), (story, state, m), False) for m in reversed(moves)]
+
+    def describe(self, state: State) -> str:
+        return self.game.describe(state)
+
+    def describe_action(self, state: State, action: Any) -> str:
+        return str(WAIT) if action is WAIT else self.game.describe_action(state, action)
+
+    def describe_outcome(self, state: State, action: Any, outcome: State) -> str:
+        """What the others did, which reads better in a plan than the board they left."""
+        asked, stories = self._stories
+        if asked != (state, action):
+            stories = dict(reversed(list(self._replies(state, action))))
+            self._stories = ((state, action), stories)
+        story = stories[outcome]
+        events = []
+        while story is not None:
+            story, before, move = story
+            who = "chance gives" if self._mover(before) is Player.CHANCE else "opponent plays"
+            events.append(f"{who} {self.game.describe_action(before, move)}")
+        return ", then ".join(reversed(events)) or "no reply"
+
+    def encode(self, value: object) -> object:
+        return self.game.encode(value)

@@ -1,0 +1,129 @@
+"""Every way of searching gives the plain minimax value, and a line that attains it."""
+
+import itertools
+import os
+import random
+
+import pytest
+
+from planner import Player, decide
+from tests.support.random_games import GraphGame, minimax, random_game
+
+ROUNDS = int(os.environ.get("PLANNER_TEST_ROUNDS", "120"))
+ORDERINGS = [False, True, ["previous"], ["killers", "history"], ["game"]]
+TABLES = [{"table": False}, {"table": True}, {"table_size": 4}]
+WAYS = [
+    {"algorithm": "minimax", "table": False},
+    {"algorithm": "minimax"},
+    *({"ordering": ordering, **table} for ordering, table in itertools.product(ORDERINGS, TABLES)),
+]
+
+
+def close(value):
+    return pytest.approx(value, abs=1e-9)
+
+
+def check_line(game, score, decision, depth):
+    """Each action of the line keeps the value, and the line is as long as it can be."""
+    assert decision.line[0] == decision.action
+    state = game.initial
+    for action in decision.line:
+        state, depth = game.result(state, action), depth and depth - 1
+        assert score(state, depth)[0] == close(decision.value)
+    assert depth == 0 or game.is_terminal(state) or game.to_move(state) is Player.CHANCE
+
+
+@pytest.mark.parametrize("cyclic", [False, True])
+def test_values_and_lines_at_a_depth(cyclic):
+    for seed in range(ROUNDS):
+        game, depth = random_game(seed, cyclic=cyclic), 1 + seed % 5
+        score, values = minimax(game), set()
+        for way in WAYS:
+            decision = decide(game, depth=depth, prefer_quick=seed % 3 > 0, **way)
+            assert decision.value == close(score(0, depth)[0]), (seed, way)
+            check_line(game, score, decision, decision.stats.depth)
+            values.add(decision.value)
+            if decision.exact and not cyclic:
+                assert decision.value == close(score(0, None)[0]), (seed, way)
+        assert len(values) == 1, f"pruning changed the rounding in game {seed}"
+
+
+def test_whole_games_are_exact():
+    for seed in range(ROUNDS):
+        game = random_game(seed)
+        score = minimax(game)
+        ways = WAYS if len(game.nodes) < 16 else [way for way in WAYS if way.get("table", True)]
+        for way in [*ways, {"time_limit": 60}]:
+            if len(game.nodes) >= 16 and "table_size" in way:
+                continue
+            decision = decide(game, prefer_quick=seed % 3 > 0, **way)
+            assert decision.value == close(score(0, None)[0]), (seed, way)
+            assert decision.exact, (seed, way)
+            assert decision.stop_reason == "proved"
+            if "time_limit" not in way:
+                check_line(game, score, decision, None)
+            assert score(game.result(0, decision.action), None)[0] == close(decision.value)
+
+
+@pytest.mark.parametrize("cyclic", [False, True])
+def test_wins_are_quickest_and_losses_slowest(cyclic):
+    decided = 0
+    for seed in range(ROUNDS):
+        game = random_game(seed, chance=0, cyclic=cyclic)
+        depth = 6 if cyclic else None
+        pace = minimax(game)(0, depth)[1]
+        if pace:
+            decided += 1
+            for way in WAYS[1:]:
+                assert len(decide(game, depth=depth, **way).line) == 1000 - abs(pace), (seed, way)
+    assert decided > ROUNDS / 10
+
+
+class Bounded(GraphGame):
+    """Tells a true but loose interval around the value of each state."""
+
+    def value_bounds(self, state):
+        rng, value = random.Random(state), self.truth(state, None)[0]
+        slack = 1e-9 if any(node[0] is Player.CHANCE for node in self.nodes.values()) else 0
+        return value - rng.choice([0, 1, 4]) - slack, value + rng.choice([0, 1, 4]) + slack
+
+
+def test_value_bounds_change_no_exact_value():
+    for seed in range(ROUNDS):
+        game = random_game(seed, kind=Bounded)
+        game.truth = minimax(game)
+        for way in {}, {"ordering": False}, {"prefer_quick": False}, {"time_limit": 60}:
+            decision = decide(game, **way)
+            assert decision.exact, (seed, way)
+            assert decision.value == close(game.truth(0, None)[0]), (seed, way)
+            assert game.truth(game.result(0, decision.action), None)[0] == close(decision.value)
+        assert decide(game, depth=2).value == close(game.truth(0, 2)[0])
+
+
+class Noisy(GraphGame):
+    def noisy_actions(self, state):
+        return self.actions(state)[1::2]
+
+
+def quiet_value(game, state, depth):
+    if game.is_terminal(state):
+        return game.utility(state)
+    best = max if game.to_move(state) is Player.MAX else min
+    moves = game.actions(state) if depth > 0 else game.noisy_actions(state)
+    values = [quiet_value(game, game.result(state, move), depth - 1) for move in moves]
+    return best(values if depth > 0 else [game.evaluate(state), *values])
+
+
+def test_quiescence_follows_noisy_moves_or_stands_pat():
+    changed = 0
+    for seed in range(ROUNDS):
+        game, depth = random_game(seed, chance=0, kind=Noisy), 1 + seed % 3
+        expected, plain = quiet_value(game, 0, depth), minimax(game)(0, depth)[0]
+        for way in WAYS[::2]:
+            decision = decide(game, depth=depth, **way)
+            assert decision.value == expected, (seed, way)
+            assert quiet_value(game, game.result(0, decision.action), depth - 1) == expected
+            assert not decision.exact or expected == minimax(game)(0, None)[0]
+        assert decide(game, depth=depth, quiescence=False).value == plain
+        changed += expected != plain
+    assert changed > ROUNDS / 10
