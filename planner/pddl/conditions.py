@@ -5,7 +5,7 @@ from typing import Any
 
 from planner.limits import Limits
 from planner.model.factored import Axiom, Condition
-from planner.pddl.joins import Join, Operand, Relation, covering
+from planner.pddl.joins import Join, Operand, Relation, covering, sorted_rows
 from planner.pddl.reachability import MAX_JOINED
 from planner.pddl.syntax import (
     Change,
@@ -41,13 +41,14 @@ class Conditions:
     ) -> None:
         self.limits = limits
         self.atoms: list[tuple[str, Row]] = []
+        self.names: list[str] = []
         self.basic_count = 0
         self._levels: dict[int, int] = {}  # of derived facts
         self._codes: dict[str, dict[Row, int]] = {}
         for predicate in sorted(possible, key=lambda name: (name in levels, name)):
             fixed = always.get(predicate, set())
             codes = self._codes[predicate] = dict.fromkeys(fixed, TRUE)
-            for row in sorted(possible[predicate] - fixed):
+            for row in sorted_rows(possible[predicate] - fixed, limits):
                 limits.check()
                 codes[row] = 2 * len(self.atoms)
                 if predicate in levels:
@@ -55,7 +56,7 @@ class Conditions:
                 else:
                     self.basic_count += 1
                 self.atoms.append((predicate, row))
-        self.names = [atom_text(predicate, row) for predicate, row in self.atoms]
+                self.names.append(atom_text(predicate, row))
         self._relations = relations
         self._strata: dict[int, list[Axiom]] = {}
         self._auxiliary: dict[tuple[Condition, ...], int] = {}
@@ -138,7 +139,8 @@ class Conditions:
             wanted = tuple(quantifier.variables)
             self._joins[quantifier] = given, Join(given, operands, (), wanted, quantifier.place)
         given, join = self._joins[quantifier]
-        for row in sorted(join.run([tuple([binding[name] for name in given])], self.limits)):
+        rows = join.run([tuple([binding[name] for name in given])], self.limits)
+        for row in sorted_rows(rows, self.limits):
             self.limits.check()
             yield binding | dict(zip(quantifier.variables, row, strict=True))
 

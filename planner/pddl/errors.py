@@ -5,6 +5,7 @@ from planner.errors import PlannerError
 MAX_FILE_BYTES = 100_000_000
 MAX_BRACKET_DEPTH = 10_000
 MAX_FORMULA_DEPTH = 200  # an `and` directly in an `and`, and so on, adds no level
+MAX_VARIABLES = 200  # in one list
 MAX_GROUND_ACTIONS = 5_000_000  # also bounds the instances of one quantifier or derived predicate
 MAX_OUTCOMES = 100_000  # of one action
 MAX_COST = 10**15  # whole numbers up to here are exact as floats

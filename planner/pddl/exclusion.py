@@ -33,6 +33,7 @@ class Exclusion:
         self._initial = initial
         self._check = conditions.limits.check
         self._adders: defaultdict[int, list[int]] | None = None
+        self._tree_leaves: dict[int, list[Leaf]] = {}
         self._tried: set[frozenset[int]] = set()
         self._groups_of: defaultdict[int, set[int]] = defaultdict(set)  # by positive literal
 
@@ -139,6 +140,11 @@ class Exclusion:
         return self._adders[literal]
 
     def _leaves(self, index: int) -> list[Leaf]:
+        if index in self._trees and index not in self._tree_leaves:
+            self._tree_leaves[index] = self._find_leaves(index)
+        return self._tree_leaves.get(index) or self._find_leaves(index)
+
+    def _find_leaves(self, index: int) -> list[Leaf]:
         action = self._actions[index]
         known = frozenset(action.precondition)
         leaves: list[Leaf] = []

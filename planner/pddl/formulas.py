@@ -1,6 +1,7 @@
 """Reads conditions, effects and costs, and checks every name in them."""
 
 import re
+from operator import contains
 
 from planner.pddl import unsupported
 from planner.pddl.errors import MAX_FORMULA_DEPTH
@@ -120,7 +121,10 @@ class FormulaReader:
         head, names = group.head, self.names
         if names.arities.get(head) != len(group) - 1 or Group in map(type, group):
             self._check_unusual_atom(group, where)
-        return Literal(head, self.terms(group, scope), positive)
+        terms = self.terms(group, scope)
+        if not scope and not all(map(contains, names.argument_ranges.get(head, ()), terms)):
+            names.check_argument_types(group)
+        return Literal(head, terms, positive)
 
     def terms(self, group: Group, scope: Scope) -> tuple[str, ...]:
         terms = []

@@ -10,7 +10,7 @@ from planner.model.factored import Condition, GroundAction, GroundTask
 from planner.pddl.conditions import Conditions
 from planner.pddl.costs import cost_of, rounded
 from planner.pddl.instances import Instantiator, Lookup, Template
-from planner.pddl.joins import filler
+from planner.pddl.joins import batches, filler, sorted_rows
 from planner.pddl.reachability import Reachability
 from planner.pddl.syntax import (
     Change,
@@ -33,8 +33,7 @@ def ground(task: LiftedTask, limits: Limits) -> GroundTask:
     """Facts are ordered by name, and actions by schema and then by arguments."""
     reachable = Reachability(task, limits)
     for rule in reachable.rules.values():
-        limits.check()
-        rule.rows.sort()
+        rule.rows = sorted_rows(rule.rows, limits)
     possible = {name: set(relation.facts) for name, relation in reachable.relations.items()}
     for name in reachable.helpers:
         possible.pop(name, None)
@@ -89,9 +88,8 @@ class _Grounder:
         basic = conditions.atoms[: conditions.basic_count]
         static: set[str] = set()
         for predicate, rows in self.always.items():
-            self.limits.check()
-            if predicate != "=":
-                static.update([atom_text(predicate, row) for row in rows])
+            for batch in batches(list(rows), self.limits) if predicate != "=" else ():
+                static.update([atom_text(predicate, row) for row in batch])
         return GroundTask(
             domain_name=task.domain_name,
             problem_name=task.problem_name,

@@ -1,6 +1,9 @@
 """Relations that only grow, and indexed joins over them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import filterfalse
+from math import prod
 from operator import itemgetter
 
 from planner.limits import Limits
@@ -10,6 +13,30 @@ from planner.pddl.tokens import Group
 
 Picker = Callable[[Row], Row]
 _BATCH = 20_000  # rows between two limit checks
+
+
+def batches(rows: list[Row], limits: Limits) -> Iterator[list[Row]]:
+    for start in range(0, len(rows), _BATCH):
+        limits.check()
+        yield rows[start : start + _BATCH]
+
+
+def sorted_rows(rows: Collection[Row], limits: Limits) -> list[Row]:
+    """As `sorted`, for distinct rows, in steps that are short enough for the limits to hold."""
+    result: list[Row] = []
+    todo = [(0, list(rows))]
+    while todo:
+        limits.check()
+        column, part = todo.pop()
+        if len(part) <= _BATCH:
+            result += sorted(part)
+            continue
+        buckets: defaultdict[str, list[Row]] = defaultdict(list)
+        for batch in batches(part, limits):
+            for row in batch:
+                buckets[row[column]].append(row)
+        todo += [(column + 1, buckets[name]) for name in sorted(buckets, reverse=True)]
+    return result
 
 
 def picker(positions: Sequence[int]) -> Picker:
@@ -63,13 +90,14 @@ class View:
 class Relation:
     """The facts of one predicate."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
         self.facts: set[Row] = set()
+        self._limits = limits
         self._views: dict[object, View] = {}
         self._routes: dict[tuple[int, ...], Route] = {}
 
     def add(self, facts: Iterable[Row]) -> None:
-        fresh = set(facts) - self.facts
+        fresh = set(filterfalse(self.facts.__contains__, facts))
         if fresh:
             self.facts |= fresh
             for route in self._routes.values():
@@ -84,7 +112,8 @@ class Relation:
             fixed = tuple([i for i, term in enumerate(pattern) if isinstance(term, str)])
             if fixed not in self._routes:
                 self._routes[fixed] = Route(fixed)
-                self._routes[fixed].deliver(self.facts)
+                for batch in batches(list(self.facts), self._limits):
+                    self._routes[fixed].deliver(batch)
             self._routes[fixed].subscribe(terms, view)
         return view
 
@@ -102,14 +131,15 @@ class Route:
         self._views.setdefault(key, []).append(view)
         view.offer(self._facts.get(key, []))
 
-    def deliver(self, facts: set[Row]) -> None:
-        batches: dict[Row, list[Row]] = {}
+    def deliver(self, facts: Iterable[Row]) -> None:
+        groups: dict[Row, list[Row]] = {}
+        # In order, so that what is joined from them comes in long runs, which sort quickly.
         if self._key is None:
-            batches[()] = list(facts)
+            groups[()] = sorted(facts)
         else:
-            for fact in facts:
-                batches.setdefault(self._key(fact), []).append(fact)
-        for key, batch in batches.items():
+            for fact in sorted(facts):
+                groups.setdefault(self._key(fact), []).append(fact)
+        for key, batch in groups.items():
             self._facts.setdefault(key, []).extend(batch)
             for view in self._views.get(key, ()):
                 view.offer(batch)
@@ -124,11 +154,14 @@ class Index:
         self._key = picker(bound)
         self._rest = picker([position for position in range(width) if position not in bound])
 
-    def extend(self, rows: list[Row], size: int) -> None:
+    def extend(self, rows: list[Row], size: int, limits: Limits) -> None:
         entries, key, rest = self.entries, self._key, self._rest
-        for row in rows[self.size : size]:
-            entries.setdefault(key(row), []).append(rest(row))
-        self.size = size
+        while self.size < size:
+            limits.check()
+            batch = rows[self.size : min(size, self.size + _BATCH)]
+            for row in batch:
+                entries.setdefault(key(row), []).append(rest(row))
+            self.size += len(batch)
 
 
 class Operand:
@@ -165,6 +198,7 @@ class Join:
         self._place = place
         self._first_tests = _ready_tests(tests, layout)
         self._steps = []
+        self._free_from = 0  # from this step on it is a plain product, whose size is known early
         while waiting:
             operand = min(waiting, key=lambda operand: _expense(operand, layout))
             waiting.remove(operand)
@@ -172,30 +206,35 @@ class Join:
             key = picker([layout.index(operand.variables[i]) for i in bound])
             layout += [name for name in operand.variables if name not in layout]
             self._steps.append((operand, operand.index(bound), key, _ready_tests(tests, layout)))
+            if bound or self._steps[-1][3]:
+                self._free_from = len(self._steps)
         self._arrange = None if tuple(layout) == wanted else filler(wanted, layout)
 
     def run(self, rows: list[Row], limits: Limits) -> list[Row]:
-        for arguments, facts in self._first_tests:
-            rows = [row for row in rows if arguments(row) not in facts]
-        for operand, index, key, tests in self._steps:
+        rows = _passing(rows, self._first_tests, limits)
+        for number, (operand, index, key, tests) in enumerate(self._steps):
             if not rows:
                 return rows
+            if number == self._free_from:
+                self._check_size(len(rows) * prod([step[0].seen for step in self._steps[number:]]))
             if index.size < operand.seen:
-                index.extend(operand.view.rows, operand.seen)
-            rows = self._extend(rows, index.entries, key, limits)
-            for arguments, facts in tests:
+                index.extend(operand.view.rows, operand.seen, limits)
+            rows = _passing(self._extend(rows, index.entries, key, limits), tests, limits)
+        if self._arrange is not None:
+            for start in range(0, len(rows), _BATCH):
                 limits.check()
-                rows = [row for row in rows if arguments(row) not in facts]
-        return rows if self._arrange is None else list(map(self._arrange, rows))
+                rows[start : start + _BATCH] = map(self._arrange, rows[start : start + _BATCH])
+        return rows
 
     def _extend(
         self, rows: list[Row], entries: dict[Row, list[Row]], key: Picker, limits: Limits
     ) -> list[Row]:
-        matches = list(map(entries.get, map(key, rows)))
-        if sum(map(len, filter(None, matches))) > MAX_GROUND_ACTIONS:
-            raise too_many(self._place)
+        matches: list[list[Row] | None] = []
+        for batch in batches(rows, limits):
+            matches += map(entries.get, map(key, batch))
+        self._check_size(sum(map(len, filter(None, matches))))
         result: list[Row] = []
-        next_check = 0
+        next_check = _BATCH
         for row, rests in zip(rows, matches, strict=True):
             if rests:
                 for rest in rests:
@@ -204,6 +243,18 @@ class Join:
                     next_check = len(result) + _BATCH
                     limits.check()
         return result
+
+    def _check_size(self, size: int) -> None:
+        if size > MAX_GROUND_ACTIONS:
+            raise too_many(self._place)
+
+
+def _passing(rows: list[Row], tests: list[tuple[Picker, set[Row]]], limits: Limits) -> list[Row]:
+    for arguments, facts in tests:
+        rows = [
+            row for batch in batches(rows, limits) for row in batch if arguments(row) not in facts
+        ]
+    return rows
 
 
 def too_many(place: Group) -> Exception:

@@ -2,14 +2,18 @@
 
 import gc
 import os
+import warnings
 
 from planner.errors import UsageError
 from planner.limits import Limits
-from planner.pddl.errors import PddlError
+from planner.pddl.errors import PddlError, PddlWarning
 from planner.pddl.grounding import ground
+from planner.pddl.names import Names
 from planner.pddl.reader import read_task
 from planner.pddl.task import Task
 from planner.pddl.tokens import Source, read_file
+
+_MANY_ACTIONS = 2000
 
 
 def load_pddl(
@@ -49,11 +53,18 @@ def _build(sources: list[Source], strict: bool, limits: Limits | None) -> Task:
     # Nearly everything made here stays alive, so collecting cycles would only rescan it.
     collecting = gc.isenabled()
     gc.disable()
+    names = Names(strict, limits)
     try:
-        return Task(ground(read_task(sources, strict, limits), limits))
+        task = Task(ground(read_task(sources, names), limits))
+        if len(task.ground.actions) > _MANY_ACTIONS and not gc.get_freeze_count():
+            gc.freeze()  # this pair moves the new objects to the oldest generation, unscanned
+            gc.unfreeze()
+        return task
     except RecursionError:
         cause = "formulas are nested too deeply for what is left of Python's stack"
         raise PddlError(cause, sources[0].name) from None
     finally:
         if collecting:
             gc.enable()
+        for message in names.warnings:
+            warnings.warn(message, PddlWarning, stacklevel=3)

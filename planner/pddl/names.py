@@ -1,10 +1,9 @@
 """The types, objects and predicates that a task declares, and the checks of their use."""
 
-import warnings
 from collections.abc import Collection, Iterator
 
 from planner.limits import Limits
-from planner.pddl.errors import PddlError, PddlWarning
+from planner.pddl.errors import MAX_VARIABLES, PddlError
 from planner.pddl.tokens import Group
 
 MAX_WARNINGS = 20
@@ -33,13 +32,14 @@ class Names:
     def __init__(self, strict: bool, limits: Limits) -> None:
         self.strict = strict
         self.limits = limits
+        self.warnings: list[str] = []
         self.subtypes: dict[str, set[str]] = {"object": set()}
         self.objects: dict[str, None] = {}
         self.arities: dict[str, int] = {}
         self.functions: dict[str, int] = {}
         self.derived: set[str] = set()
         self.undeclared_objects: set[str] = set()
-        self._undeclared_predicates: set[str] = set()
+        self.argument_ranges: dict[str, list[frozenset[str]]] = {}  # of declared predicates
         self._direct_members: dict[str, list[str]] = {}
         self._members: dict[tuple[str, ...], frozenset[str]] = {}
         self._warned: set[str] = set()
@@ -58,7 +58,7 @@ class Names:
         error = group.error(cause, item)
         if self.strict:
             raise error
-        warnings.warn(str(error), PddlWarning, stacklevel=2)
+        self.warnings.append(str(error))
 
     def typed_list(self, group: Group, start: int) -> Iterator[tuple[int, str, tuple[str, ...]]]:
         """The index, the name and the types of each entry in a list such as `a b - t c`."""
@@ -98,24 +98,30 @@ class Names:
                 self._direct_members.setdefault(kind, []).append(name)
 
     def declare_predicate(self, group: Group) -> None:
-        arity = len(self.variables(group, 1, distinct=False))
+        ranges = [members for _, members in self.variables(group, 1, distinct=False)]
+        arity = len(ranges)
         if self.arities.setdefault(group.head, arity) != arity:
             raise group.error(
                 f"the predicate {show(group.head)} has {_arguments(arity)} here, "
                 f"but was declared with {self.arities[group.head]}"
             )
+        if group.head in self.argument_ranges:
+            ranges = list(map(frozenset.union, ranges, self.argument_ranges[group.head]))
+        self.argument_ranges[group.head] = ranges
 
     def variables(
         self, group: Group, start: int = 0, *, distinct: bool = True
     ) -> list[tuple[str, frozenset[str]]]:
         """The variables in a typed list, each with the objects that it ranges over."""
-        found = []
+        found: list[tuple[str, frozenset[str]]] = []
         seen = set()
         for index, name, kinds in self.typed_list(group, start):
             if distinct and (name[0] != "?" or name == "?"):
                 raise unexpected(group, index, "a variable such as ?x")
             if distinct and name in seen:
                 raise group.error(f"the variable {show(name)} is declared twice", index)
+            if len(found) == MAX_VARIABLES:
+                raise group.error(f"more variables than the limit of {MAX_VARIABLES}", index)
             self._check_types(kinds, group, index)
             seen.add(name)
             found.append((name, self._members_of(kinds)))
@@ -148,16 +154,22 @@ class Names:
         """Warn of an undeclared predicate, and refuse a wrong number of arguments."""
         name, count = atom.head, len(atom) - 1
         if name not in self.arities:
-            declared = self.arities.keys() - self._undeclared_predicates
-            self.warn(f"the predicate {show(name)} is not declared", atom, 0, sorted(declared))
-            self._undeclared_predicates.add(name)
+            self.warn(f"the predicate {show(name)} is not declared", atom, 0, self.argument_ranges)
             self.arities[name] = count
         if self.arities[name] != count:
-            origin = "first used" if name in self._undeclared_predicates else "declared"
+            origin = "declared" if name in self.argument_ranges else "first used"
             raise atom.error(
                 f"the predicate {show(name)} has {_arguments(count)} here, "
                 f"but was {origin} with {self.arities[name]}"
             )
+
+    def check_argument_types(self, atom: Group) -> None:
+        """Warn of an object of the wrong type, which is often a pair of swapped arguments."""
+        for index, members in enumerate(self.argument_ranges.get(atom.head, ()), 1):
+            name = atom[index]
+            if name not in members and name in self.objects:
+                cause = f"{show(name)} is not of the type that {show(atom.head)} declares here"
+                self.warn(cause, atom, index)
 
     def note_undeclared_object(self, group: Group, index: int) -> None:
         name = str(group[index])

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from planner.limits import Limits
 from planner.pddl.errors import MAX_GROUND_ACTIONS
-from planner.pddl.joins import Join, Operand, Relation, covering, filler, too_many
+from planner.pddl.joins import Join, Operand, Relation, batches, covering, filler, too_many
 from planner.pddl.syntax import (
     Change,
     Increase,
@@ -35,7 +35,7 @@ class Reachability:
 
     def __init__(self, task: LiftedTask, limits: Limits) -> None:
         self.limits = limits
-        self.relations: defaultdict[str, Relation] = defaultdict(Relation)
+        self.relations: defaultdict[str, Relation] = defaultdict(lambda: Relation(limits))
         self.fluents = set(task.levels)
         for schema in task.actions:
             limits.check()
@@ -44,8 +44,8 @@ class Reachability:
         self._all_rules: list[Rule] = []
         self.helpers: list[str] = []  # predicates that stand for parts of conditions
         for predicate, facts in task.initial.items():
-            limits.check()
-            self.relations[predicate].add(facts)
+            for batch in batches(list(facts), limits):
+                self.relations[predicate].add(batch)
         self.rules = {schema: self._translate(schema) for schema in task.axioms + task.actions}
         instances = 0
         while self.agenda:
@@ -62,10 +62,13 @@ class Reachability:
         kept = {name: set(rows) if name in self.fluents else rows for name, rows in initial.items()}
         for rule in self._all_rules:
             for head in rule.heads:
-                if not head.positive and kept.get(head.predicate):
-                    self.limits.check()
-                    deleted = map(filler(head.terms, rule.variables), rule.rows)
-                    kept[head.predicate].difference_update(deleted)
+                candidates = kept.get(head.predicate)
+                if head.positive or not candidates:
+                    continue
+                arguments = filler(head.terms, rule.variables)
+                for batch in batches(rule.rows, self.limits):
+                    if candidates:
+                        candidates.difference_update(map(arguments, batch))
         return kept
 
     def _translate(self, schema: Schema) -> "Rule":
@@ -237,11 +240,11 @@ class Rule:
             rows = join.run([()], limits)
         else:
             return 0
-        if rows:
-            self.rows += rows
+        self.rows += rows
+        for batch in batches(rows, limits):
             for relation, arguments in self._adds:
                 limits.check()
-                relation.add(map(arguments, rows))
+                relation.add(map(arguments, batch))
         return len(rows)
 
     def _is_ready(self) -> bool:

@@ -22,9 +22,8 @@ _ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect")
 _PLURALS = {":preconditions": ":precondition", ":effects": ":effect"}
 
 
-def read_task(sources: Sequence[Source], strict: bool, limits: Limits) -> LiftedTask:
+def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
     """From a domain and a problem, or from one source with both."""
-    names = Names(strict, limits)
     domain, problem = _find_definitions(sources, names)
     sections: defaultdict[str, list[Group]] = defaultdict(list)
     for definition in (domain, problem):
@@ -45,7 +44,7 @@ def read_task(sources: Sequence[Source], strict: bool, limits: Limits) -> Lifted
         problem_name=_name(problem),
         actions=actions,
         axioms=axioms,
-        levels=_stratify(axioms, limits),
+        levels=_stratify(axioms, names.limits),
         initial=initial,
         values=values,
         goal=goal,
@@ -72,8 +71,7 @@ def _name(definition: Group) -> str:
 def _find_definitions(sources: Sequence[Source], names: Names) -> tuple[Group, Group]:
     files = [_definitions_in(source, names) for source in sources]
     domains, problems = files[0]["domain"], files[-1]["problem"]
-    swapped = not domains and not problems and len(files) == 2
-    if swapped:
+    if not domains and not problems:
         raise files[0]["problem"][0].error(
             f"this file holds the problem and {sources[1].name} the domain: give the domain first"
         )

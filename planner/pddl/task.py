@@ -13,6 +13,8 @@ from planner.pddl.tokens import words
 class Task(FactoredProblem):
     """States are packed `bytes`: see `state_of`, `atoms` and `describe`."""
 
+    fast_successors = True
+
     def __init__(self, ground: GroundTask) -> None:
         self.ground = ground
         self._transitions = transitions.Transitions(ground)
@@ -88,7 +90,10 @@ class Task(FactoredProblem):
     def actions_named(self, name: str) -> list[GroundAction]:
         """The actions with this name, in any case and spacing: at most one for each schema."""
         named = self._actions_by_name
-        return list(named.get(name) or named.get(" ".join(_canonical(name)), ()))
+        name = name if name in named else " ".join(_canonical(name))
+        if name not in named:
+            return []
+        return [named[name]] if named[name].schema is None else list(self._namesakes[name])
 
     def action_named(self, name: str, schema: int | None = None) -> GroundAction:
         """The action with this name, in any case and spacing; `UsageError` if there is none.
@@ -122,13 +127,10 @@ class Task(FactoredProblem):
         header = (ground.facts, counts, sorted(ground.static), ground.initial, ground.goal, axioms)
         # Version 2 is the last whose bytes do not depend on which objects are shared.
         digest = sha256(marshal.dumps(header, 2))
-        for action in ground.actions:
-            entry: list[object] = [action.name, action.schema, action.precondition]
-            for outcome in action.outcomes:
-                entry.append((outcome.adds, outcome.deletes, outcome.cost))
-                for effect in outcome.conditional:
-                    entry.append((effect.condition, effect.adds, effect.deletes, effect.cost))
-            digest.update(marshal.dumps(entry, 2))
+        for start in range(0, len(ground.actions), 1000):
+            digest.update(
+                marshal.dumps(transitions.flatten(ground.actions[start : start + 1000]), 2)
+            )
         return digest.hexdigest()
 
     @cached_property
@@ -147,10 +149,15 @@ class Task(FactoredProblem):
         return {name: fact for fact, name in enumerate(named)}
 
     @cached_property
-    def _actions_by_name(self) -> dict[str, tuple[GroundAction, ...]]:
-        named: dict[str, tuple[GroundAction, ...]] = {}
+    def _actions_by_name(self) -> dict[str, GroundAction]:
+        return {action.name: action for action in self.ground.actions}
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[GroundAction]]:
+        named: dict[str, list[GroundAction]] = {}
         for action in self.ground.actions:
-            named[action.name] = (*named.get(action.name, ()), action)
+            if action.schema is not None:
+                named.setdefault(action.name, []).append(action)
         return named
 
 

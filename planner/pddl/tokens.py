@@ -37,21 +37,16 @@ class Source:
             text = text.replace(character, " ")
         self.name = name
         self.text = text
+        self.chunks = [(0, 0)]  # the first token's number and the offset of each piece read
         if "\0" in text:
             raise self._error_at_offset("this is a binary file, not PDDL text", text.index("\0"))
 
     def error(self, cause: str, token: int) -> PddlError:
         """An error at the token of this number."""
-        start = 0
-        while start < len(self.text):
-            chunk = _chunk(self.text, start)
-            count = len(words(chunk))
-            if token < count:
-                start += next(islice(re.finditer(_TOKEN, chunk), token, None)).start()
-                break
-            token -= count
-            start += len(chunk)
-        return self._error_at_offset(cause, start)
+        first, offset = max(chunk for chunk in self.chunks if chunk[0] <= max(token, 0))
+        tokens = re.compile(_TOKEN).finditer(self.text, offset)
+        found = next(islice(tokens, max(token - first, 0), None), None)
+        return self._error_at_offset(cause, found.start() if found else len(self.text))
 
     def _error_at_offset(self, cause: str, offset: int) -> PddlError:
         before = self.text[:offset].replace("\r\n", "\n").replace("\r", "\n")
@@ -141,6 +136,7 @@ def read_groups(source: Source, limits: Limits) -> Group:
     while offset < len(source.text):
         limits.check()
         chunk = _chunk(source.text, offset)
+        source.chunks.append((number + 1, offset))
         offset += len(chunk)
         for token in words(chunk):
             number += 1

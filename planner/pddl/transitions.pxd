@@ -11,7 +11,7 @@ cpdef step_cost(bytes state, outcome)
 cdef class Transitions:
     cdef readonly int size
     cdef int basic_count, fact_count
-    cdef int[::1] heads, literals, starts, stratum_ends, first_waiting, next_waiting
+    cdef int[::1] heads, literals, starts
 
     @cython.locals(fact=int, bits=bytearray)
     cpdef bytes pack(self, facts)
@@ -20,14 +20,18 @@ cdef class Transitions:
     @cython.locals(outcomes=tuple)
     cpdef list results(self, bytes state, action)
     cpdef list successors(self, bytes state, list actions)
-    @cython.locals(fact=int, first=int, stratum=int, axiom=int)
+    @cython.locals(fact=int, axiom=int)
     cdef bytes _derive(self, bytearray bits)
-    @cython.locals(axiom=int, position=int, literal=int, slot=int, fact=int, woken=int)
-    cdef _run(self, int todo, bytearray bits)
+    @cython.locals(position=int, literal=int, fact=int)
+    cdef _try(self, int axiom, bytearray bits, dict waiting, list woken)
 
 cdef class ActionIndex:
     cdef tuple actions
     cdef int[::1] literals, child, sibling, first_action, next_action
 
+    @cython.locals(
+        uses=int[::1], literal=int, position=int, node=cython.longlong, parent=cython.longlong, nodes=dict
+    )
+    cdef _build(self, int width)
     @cython.locals(node=int, index=int, literal=int)
     cpdef list applicable(self, bytes state)

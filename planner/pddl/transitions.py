@@ -3,6 +3,7 @@
 
 from array import array
 from collections.abc import Sequence
+from itertools import accumulate
 
 from planner.model.factored import Condition, GroundAction, GroundTask, Outcome
 
@@ -35,6 +36,18 @@ def step_cost(state: bytes, outcome: Outcome) -> float:
     return cost
 
 
+def flatten(actions: tuple[GroundAction, ...]) -> list[object]:
+    """All that the actions consist of, as built-in values."""
+    values: list[object] = []
+    for action in actions:
+        values.extend((action.name, action.schema, action.precondition))
+        for outcome in action.outcomes:
+            values.extend((outcome.adds, outcome.deletes, outcome.cost))
+            for effect in outcome.conditional:
+                values.append([effect.condition, effect.adds, effect.deletes, effect.cost])
+    return values
+
+
 def _integers(values: Sequence[int]) -> "array[int]":
     return array("i", values)
 
@@ -49,16 +62,7 @@ class Transitions:
         self.fact_count = len(task.facts)
         self.heads = _integers([axiom.head for axiom in axioms])
         self.literals = _integers([literal for axiom in axioms for literal in axiom.body])
-        starts, ends = [0], []
-        for stratum in task.strata:
-            for axiom in stratum:
-                starts.append(starts[-1] + len(axiom.body))
-            ends.append(len(starts) - 1)
-        self.starts = _integers(starts)
-        self.stratum_ends = _integers(ends)
-        # Axioms that wait for a derived fact form a list: its first one, and each one's next.
-        self.first_waiting = _integers([-1] * (self.fact_count - self.basic_count))
-        self.next_waiting = _integers([-1] * len(axioms))
+        self.starts = _integers([0, *accumulate([len(axiom.body) for axiom in axioms])])
 
     def pack(self, facts: Sequence[int]) -> bytes:
         """The state with these basic facts."""
@@ -105,42 +109,35 @@ class Transitions:
         return [(action, self.results(state, action)) for action in actions]
 
     def _derive(self, bits: bytearray) -> bytes:
-        """Recomputes the derived facts. An axiom that misses one waits until it is derived."""
+        """Recomputes the derived facts. An axiom that misses one waits until it is derived.
+
+        The axioms are in the order of their strata, so a fact is final before any negates it.
+        """
         if self.fact_count == self.basic_count:
             return bytes(bits)
         for fact in range(self.basic_count, self.fact_count):
             bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
-            self.first_waiting[fact - self.basic_count] = -1
-        first = 0
-        for stratum in range(len(self.stratum_ends)):
-            for axiom in range(first, self.stratum_ends[stratum]):
-                self.next_waiting[axiom] = -1
-                self._run(axiom, bits)
-            first = self.stratum_ends[stratum]
+        waiting: dict[int, list[int]] = {}
+        woken: list[int] = []
+        for axiom in range(len(self.heads)):
+            self._try(axiom, bits, waiting, woken)
+            while woken:
+                self._try(woken.pop(), bits, waiting, woken)
         return bytes(bits)
 
-    def _run(self, todo: int, bits: bytearray) -> None:
-        """Tries a list of axioms, and in turn those that wait for what they derive."""
-        while todo >= 0:
-            axiom = todo
-            todo = self.next_waiting[axiom]
-            for position in range(self.starts[axiom], self.starts[axiom + 1]):
-                literal = self.literals[position]
-                if (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
-                    slot = (literal >> 1) - self.basic_count
-                    if slot >= 0 and not literal & 1:
-                        self.next_waiting[axiom] = self.first_waiting[slot]
-                        self.first_waiting[slot] = axiom
-                    break
-            else:
-                fact = self.heads[axiom]
-                bits[fact >> 3] |= 1 << (fact & 7)
-                slot = fact - self.basic_count
-                while self.first_waiting[slot] >= 0:
-                    woken = self.first_waiting[slot]
-                    self.first_waiting[slot] = self.next_waiting[woken]
-                    self.next_waiting[woken] = todo
-                    todo = woken
+    def _try(
+        self, axiom: int, bits: bytearray, waiting: dict[int, list[int]], woken: list[int]
+    ) -> None:
+        for position in range(self.starts[axiom], self.starts[axiom + 1]):
+            literal = self.literals[position]
+            if (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
+                if literal >> 1 >= self.basic_count and not literal & 1:
+                    waiting.setdefault(literal >> 1, []).append(axiom)
+                return
+        fact = self.heads[axiom]
+        bits[fact >> 3] |= 1 << (fact & 7)
+        if waiting:
+            woken.extend(waiting.pop(fact, ()))
 
 
 class ActionIndex:
@@ -152,22 +149,27 @@ class ActionIndex:
 
     def __init__(self, task: GroundTask) -> None:
         self.actions = task.actions
-        width = 2 * len(task.facts)
+        self._build(2 * len(task.facts))
+
+    def _build(self, width: int) -> None:
         uses = _integers([0]) * width
         for action in self.actions:
             for literal in action.precondition:
                 uses[literal] += 1
-        rank = [0] * width
         order = sorted([(literal & 1, -uses[literal], literal) for literal in range(width)])
+        order_literals = [entry[2] for entry in order]
+        rank = [0] * width
         for position in range(width):
-            rank[order[position][2]] = position
-        key = rank.__getitem__
+            rank[order_literals[position]] = position
         literals, child, sibling, first_action = [0], [0], [0], [-1]
         next_action = []
         nodes: dict[int, int] = {}
         for action in self.actions:
             node = 0
-            for literal in sorted(action.precondition, key=key):
+            ranks = [rank[literal] for literal in action.precondition]
+            ranks.sort()
+            for position in ranks:
+                literal = order_literals[position]
                 parent = node
                 node = nodes.setdefault(parent * width + literal, len(literals))
                 if node == len(literals):
