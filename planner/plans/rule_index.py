@@ -6,62 +6,93 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+BLOCK = 64  # rules that are tested at once, as the bits of a word
+_BITS = [1 << place for place in list(range(BLOCK + 1))]  # from a list: C would overflow a range
+
 
 class RuleIndex:
-    """A trie of the conditions, laid out in preorder so that a search is one forward scan.
+    """Each rule is filed under the rarest fact that it needs, so most are never looked at.
 
-    Node `n` tests `_literal[n]`. Its subtree ends before `_end[n]`, and holds no rule that comes
-    before `_least[n]`. `_rule[n]` is the first rule whose whole condition is the path to it.
+    Shelf `f` holds the rules filed under the fact `f`, and the last shelf those that need no fact
+    to be true. A shelf is a run of blocks, and a block is a run of tests. Test `t` reads the fact
+    `_facts[t]`, and keeps the block's rules in `_keep[2 * t]` if it is false, or else those in
+    `_keep[2 * t + 1]`.
     """
 
     def __init__(self, conditions: Sequence[Sequence[int]]) -> None:
         uses = Counter(chain.from_iterable(conditions))
         if min(uses, default=0) < 0:
             raise ValueError("a literal is never negative")
-        # Most facts are false, so positive literals prune best; common ones give shared prefixes.
-        literals = sorted(uses, key=lambda literal: (literal & 1, -uses[literal], literal))
-        rank = {literal: place for place, literal in enumerate(literals)}
-        paths = [sorted(map(rank.__getitem__, condition)) for condition in conditions]
-        self._count = len(paths)
+        self._count = len(conditions)
         self._width = max(uses, default=-1) // 16 + 1
-        self._unconditional = paths.index([]) if [] in paths else len(paths)
-        nodes = array("i", [0]) * (uses.total() + 1)
-        self._literal, self._end, self._least, self._rule = nodes, nodes[:], nodes[:], nodes[:]
-        self._size = 0
-        self._insert(paths, literals, array("i", [0]) * (max(map(len, paths), default=0) + 1))
-
-    def _insert(self, paths: list[list[int]], literals: list[int], trail: "array[int]") -> None:
-        previous: list[int] = []
-        for number in sorted(range(len(paths)), key=paths.__getitem__):
-            path = paths[number]
-            shared = 0
-            while shared < len(previous) and path[shared] == previous[shared]:
-                shared += 1
-            for depth in range(shared, len(path)):
-                trail[depth] = self._size
-                self._literal[self._size] = literals[path[depth]]
-                self._least[self._size] = self._rule[self._size] = self._count
-                self._size += 1
-            for depth in range(len(path)):
-                node = trail[depth]
-                self._end[node] = self._size
-                self._least[node] = min(self._least[node], number)
-                if depth == len(path) - 1:
-                    self._rule[node] = min(self._rule[node], number)
-            previous = path
+        rarity = {x: count + (x & 1) * len(conditions) for x, count in uses.items()}
+        shelves: list[list[int]] = [[] for _ in range(8 * self._width + 1)]
+        for number, condition in enumerate(conditions):
+            rarest = min(condition, key=rarity.__getitem__, default=1)
+            shelves[8 * self._width if rarest & 1 else rarest >> 1].append(number)
+        # Each list starts with one entry, since a view of an empty array cannot be made.
+        first_block, first_test, first_rule = [0], [1], [1]
+        facts, keep, rules = [0], [0, 0], [0]
+        for shelf in shelves:
+            for start in range(0, len(shelf), BLOCK):
+                block = shelf[start : start + BLOCK]
+                for _, fact, if_false, if_true in _tests([conditions[n] for n in block]):
+                    facts.append(fact)
+                    keep += if_false, if_true
+                rules += block
+                first_test.append(len(facts))
+                first_rule.append(len(rules))
+            first_block.append(len(first_test) - 1)
+        self._first_block, self._first_test = array("i", first_block), array("i", first_test)
+        self._first_rule, self._rules = array("i", first_rule), array("i", rules)
+        self._facts, self._keep = array("i", facts), array("Q", keep)
 
     def first_match(self, state: bytes) -> int:
         """The number of the first rule whose literals all hold, or -1."""
         if len(state) < self._width:
             return -1
         bits = state
-        best, node = self._unconditional, 0
-        while node < self._size:
-            literal = self._literal[node]
-            value = (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1
-            if value == literal & 1 or self._least[node] >= best:
-                node = self._end[node]
-            else:
-                best = min(best, self._rule[node])
-                node += 1
+        best = self._search(8 * self._width, bits, self._count)
+        for place in range(self._width):
+            byte, fact = bits[place], 8 * place
+            while byte:
+                if byte & 1:
+                    best = self._search(fact, bits, best)
+                byte >>= 1
+                fact += 1
         return best if best < self._count else -1
+
+    def _search(self, shelf: int, bits: bytes, best: int) -> int:
+        """The first match on the shelf, or `best` if that comes earlier."""
+        for block in range(self._first_block[shelf], self._first_block[shelf + 1]):
+            place = self._first_rule[block]
+            if self._rules[place] >= best:
+                break
+            alive = 0xFFFF_FFFF_FFFF_FFFF
+            for test in range(self._first_test[block], self._first_test[block + 1]):
+                fact = self._facts[test]
+                alive &= self._keep[2 * test + ((bits[fact >> 3] >> (fact & 7)) & 1)]
+                if not alive:
+                    break
+            if alive:
+                while not alive & 1:
+                    alive >>= 1
+                    place += 1
+                return min(best, self._rules[place])
+        return best
+
+
+def _tests(conditions: list[Sequence[int]]) -> list[tuple[int, int, int, int]]:
+    """For each fact: a rank, the fact, and the rules that survive if it is false, or true."""
+    needing: dict[int, int] = {}
+    for bit, condition in zip(_BITS, conditions, strict=False):
+        for literal in condition:
+            needing[literal] = needing.get(literal, 0) | bit
+    everyone, tests = _BITS[len(conditions)] - 1, []
+    for fact in {literal >> 1 for literal in needing}:
+        true, false = needing.get(2 * fact, 0), needing.get(2 * fact + 1, 0)
+        # Most facts are false, and what all the rules need is likely to hold.
+        likely_out = 0 if true == everyone else true.bit_count()
+        rank = -likely_out - min(true.bit_count(), false.bit_count())
+        tests.append((rank, fact, everyone ^ true, everyone ^ false))
+    return sorted(tests)

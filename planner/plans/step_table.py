@@ -45,6 +45,8 @@ def observed_state(problem: Problem[Any, Any], state: Any) -> Any:
         return state
     if isinstance(state, str) or not isinstance(state, Iterable):
         raise StateNotCovered(f"{state!r} is not a state: give the set of the facts that are true")
+    if problem.ground.static and isinstance(state, set | frozenset):
+        state = state - problem.ground.static  # often most of the facts, and far quicker this way
     try:
         return problem.state_of(state)
     except UsageError as error:

@@ -54,7 +54,7 @@ class StoredTask(FactoredProblem):
         for text in sorted(set(goal).union(*[rule["if"] for rule in document["rules"]])):
             atom, negated = parse_literal(text)
             self.literals[text] = 2 * numbers.setdefault(atom, len(numbers)) + negated
-        self._bits = {atom: 1 << number for atom, number in numbers.items()}
+        self._numbers = numbers
         self.initial = bytes(len(numbers) // 8 + 1)
         wanted = tuple(sorted(self.literals[text] for text in goal))
         count = len(numbers)
@@ -63,13 +63,14 @@ class StoredTask(FactoredProblem):
     def state_of(self, atoms: Iterable[str]) -> bytes:
         if self._strata:
             atoms = _with_derived({_plain_atom(str(atom)) for atom in atoms}, self._strata)
-        bits, state = self._bits, 0
+        numbers, state = self._numbers, bytearray(self.initial)
         for atom in atoms:
-            bit = bits.get(atom)
-            if bit is None:
-                bit = bits[atom] = bits.get(_plain_atom(str(atom)), 0)
-            state |= bit
-        return state.to_bytes(len(self.initial), "little")
+            fact = numbers.get(atom)
+            if fact is None:  # another spelling, or a fact that no rule reads
+                fact = numbers[atom] = numbers.get(_plain_atom(str(atom)), -1)
+            if fact >= 0:
+                state[fact >> 3] |= 1 << (fact & 7)
+        return bytes(state)
 
     def true_facts(self, state: bytes) -> list[int]:
         return set_bits(int.from_bytes(state, "little"))

@@ -95,7 +95,7 @@ def verify_within(
         if fault is None:
             return Report(promise, "certificate", None, *policy.certified_bounds())
         if math.isinf(most):
-            most = max(MOST_STATES, 2 * _explicit_size(plan))
+            most = max(MOST_STATES, _explicit_size(plan))
         reason = f": {fault}, and the plan reaches more than {counted(int(most), 'state')}"
         policy = policy.action
     walk = _Walk(problem, policy)
@@ -152,15 +152,15 @@ class _Walk:
         raise self._invalid(fault, [*run_to(), (state, action)])
 
     def explore(self, limits: Limits, most: float) -> bool:
-        """False if there are more than `most` states."""
-        numbers = {self.states[0]: 0}
+        """False if there are more than `most` states that are not goals."""
+        numbers, decisions = {self.states[0]: 0}, 0
         for number, state in enumerate(self.states):
             limits.check()
-            if number >= most:
-                return False
             action = None
             outcomes: list[Any] = []
             if not self.problem.is_goal(state):
+                if (decisions := decisions + 1) > most:
+                    return False
                 action, outcomes = self._step(state, lambda: self._run_to(len(self.edges)))
             for outcome in outcomes:
                 if numbers.setdefault(outcome, len(self.states)) == len(self.states):

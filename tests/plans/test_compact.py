@@ -20,13 +20,13 @@ def literals_of(state, count):
 
 def test_the_index_finds_the_first_match():
     rng = random.Random(0)
-    for _ in range(200):
-        sizes = [rng.randint(rng.random() > 0.02, 5) for _ in range(rng.randrange(30))]
+    for count, shortest in product([0, 1, 5, 30, 64, 65, 1500], [0, 1, 3, 8, 8]):
+        sizes = [rng.randint(shortest, 9) for _ in range(count)]
         conditions = [sorted(rng.sample(range(24), size)) for size in sizes]
         index = RuleIndex(conditions)
-        for _ in range(10):
-            state = rng.randbytes(2)
-            matches = [n for n, c in enumerate(conditions) if literals_of(state, 12) >= set(c)]
+        for _ in range(40):
+            true = literals_of(state := rng.randbytes(2), 12)
+            matches = [n for n, condition in enumerate(conditions) if true.issuperset(condition)]
             assert index.first_match(state) == [*matches, -1][0]
 
 
