@@ -11,6 +11,9 @@ cdef class Routing(Routes):
     cdef int _deaths_seen, _searches, _walks
     cdef long long _cuts, _work
     cdef Ints _closed_in, _reached_by, _walked_in
+    cdef Heap _frontier, _novel
+    cdef bint _factored
+    cdef dict _facts_seen
 
     @cython.locals(graph=Graph, choice=Ints, node=int)
     cpdef Ints run(self)
@@ -19,7 +22,7 @@ cdef class Routing(Routes):
         place=int, node=int, connector=int, edge=int,
     )
     cdef bint _walk_policy(self) except -1
-    @cython.locals(graph=Graph, closed=Ints, frontier=Heap, node=int, edge=int, place=int)
+    @cython.locals(graph=Graph, closed=Ints, node=int, edge=int, place=int)
     cdef int _search(self, int start) except -1
     cdef bint _is_routed(self, int node) noexcept
     @cython.locals(
@@ -28,8 +31,9 @@ cdef class Routing(Routes):
     cdef int _best_junction(self, int node) except -2
     @cython.locals(graph=Graph, left=double, edge=int, outcome=int)
     cdef double _left_to_do(self, int node, int connector) except -1
-    @cython.locals(graph=Graph, connector=int, edge=int, outcome=int)
-    cdef int _push_outcomes(self, int node, Heap frontier) except -1
+    @cython.locals(graph=Graph, connector=int, edge=int, outcome=int, estimate=double)
+    cdef int _push_outcomes(self, int node) except -1
+    cdef bint _is_novel(self, state, estimate) except -1
     @cython.locals(graph=Graph, edge=int, node=int)
     cdef int _pop(self, Heap frontier) except -2
     @cython.locals(graph=Graph, node=int)

@@ -5,10 +5,15 @@ Each state that the policy can reach needs a route: a path to a goal on which th
 A best-first search gives one to a state that lacks it, and stops as soon as it meets another
 route. The other outcomes of the chosen actions then need routes in turn. A dead end cuts the
 routes that risked it, and a policy in which every state has a route is strong-cyclic.
+
+Where states are sets of facts, every other expansion goes to a novel state: one with a fact that
+no earlier state of the same heuristic value had. That crosses the plateaus which arise when the
+heuristic keeps pointing at an action that has proved unsafe.
 """
 
 from math import inf
 
+from planner.model.factored import FactoredProblem
 from planner.search.graph import Graph
 from planner.search.labelling import Routes
 from planner.search.vectors import Heap, Ints
@@ -25,6 +30,10 @@ class Routing(Routes):
         self._searches = 0
         self._closed_in = Ints()  # by node: the last search that closed it
         self._reached_by = Ints()  # by node: the edge by which that search came
+        self._frontier = Heap()  # of edges
+        self._novel = Heap()
+        self._factored = isinstance(graph.problem, FactoredProblem)
+        self._facts_seen: dict[float, int] = {}  # by heuristic value
         self._walks = 0
         self._walked_in = Ints()
 
@@ -78,7 +87,8 @@ class Routing(Routes):
         graph = self.graph
         self._searches += 1
         closed = Ints()
-        frontier = Heap()  # of edges
+        self._frontier.size = self._novel.size = 0
+        self._facts_seen.clear()
         node = start
         self._reached_by.data[start] = -1
         while node >= 0:
@@ -93,10 +103,12 @@ class Routing(Routes):
             edge = self._best_junction(node)
             if edge >= 0:
                 return self._lay_route(edge)
-            self._push_outcomes(node, frontier)
+            self._push_outcomes(node)
             if graph.is_decided(start):
                 return 0
-            node = self._pop(frontier)
+            node = self._pop(self._novel) if closed.size & 1 else -1
+            if node < 0:
+                node = self._pop(self._frontier)
         for place in range(closed.size):
             graph.mark_dead(closed.data[place])  # no usable action leads out of this set
         return self._catch_up()
@@ -130,7 +142,7 @@ class Routing(Routes):
                 left += 1 + graph.estimate(outcome)
         return left
 
-    def _push_outcomes(self, node: int, frontier: Heap) -> int:
+    def _push_outcomes(self, node: int) -> int:
         graph = self.graph
         if graph.dead.data[node]:
             return 0
@@ -141,8 +153,16 @@ class Routing(Routes):
                 if graph.waiting.data[connector] >= 0 and (
                     self._closed_in.data[outcome] != self._searches
                 ):
-                    frontier.push(graph.estimate(outcome), edge)
+                    estimate = graph.estimate(outcome)
+                    self._frontier.push(estimate, edge)
+                    if self._factored and self._is_novel(graph.states[outcome], estimate):
+                        self._novel.push(estimate, edge)
         return self._catch_up()
+
+    def _is_novel(self, state: bytes, estimate: float) -> bool:
+        before = self._facts_seen.get(estimate, 0)
+        after = self._facts_seen[estimate] = before | int.from_bytes(state, "little")
+        return after != before
 
     def _pop(self, frontier: Heap) -> int:
         graph = self.graph
