@@ -7,15 +7,14 @@ verdict. All further search is bounded, and what it leaves open is said to be op
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from planner.alarm import interrupting
 from planner.errors import LimitReached
 from planner.limits import Limits
-from planner.model.factored import FactoredProblem
+from planner.model.factored import FactoredProblem, holds
 from planner.model.problem import Guarantee, Problem
-from planner.plans.outline import conditions
-from planner.plans.steps import GOAL, Branch, Step
 from planner.plans.wording import action_text, brief_state, counted, literal_text, printable
 from planner.search import frontier, labelling
 from planner.search.defeats import Defeat, Defeats, Ending, Move
@@ -24,6 +23,7 @@ from planner.search.result import Result, Status
 from planner.search.routing import Routing
 
 MOST_ACTIONS = 12
+MOST_FACTS = 6
 MOST_MOVES = 6
 MOST_STATES = 200_000
 
@@ -41,12 +41,12 @@ class Explanation:
     ) -> None:
         self._problem, self._guarantee, self._limits = problem, guarantee, limits
         self._steer, self._retry = steer, retry
-        self._goals = _Goals(problem) if isinstance(problem, FactoredProblem) else None
+        self._facts = _Facts(problem) if isinstance(problem, FactoredProblem) else None
 
     def text(self) -> str:
         lines = [f"No {self._guarantee} plan exists."]
         try:
-            missing = self._goals.unreachable(self._problem.initial) if self._goals else []
+            missing = self._facts.unreachable(self._problem.initial) if self._facts else []
             if missing:
                 lines.append("Nothing achieves these goal facts, so no guarantee has a plan:")
                 lines += [f"  {fact}" for fact in missing]
@@ -96,11 +96,11 @@ class Explanation:
             raise LimitReached("states" if limits.generated > limits.max_states else "time")
         defeats = Defeats(graph, self._limits.check)
         first = defeats.connectors(0)
-        where = f"the initial state ({brief_state(self._problem, self._problem.initial, 200)})"
+        lines.append(f"The initial state: {self._state(self._problem.initial)}")
         if not first:
-            lines.append(f"No action applies in {where}, which is not a goal.")
+            lines.append("It is a dead end: it is not a goal, and no action applies.")
             return
-        lines.append(f"How each action fails from {where}:")
+        lines.append("How the world defeats each action there:")
         for connector in first[:MOST_ACTIONS]:
             lines += self._story(graph, defeats, defeats.of(connector))
         if rest := first[MOST_ACTIONS:]:
@@ -119,10 +119,15 @@ class Explanation:
         if len(moves) == 1:
             return [f"  {told[0]}: {ending}."]
         return [
-            f"  {told[0]}, where every action fails in turn. For example:",
+            f"  {told[0]}, and after that every action fails. For example:",
             *[f"    then {step}" for step in told[1:-1]],
             f"    then {told[-1]}: {ending}.",
         ]
+
+    def _state(self, state: Any) -> str:
+        if self._facts is not None and not any(state):
+            return "no fact holds"
+        return brief_state(self._problem, state, 240)
 
     def _action(self, graph: Graph, connector: int) -> str:
         state = graph.states[graph.source.data[connector]]
@@ -130,15 +135,14 @@ class Explanation:
 
     def _move(self, graph: Graph, defeats: Defeats, move: Move) -> str:
         action, outcomes = self._action(graph, move.connector), defeats.outcomes(move.connector)
-        if self._goals is None:
-            state = brief_state(self._problem, graph.states[move.outcome], 200)
+        if self._facts is None:
+            state = self._state(graph.states[move.outcome])
+            state = state if " " in state else f"state {state}"
             return f"{action} {'may lead' if len(outcomes) > 1 else 'leads'} to {state}"
         if len(outcomes) == 1:
-            return f"{action} succeeds"
-        branches = tuple([Branch(graph.states[node], 0, GOAL) for node in outcomes])
-        source = graph.states[graph.source.data[move.connector]]
-        texts = conditions(self._problem, Step(source, graph.actions[move.connector], branches))
-        return f"{action} may end with {texts[outcomes.index(move.outcome)]}"
+            return f"{action} has its one outcome"
+        rivals = [graph.states[node] for node in outcomes]
+        return f"{action} may end with {self._facts.telling(graph.states[move.outcome], rivals)}"
 
     def _ending(self, graph: Graph, defeats: Defeats, defeat: Defeat) -> str:
         connector, node = defeat.moves[-1]
@@ -148,28 +152,42 @@ class Explanation:
             return "the run is back in an earlier state, and this can repeat for ever"
         if defeat.ending is Ending.UNKNOWN:
             return "it fails further on, but the limits came before the place was found"
+        if self._facts is not None:
+            return f"a dead end, {self._cause(graph, node)} [{self._state(graph.states[node])}]"
+        return f"a dead end, {self._cause(graph, node)}"
+
+    def _cause(self, graph: Graph, node: int) -> str:
         state = graph.states[node]
-        if self._goals is not None:
-            dead_end = f"a dead end, {brief_state(self._problem, state, 200)}"
-            if missing := self._goals.unreachable(state):
-                return f"{dead_end}, from which nothing achieves {' or '.join(missing[:5])}"
-        else:
-            dead_end = "a dead end"
-        if next(iter(self._problem.actions(state)), graph) is graph:
-            return f"{dead_end}, where no action applies"
+        if self._facts is not None and (missing := self._facts.unreachable(state)):
+            return f"from which nothing achieves {' or '.join(missing[:MOST_FACTS])}"
+        if not list(islice(self._problem.actions(state), 1)):
+            return "where no action applies"
         if graph.last.data[node] < 0:
-            return f"{dead_end}, as the heuristic is infinite there"
-        return f"{dead_end}, from which every run gets stuck or goes round in circles"
+            return "as the heuristic is infinite there"
+        return "from which every run gets stuck or goes round in circles"
 
 
-class _Goals:
-    """Finds the goal facts that cannot be reached even if nothing is ever deleted."""
+class _Facts:
+    """What can be said of a factored task beyond what can be said of any problem."""
 
     def __init__(self, task: FactoredProblem) -> None:
-        self._ground = task.ground
+        self._task, self._ground = task, task.ground
         self._exploration: Any = None
 
+    def telling(self, outcome: bytes, outcomes: list[bytes]) -> str:
+        """The literals of one outcome on which the outcomes differ, the true facts first."""
+        sets = [set(self._task.true_facts(state)) for state in outcomes]
+        varying = set.union(*sets) - set.intersection(*sets)
+        literals = [
+            2 * fact + (not holds(outcome, 2 * fact))
+            for fact in varying
+            if fact < self._ground.basic_count
+        ]
+        literals.sort(key=lambda literal: (literal & 1, literal))
+        return " and ".join(map(self._text, literals[:MOST_FACTS]))
+
     def unreachable(self, state: bytes) -> list[str]:
+        """The goal facts that cannot be reached even if nothing is ever deleted."""
         from planner.pddl.exploration import Exploration
         from planner.pddl.relaxed_graph import RelaxedGraph
 
@@ -181,7 +199,24 @@ class _Goals:
         if self._exploration.explore(state, ground.goal) < math.inf:
             return []
         return [
-            literal_text(ground.facts, literal)
+            self._text(literal)
             for literal in ground.goal
             if self._exploration.explore(state, (literal,)) == math.inf
         ]
+
+    def _text(self, literal: int, depth: int = 4) -> str:
+        """A literal, with an auxiliary fact spelled out as the disjunction that it stands for."""
+        ground, fact = self._ground, literal >> 1
+        bodies = []
+        if fact >= ground.named_count and depth:
+            bodies = [
+                each.body for stratum in ground.strata for each in stratum if each.head == fact
+            ]
+        if not bodies:
+            return literal_text(ground.facts, literal)
+        options = []
+        for body in bodies[:MOST_FACTS]:
+            parts = [self._text(part, depth - 1) for part in body]
+            options.append(parts[0] if len(parts) == 1 else f"(and {' '.join(parts)})")
+        text = f"(or {' '.join(options)}{' ...' * (len(bodies) > MOST_FACTS)})"
+        return f"(not {text})" if literal & 1 else text

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from math import inf
+from time import monotonic
 from typing import Any, TypeAlias
 
 import attrs
@@ -95,7 +96,7 @@ def solve_within(
         raise UsageError(f"the strategy's search() returned {brief(result)}, not a planner.Result")
     if result.status is Status.UNSOLVABLE:
         spent = limits.stats().seconds
-        left = max(limits.deadline - limits.started - spent, _LEAST_EXPLAINING_SECONDS)
+        left = limits.deadline - limits.started - spent
         allowance = min(left, _EXPLAINING_SECONDS + 3 * spent), limits.max_states, memory_limit
         return attrs.evolve(
             result,
@@ -194,8 +195,10 @@ def _explain(
         heuristic = None  # the defaults find plans and dead ends soonest
     name = "ff" if heuristic is None and isinstance(problem, FactoredProblem) else heuristic
     retry = partial(solve_within, problem, guarantee=Guarantee.STRONG_CYCLIC, heuristic=heuristic)
+    if time_limit is not None:
+        seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too
     limits = Limits(
-        time_limit=seconds if time_limit is None else time_limit,
+        time_limit=max(seconds, _LEAST_EXPLAINING_SECONDS),
         max_states=None if max_states == inf else int(max_states),
         memory_limit=memory_limit,
     )

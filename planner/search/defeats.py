@@ -82,7 +82,8 @@ class Defeats:
             self._check()
             outcomes = self.outcomes(connector)
             fatal = [outcome for outcome in outcomes if self.is_dead_end(outcome)]
-            if 0 < len(fatal) < len(outcomes):
+            source = graph.source.data[connector]
+            if fatal and self._promise(connector) < (False, self._distance[source]):
                 moves = [Move(connector, fatal[0])]
                 while node := graph.source.data[moves[-1].connector]:
                     moves.append(Move(came_by[node], node))
@@ -90,7 +91,7 @@ class Defeats:
             for outcome in () if fatal else outcomes:
                 if outcome not in came_by and (graph.dead.data[outcome] or not proved):
                     came_by[outcome] = connector
-                    queue += self.connectors(outcome)
+                    queue += sorted(self.connectors(outcome), key=self._promise)
         if proved:
             return self._resisting(first)
         return Defeat([Move(first, self.outcomes(first)[0])], Ending.UNKNOWN)

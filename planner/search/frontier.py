@@ -193,11 +193,11 @@ class FrontierLoop:
             if self._valued and self._g.data[node] + self._least_step >= self._best:
                 break  # a plan that used this tip, or any later one, would cost as much
             self._expand(node)
-        if not (self._optimal and graph.solved.data[0]):
+        if not graph.solved.data[0]:
             return graph.choice
+        # The choices that first solved each node can make needless detours.
         values = StrongValues(graph, hopeful=False)
-        values.update()
-        return values.choice
+        return values.choice if values.update() < UNBOUNDED else graph.choice
 
     def _is_due(self) -> bool:
         first_plan = self._graph.solved.data[0] and not self._valued

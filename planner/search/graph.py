@@ -21,6 +21,7 @@ from planner.limits import Limits
 from planner.model import contract
 from planner.model.factored import FactoredProblem
 from planner.model.problem import FastSuccessors, Problem
+from planner.search.interrupt import allow_interrupt
 from planner.search.vectors import Ints, Reals
 
 UNBOUNDED = inf
@@ -131,6 +132,7 @@ class Graph:
         if self._ticks >= 1024:
             self._ticks = 0
             self.limits.check(0, 0)
+            allow_interrupt()
         return 0
 
     def expand(self, node: int) -> int:

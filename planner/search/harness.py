@@ -32,7 +32,8 @@ def run_search(
     plan = limit = None
     # A full collection reads every state, which would stall a large search past its time limit.
     thresholds = gc.get_threshold()
-    gc.set_threshold(*thresholds[:2], _NEVER)
+    if thresholds[2] != _NEVER:  # otherwise another search has done this, and will undo it
+        gc.set_threshold(*thresholds[:2], _NEVER)
     try:
         try:
             graph.start()
@@ -106,20 +107,25 @@ def _release(graph: Graph, thresholds: tuple[int, int, int]) -> None:
             graph.numbers.popitem()
         if not kept:
             del graph.states[-_RELEASE_BATCH:], graph.actions[-_RELEASE_BATCH:]
-        if graph.numbers or (not kept and (graph.states or graph.actions)):
-            return True
-        if thresholds[2] != _NEVER:  # otherwise another search is to restore them
+        return bool(graph.numbers or (not kept and (graph.states or graph.actions)))
+
+    def resume_collections() -> None:
+        if thresholds[2] != _NEVER:
             gc.set_threshold(*thresholds)
-        return False
 
     def free_rest() -> None:
         while free_some():
             sleep(0)
+        resume_collections()
 
-    stop = monotonic() + _RELEASE_SECONDS
-    while free_some():
-        if monotonic() > stop:
-            from threading import Thread
+    stop, thread = monotonic() + _RELEASE_SECONDS, None
+    try:
+        while thread is None and free_some():
+            if monotonic() > stop:
+                from threading import Thread
 
-            Thread(target=free_rest, name="planner-release", daemon=True).start()
-            return
+                thread = Thread(target=free_rest, name="planner-release", daemon=True)
+                thread.start()
+    finally:
+        if thread is None:
+            resume_collections()

@@ -40,7 +40,7 @@ class FrontierSearch:
     """Expands the node of least `priority(node)` first, and the oldest among equals.
 
     A priority is a number, a tuple or anything else that sorts. Whatever it is, the search is
-    sound, and complete on finite problems. It returns the first plan that it finds.
+    sound, and complete on finite problems. It stops as soon as it has a plan.
     """
 
     def __init__(self, priority: Callable[[Node], Any]) -> None:
