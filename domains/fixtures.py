@@ -13,6 +13,7 @@ from typing import Any
 import attrs
 import pytest
 
+from domains.game_fixtures import *  # noqa: F403
 from domains.graph import GraphProblem
 from domains.grid import SlipperyGrid
 from domains.tireworld import TriangleTireworld

@@ -20,7 +20,8 @@ class Chess(Game[ChessState, chess.Move]):
 
     `start` is anything that `parse` reads, or a `chess.Board`. `ordering` names the kinds of move
     that `order` knows: "captures" go first, then "threats", then "forward" moves, and "backward"
-    moves last. `quiescence` follows, past a cut-off, the captures and promotions that lose nothing.
+    moves last. `quiescence` follows, past a cut-off, likely mates and the captures and
+    promotions that lose nothing.
     """
 
     utility_bounds = (-1, 1)
@@ -64,7 +65,7 @@ class Chess(Game[ChessState, chess.Move]):
     def noisy_actions(self, state: ChessState) -> list[chess.Move]:
         if not self._quiescence:
             return []
-        moves = (chess.Move(*found[1:]) for found in Layout(state.position).good_captures())
+        moves = (chess.Move(*found[1:]) for found in Layout(state.position).noisy_moves())
         return [move for move in moves if state.is_legal(move)]
 
     def state_of(self, board: chess.Board) -> ChessState:

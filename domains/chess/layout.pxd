@@ -30,9 +30,15 @@ cdef class Layout:
     cdef int exchange(self, int origin, int target) except? -99999
     @cython.locals(cell=int)
     cdef int king(self, int side) except -1
-    @cython.locals(origin=int, target=int, index=int, piece=int, victim=int, rank=int, found=list)
-    cpdef list good_captures(self)
-    @cython.locals(king=int, index=int, origin=int, target=int, priority=int, ranked=list)
+    @cython.locals(origin=int, target=int, index=int, piece=int, victim=int, rank=int, king=int)
+    cpdef list noisy_moves(self)
+    @cython.locals(king=int, origin=int, piece=int, needed=bint, index=int)
+    cpdef bint surely_has_move(self) except -1
+    @cython.locals(files=int, ranks=int, piece=int, enemy=int, trapped=bint, index=int, cell=int)
+    cdef bint _traps(self, int origin, int target, int king) except -1
+    @cython.locals(
+        king=int, index=int, origin=int, target=int, priority=int, count=cython.longlong
+    )
     cpdef list ordered(self, moves, int kinds)
     @cython.locals(
         piece=int, victim=int, gain=int, advance=int, promise=int, threat=int, attacker=int

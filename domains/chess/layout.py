@@ -2,7 +2,7 @@
 """Who attacks what on a chess board: the knowledge behind ordering, quiescence and evaluation.
 
 A cell is `16 * rank + file`, so that a step off any edge sets a bit of `OFF_BOARD`. Pins are
-ignored: everything here is advice, and legality is left to python-chess.
+ignored in exchanges: they are advice, and legality is left to python-chess.
 """
 
 from array import array
@@ -164,9 +164,27 @@ class Layout:
                 return cell
         raise ValueError("a king is missing")
 
-    def good_captures(self) -> list[tuple[int, int, int, int | None]]:
-        """(rank, from, to, promotion) for captures and promotions that lose nothing, best first."""
+    def surely_has_move(self) -> bool:
+        """Whether a piece that the king can do without has an empty cell to go to."""
+        king = self.king(self.side)
+        for origin in range(120):
+            piece = self.cells[origin]
+            if origin & OFF_BOARD or not KNIGHT + self.side <= piece <= QUEEN + self.side:
+                continue
+            self.cells[origin] = EMPTY
+            needed = self.cheapest_attacker(king, self.side ^ BLACK) >= 0
+            self.cells[origin] = piece
+            for index in range(0 if needed else self.reach(origin)):
+                if not self.cells[self.reached[index]]:
+                    return True
+        return False
+
+    def noisy_moves(self) -> list[tuple[int, int, int, int | None]]:
+        """(rank, from, to, promotion) of likely mates, and of captures and promotions that lose
+        nothing, best first.
+        """
         found: list[tuple[int, int, int, int | None]] = []
+        king = self.king(self.side ^ BLACK)
         for origin in range(120):
             piece = self.cells[origin]
             if not piece or origin & OFF_BOARD or piece & BLACK != self.side:
@@ -185,19 +203,38 @@ class Layout:
                 if victim and victim & BLACK != self.side and self.exchange(origin, target) >= 0:
                     rank = (piece & KIND) - WORTH[victim & KIND]
                     found.append((rank, square_of(origin), square_of(target), promotion))
+                elif not victim and piece & KIND != PAWN and self._traps(origin, target, king):
+                    found.append((-WORTH[KING], square_of(origin), square_of(target), None))
         found.sort()
         return found
+
+    def _traps(self, origin: int, target: int, king: int) -> bool:
+        """Whether the quiet move gives a check that the king can neither flee nor answer."""
+        files, ranks = abs((target & 7) - (king & 7)), abs((target >> 4) - (king >> 4))
+        if files * ranks not in (0, 2) and files != ranks:
+            return False
+        piece, enemy = self.cells[origin], self.side ^ BLACK
+        self.cells[origin], self.cells[target] = EMPTY, piece
+        trapped = self.cheapest_attacker(king, self.side) >= 0
+        self.cells[king] = EMPTY
+        trapped = trapped and self.cheapest_attacker(target, enemy) < 0
+        for index in range(8 if trapped else 0):
+            cell = king + RAYS[index]
+            if not cell & OFF_BOARD and (not self.cells[cell] or self.cells[cell] & BLACK != enemy):
+                trapped = trapped and self.cheapest_attacker(cell, self.side) >= 0
+        self.cells[origin], self.cells[target], self.cells[king] = piece, EMPTY, KING + enemy
+        return trapped
 
     def ordered(self, moves: Sequence["chess.Move"], kinds: int) -> list["chess.Move"]:
         """The moves by those `ORDERINGS` whose bits are in `kinds`; otherwise as they came."""
         king = self.king(self.side ^ BLACK)
-        ranked = []
+        ranked, count = [], len(moves)
         for index, move in enumerate(moves):
             origin, target = cell_of(move.from_square), cell_of(move.to_square)
             priority = self._priority(origin, target, move.promotion or 0, king, kinds)
-            ranked.append((-priority, index, move))
+            ranked.append(index - priority * count)
         ranked.sort()
-        return [entry[2] for entry in ranked]
+        return [moves[entry % len(moves)] for entry in ranked]
 
     def _priority(self, origin: int, target: int, promotion: int, king: int, kinds: int) -> int:
         piece, victim = self.cells[origin], self.cells[target]

@@ -3,7 +3,7 @@
 import attrs
 import chess
 
-from domains.chess.layout import CASTLING_RIGHTS, position_of
+from domains.chess.layout import CASTLING_RIGHTS, Layout, position_of
 
 RECENT_MOVES = 8
 
@@ -72,7 +72,7 @@ class ChessState:
 
     def _find_ending(self) -> str:
         board = self._board
-        if not any(board.generate_legal_moves()):
+        if not (Layout(self.position).surely_has_move() or any(board.generate_legal_moves())):
             return "checkmate" if board.is_check() else "stalemate"
         if board.halfmove_clock >= 100:
             return "the fifty-move rule"

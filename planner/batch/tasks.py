@@ -47,6 +47,8 @@ def read_tasks(path: Path) -> list[ListedTask]:
         if columns is None:
             cells = [cell for cell in cells if cell]
             names = ["domain", "problem"][-len(cells) :]
+            if "domain" in _headings(cells):
+                raise UsageError(f"{path}:{line}: the header has no column named 'problem'")
             if len(cells) > 2:
                 raise UsageError(
                     f"{path}:{line}: with more than two columns, the list needs a header that names"
@@ -92,7 +94,7 @@ def _table(text: str, path: Path) -> tuple[list[str] | None, Rows]:
         rows = _uncommented(rows)
         # Of a row's two cells, both are files; "vacuum:squares=3,wet=True" is one cell.
         if any(
-            len(cells) > 1 and (delimiter == "\t" or cells[0].lower().endswith(".pddl"))
+            len(cells) > 1 and (delimiter == "\t" or cells[0].lower().endswith((".pddl", "domain")))
             for cells in ([cell for cell in cells if cell] for _, cells in rows)
         ):
             return None, rows
@@ -148,7 +150,8 @@ def _task(row: dict[str, str], path: Path, line: int) -> ListedTask:
 def _limit(cell: str, place: str) -> float:
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
         raise UsageError(f"{place} {cell!r} is ambiguous: write it without a thousands separator")
-    if not re.fullmatch(r"\d+([.,]\d+)?", cell) or not (value := float(cell.replace(",", "."))):
+    number = re.fullmatch(r"\d{1,15}([.,]\d+)?([eE][+-]?\d\d?)?", cell)
+    if not number or not (value := float(cell.replace(",", "."))):
         raise UsageError(f"{place} must be a number above 0, not {cell!r}")
     return value
 

@@ -1,5 +1,6 @@
 """A check that a game keeps the contract of `Game`."""
 
+import copy
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -9,25 +10,27 @@ from typing import Any
 
 from planner.errors import ModelError, UsageError
 from planner.games import contract
+from planner.games.decide import decide
 from planner.games.searcher import cursor_at
 from planner.games.settings import whole_number
 from planner.games.states import StateCursor
 from planner.model.contract import brief
-from planner.model.cursor import Moves
 from planner.model.game import Game, Player
 from planner.search.conformance import Checked
 
 _ROUNDING = 1e-9
 _MOST_ACTIONS = 1_000_000
 _LONGEST_GAME = 2_000
+_AGREE = "make the cursor follow the same rules"
 
 
 def check_game(game: Game[Any, Any], *, max_states: int = 10_000, seed: int = 0) -> Checked:
     """Try the game's methods on every state or, if there are over `max_states`, on a sample.
 
-    The sample is the opening and then random games. Raises `ModelError`, with the state and the
-    mend, at the first fault: in the rules (no moves, bad probabilities, a utility out of bounds,
-    a state changed in place, an answer that changes), or in a hook that disagrees with them.
+    The sample is the opening, and then that many moves of random games. Raises `ModelError`, with
+    the state and the mend, at the first fault: in the rules (no moves, bad probabilities, a utility
+    out of bounds, a state changed in place, an answer that changes), or in a hook that disagrees
+    with them.
     """
     initial = contract.starting_state(game, None)
     most = whole_number("max_states", max_states, 1)
@@ -42,7 +45,7 @@ def check_game(game: Game[Any, Any], *, max_states: int = 10_000, seed: int = 0)
             break
     complete = len(states) <= most
     state, plies = initial, 0
-    for _ in range(0 if complete else most - len(inspector.states)):
+    for _ in range(0 if complete else most):
         children = inspector.visit(state, every_action=False)
         going_on = children and plies < _LONGEST_GAME
         state, plies = (children[0], plies + 1) if going_on else (initial, 0)
@@ -76,7 +79,7 @@ class _Inspector:
         self.states[name] = state
         if game.is_terminal(state):
             self.values[name] = self._in_bounds("utility", game.utility(state), state)
-            self._check_cursor(state, [])
+            self._check_cursor(state)
             return []
         before = (hash(name), repr(state))
         actions, weights = self._choices(state)
@@ -86,7 +89,7 @@ class _Inspector:
             self.children[name] = list(zip(map(self.name, children), weights, strict=True))
         self._check_key(state)
         self._check_estimates(state)
-        self._check_cursor(state, actions)
+        self._check_cursor(state)
         if game.to_move(state) != Player.CHANCE:
             self._check_move_hooks(state, actions)
             self._check_notation(state, sample)
@@ -173,29 +176,21 @@ class _Inspector:
         mend = "give each move a name of its own, which parse_action accepts"
         raise _fault(f"the name {text!r} of {brief(action)} is read back {outcome}", state, mend)
 
-    def _check_cursor(self, state: Any, actions: list[Any]) -> None:
-        game, cursor, moves = self.game, cursor_at(self.game, state), Moves()
+    def _check_cursor(self, state: Any) -> None:
+        game, cursor = self.game, cursor_at(self.game, state)
         if isinstance(cursor, StateCursor):
             return
-        agreed = {"is_terminal": bool(cursor.is_terminal()) == (not actions)}
-        if not actions:
-            agreed["utility"] = cursor.utility() == game.utility(state)
-        elif agreed["is_terminal"]:
-            agreed["to_move"] = cursor.to_move() == game.to_move(state)
-            if contract.defines(game, "evaluate"):
-                agreed["evaluate"] = math.isclose(cursor.evaluate(), game.evaluate(state))
-            cursor.list_moves(moves, False)
-            listed = [moves.moves[index] for index in range(moves.size)]
-            agreed["list_moves"] = _same([cursor.action(move) for move in listed], actions)
-            if agreed["list_moves"]:
-                move, code = self.rng.choice(listed), cursor.code()
-                after = cursor_at(game, game.result(state, cursor.action(move)))
-                cursor.play(move)
-                agreed["play"] = cursor.code() == after.code()
-                cursor.undo(move)
-                agreed["undo"] = cursor.code() == code
-        for method in (method for method, same in agreed.items() if not same):
-            raise _fault(f"the cursor's {method} differs from the game", state, "make them agree")
+        over = bool(game.is_terminal(state))
+        for rule in ("is_terminal", "utility" if over else "to_move"):
+            if getattr(cursor, rule)() != getattr(game, rule)(state):
+                raise _fault(f"the cursor's {rule} differs from the game's", state, _AGREE)
+        if over or not contract.defines(game, "evaluate"):
+            return
+        without = copy.copy(game)
+        vars(without)["cursor"] = lambda _: None
+        fast, plain = (decide(g, state, "minimax", depth=2, table=False) for g in (game, without))
+        if fast.stats.nodes != plain.stats.nodes or not math.isclose(fast.value, plain.value):
+            raise _fault("the cursor's moves or estimates differ from the game's", state, _AGREE)
 
     def check_values(self) -> None:
         """Back values up from the finished games, and hold the keys and bounds against them."""

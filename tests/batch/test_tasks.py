@@ -36,7 +36,9 @@ def test_a_comma_in_the_arguments_of_a_python_problem_parts_nothing(tmp_path, he
 
 
 def test_a_row_may_have_its_own_name_and_options(tmp_path):
-    [task] = read(tmp_path, "name;domain;problem;Time limit;strategy;heuristic\na;;x;2,5;BFS;\n")
+    [task] = read(
+        tmp_path, "name;domain;problem;Time limit;strategy;heuristic\na;;x;0,25E+01;BFS;\n"
+    )
     assert (task.name, task.words) == ("a", ("x",))
     assert task.options == {"time_limit": 2.5, "strategy": "bfs"}
 
@@ -53,6 +55,7 @@ def test_windows_separators_are_understood(tmp_path):
         ("domain\tproblem\n\n", "lists no tasks"),
         ("domain\tproblem\n\nd.pddl\n", "tsv:3: this row names no problem"),
         ("domain,problem\nd.pddl,p,1.pddl\n", "tsv:2: this row has more cells"),
+        ("domain,task\na.pddl,b.pddl\n", "tsv:1: the header has no column named 'problem'"),
         ("a.pddl\tb.pddl\tyes\n", "needs a header"),
         ("domain\tproblem\tproblem\na\tb\tc\n", "two columns are named 'problem'"),
         ('domain,problem\nd,"p\nd,q\n', "quote left open"),

@@ -1,9 +1,10 @@
+import json
 import pickle
 import random
 
 import pytest
 
-from planner import Player, UsageError
+from planner import Player, UsageError, decide
 
 chess = pytest.importorskip("chess")
 
@@ -91,10 +92,12 @@ def test_each_kind_of_ordering_works_alone(kind, place, moves):
         ("4k3/8/2p5/3p4/6p1/8/8/3QK3 w - - 0 1", ["Qxg4"]),  # not the guarded pawn
         ("4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 2", ["exd6"]),
         ("4k3/8/8/8/8/8/p7/4K3 b - - 0 1", ["a1=Q+"]),
+        ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", ["Ra8#"]),
+        ("6k1/5pp1/7p/8/8/8/8/R3K3 w - - 0 1", []),  # a mere check
         ("4k3/4r3/8/8/3p4/8/4N3/4K3 w - - 0 1", []),  # pinned
     ],
 )
-def test_quiescence_follows_the_legal_captures_that_lose_nothing(fen, noisy):
+def test_quiescence_follows_mates_and_the_legal_captures_that_lose_nothing(fen, noisy):
     game = Chess(fen)
     assert named(game, game.initial, game.noisy_actions(game.initial)) == noisy
     assert Chess(quiescence=False).noisy_actions(game.initial) == []
@@ -146,3 +149,62 @@ def test_bad_notation_is_explained(text, message):
 def test_an_unknown_ordering_is_named():
     with pytest.raises(UsageError, match="no ordering 'sideways'"):
         Chess(ordering="captures,sideways")
+
+
+@pytest.mark.parametrize(
+    ("fen", "ending"),
+    [
+        ("kb5R/8/1K6/8/8/8/8/8 b - - 0 1", "stalemate"),  # the bishop is pinned
+        ("R5k1/5ppp/8/8/8/8/7r/K7 b - - 0 1", "checkmate"),  # the rook cannot help
+        ("R5k1/5ppp/8/8/8/8/4r3/K7 b - - 0 1", ""),
+    ],
+)
+def test_a_piece_with_room_to_move_is_not_yet_a_legal_move(fen, ending):
+    assert Chess().parse(fen).ending() == ending
+
+
+def test_a_lost_side_finds_the_draw_by_repetition_only_with_the_history():
+    game = Chess("7k/8/8/8/8/2q5/8/1K6 w - - 0 1")
+    state = game.parse(f"{game.initial} Ka2 Kg8 Kb1 Kh8 Ka2 Kg8 Kb1")
+    assert decide(game, game.parse(f"{state} Kh8"), depth=2).value < 0
+    assert game.is_terminal(game.result(state, game.parse_action(state, "Kh8")))
+    before = game.parse(f"{game.initial} Ka2 Kg8 Kb1 Kh8 Ka2 Kg8 Kb1 Qd2 Ka1 Qc3")
+    assert decide(game, before, depth=2).value == 0
+    assert decide(game, game.parse(before.fen()), depth=2).value < 0
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7k/8/8/p7/P7/8/P7/K7 w - - 0 1 Kb1 Kg8 Ka1 Kh8",
+        "7k/8/8/p7/P7/8/P7/K7 w - - 0 1 Kb1 Kg8 Ka1 Kh8 Kb1 Kg8",
+        "7k/8/8/p7/P7/8/P7/K7 w - - 96 70",
+    ],
+)
+def test_the_table_changes_no_value_where_history_decides(text):
+    game = Chess(text, quiescence=False)
+    assert decide(game, depth=5).value == decide(game, None, "minimax", depth=5, table=False).value
+
+
+def test_the_fifty_move_rule_comes_before_a_slow_mate():
+    game = Chess()
+    assert decide(game, game.parse("k7/8/2K5/8/8/8/8/7R w - - 97 80"), depth=3).value == 1
+    assert decide(game, game.parse("k7/8/2K5/8/8/8/8/7R w - - 98 80"), depth=3).value == 0
+
+
+@pytest.mark.shared
+@pytest.mark.parametrize("length", [1, 2, pytest.param(3, marks=pytest.mark.compiled)])
+def test_mates_are_found_at_the_right_length(shared, length):
+    cases = map(json.loads, (shared / "games/chess/mates.jsonl").read_text().splitlines())
+    cases = [case for case in cases if case["mate_in"] == length]
+    assert len(cases) == 50
+    for case in cases[:: 5 if length == 3 else 1]:  # benchmarks/chess_search.py has them all
+        game = Chess(case["fen"])
+        found = decide(game, depth=2 * length - 1)
+        assert (found.value, found.exact) == (game.to_move(game.initial), True), case["source"]
+        assert found.action.uci() in case["all_first_moves"], case["source"]
+        state = game.result(game.initial, found.action)
+        for plies_left in range(2 * length - 2, 0, -1):  # a finished game would be refused
+            state = game.result(state, decide(game, state, depth=plies_left).action)
+        assert state.ending() == "checkmate", case["source"]
