@@ -27,7 +27,9 @@ def main():
     if TASK.is_dir():
         commands["triangle-tireworld p1"] = [*SOLVE, TASK / "domain.pddl", TASK / "p1.pddl"]
     # Taking turns spreads any drift of the machine over all the commands.
-    rounds = [list(map(milliseconds, commands.values())) for _ in range(parser.parse_args().repeats)]
+    rounds = [
+        list(map(milliseconds, commands.values())) for _ in range(parser.parse_args().repeats)
+    ]
     times = [median(column) for column in zip(*rounds, strict=True)]
     for name, time in zip(commands, times, strict=True):
         print(f"{name:32}{time:7.1f} ms   ratio {time / times[0]:.2f}")

@@ -18,7 +18,7 @@ LIMIT = 11
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
-# An exception that passes through a file in one of these folders is its author's to mend.
+# Where the user's own code was loaded from. Its exceptions are bad input, and not our faults.
 user_folders: set[str] = set()
 
 
@@ -64,10 +64,12 @@ def reporting_errors() -> Iterator[None]:
     except PlannerError as error:
         fail(f"error: {error}")
     except Exception as error:
-        place = _place_in_user_code(error)
-        if os.environ.get("PLANNER_TRACEBACK") or not (place or isinstance(error, OSError)):
+        # A method with the wrong signature fails before it has a frame, so no place is needed.
+        if os.environ.get("PLANNER_TRACEBACK") or not (user_folders or isinstance(error, OSError)):
             raise
-        fail(f"error: {place}{type(error).__name__}: {error}")
+        fail(f"error: {_place_in_user_code(error)}{type(error).__name__}: {error}")
+    finally:
+        user_folders.clear()
 
 
 def _place_in_user_code(error: BaseException) -> str:

@@ -126,7 +126,8 @@ def _check_outputs(outputs: tuple[str, ...], graph: str | None, inputs: list[str
 
 def _save(result: Result[Any, Any], outputs: tuple[str, ...], graph: str | None) -> bool:
     """Write all that can be written, and tell whether that was everything."""
-    jobs = [] if result.plan is None else [(result.plan, path) for path in outputs]
+    slow_last = sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES)
+    jobs = [] if result.plan is None else [(result.plan, path) for path in slow_last]
     if graph is not None and result.graph is None:
         say(f"warning: this search has no explored graph, so {graph} was not written")
     elif graph is not None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 PICTURE_SUFFIXES = (".dot", ".gv", ".svg", ".png", ".pdf")
 LONGEST_LABEL = 2000  # Graphviz cannot read a string of more than 16 KB
 LARGEST_INLINE = 400  # nodes; a larger layout would keep a notebook waiting
+LARGEST_RENDERED = 20_000
 
 INK, MUTED = "#1f2933", "#8793a1"
 ACCENT, ACCENT_FILL = "#1d4ed8", "#e3ecfd"
@@ -110,8 +111,16 @@ class Drawable(ABC):
         suffix = suffix_of(path)
         if suffix not in PICTURE_SUFFIXES:
             raise UsageError(f"cannot save {path}: use one of {', '.join(PICTURE_SUFFIXES)}")
-        dot = self.to_dot()
-        write_atomically(path, dot if suffix in (".dot", ".gv") else render(dot, suffix[1:]))
+        if suffix in (".dot", ".gv"):
+            write_atomically(path, self.to_dot())
+            return
+        graph = self.to_pydot()
+        if len(graph.get_nodes()) > LARGEST_RENDERED:
+            raise GraphvizError(
+                f"cannot draw {path}: more than {LARGEST_RENDERED:,} nodes are too many for a "
+                "picture; save a .dot file, or a plan as .html"
+            )
+        write_atomically(path, render(graph.to_string(), suffix[1:]))
 
     def _repr_svg_(self) -> str | None:
         """None makes a notebook fall back to text."""

@@ -38,7 +38,7 @@ def read_document(path: FilePath) -> Document:
     except OSError as error:
         raise FileError(f"cannot read {name}: {error.strerror or error}") from error
     try:
-        return _checked(json.loads(data))
+        return _checked(json.loads(data, parse_float=_number))
     except PlanFileError as error:
         raise PlanFileError(f"{name}: {error}") from None
     except json.JSONDecodeError as error:
@@ -49,6 +49,12 @@ def read_document(path: FilePath) -> Document:
         raise PlanFileError(f"{name}:{line}: not UTF-8 text: save the plan as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise PlanFileError(f"{name}: not a JSON plan file: {error}") from None
+
+
+def _number(text: str) -> float:
+    """Some tools write every number with a point."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _require(holds: object, fault: str) -> None:

@@ -42,8 +42,6 @@ class RuleList:
 
     def action(self, state: Any) -> Any:
         state = observed_state(self.problem, state)
-        if len(state) != len(self.problem.initial):
-            raise StateNotCovered(f"{state!r} is not a state of this task")
         if self.problem.is_goal(state):
             raise refusal(self.problem, state, at_goal=True)
         number = self.index.first_match(state)

@@ -41,9 +41,11 @@ class StepTable:
 
 def observed_state(problem: Problem[Any, Any], state: Any) -> Any:
     """The state itself; for a PDDL task, a collection of true facts stands for one too."""
-    if type(state) is bytes or not isinstance(problem, FactoredProblem):
+    if not isinstance(problem, FactoredProblem):
         return state
-    if isinstance(state, str) or not isinstance(state, Iterable):
+    if type(state) is bytes and len(state) == len(problem.initial):
+        return state
+    if isinstance(state, str | bytes) or not isinstance(state, Iterable):
         raise StateNotCovered(f"{state!r} is not a state: give the set of the facts that are true")
     if problem.ground.static and isinstance(state, set | frozenset):
         state = state - problem.ground.static  # often most of the facts, and far quicker this way

@@ -9,7 +9,7 @@ from planner.errors import StateNotCovered
 from planner.model.keys import NoCanonicalKey, canonical_key, stand_in
 from planner.model.problem import Problem
 from planner.plans.step_table import StepTable
-from planner.plans.steps import unfold
+from planner.plans.steps import GOAL, unfold
 from planner.plans.wording import brief_state
 from planner.plans.writing import Document
 
@@ -29,35 +29,30 @@ class StoredProblem(Problem[str, Any]):
     """As much of a problem as its plan file holds. The states are keys."""
 
     def __init__(self, entries: list[Document]) -> None:
-        self._keys = [stand_in(entry["state"]) for entry in entries]
-        self.entries = dict(zip(self._keys, entries, strict=True))
-        self.initial = self._keys[0]
-        if any(
-            "if" in o for key in self._keys if not self.is_goal(key) for o in self._outcomes(key)
-        ):
+        keys = [stand_in(entry["state"]) for entry in entries]
+        self.initial, self.entries = keys[0], dict(zip(keys, entries, strict=True))
+        self.outcomes: dict[str, dict[str, Document]] = {
+            key: {keys[outcome["to"]]: outcome for outcome in entry["outcomes"]}
+            for key, entry in self.entries.items()
+            if entry.get("goal") is not True
+        }
+        if any("if" in outcome for row in self.outcomes.values() for outcome in row.values()):
             self.describe_outcome = self._condition
 
-    def _outcomes(self, state: str) -> list[Document]:
-        outcomes: list[Document] = self.entries[state]["outcomes"]
-        return outcomes
-
-    def _outcome(self, state: str, outcome: str) -> Document:
-        return next(o for o in self._outcomes(state) if self._keys[o["to"]] == outcome)
-
     def _condition(self, state: str, action: Any, outcome: str) -> str:
-        return str(self._outcome(state, outcome).get("if", f"state {self.describe(outcome)}"))
+        return str(self.outcomes[state][outcome].get("if", self.describe(outcome)))
 
     def actions(self, state: str) -> list[Any]:
         return [] if self.is_goal(state) else [decoded(self.entries[state]["then"])]
 
     def results(self, state: str, action: Any) -> list[str]:
-        return [self._keys[outcome["to"]] for outcome in self._outcomes(state)]
+        return list(self.outcomes[state])
 
     def is_goal(self, state: str) -> bool:
         return self.entries.get(state, {}).get("goal") is True
 
     def cost(self, state: str, action: Any, outcome: str) -> float:
-        cost: float = self._outcome(state, outcome).get("cost", 1)
+        cost: float = self.outcomes[state][outcome].get("cost", 1)
         return cost
 
     def describe(self, state: str) -> str:
@@ -106,10 +101,16 @@ class StoredStates(StepTable):
         if canonical_key(problem.initial, problem) != self.problem.initial:
             start = brief_state(self.problem, self.problem.initial)
             return f"it starts in the state {start}, not in {brief_state(problem, problem.initial)}"
+        if problem.is_goal(problem.initial) != self.problem.is_goal(self.problem.initial):
+            return "its goal differs"
         try:
             steps = unfold(problem, lambda state: self.action_in(problem, state))
         except StateNotCovered as error:
             return str(error)
-        if len(steps) != len(self.steps):
-            return "its actions have other outcomes there, or its goal differs"
+        stored = self.problem
+        for state, action, branches in steps:
+            ends = {canonical_key(b.outcome, problem): b.target == GOAL for b in branches}
+            expected = stored.outcomes[canonical_key(state, problem)]
+            if ends != {key: stored.is_goal(key) for key in expected}:
+                return f"{action} has other outcomes in the state {brief_state(problem, state)}"
         return StepTable(problem, steps)

@@ -89,6 +89,8 @@ def verify_within(
     if guarantee not in (None, *Guarantee):
         raise UsageError(f'guarantee must be "strong" or "strong-cyclic", not {guarantee!r}')
     promise = Guarantee(guarantee or plan.guarantee)
+    if getattr(problem, "strong_only", None):  # retrying proves nothing there
+        promise = Guarantee.STRONG
     policy, most, reason = _policy_for(problem, plan), limits.max_states, ""
     if isinstance(policy, RuleList):
         fault = certificate_fault(policy, promise == Guarantee.STRONG, limits)

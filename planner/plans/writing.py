@@ -91,7 +91,7 @@ def _state_entries(problem: Problem[Any, Any], steps: Sequence[Step]) -> list[Do
             }
             for outcome, cost, to in step.branches
         ]
-        if hasattr(problem, "describe_outcome") and len(step.branches) > 1:
+        if hasattr(problem, "describe_outcome"):
             for outcome, text in zip(entry["outcomes"], conditions(problem, step), strict=True):
                 outcome["if"] = text
         entries.append(entry)

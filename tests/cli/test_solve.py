@@ -26,6 +26,9 @@ class Walk(Problem):
 class Faulty(Walk):
     def results(self, state, action): return [1 / state]
 
+class Misspelt(Walk):
+    def actions(self): return []
+
 class Unfinished(Problem): pass
 
 class Opaque(Walk):
@@ -107,6 +110,7 @@ def test_no_plan_leaves_the_output_file_alone_and_can_be_explained(folder):
         ("solve mine.py:sys", "not a planner.Problem"),
         ("solve mine.py:Unfinished", "actions, is_goal, results"),
         ("solve mine.py:Faulty", "mine.py:12: in results: ZeroDivisionError"),
+        ("solve mine.py:Misspelt", "Misspelt.actions"),
         ("solve typo.py:A", "typo.py:2: SyntaxError"),
         # This search would never end, so these faults must be found before it.
         ("solve mine.py:Walk:-1 -o plan.docx", "extension"),

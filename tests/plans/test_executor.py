@@ -20,7 +20,7 @@ def test_facts_go_in_and_actions_come_out(saved, with_task):
     assert str(executor.step({"(at a)", "(spare b)", "(spare c)", "(road a b)"})) == "(move a b)"
     assert str(executor.step(["(AT  b)", "(flat)", "(spare b)", "(spare c)"])) == "(change b)"
     assert executor.step({"(at d)"}) is None
-    for facts in ({"(at e)"}, {"(at nowhere)"}, 7):
+    for facts in ({"(at e)"}, {"(at nowhere)"}, 7, "(at a)"):
         with pytest.raises(StateNotCovered):
             executor.step(facts)
 

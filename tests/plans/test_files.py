@@ -1,19 +1,21 @@
 import enum
 import json
 import os
+import runpy
 import subprocess
 import sys
 
 import attrs
 import pytest
 
-from domains import ErraticVacuum
+from domains import ErraticVacuum, SlipperyVacuum
 from planner import (
     GoalReached,
     InvalidPlan,
     ModelError,
     PlannerError,
     WrongTask,
+    load_pddl,
     load_plan,
     parse_pddl,
     solve,
@@ -103,7 +105,7 @@ def test_the_stand_alone_module_needs_nothing_and_keeps_names_as_data(tmp_path):
 
 def test_a_plan_for_another_task_is_refused(path, task):
     solve(ErraticVacuum()).plan.save(path)
-    for other in (ErraticVacuum(3), ErraticVacuum(initial=2), task):
+    for other in (ErraticVacuum(3), ErraticVacuum(initial=2), SlipperyVacuum(), task):
         with pytest.raises(WrongTask, match="different task"):
             load_plan(path, other)
     solve(task).plan.save(path)
@@ -208,3 +210,22 @@ def test_saving_keeps_links_and_permissions(path):
     solve(ErraticVacuum()).plan.save(link)
     assert link.is_symlink()
     assert (path.stat().st_mode & 0o777, len(load_plan(path))) == (0o600, 3)
+
+
+@pytest.mark.shared
+@pytest.mark.filterwarnings("ignore::planner.PddlWarning")
+@pytest.mark.parametrize("strategy", ["greedy", None])
+def test_the_referee_accepts_what_is_saved(shared, path, strategy):
+    referee, checked = runpy.run_path(str(shared / "tools/referee.py")), 0
+    for row in (shared / "pddl-cases/expected.tsv").read_text().splitlines()[1:]:
+        name, _, solvable, *_ = row.split("\t")
+        if solvable == "yes":
+            files = [
+                shared / "pddl-cases" / name / f"{part}.pddl" for part in ("domain", "problem")
+            ]
+            task = load_pddl(*files)
+            solve(task, strategy=strategy).plan.save(path)
+            assert referee["check"](referee["Task"](*files), json.loads(path.read_text()))["valid"]
+            assert verify(task, load_plan(path))
+            checked += 1
+    assert checked > 10

@@ -50,6 +50,13 @@ def test_without_graphviz_the_message_says_what_to_do(tmp_path, monkeypatch):
     assert (tmp_path / "plan.dot").read_text() == plan.to_pydot().to_string()
 
 
+@needs_graphviz
+def test_a_hopeless_layout_is_not_started(tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.plans.graphviz.LARGEST_RENDERED", 3)
+    with pytest.raises(PlannerError, match="too many"):
+        solve(ErraticVacuum()).plan.save(tmp_path / "plan.svg")
+
+
 def test_the_explored_graph_marks_the_plan():
     graph = solve(ErraticVacuum(), strategy="bfs", keep_graph=True).graph.to_networkx()
     marked = [data for _, data in graph.nodes(data=True) if data["in_plan"]]

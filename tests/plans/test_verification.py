@@ -59,6 +59,13 @@ def test_another_guarantee_can_be_asked_for():
         verify(problem, first_choices(problem, "strong-cyclic"), guarantee="strong")
 
 
+def test_retries_do_not_count_where_the_world_is_not_fair():
+    problem = Table({0: {"retry": [0, 1]}})
+    problem.strong_only = "an opponent picks the outcome"
+    with pytest.raises(InvalidPlan, match="not strong"):
+        verify(problem, first_choices(problem, "strong-cyclic"))
+
+
 def test_a_result_is_not_a_plan():
     with pytest.raises(UsageError, match="Result"):
         verify(ErraticVacuum(), solve(ErraticVacuum()))
