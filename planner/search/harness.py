@@ -122,8 +122,12 @@ def _release(graph: Graph, thresholds: tuple[int, int, int]) -> None:
     try:
         while thread is None and free_some():
             if monotonic() > stop:
+                import atexit
                 from threading import Thread
 
+                # If the process ends first, its last collections must not read what is left.
+                atexit.unregister(gc.freeze)
+                atexit.register(gc.freeze)
                 thread = Thread(target=free_rest, name="planner-release", daemon=True)
                 thread.start()
     finally:

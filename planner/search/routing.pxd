@@ -10,7 +10,7 @@ cdef double UNBOUNDED
 cdef class Routing(Routes):
     cdef int _deaths_seen, _searches, _walks
     cdef long long _cuts, _work
-    cdef Ints _closed_in, _reached_by, _walked_in
+    cdef Ints _closed_in, _reached_by, _walked_in, _queue
     cdef Heap _frontier, _novel
     cdef bint _factored
     cdef dict _facts_seen

@@ -36,6 +36,7 @@ class Routing(Routes):
         self._facts_seen: dict[float, int] = {}  # by heuristic value
         self._walks = 0
         self._walked_in = Ints()
+        self._queue = Ints()  # of the present walk
 
     def run(self) -> Ints:
         """Returns the connector that the plan, if there is one, takes at each node."""
@@ -57,7 +58,7 @@ class Routing(Routes):
         self._walks += 1
         cuts = self._cuts
         work_at_first_cut = -1
-        queue = Ints(1, 0)
+        queue = self._queue = Ints(1, 0)
         self._walked_in.data[0] = self._walks
         place = 0
         while place < queue.size and not graph.is_decided(0):
@@ -206,5 +207,7 @@ class Routing(Routes):
                     orphans = Ints()
                     self.cut(parent, orphans)
                     self._cuts += orphans.size
+                    if self._walked_in.data[parent] == self._walks:
+                        self._queue.push(parent)
                 edge = graph.sibling.data[edge]
         return 0

@@ -4,6 +4,7 @@ import math
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -73,6 +74,20 @@ def test_a_shallow_plan_is_found_in_an_infinite_space(strategy, guarantee):
 )
 def test_depth_is_no_obstacle(strategy, guarantee, length):
     assert solve(Corridor(length), strategy=strategy, guarantee=guarantee).plan.depth == length
+
+
+@pytest.mark.parametrize("strategy", ["dfs", "greedy"])
+def test_a_chain_of_traps_is_refuted_in_linear_work(strategy):
+    """Each rung dies only once the next has. There is a pause every 1,024 steps of work."""
+    moves = {("top", 0): {}}
+    for rung in range(1500):
+        above = (rung + 1, 0) if rung < 1499 else ("top", 0)
+        moves[rung, 0] = {"flip": {(rung, 1): 1}, "gamble": {"goal": 1, above: 1}}
+        moves[rung, 1] = {"flip": {(rung, 0): 1}}
+    with mock.patch("planner.search.graph.allow_interrupt") as pauses:
+        result = solve(Table(moves, ["goal"], (0, 0)), strategy=strategy, guarantee="strong-cyclic")
+    assert result.status == "unsolvable"
+    assert 0 < pauses.call_count < 300
 
 
 @pytest.mark.parametrize("strategy", ["bfs", "ids"])
