@@ -1,8 +1,10 @@
 """From a plan file to a plan, with or without its problem."""
 
 import os
+from contextlib import suppress
 from typing import Any
 
+from planner import __version__
 from planner.errors import InvalidPlan
 from planner.model.factored import FactoredProblem
 from planner.model.problem import Guarantee, Problem
@@ -51,11 +53,19 @@ def _bound(document: Document, problem: Problem[Any, Any], name: str) -> Plan[An
             raise WrongTask(f"{name} was made for a different task: {table}")
         return Plan(guarantee, table)
     made_for, ours = document.get("task"), getattr(problem, "fingerprint", None)
-    if ours and isinstance(made_for, dict) and made_for.get("fingerprint", ours) != ours:
-        theirs = made_for.get("problem"), made_for.get("domain")
-        same_names = theirs == (problem.ground.problem_name, problem.ground.domain_name)
-        raise WrongTask(
-            f"{name} was made for a different task: {'another version of ' * same_names}"
-            f"the problem {theirs[0]} in the domain {theirs[1]}"
-        )
-    return Plan(guarantee, bound_policy(document, problem))
+    if not ours or not isinstance(made_for, dict) or made_for.get("fingerprint", ours) == ours:
+        return Plan(guarantee, bound_policy(document, problem))
+    theirs = made_for.get("problem"), made_for.get("domain")
+    same_names = theirs == (problem.ground.problem_name, problem.ground.domain_name)
+    if same_names and made_for.get("release", __version__) != __version__:
+        # Another release may ground the same files differently, so only a proof can decide.
+        from planner.plans.verification import verify
+
+        plan: Plan[Any, Any] = Plan(guarantee, bound_policy(document, problem))
+        with suppress(InvalidPlan):
+            verify(problem, plan)
+            return plan
+    raise WrongTask(
+        f"{name} was made for a different task: {'another version of ' * same_names}"
+        f"the problem {theirs[0]} in the domain {theirs[1]}"
+    )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from planner import __version__
 from planner.errors import ModelError
 from planner.model.factored import FactoredProblem, GroundTask
 from planner.model.keys import canonical_key
@@ -34,7 +35,7 @@ def to_document(plan: "Plan[Any, Any]") -> Document:
     task = problem.ground
     document["task"] = {"domain": task.domain_name, "problem": task.problem_name}
     if fingerprint := getattr(problem, "fingerprint", None):
-        document["task"]["fingerprint"] = fingerprint
+        document["task"] |= {"fingerprint": fingerprint, "release": __version__}
     if plan.rules is None:
         document["explicit"] = len(plan)
     return document | _rule_entries(task, plan.rules or telling_rules(task, plan.steps))

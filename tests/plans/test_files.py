@@ -120,6 +120,15 @@ def test_a_plan_for_another_task_is_refused(path, task):
             verify(other, load_plan(path))
 
 
+def test_a_plan_outlives_the_fingerprints_of_its_release(path, task):
+    document = json.loads(solve(task).plan.to_json())
+    document["task"] |= {"fingerprint": "other", "release": "0.0.1"}
+    path.write_text(json.dumps(document))
+    assert load_plan(path, task).worst_cost == 5
+    with pytest.raises(WrongTask):
+        load_plan(path, parse_pddl(TYRES_DOMAIN, TYRES_PROBLEM.replace("(spare c)", "")))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_with_only_a_guarantee_and_rules(path, task, encoding):
     document = {"guarantee": "strong", "rules": RULES, "goal": "theirs", "task": 7}
