@@ -1,5 +1,6 @@
 """Runs jobs on a Dask cluster, which gives a lost worker's jobs to the others."""
 
+import logging
 import uuid
 import warnings
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ def run_on_cluster(jobs: Sequence[Job], address: str, parallel: int | None) -> F
     import distributed
 
     dask: Any = distributed  # its functions have no annotations
+    for name in ("distributed", "distributed.client"):  # its failures are reported here, in a line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -46,9 +49,10 @@ def run_on_cluster(jobs: Sequence[Job], address: str, parallel: int | None) -> F
     except PlannerError:
         raise
     except Exception as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
         raise PlannerError(
-            f"the cluster at {address} failed ({type(error).__name__}: {error}). Its scheduler and"
-            " workers need this version of andor-planner. Run the same command to resume."
+            f"the cluster at {address} failed ({cause}). See that it is up, with this version of"
+            " andor-planner on its scheduler and workers; then run the same command to resume"
         ) from error
     finally:
         with suppress(Exception):  # the scheduler may be gone
