@@ -11,9 +11,12 @@ cdef class AOStar:
     cdef Graph _graph
     cdef StrongValues _values
     cdef Ints _stale, _is_stale, _complete, _seen, _stack
-    cdef int _round
+    cdef int _round, _top
 
+    @cython.locals(forced=Ints, connector=int, following=int)
     cpdef Ints run(self)
+    @cython.locals(graph=Graph, following=int, connector=int, edge=int)
+    cdef int _only_way_on(self) noexcept
     @cython.locals(size=int, node=int)
     cdef int _grow(self) except -1
     @cython.locals(graph=Graph, node=int, connector=int, edge=int)

@@ -24,16 +24,48 @@ class AOStar:
         self._is_stale = Ints()
         self._complete = Ints()  # by node: its best plan has no tip, so it is final
         self._seen = Ints()  # by node: the last round that came to it
+        self._top = 0  # the first node at which there is anything to decide
         self._round = 0
         self._stack = Ints()
 
     def run(self) -> Ints:
         """Returns the connector that the plan, if there is one, takes at each node."""
         self._grow()
-        while self._values.value.data[0] < UNBOUNDED and not self._complete.data[0]:
-            self._expand_tips()
+        forced = Ints()
+        while self._values.value.data[self._top] < UNBOUNDED:
+            if self._complete.data[self._top]:
+                while forced.size:
+                    connector = forced.pop()
+                    self._values.choice.data[self._graph.source.data[connector]] = connector
+                break
+            following = self._only_way_on()
+            if following < 0:
+                self._expand_tips()
+            else:
+                # Every plan takes this step and none can come back, so search starts afresh
+                # below it. Otherwise each round would value a whole corridor again.
+                forced.push(self._values.choice.data[self._top])
+                self._graph.mark_dead(self._top)
+                self._mark_stale(self._top)
+                self._top = following
             self._revise()
         return self._values.choice
+
+    def _only_way_on(self) -> int:
+        """If the top has one usable action, with one outcome that is no goal: that outcome."""
+        graph = self._graph
+        following = -1
+        for connector in range(graph.first.data[self._top], graph.last.data[self._top]):
+            if graph.waiting.data[connector] < 0 or self._values.worst(connector) == UNBOUNDED:
+                continue
+            if connector != self._values.choice.data[self._top]:
+                return -1
+            for edge in range(graph.edges.data[connector], graph.edges.data[connector + 1]):
+                if not graph.is_goal(graph.target.data[edge]):
+                    if following >= 0:
+                        return -1
+                    following = graph.target.data[edge]
+        return following
 
     def _grow(self) -> int:
         size = self._graph.first.size
@@ -47,7 +79,7 @@ class AOStar:
         """Walk the best partial plan. A node is stacked again as ~node to be seen afterwards."""
         graph = self._graph
         self._round += 1
-        self._stack.push(0)
+        self._stack.push(self._top)
         while self._stack.size:
             graph.tick()
             node = self._stack.pop()

@@ -90,6 +90,13 @@ def test_a_chain_of_traps_is_refuted_in_linear_work(strategy):
     assert 0 < pauses.call_count < 300
 
 
+def test_astar_crosses_a_corridor_in_linear_work():
+    moves = {cell: {"back": {max(cell - 1, 0): 1}, "on": {cell + 1: 1}} for cell in range(2000)}
+    with mock.patch("planner.search.graph.allow_interrupt") as pauses:
+        assert solve(Table(moves, [2000]), strategy="astar").plan.depth == 2000
+    assert 0 < pauses.call_count < 100
+
+
 @pytest.mark.parametrize("strategy", ["bfs", "ids"])
 def test_the_first_plan_is_not_taken_for_the_shallowest(strategy):
     # Every state of the long chain is one step from the root, so it is solved first.
