@@ -4,7 +4,6 @@ import argparse
 import math
 from concurrent.futures import ProcessPoolExecutor
 from random import Random
-from statistics import NormalDist
 from time import process_time
 
 from domains import Backgammon
@@ -50,11 +49,7 @@ def main():
     arguments = parser.parse_args()
     with ProcessPoolExecutor(arguments.jobs) as pool:
         wins, compared = zip(*pool.map(play, range(arguments.games)), strict=True)
-    games, rate, z = len(wins), sum(wins) / len(wins), NormalDist().inv_cdf(0.975)
-    spread = z * math.sqrt(rate * (1 - rate) / games + (z / games) ** 2 / 4)
-    low, high = ((rate + z * z / games / 2 + way * spread) / (1 + z * z / games) for way in (-1, 1))
-    print(f"Against random play: {sum(wins)} of {games} won, {rate:.1%}", end=" ")
-    print(f"(95% Wilson interval {low:.1%} to {high:.1%})")
+    print(f"Against random play: {sum(wins)} of {len(wins)} won, {sum(wins) / len(wins):.1%}")
     rows = [row for game in compared for row in game]
     nodes, seconds, plain_nodes, plain_seconds = (
         sum(c) / len(rows) for c in zip(*rows, strict=True)
