@@ -1,11 +1,13 @@
 """Grounds any effect, and flattens its choices into outcomes with conditional effects."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
+from math import prod
 
 from planner.model.factored import Condition, Effect, Outcome
 from planner.pddl.conditions import Binding, Conditions
 from planner.pddl.costs import Values, cost_of, rounded
-from planner.pddl.errors import MAX_OUTCOMES
+from planner.pddl.errors import MAX_OUTCOMES, MAX_TOTAL_OUTCOMES
 from planner.pddl.syntax import Change, Increase, Junction, Literal, Number, Quantified
 from planner.pddl.tokens import Group
 
@@ -71,6 +73,7 @@ class Flattener:
         self._partition = partition
         self._base_cost = base_cost
         self._check = check
+        self._total = 0
 
     def outcomes(self, tree: Tree, precondition: Condition, place: Group) -> tuple[Outcome, ...]:
         """The distinct outcomes, in the order in which they were written."""
@@ -82,6 +85,12 @@ class Flattener:
             key = (outcome.adds, outcome.deletes, outcome.conditional)
             if key not in found or found[key].cost < outcome.cost:
                 found[key] = outcome
+        self._total += len(found)
+        if self._total > MAX_TOTAL_OUTCOMES:
+            raise place.error(
+                f"with the action '{place[1]}', the task has more than the limit of "
+                f"{MAX_TOTAL_OUTCOMES:,} outcomes in all"
+            )
         return tuple(found.values())
 
     def _drafts(self, tree: Tree, place: Group) -> list[Draft]:
@@ -93,7 +102,10 @@ class Flattener:
                 options.update(dict.fromkeys(self._drafts(branch, place)))
                 _check_count(len(options), place)
             factors.append(list(options))
-        for options_of_factor in self._shared(factors):
+        factors = list(self._shared(factors))
+        if len(factors) > 1:
+            _check_count(_least_combinations([drafts, *factors]), place)
+        for options_of_factor in factors:
             combined: dict[Draft, None] = {}
             for draft in drafts:
                 for option in options_of_factor:
@@ -144,6 +156,14 @@ def _guard(options: list[Draft]) -> frozenset[int]:
     """The literals without which no option does anything."""
     conditions = {entry[0] for option in options for part in option for entry in part}
     return frozenset(conditions.pop()).intersection(*conditions) if conditions else frozenset()
+
+
+def _least_combinations(factors: list[list[Draft]]) -> int:
+    """A lower bound on the distinct drafts in a product, from the changes of one factor only."""
+    changes = [{change for option in options for change in option[0]} for options in factors]
+    uses = Counter([change for own in changes for change in own])
+    common = {change for change, count in uses.items() if count > 1}
+    return prod([len({option[0] - common for option in options}) for options in factors])
 
 
 def _merged(drafts: list[Draft]) -> Draft:

@@ -8,6 +8,7 @@ MAX_FORMULA_DEPTH = 200  # an `and` directly in an `and`, and so on, adds no lev
 MAX_VARIABLES = 200  # in one list
 MAX_GROUND_ACTIONS = 5_000_000  # also bounds the instances of one quantifier or derived predicate
 MAX_OUTCOMES = 100_000  # of one action
+MAX_TOTAL_OUTCOMES = 5_000_000  # of the actions with `when`, `forall` or over 64 outcomes
 MAX_COST = 10**15  # whole numbers up to here are exact as floats
 
 

@@ -29,9 +29,9 @@ def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
     for definition in (domain, problem):
         _collect_sections(definition, sections, names)
     for section in sections[":domain"]:
-        if section[1:] != [_name(domain)]:
-            cause = f"the problem is for another domain than {show(_name(domain))}"
-            names.warn(cause, section, 1)
+        if _words(section) not in ("", _name(domain)):
+            cause = f"the problem is for the domain {show(_words(section))}"
+            names.warn(f"{cause}, but the domain is {show(_name(domain))}", section, 1)
     _declare(sections, names)
     formulas = FormulaReader(names, _cost_function(sections[":metric"], names))
     axioms = [_axiom(section, formulas) for section in sections[":derived"]]
@@ -61,7 +61,10 @@ def _kind(definition: Group) -> str:
 
 
 def _name(definition: Group) -> str:
-    title = group_at(definition, 1, "a name")
+    return _words(group_at(definition, 1, "a name"))
+
+
+def _words(title: Group) -> str:
     for index, item in enumerate(title):
         if isinstance(item, Group):
             raise unexpected(title, index, "a name")

@@ -159,7 +159,7 @@ def read_groups(source: Source, limits: Limits) -> Group:
             else:
                 raise _surplus_bracket(top, number)
     if around:
-        raise _missing_bracket([*around[1:], group])
+        raise _missing_bracket([*around, group][1], group, limits)
     return top
 
 
@@ -172,12 +172,19 @@ def _surplus_bracket(top: Group, number: int) -> PddlError:
     return top.source.error(cause, number)
 
 
-def _missing_bracket(unclosed: list[Group]) -> PddlError:
-    """Blames a section that has swallowed the next one, since the bracket is missing there."""
-    swallowing = (
-        group
-        for group in unclosed[1:]
-        if any(isinstance(item, Group) and item.head.startswith(":") for item in group)
-    )
-    culprit = next(swallowing, unclosed[-1])
+def _missing_bracket(outermost: Group, innermost: Group, limits: Limits) -> PddlError:
+    """Blames the first group that has swallowed a keyword, since the bracket is missing there."""
+    culprit = innermost
+    todo: list[tuple[Group, Group | str]] = [(outermost, item) for item in reversed(outermost)]
+    while todo:
+        limits.check()
+        parent, item = todo.pop()
+        if isinstance(item, Group):
+            swallowed = item.head.startswith(":") and parent.head != "define"
+            todo += [(item, inner) for inner in reversed(item)]
+        else:
+            swallowed = item.startswith(":") and not parent.head.startswith(":")
+        if swallowed:
+            culprit = parent
+            break
     return culprit.error(f"unbalanced parentheses: '({culprit.head[:40]}' is never closed by a ')'")
