@@ -9,6 +9,7 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from math import inf
 
+from planner.errors import ModelError
 from planner.search import labelling
 from planner.search.graph import Graph
 from planner.search.labelling import StrongValues
@@ -147,11 +148,22 @@ class Custom(Frontier):
         self._entries: list[tuple[object, int]] = []
 
     def push(self, node: int, g: float, depth: int) -> int:
-        heappush(self._entries, (self._priority(node, g, depth), node))
+        entry = self._priority(node, g, depth), node
+        try:
+            heappush(self._entries, entry)
+        except TypeError as error:
+            raise _unsortable(error) from None
         return 0
 
     def pop(self) -> int:
-        return heappop(self._entries)[1] if self._entries else -1
+        try:
+            return heappop(self._entries)[1] if self._entries else -1
+        except TypeError as error:
+            raise _unsortable(error) from None
+
+
+def _unsortable(error: TypeError) -> ModelError:
+    return ModelError(f"the priorities do not sort ({error}); return numbers or tuples of numbers")
 
 
 class FrontierLoop:

@@ -151,6 +151,8 @@ def test_the_plan_is_the_cheapest_in_what_was_explored():
 def test_a_priority_that_does_not_sort_is_reported():
     with pytest.raises(ModelError, match="priority of state 1 is None"):
         solve(ErraticVacuum(), strategy=FrontierSearch(lambda node: None))
+    with pytest.raises(ModelError, match="priorities do not sort"):
+        solve(ErraticVacuum(), strategy=FrontierSearch(lambda node: (0, node)))
 
 
 @pytest.mark.parametrize("strategy", ALL)
