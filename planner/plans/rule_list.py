@@ -12,7 +12,7 @@ from planner.plans.steps import GOAL, UNBOUNDED, Bounds, Rule, Step, unfold, wor
 from planner.plans.wording import brief_state
 
 MOST_UNFOLDED = 1000  # states; a policy that reaches more is shown as its rules
-FEW_RULES = 200  # up to here, exact figures are worth an attempt at unfolding
+FEW_RULES = 200  # up to here, a finite bound is worth an attempt at unfolding
 
 
 class RuleList:
@@ -81,14 +81,15 @@ class RuleList:
     @cached_property
     def bounds(self) -> Bounds:
         certified = self.trusted and all(rule.targets is not None for rule in self.rules)
-        if (len(self.rules) <= FEW_RULES or not certified) and self.steps is not None:
-            return worst_case(self.steps)
         if not certified:
             from planner.plans.certificate import certificate_fault
 
-            if certificate_fault(self, strong=True):
-                return UNBOUNDED
-        return self.certified_bounds()
+            certified = certificate_fault(self, strong=True) is None
+        bounds = self.certified_bounds() if certified else UNBOUNDED
+        # Rules that point down the list need not loop, which only their states can show.
+        if bounds == UNBOUNDED and len(self.rules) <= FEW_RULES and self.steps is not None:
+            return worst_case(self.steps)
+        return bounds
 
     def certified_bounds(self) -> Bounds:
         """Upper bounds, if the certificate is right.

@@ -1,6 +1,8 @@
 """A plan as a Python module that needs only the standard library.
 
-Whatever came from the user's files is written with `ascii`, so it is data and never code.
+Whatever came from the user's files is written with `ascii`, so it is data and never code. The
+helpers are copied from where this package uses them, and their private names leave `action` as the
+module's one public function.
 """
 
 from inspect import getsource
