@@ -123,6 +123,7 @@ def plot(records, time_limit, path):
     """Tasks solved over time, as SVG."""
     import matplotlib
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     figure, runs = Figure(figsize=(6.4, 3.8), layout="constrained"), by_planner(records)
     axes = figure.subplots(subplot_kw={"xscale": "log"})
@@ -136,7 +137,9 @@ def plot(records, time_limit, path):
         axes.step([start, *seconds, time_limit], solved, where="post", label=label)
     axes.set(xlabel="Seconds for the whole process", ylabel="Tasks solved")
     axes.set(xlim=(start, time_limit), ylim=(0, len(run) * 1.03))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "fond"}):
