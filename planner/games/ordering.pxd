@@ -2,14 +2,15 @@ cimport cython
 
 from planner.model.cursor cimport Cursor, Moves
 
-cdef int _KILLER_PLIES, _MOST_TAGS, _FEW_MOVES
-cdef double _FIRST_KILLER, _SECOND_KILLER, _HISTORY
+cdef int _PLIES, _MOST_TAGS, _FEW_MOVES
+cdef double _MEMORY
 
 @cython.final
 cdef class MoveOrder:
-    cdef bint previous, learns, _game, _killers, _history
+    cdef bint previous, learns, _game, _history
+    cdef double _killer_bonus
     cdef int[::1] _killer_tags
-    cdef double[::1] _records
+    cdef double[::1] _records, _usual_nodes
 
     @cython.locals(at=int)
     cdef bint promote(self, Moves moves, int first, int move) noexcept
@@ -17,7 +18,7 @@ cdef class MoveOrder:
     cdef sort(self, Cursor cursor, Moves moves, int first, int ply, int side)
     @cython.locals(at=int)
     cdef _sort_many(self, Moves moves, int first)
-    @cython.locals(bonus=double, killer=int, record=int)
+    @cython.locals(bonus=double, killer=int, record=int, cuts=double, work=double)
     cdef double _bonus(self, int tag, int ply, int side) noexcept
-    @cython.locals(at=int, tag=int, killer=int, record=int)
+    @cython.locals(at=int, tag=int, record=int, work=double)
     cdef learn(self, Cursor cursor, Moves moves, int first, int cut, int ply, int side)

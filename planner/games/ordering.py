@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Move ordering. It changes how much is searched, never the value."""
 
 from array import array
@@ -6,27 +6,29 @@ from collections.abc import Collection
 
 from planner.model.cursor import Cursor, Moves
 
-_KILLER_PLIES = 128  # deeper plies share these, round and round
+_PLIES = 128  # deeper plies share the records of these, round and round
 _MOST_TAGS = 1 << 16
 _FEW_MOVES = 64  # up to here, insertion sort wins
-_FIRST_KILLER, _SECOND_KILLER, _HISTORY = 0.6, 0.5, 0.4  # on top of the game's own priority
+_MEMORY = 0.97  # of a move's history, each time that it is tried
 
 
 class MoveOrder:
     """Sorts by the game's own priority, with a bonus for moves that cut elsewhere.
 
-    Killers are the last two moves that cut at the same ply. History is how often a move has cut,
-    out of the times it was tried.
+    Killers are the last two moves that cut at the same ply. History is a move's cuts over the
+    work that trying it took, so of two refutations the short one comes first.
     """
 
     def __init__(self, kinds: Collection[str]) -> None:
         self.previous = "previous" in kinds
         self._game = "game" in kinds
-        self._killers = "killers" in kinds
         self._history = "history" in kinds
-        self.learns = self._killers or self._history
-        self._killer_tags = array("i", [-1]) * (2 * _KILLER_PLIES)
-        self._records = array("d", [0]) * 64  # by tag: cuts and tries for MIN, then for MAX
+        # History is the better guide, so beside it killers only break near ties.
+        self._killer_bonus = (0.04 if self._history else 0.8) if "killers" in kinds else 0.0
+        self.learns = self._history or self._killer_bonus > 0
+        self._killer_tags = array("i", [-1]) * (2 * _PLIES)
+        self._records = array("d", [0]) * 64  # by tag: cuts and work for MIN, then for MAX
+        self._usual_nodes = array("d", [1]) * _PLIES  # below one move, by ply
 
     def promote(self, moves: Moves, first: int, move: int) -> bool:
         """Bring this move to the front of those from `first` on, if it is among them."""
@@ -69,21 +71,25 @@ class MoveOrder:
         bonus = 0.0
         if not 0 <= tag < _MOST_TAGS:
             return bonus
-        if self._killers:
-            killer = 2 * (ply & (_KILLER_PLIES - 1))
-            if self._killer_tags[killer] == tag:
-                bonus = _FIRST_KILLER
-            elif self._killer_tags[killer + 1] == tag:
-                bonus = _SECOND_KILLER
+        killer = 2 * (ply & (_PLIES - 1))
+        if self._killer_tags[killer] == tag:
+            bonus = self._killer_bonus
+        elif self._killer_tags[killer + 1] == tag:
+            bonus = self._killer_bonus / 2
         record = 4 * tag + side + 1
         if self._history and record < len(self._records):
-            bonus += _HISTORY * self._records[record] / (self._records[record + 1] + 1)
+            cuts, work = self._records[record], self._records[record + 1]
+            bonus += cuts / (cuts + work + 1)
         return bonus
 
     def learn(
         self, cursor: Cursor, moves: Moves, first: int, cut: int, ply: int, side: int
     ) -> None:
-        """Note that the move at `cut` refuted this position, and those before it did not."""
+        """Note that the move at `cut` refuted this position, and those before it did not.
+
+        By now the weight of each of these moves is the number of nodes searched below it.
+        """
+        ply &= _PLIES - 1
         for at in range(first, cut + 1):
             tag = cursor.tag(moves.moves[at])
             if not 0 <= tag < _MOST_TAGS:
@@ -91,10 +97,10 @@ class MoveOrder:
             record = 4 * tag + side + 1
             if record >= len(self._records):
                 self._records = array("d", self._records) + array("d", [0]) * (4 * tag + 4)
-            self._records[record + 1] += 1
-            if at == cut:
-                self._records[record] += 1
-                killer = 2 * (ply & (_KILLER_PLIES - 1))
-                if self._killer_tags[killer] != tag:
-                    self._killer_tags[killer + 1] = self._killer_tags[killer]
-                    self._killer_tags[killer] = tag
+            self._usual_nodes[ply] += (moves.weights[at] - self._usual_nodes[ply]) / 8
+            work = moves.weights[at] / self._usual_nodes[ply]
+            self._records[record] = _MEMORY * self._records[record] + (at == cut)
+            self._records[record + 1] = _MEMORY * self._records[record + 1] + work
+            if at == cut and self._killer_tags[2 * ply] != tag:
+                self._killer_tags[2 * ply + 1] = self._killer_tags[2 * ply]
+                self._killer_tags[2 * ply] = tag

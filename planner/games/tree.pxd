@@ -13,7 +13,7 @@ cdef double _INFINITY
 
 @cython.final
 cdef class Visit:
-    cdef int depth, run, move, first, sort_at
+    cdef int depth, run, move, place, first, sort_at
     cdef unsigned long long code
     cdef object key
     cdef long long nodes_before

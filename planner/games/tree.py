@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
 """A game as the tree that alpha-beta searches: cut-offs, quiescence, the table and ordering."""
 
 from collections.abc import Hashable
@@ -30,6 +30,7 @@ class Visit:
         self.depth = 0  # plies left; below 0 in quiescence search
         self.run = 0  # chance events in a row just before this node
         self.move = -1  # that led here
+        self.place = 0  # and where it is on the stack
         self.first = 0  # where this node's moves start on the stack
         self.sort_at = -1  # the moves are sorted only when the search gets to this one
         self.code = 0
@@ -226,7 +227,8 @@ class GameTree(Tree):
         if child.ply == len(self._visits):
             self._visits.append(Visit())
         visit = self._visit = self._visits[child.ply]
-        visit.move = self._moves.moves[parent.first + frame.index]
+        visit.place = parent.first + frame.index
+        visit.move = self._moves.moves[visit.place]
         visit.depth, visit.run = parent.depth, 0
         if parent.depth != _UNLIMITED:
             if frame.side == 0:
@@ -244,6 +246,7 @@ class GameTree(Tree):
         if frame.ply > 0:
             self.cursor.undo(visit.move)
             self._visit = self._visits[frame.ply - 1]
+            self._moves.weights[visit.place] = self.nodes - visit.nodes_before
 
     def _remember(self, frame: Frame) -> None:
         visit, move = self._visit, -1
@@ -269,4 +272,6 @@ class GameTree(Tree):
 
     def action(self, index: int) -> Any:
         """The current node's action with this place in the order of search."""
+        if not 0 <= index < self._moves.size - self._visit.first:
+            raise IndexError(index)
         return self.cursor.action(self._moves.moves[self._visit.first + index])

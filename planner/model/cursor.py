@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False
 """A position that changes in place: the fast way for a game to be searched."""
 
 from array import array
@@ -7,7 +8,7 @@ from typing import Any
 
 
 class Moves:
-    """A stack of moves, each with a weight: its priority, or its probability."""
+    """A stack of moves, each with a weight: at first its probability, then the search's to use."""
 
     def __init__(self) -> None:
         self.size = 0

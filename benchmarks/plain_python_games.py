@@ -1,0 +1,148 @@
+"""Games in plain Python with no optional hooks: `decide` against easyAI with its table.
+
+Both solve each position through the very same rule methods. easyAI gets `unmake_move`, so it
+copies nothing, and runs with and without `win_score`, which tells it what we are not told: that
+nothing beats a win. The ratio is against the faster of the two. Times are CPU, best of a few runs.
+"""
+
+import argparse
+from math import inf
+from time import process_time
+
+from easyAI import Negamax, TranspositionTable, TwoPlayerGame
+
+from planner import Game, Player, decide
+
+
+class InARow(Game):
+    """A state is (cells, mover, whether the last move won). With `gravity`, stones fall."""
+
+    def __init__(self, width, height, length, gravity=False, opening=()):
+        self.width, self.gravity = width, gravity
+        lines = [
+            [(x + step * dx, y + step * dy) for step in range(length)]
+            for x in range(width)
+            for y in range(height)
+            for dx, dy in ((1, 0), (0, 1), (1, 1), (1, -1))
+        ]
+        lines = [
+            [y * width + x for x, y in line]
+            for line in lines
+            if all(0 <= x < width and 0 <= y < height for x, y in line)
+        ]
+        self.lines = [[line for line in lines if cell in line] for cell in range(width * height)]
+        self.initial = ((0,) * (width * height), 1, False)
+        for cell in opening:
+            self.initial = self.result(self.initial, cell)
+        self.plies = width * height - len(opening)
+
+    def to_move(self, state):
+        return Player.MAX if state[1] == 1 else Player.MIN
+
+    def actions(self, state):
+        cells, width = state[0], self.width
+        empty = [cell for cell, mark in enumerate(cells) if not mark]
+        return [c for c in empty if c < width or cells[c - width]] if self.gravity else empty
+
+    def result(self, state, action):
+        cells, mover, _ = state
+        cells = (*cells[:action], mover, *cells[action + 1 :])
+        won = any(all(cells[cell] == mover for cell in line) for line in self.lines[action])
+        return cells, -mover, won
+
+    def is_terminal(self, state):
+        return state[2] or 0 not in state[0]
+
+    def utility(self, state):
+        return -state[1] if state[2] else 0
+
+
+class Nim(Game):
+    def __init__(self, *heaps):
+        self.initial, self.plies = (heaps, 1), sum(heaps)
+
+    def to_move(self, state):
+        return Player.MAX if state[1] == 1 else Player.MIN
+
+    def actions(self, state):
+        return [(heap, left) for heap, size in enumerate(state[0]) for left in range(size)]
+
+    def result(self, state, action):
+        (heaps, mover), (heap, left) = state, action
+        return (*heaps[:heap], left, *heaps[heap + 1 :]), -mover
+
+    def is_terminal(self, state):
+        return not any(state[0])
+
+    def utility(self, state):
+        return -state[1]
+
+
+class ForEasyAI(TwoPlayerGame):
+    def __init__(self, game):
+        self.game, self.states, self.current_player = game, [game.initial], 1
+
+    def possible_moves(self):
+        return self.game.actions(self.states[-1])
+
+    def make_move(self, move):
+        self.states.append(self.game.result(self.states[-1], move))
+
+    def unmake_move(self, move):
+        self.states.pop()
+
+    def is_over(self):
+        return self.game.is_terminal(self.states[-1])
+
+    def scoring(self):
+        return 100 * self.states[-1][1] * self.game.utility(self.states[-1])
+
+    def ttentry(self):
+        return self.states[-1]
+
+
+GAMES = {
+    "tic-tac-toe": InARow(3, 3, 3),
+    "4 x 3, three in a row": InARow(4, 3, 3),
+    "4 x 4 Connect Four": InARow(4, 4, 4, gravity=True),
+    "5 x 4 Connect Four, 4 played": InARow(5, 4, 4, gravity=True, opening=(2, 7, 1, 3)),
+    "Nim 1 3 5 7": Nim(1, 3, 5, 7),
+    "Nim 3 4 5 6": Nim(3, 4, 5, 6),
+}
+
+
+def ours(game):
+    return decide(game).value
+
+
+def theirs(game, win_score):
+    player = Negamax(game.plies, win_score=win_score, tt=TranspositionTable())
+    player(ForEasyAI(game))
+    return game.initial[1] * ((player.alpha > 0) - (player.alpha < 0))
+
+
+def timed(repeats, solve, *arguments):
+    best = inf
+    for _ in range(repeats):
+        started = process_time()
+        value = solve(*arguments)
+        best = min(best, process_time() - started)
+    return value, 1000 * best
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    repeats = parser.parse_args().repeats
+    print(f"{'game':<29} {'ours, ms':>9} {'easyAI, ms':>11} {'with win_score':>15} {'speed-up':>9}")
+    for name, game in GAMES.items():
+        value, mine = timed(repeats, ours, game)
+        plain_value, plain = timed(repeats, theirs, game, inf)
+        told_value, told = timed(repeats, theirs, game, 100)
+        if not value == plain_value == told_value:
+            raise SystemExit(f"{name}: the values differ: {value}, {plain_value}, {told_value}")
+        print(f"{name:<29} {mine:>9.1f} {plain:>11.1f} {told:>15.1f} {min(plain, told) / mine:>9.2f}")
+
+
+if __name__ == "__main__":
+    main()
