@@ -74,7 +74,9 @@ def main():
         for name in SETS
     }
     sets["random 15-20"] = random_positions(arguments.positions, arguments.seed)
-    print(f"{'set':<13} {'exact':^11} {'nodes':>9} {'ours, ms':>9} {'bitbully, ms':>12} {'ratio':>6}")
+    print(
+        f"{'set':<13} {'exact':^11} {'nodes':>9} {'ours, ms':>9} {'bitbully, ms':>12} {'ratio':>6}"
+    )
     peer = BitBullyCore()
     wrong = sum(compare(name, cases[: arguments.positions], peer) for name, cases in sets.items())
     if wrong:

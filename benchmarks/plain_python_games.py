@@ -141,7 +141,9 @@ def main():
         told_value, told = timed(repeats, theirs, game, 100)
         if not value == plain_value == told_value:
             raise SystemExit(f"{name}: the values differ: {value}, {plain_value}, {told_value}")
-        print(f"{name:<29} {mine:>9.1f} {plain:>11.1f} {told:>15.1f} {min(plain, told) / mine:>9.2f}")
+        print(
+            f"{name:<29} {mine:>9.1f} {plain:>11.1f} {told:>15.1f} {min(plain, told) / mine:>9.2f}"
+        )
 
 
 if __name__ == "__main__":

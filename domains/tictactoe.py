@@ -41,7 +41,7 @@ class TicTacToe(Game[str, int]):
         """A board such as "XO./.X./..O", or the cells played so far, such as "408"."""
         marks = "".join(mark for mark in text.upper() if not mark.isspace() and mark not in "/|,")
         if not marks or marks.isdecimal():
-            state = self.initial
+            state = TicTacToe.initial
             for cell in marks:
                 if self.is_terminal(state):
                     raise UsageError(f"the game is over before the move {cell} in {text!r}")

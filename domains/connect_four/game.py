@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from domains.connect_four.bitboards import Board, WordCursor, win_score
 from planner import Cursor, Game, Player, UsageError
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 LONGEST_SIDE = 1000
 _PLAYERS = (Player.MAX, Player.MIN)
+_RULES = {"to_move", "actions", "result", "is_terminal", "utility"}
+_SHORTCUTS = {"timed_utility", "value_bounds", "plies_left", "cursor", "playout"}
 
 
 class Position(NamedTuple):
@@ -32,6 +34,13 @@ class ConnectFour(Game[Position, int]):
 
     initial = Position(0, 0, 0, False)
     timed_utility = True
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A variant with other rules does not inherit the shortcuts that hold for these."""
+        super().__init_subclass__(**options)
+        if vars(cls).keys() & _RULES:
+            for name in _SHORTCUTS - vars(cls).keys():
+                setattr(cls, name, getattr(Game, name))
 
     def __init__(self, width: int = 7, height: int = 6) -> None:
         for name, size in ("width", width), ("height", height):
@@ -97,7 +106,7 @@ class ConnectFour(Game[Position, int]):
     def parse(self, text: str) -> Position:
         """The columns played so far, as in "4453"; past nine columns, as in "4 10 5 3"."""
         pattern = r"[^\s,]" if self.width < 10 else r"[^\s,]+"
-        state = self.initial
+        state = ConnectFour.initial
         for number, column in enumerate(re.findall(pattern, text), 1):
             try:
                 state = self.result(state, self.parse_action(state, column))

@@ -18,6 +18,7 @@ from planner.model.problem import Action, State
 
 ALGORITHMS = ("alphabeta", "minimax", "mcts")
 SEARCH_SHARE = 0.97  # of the time limit; freeing a large table takes some of the rest
+SMALL_TABLE, ENTRIES_A_SECOND = 4096, 1e6  # growing a larger table could overrun the limit
 
 
 def decide(
@@ -74,6 +75,9 @@ def decide(
     limits = Limits(time_limit=None if seconds is None else SEARCH_SHARE * seconds)
     actions = _legal_actions(game, state)
     forced = len(actions) == 1
+    table_size = whole_number("table_size", table_size, 1)
+    if seconds is not None:
+        table_size = int(min(table_size, SMALL_TABLE + ENTRIES_A_SECOND * seconds))
     settings = Settings(
         game,
         state,
@@ -81,7 +85,7 @@ def decide(
         prunes=algorithm == "alphabeta",
         depth=None if depth is None else whole_number("depth", depth, 1),
         timed=limits.deadline < math.inf or bool(time_cost) or (forced and time_cost is not None),
-        table_size=whole_number("table_size", table_size, 1) if table else 0,
+        table_size=table_size if table else 0,
         ordering=ordering,
         prefer_quick=prefer_quick,
         quiescence=quiescence,

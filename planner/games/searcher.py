@@ -11,7 +11,7 @@ from planner.games.tree import GameTree
 from planner.limits import Limits
 from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
-from planner.search.alphabeta import FASTEST, AlphaBeta, Score
+from planner.search.alphabeta import FASTEST, AlphaBeta, Frame, Score
 
 MOST_BISECTIONS = 16
 RULES = (
@@ -31,15 +31,15 @@ class Finding(NamedTuple):
     trace: Any = None
 
 
-def cursor_at(game: Game[Any, Any], state: Any) -> Cursor:
+def cursor_at(game: Game[Any, Any], state: Any, must_hash: bool = True) -> Cursor:
     """The game's own cursor, unless a subclass has changed a rule that the cursor copies."""
     for holder in (game, *type(game).__mro__):
         names = getattr(holder, "__dict__", ())
         if "cursor" in names:
-            return game.cursor(state) or StateCursor(game, state)
+            return game.cursor(state) or StateCursor(game, state, must_hash)
         if any(rule in names for rule in RULES):
             break
-    return StateCursor(game, state)
+    return StateCursor(game, state, must_hash)
 
 
 class Searcher:
@@ -53,7 +53,7 @@ class Searcher:
     def search(self, depth: int, limits: Limits) -> Finding:
         """The depth-limited minimax value and line. Raises `LimitReached` if time runs out."""
         settings, core, trace = self.settings, self._core, None
-        cursor = cursor_at(self.game, self.state)
+        cursor = self._cursor(self.state)
         self.tree.start(cursor, depth, limits)
         if settings.traces:
             from planner.games.trace import Recorder
@@ -68,17 +68,19 @@ class Searcher:
 
         value, pace = root.lower.value + 0.0, root.lower.pace
         settled = root.lower.proved and root.upper.proved
-        exact = (root.lower.proved or value <= settings.floor) and (
-            root.upper.proved or value >= settings.ceiling
-        )
+        exact = _is_proved(root, settings.floor, settings.ceiling)
         # Quiescence can prove a long win while a quicker one lies just past the cut-off.
         final = settled or (exact and (pace == 0 or FASTEST - abs(pace) <= depth))
+        exact = exact or _is_proved(root, cursor.lower_bound(), cursor.upper_bound())
         line = _unrolled(root.line)[:depth]
         if settings.uses_utility_bounds or settings.uses_value_bounds or settings.table_size:
             with contextlib.suppress(LimitReached):
                 self._extend(line, value, pace, depth, limits)
         reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
         return Finding(value, exact, final, tuple(line), reached, trace)
+
+    def _cursor(self, state: Any) -> Cursor:
+        return cursor_at(self.game, state, must_hash=bool(self.settings.table_size))
 
     def _bisect(self, cursor: Cursor) -> tuple[float, float]:
         """Close in on the value with null windows, which cut far more than a wide one.
@@ -115,13 +117,19 @@ class Searcher:
                 wanted = Score(value, pace and pace + (played if pace > 0 else -played))
                 short = Score(value, wanted.pace - side)
                 left = depth if depth == UNLIMITED else depth - played
-                self.tree.start(cursor_at(game, state), left, limits)
+                self.tree.start(self._cursor(state), left, limits)
                 self.tree.root_move = -1
                 root = self._core.search(*((short, wanted) if side > 0 else (wanted, short)))
                 if side * root.best.value >= side * value:
                     line += _unrolled(root.line)[:left]
         finally:
             self.tree.root_move = root_move
+
+
+def _is_proved(root: Frame, least: float, most: float) -> bool:
+    """A value that is the most possible needs a proof from below only, and the other way round."""
+    value = root.lower.value
+    return (root.lower.proved or value == least) and (root.upper.proved or value == most)
 
 
 def _unrolled(line: Any) -> list[Any]:

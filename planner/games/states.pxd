@@ -14,7 +14,7 @@ cdef class Position:
 
 cdef class StateCursor(Cursor):
     cdef object _game, _to_move, _actions, _result, _is_terminal, _utility, _key
-    cdef bint _has_key, _has_order, _has_bounds
+    cdef bint _must_hash, _has_key, _has_order, _has_bounds
     cdef Position _here
     cdef list _line
     cdef Py_ssize_t _ply

@@ -31,9 +31,23 @@ class Position:
         self.priorities: list[float] | None = None
 
 
+class _Unhashable:
+    """Lets a search with no table still notice that such a state repeats."""
+
+    def __init__(self, state: Any) -> None:
+        self.state = state
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Unhashable) and (self.state == other.state) is True
+
+
 class StateCursor(Cursor):
-    def __init__(self, game: Game[Any, Any], state: Any) -> None:
+    def __init__(self, game: Game[Any, Any], state: Any, must_hash: bool = True) -> None:
         self._game = game
+        self._must_hash = must_hash
         self._to_move, self._actions, self._result = game.to_move, game.actions, game.result
         self._is_terminal, self._utility = game.is_terminal, game.utility
         self._has_key, self._has_order = defines(game, "key"), defines(game, "order")
@@ -108,7 +122,9 @@ class StateCursor(Cursor):
         try:
             hashed = hash(self._key)
         except TypeError as error:
-            raise unhashable(self._game, self._here.state) from error
+            if self._must_hash:
+                raise unhashable(self._game, self._here.state) from error
+            self._key, hashed = _Unhashable(self._key), 0
         return hashed & _ALL_BITS
 
     def key(self) -> Hashable:

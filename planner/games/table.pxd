@@ -15,7 +15,7 @@ cdef class Slots:
     cdef double[::1] reals
     cdef int[::1] ints
     cdef list keys
-    cdef Py_ssize_t size, used
+    cdef Py_ssize_t size, used, crowded
     cdef int shift
 
     @cython.locals(mixed=bits)

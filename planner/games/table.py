@@ -33,6 +33,8 @@ class Slots:
         self.keys: Any = [None] * size if keyed else None
         self.size = size
         self.used = 0
+        # Where nodes cost no Python calls, cache misses cost more than a few lost entries.
+        self.crowded = size // 3 if keyed else size * 4 // 5
         self.shift = 65 - size.bit_length()
 
     def home(self, code: int, depth: int) -> int:
@@ -131,7 +133,7 @@ class Table:
         self, code: int, key: Hashable, depth: int, frame: Frame, move: int, effort: int
     ) -> None:
         """Keep the frame's bounds. A move of -1 keeps the stored one; `effort` is 1 or more."""
-        if 3 * self._slots.used > self._slots.size and self._slots.size < self._capacity:
+        if self._slots.used > self._slots.crowded and self._slots.size < self._capacity:
             self._grow()
         slots = self._slots
         slot = slots.find(code, key, _LATEST)

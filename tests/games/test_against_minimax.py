@@ -19,6 +19,12 @@ WAYS = [
 ]
 
 
+def ways_for(game):
+    """Without a real table, a whole game of many states takes too long."""
+    small = len(game.nodes) < 16
+    return [way for way in WAYS if small or (way.get("table", True) and "table_size" not in way)]
+
+
 def close(value):
     return pytest.approx(value, abs=1e-9)
 
@@ -52,10 +58,7 @@ def test_whole_games_are_exact():
     for seed in range(ROUNDS):
         game = random_game(seed)
         score = minimax(game)
-        ways = WAYS if len(game.nodes) < 16 else [way for way in WAYS if way.get("table", True)]
-        for way in [*ways, {"time_limit": 60}]:
-            if len(game.nodes) >= 16 and "table_size" in way:
-                continue
+        for way in [*ways_for(game), {"time_limit": 60}]:
             decision = decide(game, prefer_quick=seed % 3 > 0, **way)
             assert decision.value == close(score(0, None)[0]), (seed, way)
             assert decision.exact, (seed, way)
@@ -74,7 +77,7 @@ def test_wins_are_quickest_and_losses_slowest(cyclic):
         pace = minimax(game)(0, depth)[1]
         if pace:
             decided += 1
-            for way in WAYS[1:]:
+            for way in ways_for(game):
                 assert len(decide(game, depth=depth, **way).line) == 1000 - abs(pace), (seed, way)
     assert decided > ROUNDS / 10
 
