@@ -14,8 +14,7 @@ from planner.games.mcts_tree import Tree
 
 PRIOR_VISITS = 4.0  # a move starts out as the root looks, with the weight of so many simulations
 PRIOR_PULL = 0.2  # the share of a win that it starts lower, for each factor e in its prior
-DOUBT = 1.0
-FADING = 1.0
+DOUBT = 3.0  # means drift as the tree grows, so they vary more than independent samples would
 RUN_LENGTHS = (0.25, 1.0, 4.0)  # as multiples of the visits so far
 BATCH_SHARE = 8  # reconsider when a move's visits have grown by one part in so many
 
@@ -87,7 +86,7 @@ def _best_computation(tree: Tree, moves: list[Node], sure: float) -> tuple[float
         weight = move.visits + PRIOR_VISITS
         mean = min(max(share, 0.0), 1.0)
         mean = (mean * weight + 1) / (weight + 2)  # a streak of wins is no certainty
-        variance = DOUBT * mean * (1 - mean) / weight**FADING
+        variance = DOUBT * mean * (1 - mean) / weight
         worth = max(
             _overtaking(gap, sqrt(variance * run / (run + 1))) / (run * weight)
             for run in RUN_LENGTHS
