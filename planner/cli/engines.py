@@ -1,6 +1,7 @@
 """The search options that `planner decide` and `planner play` share, and what they select."""
 
 import inspect
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -10,13 +11,15 @@ from planner.errors import UsageError
 from planner.games.contract import starting_state
 from planner.games.decide import decide
 from planner.games.decision import Decision
+from planner.games.mcts import OPTIONS, MonteCarlo
 from planner.model.game import Game
 from planner.plans.wording import printable
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Engine = Callable[[Any], Decision[Any]]
 
-BUDGETS = ("depth", "time_limit", "simulations", "time_cost")
+BUDGETS = ("depth", "time_limit", "time_cost")
+MCTS_BUDGETS = ("simulations", "time_limit", "time_cost", "simulation_cost")
 
 
 def _switch(name: str, purpose: str) -> Any:
@@ -32,6 +35,12 @@ _OPTIONS = [
     _switch("ordering", "Try promising moves first."),
     _switch("quiescence", "Follow the game's noisy moves past a cut-off."),
     _switch("prefer-quick", "Among equal results, win quickly and lose slowly."),
+    click.option("--time-cost", type=float, metavar="UTILITY", help="What a second is worth."),
+    click.option("--network", metavar="FILE", help="Guide the search with a trained network."),
+    click.option("--simulations", type=int, help="For each decision of mcts."),
+    click.option("--simulation-cost", type=float, metavar="UTILITY", help="What one is worth."),
+    click.option("--exploration", type=float, metavar="C", help="The constant of mcts."),
+    _switch("evaluation", "Let mcts evaluate its leaves instead of playing them out."),
 ]
 
 
@@ -46,15 +55,32 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def has_budget(options: Mapping[str, Any]) -> bool:
-    return any(name in options for name in BUDGETS)
+    budgets = MCTS_BUDGETS if options.get("algorithm") == "mcts" else BUDGETS
+    return any(name in options for name in budgets)
 
 
 def make_engine(game: Game[Any, Any], options: Mapping[str, Any]) -> Engine:
     """A function that decides in any state of the game, with these arguments of `decide`."""
-    known = list(inspect.signature(decide).parameters)[2:]
+    known = list(inspect.signature(decide).parameters)[2:-1]
+    mcts_only = [name for name in OPTIONS if name not in known]
+    known += mcts_only
     for name in options:
         if name not in known:
             raise UsageError(f"an engine has no option {name!r}; choose from {', '.join(known)}")
+    options = dict(options)
+    if "network" in options:
+        from planner.learn import load_predictor
+
+        options["network"] = load_predictor(str(options["network"]))
+    if options.get("algorithm") != "mcts":
+        for name in sorted(options.keys() & {"simulations", *mcts_only}):
+            warnings.warn(f"{name} is used only by the algorithm mcts", stacklevel=1)
+            del options[name]
+    elif "trace" not in options:
+        # One player for the whole game, so that its tree is reused.
+        player = MonteCarlo(game, **{name: options[name] for name in OPTIONS if name in options})
+        budget = {name: options.get(name) for name in ("simulations", "time_limit")}
+        return lambda state: player.decide(state, **budget)
     return lambda state: decide(game, state, **options)
 
 

@@ -155,6 +155,9 @@ class MonteCarlo(Generic[State, Action]):
         return self.picture(depth, width).to_dot()
 
 
+OPTIONS = tuple(MonteCarlo.__init__.__kwdefaults__ or ())
+
+
 def decide_once(
     game: Game[State, Action],
     state: State | None,
@@ -164,9 +167,8 @@ def decide_once(
     options: dict[str, Any],
 ) -> Decision[Action]:
     """One decision by a new player, for `decide`."""
-    known = MonteCarlo.__init__.__kwdefaults__ or {}
-    for name in options.keys() - known:
-        raise UsageError(f"mcts has no option {name!r}; choose from {', '.join(known)}")
+    for name in options.keys() - OPTIONS:
+        raise UsageError(f"mcts has no option {name!r}; choose from {', '.join(OPTIONS)}")
     player = MonteCarlo(game, **options)
     decision = player.decide(state, simulations=simulations, time_limit=time_limit)
     return attrs.evolve(decision, trace=player.picture()) if trace else decision

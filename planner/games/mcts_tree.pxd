@@ -6,6 +6,7 @@ from planner.games.mcts_judge cimport Judge
 from planner.games.mcts_node cimport Node
 
 cdef double UNTRIED_HANDICAP
+cdef int BLUNDER_VISITS
 cdef list _GROWTH
 
 @cython.final
@@ -35,7 +36,8 @@ cdef class Tree:
 
     @cython.locals(
         judge=Judge, child=Node, best=Node, sign=int, guided=bint, reach=double,
-        untried=double, bound=double, best_bound=double,
+        untried=double, bound=double, best_bound=double, may_err=bint, lost=bint,
+        closed=bint, blunder=bint,
     )
     cdef Node _select(self, Node node, double alpha, double beta)
 

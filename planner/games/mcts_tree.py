@@ -15,14 +15,15 @@ Priors = Callable[[Any, Sequence[Any]], Iterable[float]]
 
 REUSE_EFFORT = 20_000  # nodes looked at for the next position, before starting afresh
 UNTRIED_HANDICAP = 0.1  # with priors, an untried move counts as this much worse than its parent
+BLUNDER_VISITS = 8  # the most that a refuted reply gets, so that it cannot hold up a proof
 _GROWTH = [sqrt(log(max(visits, 1))) for visits in range(1024)]  # most nodes have few visits
 
 
 class Tree:
     """A search tree of at most `max_nodes` nodes, or the root and its moves if those are more.
 
-    With `prove`, nodes carry proved bounds, and a simulation goes only where they leave the
-    root's value open, as alpha-beta would.
+    With `prove`, nodes carry proved bounds, and the tree grows only where they leave the root's
+    value open.
     """
 
     def __init__(
@@ -120,7 +121,7 @@ class Tree:
         self._back_up(path, utility)
 
     def _select(self, node: Node, alpha: float, beta: float) -> Node:
-        """The child with the best upper confidence bound, of those that can affect the root."""
+        """The child with the best upper confidence bound, leaving out those that alpha-beta would."""
         assert node.children is not None
         judge, sign, guided = self.judge, node.mover, self._priors is not None
         # Comparing scores rather than wins saves scaling each child's mean.
@@ -129,13 +130,21 @@ class Tree:
         untried = sign * self.estimate(node) - UNTRIED_HANDICAP * judge.span() if guided else inf
         best = node.children[0]
         best_bound = -inf
+        # Refuted replies keep their few visits, as in plain UCT. That costs nothing to play out,
+        # and favours the lines in which the opponent has more ways to go wrong.
+        may_err = not guided and node is not self.root and node.hope(sign) >= sign * judge.even
         for child in node.children:
-            if child.upper <= alpha if sign > 0 else child.lower >= beta:
+            lost = child.hope(sign) < sign * judge.even
+            closed = child.upper <= alpha if sign > 0 else child.lower >= beta
+            blunder = (
+                may_err and lost and child.lower == child.upper and child.visits < BLUNDER_VISITS
+            )
+            if closed and not blunder:
                 continue
             if child.visits == 0 and not guided:
                 return child
             bound = sign * self.estimate(child) if child.visits else untried
-            if not (judge.wins_first and child.hope(sign) < sign * judge.even):  # not proved lost
+            if blunder or not (lost and judge.wins_first):  # the size of a loss can wait
                 bound += reach * (child.prior / (1 + child.visits) if guided else child.doubt)
             if bound > best_bound:
                 best, best_bound = child, bound

@@ -187,6 +187,15 @@ def test_the_command_trains_a_network_that_has_learned(tmp_path):
     knights = [state.board.san(move).startswith("N") for move in moves]
     share = sum(p for p, knight in zip(probabilities, knights, strict=True) if knight)
     assert share > 2 * sum(knights) / len(moves)
+    for search in (["--algorithm=mcts", "--simulations=1"], ["--depth=1"]):
+        network = f"--network={tmp_path / 'net.pt'}"
+        result = CliRunner().invoke(main, ["decide", "chess", "e4 d5", network, "--json", *search])
+        assert result.exit_code == 0, result.output
+        if "--depth=1" not in search:
+            favourite = moves[probabilities.index(max(probabilities))]
+            assert json.loads(result.stdout)["action"] == state.board.san(favourite)
+    result = CliRunner().invoke(main, ["decide", "nim", network, "--algorithm=mcts"])
+    assert (result.exit_code, "plays chess" in result.stderr) == (2, True)
     assert "accuracy" in CliRunner().invoke(main, [*command, "--max-games=2"]).stdout
 
     result = CliRunner().invoke(main, ["train", str(pgn), "-o", str(pgn)])
