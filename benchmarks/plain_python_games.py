@@ -1,8 +1,8 @@
 """Games in plain Python with no optional hooks: `decide` against easyAI with its table.
 
-Both solve each position through the very same rule methods. easyAI gets `unmake_move`, so it
-copies nothing, and runs with and without `win_score`, which tells it what we are not told: that
-nothing beats a win. The ratio is against the faster of the two. Times are CPU, best of a few runs.
+Both solve each position through the very same rule methods, and easyAI gets `unmake_move`, so it
+copies nothing. The second comparison tells both that nothing beats a win: `utility_bounds` for us,
+`win_score` for easyAI. Times are CPU, the best of a few runs.
 """
 
 import argparse
@@ -111,12 +111,13 @@ GAMES = {
 }
 
 
-def ours(game):
+def ours(game, bounded):
+    game.utility_bounds = (-1, 1) if bounded else None
     return decide(game).value
 
 
-def theirs(game, win_score):
-    player = Negamax(game.plies, win_score=win_score, tt=TranspositionTable())
+def theirs(game, bounded):
+    player = Negamax(game.plies, win_score=100 if bounded else inf, tt=TranspositionTable())
     player(ForEasyAI(game))
     return game.initial[1] * ((player.alpha > 0) - (player.alpha < 0))
 
@@ -132,18 +133,18 @@ def timed(repeats, solve, *arguments):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     repeats = parser.parse_args().repeats
-    print(f"{'game':<29} {'ours, ms':>9} {'easyAI, ms':>11} {'with win_score':>15} {'speed-up':>9}")
-    for name, game in GAMES.items():
-        value, mine = timed(repeats, ours, game)
-        plain_value, plain = timed(repeats, theirs, game, inf)
-        told_value, told = timed(repeats, theirs, game, 100)
-        if not value == plain_value == told_value:
-            raise SystemExit(f"{name}: the values differ: {value}, {plain_value}, {told_value}")
-        print(
-            f"{name:<29} {mine:>9.1f} {plain:>11.1f} {told:>15.1f} {min(plain, told) / mine:>9.2f}"
-        )
+    for bounded in False, True:
+        title = "with bounds" if bounded else "no hooks"
+        print(f"{title:<29} {'ours, ms':>9} {'easyAI, ms':>11} {'speed-up':>9}")
+        for name, game in GAMES.items():
+            value, mine = timed(repeats, ours, game, bounded)
+            their_value, peer = timed(repeats, theirs, game, bounded)
+            if value != their_value:
+                raise SystemExit(f"{name}: the values differ: {value} and {their_value}")
+            print(f"{name:<29} {mine:>9.1f} {peer:>11.1f} {peer / mine:>9.2f}")
+        print()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
 from planner.search.alphabeta import FASTEST, AlphaBeta, Frame, Score
 
-MOST_BISECTIONS = 16
+MOST_BISECTIONS, MOST_STEPS = 16, 5  # before a wide window settles what is left
 RULES = (
     *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
     *("key", "order", "noisy_actions", "value_bounds"),
@@ -60,9 +60,8 @@ class Searcher:
 
             recorder = Recorder(self.tree, self.game, self.state)
             core, trace = AlphaBeta(recorder), recorder.trace
-        if depth == UNLIMITED and settings.scouts and settings.uses_value_bounds:
-            lower, upper = self._bisect(cursor)
-            root = core.search(Score(lower, -FASTEST - 1), Score(upper, FASTEST + 1))
+        if depth == UNLIMITED and settings.scouts:
+            root = core.search(*self._close_in(cursor))
         else:
             root = core.search()
 
@@ -82,25 +81,21 @@ class Searcher:
     def _cursor(self, state: Any) -> Cursor:
         return cursor_at(self.game, state, must_hash=bool(self.settings.table_size))
 
-    def _bisect(self, cursor: Cursor) -> tuple[float, float]:
-        """Close in on the value with null windows, which cut far more than a wide one.
-
-        Large wins and losses are tried first: the value bounds make those searches shallow.
-        """
-        draw = self.settings.draw
-        lower = max(cursor.lower_bound(), self.settings.floor)
-        upper = min(cursor.upper_bound(), self.settings.ceiling)
-        for _ in range(MOST_BISECTIONS):
-            if not 0 < upper - lower < math.inf or self.tree.met_chance:
+    def _close_in(self, cursor: Cursor) -> tuple[Score, Score]:
+        """A window around the game's value, found with narrow ones, which cut far more."""
+        lower, upper = Score(-math.inf, -FASTEST), Score(math.inf, FASTEST)
+        if self.settings.uses_value_bounds:
+            lower.value = max(cursor.lower_bound(), self.settings.floor)
+            upper.value = min(cursor.upper_bound(), self.settings.ceiling)
+        bisects = upper.value - lower.value < math.inf
+        for _ in range(MOST_BISECTIONS if bisects else MOST_STEPS):
+            window = (_bisection if bisects else _step)(lower, upper, self.settings.draw)
+            if window is None or self.tree.met_chance:
                 break
-            guess = (lower + upper) / 2
-            if guess <= draw:
-                guess = min(guess, (lower + draw) / 2)
-            else:
-                guess = max(guess, (upper + draw) / 2)
-            root = self._core.search(Score(guess, FASTEST), Score(guess, FASTEST + 1))
-            lower, upper = max(lower, root.lower.value), min(upper, root.upper.value)
-        return lower, upper
+            root = self._core.search(*window)
+            lower = Score(*max(_pair(lower), _pair(root.lower)))
+            upper = Score(*min(_pair(upper), _pair(root.upper)))
+        return Score(lower.value, lower.pace - 1), Score(upper.value, upper.pace + 1)
 
     def _extend(self, line: list[Any], value: float, pace: int, depth: int, limits: Limits) -> None:
         """A line stops where a stored bound answered. Ask from there which move keeps the value."""
@@ -124,6 +119,33 @@ class Searcher:
                     line += _unrolled(root.line)[:left]
         finally:
             self.tree.root_move = root_move
+
+
+def _bisection(lower: Score, upper: Score, draw: float) -> tuple[Score, Score] | None:
+    """Large wins and losses are tried first: value bounds make those searches shallow."""
+    if lower.value >= upper.value:
+        return None
+    guess = (lower.value + upper.value) / 2
+    if guess <= draw:
+        guess = min(guess, (lower.value + draw) / 2)
+    else:
+        guess = max(guess, (upper.value + draw) / 2)
+    return Score(guess, FASTEST), Score(guess, FASTEST + 1)
+
+
+def _step(lower: Score, upper: Score, draw: float) -> tuple[Score, Score] | None:
+    """Ask who wins, and then whether the winner can do better than has been shown."""
+    if _pair(lower) >= _pair(upper):
+        return None
+    if lower.value > draw:
+        return lower, Score(lower.value, lower.pace + 1)
+    if upper.value < draw:
+        return Score(upper.value, upper.pace - 1), upper
+    return Score(draw, -1), Score(draw, 1)
+
+
+def _pair(score: Score) -> tuple[float, int]:
+    return score.value, score.pace
 
 
 def _is_proved(root: Frame, least: float, most: float) -> bool:

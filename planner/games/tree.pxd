@@ -13,7 +13,7 @@ cdef double _INFINITY
 
 @cython.final
 cdef class Visit:
-    cdef int depth, run, move, place, first, sort_at
+    cdef int depth, run, move, place, first, sort_at, store_as
     cdef unsigned long long code
     cdef object key
     cdef long long nodes_before
@@ -26,7 +26,7 @@ cdef class GameTree(Tree):
     cdef readonly long long nodes, leaves
     cdef readonly bint met_chance
     cdef double _floor, _ceiling, _draw
-    cdef bint _prunes, _quick, _evaluates, _quiesces, _scouts, _star2
+    cdef bint _prunes, _quick, _evaluates, _quiesces, _scouts, _star2, _caches_leaves
     cdef bint _uses_utility_bounds, _uses_value_bounds
     cdef long long _probes, _probe_cuts, _probe_chances, _clock_mask
     cdef Table _table
@@ -38,8 +38,11 @@ cdef class GameTree(Tree):
     cdef list _visits
     cdef Score _score
 
-    @cython.locals(cursor=Cursor, visit=Visit)
+    @cython.locals(cursor=Cursor, visit=Visit, table_first=bint, hint=int)
     cpdef enter(self, Frame frame)
+    cdef _count_node(self)
+    @cython.locals(cursor=Cursor, visit=Visit)
+    cdef _open(self, Frame frame, int hint)
     cdef double _checked(self, double value, str hook)
     cdef int _pace(self, double value, int ply) noexcept
     @cython.locals(lower=double, upper=double)
@@ -56,8 +59,9 @@ cdef class GameTree(Tree):
     cpdef arrange(self, Frame frame)
     @cython.locals(visit=Visit, parent=Visit)
     cpdef descend(self, Frame frame, Frame child)
+    @cython.locals(visit=Visit, nodes=cython.longlong, move=int, effort=int)
     cpdef leave(self, Frame frame)
-    @cython.locals(visit=Visit, move=int, best=int, effort=int)
-    cdef _remember(self, Frame frame)
+    @cython.locals(visit=Visit, best=int)
+    cdef int _close(self, Frame frame) except -2
     cpdef label(self, Frame frame)
     cpdef action(self, int index)

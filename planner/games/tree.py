@@ -35,6 +35,7 @@ class Visit:
         self.sort_at = -1  # the moves are sorted only when the search gets to this one
         self.code = 0
         self.key: Hashable = None
+        self.store_as = -1  # the depth to file the result under in the table, if it goes there
         self.nodes_before = 0
 
     def name(self) -> Hashable:
@@ -55,6 +56,7 @@ class GameTree(Tree):
         self._scouts, self._star2 = settings.scouts, settings.star2
         self._probes = self._probe_cuts = self._probe_chances = 0
         self._table = Table(settings.table_size, settings.keyed) if settings.table_size else None
+        self._caches_leaves = self._table is not None and settings.keyed
         self._order = MoveOrder(settings.ordering)
         self._on_path: set[Hashable] | None = set() if settings.refuses_repeats else None
         self._limits = limits
@@ -77,17 +79,19 @@ class GameTree(Tree):
 
     def enter(self, frame: Frame) -> None:
         cursor, visit = self.cursor, self._visit
-        visit.first, visit.nodes_before = self._moves.size, self.nodes
-        self.nodes += 1
-        if not self.nodes & self._clock_mask:
-            self._limits.check()
-            if not self.nodes & 4095:
-                allow_interrupt()
-        if cursor.is_terminal():
+        visit.first, visit.nodes_before, visit.store_as = self._moves.size, self.nodes, -1
+        self._count_node()
+        # Hooks in Python cost more than the table, so it comes first, and keeps leaves too.
+        table_first = self._caches_leaves and visit.depth >= 0
+        hint = self._look_up(frame) if table_first else -1
+        if frame.is_settled():
+            return
+        if hint < 0 and cursor.is_terminal():
             self.leaves += 1
             value = self._checked(cursor.utility(), "utility")
             frame.lower.set(value, self._pace(value, frame.ply), True)
             frame.upper.copy(frame.lower)
+            visit.store_as = 0 if table_first else -1
             return
         if frame.ply > 0:  # the root must be searched, known or not, to find a move
             self._apply_bounds(frame)
@@ -96,15 +100,28 @@ class GameTree(Tree):
                 return
         if visit.depth <= 0 or visit.run >= _CHANCE_RUN:
             self._cut_off(frame)
+            visit.store_as = self._table_depth() if table_first else -1
             return
-        hint = self._look_up(frame)
-        if frame.is_settled():
-            return
+        if not table_first:
+            hint = self._look_up(frame)
+        if not frame.is_settled():
+            self._open(frame, hint)
+
+    def _count_node(self) -> None:
+        self.nodes += 1
+        if not self.nodes & self._clock_mask:
+            self._limits.check()
+            if not self.nodes & 4095:
+                allow_interrupt()
+
+    def _open(self, frame: Frame, hint: int) -> None:
+        cursor, visit = self.cursor, self._visit
         side = cursor.to_move()
         cursor.list_moves(self._moves, self._uses_value_bounds)
         if self._moves.size == visit.first:
             raise contract.no_moves(cursor.describe())
         frame.open(side, self._moves.size - visit.first)
+        visit.store_as = self._table_depth()
         self._mark_path()
         if side == 0:
             self._open_chance(frame)
@@ -140,8 +157,10 @@ class GameTree(Tree):
                     f"value_bounds leaves no possible value in the state {self.cursor.describe()}:"
                     " return (lower, upper), within the utility_bounds"
                 )
-        frame.lower.set(lower, min(0, self._pace(lower, frame.ply + 1)), True)
-        frame.upper.set(upper, max(0, self._pace(upper, frame.ply + 1)), True)
+        self._score.set(lower, min(0, self._pace(lower, frame.ply + 1)), True)
+        frame.at_least(self._score)
+        self._score.set(upper, max(0, self._pace(upper, frame.ply + 1)), True)
+        frame.at_most(self._score)
 
     def _cut_off(self, frame: Frame) -> None:
         """Estimate the value. In quiescence the mover may keep that, or make a noisy move."""
@@ -181,9 +200,8 @@ class GameTree(Tree):
         return self._table.move
 
     def _table_depth(self) -> int:
-        if self._visit.depth == _UNLIMITED:
-            return _UNLIMITED * _CHANCE_RUN
-        return self._visit.depth * _CHANCE_RUN - self._visit.run
+        """The plies left and the chance events left, as one number that is 0 or more."""
+        return self._visit.depth * (_CHANCE_RUN + 1) + _CHANCE_RUN - self._visit.run
 
     def _mark_path(self) -> None:
         if self._on_path is not None:
@@ -238,34 +256,33 @@ class GameTree(Tree):
         self.cursor.play(visit.move)
 
     def leave(self, frame: Frame) -> None:
-        visit = self._visit
-        if self._moves.size > visit.first:
-            if visit.depth > 0:
-                self._remember(frame)
-            self._moves.size = visit.first
+        visit, nodes = self._visit, self.nodes - self._visit.nodes_before
+        move = self._close(frame) if self._moves.size > visit.first and visit.depth > 0 else -1
+        if self._table is not None and visit.store_as >= 0:
+            effort = min(nodes, _FASTEST)
+            self._table.store(visit.code, visit.key, visit.store_as, frame, move, effort)
+        self._moves.size = visit.first
         if frame.ply > 0:
             self.cursor.undo(visit.move)
             self._visit = self._visits[frame.ply - 1]
-            self._moves.weights[visit.place] = self.nodes - visit.nodes_before
+            self._moves.weights[visit.place] = nodes
 
-    def _remember(self, frame: Frame) -> None:
-        visit, move = self._visit, -1
+    def _close(self, frame: Frame) -> int:
+        """Learn from a node whose moves were searched. Returns its best move, or -1 if unknown."""
+        visit = self._visit
         if self._on_path is not None:
             self._on_path.discard(visit.name())
         if frame.expectation is not None:
             self._probe_cuts += frame.expectation.probing
-        elif frame.best.beats(frame.alpha if frame.side > 0 else frame.beta, frame.side):
-            best = visit.first + frame.best_index
-            move = self._moves.moves[best]
-            if frame.ply == 0:
-                self.root_move = move
-            if self._order.learns and frame.count > 1:
-                self._order.learn(
-                    self.cursor, self._moves, visit.first, best, frame.ply, frame.side
-                )
-        if self._table is not None:
-            effort = min(self.nodes - visit.nodes_before, _FASTEST)
-            self._table.store(visit.code, visit.key, self._table_depth(), frame, move, effort)
+            return -1
+        if not frame.best.beats(frame.alpha if frame.side > 0 else frame.beta, frame.side):
+            return -1
+        best = visit.first + frame.best_index
+        if frame.ply == 0:
+            self.root_move = self._moves.moves[best]
+        if self._order.learns and frame.count > 1:
+            self._order.learn(self.cursor, self._moves, visit.first, best, frame.ply, frame.side)
+        return self._moves.moves[best]
 
     def label(self, frame: Frame) -> Any:
         return self.action(frame.index)
