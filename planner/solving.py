@@ -86,7 +86,9 @@ def solve_within(
     heuristic = _heuristic(heuristic, strategy, promise, factored)
     try:
         with interrupting(limits):
-            steered, admissible = _steer(problem, heuristic, strategy)
+            if isinstance(problem, FactoredProblem):
+                problem.prepare(limits)
+            steered, admissible = _steer(problem, heuristic, strategy, limits)
             result = searcher.search(steered, promise, limits)
     except LimitReached as reached:
         return Result(Status.LIMIT, promise, stats=limits.stats(), limit=reached.limit)
@@ -117,7 +119,10 @@ def _guarantee(problem: Problem[Any, Any], guarantee: object) -> Guarantee:
 
 
 def _default_strategy(factored: bool, heuristic: Heuristic, limits: Limits) -> str:
-    return "greedy" if factored else "astar"
+    if not factored:
+        return "astar"
+    # replan has no explored graph to keep, and no place for another heuristic.
+    return "greedy" if limits.keep_graph or heuristic not in (None, "ff") else "replan"
 
 
 def _strategy(strategy: object, factored: bool) -> Strategy:
@@ -157,7 +162,9 @@ def _heuristic(
     return name
 
 
-def _steer(problem: Problem[Any, Any], heuristic: Heuristic, strategy: object) -> tuple[Any, bool]:
+def _steer(
+    problem: Problem[Any, Any], heuristic: Heuristic, strategy: object, limits: Limits
+) -> tuple[Any, bool]:
     """The problem as the strategy is to see it, and whether its heuristic is admissible."""
     if heuristic is None or strategy in (*_UNINFORMED, "replan"):
         return problem, True
@@ -167,7 +174,7 @@ def _steer(problem: Problem[Any, Any], heuristic: Heuristic, strategy: object) -
         return guided(problem, lambda state: 0.0), True
     from planner.pddl.heuristics import ADMISSIBLE, make_heuristic
 
-    return guided(problem, make_heuristic(problem, heuristic)), heuristic in ADMISSIBLE
+    return guided(problem, make_heuristic(problem, heuristic, limits)), heuristic in ADMISSIBLE
 
 
 def _one_of(option: str, value: object, names: tuple[str, ...]) -> str:

@@ -100,3 +100,18 @@ def test_every_account_is_a_real_run_that_really_fails(guarantee):
             assert run[-1] not in alive if "dead end" in story else run[-1] in run[:-1], seed
             accounts += 1
     assert accounts > 50
+
+
+@pytest.mark.parametrize("strategy", [None, "astar"])
+@pytest.mark.parametrize(
+    ("goal", "missing"),
+    [
+        ("(and (far) (flag) (open))", ["(flag)", "(open)"]),
+        ("(and (alive) (or (flag) (key)))", ["(flag)", "(key)"]),
+        ("(and (far) (not (far)))", ["the goal as a whole, which contradicts itself"]),
+    ],
+)
+def test_goal_facts_that_nothing_achieves_are_listed(tmp_path, strategy, goal, missing):
+    lines = solve(task(tmp_path, goal), strategy=strategy).explain().splitlines()
+    assert lines[1].startswith("Nothing achieves")
+    assert [line.strip() for line in lines[2:]] == missing

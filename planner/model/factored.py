@@ -11,6 +11,7 @@ from collections.abc import Iterable
 
 import attrs
 
+from planner.limits import Limits
 from planner.model.problem import Problem
 
 Condition = tuple[int, ...]
@@ -93,6 +94,9 @@ class FactoredProblem(Problem[bytes, GroundAction]):
     """A `GroundTask` that can be searched."""
 
     ground: GroundTask
+
+    def prepare(self, limits: Limits) -> None:
+        """Build now, under these limits, what would otherwise be built on first use."""
 
     @abstractmethod
     def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:

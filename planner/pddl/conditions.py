@@ -16,6 +16,7 @@ from planner.pddl.syntax import (
     When,
     atom_text,
     conjuncts,
+    literals,
     variables_in,
 )
 
@@ -23,6 +24,7 @@ Binding = dict[str, str]
 # What stands for a literal whose value never changes. As with literals, `code ^ 1` negates.
 TRUE = -2
 FALSE = -1
+MAX_QUOTED = 100  # parts of an impossible goal
 
 
 class Conditions:
@@ -148,9 +150,36 @@ class Conditions:
         axioms = self._strata.setdefault(self._levels[head], [])
         axioms += [Axiom(head, body) for body in bodies if 2 * head not in body]
 
-    def impossible(self) -> Condition:
-        """A conjunction that never holds."""
-        return (2 * self._auxiliary_fact(()),)
+    def impossible(self, goal: Change) -> Condition:
+        """A conjunction that never holds, for a goal that cannot.
+
+        Each part at fault becomes a fact that has no axiom and is named after that part, so that
+        an explanation can quote it.
+        """
+        found: set[int] = set()
+        faults: dict[str, None] = {}
+        todo: list[tuple[Change, Binding]] = [(goal, {})]
+        while todo:
+            self.limits.check()
+            part, binding = todo.pop()
+            if (condition := self.ground(part, binding)) is not None:
+                found.update(condition)
+            elif isinstance(part, Literal):
+                atom = atom_text(part.predicate, tuple(map(binding.get, part.terms, part.terms)))
+                faults[atom if part.positive else f"(not {atom})"] = None
+            elif isinstance(part, Junction):
+                todo += [(each, binding) for each in reversed(part.parts)]
+            elif isinstance(part, Quantified) and part.universal:
+                todo += [(part.body, inner) for inner in self.bindings(part, binding)][::-1]
+            elif isinstance(part, Quantified):
+                atoms = [atom_text(each.predicate, each.terms) for each in literals(part.body)]
+                faults[f"(exists ({' '.join(part.variables)}) {' '.join(atoms)})"] = None
+        found = {literal for literal in found if literal ^ 1 not in found}
+        for name in list(faults)[:MAX_QUOTED] or ["the goal as a whole, which contradicts itself"]:
+            self._levels[len(self.names)] = 0
+            found.add(2 * len(self.names))
+            self.names.append(name)
+        return tuple(sorted(found))
 
     def strata(self) -> tuple[tuple[Axiom, ...], ...]:
         return tuple(tuple(axioms) for _, axioms in sorted(self._strata.items()) if axioms)

@@ -20,7 +20,7 @@ cdef class Exploration:
     cpdef require(self, int action, tuple clause)
     @cython.locals(node=int, number=int, numbers=list)
     cpdef double explore(self, bytes state, tuple targets) except -1
-    cdef bint reached(self, int node) noexcept
+    cpdef double cost_of(self, int node) noexcept
     @cython.locals(bits=cython.p_uchar, node=int, operator=int)
     cdef _start(self, bytes state)
     cdef inline void _supply(self, int operator, double cost) noexcept

@@ -91,8 +91,9 @@ class Exploration:
             self.wanted[node] = 0
         return value
 
-    def reached(self, node: int) -> bool:
-        return self.cost[node] != UNREACHED
+    def cost_of(self, node: int) -> float:
+        """The node's cost in the last exploration."""
+        return self.cost[node]
 
     def _start(self, state: bytes) -> None:
         graph = self.graph

@@ -84,7 +84,7 @@ class _Grounder:
         self._add_all_actions()
         goal = conditions.ground(task.goal, {})
         if goal is None:
-            goal = conditions.impossible()
+            goal = conditions.impossible(task.goal)
         basic = conditions.atoms[: conditions.basic_count]
         static: set[str] = set()
         for predicate, rows in self.always.items():

@@ -10,16 +10,17 @@ are further operators, which cost nothing.
 from array import array
 from collections.abc import Sequence
 
+from planner.limits import Limits
 from planner.model.factored import Axiom, Condition, GroundAction, GroundTask, Outcome
 
 NEVER = 1 << 30  # more inputs than any operator will see
 
 
 class RelaxedGraph:
-    """Built from the given outcomes of each action; an action with none is left out."""
+    """Only the `relevant` literals and the `useful` actions, both given as flags, are wired up."""
 
     def __init__(
-        self, ground: GroundTask, relevant: bytearray, outcomes: Sequence[Sequence[Outcome]]
+        self, ground: GroundTask, relevant: bytearray, useful: bytearray, limits: Limits
     ) -> None:
         self.relevant = relevant
         self.basic_count = ground.basic_count
@@ -32,7 +33,8 @@ class RelaxedGraph:
         self._later: list[tuple[Sequence[int], Sequence[int]]] = [(ground.goal, (self.goal,))]
 
         for action in ground.actions:
-            self._add_action(action, outcomes[action.index])
+            limits.check()
+            self._add_action(action, action.outcomes if useful[action.index] else ())
         self._add_axioms(ground)
         for inputs, outputs in self._later:
             self._add_operator(inputs, outputs)

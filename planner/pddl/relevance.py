@@ -4,12 +4,13 @@ Making an irrelevant literal true never helps, so an action that achieves nothin
 only to states that are no better than the one it left. No plan needs such an action.
 """
 
+from planner.limits import Limits
 from planner.model.factored import Effect, GroundTask, Outcome
 
 
-def find_relevant(ground: GroundTask) -> tuple[bytearray, bytearray]:
+def find_relevant(ground: GroundTask, limits: Limits) -> tuple[bytearray, bytearray]:
     """A flag for each literal, and a flag for each action."""
-    achievers = _achievers(ground)
+    achievers = _achievers(ground, limits)
     supports: dict[int, list[int]] = {}
     for stratum in ground.strata:
         for axiom in stratum:
@@ -23,6 +24,7 @@ def find_relevant(ground: GroundTask) -> tuple[bytearray, bytearray]:
         if literals[literal]:
             continue
         literals[literal] = 1
+        limits.check()
         todo.extend(supports.get(literal, ()))
         for number in achievers[literal]:
             if not actions[number]:
@@ -37,9 +39,10 @@ def find_relevant(ground: GroundTask) -> tuple[bytearray, bytearray]:
     return literals, actions
 
 
-def _achievers(ground: GroundTask) -> list[list[int]]:
+def _achievers(ground: GroundTask, limits: Limits) -> list[list[int]]:
     achievers: list[list[int]] = [[] for _ in range(2 * len(ground.facts))]
     for action in ground.actions:
+        limits.check()
         number = action.index
         for outcome in action.outcomes:
             _note(achievers, number, outcome)

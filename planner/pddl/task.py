@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from planner.errors import UsageError
+from planner.limits import Limits
 from planner.model.factored import FactoredProblem, GroundAction, GroundTask
 from planner.pddl import transitions
 from planner.pddl.names import suggestion
@@ -29,6 +30,10 @@ class Task(FactoredProblem):
 
     def __reduce__(self) -> tuple[type["Task"], tuple[GroundTask]]:
         return type(self), (self.ground,)
+
+    def prepare(self, limits: Limits) -> None:
+        if "_index" not in vars(self):
+            self._index = transitions.ActionIndex(self.ground, limits)
 
     def actions(self, state: bytes) -> list[GroundAction]:
         return self._index.applicable(state)
@@ -135,7 +140,7 @@ class Task(FactoredProblem):
 
     @cached_property
     def _index(self) -> transitions.ActionIndex:
-        return transitions.ActionIndex(self.ground)
+        return transitions.ActionIndex(self.ground, Limits())
 
     @cached_property
     def _hmax(self) -> Callable[[bytes], float]:

@@ -32,6 +32,6 @@ cdef class ActionIndex:
     @cython.locals(
         uses=int[::1], literal=int, position=int, node=cython.longlong, parent=cython.longlong, nodes=dict
     )
-    cdef _build(self, int width)
+    cdef _build(self, int width, limits)
     @cython.locals(node=int, index=int, literal=int)
     cpdef list applicable(self, bytes state)

@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Sequence
 from itertools import accumulate
 
+from planner.limits import Limits
 from planner.model.factored import Condition, GroundAction, GroundTask, Outcome
 
 
@@ -147,11 +148,11 @@ class ActionIndex:
     actions can share. Node 0 is the root, and also ends the lists of children.
     """
 
-    def __init__(self, task: GroundTask) -> None:
+    def __init__(self, task: GroundTask, limits: Limits) -> None:
         self.actions = task.actions
-        self._build(2 * len(task.facts))
+        self._build(2 * len(task.facts), limits)
 
-    def _build(self, width: int) -> None:
+    def _build(self, width: int, limits: Limits) -> None:
         uses = _integers([0]) * width
         for action in self.actions:
             for literal in action.precondition:
@@ -165,6 +166,7 @@ class ActionIndex:
         next_action = []
         nodes: dict[int, int] = {}
         for action in self.actions:
+            limits.check()
             node = 0
             ranks = [rank[literal] for literal in action.precondition]
             ranks.sort()

@@ -16,6 +16,7 @@ OPTIONS = {
     "astar": {"strategy": "astar", "guarantee": "strong"},
     "idastar": {"strategy": "idastar", "guarantee": "strong"},
     "greedy": {"strategy": "greedy", "guarantee": "strong-cyclic"},
+    "defaults": {},
 }
 
 

@@ -1,0 +1,91 @@
+"""Regression: which part of a state makes a condition hold after an outcome.
+
+Every result holds in the given state and names basic facts only. Where a conditional effect or a
+derived fact leaves a choice, the state decides, which keeps the result a conjunction.
+"""
+
+from collections.abc import Iterable, Set
+
+from planner.model.factored import Condition, Effect, GroundTask, Outcome, holds
+from planner.replan.matching import all_hold
+
+
+class Regression:
+    def __init__(self, ground: GroundTask) -> None:
+        self._first_derived = 2 * ground.basic_count
+        self._bodies: dict[int, list[Condition]] = {}
+        for stratum in ground.strata:
+            for axiom in stratum:
+                self._bodies.setdefault(2 * axiom.head, []).append(axiom.body)
+
+    def before(self, after: Set[int], outcome: Outcome, state: bytes) -> set[int]:
+        """What guarantees `after`, which holds in the state that this outcome leads to."""
+        achieved = literals_of(outcome)
+        needed = set(after)
+        needed.difference_update(achieved)
+        if not outcome.conditional:
+            return needed
+        reasons: list[int] = []
+        for effect in outcome.conditional:
+            if all_hold(state, effect.condition):
+                if not needed.isdisjoint(literals_of(effect)):
+                    needed.difference_update(literals_of(effect))
+                    reasons += effect.condition
+            # Adds come last, so a delete cannot undo what this outcome is sure to add.
+            elif any(2 * fact + 1 in after for fact in effect.adds) or any(
+                2 * fact in after and fact not in outcome.adds for fact in effect.deletes
+            ):
+                reasons.append(failing(effect.condition, state))
+        return needed | self.reasons(reasons, state)
+
+    def reasons(self, literals: Iterable[int], state: bytes) -> set[int]:
+        """Basic literals that entail these, all of which hold in the state."""
+        found = set(literals)
+        if not found or max(found) < self._first_derived:
+            return found
+        todo = [literal for literal in found if literal >= self._first_derived]
+        proofs: dict[int, Condition] = {}
+        while todo:
+            literal = todo.pop()
+            if literal & 1:
+                parts = [failing(body, state) for body in self._bodies.get(literal ^ 1, ())]
+            else:
+                if literal not in proofs:
+                    self._prove(literal, state, proofs)
+                parts = list(proofs[literal])
+            todo += {part for part in parts if part >= self._first_derived} - found
+            found.update(parts)
+        return {literal for literal in found if literal < self._first_derived}
+
+    def _prove(self, literal: int, state: bytes, proofs: dict[int, Condition]) -> None:
+        """Give a true derived fact a body, in such a way that no proof leans on itself."""
+        heads, seen, candidates = [literal], {literal}, []
+        for head in heads:
+            for body in self._bodies[head]:
+                if all_hold(state, body):
+                    premises = [part for part in body if part in self._bodies]
+                    candidates.append((head, body, premises))
+                    heads += [part for part in premises if part not in seen and part not in proofs]
+                    seen.update(premises)
+        while literal not in proofs:
+            for head, body, premises in reversed(candidates):
+                if head not in proofs and all(premise in proofs for premise in premises):
+                    proofs[head] = body
+
+
+def literals_of(change: Outcome | Effect) -> list[int]:
+    return [2 * fact for fact in change.adds] + [2 * fact + 1 for fact in change.deletes]
+
+
+def changes_of(outcome: Outcome) -> tuple[Outcome | Effect, ...]:
+    return (outcome, *outcome.conditional)
+
+
+def failing(condition: Condition, state: bytes) -> int:
+    """A literal that holds and contradicts the condition."""
+    return next(literal ^ 1 for literal in condition if not holds(state, literal))
+
+
+def literal_in(state: bytes, fact: int) -> int:
+    """The literal of this fact that holds."""
+    return 2 * fact + (not holds(state, 2 * fact))

@@ -1,0 +1,65 @@
+"""The task as every part of the replanner sees it."""
+
+from planner.limits import Limits
+from planner.model.factored import FactoredProblem, GroundAction, Outcome
+from planner.model.problem import Guarantee
+from planner.pddl.exploration import Exploration
+from planner.pddl.relaxed_graph import RelaxedGraph
+from planner.pddl.relevance import find_relevant
+from planner.replan.regression import Regression, changes_of, literals_of
+from planner.replan.techniques import Techniques
+
+# An action taken in a state, and the number of one of its outcomes.
+Move = tuple[bytes, GroundAction, int]
+
+RISK = 1.0  # in steps
+JITTER = 0.3
+
+
+class Space:
+    """`useful` flags the actions that a plan may need. The others are never tried."""
+
+    def __init__(
+        self, task: FactoredProblem, guarantee: Guarantee, limits: Limits, techniques: Techniques
+    ) -> None:
+        self.task, self.ground, self.limits, self.techniques = task, task.ground, limits, techniques
+        self.strong = guarantee == Guarantee.STRONG
+        actions = self.ground.actions
+        self.relevant, self.useful = find_relevant(self.ground, limits)
+        if not techniques.relevance:
+            self.relevant = bytearray([1]) * len(self.relevant)
+            self.useful = bytearray([1]) * len(actions)
+        if self.strong:
+            # If the world can answer with no gain at all, a strong plan is as well off without.
+            for action in actions:
+                limits.check()
+                if not all(self._gains(action, outcome) for outcome in action.outcomes):
+                    self.useful[action.index] = 0
+        graph = RelaxedGraph(self.ground, self.relevant, self.useful, limits)
+        # A step that can slip needs a plan for the slip too, so the heuristic charges more for it.
+        risk = RISK if techniques.risk else 0
+        self._prices = [1.0 + risk * (len(action.outcomes) > 1) for action in actions]
+        self._shuffles = 0
+        self.exploration = Exploration(graph, self._prices, True)
+        self.goal = (graph.goal,)
+        self.regression = Regression(self.ground)
+
+    def penalise(self, action: GroundAction, steps: float) -> None:
+        self._prices[action.index] += steps
+        self.exploration.prices[action.index] += steps
+
+    def shuffle(self) -> None:
+        """Make the heuristic break its ties another way, the same on every run."""
+        from random import Random
+
+        self._shuffles += 1
+        noise = Random(self._shuffles).random
+        for number, price in enumerate(self._prices):
+            self.exploration.prices[number] = price + JITTER * noise()
+
+    def _gains(self, action: GroundAction, outcome: Outcome) -> bool:
+        for change in changes_of(outcome):
+            for literal in literals_of(change):
+                if self.relevant[literal] and literal not in action.precondition:
+                    return True
+        return False

@@ -1,0 +1,55 @@
+"""The `replan` strategy."""
+
+import math
+from typing import Any
+
+from planner.errors import UsageError
+from planner.limits import Limits
+from planner.model.factored import FactoredProblem
+from planner.model.problem import Guarantee, Problem
+from planner.plans.plan import Plan
+from planner.replan.controller import Controller, Target, as_rules
+from planner.replan.cyclic import CyclicSearch
+from planner.replan.scout import Restart, Scout
+from planner.replan.space import Space
+from planner.replan.strong import StrongSearch
+from planner.replan.techniques import Techniques
+from planner.search.result import Result, Status
+
+FIRST_ALLOWANCE = 300  # weak plans
+
+
+class Replan:
+    """Sound and complete for both guarantees, and optimal for neither."""
+
+    def __init__(self, techniques: Techniques | None = None) -> None:
+        self.techniques = techniques or Techniques()
+
+    def search(
+        self, problem: Problem[Any, Any], guarantee: Guarantee, limits: Limits
+    ) -> Result[Any, Any]:
+        if not isinstance(problem, FactoredProblem):
+            raise UsageError("replan needs a factored task, such as load_pddl gives")
+        limits.check()
+        root = _attempt_until_done(Space(problem, guarantee, limits, self.techniques))
+        if root is None:
+            return Result(Status.UNSOLVABLE, guarantee, stats=limits.stats())
+        plan = Plan.from_rules(problem, guarantee, as_rules(root))
+        return Result(Status.SOLVED, guarantee, plan, limits.stats())
+
+
+def _attempt_until_done(space: Space) -> Target | None:
+    """One unlucky weak plan can need a huge controller, so an attempt that drags on is given up.
+
+    The next keeps all that was proved, and is allowed more, so in the end one runs to completion.
+    """
+    driver = StrongSearch if space.strong else CyclicSearch
+    scout, controller = Scout(space), Controller(space)
+    allowance = FIRST_ALLOWANCE if space.techniques.restarts else math.inf
+    while True:
+        scout.allowance = allowance
+        try:
+            return driver(space, controller, scout).run()
+        except Restart:
+            allowance *= 1.5
+            space.shuffle()

@@ -1,0 +1,35 @@
+cimport cython
+
+from planner.pddl.exploration cimport Exploration
+from planner.replan.frontier cimport Frontier
+from planner.replan.matching cimport ConditionIndex, all_hold
+
+cdef int RECENT, UNNEEDED, SERVED, PLANNED
+
+@cython.final
+cdef class WeakSearch:
+    cdef object dead_ends, space, task, avoid, cause
+    cdef Exploration exploration
+    cdef Frontier frontier
+    cdef bytearray useful
+    cdef tuple aim
+    cdef list havens
+    cdef dict reached_by
+    cdef public tuple enough
+    cdef public bint cautious, only_certain
+    cdef readonly bytes start, end
+    cdef readonly list inside, rim
+    cdef readonly bint arrived, exhausted, avoided, met_bare_dead_end
+
+    cpdef bint run(self, double budget) except -1
+    cdef bint _allowed(self, bytes state, action) except -1
+    @cython.locals(haven=ConditionIndex)
+    cdef bint _arrives(self, bytes state) except -1
+    cdef double _estimate(self, bytes state) except -1
+    cdef _visit(self, bytes state, move)
+    @cython.locals(number=int, outcome=int)
+    cdef _expand(self, bytes state, double estimate)
+    @cython.locals(fact=int, merit=int)
+    cdef int _merit(self, int action, outcome) except -1
+    cdef inline int _merit_of(self, int action, int literal) noexcept
+    cdef list _by_continuity(self, bytes state, list options)

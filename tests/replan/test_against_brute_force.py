@@ -1,0 +1,61 @@
+"""Verdicts and plans agree with an oracle that shares no code with the planner."""
+
+import json
+import os
+import random
+
+import attrs
+import pytest
+
+from planner import parse_pddl, solve, verify
+from planner.replan import Replan, scout, strategy, traps
+from planner.replan.techniques import Techniques
+from tests.support.pddl_oracle import Oracle
+from tests.support.random_pddl import random_task
+from tests.support.random_worlds import random_world
+
+SEEDS = range(int(os.environ.get("PLANNER_TEST_SEEDS", "120")))
+
+pytestmark = pytest.mark.filterwarnings("ignore::planner.PddlWarning")
+
+
+def agrees(texts, replanners, folder):
+    """Returns the pair of verdicts."""
+    task, oracle = parse_pddl(*texts), Oracle(*texts)
+    for guarantee in ("strong", "strong-cyclic"):
+        for replanner in replanners:
+            result = solve(task, strategy=replanner, guarantee=guarantee, time_limit=60)
+            assert result.status == ("solved" if oracle.solvable(guarantee) else "unsolvable"), (
+                texts
+            )
+            if result.plan:
+                assert verify(task, result.plan).method == "certificate", texts
+                result.plan.save(folder / "plan.json")
+                oracle.check(json.loads((folder / "plan.json").read_text())["rules"], guarantee)
+                if guarantee == "strong":
+                    assert result.plan.worst_cost >= oracle.worst_cost - 1e-9
+    return oracle.strong, oracle.strong_cyclic
+
+
+def some_techniques(seed):
+    rng = random.Random(seed)
+    return Techniques(**{name: rng.random() < 0.6 for name in attrs.fields_dict(Techniques)})
+
+
+@pytest.mark.parametrize("generate", [random_task, random_world])
+def test_any_choice_of_techniques_is_right(generate, tmp_path):
+    verdicts = {
+        agrees(generate(seed), ["replan", Replan(some_techniques(seed))], tmp_path)
+        for seed in SEEDS
+    }
+    assert verdicts == {(True, True), (False, True), (False, False)}
+
+
+def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
+    """Small tasks then take the paths of large ones: agenda, probes, restarts, bare dead ends."""
+    monkeypatch.setattr(scout, "PROBE_STATES", 1)
+    monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
+    monkeypatch.setattr(strategy, "FIRST_ALLOWANCE", 1)
+    monkeypatch.setattr(traps, "MAX_STATES", 2)
+    verdicts = {agrees(random_world(-1 - seed), ["replan"], tmp_path) for seed in SEEDS}
+    assert len(verdicts) == 3

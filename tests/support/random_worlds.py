@@ -1,0 +1,42 @@
+"""Random propositional tasks with more states, loops and dead ends than the lifted ones have."""
+
+import random
+
+
+def random_world(seed):
+    """A walker on a random map, with switches that its steps read and disturb."""
+    rng = random.Random(seed)
+    places = [f"at{n}" for n in range(rng.randint(2, 7))]
+    switches = [f"s{n}" for n in range(rng.randint(2, 5))]
+    risk, pickiness = rng.choice([0.3, 0.6, 0.9]), rng.choice([1, 2, 3])
+
+    def literals(most):
+        chosen = rng.sample(switches, rng.randint(0, min(most, len(switches))))
+        return " ".join(rng.choice([f"({s})", f"({s})", f"(not ({s}))"]) for s in chosen)
+
+    def outcome(here):
+        parts = [literals(2)]
+        if here is not None:
+            ahead = min(here + 1, len(places) - 1)
+            parts.append(f"(not ({places[here]})) ({rng.choice([places[ahead], *places[:-1]])})")
+        if rng.random() < 0.15:
+            parts.append(f"(when (and {literals(2)}) (and {literals(2)}))")
+        return f"(and {' '.join(parts)})"
+
+    def action(number):
+        here = rng.randrange(len(places) - 1) if rng.random() < 0.85 else None
+        place = "" if here is None else f"({places[here]})"
+        count = rng.randint(2, 3) if rng.random() < risk else 1
+        return (
+            f"(:action a{number} :parameters () :precondition (and {place} {literals(pickiness)})"
+            f" :effect (oneof {' '.join(outcome(here) for _ in range(count))}))"
+        )
+
+    actions = [action(number) for number in range(rng.randint(2, 6) * len(places))]
+    predicates = " ".join(f"({name})" for name in places + switches)
+    initial = " ".join(f"({name})" for name in switches if rng.random() < 0.6)
+    return (
+        f"(define (domain world) (:predicates {predicates}) {' '.join(actions)})",
+        f"(define (problem walk) (:domain world) (:init (at0) {initial})"
+        f" (:goal (and ({places[-1]}) {literals(2)})))",
+    )
