@@ -18,6 +18,7 @@ lint: $(VENV)/installed
 # A compiled module hides its source, so an edited kernel must be rebuilt before it runs.
 build: $(VENV)/installed
 	$(BIN)/python setup.py --quiet build_ext --inplace
+	$(BIN)/python -m compileall -q planner domains
 
 $(VENV)/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

@@ -41,7 +41,7 @@ class Explanation:
     ) -> None:
         self._problem, self._guarantee, self._limits = problem, guarantee, limits
         self._steer, self._retry = steer, retry
-        self._facts = _Facts(problem) if isinstance(problem, FactoredProblem) else None
+        self._facts = _Facts(problem, limits) if isinstance(problem, FactoredProblem) else None
 
     def text(self) -> str:
         lines = [f"No {self._guarantee} plan exists."]
@@ -170,8 +170,8 @@ class Explanation:
 class _Facts:
     """What can be said of a factored task beyond what can be said of any problem."""
 
-    def __init__(self, task: FactoredProblem) -> None:
-        self._task, self._ground = task, task.ground
+    def __init__(self, task: FactoredProblem, limits: Limits) -> None:
+        self._task, self._ground, self._limits = task, task.ground, limits
         self._exploration: Any = None
 
     def telling(self, outcome: bytes, outcomes: list[bytes]) -> str:
@@ -194,7 +194,8 @@ class _Facts:
         ground = self._ground
         if self._exploration is None:
             relevant = bytearray(b"\1" * 2 * len(ground.facts))
-            graph = RelaxedGraph(ground, relevant, [action.outcomes for action in ground.actions])
+            useful = bytearray(b"\1" * len(ground.actions))
+            graph = RelaxedGraph(ground, relevant, useful, self._limits)
             self._exploration = Exploration(graph, [1] * len(ground.actions), False)
         if self._exploration.explore(state, ground.goal) < math.inf:
             return []

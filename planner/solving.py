@@ -210,5 +210,5 @@ def _explain(
         memory_limit=memory_limit,
     )
     return Explanation(
-        problem, guarantee, lambda: _steer(problem, name, "greedy")[0], retry, limits
+        problem, guarantee, lambda: _steer(problem, name, "greedy", limits)[0], retry, limits
     ).text()

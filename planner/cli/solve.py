@@ -81,7 +81,12 @@ def solve(
                 canonical_key(problem.initial, problem)  # better to fail now than after the search
             progress.title = "searching"
             result = solve_within(
-                problem, limits, strategy=strategy, guarantee=guarantee, heuristic=heuristic
+                problem,
+                limits,
+                strategy=strategy,
+                guarantee=guarantee,
+                heuristic=heuristic,
+                memory_limit=given_limits["memory_limit"],
             )
     explanation = None
     if explain and result.status is Status.UNSOLVABLE:
