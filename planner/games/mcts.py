@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 DEFAULT_SIMULATIONS = 1000
 SEARCH_SHARE = 0.97  # of the time limit; the last simulation and the choice take the rest
 EXPLORATION = sqrt(2) / 2
-TIMED_MARGIN_WEIGHT = 0.25
+TIMED_MARGIN_WEIGHT = 0.1
 
 
 class MonteCarlo(Generic[State, Action]):

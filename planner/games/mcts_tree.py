@@ -121,7 +121,7 @@ class Tree:
         self._back_up(path, utility)
 
     def _select(self, node: Node, alpha: float, beta: float) -> Node:
-        """The child with the best upper confidence bound, leaving out those that alpha-beta would."""
+        """The child with the best upper confidence bound, of those inside the window."""
         assert node.children is not None
         judge, sign, guided = self.judge, node.mover, self._priors is not None
         # Comparing scores rather than wins saves scaling each child's mean.
