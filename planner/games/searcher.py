@@ -71,10 +71,12 @@ class Searcher:
         # Quiescence can prove a long win while a quicker one lies just past the cut-off.
         final = settled or (exact and (pace == 0 or FASTEST - abs(pace) <= depth))
         exact = exact or _is_proved(root, cursor.lower_bound(), cursor.upper_bound())
-        line = _unrolled(root.line)[:depth]
+        # A proof may run on through quiescence, and then so does the line.
+        longest = UNLIMITED if exact or pace else depth
+        line = _unrolled(root.line)[:longest]
         if settings.uses_utility_bounds or settings.uses_value_bounds or settings.table_size:
             with contextlib.suppress(LimitReached):
-                self._extend(line, value, pace, depth, limits)
+                self._extend(line, longest, Score(value, pace), depth, limits)
         reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
         return Finding(value, exact, final, tuple(line), reached, trace)
 
@@ -97,12 +99,14 @@ class Searcher:
             upper = Score(*min(_pair(upper), _pair(root.upper)))
         return Score(lower.value, lower.pace - 1), Score(upper.value, upper.pace + 1)
 
-    def _extend(self, line: list[Any], value: float, pace: int, depth: int, limits: Limits) -> None:
+    def _extend(
+        self, line: list[Any], longest: int, score: Score, depth: int, limits: Limits
+    ) -> None:
         """A line stops where a stored bound answered. Ask from there which move keeps the value."""
         game, state, played = self.game, self.state, 0
-        root_move = self.tree.root_move
+        value, pace, root_move = score.value, score.pace, self.tree.root_move
         try:
-            while played < len(line) < depth:
+            while played < len(line) < longest:
                 for action in line[played:]:
                     state = game.result(state, action)
                 played = len(line)
@@ -116,7 +120,7 @@ class Searcher:
                 self.tree.root_move = -1
                 root = self._core.search(*((short, wanted) if side > 0 else (wanted, short)))
                 if side * root.best.value >= side * value:
-                    line += _unrolled(root.line)[:left]
+                    line += _unrolled(root.line)[: longest - played]
         finally:
             self.tree.root_move = root_move
 

@@ -1,5 +1,6 @@
 """Every way of searching gives the plain minimax value, and a line that attains it."""
 
+import functools
 import itertools
 import os
 import random
@@ -115,6 +116,22 @@ def quiet_value(game, state, depth):
     moves = game.actions(state) if depth > 0 else game.noisy_actions(state)
     values = [quiet_value(game, game.result(state, move), depth - 1) for move in moves]
     return best(values if depth > 0 else [game.evaluate(state), *values])
+
+
+def test_a_win_that_quiescence_proves_comes_with_its_whole_line():
+    wins = 0
+    for seed in range(4 * ROUNDS):
+        game = random_game(seed, chance=0, kind=Noisy)
+        decision = decide(game, depth=1 + seed % 4)
+        if decision.exact and decision.value in (game.utility_bounds or ()):
+            state = functools.reduce(game.result, decision.line, 0)
+            if game.is_terminal(state):
+                wins += len(decision.line) > decision.stats.depth
+            else:  # the loser's line may stop at an estimate that is as bad as a loss
+                assert game.evaluate(state) == decision.value, seed
+    assert wins > 0
+    forced = Noisy({0: (Player.MAX, [1]), 1: (Player.MAX, [3, 2])}, [0, 0, 1, 0], (-1, 1))
+    assert decide(forced, time_limit=60).line == decide(forced, depth=1).line == (0, 1)
 
 
 def test_quiescence_follows_noisy_moves_or_stands_pat():

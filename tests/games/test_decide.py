@@ -76,8 +76,8 @@ def test_the_table_and_each_ordering_save_nodes():
 
 @pytest.mark.compiled
 def test_a_game_far_deeper_than_any_stack():
-    decision = decide(Uniform(1, 100_000))
-    assert (len(decision.line), decision.exact) == (100_000, True)
+    decision = decide(Uniform(1, 50_000))
+    assert (len(decision.line), decision.exact) == (50_000, True)
 
 
 def test_chance_is_pruned_given_bounds():

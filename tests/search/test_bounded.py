@@ -97,3 +97,13 @@ def test_limits_and_the_explored_graph():
     result = solve(Corridor(10**9), strategy="ids", max_states=50, keep_graph=True)
     assert (result.status, result.limit) == ("limit", "states")
     assert "(7, 0)" in result.graph.to_dot()
+
+
+def test_a_heuristic_that_overestimates_costs_only_optimality():
+    for seed in range(150):
+        problem, rng = random_problem(seed, 40), random.Random(seed)
+        problem.estimates = {state: rng.choice([0, 0.3, 4, 1e9]) for state in problem.moves}
+        plan = solve(problem, strategy="idastar").plan
+        assert (plan is None) == (strong_values(problem)[0] == math.inf), seed
+        if plan:
+            verify(problem, plan)
