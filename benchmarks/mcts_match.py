@@ -17,14 +17,17 @@ from domains import ConnectFour
 from planner import MonteCarlo, Player
 
 
-def play(number, seconds, uct_c):
+def play(number, seconds, uct_c, careful):
     """Our points in one game, and each side's moves and CPU seconds."""
     game, peer_game = ConnectFour(), pyspiel.load_game("connect_four")
     evaluator = pyspiel.RandomRolloutEvaluator(1, number)
     peer = pyspiel.MCTSBot(
         peer_game, evaluator, uct_c, 10**9, 1000, True, number, False, max_wall_clock_time=seconds
     )
-    player, side = MonteCarlo(game, seed=number), (Player.MAX, Player.MIN)[number % 2]
+    player, side = (
+        MonteCarlo(game, seed=number, careful=careful),
+        (Player.MAX, Player.MIN)[number % 2],
+    )
     state, peer_state, work = game.initial, peer_game.new_initial_state(), Counter()
     while not game.is_terminal(state):
         started = process_time()
@@ -43,9 +46,12 @@ def main():
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--seconds", type=float, default=0.02, help="for each move")
     parser.add_argument("--uct-c", type=float, default=sqrt(2), help="the peer's exploration")
+    parser.add_argument("--careful", action="store_true", help="use our careful playouts")
     parser.add_argument("--processes", type=int, default=2)
     arguments = parser.parse_args()
-    one_game = partial(play, seconds=arguments.seconds, uct_c=arguments.uct_c)
+    one_game = partial(
+        play, seconds=arguments.seconds, uct_c=arguments.uct_c, careful=arguments.careful
+    )
     with Pool(arguments.processes) as pool:
         points, works = zip(*pool.map(one_game, range(arguments.games), 1), strict=True)
     print(f"Our score: {summary(points)}")

@@ -1,6 +1,7 @@
 """Connect Four simulations a CPU second from the empty board, beside OpenSpiel's two bots.
 
-Every bot runs plain UCT with one random playout a simulation, the same exploration and no proofs.
+Every bot runs UCT with one random playout a simulation and the same exploration. The peers run
+without their solver.
 Needs open-spiel.
 """
 
@@ -16,7 +17,7 @@ from open_spiel.python.algorithms import mcts
 from domains import ConnectFour
 from planner import Game, decide
 
-UCT_C = sqrt(2)  # on utilities from -1 to 1, which is our default on wins from 0 to 1
+UCT_C = sqrt(2)  # on utilities from -1 to 1, and so half of it on wins from 0 to 1
 
 
 class WithoutPlayoutHook(ConnectFour):
@@ -25,7 +26,14 @@ class WithoutPlayoutHook(ConnectFour):
 
 def ours(game, **options):
     def run(simulations, seed):
-        decision = decide(game, algorithm="mcts", simulations=simulations, seed=seed, **options)
+        decision = decide(
+            game,
+            algorithm="mcts",
+            simulations=simulations,
+            seed=seed,
+            exploration=UCT_C / 2,
+            **options,
+        )
         return decision.stats.simulations
 
     return run

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from math import inf, sqrt
+from math import inf
 from random import Random
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Generic, cast
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SIMULATIONS = 1000
 SEARCH_SHARE = 0.97  # of the time limit; the last simulation and the choice take the rest
-EXPLORATION = sqrt(2) / 2
+EXPLORATION = 0.5
 TIMED_MARGIN_WEIGHT = 0.1
 
 
@@ -36,7 +36,8 @@ class MonteCarlo(Generic[State, Action]):
     `exploration` is c in w/n + c * sqrt(ln N / n). `priors(state, actions)` gives each move a
     weight and turns selection into PUCT; it defaults to the game's `priors` method, if it has one.
     `evaluation(state)`, for MAX, replaces the playout; True means the game's `evaluate`. A
-    `network` supplies both. A random playout stops after `playout_limit` plies.
+    `network` supplies both. A random playout stops after `playout_limit` plies. A `careful` one
+    runs on the game's cursor, and avoids the moves that the cursor rules out.
 
     In a game with bounds and without chance, `margin_weight` is how much the size of a win counts,
     from 0 (a win is a win) to 1 (in proportion). `prove` backs up proved values.
@@ -56,6 +57,7 @@ class MonteCarlo(Generic[State, Action]):
         evaluation: Callable[[State], float] | bool = False,
         network: Network | None = None,
         playout_limit: int = 2000,
+        careful: bool = False,
         margin_weight: float | None = None,
         prove: bool = True,
         time_cost: float | None = None,
@@ -76,6 +78,8 @@ class MonteCarlo(Generic[State, Action]):
                 raise UsageError(f"{name} must be a function, not {hook!r}")
         if not isinstance(seed, int | None):
             raise UsageError(f"seed must be a whole number, not {seed!r}")
+        if careful and (contract.defines(game, "chances") or not contract.defines(game, "cursor")):
+            raise UsageError("careful playouts need a game with a cursor and without chance")
         if margin_weight is None:
             margin_weight = TIMED_MARGIN_WEIGHT if game.timed_utility else 1.0
         self.game = game
@@ -87,6 +91,7 @@ class MonteCarlo(Generic[State, Action]):
             evaluation or None,
             _at_most(1, "margin_weight", margin_weight),
             _count("playout_limit", playout_limit, 0),
+            careful,
         )
         exploration = _at_most(1e9, "exploration", exploration)
         self._tree = Tree(judge, priors, exploration, _count("max_nodes", max_nodes, 1), prove)

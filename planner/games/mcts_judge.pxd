@@ -1,5 +1,7 @@
 cimport cython
 
+from planner.model.cursor cimport Cursor, Moves
+
 cdef double inf
 cdef object _MAX, _MIN
 cdef int PLIES_BETWEEN_CLOCKS
@@ -10,7 +12,8 @@ cdef class Judge:
     cdef readonly bint wins_first
     cdef readonly object game
     cdef object _rng, _random, _to_move, _actions, _result, _is_terminal, _utility
-    cdef object _evaluation, _playout
+    cdef object _evaluation, _playout, _cursor
+    cdef Moves _moves
     cdef long long _playout_limit
     cdef double _margin_weight
     cdef bint _dice, _clipped
@@ -30,6 +33,9 @@ cdef class Judge:
 
     @cython.locals(ply=cython.longlong, moves=list)
     cdef double _play_out(self, state, double deadline) except? -1
+
+    @cython.locals(ply=cython.longlong, moves=Moves)
+    cdef double _play_carefully(self, Cursor cursor, double deadline) except? -1
 
     cdef double uniform(self) except? -1
 

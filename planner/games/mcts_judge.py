@@ -18,6 +18,7 @@ from planner.games.contract import (
     out_of_bounds,
     utility_bounds,
 )
+from planner.model.cursor import Cursor, Moves
 from planner.model.game import Game, Player
 
 PLIES_BETWEEN_CLOCKS = 8
@@ -39,6 +40,7 @@ class Judge:
         evaluation: Callable[[Any], float] | None,
         margin_weight: float,
         playout_limit: int,
+        careful: bool,
     ) -> None:
         self.game, self._rng, self._random = game, rng, rng.random
         self._to_move, self._actions, self._result = game.to_move, game.actions, game.result
@@ -54,6 +56,8 @@ class Judge:
             self.low, self.high = self.least, self.most
         # Without dice only the order of utilities matters, so scores may stretch them freely.
         self._dice = defines(game, "chances")
+        self._cursor = game.cursor if careful else None
+        self._moves = Moves()
         self.wins_first = not self._dice and bounded and evaluation is None and margin_weight < 1
         self._clipped = not self._dice and evaluation is not None
         self._margin_weight = margin_weight
@@ -96,6 +100,8 @@ class Judge:
         """One estimate of an unfinished game's utility. A long playout may raise `LimitReached`."""
         if self._evaluation is not None:
             utility = self._checked(self._evaluation(state), "evaluation", state)
+        elif self._cursor is not None and (cursor := self._cursor(state)) is not None:
+            utility = self._checked(self._play_carefully(cursor, deadline), "utility", state)
         elif self._playout is not None:
             utility = self._checked(self._playout(state, self._rng), "playout", state)
         else:
@@ -118,6 +124,22 @@ class Judge:
         if defines(self.game, "evaluate"):
             return self._checked(self.game.evaluate(state), "evaluation", state)
         return self.even
+
+    def _play_carefully(self, cursor: Cursor, deadline: float) -> float:
+        """Play at random, among the moves that the cursor cannot prove to be no better."""
+        moves = self._moves
+        for ply in range(1, self._playout_limit + 1):
+            moves.size = 0
+            cursor.to_move()
+            cursor.list_moves(moves, True)
+            if moves.size == 0:
+                raise no_moves(cursor.describe())
+            cursor.play(moves.moves[self.pick(moves.size) if moves.size > 1 else 0])
+            if cursor.is_terminal():
+                return cursor.utility()
+            if ply % (PLIES_BETWEEN_CLOCKS * 8) == 0 and monotonic() >= deadline:
+                raise LimitReached("time")
+        return cursor.evaluate() if defines(self.game, "evaluate") else self.even
 
     def uniform(self) -> float:
         return self._random()

@@ -54,8 +54,10 @@ cdef class Tree:
     @cython.locals(node=Node)
     cdef Node _new_node(self, action, double prior)
 
-    @cython.locals(lower=double, upper=double)
     cdef _open(self, Node parent, Node child)
+
+    @cython.locals(lower=double, upper=double)
+    cdef bint _ask_for_bounds(self, Node node) except -1
 
     @cython.locals(node=Node, child=Node, index=Py_ssize_t)
     cdef _back_up_bounds(self, list path)

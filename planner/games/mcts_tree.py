@@ -65,6 +65,7 @@ class Tree:
             for child in root.children:
                 if not child.opened:
                     self._open(root, child)
+                self._ask_for_bounds(child)
             root.tighten()
 
     def run(self, count: int, deadline: float, first: Node | None = None) -> None:
@@ -108,6 +109,9 @@ class Tree:
                 self._open(node, child)
             path.append(child)
             node = child
+            # Most nodes are never visited again, so bounds are asked for on the second visit.
+            if node.visits == 1 and self._ask_for_bounds(node):
+                self._back_up_bounds(path)
             if node.visits == 0 or not (node.lower < beta and alpha < node.upper):
                 break
         self.depth = max(self.depth, len(path) - 1)
@@ -197,13 +201,21 @@ class Tree:
             child.lower = child.upper = self.judge.utility(state)
         else:
             child.mover = self.judge.mover(state)
-            if self._value_bounds is not None and (bounds := self._value_bounds(state)) is not None:
-                lower, upper = bounds
-                if not (lower <= upper and lower <= child.upper and child.lower <= upper):
-                    raise ModelError(f"no utility fits the value_bounds {bounds} of {state!r}")
-                child.lower, child.upper = max(lower, child.lower), min(upper, child.upper)
         child.state, child.opened = state, True
         self.opened += 1
+
+    def _ask_for_bounds(self, node: Node) -> bool:
+        """Narrow the node by the game's `value_bounds`, and say whether there were any."""
+        if self._value_bounds is None or node.lower == node.upper:
+            return False
+        if (bounds := self._value_bounds(node.state)) is None:
+            return False
+        lower, upper = bounds
+        if not (lower <= upper and lower <= self.judge.most and self.judge.least <= upper):
+            raise ModelError(f"no utility fits the value_bounds {bounds} of {node.state!r}")
+        node.lower = min(max(lower, node.lower), node.upper)
+        node.upper = max(min(upper, node.upper), node.lower)
+        return True
 
     def _back_up_bounds(self, path: list[Node]) -> None:
         for index in range(len(path) - 2, -1, -1):

@@ -73,7 +73,8 @@ class PgnFile:
             usable = True
             yield _examples(board, moves, WHITE_OUTCOMES.get(record.result, stated))
         if not usable:
-            raise UsageError(f"{self.path} has no games to learn from: {self.describe_skipped()}")
+            why = f": {self.describe_skipped()}" if self.skipped else ""
+            raise UsageError(f"{self.path} has no games to learn from{why}")
 
     def describe_skipped(self) -> str:
         """How many games were left out, and where and why the first of them was."""

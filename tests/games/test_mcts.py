@@ -160,6 +160,19 @@ def test_a_very_deep_tree_is_searched_and_freed_without_recursion():
     assert len(decision.line) == 1200
 
 
+def test_careful_playouts_see_what_random_ones_miss():
+    game = ConnectFour()
+    state = game.parse("44556")  # X has an open three
+
+    def value(careful, seed):
+        return decide(
+            game, state, "mcts", simulations=1, seed=seed, prove=False, careful=careful
+        ).value
+
+    assert {value(True, seed) for seed in range(20)} == {18}
+    assert len({value(False, seed) for seed in range(20)}) > 1
+
+
 def test_the_tree_is_kept_between_moves():
     game = ConnectFour()
     player = MonteCarlo(game, seed=0)
@@ -250,6 +263,7 @@ def test_a_faulty_hook_is_named(hook, answer, message):
         {"seed": "x"},
         {"network": "net.pt"},
         {"priors": 3},
+        {"careful": True},
         {"misspelt": 1},
     ],
 )
