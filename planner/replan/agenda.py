@@ -31,7 +31,7 @@ class Agenda:
             kept = (*kept, goal)
             if holds(state, goal):
                 continue
-            search = new_search(state, None, kept)
+            search = new_search(state, kept)
             search.enough = kept
             if not search.run(budget):
                 return None

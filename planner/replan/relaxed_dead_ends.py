@@ -23,8 +23,10 @@ class Rescues:
         self.trail = array("i", [0]) * self.graph.node_count
         self.size = 0
 
-    def unreached(self) -> list[int]:
-        """Call first, straight after an exploration that did not reach the goal."""
+    def unreached(self, state: bytes) -> list[int]:
+        """The basic literals beyond reach from this relaxed dead end. Call `among` next."""
+        if self.exploration.explore(state, (self.graph.goal,)) < inf:
+            raise AssertionError("the state is not a relaxed dead end")
         for node in range(self.graph.node_count):
             self.status[node] = REACHED if self.exploration.cost_of(node) < inf else UNREACHED
         self.status[self.graph.goal] = FATAL

@@ -8,7 +8,6 @@ from planner.replan.controller import Target
 from planner.replan.dead_ends import DeadEnds
 from planner.replan.matching import ConditionIndex
 from planner.replan.space import Move, Space
-from planner.replan.traps import Trap
 from planner.replan.weak_search import WeakSearch
 
 REJOIN_STATES = range(10, 100)  # the least and the most to spend on undoing one slip
@@ -47,16 +46,13 @@ class Scout:
         if self.allowance < 0:
             raise Restart
         self.stranded = []
-        while True:
-            moves = self._rejoin(state, cause, rejoin) or self._pursue(state, cause)
-            if moves is None or self._looks_safe(moves):
-                return moves
+        return self._rejoin(state, rejoin) or self._pursue(state, cause)
 
-    def _rejoin(self, state: bytes, cause: Move | None, target: Target | None) -> list[Move] | None:
+    def _rejoin(self, state: bytes, target: Target | None) -> list[Move] | None:
         """A slip is often cheap to undo, and then needs no new plan."""
         if target is None or not self._space.techniques.rejoin:
             return None
-        search = self._search(state, cause, tuple(target.condition))
+        search = self._search(state, tuple(target.condition))
         search.only_certain = self._space.strong  # without retries, more risk mends nothing
         if search.run(self._rejoin_states):
             wanted = max(self._rejoin_states, 3 * len(search.inside))
@@ -69,18 +65,19 @@ class Scout:
     def _pursue(self, state: bytes, cause: Move | None) -> list[Move] | None:
         """The complete search takes turns with quicker, incomplete ones, on ever larger budgets."""
         space = self._space
-        search = self._search(state, cause, space.goal)
+        search = self._search(state, space.goal)
         budget, turn = min(PROBE_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions))), 0
         while not search.run(budget):
             if search.exhausted:
-                self._learn(search, cause)
+                if cause is not None:
+                    self._learn(search, cause)
                 return None
             turn += 1
             moves = None
             if space.techniques.agenda and len(space.ground.goal) > 1:
                 moves = self._agenda.plan(state, self._search, PROBE_STATES * turn)
             if space.techniques.probes and search.retreats() > PROBE_STATES // 5:
-                moves = moves or self._probe(state, cause, turn, budget)
+                moves = moves or self._probe(state, turn, budget)
             if moves is not None:
                 return moves
             if (
@@ -95,41 +92,23 @@ class Scout:
             budget = 2 * budget + PROBE_STATES
         return search.plan()
 
-    def _probe(self, state: bytes, cause: Move | None, turn: int, budget: int) -> list[Move] | None:
+    def _probe(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
         """Start afresh a few times: which plateau greedy search gets stuck on is largely luck."""
         size = PROBE_STATES * turn
         for _ in range(budget // size):
             self._space.shuffle()
-            search = self._search(state, cause, self._space.goal)
+            search = self._search(state, self._space.goal)
             if search.run(size):
                 return search.plan()
         return None
 
-    def _looks_safe(self, moves: list[Move]) -> bool:
-        """Look one step off the path, once the task has shown that it has dead ends."""
-        space, safe = self._space, True
-        if space.strong or not (self._dead_ends.lessons and space.techniques.safety):
-            return True
-        for state, action, intended in moves:
-            for outcome in range(len(action.outcomes)):
-                space.limits.check()
-                move = (state, action, outcome)
-                if outcome != intended and self._dead_ends.condemns(move, space.task.apply(*move)):
-                    safe = False
-                    break
-        return safe
-
-    def _learn(self, search: WeakSearch, cause: Move | None) -> None:
-        if cause is None:
-            return
+    def _learn(self, search: WeakSearch, cause: Move) -> None:
         if search.avoided:
             self.stranded = search.inside
-            return
-        if search.inside:
-            general = self._space.techniques.traps and not search.met_bare_dead_end
-            if not (general and Trap(self._dead_ends, search.inside, search.rim).generalise(cause)):
-                self._dead_ends.states.update(search.inside)
+        elif not search.inside:
+            self._dead_ends.forbid(cause, search.start)
+        else:
+            self._dead_ends.states.update(search.inside)
             if self._space.techniques.penalty:
                 # The heuristic did not see this coming, and may not see the next one like it.
                 self._space.penalise(cause[1], 1)
-        self._dead_ends.condemns(cause, search.start)

@@ -7,19 +7,17 @@ import attrs
 class Techniques:
     """None of them affects a verdict."""
 
-    relevance: bool = True
-    preferred: bool = True
-    rejoin: bool = True
-    bets: bool = True
-    safety: bool = True
-    mutexes: bool = True
-    spreading: bool = True
-    traps: bool = True
-    penalty: bool = True
-    novelty: bool = True
-    helpful: bool = True
-    continuity: bool = True
-    restarts: bool = True
-    risk: bool = True
-    probes: bool = True
-    agenda: bool = True
+    relevance: bool = True  # leave out actions that cannot matter to the goal
+    preferred: bool = True  # try the relaxed plan's actions first
+    helpful: bool = True  # then any action that gives what the relaxed plan needs
+    novelty: bool = True  # on a plateau, follow states with new facts or pairs of facts
+    agenda: bool = True  # reach the goals one at a time
+    probes: bool = True  # search afresh, with ties broken another way
+    risk: bool = True  # charge more for actions with several outcomes
+    caution: bool = True  # for strong plans, follow the worst outcome
+    rejoin: bool = True  # after a slip, try to get back on the path
+    bets: bool = True  # link to open nodes by partial state, not only by whole state
+    mutexes: bool = True  # shorten the clauses that dead ends teach
+    spreading: bool = True  # carry a dead end over to every action that risks it
+    penalty: bool = True  # charge more for actions that led to hidden dead ends
+    restarts: bool = True  # give up an attempt that drags on

@@ -4,22 +4,23 @@ from planner.pddl.exploration cimport Exploration
 from planner.replan.frontier cimport Frontier
 from planner.replan.matching cimport ConditionIndex, all_hold
 
-cdef int RECENT, UNNEEDED, SERVED, PLANNED
+cdef int UNNEEDED, SERVED, PLANNED
 
 @cython.final
 cdef class WeakSearch:
-    cdef object dead_ends, space, task, avoid, cause
+    cdef object dead_ends, space, task, avoid
     cdef Exploration exploration
     cdef Frontier frontier
     cdef bytearray useful
     cdef tuple aim
     cdef list havens
-    cdef dict reached_by
+    cdef dict reached_by, estimates
     cdef public tuple enough
-    cdef public bint cautious, only_certain
+    cdef bint cautious
+    cdef public bint only_certain
     cdef readonly bytes start, end
-    cdef readonly list inside, rim
-    cdef readonly bint arrived, exhausted, avoided, met_bare_dead_end
+    cdef readonly list inside
+    cdef readonly bint arrived, exhausted, avoided
 
     cpdef bint run(self, double budget) except -1
     cdef bint _allowed(self, bytes state, action) except -1
@@ -32,4 +33,3 @@ cdef class WeakSearch:
     @cython.locals(fact=int, merit=int)
     cdef int _merit(self, int action, outcome) except -1
     cdef inline int _merit_of(self, int action, int literal) noexcept
-    cdef list _by_continuity(self, bytes state, list options)

@@ -10,20 +10,19 @@ from planner.replan.frontier import Frontier, Option
 from planner.replan.matching import ConditionIndex, all_hold
 from planner.replan.space import Move
 
-RECENT = 3  # moves that an action can be said to build on
 UNNEEDED, SERVED, PLANNED = 0, 1, 2
 
 
 class WeakSearch:
-    """One search from `start`, which `cause` led to, toward the `aim`: nodes of the relaxed graph.
+    """One search from `start` toward the `aim`: nodes of the relaxed graph.
 
     It arrives in a goal or in a state that one of the `havens` matches. It takes no action that is
-    forbidden, or that can lead to a state in `avoid`. Set these before the first `run`:
+    forbidden, or that can lead to a state in `avoid`. For a strong plan it is cautious: it follows
+    each action's worst outcome, not the most convenient one. If no path is then left, the world
+    can keep the agent from the goal for ever.
 
-    - `cautious`: follow each action's worst outcome, not the most convenient one. If no path is
-      then left, the world can keep the agent from the goal for ever, so there is no strong plan.
-    - `only_certain`: take only actions with one outcome.
-    - `enough`: also end where this condition holds.
+    Before the first `run`, set `only_certain` to take only actions with one outcome, or `enough`
+    to end also where that condition holds.
     """
 
     def __init__(
@@ -32,28 +31,27 @@ class WeakSearch:
         havens: list[ConditionIndex],
         avoid: Container[bytes],
         start: bytes,
-        cause: Move | None,
         aim: tuple[int, ...],
     ) -> None:
         self.dead_ends, self.havens, self.avoid = dead_ends, havens, avoid
-        self.start, self.cause, self.aim = start, cause, aim
+        self.start, self.aim = start, aim
         self.space = space = dead_ends.space
         self.task, self.exploration, self.useful = space.task, space.exploration, space.useful
-        self.cautious, self.only_certain = space.strong, False
+        self.cautious = space.strong and space.techniques.caution
+        self.only_certain = False
         self.enough: tuple[int, ...] | None = None
         self.frontier = Frontier(space)
         self.reached_by: dict[bytes, Move | None] = {}
         self.inside: list[bytes] = []  # the states that were expanded
-        self.rim: list[bytes] = []  # those that were plainly dead
+        self.estimates: dict[bytes, float] = {}  # of outcomes, for a cautious search
         self.end: bytes | None = None
         self.arrived = self.exhausted = False
         self.avoided = False  # whether `avoid` made a difference
-        self.met_bare_dead_end = False  # one that has no partial state to explain it
 
     def run(self, budget: float) -> bool:
         """Go on until `end` is found, no state is left, or `budget` states have been seen."""
         if not self.reached_by:
-            self._visit(self.start, self.cause)
+            self._visit(self.start, None)
         while self.end is None and len(self.reached_by) < budget:
             move = self.frontier.take(self.reached_by)
             if move is None:
@@ -85,7 +83,7 @@ class WeakSearch:
         return moves
 
     def _allowed(self, state: bytes, action: GroundAction) -> bool:
-        if self.dead_ends.violated_clause(state, action.index) is not None:
+        if self.dead_ends.forbids(state, action.index):
             return False
         if self.space.strong or self.dead_ends.states:
             for outcome in range(len(action.outcomes)):
@@ -93,7 +91,6 @@ class WeakSearch:
                 if self.space.strong and successor in (state, self.start):
                     return False
                 if successor in self.dead_ends.states:
-                    self.met_bare_dead_end = True
                     return False
                 if successor in self.avoid:
                     self.avoided = True
@@ -104,14 +101,15 @@ class WeakSearch:
         outcomes: dict[bytes, int] = {}
         for outcome in range(len(action.outcomes)):
             outcomes.setdefault(self.task.apply(state, action, outcome), outcome)
-        outcomes.pop(state, None)  # a retry, which only a strong-cyclic plan gets this far with
         unsolved = [successor for successor in outcomes if not self._arrives(successor)]
         if len(unsolved) < 2:
             return outcomes[unsolved[0] if unsolved else next(iter(outcomes))]
-        estimates = [self._estimate(successor) for successor in unsolved]
-        worst = unsolved[estimates.index(max(estimates))]
-        if max(estimates) == math.inf and self.aim is self.space.goal:
-            self.dead_ends.condemns((state, action, outcomes[worst]), worst)
+        for successor in unsolved:
+            if successor not in self.estimates:
+                self.estimates[successor] = self._estimate(successor)
+                if self.estimates[successor] == math.inf and self.aim is self.space.goal:
+                    self.dead_ends.forbid((state, action, outcomes[successor]), successor)
+        worst = max(unsolved, key=self.estimates.__getitem__)
         return outcomes[worst]
 
     def _arrives(self, state: bytes) -> bool:
@@ -122,8 +120,6 @@ class WeakSearch:
 
     def _estimate(self, state: bytes) -> float:
         self.space.limits.check()
-        if self.dead_ends.index.first_match(state) >= 0:
-            return math.inf
         return self.exploration.relaxed_plan_cost(state, self.aim)
 
     def _visit(self, state: bytes, move: Move | None) -> None:
@@ -134,15 +130,15 @@ class WeakSearch:
             self.end = state
             return
         estimate = self._estimate(state)
-        if estimate == math.inf:
-            self.rim.append(state)
-        else:
+        if estimate < math.inf:
             self.inside.append(state)
             self.space.limits.check(1, 0)
             self._expand(state, estimate)
 
     def _expand(self, state: bytes, estimate: float) -> None:
-        preferred, helpful, every = [], [], []
+        preferred: list[Option] = []
+        helpful: list[Option] = []
+        every: list[Option] = []
         for action in self.task.actions(state):
             number, count = action.index, len(action.outcomes)
             if self.useful[number] and (count == 1 or not self.only_certain):
@@ -157,8 +153,6 @@ class WeakSearch:
         techniques = self.space.techniques
         if not techniques.preferred:
             preferred = helpful = []
-        elif techniques.continuity:
-            preferred = self._by_continuity(state, preferred)
         helpful = preferred + helpful if techniques.helpful else []
         self.frontier.add(state, estimate, preferred, helpful, every)
 
@@ -176,23 +170,3 @@ class WeakSearch:
         if not self.exploration.needed[literal] or supporter < 0:
             return UNNEEDED
         return PLANNED if supporter == action else SERVED
-
-    def _by_continuity(self, state: bytes, options: list[Option]) -> list[Option]:
-        """First the actions that the latest moves made possible.
-
-        A plan that finishes one job before it starts another has little under way at any time,
-        so its slips are quick to mend and its conditions are short.
-        """
-        ordered: list[Option] = []
-        for _ in range(RECENT):
-            move = self.reached_by[state]
-            if move is None or len(options) < 2:
-                break
-            older: list[Option] = []
-            for option in options:
-                (older if all_hold(move[0], option[0].precondition) else ordered).append(option)
-            options = older
-            if state == self.start:
-                break
-            state = move[0]
-        return ordered + options

@@ -8,7 +8,7 @@ import attrs
 import pytest
 
 from planner import parse_pddl, solve, verify
-from planner.replan import Replan, scout, strategy, traps
+from planner.replan import Replan, scout, strategy
 from planner.replan.techniques import Techniques
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
@@ -52,10 +52,9 @@ def test_any_choice_of_techniques_is_right(generate, tmp_path):
 
 
 def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
-    """Small tasks then take the paths of large ones: agenda, probes, restarts, bare dead ends."""
+    """Small tasks then take the paths of large ones: agenda, probes and restarts."""
     monkeypatch.setattr(scout, "PROBE_STATES", 1)
     monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
     monkeypatch.setattr(strategy, "FIRST_ALLOWANCE", 1)
-    monkeypatch.setattr(traps, "MAX_STATES", 2)
     verdicts = {agrees(random_world(-1 - seed), ["replan"], tmp_path) for seed in SEEDS}
     assert len(verdicts) == 3
