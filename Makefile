@@ -14,16 +14,18 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 # A compiled module hides its source, so an edited kernel must be rebuilt before it runs.
 build: $(VENV)/installed
-	$(BIN)/python setup.py --quiet build_ext --inplace
-	$(BIN)/python -m compileall -q planner domains
+	@echo "Compiling the kernels that have changed (a minute or two, the first time)"
+	@$(BIN)/python setup.py --quiet build_ext --inplace
+	@$(BIN)/python -m compileall -q planner domains
 
 $(VENV)/installed: pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet "setuptools>=77" "Cython>=3.1,<4"
-	$(BIN)/pip install --quiet --no-build-isolation --editable ".[dev]"
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet "setuptools>=77"
+	PLANNER_COMPILE=no $(BIN)/pip install --quiet --no-build-isolation --editable ".[dev]"
 	touch $@
 
 clean:

@@ -1,14 +1,18 @@
-"""Compiles every module that has a .pxd beside it. Without a C compiler, none is compiled."""
+"""Compiles every module that has a .pxd beside it. Without a C compiler, none is compiled.
+
+PLANNER_COMPILE=require makes that an error, and PLANNER_COMPILE=no skips compilation.
+"""
 
 import os
 import sys
+import tempfile
 from pathlib import Path
 
-from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
+MODE = os.environ.get("PLANNER_COMPILE")
 DIRECTIVES = {
     "language_level": 3,
     # C types come from the .pxd files; the annotations in the source are for mypy.
@@ -19,15 +23,12 @@ DIRECTIVES = {
 class AllOrNothing(build_ext):
     """Compiled modules call each other at the C level, so half a build would not import."""
 
-    def finalize_options(self) -> None:
-        super().finalize_options()
-        self.parallel = self.parallel or os.cpu_count()
-
     def run(self) -> None:
+        self.parallel = self.parallel or os.cpu_count()
         try:
             super().run()
         except (BaseError, CCompilerError, OSError) as error:
-            if os.environ.get("PLANNER_REQUIRE_COMPILED"):
+            if MODE == "require":
                 raise
             print(f"Compilation failed ({error}); the kernels run interpreted.", file=sys.stderr)
             for extension in self.extensions:
@@ -36,13 +37,37 @@ class AllOrNothing(build_ext):
                 Path(name).unlink(missing_ok=True)
             self.extensions = []
 
+    def build_extensions(self) -> None:
+        from Cython.Build import cythonize
+
+        self.try_the_compiler()
+        translated = cythonize(
+            self.extensions,
+            build_dir="build/c",
+            compiler_directives=DIRECTIVES,
+            quiet=True,
+            # Worker processes must be forked, since a fresh one would run this script again.
+            nthreads=self.parallel if sys.platform == "linux" and sys.version_info < (3, 14) else 0,
+        )
+        sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
+        super().build_extensions()
+
+    def try_the_compiler(self) -> None:
+        """Fail now, not after a minute of translating to C."""
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "probe.c")
+            source.write_text("#include <Python.h>\n")
+            self.compiler.compile([str(source)], output_dir=folder)
+
 
 def kernels() -> list[Extension]:
     flags = [] if sys.platform == "win32" else ["-O2", "-g0"]
     return [
         Extension(
             ".".join(types.with_suffix("").parts),
-            [str(types.with_suffix(".py"))],
+            [types.with_suffix(".py").as_posix()],
             extra_compile_args=flags,
         )
         for package in ("planner", "domains")
@@ -50,7 +75,4 @@ def kernels() -> list[Extension]:
     ]
 
 
-setup(
-    ext_modules=cythonize(kernels(), build_dir="build/c", compiler_directives=DIRECTIVES),
-    cmdclass={"build_ext": AllOrNothing},
-)
+setup(ext_modules=[] if MODE == "no" else kernels(), cmdclass={"build_ext": AllOrNothing})

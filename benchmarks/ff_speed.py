@@ -36,7 +36,7 @@ TASKS = [
     ("triangle-tireworld/domain.pddl", "triangle-tireworld/p21.pddl"),
     ("zenotravel/domain.pddl", "zenotravel/p11.pddl"),
 ]
-SECONDS = 3
+SECONDS = 2
 
 
 def outcomes(effect: Any) -> list[Any]:

@@ -10,6 +10,7 @@ import math
 from array import array
 from collections.abc import Sequence
 
+from planner.errors import UsageError
 from planner.pddl.relaxed_graph import RelaxedGraph
 
 UNREACHED = math.inf
@@ -98,7 +99,7 @@ class Exploration:
     def _start(self, state: bytes) -> None:
         graph = self.graph
         if 8 * len(state) < graph.basic_count:
-            raise ValueError("this is not a state of the task")
+            raise UsageError("this is not a state of the task")
         self.missing[:] = self.needs
         self.total[:] = self.prices
         if self.clauses:

@@ -20,7 +20,12 @@ class Space:
     """`useful` flags the actions that a plan may need. The others are never tried."""
 
     def __init__(
-        self, task: FactoredProblem, guarantee: Guarantee, limits: Limits, techniques: Techniques
+        self,
+        task: FactoredProblem,
+        guarantee: Guarantee,
+        limits: Limits,
+        techniques: Techniques,
+        seed: int,
     ) -> None:
         self.task, self.ground, self.limits, self.techniques = task, task.ground, limits, techniques
         self.strong = guarantee == Guarantee.STRONG
@@ -39,10 +44,12 @@ class Space:
         # A step that can slip needs a plan for the slip too, so the heuristic charges more for it.
         risk = RISK if techniques.risk else 0
         self._prices = [1.0 + risk * (len(action.outcomes) > 1) for action in actions]
-        self._shuffles = 0
+        self._shuffles = seed << 32
         self.exploration = Exploration(graph, self._prices, True)
         self.goal = (graph.goal,)
         self.regression = Regression(self.ground)
+        if seed:
+            self.shuffle()
 
     def penalise(self, action: GroundAction, steps: float) -> None:
         self._prices[action.index] += steps

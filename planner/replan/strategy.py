@@ -20,10 +20,13 @@ FIRST_ALLOWANCE = 300  # weak plans
 
 
 class Replan:
-    """Sound and complete for both guarantees, and optimal for neither."""
+    """Sound and complete for both guarantees, and optimal for neither.
 
-    def __init__(self, techniques: Techniques | None = None) -> None:
-        self.techniques = techniques or Techniques()
+    A `seed` other than 0 breaks the ties of the heuristic another way.
+    """
+
+    def __init__(self, techniques: Techniques | None = None, seed: int = 0) -> None:
+        self.techniques, self.seed = techniques or Techniques(), seed
 
     def search(
         self, problem: Problem[Any, Any], guarantee: Guarantee, limits: Limits
@@ -31,7 +34,7 @@ class Replan:
         if not isinstance(problem, FactoredProblem):
             raise UsageError("replan needs a factored task, such as load_pddl gives")
         limits.check()
-        root = _attempt_until_done(Space(problem, guarantee, limits, self.techniques))
+        root = _attempt_until_done(Space(problem, guarantee, limits, self.techniques, self.seed))
         if root is None:
             return Result(Status.UNSOLVABLE, guarantee, stats=limits.stats())
         plan = Plan.from_rules(problem, guarantee, as_rules(root))

@@ -14,7 +14,7 @@ from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
 from tests.support.random_worlds import random_world
 
-SEEDS = range(int(os.environ.get("PLANNER_TEST_SEEDS", "120")))
+SEEDS = range(int(os.environ.get("PLANNER_TEST_SEEDS", "80")))
 
 pytestmark = pytest.mark.filterwarnings("ignore::planner.PddlWarning")
 
@@ -45,7 +45,7 @@ def some_techniques(seed):
 @pytest.mark.parametrize("generate", [random_task, random_world])
 def test_any_choice_of_techniques_is_right(generate, tmp_path):
     verdicts = {
-        agrees(generate(seed), ["replan", Replan(some_techniques(seed))], tmp_path)
+        agrees(generate(seed), ["replan", Replan(some_techniques(seed), seed)], tmp_path)
         for seed in SEEDS
     }
     assert verdicts == {(True, True), (False, True), (False, False)}

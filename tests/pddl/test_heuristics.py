@@ -1,0 +1,66 @@
+import math
+
+import pytest
+
+from planner import UsageError, parse_pddl
+from planner.pddl.heuristics import NAMES, make_heuristic
+from tests.support.pddl_oracle import Oracle
+from tests.support.random_pddl import random_task
+
+pytestmark = pytest.mark.filterwarnings("ignore::planner.PddlWarning")
+
+# Both goals need `key`: hmax sees the dearer goal, hadd pays for the key twice, and FF once.
+SHARED_STEP = """(define (domain d) (:predicates (key) (a) (b) (locked)) (:functions (total-cost))
+  (:action fetch :effect (and (increase (total-cost) 2) (oneof (key) (and))))
+  (:action first :precondition (key) :effect (and (a) (increase (total-cost) 3)))
+  (:action unlock :precondition (key) :effect (and (not (locked)) (increase (total-cost) 1)))
+  (:action second :precondition (not (locked)) :effect (and (b) (increase (total-cost) 4))))
+(define (problem p) (:domain d) (:init (locked)) (:goal (and (a) (b)))
+  (:metric minimize (total-cost)))"""
+
+
+@pytest.mark.parametrize(("name", "value"), [("blind", 0), ("hmax", 7), ("hadd", 12), ("ff", 10)])
+def test_the_values_worked_out_by_hand(name, value):
+    task = parse_pddl(SHARED_STEP)
+    assert make_heuristic(task, name)(task.initial) == value
+
+
+def test_an_unknown_name_lists_the_known_ones():
+    with pytest.raises(UsageError, match="hmax"):
+        make_heuristic(parse_pddl(SHARED_STEP), "lmcut")
+
+
+def test_bytes_that_are_too_short_for_a_state_are_refused():
+    with pytest.raises(UsageError, match="not a state"):
+        make_heuristic(parse_pddl(SHARED_STEP), "ff")(b"")
+
+
+def test_sums_that_double_along_a_chain_stay_finite():
+    length = 1100
+    steps = " ".join(
+        f"(:action s{n} :precondition (and (l{n}) (r{n})) :effect (and (l{n + 1}) (r{n + 1})))"
+        for n in range(length)
+    )
+    facts = " ".join(f"(l{n}) (r{n})" for n in range(length + 1))
+    task = parse_pddl(
+        f"(define (domain d) (:predicates {facts}) {steps})",
+        f"(define (problem p) (:domain d) (:init (l0) (r0)) (:goal (l{length})))",
+    )
+    assert make_heuristic(task, "hadd")(task.initial) < math.inf
+    assert make_heuristic(task, "ff")(task.initial) == length
+
+
+def test_hmax_is_admissible_and_infinity_is_a_proof():
+    hopeless = informative = 0
+    for seed in range(80):
+        texts = random_task(seed)
+        task, oracle = parse_pddl(*texts), Oracle(*texts)
+        values = {name: make_heuristic(task, name)(task.initial) for name in NAMES}
+        assert values["hmax"] <= values["ff"] + 1e-9 <= values["hadd"] + 2e-9, seed
+        if oracle.strong:
+            assert values["hmax"] <= oracle.worst_cost + 1e-9, seed
+            informative += values["hmax"] > 0
+        if math.inf in values.values():
+            assert not oracle.strong_cyclic, seed
+            hopeless += 1
+    assert min(hopeless, informative) > 5

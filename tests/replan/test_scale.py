@@ -1,0 +1,80 @@
+"""Tasks with exponentially many states get small plans, for little search."""
+
+import pytest
+
+from domains import ErraticVacuum
+from planner import UsageError, parse_pddl, solve, verify
+
+
+def corridor(length, fall_back=False, badge=True):
+    """Each step flips a lamp at random. The last door may jam, and then only a badge opens it."""
+    rooms = [f"r{n}" for n in range(length + 1)]
+    links = " ".join(f"(next r{n} r{n + 1})" for n in range(length))
+    slip = "(and (not (at ?from)) (at r0))" if fall_back else ""
+    return parse_pddl(
+        f"""(define (domain corridor) (:constants {" ".join(rooms)})
+          (:predicates (at ?r) (next ?a ?b) (lit ?r) (badge) (desk) (jammed) (out))
+          (:action take :precondition (and (at r0) (desk)) :effect (badge))
+          (:action walk :parameters (?from ?to) :precondition (and (at ?from) (next ?from ?to))
+            :effect (and (oneof (lit ?from) (not (lit ?from)))
+                         (oneof (and (not (at ?from)) (at ?to)) {slip})))
+          (:action leave :precondition (and (at r{length}) (not (jammed)))
+            :effect (oneof (out) (jammed)))
+          (:action swipe :precondition (and (jammed) (badge)) :effect (out)))""",
+        f"""(define (problem p) (:domain corridor)
+          (:init (at r0) {"(desk)" * badge} {links}) (:goal (out)))""",
+    )
+
+
+@pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
+def test_what_does_not_matter_is_not_branched_on(guarantee):
+    task = corridor(60)
+    result = solve(task, guarantee=guarantee, max_states=1000)
+    assert len(result.plan) == 63
+    assert str(result.plan.action(task.initial)) == "(take)"
+    assert result.plan.worst_cost == 63
+    assert verify(task, result.plan).method == "certificate"
+
+
+def test_a_loop_is_closed_without_visiting_its_states():
+    task = corridor(40, fall_back=True)
+    result = solve(task, max_states=2000)
+    assert len(result.plan) < 100
+    assert verify(task, result.plan).method == "certificate"
+
+
+@pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
+def test_unsolvability_is_proved_without_visiting_the_states(guarantee):
+    result = solve(corridor(60, badge=False), guarantee=guarantee, max_states=1000)
+    assert result.status == "unsolvable"
+
+
+def test_a_tower_is_built_from_below():
+    blocks = [f"b{n}" for n in range(14)]
+    pile = blocks[::2] + blocks[1::2]
+
+    def tower(order):
+        stacked = " ".join(f"(on {order[n + 1]} {order[n]})" for n in range(len(order) - 1))
+        return f"(down {order[0]}) {stacked} (clear {order[-1]})"
+
+    task = parse_pddl(
+        """(define (domain tower) (:predicates (on ?a ?b) (down ?a) (clear ?a))
+          (:action drop :parameters (?a ?b) :precondition (and (clear ?a) (on ?a ?b))
+            :effect (and (down ?a) (clear ?b) (not (on ?a ?b))))
+          (:action stack :parameters (?a ?b)
+            :precondition (and (clear ?a) (down ?a) (clear ?b) (not (= ?a ?b)))
+            :effect (oneof (and) (and (on ?a ?b) (not (down ?a)) (not (clear ?b))))))""",
+        f"""(define (problem p) (:domain tower) (:objects {" ".join(blocks)})
+          (:init {tower(pile)}) (:goal (and {tower(blocks)})))""",
+    )
+    assert verify(task, solve(task, max_states=3000).plan).valid
+
+
+def test_a_limit_is_not_a_verdict():
+    result = solve(corridor(60), max_states=10)
+    assert (result.status, result.limit, result.plan) == ("limit", "states", None)
+
+
+def test_a_problem_without_facts_is_refused():
+    with pytest.raises(UsageError, match="factored"):
+        solve(ErraticVacuum(), strategy="replan")
