@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from copy import copy
 from math import inf
+from operator import mul
 from typing import Any, Protocol, runtime_checkable
 
 from planner.errors import UsageError
-from planner.games.contract import draw_value, utility_bounds
+from planner.games.contract import checked_chances, draw_value, utility_bounds
 from planner.model.game import Game, Player
 
 
@@ -33,9 +34,16 @@ class Guidance:
         return self._network.predict(state, actions)[0]
 
     def evaluate(self, state: Any) -> float:
-        """The value for MAX, at a state where a player is to move."""
-        mover = Player(self._game.to_move(state))
-        lead = mover * self._network.predict(state, list(self._game.actions(state)))[1]
+        """The value for MAX. The network knows only players' turns, so dice are averaged over."""
+        game = self._game
+        if game.is_terminal(state):
+            return game.utility(state)
+        mover = Player(game.to_move(state))
+        if mover is Player.CHANCE:
+            events, odds = checked_chances(game, state)
+            values = [self.evaluate(game.result(state, event)) for event in events]
+            return min(max(sum(map(mul, values, odds)), min(values)), max(values))
+        lead = mover * self._network.predict(state, list(game.actions(state)))[1]
         edge = self._win if lead > 0 else self._loss
         return edge - (1 - abs(lead)) * (edge - self._draw)
 

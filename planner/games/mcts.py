@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SIMULATIONS = 1000
 SEARCH_SHARE = 0.97  # of the time limit; the last simulation and the choice take the rest
+FREEING_SHARE = 0.05  # of the time limit, when the tree is thrown away afterwards
 EXPLORATION = 0.5
 TIMED_MARGIN_WEIGHT = 0.1
 
@@ -175,7 +176,9 @@ def decide_once(
     for name in options.keys() - OPTIONS:
         raise UsageError(f"mcts has no option {name!r}; choose from {', '.join(OPTIONS)}")
     player = MonteCarlo(game, **options)
-    decision = player.decide(state, simulations=simulations, time_limit=time_limit)
+    seconds = amount("time_limit", time_limit)
+    seconds = seconds and seconds * (1 - FREEING_SHARE)
+    decision = player.decide(state, simulations=simulations, time_limit=seconds)
     return attrs.evolve(decision, trace=player.picture()) if trace else decision
 
 

@@ -61,6 +61,6 @@ def _look(tree: Tree, node: Node, chooser: int) -> dict[str, Any]:
     look = {"shape": SHAPES[node.mover]}
     if node.lower == node.upper:
         label += f"\nproved {node.lower:g}"
-        look = {"shape": SHAPES[node.mover] if node.mover or node.children else "plain"}
+        look = {"shape": SHAPES[node.mover] if node.mover or node.children else "plaintext"}
         look["fillcolor"] = quote(ACCENT_FILL)
     return look | {"label": quote(label)}

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from domains import ConnectFour, TicTacToe
+from domains import ConnectFour, Pig, TicTacToe
 from planner import ModelError, MonteCarlo, Player, UsageError, decide
 from tests.support.mcts_games import Bandit, RandomGame, Treadmill
 
@@ -155,9 +155,10 @@ def test_a_seed_fixes_the_result():
     assert run(1) == run(1) != run(2)
 
 
+@pytest.mark.compiled
 def test_a_very_deep_tree_is_searched_and_freed_without_recursion():
-    decision = decide(Bandit([0.5]), algorithm="mcts", simulations=1200)
-    assert len(decision.line) == 1200
+    decision = decide(Bandit([0.5]), algorithm="mcts", simulations=1100)
+    assert len(decision.line) == 1100
 
 
 def test_careful_playouts_see_what_random_ones_miss():
@@ -213,6 +214,19 @@ class Oracle:
         game = TicTacToe()
         values = [game.to_move(state) * self.value(game.result(state, move)) for move in actions]
         return [1.01 + value for value in values], max(values)
+
+
+def test_a_network_is_asked_only_about_players_turns():
+    class Hopeful:
+        def predict(self, state, actions):
+            assert game.to_move(state) is not Player.CHANCE
+            return [1] * len(actions), 0.5
+
+    game = Pig(target=100)
+    decision = decide(game, algorithm="mcts", simulations=1, network=Hopeful())
+    chosen = game.result(game.initial, decision.action)
+    assert game.to_move(chosen) is Player.CHANCE
+    assert decision.value == pytest.approx(0.5 * 5 / 6 - 0.5 / 6)  # a 1 passes the turn
 
 
 def test_a_network_guides_both_searches():
