@@ -14,6 +14,9 @@ _brief.maxstring = _brief.maxother = 120
 _brief.maxtuple = _brief.maxlist = _brief.maxset = _brief.maxfrozenset = 12
 brief = _brief.repr
 
+# Sums along any path that fits in memory then stay finite: an infinite one would mean "no plan".
+LARGEST_COST = 1e298
+
 _FREEZE = "use a tuple for a list, a frozenset for a set, and frozen=True on a dataclass"
 
 
@@ -74,8 +77,10 @@ def checked_results(
 
 def checked_cost(cost: Any, state: object, action: object, outcome: object) -> float:
     number = _as_float(cost)
-    if not 0 <= number < math.inf:
+    if not 0 <= number <= LARGEST_COST:
         kind = "negative" if number < 0 else "not a finite number"
+        if LARGEST_COST < number < math.inf:
+            kind = f"too large to add up (over {LARGEST_COST:g})"
         raise ModelError(
             f"cost() returned {brief(cost)} {_place(state, action)} with outcome "
             f"{brief(outcome)}, which is {kind}; return a finite number, zero or more"

@@ -2,7 +2,7 @@ cimport cython
 
 from planner.search.graph cimport Graph
 from planner.search.labelling cimport StrongValues
-from planner.search.vectors cimport Ints
+from planner.search.vectors cimport Heap, Ints, Reals
 
 cdef double UNBOUNDED
 
@@ -11,7 +11,9 @@ cdef class AOStar:
     cdef Graph _graph
     cdef StrongValues _values
     cdef Ints _stale, _is_stale, _complete, _seen, _stack
-    cdef int _round, _top
+    cdef int _round, _top, _edges_reviewed
+    cdef long long _work
+    cdef double _patience
 
     @cython.locals(forced=Ints, connector=int, following=int)
     cpdef Ints run(self)
@@ -30,3 +32,10 @@ cdef class AOStar:
     cdef int _mark_stale(self, int node) except -1
     @cython.locals(graph=Graph, place=int, edge=int, connector=int, parent=int)
     cdef int _revise(self) except -1
+    @cython.locals(graph=Graph, bound=double, added=int, expanded=Ints, node=int, helped=bint)
+    cdef int _review(self) except -1
+    @cython.locals(
+        graph=Graph, g=Reals, frontier=Heap, solved=int, node=int, connector=int, bound=double,
+        edge=int, outcome=int,
+    )
+    cdef int _expand_batch(self, int most_edges) except -1

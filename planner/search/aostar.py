@@ -5,9 +5,12 @@ from math import inf
 
 from planner.search.graph import Graph
 from planner.search.labelling import StrongValues
-from planner.search.vectors import Ints
+from planner.search.vectors import Heap, Ints, Reals
 
 UNBOUNDED = inf
+# Work is counted in visits to nodes, so that the plan never depends on the clock.
+FREE_WORK = 2_000_000
+WORK_PER_EDGE = 16
 
 
 class AOStar:
@@ -15,6 +18,9 @@ class AOStar:
 
     It ends when the best partial plan has no tip, so no bound is compared and rounding cannot
     stall it. After an expansion only the nodes whose best plan used that tip are valued again.
+
+    On a deep problem with a weak heuristic that is nearly every node, every time. Once revising
+    far outweighs expanding, tips are taken in batches, by the bounds of the latest revision.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -27,6 +33,9 @@ class AOStar:
         self._top = 0  # the first node at which there is anything to decide
         self._round = 0
         self._stack = Ints()
+        self._work = -FREE_WORK  # since the last review
+        self._edges_reviewed = 0
+        self._patience = 1.0  # the work between reviews, for each edge of the graph
 
     def run(self) -> Ints:
         """Returns the connector that the plan, if there is one, takes at each node."""
@@ -49,6 +58,8 @@ class AOStar:
                 self._mark_stale(self._top)
                 self._top = following
             self._revise()
+            if self._work > self._patience * self._graph.target.size:
+                self._review()
         return self._values.choice
 
     def _only_way_on(self) -> int:
@@ -82,6 +93,7 @@ class AOStar:
         self._stack.push(self._top)
         while self._stack.size:
             graph.tick()
+            self._work += 1
             node = self._stack.pop()
             if node < 0:
                 self._finish(~node)
@@ -160,7 +172,58 @@ class AOStar:
                 ):
                     self._mark_stale(parent)
                 edge = graph.sibling.data[edge]
+        self._work += 4 * self._stale.size
         self._values.revise(self._stale)
         while self._stale.size:
             self._is_stale.data[self._stale.pop()] = 0
+        return 0
+
+    def _review(self) -> int:
+        """Expand a batch if the latest rounds were dear for what they added to the graph."""
+        graph = self._graph
+        bound = self._values.value.data[self._top]
+        added = graph.target.size - self._edges_reviewed
+        if self._work / WORK_PER_EDGE > added and bound < UNBOUNDED:
+            self._expand_batch(graph.target.size + graph.target.size // 4)
+            expanded = Ints()
+            for node in range(graph.first.size):
+                if graph.last.data[node] >= 0 and not self._complete.data[node]:
+                    expanded.push(node)
+            self._values.revise(expanded)
+            helped = self._values.value.data[self._top] > bound
+            self._patience = 1.0 if helped else 4 * self._patience
+        self._work = 0
+        self._edges_reviewed = graph.target.size
+        return 0
+
+    def _expand_batch(self, most_edges: int) -> int:
+        """Walk best first, by the bound of the cheapest partial plan that takes each action."""
+        graph = self._graph
+        self._round += 1
+        g = Reals(graph.first.size, UNBOUNDED)
+        g.data[self._top] = 0.0
+        frontier = Heap()
+        frontier.push(0.0, self._top)
+        solved = graph.solved.data[self._top]
+        while frontier.size and graph.target.size <= most_edges:
+            graph.tick()
+            node = frontier.pop()
+            if self._seen.data[node] == self._round or self._complete.data[node]:
+                continue
+            self._seen.data[node] = self._round
+            if graph.is_tip(node):
+                graph.expand(node)
+                self._grow()
+                g.pad(graph.first.size, UNBOUNDED)
+                if graph.solved.data[self._top] != solved:
+                    break  # the first whole plan may well be the best
+            for connector in range(graph.first.data[node], graph.last.data[node]):
+                bound = g.data[node] + self._values.worst(connector)
+                if graph.waiting.data[connector] < 0 or bound == UNBOUNDED:
+                    continue
+                for edge in range(graph.edges.data[connector], graph.edges.data[connector + 1]):
+                    outcome = graph.target.data[edge]
+                    if self._seen.data[outcome] != self._round:
+                        g.data[outcome] = min(g.data[outcome], g.data[node] + graph.cost(edge))
+                        frontier.push(bound, outcome)
         return 0

@@ -217,7 +217,7 @@ class Graph:
         value = -1.0
         if type(cost) is float or (type(cost) is int and 0 <= cost < 1e18):
             value = cost
-        if not 0 <= value < UNBOUNDED:
+        if not 0 <= value < 1e18:
             value = contract.checked_cost(cost, state, action, outcome)
         if self._weighted:
             self._costs.push(value)

@@ -67,6 +67,12 @@ def test_strong_plans(strategy, cases):
             assert value == pytest.approx(best[objective], rel=1e-12, abs=0), seed
 
 
+def test_astar_is_still_optimal_when_it_expands_in_batches(cases, monkeypatch):
+    monkeypatch.setattr("planner.search.aostar.FREE_WORK", -100)
+    monkeypatch.setattr("planner.search.aostar.WORK_PER_EDGE", 1e-9)
+    test_strong_plans("astar", cases)
+
+
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_strong_cyclic_plans(strategy, cases):
     for seed, problem, _, solvable in cases:

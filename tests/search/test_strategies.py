@@ -97,6 +97,30 @@ def test_astar_crosses_a_corridor_in_linear_work():
     assert 0 < pauses.call_count < 100
 
 
+def test_astar_crosses_a_field_of_uneven_costs_in_linear_work(monkeypatch):
+    monkeypatch.setattr("planner.search.aostar.FREE_WORK", 0)
+    cells = {(x, y) for x in range(60) for y in range(60)}
+    moves = {
+        (x, y): {
+            to: {to: 1 + (7919 * x + 104729 * y) % 97 / 97}
+            for to in sorted(cells & {(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)})
+        }
+        for x, y in cells
+    }
+    field = Table(moves, [(59, 59)], (0, 0))
+    with mock.patch("planner.search.graph.allow_interrupt") as pauses:
+        plan = solve(field, strategy="astar").plan
+    assert plan.worst_cost == pytest.approx(solve(field, strategy="ucs").plan.worst_cost)
+    assert 0 < pauses.call_count < 400
+
+
+@pytest.mark.parametrize("strategy", ["ucs", "astar", "idastar"])
+def test_costs_whose_sum_overflows_do_not_pass_for_a_dead_end(strategy):
+    moves = {cell: {"on": {cell + 1: sys.float_info.max}} for cell in range(2)}
+    with pytest.raises(ModelError, match="too large to add up"):
+        solve(Table(moves, [2]), strategy=strategy)
+
+
 @pytest.mark.parametrize("strategy", ["bfs", "ids"])
 def test_the_first_plan_is_not_taken_for_the_shallowest(strategy):
     # Every state of the long chain is one step from the root, so it is solved first.
