@@ -62,7 +62,7 @@ cdef class Custom(Frontier):
 cdef class FrontierLoop:
     cdef Graph _graph
     cdef Frontier _frontier
-    cdef bint _optimal, _valued
+    cdef bint _optimal, _has_plan
     cdef double _least_step, _best
     cdef Reals _g
     cdef Ints _depth, _wanted, _flood
@@ -70,7 +70,7 @@ cdef class FrontierLoop:
 
     @cython.locals(graph=Graph, node=int, values=StrongValues)
     cpdef Ints run(self)
-    @cython.locals(first_plan=bint)
+    @cython.locals(size=cython.longlong)
     cdef bint _is_due(self) noexcept
     @cython.locals(graph=Graph, size=cython.longlong)
     cdef int _label(self) except -1

@@ -183,7 +183,7 @@ class FrontierLoop:
         self._flood = Ints()
         self._due = 0  # the size of the graph at which it is next labelled
         self._best = UNBOUNDED  # the cost of the best plan, when last valued
-        self._valued = False
+        self._has_plan = False
 
     def run(self) -> Ints:
         """Returns the connector that the plan, if there is one, takes at each node."""
@@ -197,12 +197,13 @@ class FrontierLoop:
                 continue
             node = self._frontier.pop()
             if node < 0:
-                self._label()
+                if not graph.solved.data[0]:
+                    self._label()
                 break
             graph.tick()
             if not self._is_open(node):
                 continue
-            if self._valued and self._g.data[node] + self._least_step >= self._best:
+            if self._g.data[node] + self._least_step >= self._best:
                 break  # a plan that used this tip, or any later one, would cost as much
             self._expand(node)
         if not graph.solved.data[0]:
@@ -212,8 +213,12 @@ class FrontierLoop:
         return values.choice if values.update() < UNBOUNDED else graph.choice
 
     def _is_due(self) -> bool:
-        first_plan = self._graph.solved.data[0] and not self._valued
-        return bool(first_plan or self._graph.target.size > self._due)
+        size = self._graph.target.size
+        if self._graph.solved.data[0] and not self._has_plan:
+            # Value the first plan soon. In a large graph, a short wait can save a whole pass.
+            self._has_plan = True
+            self._due = min(self._due, size + size // 256 - 1)
+        return size > self._due
 
     def _label(self) -> int:
         """Each pass reads the whole graph, so passes are spaced to keep the total linear."""
@@ -222,7 +227,6 @@ class FrontierLoop:
         self._due = size + (size // 4 if size < 20_000 else size)
         if self._optimal and graph.solved.data[0]:
             self._best = StrongValues(graph, hopeful=False).update()
-            self._valued = True
             return 0
         if graph.cyclic:
             labelling.prove_cyclic(graph)
