@@ -1,15 +1,15 @@
 """Planning without seeing: any problem, searched over the sets of states that might be true."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum
 from typing import Any, Generic
 
 from planner.errors import InvalidPlan, ModelError, StateNotCovered, UsageError
+from planner.limits import Limits
 from planner.model import contract
 from planner.model.contract import brief
 from planner.model.keys import ordered
 from planner.model.problem import Problem, State
-from planner.plans.plan import Plan
 from planner.plans.steps import GOAL, Step
 from planner.plans.wording import action_text, state_text
 
@@ -59,7 +59,6 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
             raise UsageError(f"initial must hold one or more hashable states, not {brief(members)}")
         self.problem, self._percept = problem, percept
         self.initial = frozenset(members)
-        self._must_observe = len(set(map(self.percept, members))) > 1
         self._latest: tuple[Any, Any, dict[frozenset[State], float]] = (None, None, {})
 
     def percept(self, state: State) -> Hashable:
@@ -83,7 +82,7 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
         )
 
     def actions(self, state: frozenset[State]) -> list[Any]:
-        if self._must_observe and state == self.initial:
+        if state == self.initial and len(set(map(self.percept, state))) > 1:
             return [self.OBSERVE]
         first, *others = map(self._applicable, ordered(state, self))
         return [action for action in first if all(action in other for other in others)]
@@ -124,17 +123,13 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
     def encode(self, value: object) -> object:
         return self.problem.encode(value)
 
-    def verify(self, plan: Plan[frozenset[State], Any]) -> int:
-        """Run the plan from every possible true state, through every outcome, by percepts alone.
+    def check_true_runs(self, steps: Sequence[Step], limits: Limits) -> None:
+        """For `verify`: follow the steps from every true state, by percepts alone.
 
-        This uses the wrapped problem, and not the belief updates that search relied on. Returns
-        the number of (true state, step) pairs tried, or raises `InvalidPlan` with a failing run.
+        This uses the wrapped problem, and not the belief updates that search relied on. Raises
+        `InvalidPlan` with a failing run.
         """
-        if not isinstance(plan.problem, BeliefProblem):
-            raise UsageError(
-                "verify needs a plan over beliefs; load one with load_plan(path, beliefs)"
-            )
-        return _TrueRuns(self, plan).check()
+        _TrueRuns(self, steps).check(limits)
 
     def _percept_of(self, belief: frozenset[State]) -> Hashable:
         return self.percept(next(iter(belief)))
@@ -177,15 +172,20 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
 class _TrueRuns:
     """A depth-first walk over the pairs of a true state and a step of the plan."""
 
-    def __init__(self, beliefs: BeliefProblem[Any], plan: Plan[Any, Any]) -> None:
-        self._beliefs, self._world, self._steps = beliefs, beliefs.problem, plan.steps
+    def __init__(self, beliefs: BeliefProblem[Any], steps: Sequence[Step]) -> None:
+        self._beliefs, self._world, self._steps = beliefs, beliefs.problem, steps
         self._run: dict[tuple[Any, int], None] = {}
+        self._targets: list[dict[Hashable, set[int]]] = [{} for _ in steps]  # by percept
+        for step, targets in zip(steps, self._targets, strict=True):
+            for outcome, _, target in step.branches:
+                targets.setdefault(beliefs.percept(next(iter(outcome))), set()).add(target)
 
-    def check(self) -> int:
+    def check(self, limits: Limits) -> None:
         start = 0 if self._steps else GOAL
         done: set[tuple[Any, int]] = set()
         stack = [iter([(state, start) for state in ordered(self._beliefs.initial, self._world)])]
         while stack:
+            limits.check()
             pair = next(stack[-1], None)
             if pair is None:
                 stack.pop()
@@ -197,7 +197,6 @@ class _TrueRuns:
                 following = self._following(*pair)
                 self._run[pair] = None
                 stack.append(iter(following))
-        return len(done)
 
     def _following(self, state: Any, number: int) -> list[tuple[Any, int]]:
         if number == GOAL:
@@ -211,19 +210,15 @@ class _TrueRuns:
             outcomes = ordered(self._world.results(state, step.action), self._world)
         else:
             raise self._fault(state, f"{step.action} does not apply")
-        return [(outcome, self._target(state, step, outcome)) for outcome in outcomes]
+        return [(outcome, self._target(state, number, outcome)) for outcome in outcomes]
 
-    def _target(self, state: Any, step: Step, outcome: Any) -> int:
-        seen = self._beliefs.percept(outcome)
-        targets = {
-            branch.target
-            for branch in step.branches
-            if self._beliefs.percept(next(iter(branch.outcome))) == seen
-        }
+    def _target(self, state: Any, number: int, outcome: Any) -> int:
+        step, seen = self._steps[number], self._beliefs.percept(outcome)
+        targets = self._targets[number].get(seen, set())
         if len(targets) != 1:
             count = "more than one branch" if targets else "no branch"
             raise self._fault(state, f"{step.action} has {count} for the percept {brief(seen)}")
-        return targets.pop()
+        return min(targets)
 
     def _fault(self, state: Any, cause: str) -> InvalidPlan:
         run = tuple((visited, self._steps[number].action) for visited, number in self._run)

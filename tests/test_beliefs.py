@@ -5,7 +5,17 @@ import random
 import pytest
 
 from domains import ErraticVacuum, Vacuum
-from planner import BeliefProblem, InvalidPlan, Plan, StateNotCovered, UsageError, solve
+from planner import (
+    BeliefProblem,
+    Executor,
+    InvalidPlan,
+    Plan,
+    StateNotCovered,
+    UsageError,
+    load_plan,
+    solve,
+    verify,
+)
 from tests.support.random_problems import Table, random_problem
 
 ALL = ["dfs", "bfs", "ucs", "ids", "greedy", "astar", "idastar"]
@@ -15,7 +25,7 @@ ALL = ["dfs", "bfs", "ucs", "ids", "greedy", "astar", "idastar"]
 def test_the_sensorless_vacuum_takes_four_steps(strategy):
     blind = BeliefProblem(Vacuum(), range(1, 9))
     result = solve(blind, strategy=strategy)
-    assert blind.verify(result.plan) > 8
+    assert verify(blind, result.plan).depth >= 4
     if result.optimal:
         assert str(result.plan).split() in (
             ["Right", "Suck", "Left", "Suck"],
@@ -41,7 +51,9 @@ def test_initial_states_that_look_different_are_told_apart_first():
     plan = solve(sensing).plan
     assert plan.action(sensing.initial) is BeliefProblem.OBSERVE
     assert plan.worst_cost == 1
-    assert sensing.verify(plan) == 6
+    assert verify(sensing, plan).worst_cost == 1
+    assert plan.action({3, 6}) is BeliefProblem.OBSERVE
+    assert Executor(plan, replan=solve).step({1}) == "Suck"
 
 
 def test_the_erratic_world_cannot_be_cleaned_blind():
@@ -61,17 +73,22 @@ def test_an_action_must_apply_in_every_member():
     assert (str(plan), plan.worst_cost) == ("walk", 7)
 
 
-def test_a_plan_that_fails_in_one_true_state_is_refuted():
-    plan = solve(BeliefProblem(Vacuum(), {1})).plan
-    with pytest.raises(InvalidPlan, match="not a goal") as refuted:
-        BeliefProblem(Vacuum(), {1, 2}).verify(plan)
-    assert refuted.value.run == ((2, "Suck"), (4, "Right"), (4, "Suck"))
+def test_a_plan_that_fails_in_one_true_state_is_refuted(tmp_path):
+    class Hopeful(BeliefProblem):
+        def is_goal(self, state):
+            return any(map(self.problem.is_goal, state))
+
+    hopeful = Hopeful(Vacuum(), {1, 3})
+    solve(hopeful).plan.save(tmp_path / "plan.json")
+    with pytest.raises(InvalidPlan, match=r"true states: .* not a goal") as refuted:
+        verify(hopeful, load_plan(tmp_path / "plan.json"))
+    assert refuted.value.run == ((1, "Suck"),)
 
 
 def test_a_plan_that_loops_is_refuted():
     blind = BeliefProblem(Vacuum(), {1})
-    with pytest.raises(InvalidPlan, match="repeat for ever"):
-        blind.verify(Plan.from_policy(blind, "strong", lambda belief: "Left"))
+    with pytest.raises(InvalidPlan, match="loop"):
+        verify(blind, Plan.from_policy(blind, "strong", lambda belief: "Left"))
 
 
 @pytest.mark.parametrize("initial", [[], 5, "ab", [[1]]])
@@ -119,6 +136,6 @@ def test_random_belief_problems_agree_with_brute_force():
             result = solve(beliefs, strategy=strategy)
             assert (result.plan is not None) == (depth < math.inf), seed
             if result.plan:
-                solved += beliefs.verify(result.plan) > 0
+                solved += verify(beliefs, result.plan).valid
                 assert result.objective != "depth" or result.plan.depth == depth, seed
     assert solved > 100

@@ -9,7 +9,6 @@ from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.loading import load_problem
 from planner.errors import StateNotCovered, UsageError
-from planner.model.contract import require_problem
 from planner.model.factored import FactoredProblem
 from planner.model.keys import ordered
 from planner.model.problem import Problem
@@ -46,7 +45,6 @@ def run(
     """Follow a saved plan from the initial state, and print the run."""
     words, path = options.split_plan(words)
     problem = load_problem(words, strict=strict)
-    require_problem(problem)
     try:
         executor = Executor(path, problem)
     except WrongTask as error:
@@ -72,7 +70,7 @@ def run(
         step = Step(state, action, branches)
         taken = world(step) if len(branches) > 1 else branches[0]
         _show(f"   -> {_effect(problem, step, taken.outcome)}")
-        state, total = taken.outcome, total + taken.cost
+        state, total = taken.outcome, total + float(taken.cost)
     _show(f"goal reached after {counted(count, 'step')}, at cost {number_text(total)}")
 
 

@@ -11,7 +11,6 @@ from planner.cli.exits import LIMIT, NO_PLAN
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.errors import InvalidPlan, LimitReached
-from planner.model.contract import require_problem
 from planner.plans.loading import load_plan
 from planner.plans.verification import verify_within
 from planner.plans.wording import action_text, json_number, printable, state_text
@@ -34,7 +33,6 @@ def verify(
             with interrupting(limits):
                 plan = load_plan(path)
                 problem = load_problem(words, strict=strict, limits=limits)
-                require_problem(problem)
                 report = verify_within(problem, plan, limits, guarantee)
     except InvalidPlan as error:
         if not as_json:

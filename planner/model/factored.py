@@ -41,12 +41,13 @@ class Outcome:
     conditional: tuple[Effect, ...] = ()
 
 
-@attrs.frozen(repr=False)
+@attrs.frozen(eq=False, repr=False)
 class GroundAction:
     """An action with its arguments filled in, named as in "(move a b)".
 
     `schema` is None unless several schemas share the name; then it counts them from 0.
-    `index` is the action's place in `GroundTask.actions`.
+    `index` is the action's place in `GroundTask.actions`. An action equals its name, which is
+    what a plan gives when it is loaded without its task.
     """
 
     name: str
@@ -57,6 +58,14 @@ class GroundAction:
 
     def __repr__(self) -> str:
         return self.name
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, GroundAction):
+            return self.name == other.name and self.schema == other.schema
+        return self.name == other
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 @attrs.frozen

@@ -1,5 +1,6 @@
 """What every picture shares: escaping, a house style, rendering, saving and notebook display."""
 
+import gc
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
@@ -104,7 +105,14 @@ class Drawable(ABC):
         """The picture as a pydot graph."""
 
     def to_dot(self) -> str:
-        return self.to_pydot().to_string()
+        # pydot makes a few objects for each node, and collections would nearly double the time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return self.to_pydot().to_string()
+        finally:
+            if collecting:
+                gc.enable()
 
     def save(self, path: FilePath) -> None:
         """Write a .dot, .svg, .png or .pdf file. A failure leaves an existing file as it was."""

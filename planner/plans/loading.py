@@ -6,6 +6,7 @@ from typing import Any
 
 from planner import __version__
 from planner.errors import InvalidPlan
+from planner.model.contract import require_problem
 from planner.model.factored import FactoredProblem
 from planner.model.problem import Guarantee, Problem
 from planner.plans.files import FilePath
@@ -45,6 +46,7 @@ def check_kind(document: Document, problem: Problem[Any, Any], name: str) -> Non
 
 
 def _bound(document: Document, problem: Problem[Any, Any], name: str) -> Plan[Any, Any]:
+    require_problem(problem)
     check_kind(document, problem, name)
     guarantee = Guarantee(document["guarantee"])
     if not isinstance(problem, FactoredProblem):

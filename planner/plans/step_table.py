@@ -42,7 +42,7 @@ class StepTable:
 def observed_state(problem: Problem[Any, Any], state: Any) -> Any:
     """The state itself; for a PDDL task, a collection of true facts stands for one too."""
     if not isinstance(problem, FactoredProblem):
-        return state
+        return frozenset(state) if type(state) is set else state  # equal, and hashable
     if type(state) is bytes and len(state) == len(problem.initial):
         return state
     if isinstance(state, str | bytes) or not isinstance(state, Iterable):

@@ -8,6 +8,7 @@ import attrs
 
 from planner.errors import GoalReached, InvalidPlan, LimitReached, StateNotCovered, UsageError
 from planner.limits import Limits
+from planner.model.contract import require_problem
 from planner.model.factored import FactoredProblem
 from planner.model.keys import ordered
 from planner.model.problem import Guarantee, Problem
@@ -15,6 +16,7 @@ from planner.plans.certificate import certificate_fault
 from planner.plans.loading import check_kind
 from planner.plans.plan import Plan
 from planner.plans.rule_list import RuleList
+from planner.plans.steps import unfold
 from planner.plans.stored_rules import bound_rules
 from planner.plans.stored_states import StoredStates
 from planner.plans.wording import action_text, brief_state, counted, number_text, printable
@@ -86,10 +88,11 @@ def verify_within(
     if not isinstance(plan, Plan) or not hasattr(problem, "is_goal"):
         given = f"{type(problem).__name__} and {type(plan).__name__}"
         raise UsageError(f"verify takes a problem and then a plan, not {given}")
+    require_problem(problem)
     if guarantee not in (None, *Guarantee):
         raise UsageError(f'guarantee must be "strong" or "strong-cyclic", not {guarantee!r}')
     promise = Guarantee(guarantee or plan.guarantee)
-    if getattr(problem, "strong_only", None):  # retrying proves nothing there
+    if problem.strong_only:  # retrying proves nothing there
         promise = Guarantee.STRONG
     policy, most, reason = _policy_for(problem, plan), limits.max_states, ""
     if isinstance(policy, RuleList):
@@ -104,7 +107,10 @@ def verify_within(
     if not walk.explore(limits, most):
         walk.sample(limits, promise)
         raise TooManyStates("states", reason)
-    return walk.judge(promise)
+    report = walk.judge(promise)
+    if check_true_runs := getattr(problem, "check_true_runs", None):  # the states are beliefs
+        check_true_runs(unfold(problem, policy, limits), limits)
+    return report
 
 
 def _policy_for(problem: Problem[Any, Any], plan: Plan[Any, Any]) -> RuleList | Policy:

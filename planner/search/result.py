@@ -21,8 +21,8 @@ class Status(StrEnum):
 class Result(Generic[State, Action]):
     """The verdict, with the plan if there is one."""
 
-    status: Status
-    guarantee: Guarantee
+    status: Status = attrs.field(converter=Status)
+    guarantee: Guarantee = attrs.field(converter=Guarantee)
     plan: Plan[State, Action] | None = None
     stats: Stats = attrs.field(factory=Stats)
     optimal: bool = False
