@@ -10,7 +10,9 @@ cdef class RelaxedGraph:
 
     cdef _add_operator(self, inputs, outputs)
     cdef int _new_node(self)
-    cdef _add_action(self, action, outcomes)
+    @cython.locals(literal=Py_ssize_t, place=Py_ssize_t, literals=list, path=list, visitors=list)
+    cdef dict _share_preconditions(self, ground, bytearray useful, limits)
+    cdef _add_action(self, action, inputs, outcomes)
     @cython.locals(fact=int)
     cdef _collect(self, tuple adds, tuple deletes, tuple known, list gains)
     cdef _add_axioms(self, ground)

@@ -14,6 +14,7 @@ from planner.limits import Limits
 from planner.model.factored import Axiom, Condition, GroundAction, GroundTask, Outcome
 
 NEVER = 1 << 30  # more inputs than any operator will see
+LONG, SHARERS = 6, 4  # the literals in a precondition, and the actions, that make sharing pay
 
 
 class RelaxedGraph:
@@ -32,9 +33,11 @@ class RelaxedGraph:
         self._input_ends, self._output_ends = [0], [0]
         self._later: list[tuple[Sequence[int], Sequence[int]]] = [(ground.goal, (self.goal,))]
 
+        shortened = self._share_preconditions(ground, useful, limits)
         for action in ground.actions:
             limits.check()
-            self._add_action(action, action.outcomes if useful[action.index] else ())
+            needs = shortened.get(action.index, action.precondition)
+            self._add_action(action, needs, action.outcomes if useful[action.index] else ())
         self._add_axioms(ground)
         for inputs, outputs in self._later:
             self._add_operator(inputs, outputs)
@@ -56,7 +59,48 @@ class RelaxedGraph:
         self.node_count += 1
         return self.node_count - 1
 
-    def _add_action(self, action: GroundAction, outcomes: Sequence[Outcome]) -> None:
+    def _share_preconditions(
+        self, ground: GroundTask, useful: bytearray, limits: Limits
+    ) -> dict[int, list[int]]:
+        """New inputs for actions with long preconditions: what many have in common is one node."""
+        long = [a for a in ground.actions if len(a.precondition) >= LONG and useful[a.index]]
+        uses = [0] * self.goal
+        for action in long:
+            for literal in action.precondition:
+                uses[literal] -= 1
+        # A trie of the preconditions, with the commonest literals first.
+        children: dict[int, int] = {}
+        paths, visitors = [], [0]
+        for action in long:
+            limits.check()
+            literals, path, place = sorted(action.precondition, key=uses.__getitem__), [], 0
+            for literal in literals:
+                place = children.setdefault(place * self.goal + literal, len(visitors))
+                if place == len(visitors):
+                    visitors.append(0)
+                visitors[place] += 1
+                path.append(place)
+            paths.append((action.index, literals, [*path, 0]))
+        nodes: dict[int, int] = {}
+        shortened = {}
+        for number, literals, path in paths:
+            limits.check()
+            inputs: list[int] = []
+            for step, literal in enumerate(literals):
+                inputs.append(literal)
+                place = path[step]
+                forks = visitors[place] >= SHARERS and visitors[path[step + 1]] < visitors[place]
+                if forks and len(inputs) > 2:
+                    if place not in nodes:
+                        nodes[place] = self._new_node()
+                        self._later.append((inputs, (nodes[place],)))
+                    inputs = [nodes[place]]
+            shortened[number] = inputs
+        return shortened
+
+    def _add_action(
+        self, action: GroundAction, inputs: Sequence[int], outcomes: Sequence[Outcome]
+    ) -> None:
         precondition = action.precondition
         gains: list[int] = []
         enabled = -1
@@ -69,7 +113,7 @@ class RelaxedGraph:
                 extra: list[int] = []
                 self._collect(effect.adds, effect.deletes, precondition, extra)
                 self._later.append(((enabled, *effect.condition), extra))
-        self._add_operator(precondition, list(dict.fromkeys(gains)) if len(outcomes) > 1 else gains)
+        self._add_operator(inputs, list(dict.fromkeys(gains)) if len(outcomes) > 1 else gains)
 
     def _collect(
         self, adds: tuple[int, ...], deletes: tuple[int, ...], known: Condition, gains: list[int]

@@ -64,3 +64,20 @@ def test_hmax_is_admissible_and_infinity_is_a_proof():
             assert not oracle.strong_cyclic, seed
             hopeless += 1
     assert min(hopeless, informative) > 5
+
+
+def test_long_preconditions_with_a_common_part_cost_what_they_would_apart():
+    common = [f"(c{n})" for n in range(6)]
+    own = [f"(o{n})" for n in range(5)]
+    makers = " ".join(f"(:action make{n} :effect {fact})" for n, fact in enumerate(common + own))
+    users = " ".join(
+        f"(:action use{n} :precondition (and {' '.join(common)} {fact}) :effect (g{n}))"
+        for n, fact in enumerate(own)
+    )
+    goals = " ".join(f"(g{n})" for n in range(5))
+    task = parse_pddl(
+        f"(define (domain d) (:predicates {' '.join(common + own)} {goals}) {makers} {users})",
+        f"(define (problem p) (:domain d) (:init) (:goal (and {goals})))",
+    )
+    values = [make_heuristic(task, name)(task.initial) for name in ("hmax", "hadd", "ff")]
+    assert values == [2, 5 * (6 + 1 + 1), 6 + 5 + 5]
