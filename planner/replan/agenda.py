@@ -1,12 +1,11 @@
 """Weak plans made one goal at a time, for when the whole goal is too much for one search."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 
 from planner.model.factored import Outcome, holds
-from planner.replan.space import Move, Space
-from planner.replan.weak_search import WeakSearch
+from planner.replan.route import Route
+from planner.replan.space import Space
 
 
 class Agenda:
@@ -15,37 +14,19 @@ class Agenda:
     def __init__(self, space: Space) -> None:
         self._space = space
 
-    def plan(
-        self, start: bytes, new_search: Callable[..., WeakSearch], budget: int
-    ) -> list[Move] | None:
-        """A weak plan, if each goal can be added to those before it within `budget` states."""
-        space, state = self._space, start
-        waiting = set(space.ground.goal)
+    def complete(self, route: Route, budget: int) -> bool:
+        """Add each goal to those before it, within `budget` states a goal."""
+        waiting = set(self._space.ground.goal)
         kept: tuple[int, ...] = ()
-        moves: dict[bytes, Move] = {}
-        while waiting:
-            goal = self._next_goal(state, waiting)
+        while not route.arrived:
+            goal = self._next_goal(route.end, waiting)
             if goal is None:
-                return None
+                return False
             waiting.remove(goal)
             kept = (*kept, goal)
-            if holds(state, goal):
-                continue
-            search = new_search(state, kept)
-            search.enough = kept
-            if not search.run(budget):
-                return None
-            # A later move from the same state replaces the earlier one, which cuts out the loop.
-            moves.update({move[0]: move for move in search.plan()})
-            assert search.end is not None
-            state = search.end
-            if search.arrived:
-                break
-        path = []
-        while start != state:
-            path.append(moves[start])
-            start = space.task.apply(*moves[start])
-        return path
+            if not holds(route.end, goal) and not route.reach(kept, budget):
+                return False
+        return True
 
     def _next_goal(self, state: bytes, waiting: set[int]) -> int | None:
         """The cheapest of those with the fewest goals still to come before them."""

@@ -7,6 +7,7 @@ from planner.replan.agenda import Agenda
 from planner.replan.controller import Target
 from planner.replan.dead_ends import DeadEnds
 from planner.replan.matching import ConditionIndex
+from planner.replan.route import Route
 from planner.replan.space import Move, Space
 from planner.replan.weak_search import WeakSearch
 
@@ -28,6 +29,7 @@ class Scout:
         self._dead_ends = DeadEnds(space)
         self._agenda = Agenda(space)
         self._rejoin_states = REJOIN_STATES.stop
+        self._first_budget = min(PROBE_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
         self._patience = PROBE_STATES
         self.allowance = 0.0
         self.stranded: list[bytes] = []
@@ -66,20 +68,21 @@ class Scout:
         """The complete search takes turns with quicker, incomplete ones, on ever larger budgets."""
         space = self._space
         search = self._search(state, space.goal)
-        budget, turn = min(PROBE_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions))), 0
+        budget, turn = self._first_budget, 0
         while not search.run(budget):
             if search.exhausted:
                 if cause is not None:
                     self._learn(search, cause)
                 return None
             turn += 1
-            moves = None
             if space.techniques.agenda and len(space.ground.goal) > 1:
-                moves = self._agenda.plan(state, self._search, PROBE_STATES * turn)
+                route = Route(space, state, self._search)
+                if self._agenda.complete(route, PROBE_STATES * turn):
+                    return route.moves()
             if space.techniques.probes and search.retreats() > PROBE_STATES // 5:
-                moves = moves or self._probe(state, turn, budget)
-            if moves is not None:
-                return moves
+                moves = self._probe(state, turn, budget)
+                if moves is not None:
+                    return moves
             if (
                 cause is not None
                 and search.retreats() > self._patience
@@ -95,7 +98,7 @@ class Scout:
     def _probe(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
         """Start afresh a few times: which plateau greedy search gets stuck on is largely luck."""
         size = PROBE_STATES * turn
-        for _ in range(budget // size):
+        for _ in range(min(budget // size, turn)):
             self._space.shuffle()
             search = self._search(state, self._space.goal)
             if search.run(size):

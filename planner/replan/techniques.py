@@ -13,7 +13,7 @@ class Techniques:
     novelty: bool = True  # on a plateau, follow states with new facts or pairs of facts
     agenda: bool = True  # reach the goals one at a time
     probes: bool = True  # search afresh, with ties broken another way
-    risk: bool = True  # charge more for actions with several outcomes
+    risk: bool = True  # charge more for actions with several outcomes, and try them later
     caution: bool = True  # for strong plans, follow the worst outcome
     rejoin: bool = True  # after a slip, try to get back on the path
     bets: bool = True  # link to open nodes by partial state, not only by whole state

@@ -153,6 +153,9 @@ class WeakSearch:
         techniques = self.space.techniques
         if not techniques.preferred:
             preferred = helpful = []
+        elif techniques.risk:
+            # Sure steps first. Slips that are left for later pile up, and each set needs a plan.
+            preferred.sort(key=_outcome_count)
         helpful = preferred + helpful if techniques.helpful else []
         self.frontier.add(state, estimate, preferred, helpful, every)
 
@@ -170,3 +173,7 @@ class WeakSearch:
         if not self.exploration.needed[literal] or supporter < 0:
             return UNNEEDED
         return PLANNED if supporter == action else SERVED
+
+
+def _outcome_count(option: Option) -> int:
+    return len(option[0].outcomes)

@@ -78,3 +78,24 @@ def test_a_limit_is_not_a_verdict():
 def test_a_problem_without_facts_is_refused():
     with pytest.raises(UsageError, match="factored"):
         solve(ErraticVacuum(), strategy="replan")
+
+
+@pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
+def test_slips_do_not_pile_up_when_each_step_burns_fuel(guarantee):
+    jobs, levels = [f"j{n}" for n in range(12)], [f"f{n}" for n in range(25)]
+    burn = "(not (fuel ?a)) (fuel ?b)"
+    task = parse_pddl(
+        f"""(define (domain jobs) (:types job level)
+          (:predicates (fuel ?a - level) (less ?b ?a - level) (done ?j - job) (half ?j - job))
+          (:action work :parameters (?j - job ?a ?b - level)
+            :precondition (and (fuel ?a) (less ?b ?a) (not (done ?j)) (not (half ?j)))
+            :effect (and {burn} (oneof (done ?j) (half ?j))))
+          (:action finish :parameters (?j - job ?a ?b - level)
+            :precondition (and (fuel ?a) (less ?b ?a) (half ?j))
+            :effect (and {burn} (done ?j) (not (half ?j)))))""",
+        f"""(define (problem p) (:domain jobs)
+          (:objects {" ".join(jobs)} - job {" ".join(levels)} - level)
+          (:init (fuel f24) {" ".join(f"(less f{n} f{n + 1})" for n in range(24))})
+          (:goal (forall (?j - job) (done ?j))))""",
+    )
+    assert len(solve(task, guarantee=guarantee, max_states=3000).plan) < 200
