@@ -14,7 +14,7 @@ from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.plans.executor import Executor
 from planner.plans.loading import WrongTask
-from planner.plans.outline import changes, conditions
+from planner.plans.outline import change_text, conditions
 from planner.plans.steps import GOAL, Branch, Step
 from planner.plans.wording import action_text, counted, number_text, printable, state_text
 from planner.plans.worlds import World, WorstWorld, random_world
@@ -79,12 +79,9 @@ def _show(line: str) -> None:
 
 
 def _effect(problem: Problem[Any, Any], step: Step, outcome: Any) -> str:
-    if not isinstance(problem, FactoredProblem):
-        return state_text(problem, outcome)
-    added, deleted = changes(problem, step.state, outcome)
-    facts = problem.ground.facts
-    literals = [facts[fact] for fact in added] + [f"(not {facts[fact]})" for fact in deleted]
-    return " ".join(literals) or "no change"
+    if isinstance(problem, FactoredProblem):
+        return change_text(problem, step.state, outcome)
+    return state_text(problem, outcome)
 
 
 def _ask(problem: Problem[Any, Any], step: Step) -> Branch:

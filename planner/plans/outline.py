@@ -73,6 +73,12 @@ def changes(problem: FactoredProblem, before: bytes, after: bytes) -> tuple[list
     return set_bits(changed & new), set_bits(changed & old)
 
 
+def change_text(problem: FactoredProblem, before: bytes, after: bytes) -> str:
+    added, deleted = changes(problem, before, after)
+    literals = [2 * fact for fact in added] + [2 * fact + 1 for fact in deleted]
+    return " ".join([literal_text(problem.ground.facts, x) for x in literals]) or "no change"
+
+
 def _differences(problem: FactoredProblem, step: Step) -> tuple[list[int], int]:
     """Each outcome's bits among the basic facts on which the outcomes differ, and those facts."""
     rows = [int.from_bytes(branch.outcome, "little") for branch in step.branches]

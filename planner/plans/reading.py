@@ -43,7 +43,8 @@ def read_document(path: FilePath) -> Document:
         raise PlanFileError(f"{name}: {error}") from None
     except json.JSONDecodeError as error:
         place = f"{name}:{error.lineno}:{error.colno}"
-        raise PlanFileError(f"{place}: not a JSON plan file: {error.msg}") from None
+        cause = error.msg + " this place" * error.msg.endswith(" at")
+        raise PlanFileError(f"{place}: not a JSON plan file: {cause}") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise PlanFileError(f"{name}:{line}: not UTF-8 text: save the plan as UTF-8") from None

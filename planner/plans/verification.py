@@ -14,6 +14,7 @@ from planner.model.keys import ordered
 from planner.model.problem import Guarantee, Problem
 from planner.plans.certificate import certificate_fault
 from planner.plans.loading import check_kind
+from planner.plans.outline import change_text
 from planner.plans.plan import Plan
 from planner.plans.rule_list import RuleList
 from planner.plans.steps import unfold
@@ -256,11 +257,19 @@ class _Walk:
         state = brief_state(self.problem, run[-1][0])
         return self._invalid(f"the plan can loop back to the state {state}, so is not strong", run)
 
+    def _arrival(self, run: Run, place: int) -> str:
+        """A state of the run. Where its facts are too many to show, those that changed."""
+        problem, state = self.problem, run[place][0]
+        text = brief_state(problem, state)
+        if place and text.endswith("...") and isinstance(problem, FactoredProblem):
+            return f"then {printable(change_text(problem, run[place - 1][0], state))}"
+        return f"state {text}"
+
     def _invalid(self, fault: str, run: Run) -> InvalidPlan:
         lines = [fault, "the run that fails:"]
         for place, (state, action) in enumerate(run):
             if place < SHOWN_STEPS or place >= len(run) - SHOWN_STEPS:
-                lines.append(f"  state {brief_state(self.problem, state)}")
+                lines.append(f"  {self._arrival(run, place)}")
                 if place < len(run) - 1:
                     lines.append(f"    do {printable(action_text(self.problem, state, action))}")
             elif place == SHOWN_STEPS:

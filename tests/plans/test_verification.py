@@ -5,7 +5,7 @@ import networkx
 import pytest
 
 from domains import ErraticVacuum
-from planner import InvalidPlan, UsageError, solve, verify
+from planner import InvalidPlan, Plan, UsageError, parse_pddl, solve, verify
 from tests.support.plans import Table, first_choices
 
 
@@ -69,3 +69,16 @@ def test_retries_do_not_count_where_the_world_is_not_fair():
 def test_a_result_is_not_a_plan():
     with pytest.raises(UsageError, match="Result"):
         verify(ErraticVacuum(), solve(ErraticVacuum()))
+
+
+def test_a_run_through_long_states_shows_what_changes():
+    clutter = " ".join(f"(clutter-{number})" for number in range(40))
+    task = parse_pddl(
+        f"""(define (domain d) (:predicates (lit) (won) {clutter})
+        (:action light :effect (lit)) (:action win :effect (won))
+        (:action tidy :effect (and {clutter.replace("(", "(not (").replace(")", "))")})))""",
+        f"(define (problem p) (:domain d) (:init {clutter}) (:goal (won)))",
+    )
+    light = next(action for action in task.actions(task.initial) if action == "(light)")
+    with pytest.raises(InvalidPlan, match=r"do \(light\)\n  then \(lit\)\n"):
+        verify(task, Plan.from_policy(task, "strong", lambda state: light))
