@@ -10,6 +10,8 @@ from planner.pddl import transitions
 from planner.pddl.names import suggestion
 from planner.pddl.tokens import words
 
+SPELLINGS_PER_ATOM = 4  # how many `state_of` remembers, on average
+
 
 class Task(FactoredProblem):
     """States are packed `bytes`: see `state_of`, `atoms` and `describe`."""
@@ -20,6 +22,7 @@ class Task(FactoredProblem):
         self.ground = ground
         self._transitions = transitions.Transitions(ground)
         self.initial = self._transitions.pack(ground.initial)
+        self._last_costs: tuple[bytes, GroundAction | None, dict[bytes, float]] = (b"", None, {})
 
     def __repr__(self) -> str:
         ground = self.ground
@@ -52,10 +55,14 @@ class Task(FactoredProblem):
         return transitions.satisfies(state, self.ground.goal)
 
     def cost(self, state: bytes, action: GroundAction, outcome: bytes) -> float:
-        for successor, cost in self._transitions.results(state, action):
-            if successor == outcome:
-                return cost
-        raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
+        # Callers ask about each outcome in turn, which must not apply all of them every time.
+        last_state, last_action, costs = self._last_costs
+        if action is not last_action or state != last_state:
+            costs = dict(self._transitions.results(state, action))
+            self._last_costs = (state, action, costs)
+        if outcome not in costs:
+            raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
+        return costs[outcome]
 
     def heuristic(self, state: bytes) -> float:
         """The admissible estimate hmax."""
@@ -77,20 +84,27 @@ class Task(FactoredProblem):
 
         Static and derived atoms may be left out. One string may hold several atoms.
         """
+        texts = [atoms] if isinstance(atoms, str) else atoms
+        return self._transitions.pack_names(texts, self._spellings, self._basic_facts_in)
+
+    def _basic_facts_in(self, text: str) -> list[int]:
+        if not isinstance(text, str):
+            raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
         ground, numbers = self.ground, self._fact_numbers
         facts = []
-        for text in [atoms] if isinstance(atoms, str) else atoms:
-            if not isinstance(text, str):
-                raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
-            for atom in [text] if text in numbers else _canonical(text):
-                if atom in numbers:
+        for atom in [text] if text in numbers or text in ground.static else _canonical(text):
+            if atom in numbers:
+                if numbers[atom] < ground.basic_count:
                     facts.append(numbers[atom])
-                elif atom not in ground.static and atom != "(and)":
-                    raise UsageError(
-                        f"the atom {atom} is unknown, or can never hold in this task"
-                        + suggestion(atom, numbers)
-                    )
-        return self._transitions.pack([fact for fact in facts if fact < ground.basic_count])
+            elif atom not in ground.static and atom != "(and)":
+                raise UsageError(
+                    f"the atom {atom} is unknown, or can never hold in this task"
+                    + suggestion(atom, numbers)
+                )
+        room = SPELLINGS_PER_ATOM * (len(numbers) + len(ground.static))
+        if len(facts) < 2 and len(self._spellings) < room:
+            self._spellings[text] = facts[0] if facts else -1
+        return facts
 
     def actions_named(self, name: str) -> list[GroundAction]:
         """The actions with this name, in any case and spacing: at most one for each schema."""
@@ -152,6 +166,12 @@ class Task(FactoredProblem):
     def _fact_numbers(self) -> dict[str, int]:
         named = self.ground.facts[: self.ground.named_count]
         return {name: fact for fact, name in enumerate(named)}
+
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        """The basic fact that a text is known to stand for, or -1 if for none."""
+        basic = self.ground.facts[: self.ground.basic_count]
+        return {name: fact for fact, name in enumerate(basic)}
 
     @cached_property
     def _actions_by_name(self) -> dict[str, GroundAction]:

@@ -15,6 +15,8 @@ cdef class Transitions:
 
     @cython.locals(fact=int, bits=bytearray)
     cpdef bytes pack(self, facts)
+    @cython.locals(fact=int, bits=bytearray)
+    cpdef bytes pack_names(self, names, dict known, read)
     @cython.locals(fact=int, bits=bytearray, conditional=tuple)
     cpdef bytes apply(self, bytes state, outcome)
     @cython.locals(outcomes=tuple)

@@ -2,7 +2,7 @@
 """Kernels on packed states: which actions apply, what they lead to, and what is derived."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from planner.limits import Limits
@@ -49,10 +49,6 @@ def flatten(actions: tuple[GroundAction, ...]) -> list[object]:
     return values
 
 
-def _integers(values: Sequence[int]) -> "array[int]":
-    return array("i", values)
-
-
 class Transitions:
     """Applies outcomes and axioms. It takes no time to build unless there are many axioms."""
 
@@ -61,15 +57,31 @@ class Transitions:
         self.size = (len(task.facts) + 7) >> 3
         self.basic_count = task.basic_count
         self.fact_count = len(task.facts)
-        self.heads = _integers([axiom.head for axiom in axioms])
-        self.literals = _integers([literal for axiom in axioms for literal in axiom.body])
-        self.starts = _integers([0, *accumulate([len(axiom.body) for axiom in axioms])])
+        self.heads = array("i", [axiom.head for axiom in axioms])
+        self.literals = array("i", [literal for axiom in axioms for literal in axiom.body])
+        self.starts = array("i", [0, *accumulate([len(axiom.body) for axiom in axioms])])
 
     def pack(self, facts: Sequence[int]) -> bytes:
         """The state with these basic facts."""
         bits = bytearray(self.size)
         for fact in facts:
             bits[fact >> 3] |= 1 << (fact & 7)
+        return self._derive(bits)
+
+    def pack_names(
+        self, names: Iterable[str], known: dict[str, int], read: Callable[[str], list[int]]
+    ) -> bytes:
+        """As `pack`, for names. `known` has a fact or -1 for some, and `read` gets the others."""
+        bits = bytearray(self.size)
+        for name in names:
+            number = known.get(name) if isinstance(name, str) else None
+            if number is None:
+                for fact in read(name):
+                    bits[fact >> 3] |= 1 << (fact & 7)
+            else:
+                fact = number
+                if fact >= 0:
+                    bits[fact >> 3] |= 1 << (fact & 7)
         return self._derive(bits)
 
     def apply(self, state: bytes, outcome: Outcome) -> bytes:
@@ -153,7 +165,7 @@ class ActionIndex:
         self._build(2 * len(task.facts), limits)
 
     def _build(self, width: int, limits: Limits) -> None:
-        uses = _integers([0]) * width
+        uses = array("i", [0]) * width
         for action in self.actions:
             for literal in action.precondition:
                 uses[literal] += 1
@@ -182,11 +194,11 @@ class ActionIndex:
                     child[parent] = node
             next_action.append(first_action[node])
             first_action[node] = len(next_action) - 1
-        self.literals = _integers(literals)
-        self.child = _integers(child)
-        self.sibling = _integers(sibling)
-        self.first_action = _integers(first_action)
-        self.next_action = _integers(next_action)
+        self.literals = array("i", literals)
+        self.child = array("i", child)
+        self.sibling = array("i", sibling)
+        self.first_action = array("i", first_action)
+        self.next_action = array("i", next_action)
 
     def applicable(self, state: bytes) -> list[GroundAction]:
         """In the order of their indices."""

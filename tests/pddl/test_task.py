@@ -35,6 +35,19 @@ def test_the_problem_methods_agree_with_successors(robot):
     assert len(states) > 100
 
 
+def test_a_cost_belongs_to_its_state_and_action():
+    loaded = task(
+        "(:predicates (p)) (:action b :effect (p))"
+        "(:action a :effect (and (p) (when (p) (increase (total-cost) 5))))",
+        "(:metric minimize (total-cost))",
+    )
+    after, a, b = loaded.state_of("(p)"), loaded.action_named("a"), loaded.action_named("b")
+    steps = [(loaded.initial, a), (after, a), (after, b), (after, a)]
+    assert [loaded.cost(state, action, after) for state, action in steps] == [0, 5, 0, 5]
+    with pytest.raises(UsageError, match="does not lead"):
+        loaded.cost(after, a, loaded.initial)
+
+
 def test_the_heuristic_is_a_positive_lower_bound(robot):
     assert 0 < robot.heuristic(robot.initial) <= 179
 
@@ -46,6 +59,15 @@ def test_atoms_may_be_spelled_freely_and_unknown_ones_are_named(robot):
         robot.state_of(["(at hal)"])
     with pytest.raises(UsageError, match="an atom is a string"):
         robot.state_of([("at", "hall")])
+
+
+def test_a_spelling_means_the_same_every_time(robot):
+    atoms = [*robot.atoms(robot.initial), *robot.ground.static]
+    for width in [0, 0, 1, 1, *range(10)]:
+        assert robot.state_of(" " * width + atom.upper() for atom in atoms) == robot.initial
+        assert robot.state_of({*atoms}) == robot.state_of(" ".join(atoms)) == robot.initial
+    with pytest.raises(UsageError, match="an atom is a string"):
+        robot.state_of([["at", "hall"]])
 
 
 def test_actions_are_found_by_name_and_schema(robot):
