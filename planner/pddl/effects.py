@@ -73,42 +73,56 @@ class Flattener:
         self._partition = partition
         self._base_cost = base_cost
         self._check = check
-        self._total = 0
+        self._least_total = self._total = 0
 
-    def outcomes(self, tree: Tree, precondition: Condition, place: Group) -> tuple[Outcome, ...]:
+    def factors(self, tree: Tree, place: Group) -> list[list[Draft]]:
+        """The independent parts of an action's effect.
+
+        With these of every action at hand, too many outcomes are refused before any is made.
+        """
+        factors, least = self._factors(tree, place)
+        self._least_total += least
+        _check_total(self._least_total, place)
+        return factors
+
+    def outcomes(
+        self, factors: list[list[Draft]], precondition: Condition, place: Group
+    ) -> tuple[Outcome, ...]:
         """The distinct outcomes, in the order in which they were written."""
         known = frozenset(precondition)
         found: dict[object, Outcome] = {}
-        for draft in self._drafts(tree, place):
+        for draft in self._product(factors, place):
             self._check()
             outcome = self._outcome(draft, known)
             key = (outcome.adds, outcome.deletes, outcome.conditional)
             if key not in found or found[key].cost < outcome.cost:
                 found[key] = outcome
         self._total += len(found)
-        if self._total > MAX_TOTAL_OUTCOMES:
-            raise place.error(
-                f"with the action '{place[1]}', the task has more than the limit of "
-                f"{MAX_TOTAL_OUTCOMES:,} outcomes in all"
-            )
+        _check_total(self._total, place)
         return tuple(found.values())
 
-    def _drafts(self, tree: Tree, place: Group) -> list[Draft]:
-        drafts = [(frozenset(tree.changes), _summed(tree.costs))]
-        factors = []
+    def _factors(self, tree: Tree, place: Group) -> tuple[list[list[Draft]], int]:
+        """What surely happens and then each choice; and a lower bound on their combinations."""
+        self._check()
+        choices = []
         for branches in tree.choices:
             options: dict[Draft, None] = {}
             for branch in branches:
-                options.update(dict.fromkeys(self._drafts(branch, place)))
+                drafts = self._product(self._factors(branch, place)[0], place)
+                options.update(dict.fromkeys(drafts))
                 _check_count(len(options), place)
-            factors.append(list(options))
-        factors = list(self._shared(factors))
-        if len(factors) > 1:
-            _check_count(_least_combinations([drafts, *factors]), place)
-        for options_of_factor in factors:
+            choices.append(list(options))
+        factors = [[(frozenset(tree.changes), _summed(tree.costs))], *self._shared(choices)]
+        least = _least_combinations(factors) if len(factors) > 2 else len(factors[-1])
+        _check_count(least, place)
+        return factors, least
+
+    def _product(self, factors: list[list[Draft]], place: Group) -> list[Draft]:
+        drafts = factors[0]
+        for options in factors[1:]:
             combined: dict[Draft, None] = {}
             for draft in drafts:
-                for option in options_of_factor:
+                for option in options:
                     self._check()
                     combined[_merged([draft, option])] = None
                 _check_count(len(combined), place)
@@ -178,6 +192,14 @@ def _summed(costs: list[tuple[Condition, Number]]) -> tuple[tuple[Condition, Num
     for condition, cost in costs:
         totals[condition] = totals.get(condition, 0) + cost
     return tuple(sorted(totals.items()))
+
+
+def _check_total(count: int, place: Group) -> None:
+    if count > MAX_TOTAL_OUTCOMES:
+        raise place.error(
+            f"with the action '{place[1]}', the task has more than the limit of "
+            f"{MAX_TOTAL_OUTCOMES:,} outcomes in all"
+        )
 
 
 def _check_count(count: int, place: Group) -> None:

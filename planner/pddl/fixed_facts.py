@@ -11,7 +11,8 @@ def fixed_facts(task: GroundTask, limits: Limits) -> dict[int, bool]:
     """Named facts that have one value in every reachable state, with that value."""
     initial = set(task.initial)
     start = [2 * fact + (fact not in initial) for fact in range(len(task.facts))]
-    rules = [(axiom.body, [2 * axiom.head]) for stratum in task.strata for axiom in stratum]
+    axioms = [(axiom.body, [2 * axiom.head]) for stratum in task.strata for axiom in stratum]
+    rules = list(axioms)
     for action in task.actions:
         limits.check()
         sure: list[int] = []
@@ -23,7 +24,6 @@ def fixed_facts(task: GroundTask, limits: Limits) -> dict[int, bool]:
         rules.append((action.precondition, sure))
     possible = _closure(start, rules, limits)
     certain = {literal for literal in start if literal ^ 1 not in possible}
-    axioms = [(axiom.body, [2 * axiom.head]) for stratum in task.strata for axiom in stratum]
     certain = _closure(certain, axioms, limits)
     return {x >> 1: not x & 1 for x in certain if x >> 1 < task.named_count}
 

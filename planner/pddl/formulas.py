@@ -4,7 +4,7 @@ import re
 from operator import contains
 
 from planner.pddl import unsupported
-from planner.pddl.errors import MAX_FORMULA_DEPTH
+from planner.pddl.errors import MAX_FORMULA_DEPTH, MAX_VARIABLES
 from planner.pddl.names import Names, group_at, show, suggestion, unexpected
 from planner.pddl.syntax import (
     NOTHING,
@@ -67,7 +67,7 @@ class FormulaReader:
             self.names.limits.check()
             parent, index, positive = todo.pop()
             group = self._formula_at(parent, index, "a condition", depth)
-            head = group.head
+            head = self._operator(group)
             if head == "not":
                 _expect_parts(group, 1, "one condition")
                 todo.append((group, 1, not positive))
@@ -85,7 +85,7 @@ class FormulaReader:
             elif head in ("forall", "exists"):
                 variables, inner = self._quantify(group, scope)
                 body = self.condition(group, 2, inner, positive, depth + 1)
-                parts.append(Quantified((head == "forall") == positive, variables, body, group))
+                parts.append(_quantified((head == "forall") == positive, variables, body, group))
             else:
                 parts.append(self.literal(group, scope, positive, "a condition"))
         # Literals first: they often settle a junction before its other parts are looked at.
@@ -98,7 +98,7 @@ class FormulaReader:
         while todo:
             self.names.limits.check()
             group = self._formula_at(*todo.pop(), "an effect", depth)
-            head = group.head
+            head = self._operator(group)
             if head == "and" or not group:
                 todo += [(group, i) for i in range(len(group) - 1, 0, -1)]
             elif head in _CHOICES:
@@ -110,7 +110,7 @@ class FormulaReader:
             elif head == "forall":
                 variables, inner = self._quantify(group, scope)
                 body = self.effect(group, 2, inner, depth + 1)
-                parts.append(Quantified(True, variables, body, group))
+                parts.append(_quantified(True, variables, body, group))
             elif head in ("increase", "decrease") and self._is_numeric(group):
                 parts += self._cost(group, scope)
             else:
@@ -142,6 +142,12 @@ class FormulaReader:
             terms.append(term)
         return tuple(terms)
 
+    def _operator(self, group: Group) -> str:
+        """The first word; but nothing for an atom of a predicate that is named like `exists`."""
+        head = group.head
+        is_atom = self.names.arities.get(head) == len(group) - 1 and Group not in map(type, group)
+        return "" if is_atom and head not in ("and", "or", "not") else head
+
     def _check_unusual_atom(self, group: Group, where: str) -> None:
         head, arities = group.head, self.names.arities
         if not head or head[0] in ":?":
@@ -154,14 +160,14 @@ class FormulaReader:
         if head == "=" and not nested and not self._is_numeric(group):
             _expect_parts(group, 2, "two objects or variables")
             return
+        if head == "!=" and not nested and head not in arities and not self._is_numeric(group):
+            raise group.error("PDDL has no '!=': write (not (= ...))")
         if head == "at" and group[1:2] == ["end"] and nested and where == "a condition":
             raise unsupported.refusal(unsupported.TEMPORAL, group)
         if head in unsupported.OPERATORS and not (head in ("at", "over") and _is_untimed(group)):
             # Temporal goals are often written over atoms without brackets.
-            bare = (
-                any(a in arities and a not in self.names.objects for a in map(str, group[1:]))
-                if not nested
-                else False
+            bare = not nested and any(
+                word in arities and word not in self.names.objects for word in group[1:]
             )
             if nested or (head not in arities and (bare or not head[0].isalpha())):
                 raise unsupported.refusal(unsupported.OPERATORS[head], group)
@@ -191,15 +197,17 @@ class FormulaReader:
         if depth > MAX_FORMULA_DEPTH:
             cause = f"formulas are nested deeper than the limit of {MAX_FORMULA_DEPTH}"
             raise parent.error(cause, index)
+        return self.group_or_atom(parent, index, wanted)
+
+    def group_or_atom(self, parent: Group, index: int, wanted: str) -> Group:
+        """The group at the index, or one made for an atom that lacks its brackets."""
         item = parent[index] if index < len(parent) else ""
         if isinstance(item, Group):
             return item
         if self.names.arities.get(item) != 0:
             raise unexpected(parent, index, f"{wanted} in brackets")
         self.names.warn(f"the atom {show(item)} lacks its brackets", parent, index)
-        atom = Group([item])
-        atom.source, atom.start, atom.end = parent.source, parent.start, parent.end
-        return atom
+        return parent.bracketed(item)
 
     def _quantify(self, group: Group, scope: Scope) -> tuple[Variables, Scope]:
         _expect_parts(group, 2, "a list of variables and a body")
@@ -214,7 +222,7 @@ class FormulaReader:
         positive = group.head != "not"
         if not positive:
             _expect_parts(group, 1, "one atom")
-            group = self._formula_at(group, 1, "an atom", 0)
+            group = self.group_or_atom(group, 1, "an atom")
         literal = self.literal(group, scope, positive, "an effect" if positive else "a deletion")
         if literal.predicate == "=":
             raise group.error("an effect cannot change equality")
@@ -231,7 +239,7 @@ class FormulaReader:
                 branches.append(NOTHING)
                 continue
             inner = self._formula_at(*place, "an effect", depth)
-            if inner.head in _CHOICES:
+            if self._operator(inner) in _CHOICES:
                 todo += self._branches(inner)[::-1]
             else:
                 branches.append(self.effect(*place, scope, depth))
@@ -246,9 +254,13 @@ class FormulaReader:
         first = 2 if labeled and group[1:] and isinstance(group[1], str) else 1
         for index in range(first, len(group)):
             item = group[index]
-            if isinstance(item, Group) and item.head == "outcome" and isinstance(item[-1], Group):
+            if not isinstance(item, Group) or item.head != "outcome":
+                places.append((group, index))
+            elif isinstance(item[-1], Group):
                 _expect_parts(item, 2, "a label and an effect")
                 places.append((item, 2))
+            elif labeled and len(item) == 2:
+                places.append(None)
             else:
                 places.append((group, index))
         if not places:
@@ -272,16 +284,14 @@ class FormulaReader:
         if value is not None:
             return value
         if isinstance(item, str) and self.names.functions.get(item) == 0:
-            name, terms = item, ()
-        elif isinstance(item, str) or not item.head:
+            return self._static_function(Literal(item, ()), parent)
+        if isinstance(item, str) or not item.head:
             raise unexpected(parent, index, "a number or a function")
-        elif item.head in ("+", "-", "*", "/") and len(item) > 1:
+        if item.head in ("+", "-", "*", "/") and len(item) > 1:
             self._formula_at(parent, index, "a number", depth)
             operands = range(1, len(item))
             return item.head, [self._amount(item, i, scope, depth + 1) for i in operands]
-        else:
-            return self._function(item, scope)
-        return self._static_function(Literal(name, terms), parent)
+        return self._function(item, scope)
 
     def _function(self, group: Group, scope: Scope) -> Literal:
         name, functions = group.head, self.names.functions
@@ -298,6 +308,15 @@ class FormulaReader:
         if function.predicate in ("total-cost", self.cost_function):
             raise unsupported.refusal(unsupported.NUMERIC, place)
         return function
+
+
+def _quantified(universal: bool, variables: Variables, body: Change, place: Group) -> Quantified:
+    """One quantifier for a run of the same kind, so that one join finds and counts instances."""
+    if isinstance(body, Quantified) and body.universal == universal:
+        variables, body = variables | body.variables, body.body
+        if len(variables) > MAX_VARIABLES:
+            raise place.error(f"more variables than the limit of {MAX_VARIABLES}")
+    return Quantified(universal, variables, body, place)
 
 
 def _possible_branches(group: Group) -> list[tuple[Group, int] | None]:

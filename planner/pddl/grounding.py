@@ -174,9 +174,10 @@ class _Grounder:
             trees[index] = grounder.tree(schema.effect, binding)
         exclusion = Exclusion(self.actions, trees, self.conditions, self.task.initial)
         flattener = Flattener(exclusion.partition, int(not self.task.has_costs), self.limits.check)
+        factors = {i: flattener.factors(trees[i], schema.place) for i, schema, _ in intricate}
         for index, schema, _ in intricate:
             action = self.actions[index]
-            outcomes = flattener.outcomes(trees[index], action.precondition, schema.place)
+            outcomes = flattener.outcomes(factors.pop(index), action.precondition, schema.place)
             self.actions[index] = attrs.evolve(action, outcomes=outcomes)
 
     def _template(self, parts: Iterable[Change], schema: Schema) -> tuple[Template, set[int]]:

@@ -13,7 +13,7 @@ from planner.pddl.reader import read_task
 from planner.pddl.task import Task
 from planner.pddl.tokens import Source, read_file
 
-_MANY_ACTIONS = 2000
+_MANY_OBJECTS = 20_000
 
 
 def load_pddl(
@@ -55,15 +55,14 @@ def _build(sources: list[Source], strict: bool, limits: Limits | None) -> Task:
     gc.disable()
     names = Names(strict, limits)
     try:
-        task = Task(ground(read_task(sources, names), limits))
-        if len(task.ground.actions) > _MANY_ACTIONS and not gc.get_freeze_count():
-            gc.freeze()  # this pair moves the new objects to the oldest generation, unscanned
-            gc.unfreeze()
-        return task
+        return Task(ground(read_task(sources, names), limits))
     except RecursionError:
         cause = "formulas are nested too deeply for what is left of Python's stack"
         raise PddlError(cause, sources[0].name) from None
     finally:
+        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()  # this pair moves the new objects to the oldest generation, unscanned
+            gc.unfreeze()
         if collecting:
             gc.enable()
         for message in names.warnings:

@@ -1,6 +1,7 @@
 """The types, objects and predicates that a task declares, and the checks of their use."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice, pairwise
 
 from planner.limits import Limits
 from planner.pddl.errors import MAX_VARIABLES, PddlError
@@ -12,7 +13,6 @@ MAX_WARNINGS = 20
 def suggestion(name: str, known: Collection[str]) -> str:
     """The end of a message about an unknown name."""
     from difflib import get_close_matches
-    from itertools import islice
 
     # Comparing is slow, so among very many names only those that start alike take part.
     alike = known if len(known) < 2000 else (other for other in known if other[:2] == name[:2])
@@ -88,17 +88,24 @@ class Names:
             for parent in parents:
                 self.subtypes.setdefault(parent, set()).add(name)
 
-    def declare_objects(self, section: Group) -> None:
+    def declare_objects(self, section: Group, domain: Group) -> None:
+        """A type missing from :types is let pass if that cannot hide objects from variables."""
+        wanted: set[str] | None = None
         for index, name, kinds in self.typed_list(section, 1):
             if name[0] == "?":
                 raise section.error(f"the object {show(name)} has the name of a variable", index)
-            self._check_types(kinds, section, index)
+            for kind in kinds:
+                if kind not in self.subtypes:
+                    wanted = _variable_types(domain) if wanted is None else wanted
+                    tolerated = kind in wanted or wanted <= {"object"}
+                    self._undeclared_type(kind, section, index, tolerated)
+                    self.subtypes[kind] = set()
             self.objects[name] = None
             for kind in kinds:
                 self._direct_members.setdefault(kind, []).append(name)
 
     def declare_predicate(self, group: Group) -> None:
-        ranges = [members for _, members in self.variables(group, 1, distinct=False)]
+        ranges = [members for _, members in self.variables(group, 1, signature=True)]
         arity = len(ranges)
         if self.arities.setdefault(group.head, arity) != arity:
             raise group.error(
@@ -110,30 +117,35 @@ class Names:
         self.argument_ranges[group.head] = ranges
 
     def variables(
-        self, group: Group, start: int = 0, *, distinct: bool = True
+        self, group: Group, start: int = 0, *, signature: bool = False
     ) -> list[tuple[str, frozenset[str]]]:
-        """The variables in a typed list, each with the objects that it ranges over."""
+        """The variables in a typed list, each with the objects that it ranges over.
+
+        Those of a `signature` are never bound, so their names and types need not be right.
+        """
         found: list[tuple[str, frozenset[str]]] = []
         seen = set()
         for index, name, kinds in self.typed_list(group, start):
-            if distinct and (name[0] != "?" or name == "?"):
+            if not signature and (name[0] != "?" or name == "?"):
                 raise unexpected(group, index, "a variable such as ?x")
-            if distinct and name in seen:
+            if not signature and name in seen:
                 raise group.error(f"the variable {show(name)} is declared twice", index)
             if len(found) == MAX_VARIABLES:
                 raise group.error(f"more variables than the limit of {MAX_VARIABLES}", index)
-            self._check_types(kinds, group, index)
+            unknown = [kind for kind in kinds if kind not in self.subtypes]
+            for kind in unknown:
+                self._undeclared_type(kind, group, index, signature)
             seen.add(name)
-            found.append((name, self._members_of(kinds)))
+            found.append((name, self._members_of(("object",) if unknown else kinds)))
         return found
 
-    def _check_types(self, kinds: tuple[str, ...], group: Group, index: int) -> None:
-        for kind in kinds:
-            if kind not in self.subtypes:
-                spellings = (kind, f"-{kind}")
-                place = next((i for i in range(index, len(group)) if group[i] in spellings), index)
-                cause = f"the type {show(kind)} is not declared in :types"
-                raise group.error(cause + suggestion(kind, self.subtypes), place)
+    def _undeclared_type(self, kind: str, group: Group, index: int, tolerated: bool) -> None:
+        spellings = (kind, f"-{kind}")
+        place = next((i for i in range(index, len(group)) if group[i] in spellings), index)
+        cause = f"the type {show(kind)} is not declared in :types" + suggestion(kind, self.subtypes)
+        if not tolerated:
+            raise group.error(cause, place)
+        self.warn(cause, group, place)
 
     def _members_of(self, kinds: tuple[str, ...]) -> frozenset[str]:
         if kinds not in self._members:
@@ -177,6 +189,23 @@ class Names:
             self.undeclared_objects.add(name)
             cause = f"the constant {show(name)} is not declared, so no variable can stand for it"
             self.warn(cause, group, index, self.objects)
+
+
+def _variable_types(definition: Group) -> set[str]:
+    """The types that stand after a variable anywhere in a definition."""
+    found: set[str] = set()
+    todo = [definition]
+    while todo:
+        group = todo.pop()
+        todo += [item for item in group if isinstance(item, Group)]
+        for index, (before, item) in enumerate(pairwise(group), 1):
+            if not isinstance(before, str) or before[0] != "?":
+                continue
+            if before[-1] == "-" and _is_type(group, index):
+                found.update(_types_at(group, index))
+            elif isinstance(item, str) and item[0] == "-":
+                found.update(_types_at(group, index + (item == "-")))
+    return found
 
 
 def unexpected(group: Group, index: int, wanted: str) -> PddlError:

@@ -11,9 +11,9 @@ from planner.pddl.names import Names, group_at, show, suggestion, unexpected
 from planner.pddl.syntax import NOTHING, LiftedTask, Literal, Number, Row, Schema, literals
 from planner.pddl.tokens import Group, Source, read_groups
 
-_ANYWHERE = (":requirements", ":constants", ":objects")
+_ANYWHERE = (":requirements", ":types", ":constants", ":objects")
 _SECTIONS = {
-    "domain": (*_ANYWHERE, ":types", ":predicates", ":functions", ":action", ":derived"),
+    "domain": (*_ANYWHERE, ":predicates", ":functions", ":action", ":derived"),
     "problem": (*_ANYWHERE, ":domain", ":init", ":goal", ":metric"),
 }
 _IGNORED_SECTIONS = (":goal-reward", ":length", ":horizon", ":discount")
@@ -32,7 +32,7 @@ def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
         if _words(section) not in ("", _name(domain)):
             cause = f"the problem is for the domain {show(_words(section))}"
             names.warn(f"{cause}, but the domain is {show(_name(domain))}", section, 1)
-    _declare(sections, names)
+    _declare(sections, domain, names)
     formulas = FormulaReader(names, _cost_function(sections[":metric"], names))
     axioms = [_axiom(section, formulas) for section in sections[":derived"]]
     actions = [_action(section, formulas) for section in sections[":action"]]
@@ -54,7 +54,7 @@ def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
 
 def _kind(definition: Group) -> str:
     wanted = "(domain NAME) or (problem NAME)"
-    kind = group_at(definition, 1, wanted).head
+    kind = group_at(definition, 1, wanted).head.removeprefix(":")
     if kind not in _SECTIONS:
         raise unexpected(definition, 1, wanted)
     return kind
@@ -121,13 +121,15 @@ def _collect_sections(
     kind = _kind(definition)
     for index in range(2, len(definition)):
         item = definition[index]
-        if isinstance(item, str) or not item.head.startswith(":"):
+        if isinstance(item, str) and item.startswith(("#", "//", "/*", "%")):
+            raise definition.error(f"a comment starts with ';', not with {show(item)}", index)
+        if isinstance(item, str) or not (item.head.startswith(":") or item.head == "domain"):
             raise definition.error(
                 f"expected a section such as (:{'action' if kind == 'domain' else 'init'} ...), "
                 f"not {show(item)}; is there a ')' too many before it?",
                 index,
             )
-        head = item.head
+        head = ":" + item.head.removeprefix(":")
         if head in _SECTIONS[kind]:
             sections[head].append(item)
         elif head in _IGNORED_SECTIONS:
@@ -135,11 +137,15 @@ def _collect_sections(
         elif head not in unsupported.KEYWORDS:
             cause = f"a {kind} has no section {show(head)}"
             raise item.error(cause + suggestion(head, _SECTIONS[kind]), 0)
-        elif item[1:] not in ([], [[]], [["and"]]):
+        elif not all(map(_is_empty, item[1:])):
             raise unsupported.refusal(unsupported.KEYWORDS[head], item)
 
 
-def _declare(sections: defaultdict[str, list[Group]], names: Names) -> None:
+def _is_empty(item: Group | str) -> bool:
+    return item in ("nil", [], ["and"])
+
+
+def _declare(sections: defaultdict[str, list[Group]], domain: Group, names: Names) -> None:
     for section in sections[":requirements"]:
         for index, item in enumerate(section):
             if isinstance(item, Group):
@@ -147,10 +153,13 @@ def _declare(sections: defaultdict[str, list[Group]], names: Names) -> None:
     for section in sections[":types"]:
         names.declare_types(section)
     for section in sections[":constants"] + sections[":objects"]:
-        names.declare_objects(section)
+        names.declare_objects(section, domain)
     for section in sections[":predicates"]:
-        for index in range(1, len(section)):
-            if section[index] != []:
+        for index, item in enumerate(section[1:], 1):
+            if isinstance(item, str) and item[0].isalpha():
+                names.warn(f"the predicate {show(item)} lacks its brackets", section, index)
+                names.declare_predicate(section.bracketed(item))
+            elif item and not (isinstance(item, Group) and item.head == "="):
                 names.declare_predicate(_signature(section, index, "a predicate"))
     for section in sections[":derived"]:
         head = _signature(section, 1, "a predicate")
@@ -160,7 +169,7 @@ def _declare(sections: defaultdict[str, list[Group]], names: Names) -> None:
         for index, item in enumerate(section):
             if isinstance(item, Group):
                 function = _signature(section, index, "a function")
-                names.functions[function.head] = len(names.variables(function, 1, distinct=False))
+                names.functions[function.head] = len(names.variables(function, 1, signature=True))
 
 
 def _signature(section: Group, index: int, wanted: str) -> Group:
@@ -184,11 +193,14 @@ def _cost_function(metrics: list[Group], names: Names) -> str | None:
             raise metric.error(
                 "numeric metrics other than (:metric minimize (total-cost)) are not supported"
             )
-        elif name != "total-cost" and name not in names.functions:
-            cause = f"the function {show(name)} is not declared"
-            raise metric.error(cause + suggestion(name, ["total-cost", *names.functions]), 2)
         else:
             chosen = name
+            if name != "total-cost" and name not in names.functions:
+                cause = f"the function {show(name)} is not declared"
+                cause += suggestion(name, ["total-cost", *names.functions])
+                if "total-cost" in names.functions:  # a slip here would make every step free
+                    raise metric.error(cause, 2)
+                names.warn(cause, metric, 2)
     return chosen
 
 
@@ -208,7 +220,7 @@ def _action(section: Group, formulas: FormulaReader) -> Schema:
     places = _action_parts(section)
     parameters = {}
     for key in (":parameters", ":vars"):
-        if key in places:
+        if key in places and not _is_empty(section[places[key]]):
             group = group_at(section, places[key], "a list of variables")
             for variable, members in formulas.names.variables(group):
                 if variable in parameters:
@@ -237,8 +249,12 @@ def _action_parts(section: Group) -> dict[str, int]:
             hint = "; write (and ...) around several parts" if several else ""
             raise section.error(error.cause + hint, index)
         key = _PLURALS.get(key, key)
+        empty = index + 1 < len(section) and _is_empty(section[index + 1])
         if key in unsupported.KEYWORDS:
-            raise unsupported.refusal(unsupported.KEYWORDS[key], section, index)
+            if not empty:
+                raise unsupported.refusal(unsupported.KEYWORDS[key], section, index)
+            index += 2
+            continue
         if key not in _ACTION_KEYS:
             cause = f"an action has no part {show(key)}"
             raise section.error(cause + suggestion(key, _ACTION_KEYS), index)
@@ -276,7 +292,7 @@ def _initial_state(
         section = todo.pop()
         for index in range(1, len(section)):
             names.limits.check()
-            group = group_at(section, index, "a fact in brackets")
+            group = formulas.group_or_atom(section, index, "a fact")
             head = group.head
             if head == "and" or not group:
                 todo.append(group)
@@ -285,7 +301,7 @@ def _initial_state(
             elif head in ("oneof", "or", "probabilistic", "unknown") and Group in map(type, group):
                 raise unsupported.refusal(unsupported.UNCERTAIN_START, group)
             elif head == "not" and len(group) == 2:
-                atom = group_at(group, 1, "a fact in brackets")
+                atom = formulas.group_or_atom(group, 1, "a fact")
                 denied.append((formulas.literal(atom, {}, False, ":init"), group))
             elif head in names.derived:
                 names.warn(f"the derived predicate {show(head)} is ignored in :init", group)

@@ -66,6 +66,12 @@ class Group(list["Group | str"]):
         """The first item if it is a word, or else nothing."""
         return self[0] if self and isinstance(self[0], str) else ""
 
+    def bracketed(self, word: str) -> "Group":
+        """A group of one of this group's words, whose errors point here."""
+        group = Group([word])
+        group.source, group.start, group.end = self.source, self.start, self.end
+        return group
+
     def error(self, cause: str, item: int | None = None) -> PddlError:
         """An error at the item with this index, or at the opening bracket."""
         token = self.start

@@ -209,6 +209,19 @@ def test_what_is_too_large_is_refused(action, cause):
         task(f"(:predicates (p ?x)) (:action a {action})", objects(40))
 
 
+def test_nested_quantifiers_are_counted_together():
+    goal = "".join(f"(forall (?{x}) " for x in "abcde") + "(or (p ?a ?b ?c ?d ?e) (q)))))))"
+    with pytest.raises(PddlError, match="this 'forall' passes the limit"):
+        task("(:predicates (p ?a ?b ?c ?d ?e) (q))", objects(100), goal=goal)
+
+
+def test_the_outcomes_of_all_actions_are_counted_before_they_are_made():
+    effect = "(forall (?x) (oneof (p ?x) (not (p ?x))))"
+    domain = f"(:predicates (p ?x)) (:action a :parameters (?a ?b) :effect {effect})"
+    with pytest.raises(PddlError, match="outcomes in all"):
+        task(domain, objects(16), limits=Limits(time_limit=20))
+
+
 def test_actions_count_toward_one_limit_across_schemas(monkeypatch):
     monkeypatch.setattr(reachability, "MAX_GROUND_ACTIONS", 15)
     with pytest.raises(PddlError, match="the action 'b' passes the limit"):

@@ -67,6 +67,12 @@ def edited(old, new):
         ("(at ?b)", "(at ?b) (increase (total-cost) 7)"),
         ("(:goal", "(:constraints (and)) (:metric) (:goal"),
         ("post", "'Post Office'"),
+        ("(domain post)", "(:domain post)"),
+        ("(problem one) (:domain post)", "(:problem one) (domain post)"),
+        ("(:objects mill", "(:types city - place) (:objects mill - city"),
+        ("(:predicates", "(:predicates (= ?x ?y)"),
+        (":parameters ()", ":parameters nil :observe ()"),
+        ("(oneof (and) (tired))", "(labeled-oneof how (outcome fresh) (outcome no (tired)))"),
     ],
 )
 def test_another_spelling_is_the_same_task(old, new):
@@ -92,7 +98,8 @@ def test_any_encoding_is_the_same_task(tmp_path, encode):
 
 
 @pytest.mark.parametrize(
-    "name", ["at", "next", "increase", "unknown", "outcome", "a'b\"<c>", "ok?"]
+    "name",
+    ["at", "next", "increase", "unknown", "outcome", "exists", "when", "oneof", "a'b\"<c>", "ok?"],
 )
 def test_one_name_can_be_a_type_a_predicate_an_action_and_an_object(name):
     loaded = task(
@@ -132,6 +139,9 @@ def assert_points_at_marker(old, new, cause, **options):
         ("(:goal (at café))", "(:goal (at café) ^(tired))", "write (and ...)"),
         ("(:action rest", "(:action ^:vars ()", "needs a name"),
         ("(?a ?b - place)", "(?a ?b - ^plaec)", "did you mean 'place'?"),
+        ("café - place", "café - ^plaec", "did you mean 'place'?"),
+        ("(:action go", "^// drive (:action go", "a comment starts with ';'"),
+        ("(road ?a ?b)", "^(!= ?a ?b)", "write (not (= ...))"),
         ("(?a ?b - place)", "(?a ?b -^)", "expected a type"),
         ("(?a ?b - place)", "(?a ^b)", "a variable such as"),
         ("(?a ?b - place)", "(?a ?b ^?a)", "declared twice"),
@@ -176,6 +186,10 @@ def test_a_fault_is_named_with_its_place(old, new, cause):
     [
         ("(at ?b)", "(^att ?b)", "'att' is not declared; did you mean 'at'?"),
         ("(at home)", "(at ^hmoe)", "did you mean 'home'?"),
+        ("(at ?p - place)", "(at ?p - ^spot)", "the type 'spot' is not declared"),
+        ("- place) (tired))", "- place) ^tired)", "lacks its brackets"),
+        ("(:init", "(:init ^tired", "lacks its brackets"),
+        ("(:goal", "(:metric minimize ^(toll)) (:goal", "'toll' is not declared"),
         ("(:domain post)", "(:domain ^mail)", "for the domain 'mail', but"),
         ("(:goal (at café)))", "(:goal (at café))) ^The end.", "outside (define"),
         ("(:goal (at café))", "(:goal ^tired)", "lacks its brackets"),
@@ -191,6 +205,15 @@ def test_a_slip_is_one_warning_or_with_strict_an_error(old, new, cause):
         parse_pddl(*edited(old, new.replace("^", "")))
     assert [warning.filename for warning in caught] == [__file__]
     assert_points_at_marker(old, new, cause, strict=True)
+
+
+@pytest.mark.parametrize("spelling", [" - place", " -place", "- place", " - (either place)", ""])
+def test_a_missing_type_passes_if_objects_and_variables_agree_on_it(spelling):
+    domain = DOMAIN.replace("(:types town - place)", "").replace(" - place", spelling)
+    with pytest.warns(PddlWarning, match="the type 'place' is not declared") as caught:
+        loaded = parse_pddl(domain.replace("- town", "- place"), PROBLEM)
+    assert len(caught) == 1
+    assert loaded.fingerprint == CLEAN
 
 
 def test_warnings_do_not_flood():
