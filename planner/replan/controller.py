@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from planner.model.factored import GroundAction
-from planner.plans.steps import GOAL, Rule
-from planner.replan.matching import ConditionIndex
+from planner.replan.matching import ConditionIndex, all_hold
 from planner.replan.space import Space
 
 
@@ -45,6 +44,19 @@ class Node(Target):
         )
         return len(self.condition) > size
 
+    def lost_bets(self) -> list[int]:
+        """The outcomes that do not, in this node's own state, meet their target's condition."""
+        return [
+            outcome
+            for outcome, target in enumerate(self.targets)
+            if target is not None and not all_hold(self.successors[outcome], target.condition)
+        ]
+
+    def strengthen_all(self, space: Space) -> bool:
+        lost = self.lost_bets()
+        grew = [self.strengthen(space, k) for k in range(len(self.targets)) if k not in lost]
+        return any(grew)
+
     def followers(self) -> "list[Node]":
         return [target for target in self.targets if isinstance(target, Node)]
 
@@ -71,53 +83,24 @@ class Controller:
         return self._nodes[number] if number >= 0 else None
 
 
-def as_rules(root: Target) -> list[Rule]:
-    """The nodes that the root leads to, in an order that makes "first match wins" a solution."""
-    nodes = [root] if isinstance(root, Node) else []
-    sources: dict[Node, list[Node]] = {node: [] for node in nodes}
+def settle(space: Space, part: list[Node]) -> None:
+    """Regress along every edge of these nodes until no condition grows."""
+    sources = edges_into(part)
+    pending = dict.fromkeys(part)
+    while pending:
+        batch, pending = pending, {}
+        for node in batch:
+            space.limits.check()
+            pending.pop(node, None)
+            if node.strengthen_all(space):
+                pending.update(dict.fromkeys([source for source, _ in sources[node]]))
+
+
+def edges_into(nodes: list[Node]) -> dict[Target | None, list[tuple[Node, int]]]:
+    """For each of these nodes, those among them that lead to it, and by which outcome."""
+    sources: dict[Target | None, list[tuple[Node, int]]] = {node: [] for node in nodes}
     for node in nodes:
-        for follower in node.followers():
-            if follower not in sources:
-                sources[follower] = []
-                nodes.append(follower)
-            sources[follower].append(node)
-    order = _by_worst_case(sources) or _by_distance(sources)
-    places: dict[Target | None, int] = {node: place for place, node in enumerate(order)}
-    return [
-        Rule(
-            tuple(sorted(node.condition)),
-            node.action,
-            tuple([places.get(target, GOAL) for target in node.targets]),
-        )
-        for node in order
-    ]
-
-
-def _by_worst_case(sources: dict[Node, list[Node]]) -> list[Node]:
-    """Sorted by worst-case cost and then depth; empty if the controller can loop."""
-    waiting = {node: len(node.followers()) for node in sources}
-    ready = [node for node, count in waiting.items() if not count]
-    worst: dict[Target | None, tuple[float, int]] = {}
-    for node in ready:
-        rests = [worst.get(target, (0, 0)) for target in node.targets]
-        costs = [
-            outcome.cost + sum(effect.cost for effect in outcome.conditional) + rest[0]
-            for outcome, rest in zip(node.action.outcomes, rests, strict=True)
-        ]
-        worst[node] = (max(costs), 1 + max(depth for _, depth in rests))
-        for source in sources[node]:
-            waiting[source] -= 1
-            if not waiting[source]:
-                ready.append(source)
-    return sorted(ready, key=worst.__getitem__) if len(ready) == len(sources) else []
-
-
-def _by_distance(sources: dict[Node, list[Node]]) -> list[Node]:
-    order = [node for node in sources if len(node.followers()) < len(node.targets)]
-    seen = set(order)
-    for node in order:
-        for source in sources[node]:
-            if source not in seen:
-                seen.add(source)
-                order.append(source)
-    return order
+        for outcome, target in enumerate(node.targets):
+            if target in sources:
+                sources[target].append((node, outcome))
+    return sources

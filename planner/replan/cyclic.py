@@ -8,8 +8,8 @@ node or an older open one, and a node that loses its way is dropped. An edge int
 bet, since that node's condition may still grow. The bets are checked when the part closes.
 """
 
-from planner.replan.controller import Controller, Node, Target
-from planner.replan.matching import ConditionIndex, all_hold
+from planner.replan.controller import Controller, Node, Target, edges_into, settle
+from planner.replan.matching import ConditionIndex
 from planner.replan.regression import literal_in
 from planner.replan.scout import Scout
 from planner.replan.space import Move, Space
@@ -110,7 +110,7 @@ class CyclicSearch:
 
     def _finish(self, node: Node) -> None:
         if self._part_starts[-1] != node.number:
-            if self._is_open(node) and self._strengthen(node):
+            if self._is_open(node) and node.strengthen_all(self._space):
                 self._publish(node)
             return
         part = []
@@ -118,8 +118,8 @@ class CyclicSearch:
             if member.number < node.number:
                 break
             part.append(member)
-        self._settle(part)
-        lost = [(member, k) for member in part for k in self._lost_bets(member)]
+        settle(self._space, part)
+        lost = [(member, k) for member in part for k in member.lost_bets()]
         if not lost:
             self._part_starts.pop()
             self._remove(part)
@@ -133,34 +133,10 @@ class CyclicSearch:
             self._publish(member)
         self._drop({member for member, outcome in lost if outcome == member.intended})
 
-    def _lost_bets(self, node: Node) -> list[int]:
-        return [
-            outcome
-            for outcome, target in enumerate(node.targets)
-            if target is not None and not all_hold(node.successors[outcome], target.condition)
-        ]
-
-    def _strengthen(self, node: Node) -> bool:
-        lost = self._lost_bets(node)
-        grew = [node.strengthen(self._space, k) for k in range(len(node.targets)) if k not in lost]
-        return any(grew)
-
-    def _settle(self, part: list[Node]) -> None:
-        """Regress along every edge until no condition grows."""
-        sources = _sources(part)
-        pending = dict.fromkeys(part)
-        while pending:
-            batch, pending = pending, {}
-            for node in batch:
-                self._space.limits.check()
-                pending.pop(node, None)
-                if self._strengthen(node):
-                    pending.update(dict.fromkeys([source for source, _ in sources[node]]))
-
     def _drop(self, failed: set[Node]) -> None:
         """Drop these nodes, those whose way led through them, and those no longer reached."""
         nodes = list(self._open.values())
-        sources = _sources(nodes)
+        sources = edges_into(nodes)
         doomed = [node for node in nodes if node in failed]
         for node in doomed:
             for source, outcome in sources[node]:
@@ -183,13 +159,3 @@ class CyclicSearch:
         for node in nodes:
             del self._open[node.state]
             self._withdraw(node)
-
-
-def _sources(nodes: list[Node]) -> dict[Target | None, list[tuple[Node, int]]]:
-    """The edges among these nodes, by their target."""
-    sources: dict[Target | None, list[tuple[Node, int]]] = {node: [] for node in nodes}
-    for node in nodes:
-        for outcome, target in enumerate(node.targets):
-            if target in sources:
-                sources[target].append((node, outcome))
-    return sources

@@ -4,11 +4,8 @@
 from heapq import heappop, heappush
 from typing import Any
 
-from planner.model.factored import GroundAction
 from planner.replan.novelty import Novelty
-from planner.replan.space import Move, Space
-
-Option = tuple[GroundAction, int]  # an action and the number of one of its outcomes
+from planner.replan.space import Move, Option, Space
 
 # The queues hold: what the relaxed plan does; anything that gives what the relaxed plan needs;
 # everything; and everything again, for states with a new fact or a new pair of facts.

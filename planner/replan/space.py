@@ -9,8 +9,8 @@ from planner.pddl.relevance import find_relevant
 from planner.replan.regression import Regression, changes_of, literals_of
 from planner.replan.techniques import Techniques
 
-# An action taken in a state, and the number of one of its outcomes.
-Move = tuple[bytes, GroundAction, int]
+Option = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
+Move = tuple[bytes, GroundAction, int]  # an option taken in a state
 
 RISK = 1.0  # in steps
 JITTER = 0.3
@@ -44,12 +44,19 @@ class Space:
         # A step that can slip needs a plan for the slip too, so the heuristic charges more for it.
         risk = RISK if techniques.risk else 0
         self._prices = [1.0 + risk * (len(action.outcomes) > 1) for action in actions]
+        self.options: dict[int, list[Option]] = {}
         self._shuffles = seed << 32
         self.exploration = Exploration(graph, self._prices, True)
         self.goal = (graph.goal,)
         self.regression = Regression(self.ground)
         if seed:
             self.shuffle()
+
+    def options_of(self, action: GroundAction) -> list[Option]:
+        """One for each outcome. A long search queues millions, so each is made only once."""
+        if action.index not in self.options:
+            self.options[action.index] = [(action, k) for k in range(len(action.outcomes))]
+        return self.options[action.index]
 
     def penalise(self, action: GroundAction, steps: float) -> None:
         self._prices[action.index] += steps

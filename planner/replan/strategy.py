@@ -1,6 +1,7 @@
 """The `replan` strategy."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 from planner.errors import UsageError
@@ -8,8 +9,9 @@ from planner.limits import Limits
 from planner.model.factored import FactoredProblem
 from planner.model.problem import Guarantee, Problem
 from planner.plans.plan import Plan
-from planner.replan.controller import Controller, Target, as_rules
+from planner.replan.controller import Controller, Target
 from planner.replan.cyclic import CyclicSearch
+from planner.replan.rules import as_rules
 from planner.replan.scout import Restart, Scout
 from planner.replan.space import Space
 from planner.replan.strong import StrongSearch
@@ -45,14 +47,23 @@ def _attempt_until_done(space: Space) -> Target | None:
     """One unlucky weak plan can need a huge controller, so an attempt that drags on is given up.
 
     The next keeps all that was proved, and is allowed more, so in the end one runs to completion.
+    In between, search over whole states gets as many states as all the attempts have had.
     """
     driver = StrongSearch if space.strong else CyclicSearch
     scout, controller = Scout(space), Controller(space)
     allowance = FIRST_ALLOWANCE if space.techniques.restarts else math.inf
+    spent_on_whole_states = 0
     while True:
         scout.allowance = allowance
-        try:
+        with suppress(Restart):
             return driver(space, controller, scout).run()
-        except Restart:
-            allowance *= 1.5
-            space.shuffle()
+        allowance *= 2
+        if space.techniques.whole_states:
+            from planner.replan.whole_states import search_whole_states
+
+            before = space.limits.generated
+            status = search_whole_states(space, controller, before - spent_on_whole_states)
+            if status is Status.UNSOLVABLE:
+                return None
+            spent_on_whole_states += space.limits.generated - before
+        space.shuffle()

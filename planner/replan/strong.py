@@ -85,6 +85,5 @@ class StrongSearch:
             child = self._push(node.successors[unsolved[0]], cause, len(self._path))
             child.rejoin = node.targets[node.intended]
         else:
-            for outcome in range(len(node.targets)):
-                node.strengthen(self._space, outcome)
+            node.strengthen_all(self._space)
             self._controller.close([node])

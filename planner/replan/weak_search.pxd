@@ -14,7 +14,7 @@ cdef class WeakSearch:
     cdef bytearray useful
     cdef tuple aim
     cdef list havens
-    cdef dict reached_by, estimates
+    cdef dict reached_by, estimates, options
     cdef public tuple enough
     cdef bint cautious
     cdef public bint only_certain

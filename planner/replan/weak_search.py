@@ -6,9 +6,9 @@ from collections.abc import Container
 
 from planner.model.factored import GroundAction, Outcome
 from planner.replan.dead_ends import DeadEnds
-from planner.replan.frontier import Frontier, Option
+from planner.replan.frontier import Frontier
 from planner.replan.matching import ConditionIndex, all_hold
-from planner.replan.space import Move
+from planner.replan.space import Move, Option
 
 UNNEEDED, SERVED, PLANNED = 0, 1, 2
 
@@ -37,6 +37,7 @@ class WeakSearch:
         self.start, self.aim = start, aim
         self.space = space = dead_ends.space
         self.task, self.exploration, self.useful = space.task, space.exploration, space.useful
+        self.options = space.options
         self.cautious = space.strong and space.techniques.caution
         self.only_certain = False
         self.enough: tuple[int, ...] | None = None
@@ -142,8 +143,9 @@ class WeakSearch:
         for action in self.task.actions(state):
             number, count = action.index, len(action.outcomes)
             if self.useful[number] and (count == 1 or not self.only_certain):
+                options = self.options.get(number) or self.space.options_of(action)
                 for outcome in range(count):
-                    option = (action, outcome)
+                    option = options[outcome]
                     every.append(option)
                     merit = self._merit(number, action.outcomes[outcome])
                     if merit == PLANNED:
