@@ -13,7 +13,7 @@ from typing import Any
 from planner.alarm import interrupting
 from planner.errors import LimitReached
 from planner.limits import Limits
-from planner.model.factored import FactoredProblem, holds
+from planner.model.factored import FactoredProblem, literal_in
 from planner.model.problem import Guarantee, Problem
 from planner.plans.wording import action_text, brief_state, counted, literal_text, printable
 from planner.search import frontier, labelling
@@ -179,9 +179,7 @@ class _Facts:
         sets = [set(self._task.true_facts(state)) for state in outcomes]
         varying = set.union(*sets) - set.intersection(*sets)
         literals = [
-            2 * fact + (not holds(outcome, 2 * fact))
-            for fact in varying
-            if fact < self._ground.basic_count
+            literal_in(outcome, fact) for fact in varying if fact < self._ground.basic_count
         ]
         literals.sort(key=lambda literal: (literal & 1, literal))
         return " and ".join(map(self._text, literals[:MOST_FACTS]))

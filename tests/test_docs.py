@@ -11,6 +11,8 @@ from types import ModuleType
 import pytest
 from click.testing import CliRunner
 
+import domains
+import planner
 from planner.cli import COMMANDS, main
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -78,3 +80,9 @@ def test_links_lead_somewhere(path):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", path.read_text("utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
     assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def test_the_api_page_names_every_export():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    exports = [*planner.__all__, *domains.__all__]
+    assert [name for name in exports if not re.search(rf"`{name}\b", page)] == []

@@ -122,3 +122,13 @@ class FactoredProblem(Problem[bytes, GroundAction]):
 
 def holds(state: bytes, literal: int) -> bool:
     return (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 != literal & 1
+
+
+def literal_in(state: bytes, fact: int) -> int:
+    """The literal of this fact that holds."""
+    return 2 * fact + (not holds(state, 2 * fact))
+
+
+def literals_of(change: Outcome | Effect) -> list[int]:
+    """What the adds and deletes make true."""
+    return [2 * fact for fact in change.adds] + [2 * fact + 1 for fact in change.deletes]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from planner.limits import Limits
-from planner.model.factored import Condition, GroundTask
+from planner.model.factored import Condition, GroundTask, literals_of
 
 
 def fixed_facts(task: GroundTask, limits: Limits) -> dict[int, bool]:
@@ -17,19 +17,15 @@ def fixed_facts(task: GroundTask, limits: Limits) -> dict[int, bool]:
         limits.check()
         sure: list[int] = []
         for outcome in action.outcomes:
-            sure += _literals(outcome.adds, outcome.deletes)
+            sure += literals_of(outcome)
             for effect in outcome.conditional:
                 condition = action.precondition + effect.condition
-                rules.append((condition, _literals(effect.adds, effect.deletes)))
+                rules.append((condition, literals_of(effect)))
         rules.append((action.precondition, sure))
     possible = _closure(start, rules, limits)
     certain = {literal for literal in start if literal ^ 1 not in possible}
     certain = _closure(certain, axioms, limits)
     return {x >> 1: not x & 1 for x in certain if x >> 1 < task.named_count}
-
-
-def _literals(adds: tuple[int, ...], deletes: tuple[int, ...]) -> list[int]:
-    return [2 * fact for fact in adds] + [2 * fact + 1 for fact in deletes]
 
 
 def _closure(

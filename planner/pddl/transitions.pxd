@@ -1,7 +1,7 @@
 cimport cython
 
 @cython.locals(literal=int)
-cpdef bint satisfies(bytes state, tuple condition) except -1
+cpdef bint satisfies(bytes state, condition) except -1
 
 @cython.locals(position=Py_ssize_t, byte=int, fact=Py_ssize_t)
 cpdef list true_facts(bytes state)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 from planner.limits import Limits
-from planner.model.factored import Condition, GroundAction, GroundTask, Outcome
+from planner.model.factored import GroundAction, GroundTask, Outcome
 
 
-def satisfies(state: bytes, condition: Condition) -> bool:
+def satisfies(state: bytes, condition: Iterable[int]) -> bool:
     for literal in condition:
         if (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
             return False

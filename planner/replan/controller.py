@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from planner.model.factored import GroundAction
-from planner.replan.matching import ConditionIndex, all_hold
+from planner.pddl.transitions import satisfies
+from planner.replan.matching import ConditionIndex
 from planner.replan.space import Space
 
 
@@ -49,7 +50,7 @@ class Node(Target):
         return [
             outcome
             for outcome, target in enumerate(self.targets)
-            if target is not None and not all_hold(self.successors[outcome], target.condition)
+            if target is not None and not satisfies(self.successors[outcome], target.condition)
         ]
 
     def strengthen_all(self, space: Space) -> bool:

@@ -8,9 +8,9 @@ node or an older open one, and a node that loses its way is dropped. An edge int
 bet, since that node's condition may still grow. The bets are checked when the part closes.
 """
 
+from planner.model.factored import literal_in
 from planner.replan.controller import Controller, Node, Target, edges_into, settle
 from planner.replan.matching import ConditionIndex
-from planner.replan.regression import literal_in
 from planner.replan.scout import Scout
 from planner.replan.space import Move, Space
 

@@ -7,10 +7,9 @@ precondition, a clause, so the heuristic plans for it: it fetches the key before
 
 from functools import cached_property
 
-from planner.model.factored import GroundAction
+from planner.model.factored import GroundAction, literals_of
 from planner.replan.matching import any_holds
 from planner.replan.mutexes import Mutexes
-from planner.replan.regression import literals_of
 from planner.replan.relaxed_dead_ends import Rescues
 from planner.replan.space import Move, Space
 

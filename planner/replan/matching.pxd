@@ -16,7 +16,4 @@ cdef class ConditionIndex:
 cdef inline bint _holds(const unsigned char *bits, int literal) noexcept
 
 @cython.locals(bits=cython.p_uchar, literal=int)
-cpdef bint all_hold(bytes state, condition) except -1
-
-@cython.locals(bits=cython.p_uchar, literal=int)
 cpdef bint any_holds(bytes state, clause) except -1

@@ -61,17 +61,9 @@ def _holds(bits: bytes, literal: int) -> bool:
     return (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 != literal & 1
 
 
-def all_hold(state: bytes, condition: Iterable[int]) -> bool:
-    bits = state
-    for literal in condition:  # noqa: SIM110 (a generator would not compile to a C loop)
-        if not _holds(bits, literal):
-            return False
-    return True
-
-
 def any_holds(state: bytes, clause: Iterable[int]) -> bool:
     bits = state
-    for literal in clause:  # noqa: SIM110
+    for literal in clause:  # noqa: SIM110 (a generator would not compile to a C loop)
         if _holds(bits, literal):
             return True
     return False

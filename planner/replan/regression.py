@@ -6,8 +6,8 @@ derived fact leaves a choice, the state decides, which keeps the result a conjun
 
 from collections.abc import Iterable, Set
 
-from planner.model.factored import Condition, Effect, GroundTask, Outcome, holds
-from planner.replan.matching import all_hold
+from planner.model.factored import Condition, GroundTask, Outcome, holds, literals_of
+from planner.pddl.transitions import satisfies
 
 
 class Regression:
@@ -27,7 +27,7 @@ class Regression:
             return needed
         reasons: list[int] = []
         for effect in outcome.conditional:
-            if all_hold(state, effect.condition):
+            if satisfies(state, effect.condition):
                 if not needed.isdisjoint(literals_of(effect)):
                     needed.difference_update(literals_of(effect))
                     reasons += effect.condition
@@ -62,7 +62,7 @@ class Regression:
         heads, seen, candidates = [literal], {literal}, []
         for head in heads:
             for body in self._bodies[head]:
-                if all_hold(state, body):
+                if satisfies(state, body):
                     premises = [part for part in body if part in self._bodies]
                     candidates.append((head, body, premises))
                     heads += [part for part in premises if part not in seen and part not in proofs]
@@ -73,19 +73,6 @@ class Regression:
                     proofs[head] = body
 
 
-def literals_of(change: Outcome | Effect) -> list[int]:
-    return [2 * fact for fact in change.adds] + [2 * fact + 1 for fact in change.deletes]
-
-
-def changes_of(outcome: Outcome) -> tuple[Outcome | Effect, ...]:
-    return (outcome, *outcome.conditional)
-
-
 def failing(condition: Condition, state: bytes) -> int:
     """A literal that holds and contradicts the condition."""
     return next(literal ^ 1 for literal in condition if not holds(state, literal))
-
-
-def literal_in(state: bytes, fact: int) -> int:
-    """The literal of this fact that holds."""
-    return 2 * fact + (not holds(state, 2 * fact))

@@ -1,12 +1,12 @@
 """The task as every part of the replanner sees it."""
 
 from planner.limits import Limits
-from planner.model.factored import FactoredProblem, GroundAction, Outcome
+from planner.model.factored import Effect, FactoredProblem, GroundAction, Outcome, literals_of
 from planner.model.problem import Guarantee
 from planner.pddl.exploration import Exploration
 from planner.pddl.relaxed_graph import RelaxedGraph
 from planner.pddl.relevance import find_relevant
-from planner.replan.regression import Regression, changes_of, literals_of
+from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
 
 Option = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
@@ -72,7 +72,8 @@ class Space:
             self.exploration.prices[number] = price + JITTER * noise()
 
     def _gains(self, action: GroundAction, outcome: Outcome) -> bool:
-        for change in changes_of(outcome):
+        changes: list[Outcome | Effect] = [outcome, *outcome.conditional]
+        for change in changes:
             for literal in literals_of(change):
                 if self.relevant[literal] and literal not in action.precondition:
                     return True

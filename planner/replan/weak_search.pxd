@@ -2,7 +2,7 @@ cimport cython
 
 from planner.pddl.exploration cimport Exploration
 from planner.replan.frontier cimport Frontier
-from planner.replan.matching cimport ConditionIndex, all_hold
+from planner.replan.matching cimport ConditionIndex
 
 cdef int UNNEEDED, SERVED, PLANNED
 

@@ -5,9 +5,10 @@ import math
 from collections.abc import Container
 
 from planner.model.factored import GroundAction, Outcome
+from planner.pddl.transitions import satisfies
 from planner.replan.dead_ends import DeadEnds
 from planner.replan.frontier import Frontier
-from planner.replan.matching import ConditionIndex, all_hold
+from planner.replan.matching import ConditionIndex
 from planner.replan.space import Move, Option
 
 UNNEEDED, SERVED, PLANNED = 0, 1, 2
@@ -127,7 +128,7 @@ class WeakSearch:
         self.reached_by[state] = move
         self.space.limits.check(0, 1)
         self.arrived = state != self.start and self._arrives(state)
-        if self.arrived or (self.enough is not None and all_hold(state, self.enough)):
+        if self.arrived or (self.enough is not None and satisfies(state, self.enough)):
             self.end = state
             return
         estimate = self._estimate(state)

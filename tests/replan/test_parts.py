@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planner import Limits, parse_pddl
-from planner.model.factored import holds
+from planner.model.factored import holds, literal_in
 from planner.replan.matching import ConditionIndex
 from planner.replan.mutexes import Mutexes
-from planner.replan.regression import Regression, literal_in
+from planner.replan.regression import Regression
 from tests.support.random_worlds import random_world
 
 
