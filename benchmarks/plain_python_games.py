@@ -2,11 +2,17 @@
 
 Both solve each position through the very same rule methods, and easyAI gets `unmake_move`, so it
 copies nothing. The second comparison tells both that nothing beats a win: `utility_bounds` for us,
-`win_score` for easyAI. Times are CPU, the best of a few runs.
+`win_score` for easyAI. Times are CPU, the best of a few runs. "Rules alone" is what our search's
+calls to the rule methods take when they are replayed with no search around them.
 """
 
 import argparse
+import copy
+from collections import deque
+from functools import partial
+from itertools import starmap
 from math import inf
+from operator import call
 from time import process_time
 
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
@@ -122,6 +128,23 @@ def theirs(game, bounded):
     return game.initial[1] * ((player.alpha > 0) - (player.alpha < 0))
 
 
+def rule_calls(game, bounded):
+    calls, spy = [], copy.copy(game)
+
+    def note(*request):
+        calls.append(request)
+        return call(*request)
+
+    for rule in "to_move", "actions", "result", "is_terminal", "utility":
+        setattr(spy, rule, partial(note, getattr(game, rule)))
+    ours(spy, bounded)
+    return calls
+
+
+def replay(calls):
+    deque(starmap(call, calls), maxlen=0)
+
+
 def timed(repeats, solve, *arguments):
     best = inf
     for _ in range(repeats):
@@ -137,13 +160,14 @@ def main():
     repeats = parser.parse_args().repeats
     for bounded in False, True:
         title = "with bounds" if bounded else "no hooks"
-        print(f"{title:<29} {'ours, ms':>9} {'easyAI, ms':>11} {'speed-up':>9}")
+        print(f"{title:<29} {'ours, ms':>9} {'easyAI, ms':>11} {'speed-up':>9}  rules alone, ms")
         for name, game in GAMES.items():
             value, mine = timed(repeats, ours, game, bounded)
             their_value, peer = timed(repeats, theirs, game, bounded)
             if value != their_value:
                 raise SystemExit(f"{name}: the values differ: {value} and {their_value}")
-            print(f"{name:<29} {mine:>9.1f} {peer:>11.1f} {peer / mine:>9.2f}")
+            _, rules = timed(repeats, replay, rule_calls(game, bounded))
+            print(f"{name:<29} {mine:>9.1f} {peer:>11.1f} {peer / mine:>9.2f} {rules:>16.1f}")
         print()
 
 
