@@ -4,7 +4,9 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import chess
 
-from domains.chess.layout import FEATURES, ORDERINGS, Layout
+from domains.chess.cells import move_of
+from domains.chess.cursor import ChessCursor
+from domains.chess.layout import FEATURES, HALF_A_WIN, ORDERINGS, Layout
 from domains.chess.notation import playable, read_move, split_position
 from domains.chess.state import ChessState
 from domains.evaluation import SquashedFeatures
@@ -21,11 +23,11 @@ class Chess(Game[ChessState, chess.Move]):
     `start` is anything that `parse` reads, or a `chess.Board`. `ordering` names the kinds of move
     that `order` knows: "captures" go first, then "threats", then "forward" moves, and "backward"
     moves last. `quiescence` follows, past a cut-off, likely mates and the captures and
-    promotions that lose nothing.
+    promotions that lose nothing, and every answer to a check.
     """
 
     utility_bounds = (-1, 1)
-    evaluate = SquashedFeatures(_measure, FEATURES, half=4)
+    evaluate = SquashedFeatures(_measure, FEATURES, HALF_A_WIN)
 
     def __init__(
         self,
@@ -65,8 +67,14 @@ class Chess(Game[ChessState, chess.Move]):
     def noisy_actions(self, state: ChessState) -> list[chess.Move]:
         if not self._quiescence:
             return []
-        moves = (chess.Move(*found[1:]) for found in Layout(state.position).noisy_moves())
+        moves = map(move_of, Layout(state.position).noisy_moves())
         return [move for move in moves if state.is_legal(move)]
+
+    def must_respond(self, state: ChessState) -> bool:
+        return self._quiescence and Layout(state.position).in_check()
+
+    def cursor(self, state: ChessState) -> ChessCursor:
+        return ChessCursor(state, self._kinds, self._quiescence)
 
     def state_of(self, board: chess.Board) -> ChessState:
         """The state of a python-chess board, with the history in its move stack."""

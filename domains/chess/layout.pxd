@@ -12,14 +12,15 @@ cdef int[::1] WORTH, RAYS, JUMPS
 cpdef bytes position_of(board)
 
 cdef int cell_of(int square) noexcept
-cdef int square_of(int cell) noexcept
 @cython.locals(file=int, rank=int)
 cdef int centrality(int cell) noexcept
 cdef int distance(int first, int second) noexcept
 cdef int own_rank(int cell, int side) noexcept
 
+@cython.final
 cdef class Layout:
-    cdef bytearray cells, reached
+    cdef bytearray memory
+    cdef unsigned char[::1] cells, reached
     cdef int side
 
     @cython.locals(piece=int, kind=int, count=int, index=int, step=int, target=int)
@@ -28,9 +29,10 @@ cdef class Layout:
     cdef int cheapest_attacker(self, int target, int side) except -2
     @cython.locals(piece=int, victim=int, gain=int, reply=int)
     cdef int exchange(self, int origin, int target) except? -99999
-    @cython.locals(cell=int)
+    @cython.locals(cell=int, step=int)
     cdef int king(self, int side) except -1
-    @cython.locals(origin=int, target=int, index=int, piece=int, victim=int, rank=int, king=int)
+    cpdef bint in_check(self) except -1
+    @cython.locals(origin=int, target=int, index=int, piece=int, victim=int, promotion=int, king=int)
     cpdef list noisy_moves(self)
     @cython.locals(king=int, origin=int, piece=int, needed=bint, index=int)
     cpdef bint surely_has_move(self) except -1
@@ -40,6 +42,8 @@ cdef class Layout:
         king=int, index=int, origin=int, target=int, priority=int, count=cython.longlong
     )
     cpdef list ordered(self, moves, int kinds)
+    @cython.locals(king=int, points=int, group=int, gains=bint)
+    cdef double priority(self, int move, int kinds)
     @cython.locals(
         piece=int, victim=int, gain=int, advance=int, promise=int, threat=int, attacker=int
     )

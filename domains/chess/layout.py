@@ -1,24 +1,30 @@
 # cython: wraparound=False, initializedcheck=False, cdivision=True
 """Who attacks what on a chess board: the knowledge behind ordering, quiescence and evaluation.
 
-A cell is `16 * rank + file`, so that a step off any edge sets a bit of `OFF_BOARD`. Pins are
-ignored in exchanges: they are advice, and legality is left to python-chess.
+Pins are ignored in exchanges: they are advice, and legality is checked elsewhere.
 """
 
 from array import array
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    import chess
+import chess
 
-EMPTY, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
-BLACK = 8  # a piece is its kind plus its side, 0 or BLACK
-KIND = 7
-OFF_BOARD = 0x88
-TURN_CELL, CASTLING_CELL, EN_PASSANT_CELL = 8, 9, 11  # in the unused half of the first rank
-
-CASTLING_RIGHTS = slice(CASTLING_CELL, CASTLING_CELL + 2)
+from domains.chess.cells import (
+    BISHOP,
+    BLACK,
+    CASTLING_CELL,
+    EMPTY,
+    EN_PASSANT_CELL,
+    KIND,
+    KING,
+    KNIGHT,
+    OFF_BOARD,
+    PAWN,
+    QUEEN,
+    ROOK,
+    TURN_CELL,
+)
 
 WORTH = array("i", [0, 100, 320, 330, 500, 950, 5000])
 RAYS = array("i", [15, 17, -15, -17, 1, 16, -1, -16])  # a bishop's, then a rook's
@@ -40,10 +46,11 @@ FEATURES = {
     "king shelter": 0.12,
     "king activity": 0.1,
 }
+HALF_A_WIN = 4  # the lead, in pawns, that is evaluated as 0.5
 FULL_ARMY = 6000  # about what both sides start with, pawns and kings aside
 
 
-def position_of(board: "chess.Board") -> bytes:
+def position_of(board: chess.Board) -> bytes:
     """The cells, with the turn and the rights: equal exactly when one repeats the other."""
     cells = bytearray(120)
     black = board.occupied_co[False]
@@ -70,12 +77,24 @@ def position_of(board: "chess.Board") -> bytes:
     return bytes(cells)
 
 
+def key_after(
+    before: tuple[Any, ...], position: bytes, resets_clock: bool, same_rights: bool
+) -> tuple[Any, ...]:
+    """The count toward the fifty-move rule, then the positions that can come back, newest first."""
+    if resets_clock:
+        return 0, position
+    return (before[0] + 1, position) + (before[1:] if same_rights else ())
+
+
+def drawn_by_history(key: tuple[Any, ...]) -> str:
+    """The rule that draws the game, or ""."""
+    if key[0] >= 100:
+        return "the fifty-move rule"
+    return "threefold repetition" if len(key) > 9 and key.count(key[1]) >= 3 else ""
+
+
 def cell_of(square: int) -> int:
     return square + (square & 56)
-
-
-def square_of(cell: int) -> int:
-    return (cell + (cell & 7)) >> 1
 
 
 def centrality(cell: int) -> int:
@@ -98,7 +117,8 @@ class Layout:
     """A scratch copy of a position."""
 
     def __init__(self, position: bytes) -> None:
-        self.cells = bytearray(position)
+        self.memory = bytearray(position)
+        self.cells = self.memory  # compiled, this is a faster view of the same bytes
         self.side = self.cells[TURN_CELL]
         self.reached = bytearray(28)
 
@@ -159,10 +179,14 @@ class Layout:
         return gain
 
     def king(self, side: int) -> int:
-        for cell in range(120):
+        for step in range(120):
+            cell = 119 - step if side else step
             if self.cells[cell] == KING + side and not cell & OFF_BOARD:
                 return cell
         raise ValueError("a king is missing")
+
+    def in_check(self) -> bool:
+        return self.cheapest_attacker(self.king(self.side), self.side ^ BLACK) >= 0
 
     def surely_has_move(self) -> bool:
         """Whether a piece that the king can do without has an empty cell to go to."""
@@ -179,34 +203,34 @@ class Layout:
                     return True
         return False
 
-    def noisy_moves(self) -> list[tuple[int, int, int, int | None]]:
-        """(rank, from, to, promotion) of likely mates, and of captures and promotions that lose
-        nothing, best first.
+    def noisy_moves(self) -> list[int]:
+        """Likely mates, and captures and promotions that lose nothing, best first.
+
+        Even a search with no ordering needs that order, or its quiescence would not end in time.
         """
-        found: list[tuple[int, int, int, int | None]] = []
+        found = []
         king = self.king(self.side ^ BLACK)
         for origin in range(120):
             piece = self.cells[origin]
             if not piece or origin & OFF_BOARD or piece & BLACK != self.side:
                 continue
-            promotion = None
+            promotion = EMPTY
             if piece & KIND == PAWN and own_rank(origin, self.side) == 6:
                 promotion = QUEEN
                 target = origin + (-16 if self.side else 16)
                 if not self.cells[target] and self.exchange(origin, target) >= 0:
-                    found.append((-WORTH[QUEEN], square_of(origin), square_of(target), promotion))
+                    found.append((-QUEEN, PAWN, origin | target << 7 | promotion << 14))
             for index in range(self.reach(origin)):
                 target = self.reached[index]
                 victim = self.cells[target]
                 if piece & KIND == PAWN and target == self.cells[EN_PASSANT_CELL] > 0:
                     victim = piece ^ BLACK
                 if victim and victim & BLACK != self.side and self.exchange(origin, target) >= 0:
-                    rank = (piece & KIND) - WORTH[victim & KIND]
-                    found.append((rank, square_of(origin), square_of(target), promotion))
+                    found.append((-(victim & KIND), piece, origin | target << 7 | promotion << 14))
                 elif not victim and piece & KIND != PAWN and self._traps(origin, target, king):
-                    found.append((-WORTH[KING], square_of(origin), square_of(target), None))
+                    found.append((-KING, piece, origin | target << 7))
         found.sort()
-        return found
+        return [entry[2] for entry in found]
 
     def _traps(self, origin: int, target: int, king: int) -> bool:
         """Whether the quiet move gives a check that the king can neither flee nor answer."""
@@ -225,7 +249,7 @@ class Layout:
         self.cells[origin], self.cells[target], self.cells[king] = piece, EMPTY, KING + enemy
         return trapped
 
-    def ordered(self, moves: Sequence["chess.Move"], kinds: int) -> list["chess.Move"]:
+    def ordered(self, moves: Sequence[chess.Move], kinds: int) -> list[chess.Move]:
         """The moves by those `ORDERINGS` whose bits are in `kinds`; otherwise as they came."""
         king = self.king(self.side ^ BLACK)
         ranked, count = [], len(moves)
@@ -235,6 +259,15 @@ class Layout:
             ranked.append(index - priority * count)
         ranked.sort()
         return [moves[entry % len(moves)] for entry in ranked]
+
+    def priority(self, move: int, kinds: int) -> float:
+        """The same order, scaled so that history can lift a quiet move, but not past a gain."""
+        king = self.king(self.side ^ BLACK)
+        points = self._priority(move & 127, move >> 7 & 127, move >> 14, king, kinds)
+        group = (points + 3 * CLASS_GAP // 2) // CLASS_GAP - 1
+        points -= group * CLASS_GAP
+        gains = group == 3 and points > 0
+        return gains + 0.1 * group + 0.05 * points / (abs(points) + 200.0)
 
     def _priority(self, origin: int, target: int, promotion: int, king: int, kinds: int) -> int:
         piece, victim = self.cells[origin], self.cells[target]

@@ -3,7 +3,7 @@
 import attrs
 import chess
 
-from domains.chess.layout import CASTLING_RIGHTS, Layout, position_of
+from domains.chess.layout import Layout, drawn_by_history, key_after, position_of
 
 RECENT_MOVES = 8
 
@@ -33,14 +33,11 @@ class ChessState:
         self._ending = None
         self.recent_moves = recent_moves
         self.position = position = position_of(board)
-        if (
-            before is not None
-            and board.halfmove_clock
-            and before.position[CASTLING_RIGHTS] == position[CASTLING_RIGHTS]
-        ):
-            self.key = (board.halfmove_clock, position, *before.key[1:])
-        else:
+        if before is None:
             self.key = (board.halfmove_clock, position)
+        else:
+            same_rights = before._board.castling_rights == board.castling_rights
+            self.key = key_after(before.key, position, not board.halfmove_clock, same_rights)
 
     @property
     def board(self) -> chess.Board:
@@ -74,10 +71,8 @@ class ChessState:
         board = self._board
         if not (Layout(self.position).surely_has_move() or any(board.generate_legal_moves())):
             return "checkmate" if board.is_check() else "stalemate"
-        if board.halfmove_clock >= 100:
-            return "the fifty-move rule"
-        if len(self.key) > 9 and self.key.count(self.position) >= 3:
-            return "threefold repetition"
+        if rule := drawn_by_history(self.key):
+            return rule
         if not (board.pawns or board.rooks or board.queens) and board.is_insufficient_material():
             return "insufficient material"
         return ""

@@ -21,6 +21,7 @@ from planner.search.conformance import Checked
 _ROUNDING = 1e-9
 _MOST_ACTIONS = 1_000_000
 _LONGEST_GAME = 2_000
+_NODES_A_STATE = 60  # on average, for the searches that hold a cursor against the rules
 _AGREE = "make the cursor follow the same rules"
 
 
@@ -57,6 +58,7 @@ class _Inspector:
     def __init__(self, game: Game[Any, Any], rng: Random) -> None:
         self.game, self.rng = game, rng
         self.floor, self.ceiling = contract.utility_bounds(game)
+        self.spare_nodes = 0
         self.states: dict[Hashable, Any] = {}
         self.values: dict[Hashable, float] = {}
         self.children: dict[Hashable, list[tuple[Hashable, float]]] = {}
@@ -184,13 +186,22 @@ class _Inspector:
         for rule in ("is_terminal", "utility" if over else "to_move"):
             if getattr(cursor, rule)() != getattr(game, rule)(state):
                 raise _fault(f"the cursor's {rule} differs from the game's", state, _AGREE)
-        if over or not contract.defines(game, "evaluate"):
+        self.spare_nodes += _NODES_A_STATE
+        if over or self.spare_nodes < 0 or not contract.defines(game, "evaluate"):
             return
         without = copy.copy(game)
         vars(without)["cursor"] = lambda _: None
-        fast, plain = (decide(g, state, "minimax", depth=2, table=False) for g in (game, without))
-        if fast.stats.nodes != plain.stats.nodes or not math.isclose(fast.value, plain.value):
-            raise _fault("the cursor's moves or estimates differ from the game's", state, _AGREE)
+        for algorithm, depth, quiescence in ("minimax", 2, False), ("alphabeta", 1, True):
+            fast, plain = (
+                decide(form, state, algorithm, depth, table=False, quiescence=quiescence)
+                for form in (game, without)
+            )
+            self.spare_nodes -= plain.stats.nodes
+            # With pruning, the count depends on the order of the moves.
+            same_moves = quiescence or fast.stats.nodes == plain.stats.nodes
+            if not (same_moves and math.isclose(fast.value, plain.value, abs_tol=1e-12)):
+                fault = "the cursor's moves or estimates differ from the game's"
+                raise _fault(fault, state, _AGREE)
 
     def check_values(self) -> None:
         """Back values up from the finished games, and hold the keys and bounds against them."""

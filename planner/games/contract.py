@@ -33,7 +33,7 @@ def utility_bounds(game: Game[Any, Any]) -> tuple[float, float]:
         return -math.inf, math.inf
     try:
         floor, ceiling = map(float, game.utility_bounds)
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         floor = ceiling = math.nan
     if not floor <= ceiling:
         raise ModelError(
@@ -61,7 +61,12 @@ def checked_player(player: Any, state: object) -> Player:
 def checked_number(value: Any, hook: str, state: object) -> float:
     if not hasattr(value, "__float__"):
         raise ModelError(f"{hook} returned {value!r} in the state {state!r}: return a number")
-    return float(value)
+    try:
+        return float(value)
+    except (OverflowError, TypeError, ValueError) as error:
+        raise ModelError(
+            f"{hook} returned no usable number in the state {state!r}: {error}"
+        ) from None
 
 
 def checked_actions(game: Game[Any, Any], state: object) -> list[Any]:

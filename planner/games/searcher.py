@@ -16,7 +16,7 @@ from planner.search.alphabeta import FASTEST, AlphaBeta, Frame, Score
 MOST_BISECTIONS, MOST_STEPS = 16, 5  # before a wide window settles what is left
 RULES = (
     *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
-    *("key", "order", "noisy_actions", "value_bounds"),
+    *("key", "order", "noisy_actions", "must_respond", "value_bounds"),
 )
 
 
@@ -76,7 +76,7 @@ class Searcher:
         line = _unrolled(root.line)[:longest]
         if settings.uses_utility_bounds or settings.uses_value_bounds or settings.table_size:
             with contextlib.suppress(LimitReached):
-                self._extend(line, longest, Score(value, pace), depth, limits)
+                self._extend(line, longest, Score(value, pace, exact), depth, limits)
         reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
         return Finding(value, exact, final, tuple(line), reached, trace)
 
@@ -103,24 +103,30 @@ class Searcher:
         self, line: list[Any], longest: int, score: Score, depth: int, limits: Limits
     ) -> None:
         """A line stops where a stored bound answered. Ask from there which move keeps the value."""
-        game, state, played = self.game, self.state, 0
+        game, state, played, left, free = self.game, self.state, 0, depth, False
         value, pace, root_move = score.value, score.pace, self.tree.root_move
         try:
             while played < len(line) < longest:
                 for action in line[played:]:
+                    free = self.settings.responds and not free and game.must_respond(state)
+                    left -= not (free or depth == UNLIMITED)
                     state = game.result(state, action)
                 played = len(line)
                 if game.is_terminal(state) or game.to_move(state) == Player.CHANCE:
                     return
                 side = int(game.to_move(state))
                 wanted = Score(value, pace and pace + (played if pace > 0 else -played))
-                short = Score(value, wanted.pace - side)
-                left = depth if depth == UNLIMITED else depth - played
-                self.tree.start(self._cursor(state), left, limits)
-                self.tree.root_move = -1
-                root = self._core.search(*((short, wanted) if side > 0 else (wanted, short)))
-                if side * root.best.value >= side * value:
-                    line += _unrolled(root.line)[: longest - played]
+                worst = self.settings.floor if side > 0 else self.settings.ceiling
+                needs_proof = score.proved and value != worst
+                # The first window stops at any move that reaches the value, even by an estimate.
+                for beyond in (0, side) if needs_proof else (0,):
+                    window = Score(value, wanted.pace - side), Score(value, wanted.pace + beyond)
+                    self.tree.start(self._cursor(state), left, limits)
+                    self.tree.root_move = -1
+                    root = self._core.search(*window[::side])
+                    if side * root.best.value >= side * value and root.best.proved >= needs_proof:
+                        line += _unrolled(root.line)[: longest - played]
+                        break
         finally:
             self.tree.root_move = root_move
 

@@ -52,7 +52,8 @@ class Settings:
         # cannot see for a draw. One that was given a depth calls `evaluate`, and gets its error.
         has_evaluation = contract.defines(game, "evaluate")
         self.evaluates = has_evaluation or not unlimited
-        self.quiesces = quiescence and contract.defines(game, "noisy_actions")
+        self.responds = quiescence and contract.defines(game, "must_respond")
+        self.quiesces = self.responds or (quiescence and contract.defines(game, "noisy_actions"))
         if unlimited:
             self.deepens = timed
         else:

@@ -29,6 +29,7 @@ cdef class StateCursor(Cursor):
     @cython.locals(move=int)
     cpdef list_moves(self, Moves moves, bint selective)
     cpdef list_noisy_moves(self, Moves moves)
+    cpdef bint must_respond(self)
     @cython.locals(move=int)
     cdef _offer(self, Moves moves, actions)
     cpdef play(self, int move)

@@ -80,8 +80,8 @@ class StateCursor(Cursor):
         return self._number(self._game.evaluate(self._here.state), "evaluate")
 
     def _number(self, value: Any, hook: str) -> float:
-        if type(value) is int or type(value) is float:
-            return float(value)
+        if type(value) is float:
+            return value
         return checked_number(value, hook, self._here.state)
 
     def list_moves(self, moves: Moves, selective: bool) -> None:
@@ -95,6 +95,9 @@ class StateCursor(Cursor):
 
     def list_noisy_moves(self, moves: Moves) -> None:
         self._offer(moves, self._game.noisy_actions(self._here.state))
+
+    def must_respond(self) -> bool:
+        return bool(self._game.must_respond(self._here.state))
 
     def _offer(self, moves: Moves, actions: Any) -> None:
         self._here.actions = [] if actions is None else list(actions)

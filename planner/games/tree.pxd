@@ -15,6 +15,7 @@ cdef double _INFINITY
 cdef class Visit:
     cdef int depth, run, move, place, first, sort_at, store_as
     cdef unsigned long long code
+    cdef bint free
     cdef object key
     cdef long long nodes_before
 
@@ -26,7 +27,7 @@ cdef class GameTree(Tree):
     cdef readonly long long nodes, leaves
     cdef readonly bint met_chance
     cdef double _floor, _ceiling, _draw
-    cdef bint _prunes, _quick, _evaluates, _quiesces, _scouts, _star2, _caches_leaves
+    cdef bint _prunes, _quick, _evaluates, _quiesces, _responds, _scouts, _star2, _caches_leaves
     cdef bint _uses_utility_bounds, _uses_value_bounds
     cdef long long _probes, _probe_cuts, _probe_chances, _clock_mask
     cdef Table _table
@@ -41,8 +42,9 @@ cdef class GameTree(Tree):
     @cython.locals(cursor=Cursor, visit=Visit, table_first=bint, hint=int)
     cpdef enter(self, Frame frame)
     cdef _count_node(self)
-    @cython.locals(cursor=Cursor, visit=Visit)
+    @cython.locals(visit=Visit, side=int)
     cdef _open(self, Frame frame, int hint)
+    cdef _list_moves(self, Frame frame, int side)
     cdef double _checked(self, double value, str hook)
     cdef int _pace(self, double value, int ply) noexcept
     @cython.locals(lower=double, upper=double)

@@ -28,7 +28,8 @@ class Visit:
 
     def __init__(self) -> None:
         self.depth = 0  # plies left; below 0 in quiescence search
-        self.run = 0  # chance events in a row just before this node
+        self.run = 0  # steps in a row, just before this node, that cost no depth
+        self.free = False  # whether this node's moves cost none
         self.move = -1  # that led here
         self.place = 0  # and where it is on the stack
         self.first = 0  # where this node's moves start on the stack
@@ -51,6 +52,7 @@ class GameTree(Tree):
         self._floor, self._ceiling, self._draw = settings.floor, settings.ceiling, settings.draw
         self._prunes, self._quick = settings.prunes, settings.quick
         self._evaluates, self._quiesces = settings.evaluates, settings.quiesces
+        self._responds = settings.responds
         self._uses_utility_bounds = settings.uses_utility_bounds
         self._uses_value_bounds = settings.uses_value_bounds
         self._scouts, self._star2 = settings.scouts, settings.star2
@@ -61,7 +63,7 @@ class GameTree(Tree):
         self._on_path: set[Hashable] | None = set() if settings.refuses_repeats else None
         self._limits = limits
         # A hook written in Python may be slow, so then the clock is read at every node.
-        self._clock_mask = 0 if settings.keyed else 63
+        self._clock_mask = 0 if settings.keyed and limits.deadline < inf else 63
         self._moves = Moves()
         self._visit = Visit()
         self._visits = [self._visit]
@@ -71,7 +73,7 @@ class GameTree(Tree):
         """Get ready to search from this position. The table and the history carry over."""
         self.cursor, self._limits = cursor, limits
         self._visit = self._visits[0]
-        self._visit.depth = depth
+        self._visit.depth, self._visit.free = depth, False
         self._moves.size = 0
 
     def deepest_ply(self) -> int:
@@ -115,14 +117,12 @@ class GameTree(Tree):
                 allow_interrupt()
 
     def _open(self, frame: Frame, hint: int) -> None:
-        cursor, visit = self.cursor, self._visit
-        side = cursor.to_move()
-        cursor.list_moves(self._moves, self._uses_value_bounds)
-        if self._moves.size == visit.first:
-            raise contract.no_moves(cursor.describe())
-        frame.open(side, self._moves.size - visit.first)
+        visit, side = self._visit, self.cursor.to_move()
+        self._list_moves(frame, side)
         visit.store_as = self._table_depth()
         self._mark_path()
+        # An answer to a threat is free, but not two in a row, so that the search ends.
+        visit.free = side == 0 or (self._responds and not visit.run and self.cursor.must_respond())
         if side == 0:
             self._open_chance(frame)
             return
@@ -131,6 +131,12 @@ class GameTree(Tree):
         frame.scouts = self._scouts and visit.depth >= _SCOUT_DEPTH and not self.met_chance
         hinted = self._order.previous and self._order.promote(self._moves, visit.first, hint)
         visit.sort_at = 1 if hinted else 0
+
+    def _list_moves(self, frame: Frame, side: int) -> None:
+        self.cursor.list_moves(self._moves, self._uses_value_bounds)
+        if self._moves.size == self._visit.first:
+            raise contract.no_moves(self.cursor.describe())
+        frame.open(side, self._moves.size - self._visit.first)
 
     def _checked(self, value: float, hook: str) -> float:
         if not self._floor <= value <= self._ceiling:
@@ -165,9 +171,13 @@ class GameTree(Tree):
     def _cut_off(self, frame: Frame) -> None:
         """Estimate the value. In quiescence the mover may keep that, or make a noisy move."""
         cursor, visit, estimate = self.cursor, self._visit, self._score
+        side = cursor.to_move() if self._quiesces and visit.depth > -_QUIESCENCE_PLIES else 0
+        if side != 0 and self._responds and cursor.must_respond():
+            self._list_moves(frame, side)
+            visit.sort_at = 0
+            return
         value = self._checked(cursor.evaluate(), "evaluate") if self._evaluates else self._draw
         estimate.set(value, 0, False)
-        side = cursor.to_move() if self._quiesces and visit.depth > -_QUIESCENCE_PLIES else 0
         if side == 0:
             frame.at_least(estimate)
             frame.at_most(estimate)
@@ -200,7 +210,7 @@ class GameTree(Tree):
         return self._table.move
 
     def _table_depth(self) -> int:
-        """The plies left and the chance events left, as one number that is 0 or more."""
+        """The plies left and the free steps left, as one number that is 0 or more."""
         return self._visit.depth * (_CHANCE_RUN + 1) + _CHANCE_RUN - self._visit.run
 
     def _mark_path(self) -> None:
@@ -247,9 +257,9 @@ class GameTree(Tree):
         visit = self._visit = self._visits[child.ply]
         visit.place = parent.first + frame.index
         visit.move = self._moves.moves[visit.place]
-        visit.depth, visit.run = parent.depth, 0
+        visit.depth, visit.run, visit.free = parent.depth, 0, False
         if parent.depth != _UNLIMITED:
-            if frame.side == 0:
+            if parent.free:
                 visit.run = parent.run + 1
             else:
                 visit.depth -= 1

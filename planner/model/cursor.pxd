@@ -16,6 +16,7 @@ cdef class Cursor:
     cpdef double evaluate(self)
     cpdef list_moves(self, Moves moves, bint selective)
     cpdef list_noisy_moves(self, Moves moves)
+    cpdef bint must_respond(self)
     cpdef play(self, int move)
     cpdef undo(self, int move)
     cpdef action(self, int move)

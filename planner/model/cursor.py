@@ -60,6 +60,9 @@ class Cursor:
     def list_noisy_moves(self, moves: Moves) -> None:
         """Add the moves that quiescence search follows."""
 
+    def must_respond(self) -> bool:
+        return False
+
     def play(self, move: int) -> None:
         raise NotImplementedError
 

@@ -71,6 +71,13 @@ class Game(ABC, Generic[State, Action]):
         """The moves that quiescence search follows past a cut-off, such as captures."""
         return ()
 
+    def must_respond(self, state: State) -> bool:
+        """Whether the mover is under a threat, such as check, that makes an estimate worthless.
+
+        With quiescence on, the answer costs no depth, and past a cut-off every legal move is tried.
+        """
+        return False
+
     def value_bounds(self, state: State) -> tuple[float, float] | None:
         """Proved bounds on the value for MAX of an unfinished game, where they are cheap."""
         return None

@@ -51,6 +51,7 @@ cdef class AlphaBeta:
     cdef void _aim(self, Frame frame, Frame child) noexcept
     @cython.locals(sure=Score, possible=Score, to_beat=Score, enough=Score)
     cdef _back_up(self, Frame frame, Frame child)
+    @cython.locals(sure=Score, attained=bint)
     cdef void _conclude(self, Frame frame) noexcept
     cdef _aim_by_chance(self, Frame frame, Expectation expectation, Frame child)
     @cython.locals(lower=Score, upper=Score)

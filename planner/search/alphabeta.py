@@ -225,7 +225,9 @@ class AlphaBeta:
                 frame.at_least(frame.hope)
         if frame.line is not None and frame.ply > 0:
             attained = frame.is_exact() and not frame.lower.beats(frame.best, frame.side)
-            if not attained:
+            # A move whose estimate happens to equal a proved value may not keep that value.
+            sure = frame.lower if frame.side > 0 else frame.upper
+            if not attained or sure.proved > frame.best.proved:
                 frame.line = None
 
     def _aim_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:

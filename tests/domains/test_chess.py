@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import random
 
@@ -204,7 +205,55 @@ def test_mates_are_found_at_the_right_length(shared, length):
         found = decide(game, depth=2 * length - 1)
         assert (found.value, found.exact) == (game.to_move(game.initial), True), case["source"]
         assert found.action.uci() in case["all_first_moves"], case["source"]
+        assert len(found.line) == 2 * length - 1, case["source"]
         state = game.result(game.initial, found.action)
         for plies_left in range(2 * length - 2, 0, -1):  # a finished game would be refused
             state = game.result(state, decide(game, state, depth=plies_left).action)
         assert state.ending() == "checkmate", case["source"]
+
+
+class PlainChess(Chess):
+    """Searched through python-chess alone."""
+
+    def cursor(self, state):
+        return None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        KIWIPETE,
+        "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1",  # en passant along a pin
+        "r3k2r/1P4P1/8/2pP4/8/8/1p4p1/R3K2R w KQkq c6 0 1",
+        "7k/8/8/p7/P7/8/P7/K7 w - - 90 70 Kb1 Kg8 Ka1 Kh8 Kb1 Kg8",
+        "7k/5b2/6K1/8/2B5/8/1n6/8 w - - 0 1",
+    ],
+)
+def test_the_cursor_follows_the_rules_of_python_chess(text):
+    fast, plain, rng = Chess(text), PlainChess(text), random.Random(3)
+    state = fast.initial
+    for _ in range(int(os.environ.get("PLANNER_TEST_ROUNDS", "120")) // 40):
+        ours, theirs = (
+            decide(game, state, "minimax", depth=2, table=False, quiescence=False)
+            for game in (fast, plain)
+        )
+        assert ours.stats.nodes == theirs.stats.nodes, state
+        assert ours.value == pytest.approx(theirs.value), state
+        assert decide(fast, state, depth=1).value == pytest.approx(
+            decide(plain, state, depth=1).value
+        )
+        state = fast.result(state, rng.choice(fast.actions(state)))
+        state = fast.initial if fast.is_terminal(state) else state
+
+
+@pytest.mark.compiled
+@pytest.mark.parametrize(("fen", "depth", "leaves"), [("", 4, 197_281), (KIWIPETE, 3, 97_862)])
+def test_known_counts_of_move_sequences(fen, depth, leaves):
+    found = decide(Chess(fen, quiescence=False), None, "minimax", depth=depth, table=False)
+    assert found.stats.leaves == leaves
+
+
+def test_quiescence_does_not_keep_an_estimate_in_check():
+    fork = Chess("q3k3/8/8/3N4/8/8/7P/4K3 w - - 0 1")
+    found = decide(fork, depth=1)
+    assert (found.action.uci(), found.value > 0) == ("d5c7", True)

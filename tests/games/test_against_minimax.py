@@ -83,6 +83,14 @@ def test_wins_are_quickest_and_losses_slowest(cyclic):
     assert decided > ROUNDS / 10
 
 
+def test_a_proved_line_does_not_follow_an_estimate_that_happens_to_equal_the_value():
+    for seed in 2016, 3443, 5383, 5838, 6350:
+        game = random_game(seed, chance=0)
+        score, decision = minimax(game), decide(game, time_limit=60, prefer_quick=False)
+        for state in itertools.accumulate(decision.line, game.result, initial=0):
+            assert score(state, None)[0] == decision.value, seed
+
+
 class Bounded(GraphGame):
     """Tells a true but loose interval around the value of each state."""
 
@@ -109,13 +117,21 @@ class Noisy(GraphGame):
         return self.actions(state)[1::2]
 
 
-def quiet_value(game, state, depth):
+class Threatening(Noisy):
+    def must_respond(self, state):
+        return state % 3 == 0
+
+
+def quiet_value(game, state, depth, was_free=False, only=None):
     if game.is_terminal(state):
         return game.utility(state)
     best = max if game.to_move(state) is Player.MAX else min
-    moves = game.actions(state) if depth > 0 else game.noisy_actions(state)
-    values = [quiet_value(game, game.result(state, move), depth - 1) for move in moves]
-    return best(values if depth > 0 else [game.evaluate(state), *values])
+    must_move = depth > 0 or game.must_respond(state)
+    moves = game.actions(state) if must_move else game.noisy_actions(state)
+    free = depth > 0 and not was_free and game.must_respond(state)
+    below = depth if free else depth - 1
+    values = [quiet_value(game, game.result(state, move), below, free) for move in only or moves]
+    return best(values if must_move else [game.evaluate(state), *values])
 
 
 def test_a_win_that_quiescence_proves_comes_with_its_whole_line():
@@ -134,15 +150,16 @@ def test_a_win_that_quiescence_proves_comes_with_its_whole_line():
     assert decide(forced, time_limit=60).line == decide(forced, depth=1).line == (0, 1)
 
 
-def test_quiescence_follows_noisy_moves_or_stands_pat():
+@pytest.mark.parametrize("kind", [Noisy, Threatening])
+def test_quiescence_follows_noisy_moves_or_stands_pat(kind):
     changed = 0
     for seed in range(ROUNDS):
-        game, depth = random_game(seed, chance=0, kind=Noisy), 1 + seed % 3
+        game, depth = random_game(seed, chance=0, kind=kind), 1 + seed % 3
         expected, plain = quiet_value(game, 0, depth), minimax(game)(0, depth)[0]
         for way in WAYS[::2]:
             decision = decide(game, depth=depth, **way)
             assert decision.value == expected, (seed, way)
-            assert quiet_value(game, game.result(0, decision.action), depth - 1) == expected
+            assert quiet_value(game, 0, depth, only=[decision.action]) == expected
             assert not decision.exact or expected == minimax(game)(0, None)[0]
         assert decide(game, depth=depth, quiescence=False).value == plain
         changed += expected != plain

@@ -238,6 +238,7 @@ def chance(*probabilities):
         (GraphGame({0: (MAX, [])}, [0]), {"time_limit": 0}, "no moves in the state 0"),
         (GraphGame({0: (MAX, [1])}, [0, math.nan]), {}, "utility returned NaN in the state 1"),
         (GraphGame({0: (MAX, [1])}, [0, None]), {}, "utility returned None in the state 1"),
+        (GraphGame({0: (MAX, [1])}, [0, 10**400]), {}, "no usable number in the state 1"),
         (GraphGame({0: (MAX, [1])}, [0, 2], (-1, 1)), {}, "utility returned 2 .* outside"),
         (GraphGame({0: (MAX, [0])}, [2], (-1, 1)), {"depth": 1}, "evaluate returned 2 .* outside"),
         (GraphGame({0: (MAX, [1])}, [0, 0], (1, -1)), {}, "utility_bounds must be"),
@@ -288,3 +289,8 @@ def test_weighted_features_show_their_shares():
     for pair in itertools.product((math.nan, len), repeat=2):
         with pytest.raises(UsageError, match="the feature 'bad'"):
             WeightedFeatures(bad=pair)
+
+
+def test_the_options_of_the_design_may_come_by_position():
+    plain = decide(TicTacToe(), None, "alphabeta", None, None, None, None, False, False, False)
+    assert plain.stats.nodes == 18_297
