@@ -72,7 +72,9 @@ class GameProblem(Problem[State, Any]):
             return []
         if self._mover(state) is not self.player:
             return [WAIT]
-        return list(self.game.order(state, contract.checked_actions(self.game, state)))
+        actions = contract.checked_actions(self.game, state)
+        ordered = contract.defines(self.game, "order")
+        return list(self.game.order(state, actions)) if ordered else actions
 
     def results(self, state: State, action: Any) -> Iterator[State]:
         return (outcome for outcome, _ in self._replies(state, action))
@@ -80,7 +82,8 @@ class GameProblem(Problem[State, Any]):
     def heuristic(self, state: State) -> float:
         if self.game.is_terminal(state):
             return 0 if self.is_goal(state) else math.inf
-        bounds = self.game.value_bounds(state) or self._bounds
+        bounded = contract.defines(self.game, "value_bounds")
+        bounds = (self.game.value_bounds(state) if bounded else None) or self._bounds
         return 1 if max(self.player * bound for bound in bounds) >= self.at_least else math.inf
 
     def _mover(self, state: State) -> Player:

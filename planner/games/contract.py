@@ -23,8 +23,9 @@ def starting_state(game: Game[State, Any], state: State | None) -> State:
 
 
 def defines(game: Game[Any, Any], hook: str) -> bool:
-    """Whether the game has its own version of this optional hook."""
-    return getattr(getattr(game, hook), "__func__", None) is not getattr(Game, hook)
+    """Whether the game has its own version of this optional hook, and not just data so named."""
+    own = getattr(game, hook)
+    return callable(own) and getattr(own, "__func__", None) is not getattr(Game, hook)
 
 
 def utility_bounds(game: Game[Any, Any]) -> tuple[float, float]:

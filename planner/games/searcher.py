@@ -35,7 +35,7 @@ def cursor_at(game: Game[Any, Any], state: Any, must_hash: bool = True) -> Curso
     """The game's own cursor, unless a subclass has changed a rule that the cursor copies."""
     for holder in (game, *type(game).__mro__):
         names = getattr(holder, "__dict__", ())
-        if "cursor" in names:
+        if "cursor" in names and callable(game.cursor):
             return game.cursor(state) or StateCursor(game, state, must_hash)
         if any(rule in names for rule in RULES):
             break

@@ -39,7 +39,7 @@ class Settings:
         self.ordering = _ordering_kinds(ordering) if prunes else frozenset()
         self.traces = traces
 
-        plies_left = game.plies_left(state)
+        plies_left = game.plies_left(state) if contract.defines(game, "plies_left") else None
         self.finite = plies_left is not None
         if depth is None or (plies_left is not None and depth >= plies_left):
             self.depth = UNLIMITED

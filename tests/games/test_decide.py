@@ -6,7 +6,17 @@ import signal
 import pytest
 
 from domains import ConnectFour, Nim, Pig, TicTacToe, TreeGame
-from planner import Game, ModelError, Player, StopReason, UsageError, WeightedFeatures, decide
+from planner import (
+    Game,
+    ModelError,
+    Player,
+    StopReason,
+    UsageError,
+    WeightedFeatures,
+    as_problem,
+    decide,
+    solve,
+)
 from tests.support.random_games import GraphGame
 
 PLAIN = {"table": False, "ordering": False, "prefer_quick": False}
@@ -291,6 +301,13 @@ def test_weighted_features_show_their_shares():
             WeightedFeatures(bad=pair)
 
 
-def test_the_options_of_the_design_may_come_by_position():
+def test_data_that_has_the_name_of_a_hook_is_not_called():
+    game = TicTacToe()
+    game.key = game.order = game.cursor = game.plies_left = game.value_bounds = 9
+    assert decide(game).value == 0
+    assert solve(as_problem(game, "XX.OO....")).plan.action("XX.OO....") == 2
+
+
+def test_the_main_options_may_come_by_position():
     plain = decide(TicTacToe(), None, "alphabeta", None, None, None, None, False, False, False)
     assert plain.stats.nodes == 18_297
