@@ -17,7 +17,7 @@ from planner.model.game import Game, Player
 from planner.model.problem import Action, State
 
 ALGORITHMS = ("alphabeta", "minimax", "mcts")
-SEARCH_SHARE = 0.97  # of the time limit; freeing a large table takes some of the rest
+SEARCH_SHARE = 0.94  # of the time limit; freeing a large table takes some of the rest
 SMALL_TABLE, ENTRIES_A_SECOND = 4096, 1e6  # growing a larger table could overrun the limit
 
 
