@@ -13,7 +13,7 @@ cdef class ConditionIndex:
     @cython.locals(bits=cython.p_uchar)
     cpdef int first_match(self, bytes state) except -2
 
-cdef inline bint _holds(const unsigned char *bits, int literal) noexcept
+cdef bint _holds(const unsigned char *bits, int literal) noexcept
 
 @cython.locals(bits=cython.p_uchar, literal=int)
 cpdef bint any_holds(bytes state, clause) except -1

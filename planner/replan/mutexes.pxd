@@ -24,8 +24,8 @@ cdef class Mutexes:
     @cython.locals(fresh=word_t)
     cdef void _join(self, int fact) noexcept
 
-cdef inline bint _has(word_t[::1] bits, int row, int fact) noexcept
+cdef bint _has(word_t[::1] bits, int row, int fact) noexcept
 @cython.locals(one=word_t)
-cdef inline void _include(word_t[::1] bits, int row, int fact) noexcept
+cdef void _include(word_t[::1] bits, int row, int fact) noexcept
 @cython.locals(one=word_t)
-cdef inline void _exclude(word_t[::1] bits, int fact) noexcept
+cdef void _exclude(word_t[::1] bits, int fact) noexcept

@@ -11,6 +11,7 @@ UNBOUNDED = inf
 # Work is counted in visits to nodes, so that the plan never depends on the clock.
 FREE_WORK = 2_000_000
 WORK_PER_EDGE = 16
+MOST_PATIENCE = 16.0  # with free actions the bound seldom rises, yet batches still help
 
 
 class AOStar:
@@ -191,7 +192,7 @@ class AOStar:
                     expanded.push(node)
             self._values.revise(expanded)
             helped = self._values.value.data[self._top] > bound
-            self._patience = 1.0 if helped else 4 * self._patience
+            self._patience = 1.0 if helped else min(4 * self._patience, MOST_PATIENCE)
         self._work = 0
         self._edges_reviewed = graph.target.size
         return 0
