@@ -12,7 +12,7 @@ from planner.alarm import interrupting
 from planner.errors import LimitReached, UsageError
 from planner.limits import Limits, Stats
 from planner.model.contract import brief, require_problem
-from planner.model.factored import FactoredProblem
+from planner.model.factored import HEURISTIC_NAMES, FactoredProblem
 from planner.model.guided import guided
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search.result import Result, Status
@@ -22,7 +22,6 @@ from planner.search.strategy import Strategy
 Heuristic: TypeAlias = Callable[[Any], float] | str | None
 
 STRATEGY_NAMES = (*STRATEGIES, "replan")
-HEURISTIC_NAMES = ("blind", "hmax", "hadd", "ff")
 _UNINFORMED = ("dfs", "bfs", "ucs", "ids")
 _EXPLAINING_SECONDS = 5.0
 _LEAST_EXPLAINING_SECONDS = 0.3

@@ -12,8 +12,9 @@ from planner.batch.solve_job import solve_jobs
 from planner.batch.tasks import read_tasks
 from planner.cli.exits import say
 from planner.errors import UsageError
+from planner.model.factored import HEURISTIC_NAMES
 from planner.model.problem import Guarantee
-from planner.solving import HEURISTIC_NAMES, STRATEGY_NAMES
+from planner.solving import STRATEGY_NAMES
 
 VERDICTS = ("solved", "unsolvable")
 FAILURES = ("limit", "error", "crashed")

@@ -16,6 +16,8 @@ from planner.model.problem import Problem
 
 Condition = tuple[int, ...]
 
+HEURISTIC_NAMES = ("blind", "hmax", "hadd", "ff")  # what any factored problem can be searched with
+
 
 @attrs.frozen
 class Effect:

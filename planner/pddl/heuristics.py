@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 from planner.errors import UsageError
 from planner.limits import Limits
-from planner.model.factored import FactoredProblem
+from planner.model.factored import HEURISTIC_NAMES, FactoredProblem
 from planner.pddl.exploration import Exploration
 from planner.pddl.relaxed_graph import RelaxedGraph
 from planner.pddl.relevance import find_relevant
 
-NAMES = ("blind", "hmax", "hadd", "ff")
 ADMISSIBLE = frozenset({"blind", "hmax"})
 
 
@@ -17,8 +16,8 @@ def make_heuristic(
     task: FactoredProblem, name: str, limits: Limits | None = None
 ) -> Callable[[bytes], float]:
     """A function of the state. It gives inf only where no goal can be reached at all."""
-    if name not in NAMES:
-        raise UsageError(f"unknown heuristic {name!r}; choose from {', '.join(NAMES)}")
+    if name not in HEURISTIC_NAMES:
+        raise UsageError(f"unknown heuristic {name!r}; choose from {', '.join(HEURISTIC_NAMES)}")
     if name == "blind":
         return lambda state: 0
     ground, limits = task.ground, limits or Limits()

@@ -4,7 +4,7 @@ cdef int NEVER
 
 cdef class RelaxedGraph:
     cdef readonly bytearray relevant
-    cdef readonly int basic_count, action_count, goal, node_count, operator_count
+    cdef readonly int basic_count, goal, node_count, operator_count
     cdef int[::1] inputs, input_start, outputs, output_start, consumers, consumer_start, needs
     cdef list unconditional, _inputs, _outputs, _input_ends, _output_ends, _later
 

@@ -25,7 +25,6 @@ class RelaxedGraph:
     ) -> None:
         self.relevant = relevant
         self.basic_count = ground.basic_count
-        self.action_count = len(ground.actions)
         self.goal = 2 * len(ground.facts)
         self.node_count = self.goal + 1
         self._inputs: list[int] = []

@@ -2,7 +2,7 @@ cimport cython
 
 from planner.replan.novelty cimport Novelty
 
-cdef int PREFERRED, HELPFUL, EVERY, NEW_FACT, NEW_PAIR, HELPFUL_AFTER, EVERY_AFTER
+cdef int PREFERRED, HELPFUL, EVERY, NEW_FACT, HELPFUL_AFTER, EVERY_AFTER
 
 @cython.final
 cdef class Frontier:

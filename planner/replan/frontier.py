@@ -9,7 +9,7 @@ from planner.replan.space import Move, Option, Space
 
 # The queues hold: what the relaxed plan does; anything that gives what the relaxed plan needs;
 # everything; and everything again, for states with a new fact or a new pair of facts.
-PREFERRED, HELPFUL, EVERY, NEW_FACT, NEW_PAIR = 0, 1, 2, 3, 4
+PREFERRED, HELPFUL, EVERY, NEW_FACT = 0, 1, 2, 3
 HELPFUL_AFTER, EVERY_AFTER = 20, 300  # states expanded with no fall in the estimate
 
 

@@ -32,6 +32,7 @@ cdef class AOStar:
     cdef int _mark_stale(self, int node) except -1
     @cython.locals(graph=Graph, place=int, edge=int, connector=int, parent=int)
     cdef int _revise(self) except -1
+    cdef bint _enter(self, int node) except -1
     @cython.locals(graph=Graph, bound=double, added=int, expanded=Ints, node=int, helped=bint)
     cdef int _review(self) except -1
     @cython.locals(

@@ -99,9 +99,8 @@ class AOStar:
             if node < 0:
                 self._finish(~node)
                 continue
-            if self._seen.data[node] == self._round or self._complete.data[node]:
+            if not self._enter(node):
                 continue
-            self._seen.data[node] = self._round
             if graph.is_tip(node):
                 graph.expand(node)
                 self._grow()
@@ -116,6 +115,13 @@ class AOStar:
             ):
                 self._stack.push(graph.target.data[edge])
         return 0
+
+    def _enter(self, node: int) -> bool:
+        """Mark the node as seen in this round. False if it was already, or has no tip below it."""
+        if self._seen.data[node] == self._round or self._complete.data[node]:
+            return False
+        self._seen.data[node] = self._round
+        return True
 
     def _finish(self, node: int) -> int:
         connector = self._values.choice.data[node]
@@ -209,9 +215,8 @@ class AOStar:
         while frontier.size and graph.target.size <= most_edges:
             graph.tick()
             node = frontier.pop()
-            if self._seen.data[node] == self._round or self._complete.data[node]:
+            if not self._enter(node):
                 continue
-            self._seen.data[node] = self._round
             if graph.is_tip(node):
                 graph.expand(node)
                 self._grow()

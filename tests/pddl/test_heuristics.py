@@ -3,7 +3,8 @@ import math
 import pytest
 
 from planner import UsageError, parse_pddl
-from planner.pddl.heuristics import NAMES, make_heuristic
+from planner.model.factored import HEURISTIC_NAMES
+from planner.pddl.heuristics import make_heuristic
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
 
@@ -55,7 +56,7 @@ def test_hmax_is_admissible_and_infinity_is_a_proof():
     for seed in range(80):
         texts = random_task(seed)
         task, oracle = parse_pddl(*texts), Oracle(*texts)
-        values = {name: make_heuristic(task, name)(task.initial) for name in NAMES}
+        values = {name: make_heuristic(task, name)(task.initial) for name in HEURISTIC_NAMES}
         assert values["hmax"] <= values["ff"] + 1e-9 <= values["hadd"] + 2e-9, seed
         if oracle.strong:
             assert values["hmax"] <= oracle.worst_cost + 1e-9, seed
