@@ -1,5 +1,6 @@
 """A turn for greedy search over whole states, which wins where states are few but tangled."""
 
+from planner.errors import LimitReached
 from planner.limits import Limits
 from planner.model.guided import guided
 from planner.model.problem import Guarantee
@@ -23,6 +24,8 @@ def search_whole_states(space: Space, controller: Controller, budget: int) -> St
         share,
     )
     limits.check(share.expanded, share.generated)
+    if result.limit is not None and result.limit != "states":
+        raise LimitReached(result.limit)  # the memory is free again, so the check above may pass
     if result.plan is not None:
         nodes = {step.state: Node(space, step.state, step.action, 0) for step in result.plan.steps}
         for node in nodes.values():

@@ -1,9 +1,15 @@
 """Tasks with exponentially many states get small plans, for little search."""
 
+import math
+
 import pytest
 
 from domains import ErraticVacuum
-from planner import UsageError, parse_pddl, solve, verify
+from planner import Guarantee, LimitReached, Limits, UsageError, parse_pddl, solve, verify
+from planner.replan.controller import Controller
+from planner.replan.space import Space
+from planner.replan.techniques import Techniques
+from planner.replan.whole_states import search_whole_states
 
 
 def corridor(length, fall_back=False, badge=True):
@@ -99,3 +105,21 @@ def test_slips_do_not_pile_up_when_each_step_burns_fuel(guarantee):
           (:goal (forall (?j - job) (done ?j))))""",
     )
     assert len(solve(task, guarantee=guarantee, max_states=3000).plan) < 200
+
+
+@pytest.mark.parametrize("limit", ["memory", "time"])
+def test_a_limit_met_in_the_turn_for_whole_states_ends_the_run(limit):
+    """That search frees its states as it stops, so a later check would find nothing amiss."""
+
+    class MetOnce:
+        max_states, generated, armed = math.inf, 0, True
+
+        def check(self, expanded=0, generated=0):
+            if self.armed:
+                self.armed = False
+                raise LimitReached(limit)
+
+    space = Space(corridor(5), Guarantee.STRONG, Limits(), Techniques(), 0)
+    space.limits = MetOnce()
+    with pytest.raises(LimitReached, match=limit):
+        search_whole_states(space, Controller(space), 1000)
