@@ -1,6 +1,6 @@
 """Finds a weak plan for a state, or proves that the state has no plan, and learns from both."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import partial
 
 from planner.replan.agenda import Agenda
@@ -22,10 +22,13 @@ class Restart(Exception):
 
 
 class Scout:
-    """It outlives each attempt, and so does what it has learned."""
+    """It outlives each attempt, and so does what it has learned.
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    Between its searches it calls `give_way`, so that another kind of search can have a turn.
+    """
+
+    def __init__(self, space: Space, give_way: Callable[[], None]) -> None:
+        self._space, self._give_way = space, give_way
         self._dead_ends = DeadEnds(space)
         self._agenda = Agenda(space)
         self._rejoin_states = REJOIN_STATES.stop
@@ -47,6 +50,7 @@ class Scout:
         self.allowance -= 1
         if self.allowance < 0:
             raise Restart
+        self._give_way()
         self.stranded = []
         return self._rejoin(state, rejoin) or self._pursue(state, cause)
 
@@ -74,6 +78,7 @@ class Scout:
                 if cause is not None:
                     self._learn(search, cause)
                 return None
+            self._give_way()
             turn += 1
             if space.techniques.agenda and len(space.ground.goal) > 1:
                 route = Route(space, state, self._search)

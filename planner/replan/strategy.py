@@ -1,7 +1,6 @@
 """The `replan` strategy."""
 
 import math
-from contextlib import suppress
 from typing import Any
 
 from planner.errors import UsageError
@@ -16,6 +15,7 @@ from planner.replan.scout import Restart, Scout
 from planner.replan.space import Space
 from planner.replan.strong import StrongSearch
 from planner.replan.techniques import Techniques
+from planner.replan.whole_states import Decided, WholeStates
 from planner.search.result import Result, Status
 
 FIRST_ALLOWANCE = 300  # weak plans
@@ -47,23 +47,17 @@ def _attempt_until_done(space: Space) -> Target | None:
     """One unlucky weak plan can need a huge controller, so an attempt that drags on is given up.
 
     The next keeps all that was proved, and is allowed more, so in the end one runs to completion.
-    In between, search over whole states gets as many states as all the attempts have had.
     """
     driver = StrongSearch if space.strong else CyclicSearch
-    scout, controller = Scout(space), Controller(space)
+    controller = Controller(space)
+    scout = Scout(space, WholeStates(space, controller).take_turn)
     allowance = FIRST_ALLOWANCE if space.techniques.restarts else math.inf
-    spent_on_whole_states = 0
     while True:
         scout.allowance = allowance
-        with suppress(Restart):
+        try:
             return driver(space, controller, scout).run()
-        allowance *= 2
-        if space.techniques.whole_states:
-            from planner.replan.whole_states import search_whole_states
-
-            before = space.limits.generated
-            status = search_whole_states(space, controller, before - spent_on_whole_states)
-            if status is Status.UNSOLVABLE:
-                return None
-            spent_on_whole_states += space.limits.generated - before
-        space.shuffle()
+        except Decided as decided:
+            return decided.root
+        except Restart:
+            allowance *= 2
+            space.shuffle()

@@ -21,4 +21,4 @@ class Techniques:
     spreading: bool = True  # carry a dead end over to every action that risks it
     penalty: bool = True  # charge more for actions that led to hidden dead ends
     restarts: bool = True  # give up an attempt that drags on
-    whole_states: bool = True  # between attempts, give greedy search a turn
+    whole_states: bool = True  # take turns with greedy search over whole states

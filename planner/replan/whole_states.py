@@ -1,39 +1,112 @@
-"""A turn for greedy search over whole states, which wins where states are few but tangled."""
+"""Turns for greedy search over whole states, which wins where states are few but tangled."""
 
-from planner.errors import LimitReached
-from planner.limits import Limits
+from math import inf
+
+from planner.model.factored import GroundAction
 from planner.model.guided import guided
-from planner.model.problem import Guarantee
-from planner.replan.controller import Controller, Node, settle
+from planner.pddl.exploration import Exploration
+from planner.replan.controller import Controller, Node, Target, settle
 from planner.replan.space import Space
-from planner.search.result import Status
-from planner.search.strategies import STRATEGIES
+from planner.search.frontier import FrontierLoop, Greediest
+from planner.search.graph import Graph
+from planner.search.routing import Routing
+from planner.search.vectors import Ints
+
+FIRST_TURN = 10_000  # states; most tasks are done sooner, and pay nothing
+GROWTH = 1.25  # resuming walks the graph once, so turns must grow with it
+MOST_EDGES, MOST_BYTES = 10_000_000, 200_000_000
 
 
-def search_whole_states(space: Space, controller: Controller, budget: int) -> Status:
-    """Search within `budget` states. A plan that is found becomes part of the controller."""
-    limits, exploration = space.limits, space.exploration
-    # Progress reports come often enough to carry the other limits.
-    share = Limits(
-        max_states=int(min(budget, limits.max_states - limits.generated)),
-        progress=lambda _: limits.check(),
-    )
-    result = STRATEGIES["greedy"].search(
-        guided(space.task, lambda state: exploration.relaxed_plan_cost(state, space.goal)),
-        Guarantee.STRONG if space.strong else Guarantee.STRONG_CYCLIC,
-        share,
-    )
-    limits.check(share.expanded, share.generated)
-    if result.limit is not None and result.limit != "states":
-        raise LimitReached(result.limit)  # the memory is free again, so the check above may pass
-    if result.plan is not None:
-        nodes = {step.state: Node(space, step.state, step.action, 0) for step in result.plan.steps}
+class Decided(Exception):
+    """The search is over. `root` is the closed node for the initial state, if there is a plan."""
+
+    def __init__(self, root: Target | None) -> None:
+        self.root = root
+
+
+class _TurnOver(Exception):
+    """Raised only as an expansion begins, so the graph is whole."""
+
+
+class WholeStates:
+    """Keeps up with the rest of the replanner, state for state."""
+
+    def __init__(self, space: Space, controller: Controller) -> None:
+        self._space, self._controller = space, controller
+        self._due = FIRST_TURN if space.techniques.whole_states else inf
+        self._search: _Greedy | None = None
+
+    def take_turn(self) -> None:
+        """Search on if a turn is due. Raises `Decided` if that settles the task."""
+        own = len(self._search.graph.states) if self._search else 0
+        others = self._space.limits.generated - own
+        if others < self._due:
+            return
+        self._due = GROWTH * others
+        search = self._search = self._search or _Greedy(self._space)
+        choice = search.resume(others)
+        if choice is not None:
+            raise Decided(self._adopt(search.graph, choice) if choice.data[0] >= 0 else None)
+        if search.is_too_large():
+            self._due, self._search = inf, None
+
+    def _adopt(self, graph: Graph, choice: Ints) -> Node:
+        """Close a node for each state that the plan reaches, and return the first."""
+        space, controller = self._space, self._controller
+        nodes: dict[bytes, Node] = {}
+        reached = [space.task.initial]
+        for state in reached:
+            space.limits.check()
+            number = graph.numbers[state]
+            if state not in nodes and not graph.is_goal(number):
+                nodes[state] = Node(space, state, graph.actions[choice.data[number]], 0)
+                reached += nodes[state].successors
         for node in nodes.values():
-            limits.check()
+            space.limits.check()
             node.targets = [
                 nodes.get(state) or controller.match(state) for state in node.successors
             ]
         part = list(reversed(nodes.values()))
         settle(space, part)
         controller.close(part)
-    return result.status
+        return nodes[space.task.initial]
+
+
+class _Greedy:
+    """The `greedy` strategy, in a form that can stop and go on."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._most_states = 0
+        # Plain FF: what has misled the search for weak plans must not mislead this one too.
+        plain = Exploration(space.exploration.graph, [1.0] * len(space.ground.actions), True)
+        problem = guided(space.task, lambda state: plain.relaxed_plan_cost(state, space.goal))
+        problem.successors = self._successors
+        strong = space.strong
+        self.graph = Graph(
+            problem, space.limits, cyclic=not strong, unit_costs=True, informed=strong
+        )
+        self.graph.start()
+        self._routing = None if strong else Routing(self.graph)
+
+    def resume(self, most_states: int) -> Ints | None:
+        """The connector to take at each node, or None if it needs more states than this."""
+        self._most_states = most_states
+        try:
+            return (self._routing or FrontierLoop(Greediest(self.graph, informed=True))).run()
+        except _TurnOver:
+            return None
+
+    def is_too_large(self) -> bool:
+        states = self.graph.states
+        return self.graph.target.size > MOST_EDGES or len(states) * len(states[0]) > MOST_BYTES
+
+    def _successors(self, state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
+        if len(self.graph.states) > self._most_states or self.is_too_large():
+            raise _TurnOver
+        task, useful = self._space.task, self._space.useful
+        return [
+            (action, [(successor, 1.0) for successor in task.results(state, action)])
+            for action in task.actions(state)
+            if useful[action.index]
+        ]

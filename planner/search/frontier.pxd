@@ -79,6 +79,7 @@ cdef class FrontierLoop:
     @cython.locals(graph=Graph, edge=int, connector=int, parent=int)
     cdef bint _is_open(self, int node) noexcept
     cdef int _expand(self, int node) except -1
+    cdef int _spread(self) except -1
     @cython.locals(graph=Graph, connector=int, edge=int, g=double)
     cdef int _reach_outcomes(self, int node) except -1
     @cython.locals(tip=bint)

@@ -186,11 +186,15 @@ class FrontierLoop:
         self._has_plan = False
 
     def run(self) -> Ints:
-        """Returns the connector that the plan, if there is one, takes at each node."""
+        """Returns the connector that the plan, if there is one, takes at each node.
+
+        The graph may be one that an earlier loop left unfinished.
+        """
         graph = self._graph
         self._grow()
-        if graph.is_tip(0):
+        if not graph.is_decided(0):
             self._reach(0, 0.0, 0)
+            self._spread()
         while not graph.dead.data[0] and (self._optimal or not graph.solved.data[0]):
             if self._is_due() and self._frontier.may_label():
                 self._label()
@@ -269,6 +273,9 @@ class FrontierLoop:
         self._graph.expand(node)
         self._grow()
         self._flood.push(node)
+        return self._spread()
+
+    def _spread(self) -> int:
         while self._flood.size:
             self._graph.tick()
             self._reach_outcomes(self._flood.pop())

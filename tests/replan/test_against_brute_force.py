@@ -8,7 +8,7 @@ import attrs
 import pytest
 
 from planner import parse_pddl, solve, verify
-from planner.replan import Replan, scout, strategy
+from planner.replan import Replan, scout, strategy, whole_states
 from planner.replan.techniques import Techniques
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
@@ -59,3 +59,30 @@ def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
     replanners = ["replan", Replan(Techniques(whole_states=False))]
     verdicts = {agrees(random_world(-1 - seed), replanners, tmp_path) for seed in SEEDS}
     assert len(verdicts) == 3
+
+
+@pytest.mark.parametrize("most_edges", [10, 10_000])
+@pytest.mark.parametrize("generate", [random_task, random_world])
+def test_it_is_right_however_often_the_two_searches_change_turns(
+    generate, most_edges, monkeypatch, tmp_path
+):
+    """A search that lost a tip at the end of a turn would call a solvable task unsolvable."""
+    verdicts_by_whole_states = set()
+    take_turn = whole_states.WholeStates.take_turn
+
+    def take_many_short_turns(self):
+        try:
+            for _ in range(40):
+                self._space.limits.check(0, 1)
+                take_turn(self)
+        except whole_states.Decided as decided:
+            verdicts_by_whole_states.add((self._space.strong, decided.root is None))
+            raise
+
+    monkeypatch.setattr(whole_states, "FIRST_TURN", 0)
+    monkeypatch.setattr(whole_states, "GROWTH", 1)
+    monkeypatch.setattr(whole_states, "MOST_EDGES", most_edges)
+    monkeypatch.setattr(whole_states.WholeStates, "take_turn", take_many_short_turns)
+    for seed in SEEDS:
+        agrees(generate(seed), ["replan"], tmp_path)
+    assert len(verdicts_by_whole_states) == 4

@@ -1,15 +1,11 @@
 """Tasks with exponentially many states get small plans, for little search."""
 
-import math
-
 import pytest
 
 from domains import ErraticVacuum
-from planner import Guarantee, LimitReached, Limits, UsageError, parse_pddl, solve, verify
-from planner.replan.controller import Controller
-from planner.replan.space import Space
+from planner import UsageError, parse_pddl, solve, verify
+from planner.replan import Replan
 from planner.replan.techniques import Techniques
-from planner.replan.whole_states import search_whole_states
 
 
 def corridor(length, fall_back=False, badge=True):
@@ -107,19 +103,41 @@ def test_slips_do_not_pile_up_when_each_step_burns_fuel(guarantee):
     assert len(solve(task, guarantee=guarantee, max_states=3000).plan) < 200
 
 
-@pytest.mark.parametrize("limit", ["memory", "time"])
-def test_a_limit_met_in_the_turn_for_whole_states_ends_the_run(limit):
-    """That search frees its states as it stops, so a later check would find nothing amiss."""
-
-    class MetOnce:
-        max_states, generated, armed = math.inf, 0, True
-
-        def check(self, expanded=0, generated=0):
-            if self.armed:
-                self.armed = False
-                raise LimitReached(limit)
-
-    space = Space(corridor(5), Guarantee.STRONG, Limits(), Techniques(), 0)
-    space.limits = MetOnce()
-    with pytest.raises(LimitReached, match=limit):
-        search_whole_states(space, Controller(space), 1000)
+@pytest.mark.compiled
+def test_a_long_search_for_weak_plans_does_not_starve_the_search_over_whole_states():
+    """The relaxation never runs out of charge, so each weak plan takes thousands of states."""
+    cells = [(x, y) for x in range(5) for y in range(5)]
+    roads = [
+        f"(road c{x}{y} c{u}{v})"
+        for x, y in cells
+        for u, v in cells
+        if abs(x - u) + abs(y - v) == 1
+    ]
+    sites = ["c04", "c13", "c21", "c24", "c32", "c40", "c43", "c44"]
+    task = parse_pddl(
+        """(define (domain rover) (:types cell level)
+          (:predicates (at ?c - cell) (road ?a ?b - cell) (sun ?c - cell) (mast ?c - cell)
+            (site ?c - cell) (got ?c - cell) (sent ?c - cell) (has ?e - level) (up ?e ?f - level))
+          (:action go :parameters (?a ?b - cell ?e ?f - level)
+            :precondition (and (at ?a) (road ?a ?b) (has ?f) (up ?e ?f))
+            :effect (and (not (at ?a)) (at ?b) (not (has ?f)) (has ?e)))
+          (:action drill :parameters (?a - cell ?d ?e ?f - level)
+            :precondition (and (at ?a) (site ?a) (has ?f) (up ?e ?f) (up ?d ?e))
+            :effect (and (got ?a) (not (has ?f)) (oneof (has ?e) (has ?d))))
+          (:action send :parameters (?a ?b - cell ?e ?f - level)
+            :precondition (and (at ?a) (mast ?a) (got ?b) (has ?f) (up ?e ?f))
+            :effect (and (not (has ?f)) (has ?e) (oneof (sent ?b) (and))))
+          (:action charge :parameters (?a - cell ?e ?f - level)
+            :precondition (and (at ?a) (sun ?a) (has ?e) (up ?e ?f))
+            :effect (oneof (and) (and (not (has ?e)) (has ?f)))))""",
+        f"""(define (problem p) (:domain rover)
+          (:objects {" ".join(f"c{x}{y}" for x, y in cells)} - cell
+            {" ".join(f"e{n}" for n in range(17))} - level)
+          (:init (at c00) (sun c00) (sun c23) (mast c11) (has e16) {" ".join(roads)}
+            {" ".join(f"(site {c})" for c in sites)}
+            {" ".join(f"(up e{n} e{n + 1})" for n in range(16))})
+          (:goal (and {" ".join(f"(sent {c})" for c in sites)})))""",
+    )
+    alone = solve(task, strategy=Replan(Techniques(whole_states=False)), max_states=50_000)
+    assert alone.status == "limit"
+    assert verify(task, solve(task, max_states=50_000).plan).method == "certificate"
