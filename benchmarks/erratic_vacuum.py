@@ -1,32 +1,21 @@
-"""The erratic vacuum world with many squares, beside the textbook's recursive AND-OR search.
+"""The erratic vacuum world with many squares, beside the AND-OR search of aima-python.
 
-The baseline is written here from the textbook's description: depth first, with a check for
-repeats on the path and no memory of solved states. It runs on a much smaller world.
+That search is the textbook's: depth first, with no memory of solved states. It gets the same rules,
+on a much smaller world.
 """
 
 import argparse
+import sys
 import time
+from types import SimpleNamespace
 
 from domains import ErraticVacuum
 from planner import solve, verify
 
 
-def tree_search(problem, state, path):
-    """The number of actions in the plan as a tree, or None if there is no plan."""
-    if problem.is_goal(state):
-        return 0
-    if state in path:
-        return None
-    for action in problem.actions(state):
-        size = 1
-        for outcome in problem.results(state, action):
-            below = tree_search(problem, outcome, (*path, state))
-            if below is None:
-                break
-            size += below
-        else:
-            return size
-    return None
+def actions_in(plan):
+    """The size of a plan of aima-python's: empty, or an action and a plan for each outcome."""
+    return 1 + sum(map(actions_in, plan[1].values())) if plan else 0
 
 
 def timed(function, *arguments, **options):
@@ -36,13 +25,22 @@ def timed(function, *arguments, **options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("aima", help="a clone of github.com/aimacode/aima-python")
     parser.add_argument("--squares", type=int, default=500)
     parser.add_argument("--baseline-squares", type=int, default=26)
     options = parser.parse_args()
 
+    sys.path.insert(0, options.aima)
+    from aima.search import and_or_graph_search
+
     small = ErraticVacuum(squares=options.baseline_squares)
-    size, baseline = timed(tree_search, small, small.initial, ())
-    print(f"{small.squares:>4} squares, textbook: {baseline:7.3f} s, {size:,} plan nodes")
+    rules = SimpleNamespace(
+        initial=small.initial, actions=small.actions, result=small.results, goal_test=small.is_goal
+    )
+    tree, baseline = timed(and_or_graph_search, rules)
+    size = actions_in(tree)
+    del tree  # or each garbage collection in our runs would have to read it
+    print(f"{small.squares:>4} squares, aima:     {baseline:7.3f} s, {size:,} plan nodes")
     for problem in small, ErraticVacuum(squares=options.squares):
         for strategy in "greedy", "astar", "idastar":
             result, seconds = timed(solve, problem, strategy=strategy)

@@ -64,6 +64,8 @@ class InARow(Game):
 
 
 class Nim(Game):
+    """A move says what is left of a heap, so the largest take is listed first."""
+
     def __init__(self, *heaps):
         self.initial, self.plies = (heaps, 1), sum(heaps)
 
@@ -82,6 +84,12 @@ class Nim(Game):
 
     def utility(self, state):
         return -state[1]
+
+
+class LeastFirstNim(Nim):
+    def actions(self, state):
+        heaps = enumerate(state[0])
+        return [(heap, size - take) for heap, size in heaps for take in range(1, size + 1)]
 
 
 class ForEasyAI(TwoPlayerGame):
@@ -112,20 +120,25 @@ GAMES = {
     "4 x 3, three in a row": InARow(4, 3, 3),
     "4 x 4 Connect Four": InARow(4, 4, 4, gravity=True),
     "5 x 4 Connect Four, 4 played": InARow(5, 4, 4, gravity=True, opening=(2, 7, 1, 3)),
-    "Nim 1 3 5 7": Nim(1, 3, 5, 7),
-    "Nim 3 4 5 6": Nim(3, 4, 5, 6),
+    "Nim 1 3 5 7, least first": LeastFirstNim(1, 3, 5, 7),
+    "Nim 3 4 5 6, least first": LeastFirstNim(3, 4, 5, 6),
+    "Nim 1 3 5 7, largest first": Nim(1, 3, 5, 7),
+    "Nim 3 4 5 6, largest first": Nim(3, 4, 5, 6),
 }
 
 
 def ours(game, bounded):
     game.utility_bounds = (-1, 1) if bounded else None
-    return decide(game).value
+    decision = decide(game)
+    return decision.value, len(decision.line)
 
 
 def theirs(game, bounded):
     player = Negamax(game.plies, win_score=100 if bounded else inf, tt=TranspositionTable())
     player(ForEasyAI(game))
-    return game.initial[1] * ((player.alpha > 0) - (player.alpha < 0))
+    value = game.initial[1] * ((player.alpha > 0) - (player.alpha < 0))
+    # It adds a thousandth to a win for each ply of depth that is left.
+    return value, game.plies - round(10 * (abs(player.alpha) - 100))
 
 
 def rule_calls(game, bounded):
@@ -145,13 +158,15 @@ def replay(calls):
     deque(starmap(call, calls), maxlen=0)
 
 
-def timed(repeats, solve, *arguments):
-    best = inf
+def best_times(repeats, *jobs):
+    """In milliseconds. The jobs take turns, so that a machine that drifts slows all of them."""
+    best = [inf] * len(jobs)
     for _ in range(repeats):
-        started = process_time()
-        value = solve(*arguments)
-        best = min(best, process_time() - started)
-    return value, 1000 * best
+        for number, job in enumerate(jobs):
+            started = process_time()
+            job()
+            best[number] = min(best[number], 1000 * (process_time() - started))
+    return best
 
 
 def main():
@@ -160,14 +175,19 @@ def main():
     repeats = parser.parse_args().repeats
     for bounded in False, True:
         title = "with bounds" if bounded else "no hooks"
-        print(f"{title:<29} {'ours, ms':>9} {'easyAI, ms':>11} {'speed-up':>9}  rules alone, ms")
+        print(f"{title:<29}  ours, ms  easyAI, ms  speed-up  rules alone, ms  plies to the win")
         for name, game in GAMES.items():
-            value, mine = timed(repeats, ours, game, bounded)
-            their_value, peer = timed(repeats, theirs, game, bounded)
+            (value, plies), (their_value, their_plies) = ours(game, bounded), theirs(game, bounded)
             if value != their_value:
                 raise SystemExit(f"{name}: the values differ: {value} and {their_value}")
-            _, rules = timed(repeats, replay, rule_calls(game, bounded))
-            print(f"{name:<29} {mine:>9.1f} {peer:>11.1f} {peer / mine:>9.2f} {rules:>16.1f}")
+            jobs = [partial(solve, game, bounded) for solve in (ours, theirs)]
+            mine, peer, rules = best_times(
+                repeats, *jobs, partial(replay, rule_calls(game, bounded))
+            )
+            length = f"  {plies}; easyAI says {their_plies}" if value else ""
+            print(
+                f"{name:<29} {mine:>9.1f} {peer:>11.1f} {peer / mine:>9.2f} {rules:>16.1f}{length}"
+            )
         print()
 
 
