@@ -1,6 +1,8 @@
 """bfs through a million states of a Python problem, beside a bare loop over the same callbacks.
 
-Every measurement is a process of its own, so that its peak memory is its own too.
+Every measurement is a process of its own, so that its peak memory is its own too. The best of a
+few short runs would catch quiet moments that a long run cannot, so each long run has five short ones
+on either side, and the figures are means.
 """
 
 import argparse
@@ -10,7 +12,8 @@ import resource
 import subprocess
 import sys
 import time
-from collections import deque
+from collections import defaultdict, deque
+from statistics import mean
 
 from planner import Problem, solve
 from planner.limits import resident_megabytes
@@ -67,9 +70,14 @@ def measure(which, states):
     print(json.dumps([seconds, (peak - before * 2**20) / count, count]))
 
 
-def best_of(runs, which, states):
-    command = [sys.executable, __file__, "--measure", which, "--states", str(states)]
-    return min(json.loads(subprocess.check_output(command)) for _ in range(runs))
+def mean_figures(runs, states):
+    """Seconds, bytes a state and states, by searcher and size."""
+    figures, short = defaultdict(list), [states // 10] * 5
+    for which in ["ours", "bare"] * runs:
+        for size in *short, states, *short:
+            command = [sys.executable, __file__, "--measure", which, "--states", str(size)]
+            figures[which, size].append(json.loads(subprocess.check_output(command)))
+    return {key: list(map(mean, zip(*rows, strict=True))) for key, rows in figures.items()}
 
 
 def main():
@@ -81,10 +89,10 @@ def main():
     if options.measure:
         measure(options.measure, options.states)
         return
-    times = []
+    times, figures = [], mean_figures(options.runs, options.states)
     for states in options.states // 10, options.states:
-        seconds, size, count = best_of(options.runs, "ours", states)
-        bare_seconds, bare_size, _ = best_of(options.runs, "bare", states)
+        seconds, size, count = figures["ours", states]
+        bare_seconds, bare_size, _ = figures["bare", states]
         times.append((seconds, bare_seconds))
         print(
             f"{count:>10,} states: bfs {seconds:.2f} s, bare loop {bare_seconds:.2f} s, "
