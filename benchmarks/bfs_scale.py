@@ -1,8 +1,8 @@
 """bfs through a million states of a Python problem, beside a bare loop over the same callbacks.
 
 Every measurement is a process of its own, so that its peak memory is its own too. The best of a
-few short runs would catch quiet moments that a long run cannot, so each long run has five short ones
-on either side, and the figures are means.
+few short runs would catch quiet moments that a long run cannot, so each long run has five short
+ones on either side, and the figures are means.
 """
 
 import argparse
