@@ -7,9 +7,8 @@ from planner.model.guided import guided
 from planner.pddl.exploration import Exploration
 from planner.replan.controller import Controller, Node, Target, settle
 from planner.replan.space import Space
-from planner.search.frontier import FrontierLoop, Greediest
 from planner.search.graph import Graph
-from planner.search.routing import Routing
+from planner.search.strategies import greedy_search
 from planner.search.vectors import Ints
 
 FIRST_TURN = 10_000  # states; most tasks are done sooner, and pay nothing
@@ -82,18 +81,14 @@ class _Greedy:
         plain = Exploration(space.exploration.graph, [1.0] * len(space.ground.actions), True)
         problem = guided(space.task, lambda state: plain.relaxed_plan_cost(state, space.goal))
         problem.successors = self._successors
-        strong = space.strong
-        self.graph = Graph(
-            problem, space.limits, cyclic=not strong, unit_costs=True, informed=strong
-        )
+        self.graph, self._run = greedy_search(problem, not space.strong, space.limits)
         self.graph.start()
-        self._routing = None if strong else Routing(self.graph)
 
     def resume(self, most_states: int) -> Ints | None:
         """The connector to take at each node, or None if it needs more states than this."""
         self._most_states = most_states
         try:
-            return (self._routing or FrontierLoop(Greediest(self.graph, informed=True))).run()
+            return self._run()
         except _TurnOver:
             return None
 

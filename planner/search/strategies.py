@@ -14,6 +14,7 @@ from planner.search.harness import run_search
 from planner.search.result import Result
 from planner.search.routing import Routing
 from planner.search.strategy import Strategy
+from planner.search.vectors import Ints
 
 
 class Node:
@@ -103,11 +104,18 @@ def _ucs(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any
     return run_search(tips.graph, frontier.FrontierLoop(tips, least_step=0.0).run, "cost")
 
 
-def _greedy(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
+def greedy_search(
+    problem: Problem[Any, Any], cyclic: bool, limits: Limits
+) -> tuple[Graph, Callable[[], Ints]]:
+    """A graph to start, and its search. Stopped as an expansion begins, it can be called again."""
     graph = Graph(problem, limits, cyclic=cyclic, unit_costs=True, informed=not cyclic)
     if cyclic:
-        return run_search(graph, Routing(graph).run)
-    return _first_plan(frontier.Greediest(graph, informed=True))
+        return graph, Routing(graph).run
+    return graph, lambda: frontier.FrontierLoop(frontier.Greediest(graph, informed=True)).run()
+
+
+def _greedy(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
+    return run_search(*greedy_search(problem, cyclic, limits))
 
 
 def _astar(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:

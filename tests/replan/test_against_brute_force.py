@@ -56,6 +56,7 @@ def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
     monkeypatch.setattr(scout, "PROBE_STATES", 1)
     monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
     monkeypatch.setattr(strategy, "FIRST_ALLOWANCE", 1)
+    monkeypatch.setattr(whole_states, "FIRST_TURN", 3)
     replanners = ["replan", Replan(Techniques(whole_states=False))]
     verdicts = {agrees(random_world(-1 - seed), replanners, tmp_path) for seed in SEEDS}
     assert len(verdicts) == 3

@@ -3,8 +3,8 @@
 import pytest
 
 from domains import ErraticVacuum
-from planner import UsageError, parse_pddl, solve, verify
-from planner.replan import Replan
+from planner import LimitReached, UsageError, parse_pddl, solve, verify
+from planner.replan import Replan, whole_states
 from planner.replan.techniques import Techniques
 
 
@@ -101,6 +101,20 @@ def test_slips_do_not_pile_up_when_each_step_burns_fuel(guarantee):
           (:goal (forall (?j - job) (done ?j))))""",
     )
     assert len(solve(task, guarantee=guarantee, max_states=3000).plan) < 200
+
+
+@pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
+@pytest.mark.parametrize("limit", ["memory", "time", "states"])
+def test_a_limit_met_in_the_turn_for_whole_states_ends_the_run(limit, guarantee, monkeypatch):
+    """Only that search meets it here, so taking it for the end of a turn would give a plan."""
+
+    def meet_the_limit(self, state):
+        raise LimitReached(limit)
+
+    monkeypatch.setattr(whole_states, "FIRST_TURN", 0)
+    monkeypatch.setattr(whole_states._Greedy, "_successors", meet_the_limit)
+    result = solve(corridor(5), guarantee=guarantee)
+    assert (result.status, result.limit) == ("limit", limit)
 
 
 @pytest.mark.compiled
