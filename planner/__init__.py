@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from planner.search.strategy import Strategy as Strategy
     from planner.solving import solve as solve
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {

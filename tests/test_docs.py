@@ -1,6 +1,5 @@
 """Runs every example, and every Python block of the README and the manual."""
 
-import importlib.util
 import re
 import runpy
 import shutil
@@ -14,12 +13,10 @@ from click.testing import CliRunner
 import domains
 import planner
 from planner.cli import COMMANDS, main
+from tests.support.manual import BLOCK, run_blocks
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(
-    r"(?:<!-- needs: ([^>]*?) -->\s*)?^```python\n(.*?)^```", re.MULTILINE | re.DOTALL
-)
 
 
 def by_name(paths):
@@ -36,14 +33,9 @@ def folder(tmp_path, monkeypatch):
 
 @by_name([page for page in PAGES if "```python" in page.read_text("utf-8")])
 def test_the_blocks_of_a_page_run_in_order(path, folder, monkeypatch):
-    text, module = path.read_text("utf-8"), ModuleType("manual")
+    module = ModuleType("manual")
     monkeypatch.setitem(sys.modules, "manual", module)
-    blocks = list(BLOCK.finditer(text))
-    assert len(blocks) == text.count("```python"), "a block is indented, or is never closed"
-    for block in blocks:
-        if all(map(importlib.util.find_spec, (block[1] or "").replace(",", " ").split())):
-            padding = "\n" * text.count("\n", 0, block.start(2))  # so that errors name the line
-            exec(compile(padding + block[2], path, "exec"), vars(module))
+    assert run_blocks(path, module) or "needs" in path.read_text("utf-8")
 
 
 @by_name(sorted(ROOT.glob("examples/*.py")))
