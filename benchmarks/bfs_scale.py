@@ -16,7 +16,7 @@ from collections import defaultdict, deque
 from statistics import mean
 
 from planner import Problem, solve
-from planner.limits import resident_megabytes
+from planner.support.limits import resident_megabytes
 
 
 class Field(Problem):

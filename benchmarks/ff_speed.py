@@ -23,8 +23,8 @@ from pathlib import Path
 from typing import Any
 
 from planner import Limits, load_pddl
-from planner.pddl.heuristics import make_heuristic
-from planner.pddl.tokens import read_file, read_groups
+from planner.factored.relaxation.heuristics import make_heuristic
+from planner.pddl.reading.tokens import read_file, read_groups
 
 TASKS = [
     ("blocksworld-new/domain-fixed.pddl", "blocksworld-new/p16.pddl"),

@@ -1,13 +1,10 @@
 """The `planner` process, which `python -m planner` starts too."""
 
-import atexit
-import gc
+from planner.support.process import own_the_process
 
 
 def run() -> None:
-    # Imports and searches make many objects and few cycles, so frequent collections only cost.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    own_the_process()
     from planner.cli import main
 
     main(prog_name="planner")

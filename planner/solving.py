@@ -8,16 +8,18 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from planner.alarm import interrupting
-from planner.errors import LimitReached, UsageError
-from planner.limits import Limits, Stats
-from planner.model.contract import brief, require_problem
-from planner.model.factored import HEURISTIC_NAMES, FactoredProblem
+from planner.factored.ground import HEURISTIC_NAMES
+from planner.factored.problem import FactoredProblem
+from planner.model.contract import require_problem
 from planner.model.guided import guided
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search.result import Result, Status
 from planner.search.strategies import STRATEGIES
 from planner.search.strategy import Strategy
+from planner.support.errors import LimitReached, UsageError
+from planner.support.limits import Limits, Stats
+from planner.support.process import interrupting
+from planner.support.wording import brief
 
 Heuristic: TypeAlias = Callable[[Any], float] | str | None
 
@@ -171,7 +173,7 @@ def _steer(
         return guided(problem, heuristic), True
     if not isinstance(problem, FactoredProblem):
         return guided(problem, lambda state: 0.0), True
-    from planner.pddl.heuristics import ADMISSIBLE, make_heuristic
+    from planner.factored.relaxation.heuristics import ADMISSIBLE, make_heuristic
 
     return guided(problem, make_heuristic(problem, heuristic, limits)), heuristic in ADMISSIBLE
 
@@ -195,7 +197,7 @@ def _explain(
     memory_limit: float | None,
     time_limit: float | None,
 ) -> str:
-    from planner.explanation import Explanation
+    from planner.diagnosis.explanation import Explanation
 
     if isinstance(problem, FactoredProblem) and not callable(heuristic):
         heuristic = None  # the defaults find plans and dead ends soonest

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-import planner.limits
+import planner.support.limits
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-COMPILED = not planner.limits.__file__.endswith(".py")
+COMPILED = not planner.support.limits.__file__.endswith(".py")
 
 
 def pytest_addoption(parser):

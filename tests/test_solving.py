@@ -132,7 +132,7 @@ def test_the_clock_is_read_between_slow_callbacks(method):
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
 def test_a_callback_that_never_returns_is_interrupted(monkeypatch):
-    monkeypatch.setattr("planner.alarm.GRACE_SECONDS", 0.01)
+    monkeypatch.setattr("planner.support.process.GRACE_SECONDS", 0.01)
     problem = altered(actions=lambda self, state: time.sleep(20) or [])
     assert solve(problem, time_limit=0.05).limit == "time"
     assert signal.getsignal(signal.SIGALRM) == signal.SIG_DFL

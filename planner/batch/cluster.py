@@ -10,8 +10,8 @@ from typing import Any
 
 from planner.batch.journal import Record
 from planner.batch.runner import Finished, Job
-from planner.errors import PlannerError, UsageError
-from planner.extras import require_extra
+from planner.support.errors import PlannerError, UsageError
+from planner.support.extras import require_extra
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.5

@@ -6,7 +6,7 @@ from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any, Self
 
-from planner.errors import UsageError
+from planner.support.errors import UsageError
 
 FORMAT, VERSION = "andor-batch", 1
 

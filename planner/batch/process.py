@@ -14,7 +14,7 @@ from typing import IO
 
 import attrs
 
-from planner.errors import UsageError
+from planner.support.errors import UsageError
 
 POLL_SECONDS = 0.02 if os.path.isdir("/proc/self") else 0.25
 KEPT_BYTES = 2**24  # of each stream, from its end

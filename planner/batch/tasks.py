@@ -10,7 +10,7 @@ from pathlib import Path
 
 import attrs
 
-from planner.errors import UsageError
+from planner.support.errors import UsageError
 
 OPTION_COLUMNS = ("strategy", "guarantee", "heuristic", "time_limit", "memory_limit")
 _COLUMNS = ("domain", "problem", "name", *OPTION_COLUMNS)

@@ -39,7 +39,8 @@ class _LazyGroup(click.Group):
 
 def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:
-        from planner import __version__, limits
+        from planner import __version__
+        from planner.support import limits
 
         mode = "interpreted" if str(limits.__file__).endswith(".py") else "compiled"
         click.echo(f"planner {__version__} ({mode})")

@@ -11,10 +11,10 @@ from planner.batch.runner import run_jobs
 from planner.batch.solve_job import solve_jobs
 from planner.batch.tasks import read_tasks
 from planner.cli.exits import say
-from planner.errors import UsageError
-from planner.model.factored import HEURISTIC_NAMES
+from planner.factored.ground import HEURISTIC_NAMES
 from planner.model.problem import Guarantee
 from planner.solving import STRATEGY_NAMES
+from planner.support.errors import UsageError
 
 VERDICTS = ("solved", "unsolvable")
 FAILURES = ("limit", "error", "crashed")

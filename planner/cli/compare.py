@@ -5,16 +5,16 @@ from typing import Any
 
 import click
 
-from planner.alarm import interrupting
 from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.cli.solve import EXIT_CODES, report
-from planner.errors import UsageError
-from planner.model.factored import FactoredProblem
-from planner.plans.wording import number_text
+from planner.factored.problem import FactoredProblem
 from planner.search.result import Result
 from planner.solving import STRATEGY_NAMES, solve_within
+from planner.support.errors import UsageError
+from planner.support.process import interrupting
+from planner.support.wording import number_text
 
 DEFAULT_SECONDS = 10  # without a limit, one hopeless strategy would hold up the table
 HEADINGS = ("strategy", "status", "depth", "cost", "plan size", "expansions", "time (s)", "optimal")

@@ -9,15 +9,15 @@ import click
 
 from planner.cli import engines
 from planner.cli.loading import load_game
-from planner.errors import UsageError
 from planner.games.decide import ALGORITHMS
 from planner.games.decision import Decision
 from planner.games.features import WeightedFeatures
 from planner.model.game import Game, Player
-from planner.plans.files import suffix_of
-from planner.plans.graphviz import PICTURE_SUFFIXES
 from planner.plans.plan import check_destination
-from planner.plans.wording import counted
+from planner.plans.views.graphviz import PICTURE_SUFFIXES
+from planner.support.errors import UsageError
+from planner.support.files import suffix_of
+from planner.support.wording import counted
 
 DEFAULT_SECONDS = 5.0
 

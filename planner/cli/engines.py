@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 import click
 
-from planner.errors import UsageError
 from planner.games.contract import starting_state
 from planner.games.decide import decide
 from planner.games.decision import Decision
-from planner.games.mcts import OPTIONS, MonteCarlo
+from planner.games.mcts.player import OPTIONS, MonteCarlo
 from planner.model.game import Game
-from planner.plans.wording import printable
+from planner.support.errors import UsageError
+from planner.support.wording import printable
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Engine = Callable[[Any], Decision[Any]]

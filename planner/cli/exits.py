@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from planner.errors import InvalidPlan, LimitReached, PlannerError
+from planner.support.errors import InvalidPlan, LimitReached, PlannerError
 
 SUCCESS = 0
 BAD_INPUT = 2
@@ -24,7 +24,7 @@ user_folders: set[str] = set()
 
 def say(message: object) -> None:
     """Write to standard error, with control characters spelled out."""
-    from planner.plans.wording import printable
+    from planner.support.wording import printable
 
     click.echo("\n".join(map(printable, str(message).split("\n"))), err=True)
 

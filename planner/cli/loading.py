@@ -14,9 +14,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from planner.cli.exits import user_folders
-from planner.errors import PlannerError, UsageError
-from planner.limits import Limits
 from planner.model.problem import Problem
+from planner.support.errors import PlannerError, UsageError
+from planner.support.limits import Limits
 
 if TYPE_CHECKING:
     from planner.model.game import Game

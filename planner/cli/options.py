@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from planner.errors import UsageError
-from planner.limits import Limits, Stats
+from planner.support.errors import UsageError
+from planner.support.limits import Limits, Stats
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

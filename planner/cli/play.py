@@ -9,10 +9,10 @@ import click
 
 from planner.cli import engines
 from planner.cli.loading import load_game, parse_arguments
-from planner.errors import UsageError
 from planner.games import contract
 from planner.games.decide import ALGORITHMS
 from planner.model.game import Game, Player
+from planner.support.errors import UsageError
 
 DEFAULT_SECONDS = 1.0
 

@@ -4,7 +4,7 @@ import sys
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from planner.limits import Stats
+from planner.support.limits import Stats
 
 if TYPE_CHECKING:
     from rich.status import Status

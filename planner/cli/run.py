@@ -8,16 +8,17 @@ import click
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.loading import load_problem
-from planner.errors import StateNotCovered, UsageError
-from planner.model.factored import FactoredProblem
+from planner.factored.problem import FactoredProblem
 from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.plans.executor import Executor
 from planner.plans.loading import WrongTask
-from planner.plans.outline import change_text, conditions
-from planner.plans.steps import GOAL, Branch, Step
-from planner.plans.wording import action_text, counted, number_text, printable, state_text
+from planner.plans.policies.steps import GOAL, Branch, Step
+from planner.plans.views.outline import change_text, conditions
+from planner.plans.wording import action_text, state_text
 from planner.plans.worlds import World, WorstWorld, random_world
+from planner.support.errors import StateNotCovered, UsageError
+from planner.support.wording import counted, number_text, printable
 
 STEPS_ALLOWED = 100_000
 

@@ -7,21 +7,21 @@ from typing import Any
 import attrs
 import click
 
-from planner.alarm import interrupting
 from planner.cli import options
 from planner.cli.exits import BAD_INPUT, LIMIT, NO_PLAN, SUCCESS, say
 from planner.cli.loading import is_pddl, load_problem, source_files
 from planner.cli.progress import Progress
-from planner.errors import LimitReached, PlannerError, UsageError
 from planner.model.contract import require_problem
 from planner.model.keys import canonical_key
 from planner.model.problem import Guarantee
-from planner.plans.files import suffix_of
-from planner.plans.graphviz import PICTURE_SUFFIXES
 from planner.plans.plan import Plan, check_destination
-from planner.plans.wording import counted, json_number
+from planner.plans.views.graphviz import PICTURE_SUFFIXES
 from planner.search.result import Result, Status
 from planner.solving import STRATEGY_NAMES, solve_within
+from planner.support.errors import LimitReached, PlannerError, UsageError
+from planner.support.files import suffix_of
+from planner.support.process import interrupting
+from planner.support.wording import counted, json_number
 
 LONGEST_PRINTED = 200  # lines
 LARGEST_TRIED = 5000  # decision points or rules; equal steps merge, so the text may be far shorter

@@ -10,8 +10,8 @@ import attrs
 import click
 
 from planner.cli.exits import say
-from planner.errors import UsageError
-from planner.plans.files import check_writable
+from planner.support.errors import UsageError
+from planner.support.files import check_writable
 
 if TYPE_CHECKING:
     from planner.learn import Progress, TrainingReport

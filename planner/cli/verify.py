@@ -5,15 +5,16 @@ from typing import Any
 
 import click
 
-from planner.alarm import interrupting
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
-from planner.errors import InvalidPlan, LimitReached
+from planner.plans.checking.verification import verify_within
 from planner.plans.loading import load_plan
-from planner.plans.verification import verify_within
-from planner.plans.wording import action_text, json_number, printable, state_text
+from planner.plans.wording import action_text, state_text
+from planner.support.errors import InvalidPlan, LimitReached
+from planner.support.process import interrupting
+from planner.support.wording import json_number, printable
 
 
 @click.command(epilog=options.PROBLEM_HELP)

@@ -6,10 +6,10 @@ from enum import Enum
 from numbers import Real
 from typing import Any
 
-from planner.errors import UsageError
 from planner.games import contract
 from planner.model.game import Game, Player
 from planner.model.problem import Problem, State
+from planner.support.errors import UsageError
 
 LONGEST_WAIT = 10_000  # states between two turns; past that, the plan gets a further Wait step
 

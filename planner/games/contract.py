@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from planner.errors import ModelError, UsageError
 from planner.model.game import Game, Player
 from planner.model.problem import State
+from planner.support.errors import ModelError, UsageError
 
 PROBABILITY_TOLERANCE = 1e-6
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from time import monotonic
 from typing import Any, cast
 
-from planner.errors import UsageError
 from planner.games import contract
 from planner.games.decision import Decision, GameStats
-from planner.games.deepening import deepen
 from planner.games.guidance import Guidance, Network
-from planner.games.searcher import Finding, Searcher, cursor_at
+from planner.games.minimax.deepening import deepen
+from planner.games.minimax.searcher import Finding, Searcher, cursor_at
 from planner.games.settings import TABLE_SIZE, Settings, amount, whole_number
-from planner.limits import Limits
 from planner.model.game import Game, Player
 from planner.model.problem import Action, State
+from planner.support.errors import UsageError
+from planner.support.limits import Limits
 
 ALGORITHMS = ("alphabeta", "minimax", "mcts")
 SEARCH_SHARE = 0.94  # of the time limit; freeing a large table takes some of the rest
@@ -58,7 +58,7 @@ def decide(
     if algorithm not in ALGORITHMS:
         raise UsageError(f"unknown algorithm {algorithm!r}; choose from {', '.join(ALGORITHMS)}")
     if algorithm == "mcts":
-        from planner.games.mcts import decide_once
+        from planner.games.mcts.player import decide_once
 
         options = {"seed": seed, "time_cost": time_cost, "network": network} | mcts_options
         return decide_once(game, state, simulations, time_limit, trace, options)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Generic
 
-from planner.errors import UsageError
 from planner.model.problem import State
+from planner.support.errors import UsageError
 
 
 class WeightedFeatures(Generic[State]):

@@ -6,9 +6,9 @@ from math import inf
 from operator import mul
 from typing import Any, Protocol, runtime_checkable
 
-from planner.errors import UsageError
 from planner.games.contract import checked_chances, draw_value, utility_bounds
 from planner.model.game import Game, Player
+from planner.support.errors import UsageError
 
 
 @runtime_checkable

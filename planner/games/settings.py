@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
-from planner.errors import UsageError
 from planner.games import contract
 from planner.model.cursor import Cursor
 from planner.model.game import Game
+from planner.support.errors import UsageError
 
 UNLIMITED = 2**24  # as a depth: no cut-off
 TABLE_SIZE = 2**21

@@ -5,7 +5,6 @@ from collections.abc import Hashable
 from math import inf
 from typing import Any
 
-from planner.errors import ModelError
 from planner.games.contract import (
     checked_chances,
     checked_number,
@@ -15,6 +14,7 @@ from planner.games.contract import (
 )
 from planner.model.cursor import Cursor, Moves
 from planner.model.game import Game, Player
+from planner.support.errors import ModelError
 
 _MAX, _MIN = Player.MAX, Player.MIN
 _ALL_BITS = 2**64 - 1

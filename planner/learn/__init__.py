@@ -2,7 +2,7 @@
 
 # ruff: noqa: E402
 
-from planner.extras import require_extra
+from planner.support.extras import require_extra
 
 require_extra("learning", "learn", "torch", "numpy", "chess")
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import chess
 
-from planner.errors import UsageError
 from planner.learn.encoding import Encoding
+from planner.support.errors import UsageError
 
 REMEMBERED_MOVES = 3
 

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from planner.errors import ModelError
 from planner.learn.encoding import Encoding, Example, number_actions, pack_planes
+from planner.support.errors import ModelError
 
 
 class Batch(NamedTuple):

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple
 
-from planner.errors import ModelError
 from planner.model.game import Game, Player
 from planner.model.problem import Action, State
+from planner.support.errors import ModelError
 
 
 class Encoding(ABC, Generic[State, Action]):

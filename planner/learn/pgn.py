@@ -13,10 +13,10 @@ from collections.abc import Iterable, Iterator
 import attrs
 import chess
 
-from planner.errors import UsageError
 from planner.learn.chess_encoding import REMEMBERED_MOVES, Position
 from planner.learn.encoding import Example
-from planner.plans.files import FilePath
+from planner.support.errors import UsageError
+from planner.support.files import FilePath
 
 TAG = re.compile(r'\[\s*(\w+)\s*"((?:[^"\\]|\\.)*|.*?)"\s*\]')
 TOKEN = re.compile(

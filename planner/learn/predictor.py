@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from planner.errors import UsageError
 from planner.learn.chess_encoding import ChessEncoding
 from planner.learn.encoding import Encoding, number_actions, pack_planes
 from planner.learn.network import Network
-from planner.plans.files import FilePath, write_atomically
+from planner.support.errors import UsageError
+from planner.support.files import FilePath, write_atomically
 
 FORMAT = "andor-network"
 VERSION = 1

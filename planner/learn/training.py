@@ -12,11 +12,11 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import cross_entropy
 
-from planner.errors import UsageError
 from planner.learn.dataset import Dataset
 from planner.learn.encoding import Encoding, Example
 from planner.learn.network import Network
 from planner.learn.predictor import Predictor
+from planner.support.errors import UsageError
 
 BATCH_SIZE = 256
 PEAK_RATE = 4e-3

@@ -1,18 +1,13 @@
 """What a problem's callbacks must return, and what to tell their author when they do not."""
 
 import math
-import reprlib
 from collections.abc import Iterable
 from typing import Any
 
-from planner.errors import ModelError, UsageError
 from planner.model.keys import ordered
 from planner.model.problem import Problem
-
-_brief = reprlib.Repr()
-_brief.maxstring = _brief.maxother = 120
-_brief.maxtuple = _brief.maxlist = _brief.maxset = _brief.maxfrozenset = 12
-brief = _brief.repr
+from planner.support.errors import ModelError, UsageError
+from planner.support.wording import brief
 
 # Sums along any path that fits in memory then stay finite: an infinite one would mean "no plan".
 LARGEST_COST = 1e298

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Generic
 
-from planner.errors import ModelError, UsageError
 from planner.model.problem import Action, State
+from planner.support.errors import ModelError, UsageError
 
 if TYPE_CHECKING:
     from random import Random

@@ -6,7 +6,7 @@ from itertools import pairwise
 from numbers import Integral, Rational, Real
 from typing import Any, TypeVar
 
-from planner.errors import ModelError
+from planner.support.errors import ModelError
 
 Value = TypeVar("Value")
 

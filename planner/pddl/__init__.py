@@ -1,11 +1,7 @@
-"""From PDDL text to a grounded task with compiled kernels.
+"""From PDDL text to a factored task: `reading`, then `grounding`."""
 
-The stages, in order: tokens, reader (with names and formulas), reachability (with joins),
-grounding (with conditions, instances and effects), and task (with transitions).
-"""
-
+from planner.factored.task import Task
 from planner.pddl.errors import PddlError, PddlWarning
 from planner.pddl.loading import load_pddl, parse_pddl
-from planner.pddl.task import Task
 
 __all__ = ["PddlError", "PddlWarning", "Task", "load_pddl", "parse_pddl"]

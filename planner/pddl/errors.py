@@ -1,6 +1,6 @@
 """What the reader says about a file, and how much it takes before it refuses."""
 
-from planner.errors import PlannerError
+from planner.support.errors import PlannerError
 
 MAX_FILE_BYTES = 100_000_000
 MAX_BRACKET_DEPTH = 10_000

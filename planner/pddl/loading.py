@@ -1,19 +1,17 @@
 """From PDDL files or text to a `Task`."""
 
-import gc
 import os
 import warnings
 
-from planner.errors import UsageError
-from planner.limits import Limits
+from planner.factored.task import Task
 from planner.pddl.errors import PddlError, PddlWarning
-from planner.pddl.grounding import ground
-from planner.pddl.names import Names
-from planner.pddl.reader import read_task
-from planner.pddl.task import Task
-from planner.pddl.tokens import Source, read_file
-
-_MANY_OBJECTS = 20_000
+from planner.pddl.grounding.grounder import ground
+from planner.pddl.reading.names import Names
+from planner.pddl.reading.reader import read_task
+from planner.pddl.reading.tokens import Source, read_file
+from planner.support.errors import UsageError
+from planner.support.limits import Limits
+from planner.support.process import no_collections
 
 
 def load_pddl(
@@ -50,20 +48,13 @@ def parse_pddl(
 
 def _build(sources: list[Source], strict: bool, limits: Limits | None) -> Task:
     limits = limits or Limits()
-    # Nearly everything made here stays alive, so collecting cycles would only rescan it.
-    collecting = gc.isenabled()
-    gc.disable()
     names = Names(strict, limits)
     try:
-        return Task(ground(read_task(sources, names), limits))
+        with no_collections():
+            return Task(ground(read_task(sources, names), limits))
     except RecursionError:
         cause = "formulas are nested too deeply for what is left of Python's stack"
         raise PddlError(cause, sources[0].name) from None
     finally:
-        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-            gc.freeze()  # this pair moves the new objects to the oldest generation, unscanned
-            gc.unfreeze()
-        if collecting:
-            gc.enable()
         for message in names.warnings:
             warnings.warn(message, PddlWarning, stacklevel=3)

@@ -7,14 +7,14 @@ from typing import Any, Generic, cast
 
 import attrs
 
-from planner.errors import GoalReached, StateNotCovered, UsageError
-from planner.model.factored import FactoredProblem
+from planner.factored.problem import FactoredProblem
 from planner.model.problem import Action, Problem, State
-from planner.plans.files import FilePath
 from planner.plans.loading import bind, load_plan
 from planner.plans.plan import Plan
-from planner.plans.rule_list import RuleList
-from planner.plans.step_table import observed_state
+from planner.plans.policies.rule_list import RuleList
+from planner.plans.policies.step_table import observed_state
+from planner.support.errors import GoalReached, StateNotCovered, UsageError
+from planner.support.files import FilePath
 
 
 class Executor(Generic[State, Action]):

@@ -5,16 +5,16 @@ from contextlib import suppress
 from typing import Any
 
 from planner import __version__
-from planner.errors import InvalidPlan
+from planner.factored.problem import FactoredProblem
 from planner.model.contract import require_problem
-from planner.model.factored import FactoredProblem
 from planner.model.problem import Guarantee, Problem
-from planner.plans.files import FilePath
 from planner.plans.plan import Plan
-from planner.plans.reading import read_document
-from planner.plans.stored_rules import StoredRules, bound_policy
-from planner.plans.stored_states import StoredStates
-from planner.plans.writing import Document, to_document
+from planner.plans.storage.reading import read_document
+from planner.plans.storage.stored_rules import StoredRules, bound_policy
+from planner.plans.storage.stored_states import StoredStates
+from planner.plans.storage.writing import Document, to_document
+from planner.support.errors import InvalidPlan
+from planner.support.files import FilePath
 
 
 class WrongTask(InvalidPlan):
@@ -61,7 +61,7 @@ def _bound(document: Document, problem: Problem[Any, Any], name: str) -> Plan[An
     same_names = theirs == (problem.ground.problem_name, problem.ground.domain_name)
     if same_names and made_for.get("release", __version__) != __version__:
         # Another release may ground the same files differently, so only a proof can decide.
-        from planner.plans.verification import verify
+        from planner.plans.checking.verification import verify
 
         plan: Plan[Any, Any] = Plan(guarantee, bound_policy(document, problem))
         with suppress(InvalidPlan):

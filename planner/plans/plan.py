@@ -3,21 +3,22 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
-from planner.errors import UsageError
-from planner.limits import Limits
-from planner.model.factored import FactoredProblem, GroundAction
+from planner.factored.ground import GroundAction
+from planner.factored.problem import FactoredProblem
 from planner.model.problem import Action, Guarantee, Problem, State
-from planner.plans.files import FilePath, check_writable, suffix_of, write_atomically
-from planner.plans.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
-from planner.plans.step_table import StepTable
-from planner.plans.steps import Rule, Step, unfold
-from planner.plans.wording import counted, number_text
+from planner.plans.policies.step_table import StepTable
+from planner.plans.policies.steps import Rule, Step, unfold
+from planner.plans.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
+from planner.support.errors import UsageError
+from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
+from planner.support.limits import Limits
+from planner.support.wording import counted, number_text
 
 if TYPE_CHECKING:
     import networkx
     import pydot
 
-    from planner.plans.rule_list import RuleList
+    from planner.plans.policies.rule_list import RuleList
 
 SUFFIXES = (".txt", ".json", ".html", ".py", *PICTURE_SUFFIXES)
 
@@ -49,7 +50,7 @@ class Plan(Drawable, Generic[State, Action]):
         problem: FactoredProblem, guarantee: Guarantee, rules: Sequence[Rule]
     ) -> "Plan[bytes, GroundAction]":
         """The plan that an ordered list of rules over partial states describes."""
-        from planner.plans.rule_list import RuleList
+        from planner.plans.policies.rule_list import RuleList
 
         return Plan(guarantee, RuleList(problem, rules))
 
@@ -125,18 +126,18 @@ class Plan(Drawable, Generic[State, Action]):
 
     def _shown_steps(self) -> Sequence[Step] | None:
         """The steps that text and pictures show, or None where they show the rules."""
-        from planner.plans.outline import merged
+        from planner.plans.views.outline import merged
 
         problem, steps = self.policy.problem, self.policy.steps
         return merged(problem, steps) if steps and isinstance(problem, FactoredProblem) else steps
 
     def __str__(self) -> str:
-        from planner.plans.text import as_text, plan_lines
+        from planner.plans.views.text import as_text, plan_lines
 
         return as_text(plan_lines(self.policy, self._shown_steps()))
 
     def to_pydot(self) -> "pydot.Dot":
-        from planner.plans.pictures import draw_rules, draw_steps
+        from planner.plans.views.pictures import draw_rules, draw_steps
 
         steps, policy = self._shown_steps(), self.policy
         if steps is None and not isinstance(policy, StepTable):
@@ -145,7 +146,7 @@ class Plan(Drawable, Generic[State, Action]):
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
         """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
-        from planner.plans.pictures import rule_network, step_network
+        from planner.plans.views.pictures import rule_network, step_network
 
         steps, policy = self.policy.steps, self.policy
         if steps is None and not isinstance(policy, StepTable):
@@ -153,19 +154,19 @@ class Plan(Drawable, Generic[State, Action]):
         return step_network(policy.problem, steps or ())
 
     def to_json(self) -> str:
-        from planner.plans.writing import to_document, to_json
+        from planner.plans.storage.writing import to_document, to_json
 
         return to_json(to_document(self))
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the plan."""
-        from planner.plans.page import to_html
+        from planner.plans.views.page import to_html
 
         return to_html(self)
 
     def to_python(self) -> str:
         """A module whose function `action(state)` follows the plan, and needs no package."""
-        from planner.plans.standalone import to_python
+        from planner.plans.views.standalone import to_python
 
         return to_python(self)
 

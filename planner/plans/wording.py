@@ -1,18 +1,11 @@
-"""States, actions and numbers as people read them."""
+"""States, actions and literals as people read them."""
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from planner.model.keys import NoCanonicalKey, canonical_key
-
-
-def printable(text: str) -> str:
-    """The text on one line, with control characters spelled out so that no terminal obeys them."""
-    if text.isprintable():
-        return text
-    return "".join([c if c.isprintable() else repr(c)[1:-1] for c in text])
+from planner.support.wording import printable
 
 
 def state_text(problem: Any, state: Any) -> str:
@@ -30,19 +23,6 @@ def _steady(text: str, value: Any, problem: Any) -> str:
         with suppress(NoCanonicalKey):
             return canonical_key(value, problem)
     return text
-
-
-def number_text(value: float) -> str:
-    return "unbounded" if math.isinf(value) else f"{float(value):.12g}"
-
-
-def json_number(value: float) -> float | None:
-    """JSON has no infinity, so null stands for "unbounded"."""
-    return value if type(value) is int else float(value) if math.isfinite(value) else None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def brief_state(problem: Any, state: Any, width: int = 300) -> str:

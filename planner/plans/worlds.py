@@ -6,10 +6,10 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from planner.errors import LimitReached, StateNotCovered
 from planner.plans.plan import Plan
-from planner.plans.rule_list import RuleList
-from planner.plans.steps import Branch, Step, distances, unfold, worst_cases
+from planner.plans.policies.rule_list import RuleList
+from planner.plans.policies.steps import Branch, Step, distances, unfold, worst_cases
+from planner.support.errors import LimitReached, StateNotCovered
 
 MOST_STATES = 50_000  # up to here, the worst outcomes of a compact plan are worked out exactly
 

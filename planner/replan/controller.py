@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from planner.model.factored import GroundAction
-from planner.pddl.transitions import satisfies
-from planner.replan.matching import ConditionIndex
+from planner.factored.ground import GroundAction
+from planner.factored.matching import ConditionIndex
+from planner.factored.transitions import satisfies
 from planner.replan.space import Space
 
 

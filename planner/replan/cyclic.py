@@ -8,11 +8,11 @@ node or an older open one, and a node that loses its way is dropped. An edge int
 bet, since that node's condition may still grow. The bets are checked when the part closes.
 """
 
-from planner.model.factored import literal_in
+from planner.factored.ground import literal_in
+from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Controller, Node, Target, edges_into, settle
-from planner.replan.matching import ConditionIndex
-from planner.replan.scout import Scout
 from planner.replan.space import Move, Space
+from planner.replan.weak.scout import Scout
 
 FINISH = -1  # in place of an outcome: all of the node's outcomes have been dealt with
 

@@ -6,8 +6,8 @@ derived fact leaves a choice, the state decides, which keeps the result a conjun
 
 from collections.abc import Iterable, Set
 
-from planner.model.factored import Condition, GroundTask, Outcome, holds, literals_of
-from planner.pddl.transitions import satisfies
+from planner.factored.ground import Condition, GroundTask, Outcome, holds, literals_of
+from planner.factored.transitions import satisfies
 
 
 class Regression:

@@ -1,6 +1,6 @@
 """From a closed controller to the ordered rules of a plan."""
 
-from planner.plans.steps import GOAL, Rule
+from planner.plans.policies.steps import GOAL, Rule
 from planner.replan.controller import Node, Target
 
 

@@ -1,13 +1,14 @@
 """The task as every part of the replanner sees it."""
 
-from planner.limits import Limits
-from planner.model.factored import Effect, FactoredProblem, GroundAction, Outcome, literals_of
+from planner.factored.ground import Effect, GroundAction, Outcome, literals_of
+from planner.factored.problem import FactoredProblem
+from planner.factored.relaxation.exploration import Exploration
+from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.relaxation.relevance import find_relevant
 from planner.model.problem import Guarantee
-from planner.pddl.exploration import Exploration
-from planner.pddl.relaxed_graph import RelaxedGraph
-from planner.pddl.relevance import find_relevant
 from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
+from planner.support.limits import Limits
 
 Option = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
 Move = tuple[bytes, GroundAction, int]  # an option taken in a state

@@ -3,20 +3,20 @@
 import math
 from typing import Any
 
-from planner.errors import UsageError
-from planner.limits import Limits
-from planner.model.factored import FactoredProblem
+from planner.factored.problem import FactoredProblem
 from planner.model.problem import Guarantee, Problem
 from planner.plans.plan import Plan
 from planner.replan.controller import Controller, Target
 from planner.replan.cyclic import CyclicSearch
 from planner.replan.rules import as_rules
-from planner.replan.scout import Restart, Scout
 from planner.replan.space import Space
 from planner.replan.strong import StrongSearch
 from planner.replan.techniques import Techniques
+from planner.replan.weak.scout import Restart, Scout
 from planner.replan.whole_states import Decided, WholeStates
 from planner.search.result import Result, Status
+from planner.support.errors import UsageError
+from planner.support.limits import Limits
 
 FIRST_ALLOWANCE = 300  # weak plans
 

@@ -8,8 +8,8 @@ failing. If the root fails, the states that failed form a set that the world can
 from itertools import pairwise
 
 from planner.replan.controller import Controller, Node, Target
-from planner.replan.scout import Scout
 from planner.replan.space import Move, Space
+from planner.replan.weak.scout import Scout
 
 
 class Frame:

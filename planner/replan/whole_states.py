@@ -2,14 +2,14 @@
 
 from math import inf
 
-from planner.model.factored import GroundAction
+from planner.factored.ground import GroundAction
+from planner.factored.relaxation.exploration import Exploration
 from planner.model.guided import guided
-from planner.pddl.exploration import Exploration
 from planner.replan.controller import Controller, Node, Target, settle
 from planner.replan.space import Space
 from planner.search.graph import Graph
 from planner.search.strategies import greedy_search
-from planner.search.vectors import Ints
+from planner.support.vectors import Ints
 
 FIRST_TURN = 10_000  # states; most tasks are done sooner, and pay nothing
 GROWTH = 1.25  # resuming walks the graph once, so turns must grow with it

@@ -5,7 +5,7 @@ from math import inf
 
 from planner.search.graph import Graph
 from planner.search.labelling import StrongValues
-from planner.search.vectors import Heap, Ints, Reals
+from planner.support.vectors import Heap, Ints, Reals
 
 UNBOUNDED = inf
 # Work is counted in visits to nodes, so that the plan never depends on the clock.

@@ -3,7 +3,7 @@ cimport cython
 from planner.search.alphabeta cimport AlphaBeta, Frame, Score, Tree
 from planner.search.graph cimport Graph
 from planner.search.labelling cimport StrongValues
-from planner.search.vectors cimport Ints, Reals
+from planner.support.vectors cimport Ints, Reals
 
 cdef double UNBOUNDED
 

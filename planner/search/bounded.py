@@ -14,16 +14,16 @@ lifts the bounds that steps of no cost would hold down, and proves when there is
 from math import inf, nextafter, ulp
 from typing import Any
 
-from planner.limits import Limits
 from planner.model.guided import guided
 from planner.model.problem import Problem
 from planner.search.alphabeta import AlphaBeta, Frame, Score, Tree
 from planner.search.graph import Graph
 from planner.search.harness import run_search
-from planner.search.interrupt import allow_interrupt
 from planner.search.labelling import StrongValues
 from planner.search.result import Result
-from planner.search.vectors import Ints, Reals
+from planner.support.limits import Limits
+from planner.support.process import allow_interrupt
+from planner.support.vectors import Ints, Reals
 
 UNBOUNDED = inf
 PLAIN_ITERATIONS = 32  # after these, the budget may run ahead of the lower bound

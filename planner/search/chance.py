@@ -8,7 +8,7 @@ probes one move after every event, which tightens one bound of each at little co
 
 from math import inf
 
-from planner.errors import ModelError
+from planner.support.errors import ModelError
 
 _INFINITY = inf
 _ROUNDING = 1e-10  # relative; far above the error of the running sums

@@ -2,7 +2,7 @@ cimport cython
 
 from planner.search.graph cimport Graph
 from planner.search.labelling cimport StrongValues
-from planner.search.vectors cimport Heap, Ints, Reals
+from planner.support.vectors cimport Heap, Ints, Reals
 
 cdef double UNBOUNDED
 

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from math import inf
 
-from planner.errors import ModelError
 from planner.search import labelling
 from planner.search.graph import Graph
 from planner.search.labelling import StrongValues
-from planner.search.vectors import Heap, Ints, Reals
+from planner.support.errors import ModelError
+from planner.support.vectors import Heap, Ints, Reals
 
 UNBOUNDED = inf
 

@@ -1,7 +1,7 @@
 cimport cython
 
-from planner.limits cimport Limits
-from planner.search.vectors cimport Ints, Reals
+from planner.support.limits cimport Limits
+from planner.support.vectors cimport Ints, Reals
 
 cdef double UNBOUNDED
 

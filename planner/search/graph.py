@@ -16,13 +16,13 @@ plan from here exists) and *dead* (none does). What only loops can show is left 
 from math import inf
 from typing import Any, cast
 
-from planner.errors import LimitReached
-from planner.limits import Limits
+from planner.factored.problem import FactoredProblem
 from planner.model import contract
-from planner.model.factored import FactoredProblem
 from planner.model.problem import FastSuccessors, Problem
-from planner.search.interrupt import allow_interrupt
-from planner.search.vectors import Ints, Reals
+from planner.support.errors import LimitReached
+from planner.support.limits import Limits
+from planner.support.process import allow_interrupt
+from planner.support.vectors import Ints, Reals
 
 UNBOUNDED = inf
 # Endless repeats make no new state, so under a state limit they need a stop of their own.

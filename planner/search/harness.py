@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from time import monotonic, sleep
 from typing import Any
 
-from planner.errors import LimitReached
 from planner.model import contract
 from planner.model.guided import unguided
 from planner.model.problem import Guarantee
 from planner.plans.plan import Plan
 from planner.search.graph import Graph
 from planner.search.result import Result, Status
-from planner.search.vectors import Ints
+from planner.support.errors import LimitReached
+from planner.support.vectors import Ints
 
 _RELEASE_SECONDS = 0.2
 _RELEASE_BATCH = 5000
@@ -92,7 +92,7 @@ class _Connectors(Sequence[Any]):
 
 
 def _explored(graph: Graph, plan: Plan[Any, Any] | None) -> Any:
-    from planner.plans.explored import ExploredGraph
+    from planner.plans.views.explored import ExploredGraph
 
     goals = set(graph.goals.data[: graph.goals.size])
     return ExploredGraph(unguided(graph.problem), graph.states, _Connectors(graph), goals, plan)

@@ -8,7 +8,7 @@ none does, and valuing them by a heuristic gives lower bounds.
 from math import inf
 
 from planner.search.graph import Graph
-from planner.search.vectors import Heap, Ints, Reals
+from planner.support.vectors import Heap, Ints, Reals
 
 UNBOUNDED = inf
 

@@ -6,9 +6,9 @@ from typing import Any, Generic
 
 import attrs
 
-from planner.limits import Stats
 from planner.model.problem import Action, Guarantee, State
 from planner.plans.plan import Plan
+from planner.support.limits import Stats
 
 
 class Status(StrEnum):

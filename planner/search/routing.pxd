@@ -2,7 +2,7 @@ cimport cython
 
 from planner.search.graph cimport Graph
 from planner.search.labelling cimport Routes
-from planner.search.vectors cimport Heap, Ints
+from planner.support.vectors cimport Heap, Ints
 
 cdef double UNBOUNDED
 

@@ -13,10 +13,10 @@ heuristic keeps pointing at an action that has proved unsafe.
 
 from math import inf
 
-from planner.model.factored import FactoredProblem
+from planner.factored.problem import FactoredProblem
 from planner.search.graph import Graph
 from planner.search.labelling import Routes
-from planner.search.vectors import Heap, Ints
+from planner.support.vectors import Heap, Ints
 
 UNBOUNDED = inf
 

@@ -3,9 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from planner.errors import ModelError, UsageError
-from planner.limits import Limits
-from planner.model.contract import brief
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search import frontier
 from planner.search.aostar import AOStar
@@ -14,7 +11,10 @@ from planner.search.harness import run_search
 from planner.search.result import Result
 from planner.search.routing import Routing
 from planner.search.strategy import Strategy
-from planner.search.vectors import Ints
+from planner.support.errors import ModelError, UsageError
+from planner.support.limits import Limits
+from planner.support.vectors import Ints
+from planner.support.wording import brief
 
 
 class Node:

@@ -2,9 +2,9 @@
 
 from typing import Protocol, runtime_checkable
 
-from planner.limits import Limits
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search.result import Result
+from planner.support.limits import Limits
 
 
 @runtime_checkable

@@ -8,7 +8,8 @@ from click.testing import CliRunner
 from domains import ConnectFour, Pig
 from planner import MonteCarlo, Player, decide
 from planner.cli import main
-from planner.games import mcts, metareasoning
+from planner.games.mcts import metareasoning
+from planner.games.mcts import player as mcts
 from tests.support.mcts_games import Bandit
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from domains import TicTacToe, TreeGame
 from planner import Player, decide
-from planner.games import trace as trace_module
+from planner.games.minimax import trace as trace_module
 from tests.support.random_games import random_game
 
 

@@ -5,7 +5,8 @@ import itertools
 import pytest
 
 from planner import LimitReached, Limits, PddlError, load_pddl, parse_pddl
-from planner.pddl import effects, joins, reachability, tokens
+from planner.pddl.grounding import effects, joins, reachability
+from planner.pddl.reading import tokens
 from tests.support.small_pddl import objects, task, texts
 
 METRIC = "(:metric minimize (total-cost))"

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from planner import UsageError, parse_pddl
-from planner.model.factored import HEURISTIC_NAMES
-from planner.pddl.heuristics import make_heuristic
+from planner.factored.ground import HEURISTIC_NAMES
+from planner.factored.relaxation.heuristics import make_heuristic
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
 

@@ -10,7 +10,7 @@ from tests.support.random_pddl import random_task
 
 
 def assert_contract(ground):
-    """What `planner.model.factored` promises of the plain data."""
+    """What `planner.factored.ground` promises of the plain data."""
     level = {axiom.head: i for i, stratum in enumerate(ground.strata) for axiom in stratum}
     conditions = [ground.goal]
     for number, stratum in enumerate(ground.strata):

@@ -7,10 +7,10 @@ import attrs
 import pytest
 
 from planner import InvalidPlan, LimitReached, Plan, StateNotCovered, load_plan, solve, verify
-from planner.model.factored import holds
-from planner.plans.certificate import _Logic
-from planner.plans.rule_index import RuleIndex
-from planner.plans.steps import GOAL, Rule
+from planner.factored.ground import holds
+from planner.plans.policies.certificate import _Logic
+from planner.plans.policies.rule_index import RuleIndex
+from planner.plans.policies.steps import GOAL, Rule
 from tests.support.plans import coins, random_task
 
 

@@ -8,8 +8,9 @@ import attrs
 import pytest
 
 from planner import parse_pddl, solve, verify
-from planner.replan import Replan, scout, strategy, whole_states
+from planner.replan import Replan, strategy, whole_states
 from planner.replan.techniques import Techniques
+from planner.replan.weak import scout
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
 from tests.support.random_worlds import random_world

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planner import Limits, parse_pddl
-from planner.model.factored import holds, literal_in
-from planner.replan.matching import ConditionIndex
-from planner.replan.mutexes import Mutexes
+from planner.factored.ground import holds, literal_in
+from planner.factored.matching import ConditionIndex
 from planner.replan.regression import Regression
+from planner.replan.weak.mutexes import Mutexes
 from tests.support.random_worlds import random_world
 
 

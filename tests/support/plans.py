@@ -1,9 +1,9 @@
 """Small problems and tasks whose plans the tests of plans and commands know by heart."""
 
 from planner import Plan, Problem
-from planner.model.factored import Axiom, Effect, GroundAction, GroundTask, Outcome
-from planner.pddl.task import Task
-from planner.plans.steps import GOAL, Rule
+from planner.factored.ground import Axiom, Effect, GroundAction, GroundTask, Outcome
+from planner.factored.task import Task
+from planner.plans.policies.steps import GOAL, Rule
 
 AWKWARD = [
     "a:b",

@@ -1,0 +1,276 @@
+"""A check that a game keeps the contract of `Game`."""
+
+import copy
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import islice
+from random import Random
+from typing import Any
+
+from planner.diagnosis.problem_checks import Checked
+from planner.games import contract
+from planner.games.decide import decide
+from planner.games.minimax.searcher import cursor_at
+from planner.games.settings import whole_number
+from planner.games.states import StateCursor
+from planner.model.game import Game, Player
+from planner.support.errors import ModelError, UsageError
+from planner.support.wording import brief
+
+_ROUNDING = 1e-9
+_MOST_ACTIONS = 1_000_000
+_LONGEST_GAME = 2_000
+_NODES_A_STATE = 60  # on average, for the searches that hold a cursor against the rules
+_AGREE = "make the cursor follow the same rules"
+
+
+def check_game(game: Game[Any, Any], *, max_states: int = 10_000, seed: int = 0) -> Checked:
+    """Try the game's methods on every state or, if there are over `max_states`, on a sample.
+
+    The sample is the opening, and then that many moves of random games. Raises `ModelError`, with
+    the state and the mend, at the first fault: in the rules (no moves, bad probabilities, a utility
+    out of bounds, a state changed in place, an answer that changes), or in a hook that disagrees
+    with them.
+    """
+    initial = contract.starting_state(game, None)
+    most = whole_number("max_states", max_states, 1)
+    inspector = _Inspector(game, Random(seed))
+    states, known = [initial], {inspector.name(initial)}
+    for state in states:  # which grows
+        for child in inspector.visit(state, every_action=True):
+            if inspector.name(child) not in known:
+                known.add(inspector.name(child))
+                states.append(child)
+        if len(states) > most:
+            break
+    complete = len(states) <= most
+    state, plies = initial, 0
+    for _ in range(0 if complete else most):
+        children = inspector.visit(state, every_action=False)
+        going_on = children and plies < _LONGEST_GAME
+        state, plies = (children[0], plies + 1) if going_on else (initial, 0)
+    inspector.check_values()
+    return Checked(len(inspector.states), complete)
+
+
+class _Inspector:
+    def __init__(self, game: Game[Any, Any], rng: Random) -> None:
+        self.game, self.rng = game, rng
+        self.floor, self.ceiling = contract.utility_bounds(game)
+        self.spare_nodes = 0
+        self.states: dict[Hashable, Any] = {}
+        self.values: dict[Hashable, float] = {}
+        self.children: dict[Hashable, list[tuple[Hashable, float]]] = {}
+        self.first_with_key: dict[Hashable, Any] = {}
+
+    def name(self, state: Any) -> Hashable:
+        """The state itself if it can be hashed, so that its key can be put to the test."""
+        for candidate in (state, self.game.key(state)):
+            try:
+                hash(candidate)
+            except TypeError:
+                continue
+            name: Hashable = candidate
+            return name
+        raise contract.unhashable(self.game, state)
+
+    def visit(self, state: Any, *, every_action: bool) -> list[Any]:
+        """Check the state, and return its children: all, or one at random."""
+        game, name = self.game, self.name(state)
+        self.states[name] = state
+        if game.is_terminal(state):
+            self.values[name] = self._in_bounds("utility", game.utility(state), state)
+            self._check_cursor(state)
+            return []
+        before = (hash(name), repr(state))
+        actions, weights = self._choices(state)
+        sample = self.rng.choices(actions, weights)[0]
+        children = [self._child(state, a, before) for a in (actions if every_action else [sample])]
+        if every_action:
+            self.children[name] = list(zip(map(self.name, children), weights, strict=True))
+        self._check_key(state)
+        self._check_estimates(state)
+        self._check_cursor(state)
+        if game.to_move(state) != Player.CHANCE:
+            self._check_move_hooks(state, actions)
+            self._check_notation(state, sample)
+        if before != (hash(self.name(state)), repr(state)):
+            raise _fault("a hook changed the state in place", state, "work on a copy")
+        return children
+
+    def _choices(self, state: Any) -> tuple[list[Any], list[float]]:
+        game = self.game
+        if contract.checked_player(game.to_move(state), state) is Player.CHANCE:
+            hook, first = "chances", contract.checked_chances(game, state)
+            again = contract.checked_chances(game, state)
+        else:
+            actions = _listed("actions", game.actions(state), state)
+            if not actions:
+                raise contract.no_moves(brief(state))
+            hook, first = "actions", (actions, [1.0] * len(actions))
+            again = (_listed(hook, game.actions(state), state), first[1])
+        if not _same(list(zip(*first, strict=False)), list(zip(*again, strict=False))):
+            mend = "make it depend on the state alone, and return a list, not a stored iterator"
+            raise _fault(f"{hook} gave a different answer when asked again", state, mend)
+        return first
+
+    def _child(self, state: Any, action: Any, before: tuple[int, str]) -> Any:
+        child = self.game.result(state, action)
+        if before != (hash(self.name(state)), repr(state)):
+            raise ModelError(f"result changed the state {before[1]} in place: build a new state")
+        if child is None:
+            raise _fault(f"result returned None for {brief(action)}", state, "return the new state")
+        again = self.game.result(state, action)
+        if self.name(child) != self.name(again) and self.game.key(child) != self.game.key(again):
+            raise _fault(
+                f"result gave a different state for {brief(action)} when asked again",
+                state,
+                "leave dice to chance nodes, and give states value equality",
+            )
+        if (left := self.game.plies_left(state)) is not None and left < 1:
+            raise _fault(f"plies_left gave {left} before the end", state, "give an upper bound")
+        return child
+
+    def _in_bounds(self, hook: str, value: object, state: Any) -> float:
+        number = contract.checked_number(value, hook, state)
+        if not self.floor <= number <= self.ceiling:
+            raise contract.out_of_bounds(hook, number, brief(state), self.floor, self.ceiling)
+        return number
+
+    def _check_key(self, state: Any) -> None:
+        try:
+            twin = self.first_with_key.setdefault(self.game.key(state), state)
+        except TypeError:
+            raise _fault("key is not hashable", state, "build it from tuples") from None
+        if self.game.to_move(twin) != self.game.to_move(state):
+            raise _shared_key(twin, state, "different players are to move")
+
+    def _check_estimates(self, state: Any) -> None:
+        game = self.game
+        if contract.defines(game, "evaluate"):
+            self._in_bounds("evaluate", game.evaluate(state), state)
+        if contract.defines(game, "playout"):
+            self._in_bounds("playout", game.playout(state, self.rng), state)
+        bounds = game.value_bounds(state)
+        if bounds is not None and not (len(bounds) == 2 and bounds[0] <= bounds[1]):
+            raise _fault(f"value_bounds gave {bounds!r}", state, "return (lower, upper) or None")
+
+    def _check_move_hooks(self, state: Any, actions: list[Any]) -> None:
+        if not _same(_listed("order", self.game.order(state, list(actions)), state), actions):
+            raise _fault("order added or dropped a move", state, "return each action once")
+        for action in _listed("noisy_actions", self.game.noisy_actions(state), state):
+            if action not in actions:
+                raise _fault(f"noisy_actions gave {brief(action)}", state, "give legal moves only")
+
+    def _check_notation(self, state: Any, action: Any) -> None:
+        game = self.game
+        board, text = game.describe(state), game.describe_action(state, action)
+        if not isinstance(board, str) or not isinstance(text, str):
+            raise _fault("describe or describe_action gave no str", state, "return text")
+        try:
+            read = game.result(state, game.parse_action(state, text))
+            if game.key(read) == game.key(game.result(state, action)):
+                return
+            outcome = "as another move"
+        except UsageError as error:
+            outcome = f"as illegal ({error})"
+        mend = "give each move a name of its own, which parse_action accepts"
+        raise _fault(f"the name {text!r} of {brief(action)} is read back {outcome}", state, mend)
+
+    def _check_cursor(self, state: Any) -> None:
+        game, cursor = self.game, cursor_at(self.game, state)
+        if isinstance(cursor, StateCursor):
+            return
+        over = bool(game.is_terminal(state))
+        for rule in ("is_terminal", "utility" if over else "to_move"):
+            if getattr(cursor, rule)() != getattr(game, rule)(state):
+                raise _fault(f"the cursor's {rule} differs from the game's", state, _AGREE)
+        self.spare_nodes += _NODES_A_STATE
+        if over or self.spare_nodes < 0 or not contract.defines(game, "evaluate"):
+            return
+        without = copy.copy(game)
+        vars(without)["cursor"] = lambda _: None
+        for algorithm, depth, quiescence in ("minimax", 2, False), ("alphabeta", 1, True):
+            fast, plain = (
+                decide(form, state, algorithm, depth, table=False, quiescence=quiescence)
+                for form in (game, without)
+            )
+            self.spare_nodes -= plain.stats.nodes
+            # With pruning, the count depends on the order of the moves.
+            same_moves = quiescence or fast.stats.nodes == plain.stats.nodes
+            if not (same_moves and math.isclose(fast.value, plain.value, abs_tol=1e-12)):
+                fault = "the cursor's moves or estimates differ from the game's"
+                raise _fault(fault, state, _AGREE)
+
+    def check_values(self) -> None:
+        """Back values up from the finished games, and hold the keys and bounds against them."""
+        parents, unknown = defaultdict(list), {}
+        for name, children in self.children.items():
+            unknown[name] = len(children)
+            for child, _ in children:
+                parents[child].append(name)
+        solved, lengths = list(self.values), dict.fromkeys(self.values, 0)
+        first_solved: dict[Hashable, Hashable] = {}
+        for child in solved:  # which grows
+            for name in parents[child]:
+                unknown[name] -= 1
+                if not unknown[name]:
+                    solved.append(name)
+                    self.values[name] = self._backed_up(name)
+                    chosen = self.game.to_move(self.states[name]) != Player.CHANCE
+                    lengths[name] = chosen + max(lengths[c] for c, _ in self.children[name])
+                    twin = first_solved.setdefault(self.game.key(self.states[name]), name)
+                    self._check_value(name, twin, lengths[name])
+
+    def _backed_up(self, name: Hashable) -> float:
+        player, children = self.game.to_move(self.states[name]), self.children[name]
+        if player == Player.CHANCE:
+            return sum(self.values[child] * weight for child, weight in children)
+        return (max if player == Player.MAX else min)(self.values[child] for child, _ in children)
+
+    def _check_value(self, name: Hashable, twin: Hashable, length: int) -> None:
+        state, value = self.states[name], self.values[name]
+        if not math.isclose(value, self.values[twin], abs_tol=_ROUNDING):
+            values = f"their values are {self.values[twin]:g} and {value:g}"
+            raise _shared_key(self.states[twin], state, values)
+        lower, upper = self.game.value_bounds(state) or (value, value)
+        if not lower - _ROUNDING <= value <= upper + _ROUNDING:
+            found = f"value_bounds gave ({lower:g}, {upper:g}) for the value {value:g}"
+            raise _fault(found, state, "return only bounds that are proved")
+        if (left := self.game.plies_left(state)) is not None and left < length:
+            found = f"plies_left gave {left} where {length} moves can follow"
+            raise _fault(found, state, "give an upper bound")
+
+
+def _listed(hook: str, given: object, state: Any) -> list[Any]:
+    if not isinstance(given, Iterable):
+        raise _fault(f"{hook} returned {brief(given)}", state, "return a list of moves")
+    listed = list(islice(given, _MOST_ACTIONS))
+    if len(listed) == _MOST_ACTIONS:
+        raise _fault(f"{hook} seems to yield without end", state, "give finitely many moves")
+    return listed
+
+
+def _same(first: list[Any], second: list[Any]) -> bool:
+    """Equal but for order. Actions need not be hashable."""
+    if first == second or len(first) != len(second):
+        return first == second
+    rest = list(second)
+    try:
+        for item in first:
+            rest.remove(item)
+    except ValueError:
+        return False
+    return True
+
+
+def _fault(what: str, state: Any, mend: str) -> ModelError:
+    return ModelError(f"{what} in the state {brief(state)}: {mend}")
+
+
+def _shared_key(first: Any, second: Any, difference: str) -> ModelError:
+    return ModelError(
+        f"the states {brief(first)} and {brief(second)} have the same key, yet {difference}:"
+        " put all that shapes the future in the key"
+    )

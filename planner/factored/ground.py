@@ -1,0 +1,117 @@
+"""A task whose states are sets of facts, as plain data.
+
+Facts are numbered. A literal is `2 * fact` for "true" and `2 * fact + 1` for "false", so
+`literal ^ 1` is its negation. Every condition is a conjunction: a sorted tuple of literals.
+Whatever is not a conjunction in the source has been given a name, as an auxiliary derived fact.
+A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts included.
+"""
+
+import attrs
+
+Condition = tuple[int, ...]
+
+HEURISTIC_NAMES = ("blind", "hmax", "hadd", "ff")  # what any factored problem can be searched with
+
+
+@attrs.frozen
+class Effect:
+    """What changes if `condition` holds in the state before the action."""
+
+    condition: Condition
+    adds: tuple[int, ...]
+    deletes: tuple[int, ...]
+    cost: float = 0
+
+
+@attrs.frozen
+class Outcome:
+    """One thing that the world may do. All deletes apply before any add.
+
+    `adds` and `deletes` are facts, and share none. The costs of the conditional effects that
+    fire add to `cost`. Where two outcomes lead to one state, the step costs the larger sum.
+    """
+
+    adds: tuple[int, ...]
+    deletes: tuple[int, ...]
+    cost: float = 1
+    conditional: tuple[Effect, ...] = ()
+
+
+@attrs.frozen(eq=False, repr=False)
+class GroundAction:
+    """An action with its arguments filled in, named as in "(move a b)".
+
+    `schema` is None unless several schemas share the name; then it counts them from 0.
+    `index` is the action's place in `GroundTask.actions`. An action equals its name, which is
+    what a plan gives when it is loaded without its task.
+    """
+
+    name: str
+    schema: int | None
+    index: int = attrs.field(eq=False)
+    precondition: Condition = attrs.field(eq=False)
+    outcomes: tuple[Outcome, ...] = attrs.field(eq=False)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, GroundAction):
+            return self.name == other.name and self.schema == other.schema
+        return self.name == other
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+@attrs.frozen
+class Axiom:
+    """The derived fact `head` is true if `body` holds, and false if no axiom makes it true."""
+
+    head: int
+    body: Condition
+
+
+@attrs.frozen(eq=False, repr=False)
+class GroundTask:
+    """A task as plain data.
+
+    Facts below `basic_count` are changed by actions; the rest are derived, and those from
+    `named_count` on are auxiliary, with names that no plan may use. `static` names the atoms that
+    are always true; any other atom that is not in `facts` is always false. `initial` holds basic
+    facts. Each stratum of axioms runs to its fixpoint before the next, and negates only earlier
+    ones. A goal that cannot hold is kept as a derived fact that has no axiom.
+    """
+
+    domain_name: str
+    problem_name: str
+    facts: tuple[str, ...]
+    basic_count: int
+    named_count: int
+    static: frozenset[str]
+    initial: tuple[int, ...]
+    goal: Condition
+    actions: tuple[GroundAction, ...]
+    strata: tuple[tuple[Axiom, ...], ...] = ()
+
+
+def holds(state: bytes, literal: int) -> bool:
+    return (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 != literal & 1
+
+
+def literal_in(state: bytes, fact: int) -> int:
+    """The literal of this fact that holds."""
+    return 2 * fact + (not holds(state, 2 * fact))
+
+
+def literals_of(change: Outcome | Effect) -> list[int]:
+    """What the adds and deletes make true."""
+    return [2 * fact for fact in change.adds] + [2 * fact + 1 for fact in change.deletes]
+
+
+def set_bits(mask: int) -> list[int]:
+    found = []
+    while mask:
+        found.append(mask.bit_length() - 1)
+        mask ^= 1 << found[-1]
+    return found[::-1]

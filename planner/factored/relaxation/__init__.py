@@ -1,0 +1,1 @@
+"""The task with nothing ever deleted, and the heuristics that it gives."""

@@ -1,0 +1,34 @@
+cimport cython
+
+from planner.factored.relaxation.graph cimport RelaxedGraph
+
+cdef double UNREACHED, CEILING
+
+@cython.final
+cdef class Exploration:
+    cdef readonly RelaxedGraph graph
+    cdef bint additive
+    cdef readonly double[::1] prices
+    cdef double[::1] total, cost
+    cdef int[::1] needs, missing, supporter, stack, heap, heap_place
+    cdef signed char[::1] wanted, needed, chosen
+    cdef int heap_size, stack_size
+    cdef readonly list plan, clauses
+    cdef list clause_action, clause_support, clauses_with
+    cdef readonly dict clauses_of
+
+    cpdef require(self, int action, tuple clause)
+    @cython.locals(node=int, number=int, numbers=list)
+    cpdef double explore(self, bytes state, tuple targets) except -1
+    cpdef double cost_of(self, int node) noexcept
+    @cython.locals(bits=cython.p_uchar, node=int, operator=int)
+    cdef _start(self, bytes state)
+    cdef inline void _supply(self, int operator, double cost) noexcept
+    cdef inline void _fire(self, int operator, double cost) noexcept
+    cdef void _rise(self, int node) noexcept
+    @cython.locals(place=int, child=int)
+    cdef int _pop(self) noexcept
+    cdef inline void _put(self, int node, int place) noexcept
+    @cython.locals(node=int, operator=int, number=int)
+    cpdef double relaxed_plan_cost(self, bytes state, tuple targets) except -1
+    cdef inline void _need(self, int node) noexcept

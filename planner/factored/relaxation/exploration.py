@@ -1,0 +1,204 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
+"""Cheapest-first exploration of the relaxed graph, which gives hmax, hadd and FF.
+
+Bonet and Geffner, "Planning as Heuristic Search" (2001); Hoffmann and Nebel, "The FF Planning
+System" (2001). An action can be given clauses: further preconditions, each met by any one of its
+literals.
+"""
+
+import math
+from array import array
+from collections.abc import Sequence
+
+from planner.factored.relaxation.graph import RelaxedGraph
+from planner.support.errors import UsageError
+
+UNREACHED = math.inf
+CEILING = 1e300  # sums double along a chain, and must not overflow into "unreached"
+
+
+class Exploration:
+    """`prices` has the cost of each action. Inputs are summed if `additive`, else maximised."""
+
+    def __init__(self, graph: RelaxedGraph, prices: Sequence[float], additive: bool) -> None:
+        self.graph, self.additive = graph, additive
+        nodes, operators = graph.node_count, graph.operator_count
+        self.prices = array("d", prices) + array("d", [0]) * (operators - len(prices))
+        self.needs = array("i", [0]) * operators
+        self.needs[:] = self.graph.needs
+        self.missing = array("i", [0]) * operators
+        self.total = array("d", [0]) * operators
+        self.cost = array("d", [0]) * nodes
+        self.supporter = array("i", [0]) * nodes
+        self.wanted = array("b", [0]) * nodes
+        self.needed = array("b", [0]) * nodes
+        self.chosen = array("b", [0]) * operators
+        self.stack = array("i", [0]) * nodes
+        self.heap = array("i", [0]) * (nodes + 1)
+        self.heap_place = array("i", [0]) * nodes
+        self.heap_size = self.stack_size = 0
+        self.plan: list[int] = []  # the operators of the last relaxed plan, flagged in `chosen`
+
+        self.clauses: list[tuple[int, ...]] = []
+        self.clause_action: list[int] = []
+        self.clause_support: list[int] = []
+        self.clauses_of: dict[int, list[int]] = {}
+        self.clauses_with: list[list[int] | None] = [None] * nodes
+
+    def require(self, action: int, clause: tuple[int, ...]) -> None:
+        """From now on the action needs one of these literals too."""
+        number = len(self.clauses)
+        self.clauses.append(clause)
+        self.clause_action.append(action)
+        self.clause_support.append(-1)
+        self.clauses_of.setdefault(action, []).append(number)
+        self.needs[action] += 1
+        for literal in clause:
+            numbers = self.clauses_with[literal]
+            if numbers is None:
+                numbers = self.clauses_with[literal] = []
+            numbers.append(number)
+
+    def explore(self, state: bytes, targets: tuple[int, ...]) -> float:
+        """The cost of reaching all these distinct nodes from the state, which may be inf."""
+        graph = self.graph
+        self._start(state)
+        for node in targets:
+            self.wanted[node] = 1
+        remaining, value, head = len(targets), 0.0, 0
+        while remaining:
+            # What holds already waits in a plain queue, which spares the heap most of its work.
+            if head < self.stack_size:
+                node = self.stack[head]
+                head += 1
+            elif self.heap_size:
+                node = self._pop()
+            else:
+                value = UNREACHED
+                break
+            cost = self.cost[node]
+            if self.wanted[node]:
+                value = value + cost if self.additive else cost
+                remaining -= 1
+            for place in range(graph.consumer_start[node], graph.consumer_start[node + 1]):
+                self._supply(graph.consumers[place], cost)
+            numbers = self.clauses_with[node]
+            if numbers is not None:
+                for number in numbers:
+                    if self.clause_support[number] == -1:
+                        self.clause_support[number] = node
+                        self._supply(self.clause_action[number], cost)
+        for node in targets:
+            self.wanted[node] = 0
+        return value
+
+    def cost_of(self, node: int) -> float:
+        """The node's cost in the last exploration."""
+        return self.cost[node]
+
+    def _start(self, state: bytes) -> None:
+        graph = self.graph
+        if 8 * len(state) < graph.basic_count:
+            raise UsageError("this is not a state of the task")
+        self.missing[:] = self.needs
+        self.total[:] = self.prices
+        if self.clauses:
+            self.clause_support = [-1] * len(self.clauses)
+        for node in range(graph.node_count):
+            self.cost[node] = UNREACHED
+        self.heap_size = self.stack_size = 0
+        bits = state
+        for fact in range(graph.basic_count):
+            node = 2 * fact + 1 - ((bits[fact >> 3] >> (fact & 7)) & 1)
+            self.cost[node] = 0
+            self.supporter[node] = -1
+            if graph.relevant[node]:
+                self.stack[self.stack_size] = node
+                self.stack_size += 1
+        for operator in graph.unconditional:
+            if not self.needs[operator]:
+                self._fire(operator, self.prices[operator])
+
+    def _supply(self, operator: int, cost: float) -> None:
+        self.missing[operator] -= 1
+        self.total[operator] += cost
+        if not self.missing[operator]:
+            # Nodes come cheapest first, so the last input is the dearest.
+            self._fire(
+                operator, self.total[operator] if self.additive else self.prices[operator] + cost
+            )
+
+    def _fire(self, operator: int, cost: float) -> None:
+        cost = min(cost, CEILING)
+        for place in range(
+            self.graph.output_start[operator], self.graph.output_start[operator + 1]
+        ):
+            node = self.graph.outputs[place]
+            if cost < self.cost[node]:
+                if self.cost[node] == UNREACHED:
+                    self.heap_size += 1
+                    self.heap_place[node] = self.heap_size
+                self.cost[node] = cost
+                self.supporter[node] = operator
+                self._rise(node)
+
+    def _rise(self, node: int) -> None:
+        place, cost = self.heap_place[node], self.cost[node]
+        while place > 1 and self.cost[self.heap[place >> 1]] > cost:
+            self._put(self.heap[place >> 1], place)
+            place >>= 1
+        self._put(node, place)
+
+    def _pop(self) -> int:
+        top, node = self.heap[1], self.heap[self.heap_size]
+        self.heap_size -= 1
+        place, child, cost = 1, 2, self.cost[node]
+        while child <= self.heap_size:
+            if child < self.heap_size and (
+                self.cost[self.heap[child + 1]] < self.cost[self.heap[child]]
+            ):
+                child += 1
+            if self.cost[self.heap[child]] >= cost:
+                break
+            self._put(self.heap[child], place)
+            place, child = child, 2 * child
+        self._put(node, place)
+        return top
+
+    def _put(self, node: int, place: int) -> None:
+        self.heap[place] = node
+        self.heap_place[node] = place
+
+    def relaxed_plan_cost(self, state: bytes, targets: tuple[int, ...]) -> float:
+        """FF's estimate. Leaves the operators in `plan`, and flags the nodes used in `needed`."""
+        if self.explore(state, targets) == UNREACHED:
+            return UNREACHED
+        graph = self.graph
+        for node in range(graph.node_count):
+            self.needed[node] = 0
+        self.stack_size = 0
+        for node in targets:
+            self._need(node)
+        for operator in self.plan:
+            self.chosen[operator] = 0
+        self.plan, value = [], 0.0
+        while self.stack_size:
+            self.stack_size -= 1
+            operator = self.supporter[self.stack[self.stack_size]]
+            if operator < 0 or self.chosen[operator]:
+                continue
+            self.chosen[operator] = 1
+            self.plan.append(operator)
+            value += self.prices[operator]
+            for place in range(graph.input_start[operator], graph.input_start[operator + 1]):
+                self._need(graph.inputs[place])
+            if self.needs[operator] != graph.needs[operator]:
+                for number in self.clauses_of[operator]:
+                    self._need(self.clause_support[number])
+        return value
+
+    def _need(self, node: int) -> None:
+        if not self.needed[node]:
+            self.needed[node] = 1
+            self.stack[self.stack_size] = node
+            self.stack_size += 1

@@ -1,0 +1,190 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
+"""The delete relaxation of a ground task, as a graph in flat arrays.
+
+A node is reached when any of its operators fires, and an operator fires when all its inputs are
+reached. The first nodes are the literals, so negation is tracked too, and the first operators are
+the actions, each giving what any of its outcomes gives. Axioms, conditional effects and the goal
+are further operators, which cost nothing.
+"""
+
+from array import array
+from collections.abc import Sequence
+
+from planner.factored.ground import Axiom, Condition, GroundAction, GroundTask, Outcome
+from planner.support.limits import Limits
+
+NEVER = 1 << 30  # more inputs than any operator will see
+LONG, SHARERS = 6, 4  # the literals in a precondition, and the actions, that make sharing pay
+
+
+class RelaxedGraph:
+    """Only the `relevant` literals and the `useful` actions, both given as flags, are wired up."""
+
+    def __init__(
+        self, ground: GroundTask, relevant: bytearray, useful: bytearray, limits: Limits
+    ) -> None:
+        self.relevant = relevant
+        self.basic_count = ground.basic_count
+        self.goal = 2 * len(ground.facts)
+        self.node_count = self.goal + 1
+        self._inputs: list[int] = []
+        self._outputs: list[int] = []
+        self._input_ends, self._output_ends = [0], [0]
+        self._later: list[tuple[Sequence[int], Sequence[int]]] = [(ground.goal, (self.goal,))]
+
+        shortened = self._share_preconditions(ground, useful, limits)
+        for action in ground.actions:
+            limits.check()
+            needs = shortened.get(action.index, action.precondition)
+            self._add_action(action, needs, action.outcomes if useful[action.index] else ())
+        self._add_axioms(ground)
+        for inputs, outputs in self._later:
+            self._add_operator(inputs, outputs)
+
+        self.operator_count = len(self._input_ends) - 1
+        self.inputs, self.input_start = _ints(self._inputs), _ints(self._input_ends)
+        self.outputs, self.output_start = _ints(self._outputs), _ints(self._output_ends)
+        self._inputs = self._outputs = self._input_ends = self._output_ends = []
+        self._index_consumers()
+
+    def _add_operator(self, inputs: Sequence[int], outputs: Sequence[int]) -> None:
+        if outputs:
+            self._inputs.extend(inputs)
+            self._outputs.extend(outputs)
+        self._input_ends.append(len(self._inputs))
+        self._output_ends.append(len(self._outputs))
+
+    def _new_node(self) -> int:
+        self.node_count += 1
+        return self.node_count - 1
+
+    def _share_preconditions(
+        self, ground: GroundTask, useful: bytearray, limits: Limits
+    ) -> dict[int, list[int]]:
+        """New inputs for actions with long preconditions: what many have in common is one node."""
+        long = [a for a in ground.actions if len(a.precondition) >= LONG and useful[a.index]]
+        uses = [0] * self.goal
+        for action in long:
+            for literal in action.precondition:
+                uses[literal] -= 1
+        # A trie of the preconditions, with the commonest literals first.
+        children: dict[int, int] = {}
+        paths, visitors = [], [0]
+        for action in long:
+            limits.check()
+            literals, path, place = sorted(action.precondition, key=uses.__getitem__), [], 0
+            for literal in literals:
+                place = children.setdefault(place * self.goal + literal, len(visitors))
+                if place == len(visitors):
+                    visitors.append(0)
+                visitors[place] += 1
+                path.append(place)
+            paths.append((action.index, literals, [*path, 0]))
+        nodes: dict[int, int] = {}
+        shortened = {}
+        for number, literals, path in paths:
+            limits.check()
+            inputs: list[int] = []
+            for step, literal in enumerate(literals):
+                inputs.append(literal)
+                place = path[step]
+                forks = visitors[place] >= SHARERS and visitors[path[step + 1]] < visitors[place]
+                if forks and len(inputs) > 2:
+                    if place not in nodes:
+                        nodes[place] = self._new_node()
+                        self._later.append((inputs, (nodes[place],)))
+                    inputs = [nodes[place]]
+            shortened[number] = inputs
+        return shortened
+
+    def _add_action(
+        self, action: GroundAction, inputs: Sequence[int], outcomes: Sequence[Outcome]
+    ) -> None:
+        precondition = action.precondition
+        gains: list[int] = []
+        enabled = -1
+        for outcome in outcomes:
+            self._collect(outcome.adds, outcome.deletes, precondition, gains)
+            for effect in outcome.conditional:
+                if enabled < 0:
+                    enabled = self._new_node()
+                    gains.append(enabled)
+                extra: list[int] = []
+                self._collect(effect.adds, effect.deletes, precondition, extra)
+                self._later.append(((enabled, *effect.condition), extra))
+        self._add_operator(inputs, list(dict.fromkeys(gains)) if len(outcomes) > 1 else gains)
+
+    def _collect(
+        self, adds: tuple[int, ...], deletes: tuple[int, ...], known: Condition, gains: list[int]
+    ) -> None:
+        for fact in adds:
+            if self.relevant[2 * fact] and 2 * fact not in known:
+                gains.append(2 * fact)
+        for fact in deletes:
+            if self.relevant[2 * fact + 1] and 2 * fact + 1 not in known:
+                gains.append(2 * fact + 1)
+
+    def _add_axioms(self, ground: GroundTask) -> None:
+        axioms: dict[int, list[Axiom]] = {
+            fact: [] for fact in range(ground.basic_count, len(ground.facts))
+        }
+        for stratum in ground.strata:
+            for axiom in stratum:
+                axioms[axiom.head].append(axiom)
+        finite = _free_of_recursion(axioms)
+        for head, definitions in axioms.items():
+            if self.relevant[2 * head]:
+                self._later.extend([(axiom.body, (2 * head,)) for axiom in definitions])
+            if self.relevant[2 * head + 1]:
+                # False when every body fails. Facts that only support each other are false too,
+                # which this would miss, so a recursive fact is taken to be false for free.
+                failures = []
+                for axiom in definitions if head in finite else ():
+                    fails = self._new_node()
+                    failures.append(fails)
+                    self._later.extend([((part ^ 1,), (fails,)) for part in axiom.body])
+                self._later.append((failures, (2 * head + 1,)))
+
+    def _index_consumers(self) -> None:
+        self.consumer_start = _ints([0]) * (self.node_count + 2)
+        self.consumers = _ints([0]) * (self.input_start[self.operator_count] + 1)
+        self.needs = _ints([0]) * self.operator_count
+        self.unconditional = []
+        for place in range(self.input_start[self.operator_count]):
+            self.consumer_start[self.inputs[place] + 2] += 1
+        for node in range(self.node_count):
+            self.consumer_start[node + 2] += self.consumer_start[node + 1]
+        for operator in range(self.operator_count):
+            first, last = self.input_start[operator], self.input_start[operator + 1]
+            self.needs[operator] = last - first
+            if self.output_start[operator] == self.output_start[operator + 1]:
+                self.needs[operator] = NEVER
+            elif first == last:
+                self.unconditional.append(operator)
+            for place in range(first, last):
+                node = self.inputs[place]
+                self.consumers[self.consumer_start[node + 1]] = operator
+                self.consumer_start[node + 1] += 1
+
+
+def _ints(values: list[int]) -> "array[int]":
+    return array("i", values)
+
+
+def _free_of_recursion(axioms: dict[int, list[Axiom]]) -> set[int]:
+    """The derived facts whose definitions unfold to basic facts in finitely many steps."""
+    users: dict[int, list[int]] = {head: [] for head in axioms}
+    waiting = dict.fromkeys(axioms, 0)
+    for head, definitions in axioms.items():
+        for axiom in definitions:
+            for part in axiom.body:
+                if part >> 1 in users:
+                    users[part >> 1].append(head)
+                    waiting[head] += 1
+    finite = [head for head in axioms if not waiting[head]]
+    for head in finite:
+        for user in users[head]:
+            waiting[user] -= 1
+            if not waiting[user]:
+                finite.append(user)
+    return set(finite)

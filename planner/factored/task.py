@@ -1,0 +1,195 @@
+"""A ground PDDL task as a problem that every strategy can search."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from planner.factored import transitions
+from planner.factored.ground import GroundAction, GroundTask
+from planner.factored.problem import FactoredProblem
+from planner.support.errors import UsageError
+from planner.support.limits import Limits
+from planner.support.wording import suggestion
+
+SPELLINGS_PER_ATOM = 4  # how many `state_of` remembers, on average
+
+
+class Task(FactoredProblem):
+    """States are packed `bytes`: see `state_of`, `atoms` and `describe`."""
+
+    fast_successors = True
+
+    def __init__(self, ground: GroundTask) -> None:
+        self.ground = ground
+        self._transitions = transitions.Transitions(ground)
+        self.initial = self._transitions.pack(ground.initial)
+        self._last_costs: tuple[bytes, GroundAction | None, dict[bytes, float]] = (b"", None, {})
+
+    def __repr__(self) -> str:
+        ground = self.ground
+        return (
+            f"<Task {ground.problem_name} of {ground.domain_name}: "
+            f"{ground.named_count} facts, {len(ground.actions)} actions>"
+        )
+
+    def __reduce__(self) -> tuple[type["Task"], tuple[GroundTask]]:
+        return type(self), (self.ground,)
+
+    def prepare(self, limits: Limits) -> None:
+        if "_index" not in vars(self):
+            self._index = transitions.ActionIndex(self.ground, limits)
+
+    def actions(self, state: bytes) -> list[GroundAction]:
+        return self._index.applicable(state)
+
+    def results(self, state: bytes, action: GroundAction) -> list[bytes]:
+        return [successor for successor, _ in self._transitions.results(state, action)]
+
+    def successors(self, state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
+        """Each applicable action, in order, with its distinct next states and their costs."""
+        return self._transitions.successors(state, self._index.applicable(state))
+
+    def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:
+        return self._transitions.apply(state, action.outcomes[outcome])
+
+    def is_goal(self, state: bytes) -> bool:
+        return transitions.satisfies(state, self.ground.goal)
+
+    def cost(self, state: bytes, action: GroundAction, outcome: bytes) -> float:
+        # Callers ask about each outcome in turn, which must not apply all of them every time.
+        last_state, last_action, costs = self._last_costs
+        if action is not last_action or state != last_state:
+            costs = dict(self._transitions.results(state, action))
+            self._last_costs = (state, action, costs)
+        if outcome not in costs:
+            raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
+        return costs[outcome]
+
+    def heuristic(self, state: bytes) -> float:
+        """The admissible estimate hmax."""
+        return self._hmax(state)
+
+    def true_facts(self, state: bytes) -> list[int]:
+        return transitions.true_facts(state)
+
+    def atoms(self, state: bytes) -> list[str]:
+        """The atoms that hold, derived ones included and static ones left out."""
+        facts, named = self.ground.facts, self.ground.named_count
+        return [facts[fact] for fact in transitions.true_facts(state) if fact < named]
+
+    def describe(self, state: bytes) -> str:
+        return " ".join(self.atoms(state)) or "(and)"
+
+    def state_of(self, atoms: Iterable[str]) -> bytes:
+        """The state in which these atoms hold, written in any case and spacing.
+
+        Static and derived atoms may be left out. One string may hold several atoms.
+        """
+        texts = [atoms] if isinstance(atoms, str) else atoms
+        return self._transitions.pack_names(texts, self._spellings, self._basic_facts_in)
+
+    def _basic_facts_in(self, text: str) -> list[int]:
+        if not isinstance(text, str):
+            raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
+        ground, numbers = self.ground, self._fact_numbers
+        facts = []
+        for atom in [text] if text in numbers or text in ground.static else _canonical(text):
+            if atom in numbers:
+                if numbers[atom] < ground.basic_count:
+                    facts.append(numbers[atom])
+            elif atom not in ground.static and atom != "(and)":
+                raise UsageError(
+                    f"the atom {atom} is unknown, or can never hold in this task"
+                    + suggestion(atom, numbers)
+                )
+        room = SPELLINGS_PER_ATOM * (len(numbers) + len(ground.static))
+        if len(facts) < 2 and len(self._spellings) < room:
+            self._spellings[text] = facts[0] if facts else -1
+        return facts
+
+    def actions_named(self, name: str) -> list[GroundAction]:
+        """The actions with this name, in any case and spacing: at most one for each schema."""
+        named = self._actions_by_name
+        name = name if name in named else " ".join(_canonical(name))
+        if name not in named:
+            return []
+        return [named[name]] if named[name].schema is None else list(self._namesakes[name])
+
+    def action_named(self, name: str, schema: int | None = None) -> GroundAction:
+        """The action with this name, in any case and spacing; `UsageError` if there is none.
+
+        Where schemas share the name, `schema` picks one, and None the first that has the action.
+        """
+        found = self.actions_named(name)
+        for action in found:
+            if schema is None or schema == (action.schema or 0):
+                return action
+        if found:
+            raise UsageError(f"the action {name} has no schema {schema!r} that can ever apply")
+        raise UsageError(
+            f"the action {name} is unknown, or can never apply in this task"
+            + suggestion(name.lower(), self._actions_by_name)
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the ground task. Equal hashes mean equal numbers of facts and outcomes too.
+
+        Case, spacing, comments, the order of objects and initial facts, and the names of the
+        domain and the problem make no difference to it.
+        """
+        import marshal
+        from hashlib import sha256
+
+        ground = self.ground
+        axioms = [[(axiom.head, axiom.body) for axiom in stratum] for stratum in ground.strata]
+        counts = (ground.basic_count, ground.named_count)
+        header = (ground.facts, counts, sorted(ground.static), ground.initial, ground.goal, axioms)
+        # Version 2 is the last whose bytes do not depend on which objects are shared.
+        digest = sha256(marshal.dumps(header, 2))
+        for start in range(0, len(ground.actions), 1000):
+            digest.update(
+                marshal.dumps(transitions.flatten(ground.actions[start : start + 1000]), 2)
+            )
+        return digest.hexdigest()
+
+    @cached_property
+    def _index(self) -> transitions.ActionIndex:
+        return transitions.ActionIndex(self.ground, Limits())
+
+    @cached_property
+    def _hmax(self) -> Callable[[bytes], float]:
+        from planner.factored.relaxation.heuristics import make_heuristic
+
+        return make_heuristic(self, "hmax")
+
+    @cached_property
+    def _fact_numbers(self) -> dict[str, int]:
+        named = self.ground.facts[: self.ground.named_count]
+        return {name: fact for fact, name in enumerate(named)}
+
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        """The basic fact that a text is known to stand for, or -1 if for none."""
+        basic = self.ground.facts[: self.ground.basic_count]
+        return {name: fact for fact, name in enumerate(basic)}
+
+    @cached_property
+    def _actions_by_name(self) -> dict[str, GroundAction]:
+        return {action.name: action for action in self.ground.actions}
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[GroundAction]]:
+        named: dict[str, list[GroundAction]] = {}
+        for action in self.ground.actions:
+            if action.schema is not None:
+                named.setdefault(action.name, []).append(action)
+        return named
+
+
+def _canonical(text: str) -> list[str]:
+    """The atoms in a text, spelled as the task spells them. A lone one needs no brackets."""
+    words = text.lower().replace("(", " ( ").replace(")", " ) ").split()
+    atoms = " ".join(words).replace("( ", "(").replace(" )", ")")
+    if atoms and "(" not in atoms:
+        return [f"({atoms})"]
+    return atoms.replace(") (", ")\n(").splitlines()

@@ -1,0 +1,220 @@
+# cython: infer_types=True
+"""Kernels on packed states: which actions apply, what they lead to, and what is derived."""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+
+from planner.factored.ground import GroundAction, GroundTask, Outcome
+from planner.support.limits import Limits
+
+
+def satisfies(state: bytes, condition: Iterable[int]) -> bool:
+    for literal in condition:
+        if (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
+            return False
+    return True
+
+
+def true_facts(state: bytes) -> list[int]:
+    facts = []
+    for position in range(len(state)):
+        byte = state[position]
+        fact = 8 * position
+        while byte:
+            if byte & 1:
+                facts.append(fact)
+            byte >>= 1
+            fact += 1
+    return facts
+
+
+def step_cost(state: bytes, outcome: Outcome) -> float:
+    cost = outcome.cost
+    for effect in outcome.conditional:
+        if effect.cost and satisfies(state, effect.condition):
+            cost += effect.cost
+    return cost
+
+
+def flatten(actions: tuple[GroundAction, ...]) -> list[object]:
+    """All that the actions consist of, as built-in values."""
+    values: list[object] = []
+    for action in actions:
+        values.extend((action.name, action.schema, action.precondition))
+        for outcome in action.outcomes:
+            values.extend((outcome.adds, outcome.deletes, outcome.cost))
+            for effect in outcome.conditional:
+                values.append([effect.condition, effect.adds, effect.deletes, effect.cost])
+    return values
+
+
+class Transitions:
+    """Applies outcomes and axioms. It takes no time to build unless there are many axioms."""
+
+    def __init__(self, task: GroundTask) -> None:
+        axioms = [axiom for stratum in task.strata for axiom in stratum]
+        self.size = (len(task.facts) + 7) >> 3
+        self.basic_count = task.basic_count
+        self.fact_count = len(task.facts)
+        self.heads = array("i", [axiom.head for axiom in axioms])
+        self.literals = array("i", [literal for axiom in axioms for literal in axiom.body])
+        self.starts = array("i", [0, *accumulate([len(axiom.body) for axiom in axioms])])
+
+    def pack(self, facts: Sequence[int]) -> bytes:
+        """The state with these basic facts."""
+        bits = bytearray(self.size)
+        for fact in facts:
+            bits[fact >> 3] |= 1 << (fact & 7)
+        return self._derive(bits)
+
+    def pack_names(
+        self, names: Iterable[str], known: dict[str, int], read: Callable[[str], list[int]]
+    ) -> bytes:
+        """As `pack`, for names. `known` has a fact or -1 for some, and `read` gets the others."""
+        bits = bytearray(self.size)
+        for name in names:
+            number = known.get(name) if isinstance(name, str) else None
+            if number is None:
+                for fact in read(name):
+                    bits[fact >> 3] |= 1 << (fact & 7)
+            else:
+                fact = number
+                if fact >= 0:
+                    bits[fact >> 3] |= 1 << (fact & 7)
+        return self._derive(bits)
+
+    def apply(self, state: bytes, outcome: Outcome) -> bytes:
+        bits = bytearray(state)
+        for fact in outcome.deletes:
+            bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
+        conditional = outcome.conditional
+        if conditional:
+            fired = []
+            for effect in conditional:
+                if satisfies(state, effect.condition):
+                    fired.append(effect)
+                    for fact in effect.deletes:
+                        bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
+            for effect in fired:
+                for fact in effect.adds:
+                    bits[fact >> 3] |= 1 << (fact & 7)
+        for fact in outcome.adds:
+            bits[fact >> 3] |= 1 << (fact & 7)
+        return self._derive(bits)
+
+    def results(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
+        """Each distinct next state with its largest cost, in the order of the outcomes."""
+        outcomes = action.outcomes
+        if len(outcomes) == 1:
+            return [(self.apply(state, outcomes[0]), step_cost(state, outcomes[0]))]
+        costs: dict[bytes, float] = {}
+        for outcome in outcomes:
+            successor = self.apply(state, outcome)
+            cost = step_cost(state, outcome)
+            if cost > costs.setdefault(successor, cost):
+                costs[successor] = cost
+        return list(costs.items())
+
+    def successors(
+        self, state: bytes, actions: list[GroundAction]
+    ) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
+        return [(action, self.results(state, action)) for action in actions]
+
+    def _derive(self, bits: bytearray) -> bytes:
+        """Recomputes the derived facts. An axiom that misses one waits until it is derived.
+
+        The axioms are in the order of their strata, so a fact is final before any negates it.
+        """
+        if self.fact_count == self.basic_count:
+            return bytes(bits)
+        for fact in range(self.basic_count, self.fact_count):
+            bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
+        waiting: dict[int, list[int]] = {}
+        woken: list[int] = []
+        for axiom in range(len(self.heads)):
+            self._try(axiom, bits, waiting, woken)
+            while woken:
+                self._try(woken.pop(), bits, waiting, woken)
+        return bytes(bits)
+
+    def _try(
+        self, axiom: int, bits: bytearray, waiting: dict[int, list[int]], woken: list[int]
+    ) -> None:
+        for position in range(self.starts[axiom], self.starts[axiom + 1]):
+            literal = self.literals[position]
+            if (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
+                if literal >> 1 >= self.basic_count and not literal & 1:
+                    waiting.setdefault(literal >> 1, []).append(axiom)
+                return
+        fact = self.heads[axiom]
+        bits[fact >> 3] |= 1 << (fact & 7)
+        if waiting:
+            woken.extend(waiting.pop(fact, ()))
+
+
+class ActionIndex:
+    """A trie of the preconditions, so that one false literal rules out all actions below it.
+
+    Positive literals come first, as most are false, and among them the common ones, which many
+    actions can share. Node 0 is the root, and also ends the lists of children.
+    """
+
+    def __init__(self, task: GroundTask, limits: Limits) -> None:
+        self.actions = task.actions
+        self._build(2 * len(task.facts), limits)
+
+    def _build(self, width: int, limits: Limits) -> None:
+        uses = array("i", [0]) * width
+        for action in self.actions:
+            for literal in action.precondition:
+                uses[literal] += 1
+        order = sorted([(literal & 1, -uses[literal], literal) for literal in range(width)])
+        order_literals = [entry[2] for entry in order]
+        rank = [0] * width
+        for position in range(width):
+            rank[order_literals[position]] = position
+        literals, child, sibling, first_action = [0], [0], [0], [-1]
+        next_action = []
+        nodes: dict[int, int] = {}
+        for action in self.actions:
+            limits.check()
+            node = 0
+            ranks = [rank[literal] for literal in action.precondition]
+            ranks.sort()
+            for position in ranks:
+                literal = order_literals[position]
+                parent = node
+                node = nodes.setdefault(parent * width + literal, len(literals))
+                if node == len(literals):
+                    literals.append(literal)
+                    child.append(0)
+                    sibling.append(child[parent])
+                    first_action.append(-1)
+                    child[parent] = node
+            next_action.append(first_action[node])
+            first_action[node] = len(next_action) - 1
+        self.literals = array("i", literals)
+        self.child = array("i", child)
+        self.sibling = array("i", sibling)
+        self.first_action = array("i", first_action)
+        self.next_action = array("i", next_action)
+
+    def applicable(self, state: bytes) -> list[GroundAction]:
+        """In the order of their indices."""
+        found = []
+        todo = [0]
+        while todo:
+            node = todo.pop()
+            index = self.first_action[node]
+            while index >= 0:
+                found.append(index)
+                index = self.next_action[index]
+            node = self.child[node]
+            while node:
+                literal = self.literals[node]
+                if (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 != literal & 1:
+                    todo.append(node)
+                node = self.sibling[node]
+        found.sort()
+        return [self.actions[index] for index in found]

@@ -1,0 +1,179 @@
+# cython: cdivision=True, infer_types=True
+"""What a leaf of the Monte Carlo tree is worth, and how a utility counts as wins."""
+
+from collections.abc import Callable
+from math import inf
+from random import Random
+from time import monotonic
+from typing import Any
+
+from planner.games.contract import (
+    checked_chances,
+    checked_number,
+    checked_player,
+    defines,
+    draw_value,
+    no_moves,
+    out_of_bounds,
+    utility_bounds,
+)
+from planner.model.cursor import Cursor, Moves
+from planner.model.game import Game, Player
+from planner.support.errors import LimitReached, ModelError
+
+PLIES_BETWEEN_CLOCKS = 8
+_MAX, _MIN = Player.MAX, Player.MIN
+
+
+class Judge:
+    """Values leaves, by a playout or by `evaluation`, and checks what the game says.
+
+    Statistics are kept as scores, which are in the units of utility and run from `low`, a loss
+    for MAX, to `high`, a win. Unless playouts have declared bounds to go by, that range is the
+    one seen so far, so it only grows.
+    """
+
+    def __init__(
+        self,
+        game: Game[Any, Any],
+        rng: Random,
+        evaluation: Callable[[Any], float] | None,
+        margin_weight: float,
+        playout_limit: int,
+        careful: bool,
+    ) -> None:
+        self.game, self._rng, self._random = game, rng, rng.random
+        self._to_move, self._actions, self._result = game.to_move, game.actions, game.result
+        self._is_terminal, self._utility = game.is_terminal, game.utility
+        self._evaluation = evaluation
+        self._playout = game.playout if defines(game, "playout") else None
+        self._playout_limit = playout_limit
+        self.least, self.most = utility_bounds(game)
+        bounded = -inf < self.least < self.most < inf
+        self.even = min(max(draw_value(self.least, self.most), self.least), self.most)
+        self.low, self.high = inf, -inf
+        if bounded and evaluation is None:
+            self.low, self.high = self.least, self.most
+        # Without dice only the order of utilities matters, so scores may stretch them freely.
+        self._dice = defines(game, "chances")
+        self._cursor = game.cursor if careful else None
+        self._moves = Moves()
+        self.wins_first = not self._dice and bounded and evaluation is None and margin_weight < 1
+        self._clipped = not self._dice and evaluation is not None
+        self._margin_weight = margin_weight
+
+    def _middle(self) -> float:
+        return (self.least + self.most) / 2
+
+    def score(self, utility: float) -> float:
+        """An increasing function of the utility."""
+        if self.wins_first:
+            if utility == self.even:
+                return self._middle()
+            edge = self.most if utility > self.even else self.least
+            shortfall = (edge - utility) / (edge - self.even)
+            return edge - self._margin_weight * shortfall * (edge - self._middle())
+        if self._clipped and self.low < self.high:
+            # A mate can be worth a thousand evaluations, and would drown them all in a mean.
+            return min(max(utility, self.low), self.high)
+        return utility
+
+    def span(self) -> float:
+        """The score of a win less that of a loss; 1 while they cannot be told apart."""
+        return self.high - self.low if self.low < self.high else 1.0
+
+    def draw(self) -> float:
+        """The score that counts as half a win."""
+        if self.low <= self.high:
+            return (self.low + self.high) / 2
+        return self.even
+
+    def note_proved(self, utility: float) -> None:
+        if not (self._clipped and self.low < self.high):
+            self._widen(utility)
+
+    def _widen(self, utility: float) -> None:
+        self.low = min(self.low, utility)
+        self.high = max(self.high, utility)
+
+    def sample(self, state: Any, deadline: float) -> float:
+        """One estimate of an unfinished game's utility. A long playout may raise `LimitReached`."""
+        if self._evaluation is not None:
+            utility = self._checked(self._evaluation(state), "evaluation", state)
+        elif self._cursor is not None and (cursor := self._cursor(state)) is not None:
+            utility = self._checked(self._play_carefully(cursor, deadline), "utility", state)
+        elif self._playout is not None:
+            utility = self._checked(self._playout(state, self._rng), "playout", state)
+        else:
+            utility = self._play_out(state, deadline)
+        self._widen(utility)
+        return utility
+
+    def _play_out(self, state: Any, deadline: float) -> float:
+        for ply in range(1, self._playout_limit + 1):
+            if self._dice and self.mover(state) == 0:
+                action = self._rng.choices(*checked_chances(self.game, state))[0]
+            else:
+                moves = self.moves(state)
+                action = moves[self.pick(len(moves))]
+            state = self._result(state, action)
+            if self._is_terminal(state):
+                return self.utility(state)
+            if ply % PLIES_BETWEEN_CLOCKS == 0 and deadline < inf and monotonic() >= deadline:
+                raise LimitReached("time")
+        if defines(self.game, "evaluate"):
+            return self._checked(self.game.evaluate(state), "evaluation", state)
+        return self.even
+
+    def _play_carefully(self, cursor: Cursor, deadline: float) -> float:
+        """Play at random, among the moves that the cursor cannot prove to be no better."""
+        moves = self._moves
+        for ply in range(1, self._playout_limit + 1):
+            moves.size = 0
+            cursor.to_move()
+            cursor.list_moves(moves, True)
+            if moves.size == 0:
+                raise no_moves(cursor.describe())
+            cursor.play(moves.moves[self.pick(moves.size) if moves.size > 1 else 0])
+            if cursor.is_terminal():
+                return cursor.utility()
+            if ply % (PLIES_BETWEEN_CLOCKS * 8) == 0 and monotonic() >= deadline:
+                raise LimitReached("time")
+        return cursor.evaluate() if defines(self.game, "evaluate") else self.even
+
+    def uniform(self) -> float:
+        return self._random()
+
+    def pick(self, count: int) -> int:
+        index = int(self.uniform() * count)
+        return min(index, count - 1)
+
+    def mover(self, state: Any) -> int:
+        player = self._to_move(state)
+        if player is _MAX:
+            return 1
+        if player is _MIN:
+            return -1
+        return int(checked_player(player, state))
+
+    def moves(self, state: Any) -> list[Any]:
+        moves = self._actions(state)
+        listed = moves if type(moves) is list else [] if moves is None else list(moves)
+        if not listed:
+            raise no_moves(repr(state))
+        return listed
+
+    def utility(self, state: Any) -> float:
+        return self._checked(self._utility(state), "utility", state)
+
+    def _checked(self, answer: Any, hook: str, state: Any) -> float:
+        plain = type(answer) is int or type(answer) is float
+        value: float = answer if plain else checked_number(answer, hook, state)
+        if not self.least <= value <= self.most:
+            raise out_of_bounds(hook, value, repr(state), self.least, self.most)
+        if abs(value) == inf:
+            raise ModelError(
+                f"{hook} returned {value} in the state {state!r}:"
+                " Monte Carlo search takes means, so return a finite number"
+            )
+        return value

@@ -1,0 +1,236 @@
+"""Monte Carlo tree search: its options, its budgets, and the decision that it ends in."""
+
+import sys
+from collections.abc import Callable
+from math import inf
+from random import Random
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Generic, cast
+
+import attrs
+
+from planner.games import contract
+from planner.games.decision import Decision, GameStats, StopReason
+from planner.games.guidance import Guidance, Network
+from planner.games.mcts.judge import Judge
+from planner.games.mcts.metareasoning import deliberate, expected_shares
+from planner.games.mcts.node import Node
+from planner.games.mcts.tree import Priors, Tree
+from planner.games.settings import amount, whole_number
+from planner.model.game import Game
+from planner.model.problem import Action, State
+from planner.support.errors import LimitReached, UsageError
+
+if TYPE_CHECKING:
+    from planner.games.mcts.picture import TreePicture
+
+DEFAULT_SIMULATIONS = 1000
+SEARCH_SHARE = 0.97  # of the time limit; the last simulation and the choice take the rest
+FREEING_SHARE = 0.05  # of the time limit, when the tree is thrown away afterwards
+EXPLORATION = 0.5
+TIMED_MARGIN_WEIGHT = 0.1
+
+
+class MonteCarlo(Generic[State, Action]):
+    """A player that keeps its tree from one `decide` to the next.
+
+    `exploration` is c in w/n + c * sqrt(ln N / n). `priors(state, actions)` gives each move a
+    weight and turns selection into PUCT; it defaults to the game's `priors` method, if it has one.
+    `evaluation(state)`, for MAX, replaces the playout; True means the game's `evaluate`. A
+    `network` supplies both. A random playout stops after `playout_limit` plies. A `careful` one
+    runs on the game's cursor, and avoids the moves that the cursor rules out.
+
+    In a game with bounds and without chance, `margin_weight` is how much the size of a win counts,
+    from 0 (a win is a win) to 1 (in proportion). `prove` backs up proved values.
+
+    A `time_cost` in utility a second, or a `simulation_cost` in utility a simulation, turns on
+    metareasoning. The same seed and calls give the same decisions, as long as no clock is read:
+    that is, without `time_limit` and `time_cost`.
+    """
+
+    def __init__(
+        self,
+        game: Game[State, Action],
+        *,
+        seed: int | None = None,
+        exploration: float = EXPLORATION,
+        priors: Priors | None = None,
+        evaluation: Callable[[State], float] | bool = False,
+        network: Network | None = None,
+        playout_limit: int = 2000,
+        careful: bool = False,
+        margin_weight: float | None = None,
+        prove: bool = True,
+        time_cost: float | None = None,
+        simulation_cost: float | None = None,
+        max_nodes: int = 500_000,
+    ) -> None:
+        contract.starting_state(game, cast(State, ()))  # refuses what is not a game
+        if network is not None:
+            guidance = Guidance(game, network)
+            priors, evaluation = priors or guidance.priors, evaluation or guidance.evaluate
+        if evaluation is True:
+            if not contract.defines(game, "evaluate"):
+                raise UsageError(f"{type(game).__name__} has no evaluate to use for its leaves")
+            evaluation = game.evaluate
+        priors = priors or getattr(game, "priors", None)
+        for name, hook in (("priors", priors), ("evaluation", evaluation)):
+            if hook and not callable(hook):
+                raise UsageError(f"{name} must be a function, not {hook!r}")
+        if not isinstance(seed, int | None):
+            raise UsageError(f"seed must be a whole number, not {seed!r}")
+        if careful and (contract.defines(game, "chances") or not contract.defines(game, "cursor")):
+            raise UsageError("careful playouts need a game with a cursor and without chance")
+        if margin_weight is None:
+            margin_weight = TIMED_MARGIN_WEIGHT if game.timed_utility else 1.0
+        self.game = game
+        self._time_cost = amount("time_cost", time_cost)
+        self._simulation_cost = amount("simulation_cost", simulation_cost)
+        judge = Judge(
+            game,
+            Random(seed),
+            evaluation or None,
+            _at_most(1, "margin_weight", margin_weight),
+            _count("playout_limit", playout_limit, 0),
+            careful,
+        )
+        exploration = _at_most(1e9, "exploration", exploration)
+        self._tree = Tree(judge, priors, exploration, _count("max_nodes", max_nodes, 1), prove)
+
+    @property
+    def size(self) -> int:
+        """The number of nodes in the tree."""
+        return self._tree.size
+
+    def decide(
+        self,
+        state: State | None = None,
+        *,
+        simulations: int | None = None,
+        time_limit: float | None = None,
+    ) -> Decision[Action]:
+        """A legal move, on any budget. Without a budget or a cost, 1,000 simulations are run."""
+        started = monotonic()
+        state = contract.starting_state(self.game, state)
+        if self.game.is_terminal(state):
+            raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
+        seconds = amount("time_limit", time_limit)
+        deadline = inf if seconds is None else started + SEARCH_SHARE * seconds
+        tree = self._tree
+        tree.move_to(state)
+        # At a chance node there is no choice for a computation to change.
+        costs = self._time_cost, self._simulation_cost
+        deliberating = tree.root.mover != 0 and costs != (None, None)
+        if simulations is not None:
+            count = _count("simulations", simulations, 0)
+        elif deadline < inf or (deliberating and any(costs)):
+            count = sys.maxsize
+        else:
+            count = DEFAULT_SIMULATIONS
+        stop_reason = StopReason.SIMULATIONS
+        try:
+            if deliberating:
+                stop_reason = deliberate(tree, count, deadline, costs[0] or 0.0, costs[1] or 0.0)
+            else:
+                tree.run(count, deadline)
+        except LimitReached:
+            stop_reason = StopReason.TIME
+        exact = tree.root.lower == tree.root.upper
+        line = _best_line(tree, by_mean=deliberating)
+        stats = GameStats(
+            tree.opened, tree.simulations, tree.simulations, tree.depth, monotonic() - started
+        )
+        return Decision(
+            cast(Action, line[0].action if line else None),
+            _value(tree, line[0] if line else tree.root),
+            exact,
+            tuple(node.action for node in line),
+            stats,
+            StopReason.PROVED if exact else stop_reason,
+        )
+
+    def picture(self, depth: int = 2, width: int = 8) -> "TreePicture":
+        """The top of the tree: `depth` plies, and each node's `width` most visited children."""
+        from planner.games.mcts.picture import TreePicture
+
+        if not self._tree.root.opened:
+            raise UsageError("there is no tree to draw yet: call decide first")
+        return TreePicture(self._tree, _count("depth", depth, 0), _count("width", width, 1))
+
+    def to_dot(self, depth: int = 2, width: int = 8) -> str:
+        return self.picture(depth, width).to_dot()
+
+
+OPTIONS = tuple(MonteCarlo.__init__.__kwdefaults__ or ())
+
+
+def decide_once(
+    game: Game[State, Action],
+    state: State | None,
+    simulations: int | None,
+    time_limit: float | None,
+    trace: bool,
+    options: dict[str, Any],
+) -> Decision[Action]:
+    """One decision by a new player, for `decide`."""
+    for name in options.keys() - OPTIONS:
+        raise UsageError(f"mcts has no option {name!r}; choose from {', '.join(OPTIONS)}")
+    player = MonteCarlo(game, **options)
+    seconds = amount("time_limit", time_limit)
+    seconds = seconds and seconds * (1 - FREEING_SHARE)
+    decision = player.decide(state, simulations=simulations, time_limit=seconds)
+    return attrs.evolve(decision, trace=player.picture()) if trace else decision
+
+
+def _best_line(tree: Tree, by_mean: bool) -> list[Node]:
+    """The chosen move, and the best replies as far as they were searched or, if exact, proved."""
+    root = node = tree.root
+    line: list[Node] = []
+    while node.mover and node.children:
+        sign, node = node.mover, _best_move(tree, node, by_mean and not line)
+        unproved = root.lower == root.upper and node.guarantee(sign) < sign * root.lower
+        if line and (unproved or not node.opened):
+            break
+        line.append(node)
+    return line
+
+
+def _best_move(tree: Tree, node: Node, by_mean: bool) -> Node:
+    """The most visited move that may beat the best guarantee, unless that looks no worse."""
+    assert node.children is not None
+    judge, sign = tree.judge, node.mover
+    secured = node.secured(judge.even)
+    sure = -inf if secured is None else secured.guarantee(sign)
+    hopeful = [move for move in node.children if min(move.hope(sign), node.hope(sign)) > sure]
+    if secured is not None and (not hopeful or (judge.wins_first and sure > sign * judge.even)):
+        return secured
+    if judge.wins_first:
+        hopeful = [move for move in hopeful if move.hope(sign) >= sign * judge.even] or hopeful
+    if by_mean:
+        shares = expected_shares(tree, hopeful)
+        best = hopeful[shares.index(max(shares))]
+    else:
+        best = max(hopeful, key=lambda move: (move.visits, sign * tree.estimate(move), move.prior))
+    if secured is None or (judge.wins_first and sure < sign * judge.even <= best.hope(sign)):
+        return best
+    lead = sign * (judge.score(sign * sure) - tree.estimate(best))
+    return secured if lead > 0 or (lead == 0 and sure >= sign * judge.even) else best
+
+
+def _value(tree: Tree, node: Node) -> float:
+    """The mean utility that came back through the node, within all that is proved."""
+    mean = node.total / node.visits if node.visits else tree.judge.even
+    for bounds in (node, tree.root):
+        mean = min(max(mean, bounds.lower), bounds.upper)
+    return mean
+
+
+def _count(name: str, value: Any, least: int) -> int:
+    return min(whole_number(name, value, least), sys.maxsize - 1)
+
+
+def _at_most(most: float, name: str, value: float) -> float:
+    number = amount(name, value)
+    if number is None or number > most:
+        raise UsageError(f"{name} must be from 0 to {most:g}, not {value!r}")
+    return number

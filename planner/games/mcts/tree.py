@@ -1,0 +1,268 @@
+# cython: cdivision=True, cpow=True, infer_types=True
+"""The simulations of Monte Carlo tree search: select, expand, play out, back up."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import inf, log, sqrt
+from time import monotonic
+from typing import Any
+
+from planner.games.contract import checked_chances, defines
+from planner.games.mcts.judge import Judge
+from planner.games.mcts.node import Node
+from planner.support.errors import LimitReached, ModelError
+
+Priors = Callable[[Any, Sequence[Any]], Iterable[float]]
+
+REUSE_EFFORT = 20_000  # nodes looked at for the next position, before starting afresh
+UNTRIED_HANDICAP = 0.1  # with priors, an untried move counts as this much worse than its parent
+BLUNDER_VISITS = 8  # the most that a refuted reply gets, so that it cannot hold up a proof
+_GROWTH = [sqrt(log(max(visits, 1))) for visits in range(1024)]  # most nodes have few visits
+
+
+class Tree:
+    """A search tree of at most `max_nodes` nodes, or the root and its moves if those are more.
+
+    With `prove`, nodes carry proved bounds, and the tree grows only where they leave the root's
+    value open.
+    """
+
+    def __init__(
+        self,
+        judge: Judge,
+        priors: Priors | None,
+        exploration: float,
+        max_nodes: int,
+        prove: bool,
+    ) -> None:
+        self.judge, game = judge, judge.game
+        self._result, self._is_terminal = game.result, game.is_terminal
+        self._value_bounds = game.value_bounds if prove and defines(game, "value_bounds") else None
+        self._priors, self._exploration = priors, exploration
+        self._max_nodes, self._prove = max_nodes, prove
+        self.root = self._new_node(None, 1.0)
+        self.size = 1
+        self.simulations = self.opened = self.depth = 0
+        self._crowded = False
+
+    def move_to(self, state: Any) -> None:
+        """Make this unfinished position the root, keeping what is known about it."""
+        root = self.root.find(state, REUSE_EFFORT) if self.root.opened else None
+        if root is None:
+            root = self._new_node(None, 1.0)
+            root.state, root.mover, root.opened = state, self.judge.mover(state), True
+        self.root = root
+        self.simulations = self.depth = 0
+        self.opened = 1
+        if root.children is None:
+            root.children = tuple(self._new_children(root))
+        self.size = root.cut_back(0)
+        # A decision needs a move that attains the value, which a bound alone does not name.
+        if root.mover >= 0:
+            root.lower = self.judge.least
+        if root.mover <= 0:
+            root.upper = self.judge.most
+        if self._prove:
+            for child in root.children:
+                if not child.opened:
+                    self._open(root, child)
+                self._ask_for_bounds(child)
+            root.tighten()
+
+    def run(self, count: int, deadline: float, first: Node | None = None) -> None:
+        """Simulate up to `count` times, each starting with the root's move `first` if given.
+
+        Returns early when there is nothing left to learn, and raises `LimitReached` on time.
+        """
+        root = self.root
+        for _ in range(count):
+            if root.lower == root.upper or (first is not None and not self.is_open(first)):
+                return
+            if deadline < inf and monotonic() >= deadline:
+                raise LimitReached("time")
+            if self._crowded:
+                self._make_room()
+            self._simulate(first, deadline)
+            self.simulations += 1
+
+    def is_open(self, move: Node) -> bool:
+        """Whether this move of the root may yet beat the best guarantee."""
+        return move.hope(self.root.mover) > self.root.guarantee(self.root.mover)
+
+    def estimate(self, node: Node) -> float:
+        """The node's mean score for MAX, corrected by what is proved."""
+        mean = node.score / node.visits if node.visits else self.judge.draw()
+        return min(max(mean, self.judge.score(node.lower)), self.judge.score(node.upper))
+
+    def _simulate(self, first: Node | None, deadline: float) -> None:
+        node = self.root
+        path = [node]
+        alpha, beta = -inf, inf
+        while node.lower < node.upper and (node.children is not None or self._expand(node)):
+            if node.mover == 0:
+                child = self._roll(node)
+                alpha, beta = -inf, inf
+            else:
+                alpha, beta = max(alpha, node.lower), min(beta, node.upper)
+                child = self._select(node, alpha, beta) if first is None else first
+            first = None
+            if not child.opened:
+                self._open(node, child)
+            path.append(child)
+            node = child
+            # Most nodes are never visited again, so bounds are asked for on the second visit.
+            if node.visits == 1 and self._ask_for_bounds(node):
+                self._back_up_bounds(path)
+            if node.visits == 0 or not (node.lower < beta and alpha < node.upper):
+                break
+        self.depth = max(self.depth, len(path) - 1)
+        if self._prove:
+            self._back_up_bounds(path)
+        if node.lower == node.upper:
+            utility = node.lower
+            self.judge.note_proved(utility)
+        else:
+            utility = min(max(self.judge.sample(node.state, deadline), node.lower), node.upper)
+        self._back_up(path, utility)
+
+    def _select(self, node: Node, alpha: float, beta: float) -> Node:
+        """The child with the best upper confidence bound, of those inside the window."""
+        assert node.children is not None
+        judge, sign, guided = self.judge, node.mover, self._priors is not None
+        # Comparing scores rather than wins saves scaling each child's mean.
+        reach = self._exploration * judge.span()
+        reach *= (node.visits + 1) ** 0.5 if guided else self._growth(node.visits)
+        untried = sign * self.estimate(node) - UNTRIED_HANDICAP * judge.span() if guided else inf
+        best = node.children[0]
+        best_bound = -inf
+        # Refuted replies keep their few visits, as in plain UCT. That costs nothing to play out,
+        # and favours the lines in which the opponent has more ways to go wrong.
+        may_err = not guided and node is not self.root and node.hope(sign) >= sign * judge.even
+        for child in node.children:
+            lost = child.hope(sign) < sign * judge.even
+            closed = child.upper <= alpha if sign > 0 else child.lower >= beta
+            blunder = (
+                may_err and lost and child.lower == child.upper and child.visits < BLUNDER_VISITS
+            )
+            if closed and not blunder:
+                continue
+            if child.visits == 0 and not guided:
+                return child
+            bound = sign * self.estimate(child) if child.visits else untried
+            if blunder or not (lost and judge.wins_first):  # the size of a loss can wait
+                bound += reach * (child.prior / (1 + child.visits) if guided else child.doubt)
+            if bound > best_bound:
+                best, best_bound = child, bound
+        return best
+
+    def _growth(self, visits: int) -> float:
+        return _GROWTH[visits] if visits < len(_GROWTH) else sqrt(log(visits))
+
+    def _roll(self, node: Node) -> Node:
+        assert node.children is not None
+        left = self.judge.uniform()
+        for child in node.children:
+            left -= child.prior
+            if left < 0:
+                return child
+        return node.children[-1]
+
+    def _expand(self, node: Node) -> bool:
+        children = self._new_children(node)
+        if self.size + len(children) > self._max_nodes:
+            self._crowded = True
+            return False
+        node.children = tuple(children)
+        self.size += len(children)
+        return True
+
+    def _new_children(self, node: Node) -> list[Node]:
+        if node.mover == 0:
+            events, odds = checked_chances(self.judge.game, node.state)
+            return [self._new_node(events[index], odds[index]) for index in range(len(events))]
+        moves = self.judge.moves(node.state).copy()
+        if self._priors is not None:
+            shares = _shares(self._priors(node.state, tuple(moves)), len(moves), node.state)
+            return [self._new_node(moves[index], shares[index]) for index in range(len(moves))]
+        children = []
+        for count in range(len(moves), 0, -1):  # shuffled, as untried moves are taken in order
+            index = self.judge.pick(count)
+            children.append(self._new_node(moves[index], 1.0))
+            moves[index] = moves[count - 1]
+        return children
+
+    def _new_node(self, action: Any, prior: float) -> Node:
+        node = Node(action)
+        node.prior, node.lower, node.upper = prior, self.judge.least, self.judge.most
+        return node
+
+    def _open(self, parent: Node, child: Node) -> None:
+        state = self._result(parent.state, child.action)
+        if self._is_terminal(state):
+            child.lower = child.upper = self.judge.utility(state)
+        else:
+            child.mover = self.judge.mover(state)
+        child.state, child.opened = state, True
+        self.opened += 1
+
+    def _ask_for_bounds(self, node: Node) -> bool:
+        """Narrow the node by the game's `value_bounds`, and say whether there were any."""
+        if self._value_bounds is None or node.lower == node.upper:
+            return False
+        if (bounds := self._value_bounds(node.state)) is None:
+            return False
+        lower, upper = bounds
+        if not (lower <= upper and lower <= self.judge.most and self.judge.least <= upper):
+            raise ModelError(f"no utility fits the value_bounds {bounds} of {node.state!r}")
+        node.lower = min(max(lower, node.lower), node.upper)
+        node.upper = max(min(upper, node.upper), node.lower)
+        return True
+
+    def _back_up_bounds(self, path: list[Node]) -> None:
+        for index in range(len(path) - 2, -1, -1):
+            node = path[index]
+            if not node.tighten():
+                return
+            if node.lower == node.upper:
+                child = node.secured(self.judge.even) if node.mover else None
+                node.plies = 1 + (child or path[index + 1]).plies
+
+    def _back_up(self, path: list[Node], utility: float) -> None:
+        judge = self.judge
+        score = judge.score(utility)
+        mean = 0.0
+        for index in range(len(path) - 1, -1, -1):
+            node = path[index]
+            if self._prove and node.mover and index < len(path) - 1:
+                # Simulations go to the open moves, but the player would take a proved one if it
+                # is better than those look.
+                sure = node.lower if node.mover > 0 else node.upper
+                if node.mover * judge.score(sure) > node.mover * mean:
+                    judge.note_proved(sure)
+                    utility, score = sure, judge.score(sure)
+            node.visits += 1
+            node.doubt = node.visits**-0.5
+            node.total += utility
+            node.score += score
+            mean = node.score / node.visits
+
+    def _make_room(self) -> None:
+        """Halve the tree by forgetting its least visited branches. Their roots keep their sums."""
+        least_visits = 4
+        while self.size > self._max_nodes // 2 and least_visits <= 2 * self.root.visits:
+            self.size = self.root.cut_back(least_visits)
+            least_visits *= 2
+        self._crowded = False
+
+
+def _shares(priors: Iterable[float], count: int, state: Any) -> list[float]:
+    weights = list(priors)
+    try:
+        total = sum(weights)
+        if len(weights) == count and min(weights) >= 0 and 0 < total < inf:
+            return [weight / total for weight in weights]
+    except TypeError:
+        pass
+    raise ModelError(
+        f"priors gave {weights!r} in the state {state!r}, but must give {count} numbers, "
+        "one for each move, none negative and not all zero"
+    )

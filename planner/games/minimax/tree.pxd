@@ -1,0 +1,69 @@
+cimport cython
+
+from planner.games.minimax.ordering cimport MoveOrder
+from planner.games.minimax.table cimport Table
+from planner.support.limits cimport Limits
+from planner.model.cursor cimport Cursor, Moves
+from planner.search.alphabeta cimport Frame, Score, Tree
+from planner.search.chance cimport Expectation
+
+cdef int _FASTEST, _UNLIMITED, _QUIESCENCE_PLIES, _CHANCE_RUN, _SCOUT_DEPTH
+cdef int _PROBE_TRIAL, _PROBES_PER_CUT
+cdef double _INFINITY
+
+@cython.final
+cdef class Visit:
+    cdef int depth, run, move, place, first, sort_at, store_as
+    cdef unsigned long long code
+    cdef bint free
+    cdef object key
+    cdef long long nodes_before
+
+    cdef name(self)
+
+cdef class GameTree(Tree):
+    cdef readonly Cursor cursor
+    cdef public int root_move
+    cdef readonly long long nodes, leaves
+    cdef readonly bint met_chance
+    cdef double _floor, _ceiling, _draw
+    cdef bint _prunes, _quick, _evaluates, _quiesces, _responds, _scouts, _star2, _caches_leaves
+    cdef bint _uses_utility_bounds, _uses_value_bounds
+    cdef long long _probes, _probe_cuts, _probe_chances, _clock_mask
+    cdef Table _table
+    cdef MoveOrder _order
+    cdef set _on_path
+    cdef Limits _limits
+    cdef Moves _moves
+    cdef Visit _visit
+    cdef list _visits
+    cdef Score _score
+
+    @cython.locals(cursor=Cursor, visit=Visit, table_first=bint, hint=int)
+    cpdef enter(self, Frame frame)
+    cdef _count_node(self)
+    @cython.locals(visit=Visit, side=int)
+    cdef _open(self, Frame frame, int hint)
+    cdef _list_moves(self, Frame frame, int side)
+    cdef double _checked(self, double value, str hook)
+    cdef int _pace(self, double value, int ply) noexcept
+    @cython.locals(lower=double, upper=double)
+    cdef _apply_bounds(self, Frame frame)
+    @cython.locals(cursor=Cursor, visit=Visit, estimate=Score, value=double, side=int)
+    cdef _cut_off(self, Frame frame)
+    cdef int _look_up(self, Frame frame) except -2
+    cdef int _table_depth(self) noexcept
+    cdef _mark_path(self)
+    @cython.locals(moves=Moves, visit=Visit, expectation=Expectation, at=int)
+    cdef _open_chance(self, Frame frame)
+    cdef bint _probing_pays(self) noexcept
+    @cython.locals(visit=Visit, first=int)
+    cpdef arrange(self, Frame frame)
+    @cython.locals(visit=Visit, parent=Visit)
+    cpdef descend(self, Frame frame, Frame child)
+    @cython.locals(visit=Visit, nodes=cython.longlong, move=int, effort=int)
+    cpdef leave(self, Frame frame)
+    @cython.locals(visit=Visit, best=int)
+    cdef int _close(self, Frame frame) except -2
+    cpdef label(self, Frame frame)
+    cpdef action(self, int index)

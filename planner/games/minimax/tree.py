@@ -1,0 +1,304 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
+"""A game as the tree that alpha-beta searches: cut-offs, quiescence, the table and ordering."""
+
+from collections.abc import Hashable
+from math import inf
+from typing import Any
+
+from planner.games import contract
+from planner.games.minimax.ordering import MoveOrder
+from planner.games.minimax.table import Table
+from planner.games.settings import UNLIMITED, Settings
+from planner.model.cursor import Cursor, Moves
+from planner.search.alphabeta import FASTEST, Frame, Score, Tree
+from planner.search.chance import Expectation
+from planner.support.errors import ModelError
+from planner.support.limits import Limits
+from planner.support.process import allow_interrupt
+
+_FASTEST, _UNLIMITED, _INFINITY = FASTEST, UNLIMITED, inf
+_QUIESCENCE_PLIES = 16  # noisy moves are followed this far past a cut-off
+_CHANCE_RUN = 64  # chance events cost no depth, but this many in a row are cut off
+_SCOUT_DEPTH = 3  # nearer the cut-off, a null window saves less than its re-searches cost
+_PROBE_TRIAL, _PROBES_PER_CUT = 16, 4  # Star2 goes on while one probe in so many cuts
+
+
+class Visit:
+    """What the game adds to a frame of the search."""
+
+    def __init__(self) -> None:
+        self.depth = 0  # plies left; below 0 in quiescence search
+        self.run = 0  # steps in a row, just before this node, that cost no depth
+        self.free = False  # whether this node's moves cost none
+        self.move = -1  # that led here
+        self.place = 0  # and where it is on the stack
+        self.first = 0  # where this node's moves start on the stack
+        self.sort_at = -1  # the moves are sorted only when the search gets to this one
+        self.code = 0
+        self.key: Hashable = None
+        self.store_as = -1  # the depth to file the result under in the table, if it goes there
+        self.nodes_before = 0
+
+    def name(self) -> Hashable:
+        return self.code if self.key is None else self.key
+
+
+class GameTree(Tree):
+    def __init__(self, settings: Settings, limits: Limits) -> None:
+        self.cursor = Cursor()
+        self.root_move = -1  # the best one so far, to be tried first
+        self.nodes = self.leaves = 0
+        self.met_chance = False
+        self._floor, self._ceiling, self._draw = settings.floor, settings.ceiling, settings.draw
+        self._prunes, self._quick = settings.prunes, settings.quick
+        self._evaluates, self._quiesces = settings.evaluates, settings.quiesces
+        self._responds = settings.responds
+        self._uses_utility_bounds = settings.uses_utility_bounds
+        self._uses_value_bounds = settings.uses_value_bounds
+        self._scouts, self._star2 = settings.scouts, settings.star2
+        self._probes = self._probe_cuts = self._probe_chances = 0
+        self._table = Table(settings.table_size, settings.keyed) if settings.table_size else None
+        self._caches_leaves = self._table is not None and settings.keyed
+        self._order = MoveOrder(settings.ordering)
+        self._on_path: set[Hashable] | None = set() if settings.refuses_repeats else None
+        self._limits = limits
+        # A hook written in Python may be slow, so then the clock is read at every node.
+        self._clock_mask = 0 if settings.keyed and limits.deadline < inf else 63
+        self._moves = Moves()
+        self._visit = Visit()
+        self._visits = [self._visit]
+        self._score = Score()
+
+    def start(self, cursor: Cursor, depth: int, limits: Limits) -> None:
+        """Get ready to search from this position. The table and the history carry over."""
+        self.cursor, self._limits = cursor, limits
+        self._visit = self._visits[0]
+        self._visit.depth, self._visit.free = depth, False
+        self._moves.size = 0
+
+    def deepest_ply(self) -> int:
+        return len(self._visits) - 1
+
+    def enter(self, frame: Frame) -> None:
+        cursor, visit = self.cursor, self._visit
+        visit.first, visit.nodes_before, visit.store_as = self._moves.size, self.nodes, -1
+        self._count_node()
+        # Hooks in Python cost more than the table, so it comes first, and keeps leaves too.
+        table_first = self._caches_leaves and visit.depth >= 0
+        hint = self._look_up(frame) if table_first else -1
+        if frame.is_settled():
+            return
+        if hint < 0 and cursor.is_terminal():
+            self.leaves += 1
+            value = self._checked(cursor.utility(), "utility")
+            frame.lower.set(value, self._pace(value, frame.ply), True)
+            frame.upper.copy(frame.lower)
+            visit.store_as = 0 if table_first else -1
+            return
+        if frame.ply > 0:  # the root must be searched, known or not, to find a move
+            self._apply_bounds(frame)
+            if frame.is_settled():
+                self.leaves += 1
+                return
+        if visit.depth <= 0 or visit.run >= _CHANCE_RUN:
+            self._cut_off(frame)
+            visit.store_as = self._table_depth() if table_first else -1
+            return
+        if not table_first:
+            hint = self._look_up(frame)
+        if not frame.is_settled():
+            self._open(frame, hint)
+
+    def _count_node(self) -> None:
+        self.nodes += 1
+        if not self.nodes & self._clock_mask:
+            self._limits.check()
+            if not self.nodes & 4095:
+                allow_interrupt()
+
+    def _open(self, frame: Frame, hint: int) -> None:
+        visit, side = self._visit, self.cursor.to_move()
+        self._list_moves(frame, side)
+        visit.store_as = self._table_depth()
+        self._mark_path()
+        # An answer to a threat is free, but not two in a row, so that the search ends.
+        visit.free = side == 0 or (self._responds and not visit.run and self.cursor.must_respond())
+        if side == 0:
+            self._open_chance(frame)
+            return
+        frame.prunes = self._prunes
+        # Averages of bounds seldom cut, so among chance nodes a scout just searches twice.
+        frame.scouts = self._scouts and visit.depth >= _SCOUT_DEPTH and not self.met_chance
+        hinted = self._order.previous and self._order.promote(self._moves, visit.first, hint)
+        visit.sort_at = 1 if hinted else 0
+
+    def _list_moves(self, frame: Frame, side: int) -> None:
+        self.cursor.list_moves(self._moves, self._uses_value_bounds)
+        if self._moves.size == self._visit.first:
+            raise contract.no_moves(self.cursor.describe())
+        frame.open(side, self._moves.size - self._visit.first)
+
+    def _checked(self, value: float, hook: str) -> float:
+        if not self._floor <= value <= self._ceiling:
+            state = self.cursor.describe()
+            raise contract.out_of_bounds(hook, value, state, self._floor, self._ceiling)
+        return value
+
+    def _pace(self, value: float, ply: int) -> int:
+        """The winner wants the end soon, and the loser late. A draw has no pace."""
+        if not self._quick or value == self._draw:
+            return 0
+        return _FASTEST - ply if value > self._draw else ply - _FASTEST
+
+    def _apply_bounds(self, frame: Frame) -> None:
+        """Start from what is known without search. The game ends at the next ply at best."""
+        if not (self._uses_utility_bounds or self._uses_value_bounds):
+            return
+        lower, upper = self._floor, self._ceiling
+        if self._uses_value_bounds:
+            lower = max(lower, self.cursor.lower_bound())
+            upper = min(upper, self.cursor.upper_bound())
+            if not lower <= upper:
+                raise ModelError(
+                    f"value_bounds leaves no possible value in the state {self.cursor.describe()}:"
+                    " return (lower, upper), within the utility_bounds"
+                )
+        self._score.set(lower, min(0, self._pace(lower, frame.ply + 1)), True)
+        frame.at_least(self._score)
+        self._score.set(upper, max(0, self._pace(upper, frame.ply + 1)), True)
+        frame.at_most(self._score)
+
+    def _cut_off(self, frame: Frame) -> None:
+        """Estimate the value. In quiescence the mover may keep that, or make a noisy move."""
+        cursor, visit, estimate = self.cursor, self._visit, self._score
+        side = cursor.to_move() if self._quiesces and visit.depth > -_QUIESCENCE_PLIES else 0
+        if side != 0 and self._responds and cursor.must_respond():
+            self._list_moves(frame, side)
+            visit.sort_at = 0
+            return
+        value = self._checked(cursor.evaluate(), "evaluate") if self._evaluates else self._draw
+        estimate.set(value, 0, False)
+        if side == 0:
+            frame.at_least(estimate)
+            frame.at_most(estimate)
+        else:
+            frame.open(side, 0)
+            frame.offer(estimate, estimate)
+            if not frame.is_settled():
+                cursor.list_noisy_moves(self._moves)
+                frame.count = self._moves.size - visit.first
+                visit.sort_at = 0
+            else:
+                frame.side = 0  # cut by the estimate alone: there is nothing to conclude
+        if frame.count == 0:
+            self.leaves += 1
+
+    def _look_up(self, frame: Frame) -> int:
+        """Take in the stored bounds, and return the move that was best before, or -1."""
+        visit = self._visit
+        if self._table is not None or self._on_path is not None:
+            visit.code = self.cursor.code()
+            visit.key = self.cursor.key()
+        if frame.ply == 0 and self.root_move >= 0:
+            return self.root_move
+        if self._table is None:
+            return -1
+        if frame.ply > 0:
+            self._table.load(visit.code, visit.key, self._table_depth(), frame)
+        else:
+            self._table.load(visit.code, visit.key, self._table_depth(), Frame(0))
+        return self._table.move
+
+    def _table_depth(self) -> int:
+        """The plies left and the free steps left, as one number that is 0 or more."""
+        return self._visit.depth * (_CHANCE_RUN + 1) + _CHANCE_RUN - self._visit.run
+
+    def _mark_path(self) -> None:
+        if self._on_path is not None:
+            size = len(self._on_path)
+            self._on_path.add(self._visit.name())
+            if len(self._on_path) == size:
+                raise contract.repetition(self.cursor.describe())
+
+    def _open_chance(self, frame: Frame) -> None:
+        moves, visit = self._moves, self._visit
+        visit.sort_at = -1
+        self.met_chance = True
+        # Windows differ from visit to visit. Solving a node on its second visit ends the series.
+        revisited = self._table is not None and frame.ply > 0 and self._table.searched_before
+        probabilities = [moves.weights[at] for at in range(visit.first, moves.size)]
+        expectation = frame.expectation = Expectation(probabilities, self._floor, self._ceiling)
+        expectation.prunes = expectation.prunes and self._prunes and not revisited
+        can_cut = frame.alpha.value > self._floor or frame.beta.value < self._ceiling
+        if self._star2 and expectation.prunes and can_cut and frame.count > 1:
+            expectation.probing = self._probing_pays()
+
+    def _probing_pays(self) -> bool:
+        self._probe_chances += 1
+        allowance = _PROBE_TRIAL + _PROBES_PER_CUT * self._probe_cuts + (self._probe_chances >> 5)
+        if self._probes >= allowance:
+            return False
+        self._probes += 1
+        return True
+
+    def arrange(self, frame: Frame) -> None:
+        """Sort the moves still to come, if it is time. A stored best move often saves this."""
+        visit = self._visit
+        if frame.index == visit.sort_at:
+            visit.sort_at = -1
+            first = visit.first + frame.index
+            self._order.sort(self.cursor, self._moves, first, frame.ply, frame.side)
+
+    def descend(self, frame: Frame, child: Frame) -> None:
+        parent = self._visit
+        self.arrange(frame)
+        if child.ply == len(self._visits):
+            self._visits.append(Visit())
+        visit = self._visit = self._visits[child.ply]
+        visit.place = parent.first + frame.index
+        visit.move = self._moves.moves[visit.place]
+        visit.depth, visit.run, visit.free = parent.depth, 0, False
+        if parent.depth != _UNLIMITED:
+            if parent.free:
+                visit.run = parent.run + 1
+            else:
+                visit.depth -= 1
+        self.cursor.play(visit.move)
+
+    def leave(self, frame: Frame) -> None:
+        visit, nodes = self._visit, self.nodes - self._visit.nodes_before
+        move = self._close(frame) if self._moves.size > visit.first and visit.depth > 0 else -1
+        if self._table is not None and visit.store_as >= 0:
+            effort = min(nodes, _FASTEST)
+            self._table.store(visit.code, visit.key, visit.store_as, frame, move, effort)
+        self._moves.size = visit.first
+        if frame.ply > 0:
+            self.cursor.undo(visit.move)
+            self._visit = self._visits[frame.ply - 1]
+            self._moves.weights[visit.place] = nodes
+
+    def _close(self, frame: Frame) -> int:
+        """Learn from a node whose moves were searched. Returns its best move, or -1 if unknown."""
+        visit = self._visit
+        if self._on_path is not None:
+            self._on_path.discard(visit.name())
+        if frame.expectation is not None:
+            self._probe_cuts += frame.expectation.probing
+            return -1
+        if not frame.best.beats(frame.alpha if frame.side > 0 else frame.beta, frame.side):
+            return -1
+        best = visit.first + frame.best_index
+        if frame.ply == 0:
+            self.root_move = self._moves.moves[best]
+        if self._order.learns and frame.count > 1:
+            self._order.learn(self.cursor, self._moves, visit.first, best, frame.ply, frame.side)
+        return self._moves.moves[best]
+
+    def label(self, frame: Frame) -> Any:
+        return self.action(frame.index)
+
+    def action(self, index: int) -> Any:
+        """The current node's action with this place in the order of search."""
+        if not 0 <= index < self._moves.size - self._visit.first:
+            raise IndexError(index)
+        return self.cursor.action(self._moves.moves[self._visit.first + index])

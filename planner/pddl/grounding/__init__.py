@@ -1,0 +1,1 @@
+"""From a `LiftedTask` to a `GroundTask`."""

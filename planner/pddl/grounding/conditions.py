@@ -1,0 +1,230 @@
+"""Numbers the facts, and turns formulas into conjunctions of their literals."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from planner.factored.ground import Axiom, Condition
+from planner.pddl.grounding.joins import Join, Operand, Relation, covering, sorted_rows
+from planner.pddl.grounding.reachability import MAX_JOINED
+from planner.pddl.reading.syntax import (
+    Change,
+    Junction,
+    Literal,
+    Quantified,
+    Row,
+    When,
+    atom_text,
+    conjuncts,
+    literals,
+    variables_in,
+)
+from planner.support.limits import Limits
+
+Binding = dict[str, str]
+# What stands for a literal whose value never changes. As with literals, `code ^ 1` negates.
+TRUE = -2
+FALSE = -1
+MAX_QUOTED = 100  # parts of an impossible goal
+
+
+class Conditions:
+    """`possible` has the facts that may hold, by predicate; those in `always` hold in every state.
+
+    A ground condition is a conjunction, or None if it cannot hold.
+    """
+
+    def __init__(
+        self,
+        possible: Mapping[str, set[Row]],
+        always: Mapping[str, set[Row]],
+        levels: dict[str, int],
+        relations: Mapping[str, Relation],
+        limits: Limits,
+    ) -> None:
+        self.limits = limits
+        self.atoms: list[tuple[str, Row]] = []
+        self.names: list[str] = []
+        self.basic_count = 0
+        self._levels: dict[int, int] = {}  # of derived facts
+        self._codes: dict[str, dict[Row, int]] = {}
+        for predicate in sorted(possible, key=lambda name: (name in levels, name)):
+            fixed = always.get(predicate, set())
+            codes = self._codes[predicate] = dict.fromkeys(fixed, TRUE)
+            for row in sorted_rows(possible[predicate] - fixed, limits):
+                limits.check()
+                codes[row] = 2 * len(self.atoms)
+                if predicate in levels:
+                    self._levels[len(self.atoms)] = levels[predicate]
+                else:
+                    self.basic_count += 1
+                self.atoms.append((predicate, row))
+                self.names.append(atom_text(predicate, row))
+        self._relations = relations
+        self._strata: dict[int, list[Axiom]] = {}
+        self._auxiliary: dict[tuple[Condition, ...], int] = {}
+        self._tries: dict[str, Any] = {}
+        self._joins: dict[Quantified, tuple[Row, Join]] = {}
+        self._memos: dict[Change, tuple[Row, dict[Row, Condition | None]]] = {}
+
+    def code(self, literal: Literal, binding: Binding) -> int:
+        """The literal's number, or TRUE or FALSE."""
+        codes = self._codes.get(literal.predicate)
+        terms = literal.terms
+        code = codes.get(tuple(map(binding.get, terms, terms)), FALSE) if codes else FALSE
+        return code if literal.positive else code ^ 1
+
+    def trie(self, predicate: str) -> Any:
+        """The codes of a predicate's atoms in nested dictionaries, one level an argument."""
+        if predicate not in self._tries:
+            root: dict[str, Any] = {}
+            for row, code in self._codes.get(predicate, {}).items():
+                self.limits.check()
+                node = root
+                for name in row[:-1]:
+                    node = node.get(name) or node.setdefault(name, {})
+                node[row[-1]] = code
+            self._tries[predicate] = root
+        return self._tries[predicate]
+
+    def ground(self, formula: Change, binding: Binding) -> Condition | None:
+        if isinstance(formula, Literal):
+            code = self.code(formula, binding)
+            return (code,) if code >= 0 else () if code == TRUE else None
+        self.limits.check()
+        if isinstance(formula, Junction) and formula.conjunctive:
+            return self._conjoin(formula.parts, [binding])
+        if formula not in self._memos:
+            self._memos[formula] = tuple(variables_in(formula) & binding.keys()), {}
+        free, memo = self._memos[formula]
+        key = tuple([binding[name] for name in free])
+        if key not in memo:
+            if isinstance(formula, Quantified) and formula.universal:
+                memo[key] = self._conjoin(conjuncts(formula.body), self.bindings(formula, binding))
+            else:
+                memo[key] = self._disjoin(self.options(formula, binding))
+        return memo[key]
+
+    def options(self, formula: Change, binding: Binding) -> list[Condition]:
+        """Conjunctions of which one holds exactly when the formula does."""
+        found: dict[Condition, None] = {}
+        todo = [(formula, binding)]
+        while todo:
+            self.limits.check()
+            formula, binding = todo.pop()
+            if isinstance(formula, Junction) and not formula.conjunctive:
+                todo += [(part, binding) for part in reversed(formula.parts)]
+            elif isinstance(formula, Quantified) and not formula.universal:
+                todo += [(formula.body, inner) for inner in self.bindings(formula, binding)]
+            elif (option := self.ground(formula, binding)) == ():
+                return [()]
+            elif option is not None:
+                found[option] = None
+        alone = {option[0] for option in found if len(option) == 1}
+        if any(literal ^ 1 in alone for literal in alone):
+            return [()]
+        return sorted(option for option in found if len(option) == 1 or alone.isdisjoint(option))
+
+    def bindings(
+        self, quantifier: Quantified, binding: Binding, *, effect: bool = False
+    ) -> Iterable[Binding]:
+        """The bindings under which the body can matter, found by a join and not by trying all."""
+        if quantifier not in self._joins:
+            atoms = _guards(quantifier, effect)[:MAX_JOINED]
+            terms = {term for atom in atoms for term in atom.terms}
+            given = tuple([name for name in binding if name in terms])
+            objects = frozenset([row[0] for row in self._relations["="].facts] if given else ())
+            types = dict.fromkeys(given, objects) | quantifier.variables
+            operands = [
+                Operand(atom, self._relations[atom.predicate], types, True)
+                for atom in covering(atoms, quantifier.variables)
+            ]
+            wanted = tuple(quantifier.variables)
+            self._joins[quantifier] = given, Join(given, operands, (), wanted, quantifier.place)
+        given, join = self._joins[quantifier]
+        rows = join.run([tuple([binding[name] for name in given])], self.limits)
+        for row in sorted_rows(rows, self.limits):
+            self.limits.check()
+            yield binding | dict(zip(quantifier.variables, row, strict=True))
+
+    def define(self, head: int, bodies: Iterable[Condition]) -> None:
+        axioms = self._strata.setdefault(self._levels[head], [])
+        axioms += [Axiom(head, body) for body in bodies if 2 * head not in body]
+
+    def impossible(self, goal: Change) -> Condition:
+        """A conjunction that never holds, for a goal that cannot.
+
+        Each part at fault becomes a fact that has no axiom and is named after that part, so that
+        an explanation can quote it.
+        """
+        found: set[int] = set()
+        faults: dict[str, None] = {}
+        todo: list[tuple[Change, Binding]] = [(goal, {})]
+        while todo:
+            self.limits.check()
+            part, binding = todo.pop()
+            if (condition := self.ground(part, binding)) is not None:
+                found.update(condition)
+            elif isinstance(part, Literal):
+                atom = atom_text(part.predicate, tuple(map(binding.get, part.terms, part.terms)))
+                faults[atom if part.positive else f"(not {atom})"] = None
+            elif isinstance(part, Junction):
+                todo += [(each, binding) for each in reversed(part.parts)]
+            elif isinstance(part, Quantified) and part.universal:
+                todo += [(part.body, inner) for inner in self.bindings(part, binding)][::-1]
+            elif isinstance(part, Quantified):
+                atoms = [atom_text(each.predicate, each.terms) for each in literals(part.body)]
+                faults[f"(exists ({' '.join(part.variables)}) {' '.join(atoms)})"] = None
+        found = {literal for literal in found if literal ^ 1 not in found}
+        for name in list(faults)[:MAX_QUOTED] or ["the goal as a whole, which contradicts itself"]:
+            self._levels[len(self.names)] = 0
+            found.add(2 * len(self.names))
+            self.names.append(name)
+        return tuple(sorted(found))
+
+    def strata(self) -> tuple[tuple[Axiom, ...], ...]:
+        return tuple(tuple(axioms) for _, axioms in sorted(self._strata.items()) if axioms)
+
+    def _conjoin(self, parts: tuple[Change, ...], bindings: Iterable[Binding]) -> Condition | None:
+        found: set[int] = set()
+        for binding in bindings:
+            for part in parts:
+                condition = self.ground(part, binding)
+                if condition is None:
+                    return None
+                found.update(condition)
+        return None if any(literal ^ 1 in found for literal in found) else tuple(sorted(found))
+
+    def _disjoin(self, options: list[Condition]) -> Condition | None:
+        if len(options) < 2:
+            return options[0] if options else None
+        common = set(options[0]).intersection(*options)
+        rests = sorted(tuple([x for x in option if x not in common]) for option in options)
+        if rests[0]:
+            common.add(2 * self._auxiliary_fact(tuple(rests)))
+        return tuple(sorted(common))
+
+    def _auxiliary_fact(self, bodies: tuple[Condition, ...]) -> int:
+        if bodies not in self._auxiliary:
+            fact = self._auxiliary[bodies] = len(self.names)
+            self.names.append(f"<condition {len(self._auxiliary)}>")
+            # The lowest level that its bodies allow. Inside a recursive definition, that is the
+            # level of the definition, and the two reach their least fixpoint together.
+            used = (x for body in bodies for x in body if x >> 1 in self._levels)
+            self._levels[fact] = max((self._levels[x >> 1] + (x & 1) for x in used), default=0)
+            self.define(fact, bodies)
+        return self._auxiliary[bodies]
+
+
+def _guards(quantifier: Quantified, effect: bool) -> list[Literal]:
+    """Atoms that must be reachable for an instance of the body to make a difference."""
+    body, sign = quantifier.body, True
+    if effect:
+        parts = conjuncts(body.condition) if isinstance(body, When) else ()
+        if isinstance(body, Literal) and not body.positive:
+            parts, sign = (body,), False
+    elif quantifier.universal:
+        parts = body.parts if isinstance(body, Junction) and not body.conjunctive else (body,)
+        sign = False
+    else:
+        parts = conjuncts(body)
+    return [part for part in parts if isinstance(part, Literal) and part.positive == sign]

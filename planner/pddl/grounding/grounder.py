@@ -1,0 +1,253 @@
+"""From a `LiftedTask` to a `GroundTask`: instantiates what relaxed reachability has found."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+
+import attrs
+
+from planner.factored.ground import Condition, GroundAction, GroundTask
+from planner.pddl.grounding.conditions import Conditions
+from planner.pddl.grounding.costs import cost_of, rounded
+from planner.pddl.grounding.instances import Instantiator, Lookup, Template
+from planner.pddl.grounding.joins import batches, filler, sorted_rows
+from planner.pddl.grounding.reachability import Reachability
+from planner.pddl.reading.syntax import (
+    Change,
+    Increase,
+    Junction,
+    LiftedTask,
+    Literal,
+    Row,
+    Schema,
+    atom_text,
+    conjuncts,
+    variables_in,
+)
+from planner.support.limits import Limits
+
+MAX_PLAIN_OUTCOMES = 64  # the quick path compares outcomes pair by pair
+MAX_PASSES = 3
+
+
+def ground(task: LiftedTask, limits: Limits) -> GroundTask:
+    """Facts are ordered by name, and actions by schema and then by arguments."""
+    reachable = Reachability(task, limits)
+    for rule in reachable.rules.values():
+        rule.rows = sorted_rows(rule.rows, limits)
+    possible = {name: set(relation.facts) for name, relation in reachable.relations.items()}
+    for name in reachable.helpers:
+        possible.pop(name, None)
+    always = reachable.never_deleted(task.initial)
+    passes = 0
+    while True:
+        grounder = _Grounder(task, reachable, possible, always, limits)
+        result = grounder.run()
+        passes += 1
+        if passes == MAX_PASSES or not grounder.may_have_fixed_facts:
+            return result
+        from planner.pddl.grounding.fixed_facts import fixed_facts
+
+        fixed = fixed_facts(result, limits)
+        if not fixed:
+            return result
+        for fact, value in fixed.items():
+            predicate, row = grounder.conditions.atoms[fact]
+            if value:
+                always.setdefault(predicate, set()).add(row)
+            else:
+                possible[predicate].remove(row)
+
+
+class _Grounder:
+    def __init__(
+        self,
+        task: LiftedTask,
+        reachable: Reachability,
+        possible: Mapping[str, set[Row]],
+        always: Mapping[str, set[Row]],
+        limits: Limits,
+    ) -> None:
+        self.task = task
+        self.reachable = reachable
+        self.always = always
+        self.limits = limits
+        self.conditions = Conditions(possible, always, task.levels, reachable.relations, limits)
+        self.instantiator = Instantiator(len(self.conditions.names), limits)
+        self.actions: list[GroundAction] = []
+        # Whether exact conditions may have ruled out something that the relaxation allowed.
+        self.may_have_fixed_facts = bool(task.axioms)
+
+    def run(self) -> GroundTask:
+        task, conditions = self.task, self.conditions
+        for schema in task.axioms:
+            self._add_axioms(schema)
+        self._add_all_actions()
+        goal = conditions.ground(task.goal, {})
+        if goal is None:
+            goal = conditions.impossible(task.goal)
+        basic = conditions.atoms[: conditions.basic_count]
+        static: set[str] = set()
+        for predicate, rows in self.always.items():
+            for batch in batches(list(rows), self.limits) if predicate != "=" else ():
+                static.update([atom_text(predicate, row) for row in batch])
+        return GroundTask(
+            domain_name=task.domain_name,
+            problem_name=task.problem_name,
+            facts=tuple(conditions.names),
+            basic_count=conditions.basic_count,
+            named_count=len(conditions.atoms),
+            static=frozenset(static),
+            initial=tuple(
+                [i for i, (name, row) in enumerate(basic) if row in task.initial.get(name, ())]
+            ),
+            goal=goal,
+            actions=tuple(self.actions),
+            strata=conditions.strata(),
+        )
+
+    def _add_axioms(self, schema: Schema) -> None:
+        assert isinstance(schema.effect, Literal)
+        for row in self.reachable.rules[schema].rows:
+            self.limits.check()
+            binding = dict(zip(schema.parameters, row, strict=True))
+            head = self.conditions.code(schema.effect, binding)
+            if head >= 0:
+                bodies = self.conditions.options(schema.condition, binding)
+                self.conditions.define(head >> 1, bodies)
+
+    def _add_all_actions(self) -> None:
+        namesakes = Counter(schema.name for schema in self.task.actions)
+        earlier: Counter[str] = Counter()
+        intricate: list[tuple[int, Schema, Row]] = []
+        for schema in self.task.actions:
+            number = earlier[schema.name] if namesakes[schema.name] > 1 else None
+            earlier[schema.name] += 1
+            rows = self.reachable.rules[schema].rows
+            before = len(self.actions)
+            if rows:
+                self._add_actions(schema, number, rows, intricate)
+            self.may_have_fixed_facts |= len(self.actions) - before < len(rows)
+        if intricate:
+            self._fill_in_outcomes(intricate)
+
+    def _add_actions(
+        self,
+        schema: Schema,
+        number: int | None,
+        rows: list[Row],
+        intricate: list[tuple[int, Schema, Row]],
+    ) -> None:
+        """Add a schema's instances. Those that get no outcomes yet are listed in `intricate`."""
+        parts = conjuncts(schema.condition)
+        precondition, fixed = self._template(parts, schema)
+        if -1 in fixed or any(code >= 0 and code ^ 1 in fixed for code in fixed):
+            return
+        rest = self._rest([part for part in parts if not isinstance(part, Literal)], schema)
+        outcomes = _plain_outcomes(schema.effect)
+        if outcomes is not None:
+            effects = [self._template(outcome, schema)[0] for outcome in outcomes]
+            costs = self._costs(outcomes, schema) if self.task.has_costs else None
+            self.instantiator.add_actions(
+                self.actions, schema.name, number, rows, precondition, rest, effects, costs
+            )
+            return
+        for row in rows:
+            self.limits.check()
+            condition = self.instantiator.precondition(precondition, rest, row)
+            if condition is not None:
+                index = len(self.actions)
+                intricate.append((index, schema, row))
+                name = atom_text(schema.name, row)
+                self.actions.append(GroundAction(name, number, index, condition, ()))
+
+    def _fill_in_outcomes(self, intricate: list[tuple[int, Schema, Row]]) -> None:
+        """Comes last, because proving that conditions exclude each other takes every action."""
+        from planner.pddl.grounding.effects import EffectGrounder, Flattener
+        from planner.pddl.grounding.exclusion import Exclusion
+
+        trees = {}
+        for index, schema, row in intricate:
+            self.limits.check()
+            precondition = self.actions[index].precondition
+            grounder = EffectGrounder(self.conditions, self.task.values, precondition)
+            binding = dict(zip(schema.parameters, row, strict=True))
+            trees[index] = grounder.tree(schema.effect, binding)
+        exclusion = Exclusion(self.actions, trees, self.conditions, self.task.initial)
+        flattener = Flattener(exclusion.partition, int(not self.task.has_costs), self.limits.check)
+        factors = {i: flattener.factors(trees[i], schema.place) for i, schema, _ in intricate}
+        for index, schema, _ in intricate:
+            action = self.actions[index]
+            outcomes = flattener.outcomes(factors.pop(index), action.precondition, schema.place)
+            self.actions[index] = attrs.evolve(action, outcomes=outcomes)
+
+    def _template(self, parts: Iterable[Change], schema: Schema) -> tuple[Template, set[int]]:
+        """A template of the literals among the parts, and the codes of the ground ones."""
+        positions = {name: position for position, name in enumerate(schema.parameters)}
+        fixed, lookups = set(), []
+        for part in parts:
+            self.limits.check()
+            if not isinstance(part, Literal):
+                continue
+            if positions.keys().isdisjoint(part.terms):
+                fixed.add(self.conditions.code(part, {}))
+            else:
+                terms = tuple([positions.get(term, term) for term in part.terms])
+                lookups.append(Lookup(self.conditions.trie(part.predicate), terms, part.positive))
+        return Template(sorted([code for code in fixed if code >= 0]), lookups), fixed
+
+    def _rest(
+        self, parts: list[Change], schema: Schema
+    ) -> Callable[[Row], Condition | None] | None:
+        """Grounds the parts of a precondition that are not literals, once for each case."""
+        if not parts:
+            return None
+        formula = Junction(True, tuple(parts))
+        variables = tuple(variables_in(formula) & schema.parameters.keys())
+        pick = filler(variables, tuple(schema.parameters))
+        memo: dict[Row, Condition | None] = {}
+
+        def rest(row: Row) -> Condition | None:
+            key = pick(row)
+            if key not in memo:
+                memo[key] = self.conditions.ground(formula, dict(zip(variables, key, strict=True)))
+            return memo[key]
+
+        return rest
+
+    def _costs(self, outcomes: list[list[Change]], schema: Schema) -> Callable[[Row], list[float]]:
+        increases = [[part for part in parts if isinstance(part, Increase)] for parts in outcomes]
+
+        def costs(row: Row) -> list[float]:
+            binding = dict(zip(schema.parameters, row, strict=False))
+            return [
+                rounded(sum([cost_of(part, binding, self.task.values) for part in parts]))
+                for parts in increases
+            ]
+
+        if any(isinstance(x.amount, Literal | tuple) for parts in increases for x in parts):
+            return costs
+        constant = costs(())
+        return lambda _: constant
+
+
+def _plain_outcomes(effect: Change) -> list[list[Change]] | None:
+    """The literals and costs of each outcome, if there are few, and no `when` or `forall`."""
+    if isinstance(effect, Literal | Increase):
+        return [[effect]]
+    if not isinstance(effect, Junction):
+        return None
+    outcomes: list[list[Change]] = [[]] if effect.conjunctive else []
+    for part in effect.parts:
+        options = _plain_outcomes(part)
+        if options is None:
+            return None
+        if not effect.conjunctive:
+            outcomes += options
+        elif len(options) == 1:
+            for outcome in outcomes:
+                outcome += options[0]
+        else:
+            outcomes = [outcome + option for outcome in outcomes for option in options]
+        if len(outcomes) > MAX_PLAIN_OUTCOMES:
+            return None
+    return outcomes

@@ -1,0 +1,346 @@
+"""Reads conditions, effects and costs, and checks every name in them."""
+
+import re
+from operator import contains
+
+from planner.pddl.errors import MAX_FORMULA_DEPTH, MAX_VARIABLES
+from planner.pddl.reading import unsupported
+from planner.pddl.reading.names import Names, group_at, show, unexpected
+from planner.pddl.reading.syntax import (
+    NOTHING,
+    Amount,
+    Change,
+    Formula,
+    Increase,
+    Junction,
+    Literal,
+    Number,
+    Quantified,
+    Variables,
+    When,
+)
+from planner.pddl.reading.tokens import Group
+from planner.support.wording import suggestion
+
+Scope = dict[str, str]  # from a variable as written to its unique name
+
+_CONNECTIVES = frozenset(("and", "or", "not", "imply", "implies", "forall", "exists"))
+_CHOICES = frozenset(("oneof", "labeled-oneof", "probabilistic"))
+_RESERVED = _CONNECTIVES | _CHOICES | {"when"}
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|[-+]?\d+/0*[1-9]\d*"
+_ROUNDED_CERTAINTY = 1.02  # what probabilities that were rounded up may add up to
+
+
+def number(item: Group | str) -> "Number | None":
+    """The exact value of a numeral, or None for anything else."""
+    if not isinstance(item, str) or len(item) > 400 or not item.isascii():
+        return None
+    if item.isdigit():
+        return int(item)
+    if not re.fullmatch(_NUMBER, item):
+        return None
+    from fractions import Fraction
+
+    return Fraction(item)
+
+
+def function_name(item: Group | str) -> str:
+    """The name in `(total-cost)` or `total-cost`; nothing if there are arguments."""
+    return item if isinstance(item, str) else item.head if len(item) == 1 else ""
+
+
+class FormulaReader:
+    """`cost_function` is what the metric minimises, or None if every step costs 1."""
+
+    def __init__(self, names: Names, cost_function: str | None) -> None:
+        self.names = names
+        self.cost_function = cost_function
+        self._renamed = 0
+
+    def condition(
+        self, parent: Group, index: int, scope: Scope, positive: bool = True, depth: int = 0
+    ) -> Formula:
+        """The item at the index, or its negation, with `not` pushed down to the atoms."""
+        conjunctive: bool | None = None
+        parts: list[Formula] = []
+        todo = [(parent, index, positive)]
+        while todo:
+            self.names.limits.check()
+            parent, index, positive = todo.pop()
+            group = self._formula_at(parent, index, "a condition", depth)
+            head = self._operator(group)
+            if head == "not":
+                _expect_parts(group, 1, "one condition")
+                todo.append((group, 1, not positive))
+            elif head in ("and", "or", "imply", "implies") or not group:
+                kind = (head in ("and", "")) == positive
+                if conjunctive is None:
+                    conjunctive = kind
+                if kind != conjunctive:
+                    parts.append(self.condition(parent, index, scope, positive, depth + 1))
+                elif head.startswith("impl"):
+                    _expect_parts(group, 2, "two conditions")
+                    todo += [(group, 2, positive), (group, 1, not positive)]
+                else:
+                    todo += [(group, i, positive) for i in range(len(group) - 1, 0, -1)]
+            elif head in ("forall", "exists"):
+                variables, inner = self._quantify(group, scope)
+                body = self.condition(group, 2, inner, positive, depth + 1)
+                parts.append(_quantified((head == "forall") == positive, variables, body, group))
+            else:
+                parts.append(self.literal(group, scope, positive, "a condition"))
+        # Literals first: they often settle a junction before its other parts are looked at.
+        parts.sort(key=lambda part: not isinstance(part, Literal))
+        return parts[0] if len(parts) == 1 else Junction(bool(conjunctive), tuple(parts))
+
+    def effect(self, parent: Group, index: int, scope: Scope, depth: int = 0) -> Change:
+        parts: list[Change] = []
+        todo = [(parent, index)]
+        while todo:
+            self.names.limits.check()
+            group = self._formula_at(*todo.pop(), "an effect", depth)
+            head = self._operator(group)
+            if head == "and" or not group:
+                todo += [(group, i) for i in range(len(group) - 1, 0, -1)]
+            elif head in _CHOICES:
+                parts.append(self._choice(group, scope, depth + 1))
+            elif head == "when":
+                _expect_parts(group, 2, "a condition and an effect")
+                condition = self.condition(group, 1, scope, True, depth + 1)
+                parts.append(When(condition, self.effect(group, 2, scope, depth + 1)))
+            elif head == "forall":
+                variables, inner = self._quantify(group, scope)
+                body = self.effect(group, 2, inner, depth + 1)
+                parts.append(_quantified(True, variables, body, group))
+            elif head in ("increase", "decrease") and self._is_numeric(group):
+                parts += self._cost(group, scope)
+            else:
+                parts.append(self._assignment(group, scope))
+        return parts[0] if len(parts) == 1 else Junction(True, tuple(parts))
+
+    def literal(self, group: Group, scope: Scope, positive: bool, where: str) -> Literal:
+        head, names = group.head, self.names
+        if names.arities.get(head) != len(group) - 1 or Group in map(type, group):
+            self._check_unusual_atom(group, where)
+        terms = self.terms(group, scope)
+        if not scope and not all(map(contains, names.argument_ranges.get(head, ()), terms)):
+            names.check_argument_types(group)
+        return Literal(head, terms, positive)
+
+    def terms(self, group: Group, scope: Scope) -> tuple[str, ...]:
+        terms = []
+        for index in range(1, len(group)):
+            term = group[index]
+            if not isinstance(term, str) or term[0] == ":" or term == "-":
+                raise unexpected(group, index, "an object or a variable")
+            if term in scope:
+                term = scope[term]
+            elif term[0] == "?":
+                cause = f"the variable {show(term)} is not declared"
+                raise group.error(cause + suggestion(term, scope), index)
+            elif term not in self.names.objects:
+                self.names.note_undeclared_object(group, index)
+            terms.append(term)
+        return tuple(terms)
+
+    def _operator(self, group: Group) -> str:
+        """The first word; but nothing for an atom of a predicate that is named like `exists`."""
+        head = group.head
+        is_atom = self.names.arities.get(head) == len(group) - 1 and Group not in map(type, group)
+        return "" if is_atom and head not in ("and", "or", "not") else head
+
+    def _check_unusual_atom(self, group: Group, where: str) -> None:
+        head, arities = group.head, self.names.arities
+        if not head or head[0] in ":?":
+            hint = "; write (and ...) around several parts" if not head and len(group) > 1 else ""
+            error = unexpected(group, 0, "a predicate")
+            raise group.error(error.cause + hint, 0)
+        if head in _RESERVED:
+            raise group.error(f"'{head}' cannot stand in {where}")
+        nested = Group in map(type, group)
+        if head == "=" and not nested and not self._is_numeric(group):
+            _expect_parts(group, 2, "two objects or variables")
+            return
+        if head == "!=" and not nested and head not in arities and not self._is_numeric(group):
+            raise group.error("PDDL has no '!=': write (not (= ...))")
+        if head == "at" and group[1:2] == ["end"] and nested and where == "a condition":
+            raise unsupported.refusal(unsupported.TEMPORAL, group)
+        if head in unsupported.OPERATORS and not (head in ("at", "over") and _is_untimed(group)):
+            # Temporal goals are often written over atoms without brackets.
+            bare = not nested and any(
+                word in arities and word not in self.names.objects for word in group[1:]
+            )
+            if nested or (head not in arities and (bare or not head[0].isalpha())):
+                raise unsupported.refusal(unsupported.OPERATORS[head], group)
+            if head not in arities and self._is_numeric(group):
+                raise unsupported.refusal(unsupported.NUMERIC, group)
+        if nested:
+            index = list(map(type, group)).index(Group)
+            if head in arities:
+                raise unexpected(group, index, f"an object or a variable in ({head} ...)")
+            cause = f"{show(head)} is not a known operator"
+            raise group.error(cause + suggestion(head, sorted(_RESERVED)), 0)
+        self.names.check_predicate(group)
+
+    def _is_numeric(self, group: Group) -> bool:
+        """Whether this works on a function, and is not an atom whose name only looks so."""
+        counters = ("total-cost", "reward", self.cost_function)
+        return any(
+            isinstance(item, Group)
+            or (
+                (item in self.names.functions or item in counters)
+                and item not in self.names.objects
+            )
+            for item in group[1:]
+        )
+
+    def _formula_at(self, parent: Group, index: int, wanted: str, depth: int) -> Group:
+        if depth > MAX_FORMULA_DEPTH:
+            cause = f"formulas are nested deeper than the limit of {MAX_FORMULA_DEPTH}"
+            raise parent.error(cause, index)
+        return self.group_or_atom(parent, index, wanted)
+
+    def group_or_atom(self, parent: Group, index: int, wanted: str) -> Group:
+        """The group at the index, or one made for an atom that lacks its brackets."""
+        item = parent[index] if index < len(parent) else ""
+        if isinstance(item, Group):
+            return item
+        if self.names.arities.get(item) != 0:
+            raise unexpected(parent, index, f"{wanted} in brackets")
+        self.names.warn(f"the atom {show(item)} lacks its brackets", parent, index)
+        return parent.bracketed(item)
+
+    def _quantify(self, group: Group, scope: Scope) -> tuple[Variables, Scope]:
+        _expect_parts(group, 2, "a list of variables and a body")
+        variables, inner = {}, dict(scope)
+        for name, members in self.names.variables(group_at(group, 1, "a list of variables")):
+            self._renamed += 1
+            inner[name] = f"{name} {self._renamed}"
+            variables[inner[name]] = members
+        return variables, inner
+
+    def _assignment(self, group: Group, scope: Scope) -> Literal:
+        positive = group.head != "not"
+        if not positive:
+            _expect_parts(group, 1, "one atom")
+            group = self.group_or_atom(group, 1, "an atom")
+        literal = self.literal(group, scope, positive, "an effect" if positive else "a deletion")
+        if literal.predicate == "=":
+            raise group.error("an effect cannot change equality")
+        if literal.predicate in self.names.derived:
+            raise group.error(f"an effect cannot change the derived predicate {show(group.head)}")
+        return literal
+
+    def _choice(self, group: Group, scope: Scope, depth: int) -> Change:
+        branches: list[Change] = []
+        todo = self._branches(group)[::-1]
+        while todo:
+            place = todo.pop()
+            if place is None:
+                branches.append(NOTHING)
+                continue
+            inner = self._formula_at(*place, "an effect", depth)
+            if self._operator(inner) in _CHOICES:
+                todo += self._branches(inner)[::-1]
+            else:
+                branches.append(self.effect(*place, scope, depth))
+        return branches[0] if len(branches) == 1 else Junction(False, tuple(branches))
+
+    def _branches(self, group: Group) -> list[tuple[Group, int] | None]:
+        """Where each possible branch stands; None for the one in which nothing happens."""
+        if group.head == "probabilistic":
+            return _possible_branches(group)
+        places: list[tuple[Group, int] | None] = []
+        labeled = group.head == "labeled-oneof"
+        first = 2 if labeled and group[1:] and isinstance(group[1], str) else 1
+        for index in range(first, len(group)):
+            item = group[index]
+            if not isinstance(item, Group) or item.head != "outcome":
+                places.append((group, index))
+            elif isinstance(item[-1], Group):
+                _expect_parts(item, 2, "a label and an effect")
+                places.append((item, 2))
+            elif labeled and len(item) == 2:
+                places.append(None)
+            else:
+                places.append((group, index))
+        if not places:
+            raise group.error(f"'{group.head}' needs at least one outcome")
+        return places
+
+    def _cost(self, group: Group, scope: Scope) -> list[Change]:
+        _expect_parts(group, 2, "a function and an amount")
+        target = function_name(group[1])
+        if group.head == "increase" and target in ("total-cost", self.cost_function):
+            amount = self._amount(group, 2, scope, 0)
+            return [Increase(amount, group)] if target == self.cost_function else []
+        if target != "reward":
+            raise unsupported.refusal(unsupported.NUMERIC, group)
+        self.names.warn("rewards are ignored", group)
+        return []
+
+    def _amount(self, parent: Group, index: int, scope: Scope, depth: int) -> Amount:
+        item = parent[index]
+        value = number(item)
+        if value is not None:
+            return value
+        if isinstance(item, str) and self.names.functions.get(item) == 0:
+            return self._static_function(Literal(item, ()), parent)
+        if isinstance(item, str) or not item.head:
+            raise unexpected(parent, index, "a number or a function")
+        if item.head in ("+", "-", "*", "/") and len(item) > 1:
+            self._formula_at(parent, index, "a number", depth)
+            operands = range(1, len(item))
+            return item.head, [self._amount(item, i, scope, depth + 1) for i in operands]
+        return self._function(item, scope)
+
+    def _function(self, group: Group, scope: Scope) -> Literal:
+        name, functions = group.head, self.names.functions
+        function = self._static_function(Literal(name, self.terms(group, scope)), group)
+        if name not in functions:
+            self.names.warn(f"the function {show(name)} is not declared", group, 0, functions)
+        elif functions[name] != len(function.terms):
+            raise group.error(
+                f"the function {show(name)} was declared with {functions[name]} arguments"
+            )
+        return function
+
+    def _static_function(self, function: Literal, place: Group) -> Literal:
+        if function.predicate in ("total-cost", self.cost_function):
+            raise unsupported.refusal(unsupported.NUMERIC, place)
+        return function
+
+
+def _quantified(universal: bool, variables: Variables, body: Change, place: Group) -> Quantified:
+    """One quantifier for a run of the same kind, so that one join finds and counts instances."""
+    if isinstance(body, Quantified) and body.universal == universal:
+        variables, body = variables | body.variables, body.body
+        if len(variables) > MAX_VARIABLES:
+            raise place.error(f"more variables than the limit of {MAX_VARIABLES}")
+    return Quantified(universal, variables, body, place)
+
+
+def _possible_branches(group: Group) -> list[tuple[Group, int] | None]:
+    places: list[tuple[Group, int] | None] = []
+    total: Number = 0
+    for index in range(1, len(group), 2):
+        weight = number(group[index])
+        if weight is None or weight < 0:
+            raise unexpected(group, index, "a probability")
+        if index + 1 == len(group):
+            raise unexpected(group, index + 1, "an effect")
+        total += weight
+        if weight:
+            places.append((group, index + 1))
+    if total > _ROUNDED_CERTAINTY:
+        raise group.error("these probabilities add up to more than 1")
+    return [*places, None] if total < 1 else places
+
+
+def _is_untimed(group: Group) -> bool:
+    return len(group) != 3 or (group[1] not in ("start", "end", "all") and number(group[1]) is None)
+
+
+def _expect_parts(group: Group, count: int, wanted: str) -> None:
+    if len(group) != count + 1:
+        raise group.error(f"'{group.head}' takes {wanted}, but has {len(group) - 1} parts here")

@@ -1,0 +1,237 @@
+"""The types, objects and predicates that a task declares, and the checks of their use."""
+
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+from planner.pddl.errors import MAX_VARIABLES, PddlError
+from planner.pddl.reading.tokens import Group
+from planner.support.limits import Limits
+from planner.support.wording import suggestion
+
+MAX_WARNINGS = 20
+
+
+def show(item: Group | str) -> str:
+    """A word, or the start of a group, for a message."""
+    text = item if isinstance(item, str) else f"({item.head} ...)" if item else "()"
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+class Names:
+    """What has been declared so far. Declare types, then objects, then predicates."""
+
+    def __init__(self, strict: bool, limits: Limits) -> None:
+        self.strict = strict
+        self.limits = limits
+        self.warnings: list[str] = []
+        self.subtypes: dict[str, set[str]] = {"object": set()}
+        self.objects: dict[str, None] = {}
+        self.arities: dict[str, int] = {}
+        self.functions: dict[str, int] = {}
+        self.derived: set[str] = set()
+        self.undeclared_objects: set[str] = set()
+        self.argument_ranges: dict[str, list[frozenset[str]]] = {}  # of declared predicates
+        self._direct_members: dict[str, list[str]] = {}
+        self._members: dict[tuple[str, ...], frozenset[str]] = {}
+        self._warned: set[str] = set()
+
+    def warn(
+        self, cause: str, group: Group, item: int | None = None, known: Collection[str] = ()
+    ) -> None:
+        """Warn once of each cause. `known` holds the names that the item may be a slip for."""
+        if cause in self._warned or len(self._warned) > MAX_WARNINGS:
+            return
+        self._warned.add(cause)
+        if len(self._warned) > MAX_WARNINGS:
+            cause = "further warnings are left out"
+        elif known and item is not None:
+            cause += suggestion(str(group[item]), known)
+        error = group.error(cause, item)
+        if self.strict:
+            raise error
+        self.warnings.append(str(error))
+
+    def typed_list(self, group: Group, start: int) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+        """The index, the name and the types of each entry in a list such as `a b - t c`."""
+        waiting: list[tuple[int, str]] = []
+        index = start
+        while index < len(group):
+            self.limits.check()
+            item = group[index]
+            if not isinstance(item, str) or item[0] == ":":
+                raise unexpected(group, index, "a name")
+            if item[0] == "?" and item[-1] == "-" and _is_type(group, index + 1):
+                waiting.append((index, item[:-1]))
+                item = "-"
+            if item[0] == "-":
+                index += item == "-"
+                kinds = _types_at(group, index)
+                yield from ((place, name, kinds) for place, name in waiting)
+                waiting = []
+            else:
+                waiting.append((index, item))
+            index += 1
+        yield from ((place, name, ("object",)) for place, name in waiting)
+
+    def declare_types(self, section: Group) -> None:
+        for _, name, parents in self.typed_list(section, 1):
+            self.subtypes.setdefault(name, set())
+            for parent in parents:
+                self.subtypes.setdefault(parent, set()).add(name)
+
+    def declare_objects(self, section: Group, domain: Group) -> None:
+        """A type missing from :types is let pass if that cannot hide objects from variables."""
+        wanted: set[str] | None = None
+        for index, name, kinds in self.typed_list(section, 1):
+            if name[0] == "?":
+                raise section.error(f"the object {show(name)} has the name of a variable", index)
+            for kind in kinds:
+                if kind not in self.subtypes:
+                    wanted = _variable_types(domain) if wanted is None else wanted
+                    tolerated = kind in wanted or wanted <= {"object"}
+                    self._undeclared_type(kind, section, index, tolerated)
+                    self.subtypes[kind] = set()
+            self.objects[name] = None
+            for kind in kinds:
+                self._direct_members.setdefault(kind, []).append(name)
+
+    def declare_predicate(self, group: Group) -> None:
+        ranges = [members for _, members in self.variables(group, 1, signature=True)]
+        arity = len(ranges)
+        if self.arities.setdefault(group.head, arity) != arity:
+            raise group.error(
+                f"the predicate {show(group.head)} has {_arguments(arity)} here, "
+                f"but was declared with {self.arities[group.head]}"
+            )
+        if group.head in self.argument_ranges:
+            ranges = list(map(frozenset.union, ranges, self.argument_ranges[group.head]))
+        self.argument_ranges[group.head] = ranges
+
+    def variables(
+        self, group: Group, start: int = 0, *, signature: bool = False
+    ) -> list[tuple[str, frozenset[str]]]:
+        """The variables in a typed list, each with the objects that it ranges over.
+
+        Those of a `signature` are never bound, so their names and types need not be right.
+        """
+        found: list[tuple[str, frozenset[str]]] = []
+        seen = set()
+        for index, name, kinds in self.typed_list(group, start):
+            if not signature and (name[0] != "?" or name == "?"):
+                raise unexpected(group, index, "a variable such as ?x")
+            if not signature and name in seen:
+                raise group.error(f"the variable {show(name)} is declared twice", index)
+            if len(found) == MAX_VARIABLES:
+                raise group.error(f"more variables than the limit of {MAX_VARIABLES}", index)
+            unknown = [kind for kind in kinds if kind not in self.subtypes]
+            for kind in unknown:
+                self._undeclared_type(kind, group, index, signature)
+            seen.add(name)
+            found.append((name, self._members_of(("object",) if unknown else kinds)))
+        return found
+
+    def _undeclared_type(self, kind: str, group: Group, index: int, tolerated: bool) -> None:
+        spellings = (kind, f"-{kind}")
+        place = next((i for i in range(index, len(group)) if group[i] in spellings), index)
+        cause = f"the type {show(kind)} is not declared in :types" + suggestion(kind, self.subtypes)
+        if not tolerated:
+            raise group.error(cause, place)
+        self.warn(cause, group, place)
+
+    def _members_of(self, kinds: tuple[str, ...]) -> frozenset[str]:
+        if kinds not in self._members:
+            below, todo = set(kinds), list(kinds)
+            while todo:
+                self.limits.check()
+                fresh = self.subtypes[todo.pop()] - below
+                below |= fresh
+                todo += fresh
+            self._members[kinds] = frozenset(
+                self.objects
+                if "object" in below
+                else (name for kind in below for name in self._direct_members.get(kind, ()))
+            )
+        return self._members[kinds]
+
+    def check_predicate(self, atom: Group) -> None:
+        """Warn of an undeclared predicate, and refuse a wrong number of arguments."""
+        name, count = atom.head, len(atom) - 1
+        if name not in self.arities:
+            self.warn(f"the predicate {show(name)} is not declared", atom, 0, self.argument_ranges)
+            self.arities[name] = count
+        if self.arities[name] != count:
+            origin = "declared" if name in self.argument_ranges else "first used"
+            raise atom.error(
+                f"the predicate {show(name)} has {_arguments(count)} here, "
+                f"but was {origin} with {self.arities[name]}"
+            )
+
+    def check_argument_types(self, atom: Group) -> None:
+        """Warn of an object of the wrong type, which is often a pair of swapped arguments."""
+        for index, members in enumerate(self.argument_ranges.get(atom.head, ()), 1):
+            name = atom[index]
+            if name not in members and name in self.objects:
+                cause = f"{show(name)} is not of the type that {show(atom.head)} declares here"
+                self.warn(cause, atom, index)
+
+    def note_undeclared_object(self, group: Group, index: int) -> None:
+        name = str(group[index])
+        if name not in self.undeclared_objects:
+            self.undeclared_objects.add(name)
+            cause = f"the constant {show(name)} is not declared, so no variable can stand for it"
+            self.warn(cause, group, index, self.objects)
+
+
+def _variable_types(definition: Group) -> set[str]:
+    """The types that stand after a variable anywhere in a definition."""
+    found: set[str] = set()
+    todo = [definition]
+    while todo:
+        group = todo.pop()
+        todo += [item for item in group if isinstance(item, Group)]
+        for index, (before, item) in enumerate(pairwise(group), 1):
+            if not isinstance(before, str) or before[0] != "?":
+                continue
+            if before[-1] == "-" and _is_type(group, index):
+                found.update(_types_at(group, index))
+            elif isinstance(item, str) and item[0] == "-":
+                found.update(_types_at(group, index + (item == "-")))
+    return found
+
+
+def unexpected(group: Group, index: int, wanted: str) -> PddlError:
+    if index >= len(group):
+        return group.error(f"expected {wanted} before this ')'", index)
+    item = group[index]
+    word = item if isinstance(item, str) else item.head
+    hint = "; is a ')' missing before it?" if word.startswith(":") else ""
+    return group.error(f"expected {wanted}, not {show(item)}{hint}", index)
+
+
+def group_at(group: Group, index: int, wanted: str) -> Group:
+    item = group[index] if index < len(group) else None
+    if not isinstance(item, Group):
+        raise unexpected(group, index, wanted)
+    return item
+
+
+def _is_type(group: Group, index: int) -> bool:
+    item = group[index] if index < len(group) else "?"
+    return isinstance(item, Group) or item[0] not in "?-"
+
+
+def _types_at(group: Group, index: int) -> tuple[str, ...]:
+    item = group[index] if index < len(group) else "?"
+    if isinstance(item, Group):
+        kinds = [word for word in item if isinstance(word, str)]
+        if len(kinds) == len(item) > (item.head == "either") and (
+            item.head == "either" or len(item) == 1
+        ):
+            return tuple(kinds[item.head == "either" :])
+    elif item[0] not in "?:" and item != "-":
+        return (item.removeprefix("-"),)
+    raise unexpected(group, index, "a type or (either ...)")
+
+
+def _arguments(count: int) -> str:
+    return "1 argument" if count == 1 else f"{count} arguments"

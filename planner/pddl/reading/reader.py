@@ -1,0 +1,365 @@
+"""Reads the sections of a domain and a problem into a `LiftedTask`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from planner.pddl.errors import PddlError
+from planner.pddl.reading import unsupported
+from planner.pddl.reading.formulas import FormulaReader, function_name, number
+from planner.pddl.reading.names import Names, group_at, show, unexpected
+from planner.pddl.reading.syntax import NOTHING, LiftedTask, Literal, Number, Row, Schema, literals
+from planner.pddl.reading.tokens import Group, Source, read_groups
+from planner.support.limits import Limits
+from planner.support.wording import suggestion
+
+_ANYWHERE = (":requirements", ":types", ":constants", ":objects")
+_SECTIONS = {
+    "domain": (*_ANYWHERE, ":predicates", ":functions", ":action", ":derived"),
+    "problem": (*_ANYWHERE, ":domain", ":init", ":goal", ":metric"),
+}
+_IGNORED_SECTIONS = (":goal-reward", ":length", ":horizon", ":discount")
+_IGNORED_METRICS = ("reward", "total-time", "goal-achieved", "goal-probability")
+_ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect")
+_PLURALS = {":preconditions": ":precondition", ":effects": ":effect"}
+
+
+def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
+    """From a domain and a problem, or from one source with both."""
+    domain, problem = _find_definitions(sources, names)
+    sections: defaultdict[str, list[Group]] = defaultdict(list)
+    for definition in (domain, problem):
+        _collect_sections(definition, sections, names)
+    for section in sections[":domain"]:
+        if _words(section) not in ("", _name(domain)):
+            cause = f"the problem is for the domain {show(_words(section))}"
+            names.warn(f"{cause}, but the domain is {show(_name(domain))}", section, 1)
+    _declare(sections, domain, names)
+    formulas = FormulaReader(names, _cost_function(sections[":metric"], names))
+    axioms = [_axiom(section, formulas) for section in sections[":derived"]]
+    actions = [_action(section, formulas) for section in sections[":action"]]
+    initial, values = _initial_state(sections[":init"], formulas)
+    goal = formulas.condition(_goal_section(problem, sections[":goal"]), 1, {})
+    initial["="] = {(name, name) for name in (*names.objects, *names.undeclared_objects)}
+    return LiftedTask(
+        domain_name=_name(domain),
+        problem_name=_name(problem),
+        actions=actions,
+        axioms=axioms,
+        levels=_stratify(axioms, names.limits),
+        initial=initial,
+        values=values,
+        goal=goal,
+        has_costs=formulas.cost_function is not None,
+    )
+
+
+def _kind(definition: Group) -> str:
+    wanted = "(domain NAME) or (problem NAME)"
+    kind = group_at(definition, 1, wanted).head.removeprefix(":")
+    if kind not in _SECTIONS:
+        raise unexpected(definition, 1, wanted)
+    return kind
+
+
+def _name(definition: Group) -> str:
+    return _words(group_at(definition, 1, "a name"))
+
+
+def _words(title: Group) -> str:
+    for index, item in enumerate(title):
+        if isinstance(item, Group):
+            raise unexpected(title, index, "a name")
+    return " ".join(map(str, title[1:]))
+
+
+def _find_definitions(sources: Sequence[Source], names: Names) -> tuple[Group, Group]:
+    files = [_definitions_in(source, names) for source in sources]
+    domains, problems = files[0]["domain"], files[-1]["problem"]
+    if not domains and not problems:
+        raise files[0]["problem"][0].error(
+            f"this file holds the problem and {sources[1].name} the domain: give the domain first"
+        )
+    if not domains:
+        raise files[0]["problem"][0].error("expected a domain, but this file holds only a problem")
+    if not problems:
+        hint = "; give the problem file too" if len(files) == 1 else ""
+        raise files[-1]["domain"][0].error(
+            f"expected a problem, but this file holds only a domain{hint}"
+        )
+    for found in (domains, problems):
+        if len(found) > 1:
+            raise found[1].error(f"a second {_kind(found[1])}: put each in a file of its own")
+    return domains[0], problems[0]
+
+
+def _definitions_in(source: Source, names: Names) -> dict[str, list[Group]]:
+    top = read_groups(source, names.limits)
+    found: dict[str, list[Group]] = {"domain": [], "problem": []}
+    stray = None
+    for index, item in enumerate(top):
+        head = item.head if isinstance(item, Group) else item
+        if isinstance(item, Group) and head == "define":
+            found[_kind(item)].append(item)
+        elif head.startswith(":"):
+            raise top.error(
+                f"{show(item)} stands outside (define ...); is there a ')' too many before it?",
+                index,
+            )
+        elif head != "in-package" and stray is None:
+            stray = index
+    if not found["domain"] and not found["problem"]:
+        if not top:
+            raise PddlError("the file is empty: expected (define ...)", source.name, 1, 1)
+        raise unexpected(top, stray or 0, "(define ...)")
+    if stray is not None:
+        names.warn("text outside (define ...) is ignored", top, stray)
+    return found
+
+
+def _collect_sections(
+    definition: Group, sections: defaultdict[str, list[Group]], names: Names
+) -> None:
+    kind = _kind(definition)
+    for index in range(2, len(definition)):
+        item = definition[index]
+        if isinstance(item, str) and item.startswith(("#", "//", "/*", "%")):
+            raise definition.error(f"a comment starts with ';', not with {show(item)}", index)
+        if isinstance(item, str) or not (item.head.startswith(":") or item.head == "domain"):
+            raise definition.error(
+                f"expected a section such as (:{'action' if kind == 'domain' else 'init'} ...), "
+                f"not {show(item)}; is there a ')' too many before it?",
+                index,
+            )
+        head = ":" + item.head.removeprefix(":")
+        if head in _SECTIONS[kind]:
+            sections[head].append(item)
+        elif head in _IGNORED_SECTIONS:
+            names.warn(f"the section {head} is ignored", item)
+        elif head not in unsupported.KEYWORDS:
+            cause = f"a {kind} has no section {show(head)}"
+            raise item.error(cause + suggestion(head, _SECTIONS[kind]), 0)
+        elif not all(map(_is_empty, item[1:])):
+            raise unsupported.refusal(unsupported.KEYWORDS[head], item)
+
+
+def _is_empty(item: Group | str) -> bool:
+    return item in ("nil", [], ["and"])
+
+
+def _declare(sections: defaultdict[str, list[Group]], domain: Group, names: Names) -> None:
+    for section in sections[":requirements"]:
+        for index, item in enumerate(section):
+            if isinstance(item, Group):
+                raise unexpected(section, index, "a requirement")
+    for section in sections[":types"]:
+        names.declare_types(section)
+    for section in sections[":constants"] + sections[":objects"]:
+        names.declare_objects(section, domain)
+    for section in sections[":predicates"]:
+        for index, item in enumerate(section[1:], 1):
+            if isinstance(item, str) and item[0].isalpha():
+                names.warn(f"the predicate {show(item)} lacks its brackets", section, index)
+                names.declare_predicate(section.bracketed(item))
+            elif item and not (isinstance(item, Group) and item.head == "="):
+                names.declare_predicate(_signature(section, index, "a predicate"))
+    for section in sections[":derived"]:
+        head = _signature(section, 1, "a predicate")
+        names.declare_predicate(head)
+        names.derived.add(head.head)
+    for section in sections[":functions"]:
+        for index, item in enumerate(section):
+            if isinstance(item, Group):
+                function = _signature(section, index, "a function")
+                names.functions[function.head] = len(names.variables(function, 1, signature=True))
+
+
+def _signature(section: Group, index: int, wanted: str) -> Group:
+    group = group_at(section, index, f"{wanted} in brackets")
+    if not group.head or group.head[0] in ":?":
+        raise unexpected(section, index, wanted)
+    if group.head == "=":
+        raise group.error("equality is built in, and cannot be declared")
+    return group
+
+
+def _cost_function(metrics: list[Group], names: Names) -> str | None:
+    chosen = None
+    for metric in metrics:
+        if len(metric) == 1:
+            continue
+        name = function_name(metric[2]) if len(metric) == 3 else ""
+        if name in _IGNORED_METRICS:
+            names.warn(f"the metric ({name}) is ignored: every step costs 1", metric)
+        elif metric[1] != "minimize" or not name or chosen not in (None, name):
+            raise metric.error(
+                "numeric metrics other than (:metric minimize (total-cost)) are not supported"
+            )
+        else:
+            chosen = name
+            if name != "total-cost" and name not in names.functions:
+                cause = f"the function {show(name)} is not declared"
+                cause += suggestion(name, ["total-cost", *names.functions])
+                if "total-cost" in names.functions:  # a slip here would make every step free
+                    raise metric.error(cause, 2)
+                names.warn(cause, metric, 2)
+    return chosen
+
+
+def _axiom(section: Group, formulas: FormulaReader) -> Schema:
+    if len(section) != 3:
+        raise section.error("':derived' takes a predicate and one condition")
+    head = group_at(section, 1, "a predicate")
+    parameters = dict(formulas.names.variables(head, 1))
+    body = formulas.condition(section, 2, {name: name for name in parameters})
+    return Schema(head.head, parameters, body, Literal(head.head, tuple(parameters)), section)
+
+
+def _action(section: Group, formulas: FormulaReader) -> Schema:
+    name = section[1] if len(section) > 1 else ":"
+    if not isinstance(name, str) or name[0] in ":?":
+        raise section.error("this action needs a name", 1)
+    places = _action_parts(section)
+    parameters = {}
+    for key in (":parameters", ":vars"):
+        if key in places and not _is_empty(section[places[key]]):
+            group = group_at(section, places[key], "a list of variables")
+            for variable, members in formulas.names.variables(group):
+                if variable in parameters:
+                    raise group.error(f"the variable {show(variable)} is declared twice")
+                parameters[variable] = members
+    scope = {variable: variable for variable in parameters}
+    condition, effect = places.get(":precondition"), places.get(":effect")
+    return Schema(
+        name,
+        parameters,
+        formulas.condition(section, condition, scope) if condition else NOTHING,
+        formulas.effect(section, effect, scope) if effect else NOTHING,
+        section,
+    )
+
+
+def _action_parts(section: Group) -> dict[str, int]:
+    """The index of what follows each keyword. A keyword with nothing after it is left out."""
+    places: dict[str, int] = {}
+    index = 2
+    while index < len(section):
+        key = section[index]
+        if not isinstance(key, str) or key[0] != ":":
+            error = unexpected(section, index, "':parameters', ':precondition' or ':effect'")
+            several = isinstance(key, Group) and index > 2 and not key.head.startswith(":")
+            hint = "; write (and ...) around several parts" if several else ""
+            raise section.error(error.cause + hint, index)
+        key = _PLURALS.get(key, key)
+        empty = index + 1 < len(section) and _is_empty(section[index + 1])
+        if key in unsupported.KEYWORDS:
+            if not empty:
+                raise unsupported.refusal(unsupported.KEYWORDS[key], section, index)
+            index += 2
+            continue
+        if key not in _ACTION_KEYS:
+            cause = f"an action has no part {show(key)}"
+            raise section.error(cause + suggestion(key, _ACTION_KEYS), index)
+        if key in places:
+            raise section.error(f"this action has a second {key}", index)
+        index += 1
+        if index < len(section) and (isinstance(section[index], Group) or section[index][0] != ":"):
+            places[key] = index
+            index += 1
+    return places
+
+
+def _goal_section(problem: Group, goals: list[Group]) -> Group:
+    if not goals:
+        raise problem.error("the problem has no :goal")
+    if len(goals) > 1:
+        raise goals[1].error("the problem has a second :goal")
+    if len(goals[0]) > 2:
+        error = unexpected(goals[0], 2, "the end of the :goal")
+        raise goals[0].error(error.cause + "; write (and ...) around several parts", 2)
+    if len(goals[0]) == 1:
+        goals[0].append(Group())
+    return goals[0]
+
+
+def _initial_state(
+    sections: list[Group], formulas: FormulaReader
+) -> tuple[dict[str, set[Row]], dict[tuple[str, Row], Number]]:
+    names = formulas.names
+    initial: defaultdict[str, set[Row]] = defaultdict(set)
+    values: dict[tuple[str, Row], Number] = {}
+    denied = []
+    todo = sections[::-1]
+    while todo:
+        section = todo.pop()
+        for index in range(1, len(section)):
+            names.limits.check()
+            group = formulas.group_or_atom(section, index, "a fact")
+            head = group.head
+            if head == "and" or not group:
+                todo.append(group)
+            elif head == "=":
+                _read_value(group, formulas, values)
+            elif head in ("oneof", "or", "probabilistic", "unknown") and Group in map(type, group):
+                raise unsupported.refusal(unsupported.UNCERTAIN_START, group)
+            elif head == "not" and len(group) == 2:
+                atom = formulas.group_or_atom(group, 1, "a fact")
+                denied.append((formulas.literal(atom, {}, False, ":init"), group))
+            elif head in names.derived:
+                names.warn(f"the derived predicate {show(head)} is ignored in :init", group)
+            else:
+                initial[head].add(formulas.literal(group, {}, True, ":init").terms)
+    for literal, group in denied:
+        if literal.terms in initial.get(literal.predicate, ()):
+            names.warn("this fact is given as true as well, and counts as true", group)
+    return dict(initial), values
+
+
+def _read_value(
+    group: Group, formulas: FormulaReader, values: dict[tuple[str, Row], Number]
+) -> None:
+    if len(group) != 3:
+        raise group.error("expected (= (function ...) number)")
+    function, value = group[1], number(group[2])
+    if isinstance(function, str) and function == group[2]:
+        return  # some generators spell out that each object equals itself
+    if value is None:
+        cause = f"expected a number, not {show(group[2])}; object fluents are not supported"
+        raise group.error(cause, 2)
+    if isinstance(function, Group):
+        key = (_signature(group, 1, "a function").head, formulas.terms(function, {}))
+    else:
+        key = (function, ())
+    if values.setdefault(key, value) != value:
+        raise group.error(f"the function {show(key[0])} already has another value here")
+
+
+def _stratify(axioms: list[Schema], limits: Limits) -> dict[str, int]:
+    """The least levels such that a definition negates only predicates of lower ones."""
+    levels = {axiom.name: 0 for axiom in axioms}
+    users: defaultdict[str, list[tuple[Schema, bool]]] = defaultdict(list)
+    for axiom in axioms:
+        for literal in literals(axiom.condition):
+            if literal.predicate in levels:
+                users[literal.predicate].append((axiom, not literal.positive))
+    raised_by: dict[str, tuple[str, Schema]] = {}
+    todo = list(levels)
+    while todo:
+        limits.check()
+        name = todo.pop()
+        for axiom, negated in users[name]:
+            if levels[axiom.name] < levels[name] + negated:
+                levels[axiom.name] = levels[name] + negated
+                raised_by[axiom.name] = (name, axiom)
+                todo.append(axiom.name)
+                if levels[axiom.name] > len(levels):
+                    raise _negative_cycle(axiom.name, raised_by)
+    return levels
+
+
+def _negative_cycle(name: str, raised_by: dict[str, tuple[str, Schema]]) -> PddlError:
+    for _ in raised_by:  # this many steps back end on the cycle itself
+        name = raised_by[name][0]
+    return raised_by[name][1].place.error(
+        f"the derived predicate {show(name)} depends on its own negation, "
+        "so the definitions cannot be stratified"
+    )

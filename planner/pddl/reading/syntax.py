@@ -1,0 +1,115 @@
+"""A task as it was written, checked and in negation normal form, before grounding.
+
+A term is an object's name or, with a leading "?", a variable. Within one action, axiom or goal, no
+two variables share a name. Nodes compare by identity, so that they make cheap keys.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, TypeAlias
+
+import attrs
+
+from planner.pddl.reading.tokens import Group
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+Number: TypeAlias = "int | Fraction"
+Row = tuple[str, ...]
+Variables = dict[str, frozenset[str]]  # each with the objects that it ranges over
+Amount: TypeAlias = "Number | Literal | tuple[str, list[Amount]]"  # a function, or arithmetic
+Formula: TypeAlias = "Literal | Junction | Quantified"
+Change: TypeAlias = "Literal | Junction | Quantified | When | Increase"
+
+
+@attrs.frozen(eq=False, repr=False)
+class Literal:
+    """An atom or its negation. Equality is the predicate "="."""
+
+    predicate: str
+    terms: Row
+    positive: bool = True
+
+
+@attrs.frozen(eq=False, repr=False)
+class Junction:
+    """All of the parts, or one of them: `and` and `or` in a formula, `oneof` in an effect."""
+
+    conjunctive: bool
+    parts: tuple[Change, ...]
+
+
+@attrs.frozen(eq=False, repr=False)
+class Quantified:
+    universal: bool
+    variables: Variables
+    body: Change
+    place: Group
+
+
+@attrs.frozen(eq=False, repr=False)
+class When:
+    condition: Formula
+    body: Change
+
+
+@attrs.frozen(eq=False, repr=False)
+class Increase:
+    amount: Amount
+    place: Group
+
+
+@attrs.frozen(eq=False, repr=False)
+class Schema:
+    """An action; or the definition of a derived predicate, whose `effect` is then its head."""
+
+    name: str
+    parameters: Variables
+    condition: Formula
+    effect: Change
+    place: Group
+
+
+@attrs.frozen(eq=False, repr=False)
+class LiftedTask:
+    """`levels` gives each derived predicate its stratum. `initial` includes equality."""
+
+    domain_name: str
+    problem_name: str
+    actions: list[Schema]
+    axioms: list[Schema]
+    levels: dict[str, int]
+    initial: dict[str, set[Row]]
+    values: dict[tuple[str, Row], Number]
+    goal: Formula
+    has_costs: bool
+
+
+NOTHING = Junction(True, ())
+
+
+def conjuncts(node: Change) -> tuple[Change, ...]:
+    return node.parts if isinstance(node, Junction) and node.conjunctive else (node,)
+
+
+def literals(root: Change, *, conditions: bool = True) -> Iterator[Literal]:
+    """Every literal in a formula or an effect, with or without those that `when` tests."""
+    todo = [root]
+    while todo:
+        node = todo.pop()
+        if isinstance(node, Literal):
+            yield node
+        elif isinstance(node, Junction):
+            todo += node.parts
+        elif not isinstance(node, Increase):
+            todo.append(node.body)
+            if conditions and isinstance(node, When):
+                todo.append(node.condition)
+
+
+def variables_in(root: Change) -> set[str]:
+    return {term for literal in literals(root) for term in literal.terms if term[0] == "?"}
+
+
+def atom_text(predicate: str, arguments: Row) -> str:
+    return f"({predicate} {' '.join(arguments)})" if arguments else f"({predicate})"

@@ -1,0 +1,46 @@
+"""The parts of PDDL and its dialects that are refused, each under the name that people know."""
+
+from planner.pddl.errors import PddlError
+from planner.pddl.reading.tokens import Group
+
+NUMERIC = "numeric fluents other than action costs"
+DURATIVE = "durative actions and timed literals"
+SENSING = "sensing and partial observability"
+UNCERTAIN_START = "uncertain initial states (sensing and partial observability)"
+TEMPORAL = "temporal goals and trajectory constraints"
+_PREFERENCES = "preferences"
+_PROCESSES = "processes and events"
+_HIERARCHY = "hierarchical tasks and methods"
+
+KEYWORDS = {
+    **dict.fromkeys((":durative-action", ":duration"), DURATIVE),
+    **dict.fromkeys(
+        (":observe", ":observation", ":observations", ":observables", ":observable"), SENSING
+    ),
+    **dict.fromkeys((":sensor", ":sense", ":sensing", ":sensing-action", ":hidden"), SENSING),
+    **dict.fromkeys((":constraints", ":safety", ":ltlgoal", ":ctlgoal"), TEMPORAL),
+    **dict.fromkeys((":process", ":event"), _PROCESSES),
+    **dict.fromkeys((":task", ":method", ":htn", ":expansion"), _HIERARCHY),
+    ":agent": "multi-agent tasks",
+    ":extends": "domains that extend others",
+    ":axiom": "axioms in the form that came before :derived",
+}
+
+_TEMPORAL_OPERATORS = """
+    always sometime eventually next weak-next weaknext until weak-until release within at-most-once
+    sometime-after sometime-before always-within hold-during hold-after once since historically
+    yesterday before last final finally globally f g x u
+"""
+OPERATORS = {
+    **dict.fromkeys(_TEMPORAL_OPERATORS.split(), TEMPORAL),
+    **dict.fromkeys(("<", ">", "<=", ">=", "=", "!=", "+", "-", "*", "/"), NUMERIC),
+    **dict.fromkeys(("increase", "decrease", "assign", "scale-up", "scale-down"), NUMERIC),
+    **dict.fromkeys(("at", "over"), DURATIVE),
+    **dict.fromkeys(("unknown", "observe", "observes", "know", "knows", "k"), SENSING),
+    "preference": _PREFERENCES,
+}
+
+
+def refusal(feature: str, group: Group, item: int | None = None) -> PddlError:
+    word = group.head if item is None else group[item]
+    return group.error(f"{feature} are not supported (found '{word}')", item)

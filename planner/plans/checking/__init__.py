@@ -1,0 +1,1 @@
+"""Judging a plan. Nothing here shares code with search."""

@@ -1,0 +1,1 @@
+"""What a plan is made of: explicit steps, or rules with their certificate."""

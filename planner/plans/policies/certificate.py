@@ -1,0 +1,144 @@
+"""Checks a compact plan on partial states, in time polynomial in the plan and the task.
+
+A partial state is a set of the literals that are known. What the check accepts is a solution,
+whichever rule is the first to match: see `Rule`. What it rejects may still be one.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from planner.factored.ground import Axiom, Condition, GroundTask, Outcome
+from planner.plans.policies.steps import GOAL, Rule
+from planner.support.limits import Limits
+
+if TYPE_CHECKING:
+    from planner.plans.policies.rule_list import RuleList
+
+
+def certificate_fault(policy: "RuleList", strong: bool, limits: Limits | None = None) -> str | None:
+    """Why the certificate proves nothing, or None if it proves the guarantee."""
+    if policy.start is None:
+        return "no rule matches the initial state"
+    logic, rules = _Logic(policy.problem.ground), policy.rules
+    number, last = 0, policy.start  # no rule after `last` can be the first to match
+    while number <= last:
+        if limits is not None:
+            limits.check()
+        targets = rules[number].targets
+        if targets is None or number in policy.choices:
+            return "there is no certificate"
+        if fault := _rule_fault(logic, rules, number, targets, strong):
+            return f"rule {number + 1} {fault}"
+        number, last = number + 1, max(last, *targets)
+    return None
+
+
+def _rule_fault(
+    logic: "_Logic", rules: Sequence[Rule], number: int, targets: Sequence[int], strong: bool
+) -> str | None:
+    action, known = rules[number].action, set(rules[number].condition)
+    if not targets or len(targets) != len(action.outcomes):
+        return "does not have one target for each outcome"
+    if min(targets) < GOAL or max(targets) >= len(rules):
+        return "has a target that is not a rule"
+    if (max(targets) if strong else min(targets)) >= number:
+        return "does not lead toward the head of the list"
+    if not logic.entails(known, action.precondition):
+        return f"does not make sure that {action} applies"
+    for outcome, target in zip(action.outcomes, targets, strict=True):
+        wanted = logic.task.goal if target == GOAL else rules[target].condition
+        if not logic.entails(logic.progress(known, outcome), wanted):
+            return f"does not make sure of {'the goal' if target == GOAL else f'rule {target + 1}'}"
+    return None
+
+
+def axioms_behind(task: GroundTask, literals: Iterable[int]) -> list[list[Axiom]]:
+    """The strata, cut down to the axioms on which these literals depend."""
+    needed = {literal >> 1 for literal in literals if literal >> 1 >= task.basic_count}
+    if not needed:
+        return []
+    bodies: dict[int, list[int]] = {}
+    for stratum in task.strata:
+        for axiom in stratum:
+            bodies.setdefault(axiom.head, []).extend(axiom.body)
+    todo = list(needed)
+    while todo:
+        fresh = {literal >> 1 for literal in bodies.get(todo.pop(), ())} - needed
+        needed |= fresh
+        todo += fresh
+    strata = [[axiom for axiom in stratum if axiom.head in needed] for stratum in task.strata]
+    return [stratum for stratum in strata if stratum]
+
+
+class _Logic:
+    """Three-valued reasoning: a literal is known, its negation is, or neither."""
+
+    def __init__(self, task: GroundTask) -> None:
+        self.task = task
+        self._first_derived = 2 * task.basic_count
+        self._underivable = set(range(task.basic_count, len(task.facts))) - {
+            axiom.head for stratum in task.strata for axiom in stratum
+        }
+        self._cones: dict[int, list[list[Axiom]]] = {}
+
+    def entails(self, known: set[int], condition: Condition) -> bool:
+        """Whether the condition surely holds. Derived literals that it needs join `known`."""
+        if known.issuperset(condition):
+            return True
+        for literal in condition:
+            if literal >= self._first_derived and not {literal, literal ^ 1} & known:
+                self._derive(known, literal)
+        return known.issuperset(condition)
+
+    def progress(self, known: set[int], outcome: Outcome) -> set[int]:
+        """What is known after the outcome."""
+        sure_adds, sure_deletes = set(outcome.adds), set(outcome.deletes)
+        adds, deletes = set(sure_adds), set(sure_deletes)
+        for effect in outcome.conditional:
+            if self.entails(known, effect.condition):
+                sure_adds.update(effect.adds)
+                sure_deletes.update(effect.deletes)
+            elif any(literal ^ 1 in known for literal in effect.condition):
+                continue
+            adds.update(effect.adds)
+            deletes.update(effect.deletes)
+        if len(self.task.facts) == self.task.basic_count:
+            after = set(known)
+        else:
+            after = {literal for literal in known if literal < self._first_derived}
+        after.difference_update([2 * fact for fact in deletes])
+        after.update([2 * fact + 1 for fact in sure_deletes])
+        after.difference_update([2 * fact + 1 for fact in adds])
+        after.update([2 * fact for fact in sure_adds])
+        return after
+
+    def _derive(self, known: set[int], literal: int) -> None:
+        fact = literal >> 1
+        if fact not in self._cones:
+            self._cones[fact] = axioms_behind(self.task, [literal])
+        known.update([2 * never + 1 for never in self._underivable])
+        for stratum in self._cones[fact]:
+            heads = {2 * axiom.head for axiom in stratum}
+            sure = [a for a in stratum if all(x in known or x in heads for x in a.body)]
+            possible = [a for a in stratum if not any(x ^ 1 in known for x in a.body)]
+            known |= _fixpoint(sure, heads - known)
+            known.update([head + 1 for head in heads - _fixpoint(possible, heads) - known])
+
+
+def _fixpoint(axioms: list[Axiom], pending: set[int]) -> set[int]:
+    """The literals that the axioms derive, if all but the `pending` ones are taken to hold."""
+    missing = [pending.intersection(axiom.body) for axiom in axioms]
+    waiting: dict[int, list[int]] = {}
+    for number, literals in enumerate(missing):
+        for literal in literals:
+            waiting.setdefault(literal, []).append(number)
+    todo = [2 * axiom.head for axiom, needs in zip(axioms, missing, strict=True) if not needs]
+    derived: set[int] = set()
+    while todo:
+        literal = todo.pop()
+        derived.add(literal)
+        for number in waiting.pop(literal, ()):
+            missing[number].remove(literal)
+            if not missing[number]:
+                todo.append(2 * axioms[number].head)
+    return derived

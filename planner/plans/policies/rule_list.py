@@ -1,0 +1,116 @@
+"""The policy of a compact plan: an ordered list of rules over partial states."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from planner.factored.ground import GroundAction, holds
+from planner.factored.problem import FactoredProblem
+from planner.plans.policies.rule_index import RuleIndex
+from planner.plans.policies.step_table import observed_state, refusal
+from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Rule, Step, unfold, worst_case
+from planner.plans.wording import brief_state
+from planner.support.errors import LimitReached, StateNotCovered
+
+MOST_UNFOLDED = 1000  # states; a policy that reaches more is shown as its rules
+FEW_RULES = 200  # up to here, a finite bound is worth an attempt at unfolding
+
+
+class RuleList:
+    """`choices` gives, for the rules of a file that do not name exactly one of the task's
+    actions, the actions that they may mean. `trusted` says that the certificate needs no check.
+    """
+
+    def __init__(
+        self,
+        problem: FactoredProblem,
+        rules: Sequence[Rule],
+        choices: Mapping[int, Sequence[GroundAction]] | None = None,
+        trusted: bool = True,
+    ) -> None:
+        self.problem, self.rules = problem, tuple(rules)
+        self.choices, self.trusted = choices or {}, trusted
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problem, self.rules, self.choices, self.trusted)
+
+    @cached_property
+    def index(self) -> RuleIndex:
+        return RuleIndex([rule.condition for rule in self.rules])
+
+    def action(self, state: Any) -> Any:
+        state = observed_state(self.problem, state)
+        if self.problem.is_goal(state):
+            raise refusal(self.problem, state, at_goal=True)
+        number = self.index.first_match(state)
+        if number < 0:
+            raise refusal(self.problem, state, at_goal=False)
+        for action in self.choices.get(number, (self.rules[number].action,)):
+            for literal in action.precondition:
+                if not holds(state, literal):
+                    break
+            else:
+                return action
+        raise StateNotCovered(
+            f"the plan's action {self.rules[number].action} is not applicable in the state "
+            f"{brief_state(self.problem, state)}"
+        )
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...] | None:
+        """The exact graph of the policy, or None if it is large or leaves a state uncovered."""
+        try:
+            return unfold(self.problem, self.action, most=MOST_UNFOLDED)
+        except (LimitReached, StateNotCovered):
+            return None
+
+    @cached_property
+    def start(self) -> int | None:
+        """The rule that fires first: `GOAL` if none has to, and None if none matches."""
+        initial = self.problem.initial
+        if self.problem.is_goal(initial):
+            return GOAL
+        true = {2 * fact for fact in self.problem.true_facts(initial)}
+        literals = true | {2 * fact + 1 for fact in range(len(self.problem.ground.facts))}
+        literals -= {literal + 1 for literal in true}
+        matches = (n for n, rule in enumerate(self.rules) if literals.issuperset(rule.condition))
+        return next(matches, None)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        certified = self.trusted and all(rule.targets is not None for rule in self.rules)
+        if not certified:
+            from planner.plans.policies.certificate import certificate_fault
+
+            certified = certificate_fault(self, strong=True) is None
+        bounds = self.certified_bounds() if certified else UNBOUNDED
+        # Rules that point down the list need not loop, which only their states can show.
+        if bounds == UNBOUNDED and len(self.rules) <= FEW_RULES and self.steps is not None:
+            return worst_case(self.steps)
+        return bounds
+
+    def certified_bounds(self) -> Bounds:
+        """Upper bounds, if the certificate is right.
+
+        Any earlier rule may pre-empt a target, so each rule's figures cover all before it.
+        """
+        if self.start is None:
+            return UNBOUNDED
+        costs: list[float] = [0]  # one place late, which puts GOAL at 0
+        depths = [0]
+        for number, rule in enumerate(self.rules[: self.start + 1]):
+            if not rule.targets or max(rule.targets) >= number:
+                return UNBOUNDED
+            cost = max(
+                outcome.cost + sum(effect.cost for effect in outcome.conditional) + costs[to + 1]
+                for outcome, to in zip(rule.action.outcomes, rule.targets, strict=True)
+            )
+            depth = 1 + depths[max(rule.targets) + 1]
+            if number == self.start:
+                return Bounds(cost, depth)
+            costs.append(max(costs[-1], cost))
+            depths.append(max(depths[-1], depth))
+        return Bounds(0, 0)

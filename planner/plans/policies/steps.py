@@ -1,0 +1,127 @@
+"""The parts that plans are made of."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import attrs
+
+from planner.factored.ground import Condition, GroundAction
+from planner.model.keys import ordered
+from planner.model.problem import Problem
+from planner.support.errors import LimitReached
+from planner.support.limits import Limits
+
+GOAL = -1  # as a target: the run is over
+
+
+class Branch(NamedTuple):
+    """One outcome of a step, and the number of the step that follows it (or `GOAL`)."""
+
+    outcome: Any
+    cost: float
+    target: int
+
+
+class Step(NamedTuple):
+    """One decision point."""
+
+    state: Any
+    action: Any
+    branches: tuple[Branch, ...]
+
+
+class Bounds(NamedTuple):
+    """What the worst run can take: inf if there is a loop."""
+
+    cost: float
+    depth: float
+
+
+UNBOUNDED = Bounds(math.inf, math.inf)
+
+
+@attrs.frozen
+class Rule:
+    """In a state that is not a goal, the first rule whose condition holds gives the action.
+
+    `targets` is the certificate: for each of the action's outcomes, the number of a rule whose
+    condition is then sure to hold, or `GOAL` if the goal is. In a strong plan every target comes
+    before its rule; in a strong-cyclic plan at least one does. Whichever rule is the first to
+    match, the policy therefore stays covered and keeps moving toward the head of the list.
+    """
+
+    condition: Condition
+    action: GroundAction
+    targets: tuple[int, ...] | None = None
+
+
+def unfold(
+    problem: Problem[Any, Any],
+    policy: Callable[[Any], Any],
+    limits: Limits | None = None,
+    most: float = math.inf,
+) -> tuple[Step, ...]:
+    """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`."""
+    states = [] if problem.is_goal(problem.initial) else [problem.initial]
+    numbers = dict.fromkeys(states, 0)
+    steps = []
+    for state in states:
+        if limits is not None:
+            limits.check()
+        if len(states) > most:
+            raise LimitReached("states")
+        action, branches = policy(state), []
+        for outcome in dict.fromkeys(ordered(problem.results(state, action), problem)):
+            target = numbers.get(outcome)
+            if target is None:
+                target = numbers[outcome] = GOAL if problem.is_goal(outcome) else len(states)
+                if target != GOAL:
+                    states.append(outcome)
+            branches.append(Branch(outcome, problem.cost(state, action, outcome), target))
+        steps.append(Step(state, action, tuple(branches)))
+    return tuple(steps)
+
+
+def worst_case(steps: Sequence[Step]) -> Bounds:
+    """The cost and the length of the worst runs from the first step."""
+    figures = worst_cases(steps)
+    return UNBOUNDED if figures is None else Bounds(figures[0][0], figures[1][0])
+
+
+def worst_cases(steps: Sequence[Step]) -> tuple[list[float], list[int]] | None:
+    """The worst cost and depth from each step, and last from `GOAL`. None if there is a loop."""
+    entries = [0] * (len(steps) + 1)  # the last place is GOAL's
+    for step in steps:
+        for branch in step.branches:
+            entries[branch.target] += 1
+    order = [number for number in range(len(steps)) if not entries[number]]
+    for number in order:
+        for branch in steps[number].branches:
+            entries[branch.target] -= 1
+            if not entries[branch.target] and branch.target != GOAL:
+                order.append(branch.target)
+    if len(order) < len(steps):
+        return None
+    costs: list[float] = [0] * len(entries)
+    depths = [0] * len(entries)
+    for number in reversed(order):
+        for _, cost, target in steps[number].branches:
+            costs[number] = max(costs[number], cost + costs[target])
+            depths[number] = max(depths[number], 1 + depths[target])
+    return costs, depths
+
+
+def distances(steps: Sequence[Step]) -> list[float]:
+    """From each step, the length of the luckiest run."""
+    sources: dict[int, list[int]] = {}
+    for number, step in enumerate(steps):
+        for branch in step.branches:
+            sources.setdefault(branch.target, []).append(number)
+    distance, order = {GOAL: 0}, [GOAL]
+    for number in order:
+        for source in sources.get(number, ()):
+            if source not in distance:
+                distance[source] = distance[number] + 1
+                order.append(source)
+    return [distance.get(number, math.inf) for number in range(len(steps))]

@@ -1,0 +1,155 @@
+"""Reads a plan file, and checks its shape. Nothing in a file is ever imported or run."""
+
+import json
+import math
+import os
+import re
+from typing import Any
+
+from planner.model.problem import Guarantee
+from planner.plans.storage.writing import FORMAT, VERSION, Document
+from planner.support.errors import PlannerError
+from planner.support.files import FileError, FilePath
+
+_ATOM = re.compile(r"\s*\(\s*[^()\s][^()]*\)\s*")
+_NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
+
+
+class PlanFileError(PlannerError, ValueError):
+    """A file is not a plan that this release can read."""
+
+
+def _plain_atom(text: str) -> str:
+    """Atoms are equal whatever their letter case and spacing."""
+    return "(" + " ".join(text.lower().replace("(", " ").replace(")", " ").split()) + ")"
+
+
+def parse_literal(text: str) -> tuple[str, bool]:
+    """The atom, and whether it is negated."""
+    negation = _NEGATION.fullmatch(text)
+    return _plain_atom(negation[1] if negation else text), bool(negation)
+
+
+def read_document(path: FilePath) -> Document:
+    name = os.fspath(path)
+    try:
+        with open(path, "rb") as stream:
+            data = stream.read()
+    except OSError as error:
+        raise FileError(f"cannot read {name}: {error.strerror or error}") from error
+    try:
+        return _checked(json.loads(data, parse_float=_number))
+    except PlanFileError as error:
+        raise PlanFileError(f"{name}: {error}") from None
+    except json.JSONDecodeError as error:
+        place = f"{name}:{error.lineno}:{error.colno}"
+        cause = error.msg + " this place" * error.msg.endswith(" at")
+        raise PlanFileError(f"{place}: not a JSON plan file: {cause}") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PlanFileError(f"{name}:{line}: not UTF-8 text: save the plan as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise PlanFileError(f"{name}: not a JSON plan file: {error}") from None
+
+
+def _number(text: str) -> float:
+    """Some tools write every number with a point."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise PlanFileError(fault)
+
+
+def _checked(document: Any) -> Document:
+    _require(isinstance(document, dict), "a plan file holds one JSON object")
+    kind, version = document.get("format", FORMAT), document.get("version", VERSION)
+    _require(kind == FORMAT, f'the format is {kind!r}, not "{FORMAT}"')
+    _require(type(version) in (int, float) and version >= 1, f"the version is {version!r}, not 1")
+    _require(
+        version <= VERSION,
+        f"this is version {version} of the plan format, and this release reads up to "
+        f"version {VERSION}: upgrade andor-planner",
+    )
+    _require("rules" in document or "states" in document, 'there is no "rules" list')
+    _require(
+        document.get("guarantee") in list(Guarantee),
+        f'"guarantee" must be "strong" or "strong-cyclic", not {document.get("guarantee")!r}',
+    )
+    if "rules" in document:
+        _check_rules(document["rules"], "rule")
+    else:
+        _check_states(document["states"])
+    return dict(document)
+
+
+def _check_rules(rules: Any, noun: str) -> None:
+    _require(isinstance(rules, list), f'"{noun}s" must be a list')
+    seen: set[str] = set()
+    for number, rule in enumerate(rules, 1):
+        _require(isinstance(rule, dict), f'{noun} {number} must be an object with "if" and "then"')
+        _check_literals(rule.get("if"), f'the "if" of {noun} {number}', seen)
+        action, schema = rule.get("then"), rule.get("schema")
+        _require(
+            isinstance(action, str) and _ATOM.fullmatch(action),
+            f'the "then" of {noun} {number} must look like "(move a b)", not {action!r}',
+        )
+        _require(
+            schema is None or (type(schema) is int and schema >= 0),
+            f'the "schema" of {noun} {number} must be a whole number from 0, not {schema!r}',
+        )
+
+
+def _check_literals(literals: Any, place: str, seen: set[str]) -> None:
+    _require(isinstance(literals, list), f"{place} must be a list of literals")
+    if set(map(type, literals)) <= {str} and seen.issuperset(literals):
+        return
+    for text in literals:
+        negation = isinstance(text, str) and _NEGATION.fullmatch(text)
+        _require(
+            isinstance(text, str) and _ATOM.fullmatch(negation[1] if negation else text),
+            f'{place} holds {text!r}, which is not a literal like "(at a)" or "(not (flat))"',
+        )
+        seen.add(text)
+
+
+def stored_goal(document: Document) -> tuple[list[str], list[list[Document]]] | None:
+    """The goal and the axioms, if the file has them in our form: others may use these keys too."""
+    goal, strata = document.get("goal"), document.get("axioms", [])
+    try:
+        _check_literals(goal, "goal", set())
+        _require(isinstance(strata, list), "axioms")
+        for stratum in strata:
+            _check_rules(stratum, "axiom")
+    except PlanFileError:
+        return None
+    return document["goal"], strata
+
+
+def _check_states(entries: Any) -> None:
+    _require(isinstance(entries, list) and entries, '"states" must be a list that is not empty')
+    keys: set[str] = set()
+    for number, entry in enumerate(entries):
+        place = f"states[{number}]"
+        _require(isinstance(entry, dict), f"{place} must be an object")
+        _require(isinstance(entry.get("state"), str), f'{place} needs a key as its "state"')
+        _require(entry["state"] not in keys, f"{place} repeats the state {entry['state']}")
+        keys.add(entry["state"])
+        if entry.get("goal") is True:
+            continue
+        _require(isinstance(entry.get("then"), str), f'{place} needs a key as its "then"')
+        outcomes = entry.get("outcomes")
+        _require(isinstance(outcomes, list) and outcomes, f'{place} needs a list of "outcomes"')
+        for outcome in outcomes:
+            _require(isinstance(outcome, dict), f"an outcome of {place} is not an object")
+            target, cost = outcome.get("to"), outcome.get("cost", 1)
+            _require(
+                type(target) is int and 0 <= target < len(entries),
+                f"{place} leads to {target!r}, which is not the number of a state",
+            )
+            _require(
+                type(cost) in (int, float) and 0 <= cost < math.inf,
+                f"{place} has the cost {cost!r}, which is not a finite number from 0",
+            )

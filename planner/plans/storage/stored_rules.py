@@ -1,0 +1,170 @@
+"""The plan file of a PDDL task: usable alone, or bound to the task."""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from planner.factored.ground import GroundAction, GroundTask, holds, set_bits
+from planner.factored.problem import FactoredProblem
+from planner.plans.policies.rule_list import RuleList
+from planner.plans.policies.step_table import StepTable
+from planner.plans.policies.steps import Bounds, Rule, unfold
+from planner.plans.storage.reading import _plain_atom, parse_literal, stored_goal
+from planner.plans.storage.writing import Document
+from planner.support.errors import LimitReached, StateNotCovered, UsageError
+
+Clause = tuple[list[str], list[str], str]  # atoms that must be true, and false, and what follows
+
+_ALWAYS, _NEVER = -1, -2
+
+
+def clause(entry: Document) -> Clause:
+    literals = [parse_literal(text) for text in entry["if"]]
+    true = [atom for atom, negated in literals if not negated]
+    return true, [atom for atom, negated in literals if negated], _plain_atom(entry["then"])
+
+
+def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[str]:
+    """The facts, with the derived ones worked out afresh."""
+    facts = facts - {head for stratum in strata for _, _, head in stratum}
+    for stratum in strata:
+        before = -1
+        while len(facts) > before:
+            before = len(facts)
+            for true, false, head in stratum:
+                if facts.issuperset(true) and facts.isdisjoint(false):
+                    facts.add(head)
+    return facts
+
+
+def _named_action(entry: Document) -> GroundAction:
+    return GroundAction(_plain_atom(entry["then"]), entry.get("schema"), -1, (), ())
+
+
+class StoredTask(FactoredProblem):
+    """As much of a task as its plan file holds: some facts, and perhaps the goal."""
+
+    def __init__(self, document: Document) -> None:
+        goal, strata = stored_goal(document) or ([], [])
+        self._knows_goal = "goal" in document and goal is document["goal"]
+        self._strata = [[clause(entry) for entry in stratum] for stratum in strata]
+        numbers: dict[str, int] = {}
+        self.literals: dict[str, int] = {}
+        for text in sorted(set(goal).union(*[rule["if"] for rule in document["rules"]])):
+            atom, negated = parse_literal(text)
+            self.literals[text] = 2 * numbers.setdefault(atom, len(numbers)) + negated
+        self._numbers = numbers
+        self.initial = bytes(len(numbers) // 8 + 1)
+        wanted = tuple(sorted(self.literals[text] for text in goal))
+        count = len(numbers)
+        self.ground = GroundTask("", "", tuple(numbers), count, count, frozenset(), (), wanted, ())
+
+    def state_of(self, atoms: Iterable[str]) -> bytes:
+        if self._strata:
+            atoms = _with_derived({_plain_atom(str(atom)) for atom in atoms}, self._strata)
+        numbers, state = self._numbers, bytearray(self.initial)
+        for atom in atoms:
+            fact = numbers.get(atom)
+            if fact is None:  # another spelling, or a fact that no rule reads
+                fact = numbers[atom] = numbers.get(_plain_atom(str(atom)), -1)
+            if fact >= 0:
+                state[fact >> 3] |= 1 << (fact & 7)
+        return bytes(state)
+
+    def true_facts(self, state: bytes) -> list[int]:
+        return set_bits(int.from_bytes(state, "little"))
+
+    def describe(self, state: bytes) -> str:
+        return " ".join([self.ground.facts[fact] for fact in self.true_facts(state)]) or "()"
+
+    def is_goal(self, state: bytes) -> bool:
+        for literal in self.ground.goal:
+            if not holds(state, literal):
+                return False
+        return self._knows_goal
+
+    def _needs_task(self, *_: object, **__: object) -> NoReturn:
+        raise UsageError("this plan was loaded without its task: use load_plan(path, task)")
+
+    actions = results = apply = _needs_task
+
+
+class StoredRules(RuleList):
+    """Takes sets of facts, and gives the names of actions."""
+
+    def __init__(self, document: Document) -> None:
+        task = StoredTask(document)
+        rules = [
+            Rule(tuple(sorted(set(map(task.literals.__getitem__, entry["if"])))), action, targets)
+            for entry, targets in zip(document["rules"], _certificate(document), strict=True)
+            for action in [_named_action(entry)]
+        ]
+        super().__init__(task, rules)
+        self.document = document
+        self.steps = self.start = None
+        figures = [document.get("worst_cost"), document.get("depth")]
+        self.bounds = Bounds(*[x if isinstance(x, int | float) else math.inf for x in figures])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.document,)
+
+    def action(self, state: Any) -> str:
+        if isinstance(state, bytes):
+            raise UsageError(
+                "this plan was loaded without its task: give the set of the facts that are true, "
+                "or use load_plan(path, task)"
+            )
+        return str(super().action(state).name)
+
+
+def _certificate(document: Document) -> list[tuple[int, ...] | None]:
+    """Each rule's targets. Whatever is not in our form counts as missing."""
+    count, lists = len(document["rules"]), document.get("certificate")
+    if not isinstance(lists, list) or len(lists) != count:
+        return [None] * count
+    return [
+        tuple(targets)
+        if isinstance(targets, list) and all(type(t) is int and -1 <= t < count for t in targets)
+        else None
+        for targets in lists
+    ]
+
+
+def bound_rules(document: Document, problem: FactoredProblem) -> RuleList:
+    """The file's rules in the task's own terms. Rules that can never match are left out."""
+    task = problem.ground
+    numbers = {atom: number for number, atom in enumerate(task.facts[: task.named_count])}
+    literals: dict[str, int] = {}
+    for text in set().union(*[entry["if"] for entry in document["rules"]]):
+        atom, negated = parse_literal(text)
+        constant = _NEVER if (atom in task.static) == negated else _ALWAYS
+        literals[text] = 2 * numbers[atom] + negated if atom in numbers else constant
+    namesakes: dict[str, list[GroundAction]] = {}
+    for action in task.actions:
+        namesakes.setdefault(action.name, []).append(action)
+    rules: list[Rule] = []
+    choices: dict[int, list[GroundAction]] = {}
+    for entry, targets in zip(document["rules"], _certificate(document), strict=True):
+        condition = set(map(literals.__getitem__, entry["if"])) - {_ALWAYS}
+        if _NEVER in condition:
+            continue
+        named = _named_action(entry)
+        meant = [a for a in namesakes.get(named.name, ()) if named.schema in (None, a.schema or 0)]
+        if len(meant) != 1:
+            choices[len(rules)] = sorted(meant, key=lambda action: action.schema or 0)
+        rules.append(
+            Rule(tuple(sorted(condition)), meant[0] if len(meant) == 1 else named, targets)
+        )
+    if len(rules) < len(document["rules"]):
+        rules = [Rule(rule.condition, rule.action) for rule in rules]
+    return RuleList(problem, rules, choices, trusted=False)
+
+
+def bound_policy(document: Document, problem: FactoredProblem) -> RuleList | StepTable:
+    """As `bound_rules`, but a plan that was explicit gets its steps back."""
+    rules, size = bound_rules(document, problem), document.get("explicit")
+    if type(size) is int:
+        with suppress(LimitReached, StateNotCovered):  # edited since; `verify` says how
+            return StepTable(problem, unfold(problem, rules.action, most=size))
+    return rules

@@ -1,0 +1,116 @@
+"""The plan file of a Python problem: usable alone, or bound to the problem."""
+
+import ast
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from planner.model.keys import NoCanonicalKey, canonical_key, stand_in
+from planner.model.problem import Problem
+from planner.plans.policies.step_table import StepTable
+from planner.plans.policies.steps import GOAL, unfold
+from planner.plans.storage.writing import Document
+from planner.plans.wording import brief_state
+from planner.support.errors import StateNotCovered
+
+
+@lru_cache(maxsize=1024)
+def decoded(key: str) -> Any:
+    """The primitive or tuple that a key names. For any other value, the key stands in."""
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        value = ast.literal_eval(key)
+        hash(value)
+        if value is not ...:
+            return value
+    return stand_in(key)
+
+
+class StoredProblem(Problem[str, Any]):
+    """As much of a problem as its plan file holds. The states are keys."""
+
+    def __init__(self, entries: list[Document]) -> None:
+        keys = [stand_in(entry["state"]) for entry in entries]
+        self.initial, self.entries = keys[0], dict(zip(keys, entries, strict=True))
+        self.outcomes: dict[str, dict[str, Document]] = {
+            key: {keys[outcome["to"]]: outcome for outcome in entry["outcomes"]}
+            for key, entry in self.entries.items()
+            if entry.get("goal") is not True
+        }
+        if any("if" in outcome for row in self.outcomes.values() for outcome in row.values()):
+            self.describe_outcome = self._condition
+
+    def _condition(self, state: str, action: Any, outcome: str) -> str:
+        return str(self.outcomes[state][outcome].get("if", self.describe(outcome)))
+
+    def actions(self, state: str) -> list[Any]:
+        return [] if self.is_goal(state) else [decoded(self.entries[state]["then"])]
+
+    def results(self, state: str, action: Any) -> list[str]:
+        return list(self.outcomes[state])
+
+    def is_goal(self, state: str) -> bool:
+        return self.entries.get(state, {}).get("goal") is True
+
+    def cost(self, state: str, action: Any, outcome: str) -> float:
+        cost: float = self.outcomes[state][outcome].get("cost", 1)
+        return cost
+
+    def describe(self, state: str) -> str:
+        return str(self.entries.get(state, {}).get("text", state.strip("'")))
+
+    def describe_action(self, state: str, action: Any) -> str:
+        entry = self.entries[state]
+        return str(entry.get("then_text", entry["then"].strip("'")))
+
+
+class StoredStates(StepTable):
+    """Looks states up by their keys."""
+
+    problem: StoredProblem
+
+    def __init__(self, document: Document) -> None:
+        problem = StoredProblem(document["states"])
+        super().__init__(problem, unfold(problem, lambda state: problem.actions(state)[0]))
+        self.document = document
+
+    def action(self, state: Any) -> Any:
+        try:
+            return super().action(stand_in(canonical_key(state)))
+        except NoCanonicalKey as error:
+            advice = "give its encoded value, or load the plan with its problem"
+            raise StateNotCovered(f"{state!r} has no canonical key: {advice}") from error
+
+    def action_in(self, problem: Problem[Any, Any], state: Any) -> Any:
+        """The problem's own action, for one of its states that is not a goal."""
+        entry = self.problem.entries.get(canonical_key(state, problem))
+        if entry is None or entry.get("goal") is True:
+            raise StateNotCovered(
+                f"the plan does not cover the state {brief_state(problem, state)}"
+            )
+        for action in problem.actions(state):
+            with suppress(NoCanonicalKey):
+                if canonical_key(action, problem) == entry["then"]:
+                    return action
+        raise StateNotCovered(
+            f"the plan's action {entry['then']} is not applicable in the state "
+            f"{brief_state(problem, state)}"
+        )
+
+    def bound_to(self, problem: Problem[Any, Any]) -> StepTable | str:
+        """The same steps with the problem's own values, or how the problem differs."""
+        if canonical_key(problem.initial, problem) != self.problem.initial:
+            start = brief_state(self.problem, self.problem.initial)
+            return f"it starts in the state {start}, not in {brief_state(problem, problem.initial)}"
+        if problem.is_goal(problem.initial) != self.problem.is_goal(self.problem.initial):
+            return "its goal differs"
+        try:
+            steps = unfold(problem, lambda state: self.action_in(problem, state))
+        except StateNotCovered as error:
+            return str(error)
+        stored = self.problem
+        for state, action, branches in steps:
+            ends = {canonical_key(b.outcome, problem): b.target == GOAL for b in branches}
+            expected = stored.outcomes[canonical_key(state, problem)]
+            if ends != {key: stored.is_goal(key) for key in expected}:
+                return f"{action} has other outcomes in the state {brief_state(problem, state)}"
+        return StepTable(problem, steps)

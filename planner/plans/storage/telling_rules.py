@@ -1,0 +1,85 @@
+"""Turns an explicit PDDL plan into a short list of rules that acts the same on its states."""
+
+from collections.abc import Sequence
+
+from planner.factored.ground import GroundAction, GroundTask, set_bits
+from planner.plans.policies.steps import Rule, Step
+
+CAREFUL_RULES = 1000  # later rules take the first literal that helps, to keep a huge plan quick
+CANDIDATES = 8
+
+
+class _Columns(dict[int, int]):
+    """For each literal, the states in which it holds: one bit a state, made on first use."""
+
+    def __init__(self, states: Sequence[bytes]) -> None:
+        self._table, self._width = b"".join(reversed(states)), len(states[0])
+        self._digits = [
+            bytes(ord("0") + ((byte >> (low >> 1) & 1) ^ (low & 1)) for byte in range(256))
+            for low in range(16)
+        ]
+
+    def __missing__(self, literal: int) -> int:
+        digits = self._table[literal >> 4 :: self._width].translate(self._digits[literal & 15])
+        self[literal] = int(digits, 2)
+        return self[literal]
+
+    def narrow(self, states: int, literals: Sequence[int]) -> int:
+        for literal in literals:
+            states &= self[literal]
+        return states
+
+
+def telling_rules(task: GroundTask, steps: Sequence[Step]) -> list[Rule]:
+    """Each rule starts from its action's precondition, and takes on basic literals until it
+    matches no state that wants another action and that no earlier rule has caught.
+    """
+    if not steps:
+        return []
+    columns, basic = _Columns([step.state for step in steps]), (1 << task.basic_count) - 1
+    users: dict[GroundAction, list[int]] = {}
+    for number, step in enumerate(steps):
+        users.setdefault(step.action, []).append(number)
+    masks = {action: _mask(numbers) for action, numbers in users.items() if len(numbers) > 64}
+    rules: list[Rule] = []
+    waiting = (1 << len(steps)) - 1
+    while waiting:
+        state, action, _ = steps[waiting.bit_length() - 1]
+        needed = [literal for literal in action.precondition if literal >> 1 < task.basic_count]
+        matched = columns.narrow(waiting, needed)
+        friends = matched & (masks.get(action) or sum([1 << number for number in users[action]]))
+        rivals = left = matched ^ friends
+        own, added, careful = int.from_bytes(state, "little"), [], len(rules) < CAREFUL_RULES
+        while left:
+            differing = (own ^ int.from_bytes(steps[left.bit_length() - 1].state, "little")) & basic
+            if careful:
+                options = [2 * fact for fact in set_bits(differing & own)[:CANDIDATES]]
+                options += [2 * fact + 1 for fact in set_bits(differing & ~own)[:CANDIDATES]]
+                added.append(_best(options, columns, friends, left))
+            else:
+                fact = (differing & own or differing).bit_length() - 1
+                added.append(2 * fact + 1 - (own >> fact & 1))
+            left &= columns[added[-1]]
+        for literal in added[:-1] if careful else ():
+            if not columns.narrow(rivals, [other for other in added if other != literal]):
+                added.remove(literal)
+        waiting ^= columns.narrow(friends, added)
+        rules.append(Rule(tuple(sorted(needed + added)), action))
+    return rules
+
+
+def _best(options: list[int], columns: _Columns, friends: int, rivals: int) -> int:
+    """The literal that keeps the most friends for each rival that it keeps."""
+    return max(
+        options,
+        key=lambda x: (
+            (friends & columns[x]).bit_count() / ((rivals & columns[x]).bit_count() + 0.5)
+        ),
+    )
+
+
+def _mask(numbers: list[int]) -> int:
+    bits = bytearray(numbers[-1] // 8 + 1)
+    for number in numbers:
+        bits[number >> 3] |= 1 << (number & 7)
+    return int.from_bytes(bits, "little")

@@ -1,0 +1,1 @@
+"""A plan as text, a picture, a page or a program."""

@@ -1,0 +1,1 @@
+"""Finding weak plans, and learning from the states that have none."""

@@ -1,0 +1,122 @@
+"""Finds a weak plan for a state, or proves that the state has no plan, and learns from both."""
+
+from collections.abc import Callable, Container
+from functools import partial
+
+from planner.factored.matching import ConditionIndex
+from planner.replan.controller import Target
+from planner.replan.space import Move, Space
+from planner.replan.weak.agenda import Agenda
+from planner.replan.weak.dead_ends import DeadEnds
+from planner.replan.weak.route import Route
+from planner.replan.weak.search import WeakSearch
+
+REJOIN_STATES = range(10, 100)  # the least and the most to spend on undoing one slip
+PROBE_STATES = 500
+GIVING_UP = 10  # what an action is charged, in steps, for leading to a search that was given up
+FIRST_WORK = 2_000_000  # states times actions, before the goals are tried one at a time
+
+
+class Restart(Exception):
+    """This attempt has had all the effort that it was allowed."""
+
+
+class Scout:
+    """It outlives each attempt, and so does what it has learned.
+
+    Between its searches it calls `give_way`, so that another kind of search can have a turn.
+    """
+
+    def __init__(self, space: Space, give_way: Callable[[], None]) -> None:
+        self._space, self._give_way = space, give_way
+        self._dead_ends = DeadEnds(space)
+        self._agenda = Agenda(space)
+        self._rejoin_states = REJOIN_STATES.stop
+        self._first_budget = min(PROBE_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
+        self._patience = PROBE_STATES
+        self.allowance = 0.0
+        self.stranded: list[bytes] = []
+
+    def serve(self, havens: list[ConditionIndex], avoid: Container[bytes] = ()) -> None:
+        """From now on, a weak plan may end in any state that one of the `havens` matches."""
+        self._search = partial(WeakSearch, self._dead_ends, havens, avoid)
+
+    def find(self, state: bytes, cause: Move | None, rejoin: Target | None) -> list[Move] | None:
+        """A weak plan from the state that `cause` led to, if possible by way of `rejoin`.
+
+        Without one, either the state has no plan and `cause` is now forbidden, or `stranded` has
+        the states that are without a plan as long as those in `avoid` are.
+        """
+        self.allowance -= 1
+        if self.allowance < 0:
+            raise Restart
+        self._give_way()
+        self.stranded = []
+        return self._rejoin(state, rejoin) or self._pursue(state, cause)
+
+    def _rejoin(self, state: bytes, target: Target | None) -> list[Move] | None:
+        """A slip is often cheap to undo, and then needs no new plan."""
+        if target is None or not self._space.techniques.rejoin:
+            return None
+        search = self._search(state, tuple(target.condition))
+        search.only_certain = self._space.strong  # without retries, more risk mends nothing
+        if search.run(self._rejoin_states):
+            wanted = max(self._rejoin_states, 3 * len(search.inside))
+            self._rejoin_states = min(wanted, REJOIN_STATES.stop)
+            return search.plan()
+        if not search.exhausted:
+            self._rejoin_states = max(self._rejoin_states * 3 // 4, REJOIN_STATES.start)
+        return None
+
+    def _pursue(self, state: bytes, cause: Move | None) -> list[Move] | None:
+        """The complete search takes turns with quicker, incomplete ones, on ever larger budgets."""
+        space = self._space
+        search = self._search(state, space.goal)
+        budget, turn = self._first_budget, 0
+        while not search.run(budget):
+            if search.exhausted:
+                if cause is not None:
+                    self._learn(search, cause)
+                return None
+            self._give_way()
+            turn += 1
+            if space.techniques.agenda and len(space.ground.goal) > 1:
+                route = Route(space, state, self._search)
+                if self._agenda.complete(route, PROBE_STATES * turn):
+                    return route.moves()
+            if space.techniques.probes and search.retreats() > PROBE_STATES // 5:
+                moves = self._probe(state, turn, budget)
+                if moves is not None:
+                    return moves
+            if (
+                cause is not None
+                and search.retreats() > self._patience
+                and space.techniques.restarts
+            ):
+                # This may be a dead end too vast to prove. Other plans may never come here.
+                self._patience *= 2
+                space.penalise(cause[1], GIVING_UP)
+                raise Restart
+            budget = 2 * budget + PROBE_STATES
+        return search.plan()
+
+    def _probe(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
+        """Start afresh a few times: which plateau greedy search gets stuck on is largely luck."""
+        size = PROBE_STATES * turn
+        for _ in range(min(budget // size, turn)):
+            self._space.shuffle()
+            search = self._search(state, self._space.goal)
+            if search.run(size):
+                return search.plan()
+        return None
+
+    def _learn(self, search: WeakSearch, cause: Move) -> None:
+        if search.avoided:
+            self.stranded = search.inside
+        elif not search.inside:
+            self._dead_ends.forbid(cause, search.start)
+        else:
+            self._dead_ends.states.update(search.inside)
+            if self._space.techniques.penalty:
+                # The heuristic did not see this coming, and may not see the next one like it.
+                self._space.penalise(cause[1], 1)

@@ -1,0 +1,35 @@
+cimport cython
+
+from planner.factored.relaxation.exploration cimport Exploration
+from planner.replan.weak.frontier cimport Frontier
+from planner.factored.matching cimport ConditionIndex
+
+cdef int UNNEEDED, SERVED, PLANNED
+
+@cython.final
+cdef class WeakSearch:
+    cdef object dead_ends, space, task, avoid
+    cdef Exploration exploration
+    cdef Frontier frontier
+    cdef bytearray useful
+    cdef tuple aim
+    cdef list havens
+    cdef dict reached_by, estimates, options
+    cdef public tuple enough
+    cdef bint cautious
+    cdef public bint only_certain
+    cdef readonly bytes start, end
+    cdef readonly list inside
+    cdef readonly bint arrived, exhausted, avoided
+
+    cpdef bint run(self, double budget) except -1
+    cdef bint _allowed(self, bytes state, action) except -1
+    @cython.locals(haven=ConditionIndex)
+    cdef bint _arrives(self, bytes state) except -1
+    cdef double _estimate(self, bytes state) except -1
+    cdef _visit(self, bytes state, move)
+    @cython.locals(number=int, outcome=int)
+    cdef _expand(self, bytes state, double estimate)
+    @cython.locals(fact=int, merit=int)
+    cdef int _merit(self, int action, outcome) except -1
+    cdef inline int _merit_of(self, int action, int literal) noexcept

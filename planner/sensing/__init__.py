@@ -1,0 +1,1 @@
+"""Beliefs, and planning over them."""

@@ -1,0 +1,226 @@
+"""Planning without seeing: any problem, searched over the sets of states that might be true."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from enum import Enum
+from typing import Any, Generic
+
+from planner.model import contract
+from planner.model.keys import ordered
+from planner.model.problem import Problem, State
+from planner.plans.policies.steps import GOAL, Step
+from planner.plans.wording import action_text, state_text
+from planner.support.errors import InvalidPlan, ModelError, StateNotCovered, UsageError
+from planner.support.limits import Limits
+from planner.support.wording import brief
+
+
+class Sensing(Enum):
+    """The first step of a plan whose initial states do not all look alike."""
+
+    OBSERVE = "Observe"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
+    """`problem`, for an agent that starts in one of `initial` and sees only `percept(state)`.
+
+    Without a percept function the agent is sensorless, and its plan is a sequence. A state of
+    this problem is a belief: the frozenset of the states that may be the true one. An action must
+    apply, and the goal must hold, in every member. A step costs the most that it can cost in any
+    member. If the initial states give different percepts, the plan starts with the free action
+    `BeliefProblem.OBSERVE`.
+    """
+
+    OBSERVE = Sensing.OBSERVE
+
+    strong_only = (
+        "a belief hides which state is true, so retrying need not bring the hoped-for percept: "
+        "the true state may be one that can never give it"
+    )
+
+    def __init__(
+        self,
+        problem: Problem[State, Any],
+        initial: Iterable[State] | None = None,
+        percept: Callable[[State], Hashable] | None = None,
+    ) -> None:
+        if initial is None or not isinstance(problem, Problem):
+            contract.require_problem(problem)
+        if percept is not None and not callable(percept):
+            raise UsageError(f"percept must be a function of a state, not {brief(percept)}")
+        if initial is None:
+            initial = [problem.initial]
+        if isinstance(initial, str | bytes) or not isinstance(initial, Iterable):
+            raise UsageError(f"initial must be a collection of states, such as [{brief(initial)}]")
+        members = list(initial)
+        if not members or not all(map(contract.is_hashable, members)):
+            raise UsageError(f"initial must hold one or more hashable states, not {brief(members)}")
+        self.problem, self._percept = problem, percept
+        self.initial = frozenset(members)
+        self._latest: tuple[Any, Any, dict[frozenset[State], float]] = (None, None, {})
+
+    def percept(self, state: State) -> Hashable:
+        """What the agent sees in a true state: None, if it is sensorless."""
+        seen = None if self._percept is None else self._percept(state)
+        if not contract.is_hashable(seen):
+            raise ModelError(
+                f"the percept {brief(seen)} of state {brief(state)} is not hashable; return a tuple"
+            )
+        return seen
+
+    def update(
+        self, belief: frozenset[State], action: Any, percept: Hashable = None
+    ) -> frozenset[State]:
+        """The belief after acting and then perceiving: what to pass to `plan.action` next."""
+        for outcome in self.results(belief, action):
+            if self._percept_of(outcome) == percept:
+                return outcome
+        raise StateNotCovered(
+            f"the percept {brief(percept)} cannot follow {action} in {self.describe(belief)}"
+        )
+
+    def actions(self, state: frozenset[State]) -> list[Any]:
+        if state == self.initial and len(set(map(self.percept, state))) > 1:
+            return [self.OBSERVE]
+        first, *others = map(self._applicable, ordered(state, self))
+        return [action for action in first if all(action in other for other in others)]
+
+    def results(self, state: frozenset[State], action: Any) -> list[frozenset[State]]:
+        return list(self._outcomes(state, action))
+
+    def is_goal(self, state: frozenset[State]) -> bool:
+        return all(map(self.problem.is_goal, state))
+
+    def cost(self, state: frozenset[State], action: Any, outcome: frozenset[State]) -> float:
+        return self._outcomes(state, action)[outcome]
+
+    def heuristic(self, state: frozenset[State]) -> float:
+        """A plan for the belief is a plan for each member, so each member's bound holds."""
+        return max(
+            0.0
+            if self.problem.is_goal(member)
+            else contract.checked_estimate(self.problem.heuristic(member), member)
+            for member in state
+        )
+
+    def describe(self, state: frozenset[State]) -> str:
+        texts = [state_text(self.problem, member) for member in ordered(state, self)]
+        separator = " | " if any("," in text for text in texts) else ", "
+        return "{" + separator.join(text.removeprefix("state ") for text in texts) + "}"
+
+    def describe_action(self, state: frozenset[State], action: Any) -> str:
+        if action is self.OBSERVE:
+            return str(action)
+        return action_text(self.problem, ordered(state, self)[0], action)
+
+    def describe_outcome(
+        self, state: frozenset[State], action: Any, outcome: frozenset[State]
+    ) -> str:
+        return f"percept {action_text(None, None, self._percept_of(outcome))}"
+
+    def encode(self, value: object) -> object:
+        return self.problem.encode(value)
+
+    def check_true_runs(self, steps: Sequence[Step], limits: Limits) -> None:
+        """For `verify`: follow the steps from every true state, by percepts alone.
+
+        This uses the wrapped problem, and not the belief updates that search relied on. Raises
+        `InvalidPlan` with a failing run.
+        """
+        _TrueRuns(self, steps).check(limits)
+
+    def _percept_of(self, belief: frozenset[State]) -> Hashable:
+        return self.percept(next(iter(belief)))
+
+    def _applicable(self, member: State) -> list[Any]:
+        return list(contract.checked_actions(self.problem, member, self.problem.actions(member)))
+
+    def _outcomes(self, belief: frozenset[State], action: Any) -> dict[frozenset[State], float]:
+        """The next beliefs and their costs. The latest are kept, as `cost` asks right after."""
+        latest = self._latest
+        if latest[0] is belief and latest[1] is action:
+            return latest[2]
+        members: dict[Hashable, set[State]] = {}
+        costs: dict[Hashable, float] = {}
+        for member in ordered(belief, self):
+            for outcome, cost in self._steps(member, action):
+                seen = self.percept(outcome)
+                members.setdefault(seen, set()).add(outcome)
+                costs[seen] = max(cost, costs.get(seen, cost))
+        outcomes = {frozenset(states): costs[seen] for seen, states in members.items()}
+        self._latest = belief, action, outcomes
+        return outcomes
+
+    def _steps(self, member: State, action: Any) -> list[tuple[State, float]]:
+        if action is self.OBSERVE:
+            return [(member, 0)]
+        problem, steps = self.problem, []
+        answer = problem.results(member, action)
+        for outcome in contract.checked_results(problem, member, action, answer):
+            if not contract.is_hashable(outcome):
+                raise contract.unhashable(member, action, outcome)
+            cost = problem.cost(member, action, outcome)
+            contract.checked_cost(cost, member, action, outcome)
+            steps.append((outcome, cost))
+        if not steps:
+            raise contract.no_outcome(member, action)
+        return steps
+
+
+class _TrueRuns:
+    """A depth-first walk over the pairs of a true state and a step of the plan."""
+
+    def __init__(self, beliefs: BeliefProblem[Any], steps: Sequence[Step]) -> None:
+        self._beliefs, self._world, self._steps = beliefs, beliefs.problem, steps
+        self._run: dict[tuple[Any, int], None] = {}
+        self._targets: list[dict[Hashable, set[int]]] = [{} for _ in steps]  # by percept
+        for step, targets in zip(steps, self._targets, strict=True):
+            for outcome, _, target in step.branches:
+                targets.setdefault(beliefs.percept(next(iter(outcome))), set()).add(target)
+
+    def check(self, limits: Limits) -> None:
+        start = 0 if self._steps else GOAL
+        done: set[tuple[Any, int]] = set()
+        stack = [iter([(state, start) for state in ordered(self._beliefs.initial, self._world)])]
+        while stack:
+            limits.check()
+            pair = next(stack[-1], None)
+            if pair is None:
+                stack.pop()
+                if stack:
+                    done.add(self._run.popitem()[0])
+            elif pair in self._run:
+                raise self._fault(pair[0], "the run can repeat for ever")
+            elif pair not in done:
+                following = self._following(*pair)
+                self._run[pair] = None
+                stack.append(iter(following))
+
+    def _following(self, state: Any, number: int) -> list[tuple[Any, int]]:
+        if number == GOAL:
+            if not self._world.is_goal(state):
+                raise self._fault(state, "the plan ends, but this is not a goal")
+            return []
+        step = self._steps[number]
+        if step.action is Sensing.OBSERVE:
+            outcomes = [state]
+        elif step.action in list(self._world.actions(state)):
+            outcomes = ordered(self._world.results(state, step.action), self._world)
+        else:
+            raise self._fault(state, f"{step.action} does not apply")
+        return [(outcome, self._target(state, number, outcome)) for outcome in outcomes]
+
+    def _target(self, state: Any, number: int, outcome: Any) -> int:
+        step, seen = self._steps[number], self._beliefs.percept(outcome)
+        targets = self._targets[number].get(seen, set())
+        if len(targets) != 1:
+            count = "more than one branch" if targets else "no branch"
+            raise self._fault(state, f"{step.action} has {count} for the percept {brief(seen)}")
+        return min(targets)
+
+    def _fault(self, state: Any, cause: str) -> InvalidPlan:
+        run = tuple((visited, self._steps[number].action) for visited, number in self._run)
+        trail = "".join(f"{state_text(self._world, s)}, {a}; " for s, a in run[-10:])
+        return InvalidPlan(f"true states: {trail}{state_text(self._world, state)}: {cause}", run)

@@ -1,0 +1,112 @@
+"""Time, state and memory limits, and the progress reports that ride on their checks."""
+
+import math
+import sys
+from collections.abc import Callable
+from numbers import Real
+from time import monotonic
+
+import attrs
+
+from planner.support.errors import LimitReached, UsageError
+from planner.support.numbers import as_float
+from planner.support.wording import brief
+
+MEMORY_CHECK_SECONDS = 0.01
+PROGRESS_SECONDS = 0.1
+
+
+@attrs.frozen
+class Stats:
+    """The work done so far: states expanded, distinct states generated, and wall time."""
+
+    expanded: int = 0
+    generated: int = 0
+    seconds: float = 0.0
+
+
+class Limits:
+    """What one run may spend. The clock starts when this object is made.
+
+    `time_limit` is in seconds. `memory_limit` is in MB of resident memory beyond what the process
+    held at that moment, or in all with `whole_process`. `keep_graph` lets the result hold on to
+    the explored graph.
+    """
+
+    def __init__(
+        self,
+        *,
+        time_limit: float | None = None,
+        max_states: int | None = None,
+        memory_limit: float | None = None,
+        progress: Callable[[Stats], object] | None = None,
+        keep_graph: bool = False,
+        whole_process: bool = False,
+    ) -> None:
+        self.started = monotonic()
+        self.deadline = self.started + _bound("time_limit", time_limit)
+        self.max_states = _bound("max_states", max_states)
+        self.keep_graph = keep_graph
+        self.interrupted = False  # an alarm has rung in a callback, whose answer is then void
+        self.expanded = 0
+        self.generated = 0
+        self._max_resident = _bound("memory_limit", memory_limit)
+        if memory_limit is not None and not whole_process:
+            self._max_resident += resident_megabytes()
+        if progress is not None and not callable(progress):
+            raise UsageError(
+                f"progress must be a function of the statistics, not {brief(progress)}"
+            )
+        self._progress = progress
+        self._next_check = self._next_report = self.started
+
+    def check(self, expanded: int = 0, generated: int = 0) -> None:
+        """Add this much work to the counters, and raise `LimitReached` if a limit is passed.
+
+        It is cheap enough to call once an expansion, and from any loop that can run for long.
+        """
+        self.expanded += expanded
+        self.generated += generated
+        if self.generated > self.max_states:
+            raise LimitReached("states")
+        now = monotonic()
+        if now >= self._next_check:
+            self._check_slowly(now)
+
+    def _check_slowly(self, now: float) -> None:
+        self._next_check = min(now + MEMORY_CHECK_SECONDS, self.deadline)
+        if now >= self.deadline:
+            raise LimitReached("time")
+        if self._max_resident < math.inf and _holds_more_than(self._max_resident):
+            raise LimitReached("memory")
+        if self._progress is not None and now >= self._next_report:
+            self._next_report = now + PROGRESS_SECONDS
+            self._progress(self.stats())
+
+    def stats(self) -> Stats:
+        return Stats(self.expanded, self.generated, monotonic() - self.started)
+
+
+def _bound(name: str, value: object) -> float:
+    if value is None:
+        return math.inf
+    if isinstance(value, bool) or not isinstance(value, Real) or not as_float(value) >= 0:
+        raise UsageError(f"{name} must be a number, zero or more, not {brief(value)}")
+    return as_float(value)
+
+
+def resident_megabytes() -> float:
+    """The memory that this process holds now."""
+    import psutil
+
+    return float(psutil.Process().memory_info().rss / 2**20)
+
+
+def _holds_more_than(megabytes: float) -> bool:
+    # Importing psutil takes longer than an easy search, and the peak so far usually settles it.
+    if sys.platform == "linux":
+        import resource
+
+        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss <= 1024 * megabytes:
+            return False
+    return resident_megabytes() > megabytes

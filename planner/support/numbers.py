@@ -1,0 +1,26 @@
+"""Users' numbers as Python's own, which neither wrap around nor overflow in a conversion."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+
+def as_float(value: Any) -> float:
+    """Infinite for a number beyond the range of floats, and NaN for what is no number."""
+    if isinstance(value, str | bytes):
+        return math.nan
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def plain_number(value: Any) -> Any:
+    """An int or a float in place of a fixed-width number, such as numpy's. Exact types stay."""
+    if type(value) in (int, float) or hasattr(value, "limit_denominator"):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    return value if type(value).__name__ == "Decimal" else as_float(value)

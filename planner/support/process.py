@@ -1,0 +1,207 @@
+"""Everything that the library does to the process around it: a signal, the collector, a thread.
+
+Each effect is undone only as far as it is still ours, and `process_effects` switches it off.
+This module must stay interpreted, for the sake of `allow_interrupt`.
+"""
+
+import atexit
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from math import inf
+from time import monotonic, sleep
+
+from planner.support.errors import LimitReached, UsageError
+from planner.support.limits import Limits
+
+GRACE_SECONDS = 0.5  # ordinary checks get this long to stop the work in good order
+RELEASE_SECONDS = 0.2  # what a caller waits for memory to be freed
+_RING_AGAIN_SECONDS = 0.25  # for a callback that swallowed the interruption and went on
+_LONGEST_TIMER = 1e8
+_NEVER = 2**30
+_MANY_OBJECTS = 20_000
+
+_allowed = {"signals": True, "collector": True, "threads": True}
+
+
+def process_effects(
+    *, signals: bool | None = None, collector: bool | None = None, threads: bool | None = None
+) -> dict[str, bool]:
+    """Allow or forbid what the library does to the whole process. Returns the earlier settings.
+
+    `signals`: SIGALRM interrupts a callback that outlasts a time limit. `collector`: garbage
+    collection is held back during large jobs. `threads`: a huge graph is freed in the background.
+    No setting changes a plan or a verdict.
+    """
+    before = dict(_allowed)
+    given = {"signals": signals, "collector": collector, "threads": threads}
+    for name, value in given.items():
+        if value is not None and not isinstance(value, bool):
+            raise UsageError(f"{name} must be True or False, not {value!r}")
+    _allowed.update({name: value for name, value in given.items() if value is not None})
+    return before
+
+
+def allow_interrupt() -> None:
+    """Let Ctrl-C and other threads into a compiled loop.
+
+    It does nothing: the interpreter handles pending signals whenever it enters a function.
+    """
+
+
+class _Overtime(BaseException):
+    """Not an `Exception`, so that it passes through users' handlers, and through a nested run."""
+
+
+@contextmanager
+def interrupting(limits: Limits) -> Iterator[None]:
+    """Stop whatever is still running shortly after the deadline, with `LimitReached`.
+
+    A callback can swallow the interruption and then give a wrong answer, so the block ends in
+    that error even then. This needs the main thread of a POSIX process, and stands back if the
+    host uses SIGALRM.
+    """
+    try:
+        with _alarm(limits):
+            yield
+    except _Overtime as overtime:
+        if overtime.args[0] is not limits:
+            raise
+    except Exception:
+        if not limits.interrupted:  # otherwise the interruption is the likely cause
+            raise
+    if limits.interrupted:
+        raise LimitReached("time") from None
+
+
+class _Alarm:
+    """The SIGALRM handler. Nested runs share it, and the earliest deadline rings."""
+
+    def __init__(self) -> None:
+        self.runs: list[Limits] = []
+
+    def __call__(self, *_: object) -> None:
+        for limits in self.runs:
+            if monotonic() >= limits.deadline:
+                limits.interrupted = True
+                raise _Overtime(limits)
+
+    def set(self) -> None:
+        import signal
+
+        wait = again = 0.0
+        if self.runs:
+            left = min(limits.deadline for limits in self.runs) - monotonic()
+            wait, again = min(max(left, 0) + GRACE_SECONDS, _LONGEST_TIMER), _RING_AGAIN_SECONDS
+        signal.setitimer(signal.ITIMER_REAL, wait, again)
+
+
+@contextmanager
+def _alarm(limits: Limits) -> Iterator[None]:
+    alarm = _claim_signal() if limits.deadline < inf and _allowed["signals"] else None
+    if alarm is None or limits in alarm.runs:
+        yield
+        return
+    import signal
+
+    try:
+        alarm.runs.append(limits)
+        alarm.set()
+        yield
+    finally:
+        alarm.runs.remove(limits)
+        if signal.getitimer(signal.ITIMER_REAL)[1] == _RING_AGAIN_SECONDS:
+            alarm.set()
+        if not alarm.runs and signal.getsignal(signal.SIGALRM) is alarm:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+def _claim_signal() -> _Alarm | None:
+    import signal
+
+    if not hasattr(signal, "setitimer"):
+        return None
+    alarm = signal.getsignal(signal.SIGALRM)
+    if alarm == signal.SIG_DFL and not signal.getitimer(signal.ITIMER_REAL)[0]:
+        alarm = _Alarm()
+    if not isinstance(alarm, _Alarm):
+        return None
+    try:
+        signal.signal(signal.SIGALRM, alarm)
+    except ValueError:  # not the main thread
+        return None
+    return alarm
+
+
+@contextmanager
+def no_collections() -> Iterator[None]:
+    """For building many objects that stay alive, which collecting would only scan again."""
+    if not (_allowed["collector"] and gc.isenabled()):
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            gc.freeze()  # this pair moves the new objects to the oldest generation, unscanned
+            gc.unfreeze()
+        gc.enable()
+
+
+@contextmanager
+def _no_full_collections() -> Iterator[None]:
+    young, middle, old = gc.get_threshold()
+    if not _allowed["collector"] or old == _NEVER:  # another search has done this, and undoes it
+        yield
+        return
+    gc.set_threshold(young, middle, _NEVER)
+    try:
+        yield
+    finally:
+        young, middle, now = gc.get_threshold()
+        if now == _NEVER:
+            gc.set_threshold(young, middle, old)
+
+
+@contextmanager
+def holding_many_objects(free_some: Callable[[], bool]) -> Iterator[None]:
+    """For a search with millions of states, which a full collection would stall past its limit.
+
+    Afterwards `free_some` is called until it returns False. That can take seconds, so what is
+    left after a moment goes to a thread.
+    """
+    with ExitStack() as held:
+        held.enter_context(_no_full_collections())
+        try:
+            yield
+        finally:
+            stop = monotonic() + RELEASE_SECONDS
+            while free_some():
+                if monotonic() > stop and _allowed["threads"]:
+                    _free_later(free_some, held.pop_all())
+                    break
+
+
+def _free_later(free_some: Callable[[], bool], held: ExitStack) -> None:
+    from threading import Thread
+
+    def free_rest() -> None:
+        with held:
+            while free_some():
+                sleep(0)
+
+    if _allowed["collector"]:
+        _skip_last_collections()
+    Thread(target=free_rest, name="planner-release", daemon=True).start()
+
+
+def _skip_last_collections() -> None:
+    atexit.unregister(gc.freeze)
+    atexit.register(gc.freeze)
+
+
+def own_the_process() -> None:
+    """For the `planner` command: it makes many objects and few cycles, so it seldom collects."""
+    gc.set_threshold(100_000)
+    _skip_last_collections()
