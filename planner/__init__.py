@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from planner.support.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from planner.diagnosis.game_checks import check_game as check_game
     from planner.diagnosis.problem_checks import check_problem as check_problem
@@ -27,13 +29,12 @@ if TYPE_CHECKING:
     from planner.pddl.loading import parse_pddl as parse_pddl
     from planner.plans.checking.verification import verify as verify
     from planner.plans.executor import Executor as Executor
-    from planner.plans.loading import WrongTask as WrongTask
     from planner.plans.loading import load_plan as load_plan
     from planner.plans.plan import Plan as Plan
+    from planner.search.request import Strategy as Strategy
     from planner.search.result import Result as Result
     from planner.search.result import Status as Status
     from planner.search.strategies import FrontierSearch as FrontierSearch
-    from planner.search.strategy import Strategy as Strategy
     from planner.sensing.beliefs import BeliefProblem as BeliefProblem
     from planner.solving import solve as solve
     from planner.support.errors import GoalReached as GoalReached
@@ -43,13 +44,12 @@ if TYPE_CHECKING:
     from planner.support.errors import PlannerError as PlannerError
     from planner.support.errors import StateNotCovered as StateNotCovered
     from planner.support.errors import UsageError as UsageError
+    from planner.support.errors import WrongTask as WrongTask
     from planner.support.extras import MissingExtra as MissingExtra
     from planner.support.extras import require_extra as require_extra
     from planner.support.limits import Limits as Limits
     from planner.support.limits import Stats as Stats
     from planner.support.process import process_effects as process_effects
-
-__version__ = "0.2.0"
 
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {
@@ -80,12 +80,12 @@ _HOMES = {
     "Stats": "support.limits",
     "Status": "search.result",
     "StopReason": "games.decision",
-    "Strategy": "search.strategy",
+    "Strategy": "search.request",
     "Task": "factored.task",
     "UsageError": "support.errors",
     "WAIT": "games.as_problem",
     "WeightedFeatures": "games.features",
-    "WrongTask": "plans.loading",
+    "WrongTask": "support.errors",
     "as_problem": "games.as_problem",
     "check_game": "diagnosis.game_checks",
     "check_problem": "diagnosis.problem_checks",

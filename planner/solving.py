@@ -1,5 +1,6 @@
 """`solve`: pick the strategy, guarantee and heuristic, and search within the limits."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from math import inf
@@ -9,13 +10,14 @@ from typing import Any, TypeAlias
 import attrs
 
 from planner.factored.ground import HEURISTIC_NAMES
-from planner.factored.problem import FactoredProblem
+from planner.factored.problem import FactoredProblem, as_factored, costs_as_ground, moves_as_ground
 from planner.model.contract import require_problem
-from planner.model.guided import guided
+from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
+from planner.model.offers import Offers, overrides
 from planner.model.problem import Action, Guarantee, Problem, State
+from planner.search.request import Request, Strategy, ask
 from planner.search.result import Result, Status
 from planner.search.strategies import STRATEGIES
-from planner.search.strategy import Strategy
 from planner.support.errors import LimitReached, UsageError
 from planner.support.limits import Limits, Stats
 from planner.support.process import interrupting
@@ -24,7 +26,6 @@ from planner.support.wording import brief
 Heuristic: TypeAlias = Callable[[Any], float] | str | None
 
 STRATEGY_NAMES = (*STRATEGIES, "replan")
-_UNINFORMED = ("dfs", "bfs", "ucs", "ids")
 _EXPLAINING_SECONDS = 5.0
 _LEAST_EXPLAINING_SECONDS = 0.3
 
@@ -49,8 +50,6 @@ def solve(
     in MB beyond what the process already holds. `progress` is called with the statistics about
     ten times a second. `keep_graph` fills `result.graph`.
     """
-    if progress is not None and not callable(progress):
-        raise UsageError(f"progress must be a function of the statistics, not {brief(progress)}")
     limits = Limits(
         time_limit=time_limit,
         max_states=max_states,
@@ -79,54 +78,67 @@ def solve_within(
 ) -> Result[State, Action]:
     """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
     require_problem(problem)
-    factored = isinstance(problem, FactoredProblem)
-    promise = _guarantee(problem, guarantee)
-    if strategy is None:
-        strategy = _default_strategy(factored, heuristic, limits)
-    searcher = _strategy(strategy, factored)
-    heuristic = _heuristic(heuristic, strategy, promise, factored)
+    task, criterion = as_factored(problem), _criterion(problem, guarantee)
+    heuristic = _checked_heuristic(heuristic, task)
+    strategy = _chosen_strategy(strategy, task, heuristic, limits)
+    if heuristic is not None and not uses_heuristic(strategy, heuristic):
+        warnings.warn(f'the strategy "{strategy}" does not use the heuristic', stacklevel=3)
+    guide = _guide(heuristic, strategy, criterion, task)
     try:
         with interrupting(limits):
-            if isinstance(problem, FactoredProblem):
-                problem.prepare(limits)
-            steered, admissible = _steer(problem, heuristic, strategy, limits)
-            result = searcher.search(steered, promise, limits)
-    except LimitReached as reached:
-        return Result(Status.LIMIT, promise, stats=limits.stats(), limit=reached.limit)
-    except MemoryError:
-        return Result(Status.LIMIT, promise, stats=limits.stats(), limit="memory")
+            if task is not None:
+                task.prepare(limits)
+            request = _request(problem, guide, criterion, limits)
+        result = ask(_searcher(strategy), request)
+    except (LimitReached, MemoryError) as error:
+        limit = error.limit if isinstance(error, LimitReached) else "memory"
+        return Result(Status.LIMIT, criterion.guarantee, stats=limits.stats(), limit=limit)
     if not isinstance(result, Result):
         raise UsageError(f"the strategy's search() returned {brief(result)}, not a planner.Result")
     if result.status is Status.UNSOLVABLE:
+        if limits.reached:  # something caught the error, and carried on as if nothing were there
+            return attrs.evolve(result, status=Status.LIMIT, limit=limits.reached)
         spent = limits.stats().seconds
         left = limits.deadline - limits.started - spent
         allowance = min(left, _EXPLAINING_SECONDS + 3 * spent), limits.max_states, memory_limit
         return attrs.evolve(
             result,
             allows_retries=problem.strong_only is None,
-            explainer=partial(_explain, problem, promise, heuristic, *allowance),
+            explainer=partial(_explain, problem, criterion, heuristic, *allowance),
         )
-    return result if admissible else attrs.evolve(result, optimal=False)
+    return result if _is_admissible(guide, task) else attrs.evolve(result, optimal=False)
 
 
-def _guarantee(problem: Problem[Any, Any], guarantee: object) -> Guarantee:
+def _criterion(problem: Problem[Any, Any], guarantee: object) -> Criterion:
     if guarantee is None:
-        cyclic = isinstance(problem, FactoredProblem)
-        return Guarantee.STRONG_CYCLIC if cyclic else Guarantee.STRONG
-    chosen = Guarantee(_one_of("guarantee", guarantee, tuple(Guarantee)))
-    if chosen is Guarantee.STRONG_CYCLIC and problem.strong_only is not None:
-        raise UsageError(f'"strong-cyclic" is refused: {problem.strong_only}; use "strong"')
+        cyclic = as_factored(problem) is not None and problem.strong_only is None
+        return STRONG_CYCLIC if cyclic else STRONG
+    chosen = criterion_of(_one_of("guarantee", guarantee, tuple(Guarantee)))
+    if chosen.retries and problem.strong_only is not None:
+        raise UsageError(f'"{chosen.name}" is refused: {problem.strong_only}; use "strong"')
     return chosen
 
 
-def _default_strategy(factored: bool, heuristic: Heuristic, limits: Limits) -> str:
-    if not factored:
-        return "astar"
-    # replan has no explored graph to keep, and no place for another heuristic.
-    return "greedy" if limits.keep_graph or heuristic not in (None, "ff") else "replan"
+def _checked_heuristic(heuristic: Heuristic, task: FactoredProblem | None) -> Heuristic:
+    if heuristic is None or callable(heuristic):
+        return heuristic
+    name = _one_of("heuristic", heuristic, HEURISTIC_NAMES)
+    if name != "blind" and task is None:
+        raise UsageError(
+            f'the heuristic "{name}" needs a PDDL task; for this problem pass a function of '
+            'the state, or "blind", or leave it out to use Problem.heuristic'
+        )
+    return name
 
 
-def _strategy(strategy: object, factored: bool) -> Strategy:
+def _chosen_strategy(
+    strategy: object, task: FactoredProblem | None, heuristic: Heuristic, limits: Limits
+) -> Strategy | str:
+    if strategy is None:
+        if task is None:
+            return "astar"
+        plain = moves_as_ground(task) and not _has_own_heuristic(task) and not limits.keep_graph
+        return "replan" if plain and uses_heuristic("replan", heuristic or "ff") else "greedy"
     if isinstance(strategy, Strategy):
         if isinstance(strategy, type):
             raise UsageError(f"{strategy.__name__} is a class; pass an instance as the strategy")
@@ -135,47 +147,77 @@ def _strategy(strategy: object, factored: bool) -> Strategy:
         raise UsageError("a function is not a strategy; wrap it: FrontierSearch(priority)")
     name = _one_of("strategy", strategy, STRATEGY_NAMES)
     if name != "replan":
-        return STRATEGIES[name]
-    if not factored:
+        return name
+    if task is None:
         raise UsageError(
             'the strategy "replan" needs a factored task, such as load_pddl gives; '
             f"for this problem use one of {', '.join(STRATEGIES)}"
         )
-    from planner.replan import Replan
-
-    return Replan()
-
-
-def _heuristic(
-    heuristic: Heuristic, strategy: object, guarantee: Guarantee, factored: bool
-) -> Heuristic:
-    if heuristic is None and factored:
-        optimising = strategy in ("astar", "idastar") and guarantee is Guarantee.STRONG
-        return "hmax" if optimising else "ff"
-    if heuristic is None or callable(heuristic):
-        return heuristic
-    name = _one_of("heuristic", heuristic, HEURISTIC_NAMES)
-    if name != "blind" and not factored:
-        raise UsageError(
-            f'the heuristic "{name}" needs a PDDL task; for this problem pass a function of '
-            'the state, or "blind", or leave it out to use Problem.heuristic'
-        )
+    if not moves_as_ground(task):
+        cause = f'"replan" cannot obey the methods that {type(task).__name__} overrides'
+        warnings.warn(f'{cause}, so "greedy" runs in its place', stacklevel=4)
+        return "greedy"
+    if limits.keep_graph:
+        warnings.warn('the strategy "replan" has no explored graph to keep', stacklevel=4)
+    if heuristic is None and _has_own_heuristic(task):
+        warnings.warn('the strategy "replan" does not use the task\'s own heuristic', stacklevel=4)
     return name
 
 
-def _steer(
-    problem: Problem[Any, Any], heuristic: Heuristic, strategy: object, limits: Limits
-) -> tuple[Any, bool]:
-    """The problem as the strategy is to see it, and whether its heuristic is admissible."""
-    if heuristic is None or strategy in (*_UNINFORMED, "replan"):
-        return problem, True
-    if callable(heuristic):
-        return guided(problem, heuristic), True
-    if not isinstance(problem, FactoredProblem):
-        return guided(problem, lambda state: 0.0), True
-    from planner.factored.relaxation.heuristics import ADMISSIBLE, make_heuristic
+def uses_heuristic(strategy: Strategy | str, heuristic: Heuristic) -> bool:
+    """Whether the strategy searches as this heuristic says."""
+    if strategy == "replan":
+        return heuristic == "ff"  # a form of its own, which learns from dead ends
+    return not isinstance(strategy, str) or STRATEGIES[strategy].informed or heuristic == "blind"
 
-    return guided(problem, make_heuristic(problem, heuristic, limits)), heuristic in ADMISSIBLE
+
+def _searcher(strategy: Strategy | str) -> Strategy:
+    if strategy == "replan":
+        from planner.replan import Replan
+
+        return Replan()
+    return STRATEGIES[strategy] if isinstance(strategy, str) else strategy
+
+
+def _has_own_heuristic(task: FactoredProblem) -> bool:
+    from planner.factored.task import Task
+
+    return overrides(task, Task, "heuristic")
+
+
+def _guide(
+    given: Heuristic, strategy: Strategy | str, criterion: Criterion, task: FactoredProblem | None
+) -> Heuristic:
+    """The heuristic that the strategy is to be handed. None is the problem's own."""
+    if isinstance(strategy, str) and (strategy == "replan" or not STRATEGIES[strategy].informed):
+        return "blind"
+    if given is not None or task is None or _has_own_heuristic(task):
+        return given
+    if strategy in ("astar", "idastar") and criterion is STRONG:
+        return "hmax" if costs_as_ground(task) else "blind"
+    return "ff"
+
+
+def _request(
+    problem: Problem[Any, Any], guide: Heuristic, criterion: Criterion, limits: Limits
+) -> Request:
+    task = as_factored(problem)
+    if guide is None or callable(guide):
+        own = Offers(problem).heuristic
+        return Request(problem, criterion, limits, own if guide is None else guide)
+    if guide == "blind" or task is None:
+        return Request(problem, criterion, limits, None)
+    from planner.factored.relaxation.heuristics import make_heuristic
+
+    return Request(problem, criterion, limits, make_heuristic(task, guide, limits))
+
+
+def _is_admissible(guide: Heuristic, task: FactoredProblem | None) -> bool:
+    if task is None or not isinstance(guide, str):
+        return True  # a function is trusted to be
+    from planner.factored.relaxation.heuristics import is_admissible
+
+    return is_admissible(task, guide)
 
 
 def _one_of(option: str, value: object, names: tuple[str, ...]) -> str:
@@ -190,7 +232,7 @@ def _one_of(option: str, value: object, names: tuple[str, ...]) -> str:
 
 def _explain(
     problem: Problem[Any, Any],
-    guarantee: Guarantee,
+    criterion: Criterion,
     heuristic: Heuristic,
     seconds: float,
     max_states: float,
@@ -199,9 +241,10 @@ def _explain(
 ) -> str:
     from planner.diagnosis.explanation import Explanation
 
-    if isinstance(problem, FactoredProblem) and not callable(heuristic):
+    task = as_factored(problem)
+    if task is not None and not callable(heuristic):
         heuristic = None  # the defaults find plans and dead ends soonest
-    name = "ff" if heuristic is None and isinstance(problem, FactoredProblem) else heuristic
+    steer = partial(_request, problem, _guide(heuristic, "greedy", criterion, task))
     retry = partial(solve_within, problem, guarantee=Guarantee.STRONG_CYCLIC, heuristic=heuristic)
     if time_limit is not None:
         seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too
@@ -210,6 +253,4 @@ def _explain(
         max_states=None if max_states == inf else int(max_states),
         memory_limit=memory_limit,
     )
-    return Explanation(
-        problem, guarantee, lambda: _steer(problem, name, "greedy", limits)[0], retry, limits
-    ).text()
+    return Explanation(problem, criterion, steer, retry, limits).text()

@@ -165,7 +165,7 @@ def test_a_graph_too_large_to_free_at_once_is_freed_later(monkeypatch):
         def __del__(self):
             freed.append(threading.current_thread().name)
 
-    monkeypatch.setattr(harness, "_RELEASE_SECONDS", 0)
+    monkeypatch.setattr("planner.support.process.RELEASE_SECONDS", 0)
     monkeypatch.setattr(harness, "_RELEASE_BATCH", 10)
     problem = altered(results=lambda self, state, action: [State(2 * state), State(2 * state + 1)])
     solve(problem, strategy="bfs", max_states=100)

@@ -9,9 +9,9 @@ from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.cli.solve import EXIT_CODES, report
-from planner.factored.problem import FactoredProblem
+from planner.factored.problem import as_factored
 from planner.search.result import Result
-from planner.solving import STRATEGY_NAMES, solve_within
+from planner.solving import STRATEGY_NAMES, solve_within, uses_heuristic
 from planner.support.errors import UsageError
 from planner.support.process import interrupting
 from planner.support.wording import number_text
@@ -59,12 +59,14 @@ def compare(
             problem = load_problem(words, strict=strict, limits=limits)
         if given_limits["time_limit"] is None:
             given_limits["time_limit"] = DEFAULT_SECONDS
-        factored = isinstance(problem, FactoredProblem)
+        factored = as_factored(problem) is not None
         for name in names or [name for name in STRATEGY_NAMES if factored or name != "replan"]:
             progress.title = name
             limits = options.start_limits(given_limits, progress)
+            # In a whole table, the heuristic is meant for the strategies that take one.
+            guide = heuristic if names or uses_heuristic(name, heuristic) else None
             results[name] = solve_within(
-                problem, limits, strategy=name, guarantee=guarantee, heuristic=heuristic
+                problem, limits, strategy=name, guarantee=guarantee, heuristic=guide
             )
     if as_json:
         options.print_json([{"strategy": name} | report(r) for name, r in results.items()])

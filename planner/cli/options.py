@@ -7,6 +7,7 @@ import click
 
 from planner.support.errors import UsageError
 from planner.support.limits import Limits, Stats
+from planner.support.wording import brief
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -49,7 +50,7 @@ def start_limits(
     """The limits that `limit_options` read. Their clock starts now."""
     for name, value in given.items():
         if value is not None and not value >= 0:
-            raise UsageError(f"--{name.replace('_', '-')} must be zero or more, not {value:g}")
+            raise UsageError(f"--{name.replace('_', '-')} must be zero or more, not {brief(value)}")
     return Limits(**given, progress=progress, keep_graph=keep_graph, whole_process=True)
 
 

@@ -1,23 +1,19 @@
 """`planner run`: simulate a plan."""
 
 import sys
-from typing import Any
 
 import click
 
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.loading import load_problem
-from planner.factored.problem import FactoredProblem
+from planner.model.contract import step_cost
 from planner.model.keys import ordered
-from planner.model.problem import Problem
 from planner.plans.executor import Executor
-from planner.plans.loading import WrongTask
 from planner.plans.policies.steps import GOAL, Branch, Step
-from planner.plans.views.outline import change_text, conditions
-from planner.plans.wording import action_text, state_text
+from planner.plans.wording import Wording, wording_for
 from planner.plans.worlds import World, WorstWorld, random_world
-from planner.support.errors import StateNotCovered, UsageError
+from planner.support.errors import StateNotCovered, UsageError, WrongTask
 from planner.support.wording import counted, number_text, printable
 
 STEPS_ALLOWED = 100_000
@@ -50,13 +46,14 @@ def run(
         executor = Executor(path, problem)
     except WrongTask as error:
         raise UsageError(str(error)) from error
+    wording = wording_for(problem)
     world: World = random_world(seed)
     if outcomes != "random":
-        world = WorstWorld(executor.plan) if outcomes == "worst" else lambda s: _ask(problem, s)
+        world = WorstWorld(executor.plan) if outcomes == "worst" else lambda s: _ask(wording, s)
     if max_steps is None:
         max_steps = STEPS_ALLOWED + len(executor.plan)
     state, count, total = problem.initial, 0, 0.0
-    _show(f"start: {state_text(problem, state)}")
+    _show(f"start: {wording.state(state)}")
     while not problem.is_goal(state):
         if count == max_steps:
             fail(f"stopped: no goal after {counted(count, 'step')} (--max-steps)", LIMIT)
@@ -65,12 +62,12 @@ def run(
         except StateNotCovered as error:
             fail(f"the run fails: {error}", NO_PLAN)
         count += 1
-        _show(f"{count}. {action_text(problem, state, action)}")
+        _show(f"{count}. {wording.action(state, action)}")
         possible = dict.fromkeys(ordered(problem.results(state, action), problem))
-        branches = tuple(Branch(o, problem.cost(state, action, o), GOAL) for o in possible)
+        branches = tuple(Branch(o, step_cost(problem, state, action, o), GOAL) for o in possible)
         step = Step(state, action, branches)
         taken = world(step) if len(branches) > 1 else branches[0]
-        _show(f"   -> {_effect(problem, step, taken.outcome)}")
+        _show(f"   -> {wording.change(state, taken.outcome)}")
         state, total = taken.outcome, total + float(taken.cost)
     _show(f"goal reached after {counted(count, 'step')}, at cost {number_text(total)}")
 
@@ -79,14 +76,8 @@ def _show(line: str) -> None:
     click.echo(printable(line))
 
 
-def _effect(problem: Problem[Any, Any], step: Step, outcome: Any) -> str:
-    if isinstance(problem, FactoredProblem):
-        return change_text(problem, step.state, outcome)
-    return state_text(problem, outcome)
-
-
-def _ask(problem: Problem[Any, Any], step: Step) -> Branch:
-    texts = conditions(problem, step)
+def _ask(wording: Wording, step: Step) -> Branch:
+    texts = wording.conditions(step.state, step.action, step.outcomes)
     choices = dict(zip(texts, step.branches, strict=True))
     for number, (text, branch) in enumerate(zip(texts, step.branches, strict=True), 1):
         say(f"   [{number}] {printable(text)}")

@@ -134,7 +134,7 @@ def _save(result: Result[Any, Any], outputs: tuple[str, ...], graph: str | None)
     slow_last = sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES)
     jobs = [] if result.plan is None else [(result.plan, path) for path in slow_last]
     if graph is not None and result.graph is None:
-        say(f"warning: this search has no explored graph, so {graph} was not written")
+        say(f"warning: there is no explored graph, so {graph} was not written")
     elif graph is not None:
         jobs.append((result.graph, graph))
     saved = True

@@ -11,7 +11,7 @@ from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.plans.checking.verification import verify_within
 from planner.plans.loading import load_plan
-from planner.plans.wording import action_text, state_text
+from planner.plans.wording import Wording
 from planner.support.errors import InvalidPlan, LimitReached
 from planner.support.process import interrupting
 from planner.support.wording import json_number, printable
@@ -39,10 +39,11 @@ def verify(
         if not as_json:
             click.echo("\n".join(map(printable, f"invalid plan: {error}".split("\n"))))
             sys.exit(NO_PLAN)
+        wording = Wording(problem)
         run = [
             {
-                "state": state_text(problem, state),
-                "action": None if action is None else action_text(problem, state, action),
+                "state": wording.state(state),
+                "action": None if action is None else wording.action(state, action),
             }
             for state, action in error.run
         ]

@@ -4,57 +4,58 @@ The account is derived afresh from the problem, so it does not matter which stra
 verdict. All further search is bounded, and what it leaves open is said to be open.
 """
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from planner.diagnosis.defeats import Defeat, Defeats, Ending, Move
-from planner.factored.ground import literal_in
-from planner.factored.problem import FactoredProblem
-from planner.model.problem import Guarantee, Problem
-from planner.plans.wording import action_text, brief_state, literal_text
-from planner.search import frontier, labelling
+from planner.diagnosis.facts import MOST_FACTS, Facts
+from planner.factored.problem import as_factored
+from planner.model.criteria import STRONG_CYCLIC, Criterion
+from planner.model.problem import Problem
+from planner.plans.wording import Wording, brief_state
+from planner.search import labelling
 from planner.search.graph import Graph
+from planner.search.request import Request
 from planner.search.result import Result, Status
-from planner.search.routing import Routing
+from planner.search.strategies import greedy_search
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 from planner.support.process import interrupting
 from planner.support.wording import counted, printable
 
 MOST_ACTIONS = 12
-MOST_FACTS = 6
 MOST_MOVES = 6
 MOST_STATES = 200_000
 
 
 class Explanation:
-    """`steer()` gives the problem with its heuristic, and `retry` solves it with retries."""
+    """`steer(criterion, limits)` is the request to search with, and `retry` solves with retries."""
 
     def __init__(
         self,
         problem: Problem[Any, Any],
-        guarantee: Guarantee,
-        steer: Callable[[], Problem[Any, Any]],
+        criterion: Criterion,
+        steer: Callable[[Criterion, Limits], Request],
         retry: Callable[[Limits], Result[Any, Any]],
         limits: Limits,
     ) -> None:
-        self._problem, self._guarantee, self._limits = problem, guarantee, limits
-        self._steer, self._retry = steer, retry
-        self._facts = _Facts(problem, limits) if isinstance(problem, FactoredProblem) else None
+        self._problem, self._criterion, self._limits = problem, criterion, limits
+        self._steer, self._retry, self._words = steer, retry, Wording(problem)
+        task = as_factored(problem)
+        self._facts = None if task is None else Facts(task, limits)
 
     def text(self) -> str:
-        lines = [f"No {self._guarantee} plan exists."]
+        lines = [f"No {self._criterion.guarantee} plan exists."]
         try:
             missing = self._facts.unreachable(self._problem.initial) if self._facts else []
             if missing:
                 lines.append("Nothing achieves these goal facts, so no guarantee has a plan:")
                 lines += [f"  {fact}" for fact in missing]
             else:
-                cyclic = self._guarantee is Guarantee.STRONG_CYCLIC or self._weaken(lines)
-                self._account(lines, cyclic)
+                hopeless = self._criterion.retries or self._weaken(lines)
+                self._account(lines, STRONG_CYCLIC if hopeless else self._criterion)
         except LimitReached as reached:
             lines.append(f"The explanation stops here: {reached}.")
         return "\n".join(map(printable, lines))
@@ -84,40 +85,37 @@ class Explanation:
             lines.append("Whether retries would help was not settled within the limits.")
         return result.status is Status.UNSOLVABLE
 
-    def _account(self, lines: list[str], cyclic: bool) -> None:
+    def _account(self, lines: list[str], criterion: Criterion) -> None:
         limits = self._share(0.6, MOST_STATES)
-        graph = Graph(self._steer(), limits, cyclic=cyclic, unit_costs=True, informed=True)
+        graph, search, _ = greedy_search(self._steer(criterion, limits))
         with suppress(LimitReached), interrupting(limits):
             graph.start(trusting=False)
-            if cyclic:
-                Routing(graph).run()
-            else:
-                frontier.FrontierLoop(frontier.Greediest(graph, informed=True)).run()
+            search()
             labelling.refute(graph)
-        if not graph.states or graph.last.data[0] < 0:
+        if not graph.states or not graph.is_expanded(graph.root):
             raise LimitReached("states" if limits.generated > limits.max_states else "time")
         defeats = Defeats(graph, self._limits.check)
-        first = defeats.connectors(0)
+        first = graph.actions(graph.root)
         lines.append(f"The initial state: {self._state(self._problem.initial)}")
         if not first:
             lines.append("It is a dead end: it is not a goal, and no action applies.")
             return
         lines.append("How the world defeats each action there:")
-        for connector in first[:MOST_ACTIONS]:
-            lines += self._story(graph, defeats, defeats.of(connector))
+        for number in first[:MOST_ACTIONS]:
+            lines += self._story(graph, defeats.of(number))
         if rest := first[MOST_ACTIONS:]:
-            names = ", ".join([self._action(graph, connector) for connector in rest[:20]])
+            names = ", ".join([self._action(graph, number) for number in rest[:20]])
             more = ", ..." if len(rest) > 20 else ""
             lines.append(f"  and {counted(len(rest), 'more action')}: {names}{more}")
 
-    def _story(self, graph: Graph, defeats: Defeats, defeat: Defeat) -> list[str]:
+    def _story(self, graph: Graph, defeat: Defeat) -> list[str]:
         moves = defeat.moves
         if len(moves) > MOST_MOVES:
-            told = [self._move(graph, defeats, move) for move in (*moves[:2], *moves[-2:])]
+            told = [self._move(graph, move) for move in (*moves[:2], *moves[-2:])]
             told.insert(2, f"come {len(moves) - 4:,} more steps")
         else:
-            told = [self._move(graph, defeats, move) for move in moves]
-        ending = self._ending(graph, defeats, defeat)
+            told = [self._move(graph, move) for move in moves]
+        ending = self._ending(graph, defeat)
         if len(moves) == 1:
             return [f"  {told[0]}: {ending}."]
         return [
@@ -131,12 +129,12 @@ class Explanation:
             return "no fact holds"
         return brief_state(self._problem, state, 240)
 
-    def _action(self, graph: Graph, connector: int) -> str:
-        state = graph.states[graph.source.data[connector]]
-        return action_text(self._problem, state, graph.actions[connector])
+    def _action(self, graph: Graph, number: int) -> str:
+        state = graph.states[graph.source[number]]
+        return self._words.action(state, graph.problem_actions[number])
 
-    def _move(self, graph: Graph, defeats: Defeats, move: Move) -> str:
-        action, outcomes = self._action(graph, move.connector), defeats.outcomes(move.connector)
+    def _move(self, graph: Graph, move: Move) -> str:
+        action, outcomes = self._action(graph, move.action), graph.outcomes(move.action)
         if self._facts is None:
             state = self._state(graph.states[move.outcome])
             state = state if " " in state else f"state {state}"
@@ -146,9 +144,9 @@ class Explanation:
         rivals = [graph.states[node] for node in outcomes]
         return f"{action} may end with {self._facts.telling(graph.states[move.outcome], rivals)}"
 
-    def _ending(self, graph: Graph, defeats: Defeats, defeat: Defeat) -> str:
-        connector, node = defeat.moves[-1]
-        if node == graph.source.data[connector]:
+    def _ending(self, graph: Graph, defeat: Defeat) -> str:
+        number, node = defeat.moves[-1]
+        if node == graph.source[number]:
             return "nothing has changed, and this can repeat for ever"
         if defeat.ending is Ending.LOOP:
             return "the run is back in an earlier state, and this can repeat for ever"
@@ -164,60 +162,6 @@ class Explanation:
             return f"from which nothing achieves {' or '.join(missing[:MOST_FACTS])}"
         if not list(islice(self._problem.actions(state), 1)):
             return "where no action applies"
-        if graph.last.data[node] < 0:
+        if not graph.is_expanded(node):
             return "as the heuristic is infinite there"
         return "from which every run gets stuck or goes round in circles"
-
-
-class _Facts:
-    """What can be said of a factored task beyond what can be said of any problem."""
-
-    def __init__(self, task: FactoredProblem, limits: Limits) -> None:
-        self._task, self._ground, self._limits = task, task.ground, limits
-        self._exploration: Any = None
-
-    def telling(self, outcome: bytes, outcomes: list[bytes]) -> str:
-        """The literals of one outcome on which the outcomes differ, the true facts first."""
-        sets = [set(self._task.true_facts(state)) for state in outcomes]
-        varying = set.union(*sets) - set.intersection(*sets)
-        literals = [
-            literal_in(outcome, fact) for fact in varying if fact < self._ground.basic_count
-        ]
-        literals.sort(key=lambda literal: (literal & 1, literal))
-        return " and ".join(map(self._text, literals[:MOST_FACTS]))
-
-    def unreachable(self, state: bytes) -> list[str]:
-        """The goal facts that cannot be reached even if nothing is ever deleted."""
-        from planner.factored.relaxation.exploration import Exploration
-        from planner.factored.relaxation.graph import RelaxedGraph
-
-        ground = self._ground
-        if self._exploration is None:
-            relevant = bytearray(b"\1" * 2 * len(ground.facts))
-            useful = bytearray(b"\1" * len(ground.actions))
-            graph = RelaxedGraph(ground, relevant, useful, self._limits)
-            self._exploration = Exploration(graph, [1] * len(ground.actions), False)
-        if self._exploration.explore(state, ground.goal) < math.inf:
-            return []
-        return [
-            self._text(literal)
-            for literal in ground.goal
-            if self._exploration.explore(state, (literal,)) == math.inf
-        ]
-
-    def _text(self, literal: int, depth: int = 4) -> str:
-        """A literal, with an auxiliary fact spelled out as the disjunction that it stands for."""
-        ground, fact = self._ground, literal >> 1
-        bodies = []
-        if fact >= ground.named_count and depth:
-            bodies = [
-                each.body for stratum in ground.strata for each in stratum if each.head == fact
-            ]
-        if not bodies:
-            return literal_text(ground.facts, literal)
-        options = []
-        for body in bodies[:MOST_FACTS]:
-            parts = [self._text(part, depth - 1) for part in body]
-            options.append(parts[0] if len(parts) == 1 else f"(and {' '.join(parts)})")
-        text = f"(or {' '.join(options)}{' ...' * (len(bodies) > MOST_FACTS)})"
-        return f"(not {text})" if literal & 1 else text

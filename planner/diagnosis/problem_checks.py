@@ -5,9 +5,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from planner.model import contract
+from planner.model.criteria import STRONG_CYCLIC
 from planner.model.problem import Problem
 from planner.search.graph import ENDLESS_REPEATS, Graph
-from planner.search.labelling import StrongValues, prove_cyclic
+from planner.search.labelling import prove_cyclic
+from planner.search.request import Request
+from planner.search.worst_case import StrongValues
 from planner.support.errors import LimitReached, ModelError
 from planner.support.limits import Limits
 from planner.support.wording import brief
@@ -33,7 +36,7 @@ def check_problem(problem: Problem[Any, Any], *, max_states: int = 10_000) -> Ch
     contract.require_problem(problem)
     most = int(min(Limits(max_states=max_states).max_states, 2**31))
     # The limit is only for an expansion that never ends.
-    graph = Graph(problem, Limits(max_states=most + ENDLESS_REPEATS), cyclic=True)
+    graph = Graph(Request(problem, STRONG_CYCLIC, Limits(max_states=most + ENDLESS_REPEATS), None))
     graph.start()
     node = 0
     while node < min(len(graph.states), most) and len(graph.states) <= most + ENDLESS_REPEATS // 2:
@@ -53,20 +56,20 @@ def _expand_twice(graph: Graph, node: int) -> None:
             f"actions() or results() seems to yield without end in state {brief(state)}; "
             "a state needs finitely many actions, and an action finitely many outcomes"
         ) from None
-    connectors = range(graph.first.data[node], graph.last.data[node])
+    numbers = graph.actions(node)
     if graph.numbers.get(state) != node:
         raise ModelError(
             f"the state {brief(state)} was changed in place; make results() build new states"
         )
-    if _count(problem.actions(state), len(connectors) + 1) != len(connectors):
+    if _count(problem.actions(state), len(numbers) + 1) != len(numbers):
         raise ModelError(
             f"actions() gave a different answer when asked again in state {brief(state)}; "
             "make it depend on the state alone, and return a list, not a stored iterator"
         )
-    for connector in connectors:
-        action = graph.actions[connector]
+    for number in numbers:
+        action = graph.problem_actions[number]
         again = {graph.numbers.get(outcome) for outcome in problem.results(state, action)}
-        if again != _outcomes(graph, connector):
+        if again != set(graph.outcomes(number)):
             raise ModelError(
                 f"results() gave different states when asked again for action {brief(action)} "
                 f"in state {brief(state)}; list every outcome instead of sampling one, and give "
@@ -78,10 +81,6 @@ def _count(values: Any, most: int) -> int:
     return len(list(islice(values, most)))
 
 
-def _outcomes(graph: Graph, connector: int) -> set[int]:
-    return set(graph.target.data[graph.edges.data[connector] : graph.edges.data[connector + 1]])
-
-
 def _check_heuristic(graph: Graph, count: int) -> None:
     """Any plan within the graph bounds the true cost from above."""
     prove_cyclic(graph)
@@ -89,7 +88,7 @@ def _check_heuristic(graph: Graph, count: int) -> None:
     values.update()
     for node, state in enumerate(graph.states[:count]):
         estimate = contract.checked_estimate(graph.problem.heuristic(state), state)
-        cost = values.value.data[node]
+        cost = values.value[node]
         if graph.is_goal(node):
             if estimate > _ROUNDING:
                 raise ModelError(
@@ -97,14 +96,16 @@ def _check_heuristic(graph: Graph, count: int) -> None:
                     f"{brief(state)}; return 0 at a goal"
                 )
         elif estimate > cost * (1 + _ROUNDING):
+            first = graph.problem_actions[values.choice[node]]
             raise ModelError(
                 f"the heuristic overestimates: it gives {estimate:.12g} in state {brief(state)}, "
-                f"where a plan that starts with {brief(graph.actions[values.choice.data[node]])} "
+                f"where a plan that starts with {brief(first)} "
                 f"costs {cost:.12g} at worst; return at most {cost:.12g} there"
             )
-        elif estimate == math.inf and graph.solved.data[node]:
+        elif estimate == math.inf and graph.solved[node]:
+            first = graph.problem_actions[graph.choice[node]]
             raise ModelError(
                 f"the heuristic overestimates: it gives inf in state {brief(state)}, where a "
-                f"strong-cyclic plan starts with {brief(graph.actions[graph.choice.data[node]])}; "
+                f"strong-cyclic plan starts with {brief(first)}; "
                 "return a finite number unless there is no plan under either guarantee"
             )

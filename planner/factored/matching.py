@@ -1,35 +1,45 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
-"""Finding a stored partial state that a state satisfies."""
+"""Finding the first of many conditions that a state satisfies.
+
+`ConditionIndex` is for a list that changes all the time, as in `replan`. `RuleIndex` takes longer
+to build, and is for the fixed list of a plan.
+"""
 
 from array import array
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
-RETIRED = -1
+from planner.support.vectors import Columns, IntColumn
+
+ALWAYS, RETIRED = -1, -2
+BLOCK = 64  # rules that are tested at once, as the bits of a word
+_BITS = [1 << place for place in list(range(BLOCK + 1))]  # from a list: C would overflow a range
 
 
 class ConditionIndex:
     """Numbered conjunctions of literals.
 
-    Each remembers the literal that last failed it. States come in runs of near neighbours, so
-    that one literal usually rejects the condition again.
+    Each watches the literal that last failed it. States come in runs of near neighbours, so that
+    one literal usually rejects the condition again.
     """
+
+    literals: IntColumn
+    start: IntColumn
+    watched: IntColumn
 
     def __init__(self) -> None:
         self.size = 0
-        self.literals = array("i", [0]) * 64
-        self.start = array("i", [0]) * 64
-        self.watched = array("i", [0]) * 64
+        self._by_literal = Columns(self, literals=0)
+        self._by_condition = Columns(self, start=0, watched=ALWAYS)
 
     def add(self, condition: Iterable[int]) -> int:
         number, end = self.size, self.start[self.size]
-        if number + 2 > len(self.start):
-            self.start, self.watched = _doubled(self.start), _doubled(self.watched)
-        self.watched[number] = 0
+        self._by_condition.fit(self, number + 2)
+        self.watched[number] = ALWAYS
         for literal in condition:
-            if end == len(self.literals):
-                self.literals = _doubled(self.literals)
-            self.literals[end] = literal
-            self.watched[number] = literal + 1  # 0 is for the condition that always holds
+            self._by_literal.fit(self, end + 1)
+            self.literals[end] = self.watched[number] = literal
             end += 1
         self.start[number + 1] = end
         self.size += 1
@@ -46,11 +56,11 @@ class ConditionIndex:
         bits = state
         for number in range(self.size):
             watched = self.watched[number]
-            if watched == RETIRED or (watched and not _holds(bits, watched - 1)):
+            if watched == RETIRED or (watched != ALWAYS and not _holds(bits, watched)):
                 continue
             for place in range(self.start[number], self.start[number + 1]):
                 if not _holds(bits, self.literals[place]):
-                    self.watched[number] = self.literals[place] + 1
+                    self.watched[number] = self.literals[place]
                     break
             else:
                 return number
@@ -69,6 +79,89 @@ def any_holds(state: bytes, clause: Iterable[int]) -> bool:
     return False
 
 
-def _doubled(values: "array[int]") -> "array[int]":
-    larger = array("i", bytes(values))
-    return larger + larger
+class RuleIndex:
+    """Each rule is filed under the rarest fact that it needs, so most are never looked at.
+
+    Shelf `f` holds the rules filed under the fact `f`, and the last shelf those that need no fact
+    to be true. A shelf is a run of blocks, and a block is a run of tests. Test `t` reads the fact
+    `_facts[t]`, and keeps the block's rules in `_keep[2 * t]` if it is false, or else those in
+    `_keep[2 * t + 1]`.
+    """
+
+    def __init__(self, conditions: Sequence[Sequence[int]]) -> None:
+        uses = Counter(chain.from_iterable(conditions))
+        if min(uses, default=0) < 0:
+            raise ValueError("a literal is never negative")
+        self._count = len(conditions)
+        self._width = max(uses, default=-1) // 16 + 1
+        rarity = {x: count + (x & 1) * len(conditions) for x, count in uses.items()}
+        shelves: list[list[int]] = [[] for _ in range(8 * self._width + 1)]
+        for number, condition in enumerate(conditions):
+            rarest = min(condition, key=rarity.__getitem__, default=1)
+            shelves[8 * self._width if rarest & 1 else rarest >> 1].append(number)
+        # Each list starts with one entry, since a view of an empty array cannot be made.
+        first_block, first_test, first_rule = [0], [1], [1]
+        facts, keep, rules = [0], [0, 0], [0]
+        for shelf in shelves:
+            for start in range(0, len(shelf), BLOCK):
+                block = shelf[start : start + BLOCK]
+                for _, fact, if_false, if_true in _tests([conditions[n] for n in block]):
+                    facts.append(fact)
+                    keep += if_false, if_true
+                rules += block
+                first_test.append(len(facts))
+                first_rule.append(len(rules))
+            first_block.append(len(first_test) - 1)
+        self._first_block, self._first_test = array("i", first_block), array("i", first_test)
+        self._first_rule, self._rules = array("i", first_rule), array("i", rules)
+        self._facts, self._keep = array("i", facts), array("Q", keep)
+
+    def first_match(self, state: bytes) -> int:
+        """The number of the first rule whose literals all hold, or -1."""
+        if len(state) < self._width:
+            return -1
+        bits = state
+        best = self._search(8 * self._width, bits, self._count)
+        for place in range(self._width):
+            byte, fact = bits[place], 8 * place
+            while byte:
+                if byte & 1:
+                    best = self._search(fact, bits, best)
+                byte >>= 1
+                fact += 1
+        return best if best < self._count else -1
+
+    def _search(self, shelf: int, bits: bytes, best: int) -> int:
+        """The first match on the shelf, or `best` if that comes earlier."""
+        for block in range(self._first_block[shelf], self._first_block[shelf + 1]):
+            place = self._first_rule[block]
+            if self._rules[place] >= best:
+                break
+            alive = 0xFFFF_FFFF_FFFF_FFFF
+            for test in range(self._first_test[block], self._first_test[block + 1]):
+                fact = self._facts[test]
+                alive &= self._keep[2 * test + ((bits[fact >> 3] >> (fact & 7)) & 1)]
+                if not alive:
+                    break
+            if alive:
+                while not alive & 1:
+                    alive >>= 1
+                    place += 1
+                return min(best, self._rules[place])
+        return best
+
+
+def _tests(conditions: list[Sequence[int]]) -> list[tuple[int, int, int, int]]:
+    """For each fact: a rank, the fact, and the rules that survive if it is false, or true."""
+    needing: dict[int, int] = {}
+    for bit, condition in zip(_BITS, conditions, strict=False):
+        for literal in condition:
+            needing[literal] = needing.get(literal, 0) | bit
+    everyone, tests = _BITS[len(conditions)] - 1, []
+    for fact in {literal >> 1 for literal in needing}:
+        true, false = needing.get(2 * fact, 0), needing.get(2 * fact + 1, 0)
+        # Most facts are false, and what all the rules need is likely to hold.
+        likely_out = 0 if true == everyone else true.bit_count()
+        rank = -likely_out - min(true.bit_count(), false.bit_count())
+        tests.append((rank, fact, everyone ^ true, everyone ^ false))
+    return sorted(tests)

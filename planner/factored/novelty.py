@@ -5,41 +5,61 @@ Following only novel states crosses a plateau of the heuristic in polynomial tim
 search would fill it (Lipovetzky and Geffner, "Best-First Width Search", 2017).
 """
 
-from array import array
+from planner.support.vectors import Ints
 
-SIZE = 1 << 21  # bytes. Entries are hashed: a clash only makes a state wait in another queue.
+PAIR_BYTES = 1 << 21  # pairs are hashed: a clash only makes a state wait in another queue
 
 
 class Novelty:
-    def __init__(self, fact_count: int, width: int) -> None:
+    """`width` is 1 for facts, and 2 for pairs too. Peers are the states with the same estimate."""
+
+    def __init__(self, width: int) -> None:
         self.width = width
-        self.seen = bytearray(SIZE)
-        self.facts = array("i", [0]) * (fact_count + 8)
+        self.facts_seen: dict[float, bytearray] = {}
+        self.pairs_seen = bytearray(PAIR_BYTES if width == 2 else 1)
+        self.facts = Ints()
+
+    def clear(self) -> None:
+        self.facts_seen.clear()
+        self.pairs_seen = bytearray(len(self.pairs_seen))
 
     def admits(self, state: bytes, parent: bytes, estimate: float) -> bool:
-        """Whether a fact that the parent lacked is novel among states with this estimate."""
-        group = int(estimate % 65536)
-        bits, old, count, novel = state, parent, 0, False
+        """Whether a fact that the parent lacked is novel. The parent may be empty."""
         if self.width == 2:
-            for place in range(len(state)):
-                for bit in range(8 if bits[place] else 0):
-                    if bits[place] >> bit & 1:
-                        self.facts[count] = 8 * place + bit
-                        count += 1
+            return self._has_new_pair(state, parent, int(estimate % 65536))
+        seen = self.facts_seen.get(estimate)
+        if seen is None:
+            seen = self.facts_seen[estimate] = bytearray(len(state))
+        novel = False
+        for place in range(min(len(state), len(seen))):
+            fresh = _gained(state, parent, place) & ~seen[place]
+            if fresh:
+                seen[place] |= fresh
+                novel = True
+        return novel
+
+    def _has_new_pair(self, state: bytes, parent: bytes, group: int) -> bool:
+        facts, novel = self.facts, False
+        facts.clear()
         for place in range(len(state)):
-            gained = bits[place] & ~old[place]
-            for bit in range(8 if gained else 0):
-                if gained >> bit & 1:
-                    fact = 8 * place + bit
-                    novel |= self._mark(group, fact, fact)
-                    for other in range(count):
-                        partner = self.facts[other]
-                        novel |= self._mark(group, min(fact, partner), max(fact, partner))
+            for bit in range(8 if state[place] else 0):
+                if state[place] >> bit & 1:
+                    facts.push(8 * place + bit)
+        while facts.has_next():
+            fact = facts.take()
+            if _gained(state, parent, fact >> 3) >> (fact & 7) & 1:
+                for other in range(facts.size):
+                    partner = facts.items[other]
+                    novel |= self._mark(group, min(fact, partner), max(fact, partner))
         return novel
 
     def _mark(self, group: int, first: int, second: int) -> bool:
-        code = (group * 7368787 + first * 15485863 + second) & (8 * SIZE - 1)
-        if self.seen[code >> 3] >> (code & 7) & 1:
+        code = (group * 7368787 + first * 15485863 + second) & (8 * PAIR_BYTES - 1)
+        if self.pairs_seen[code >> 3] >> (code & 7) & 1:
             return False
-        self.seen[code >> 3] |= 1 << (code & 7)
+        self.pairs_seen[code >> 3] |= 1 << (code & 7)
         return True
+
+
+def _gained(state: bytes, parent: bytes, place: int) -> int:
+    return state[place] & ~parent[place] if place < len(parent) else state[place]

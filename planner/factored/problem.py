@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
 
 from planner.factored.ground import GroundAction, GroundTask
 from planner.model.problem import Problem
@@ -13,8 +15,17 @@ class FactoredProblem(Problem[bytes, GroundAction]):
 
     ground: GroundTask
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names the task in plan files, unless it is empty."""
+        return ""
+
     def prepare(self, limits: Limits) -> None:
         """Build now, under these limits, what would otherwise be built on first use."""
+
+    def _overridden(self) -> set[str]:
+        """The methods whose answers may differ from what `ground` says."""
+        return set()
 
     @abstractmethod
     def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:
@@ -27,3 +38,21 @@ class FactoredProblem(Problem[bytes, GroundAction]):
     @abstractmethod
     def state_of(self, atoms: Iterable[str]) -> bytes:
         """The state in which these atoms hold. Static and derived atoms may be left out."""
+
+
+def as_factored(problem: Problem[Any, Any]) -> FactoredProblem | None:
+    return problem if isinstance(problem, FactoredProblem) else None
+
+
+def moves_as_ground(task: FactoredProblem) -> bool:
+    """Whether `ground` tells what applies, what follows and what is a goal. Subclasses may not."""
+    return task._overridden() <= {"cost"}
+
+
+def costs_as_ground(task: FactoredProblem) -> bool:
+    """Whether `ground` tells the costs as well."""
+    return not task._overridden()
+
+
+def ends_as_ground(task: FactoredProblem) -> bool:
+    return "is_goal" not in task._overridden()

@@ -1,16 +1,20 @@
-"""A ground PDDL task as a problem that every strategy can search."""
+"""A ground task as a problem that every strategy can search."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Any
 
 from planner.factored import transitions
 from planner.factored.ground import GroundAction, GroundTask
-from planner.factored.problem import FactoredProblem
+from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
+from planner.model.offers import overrides
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.wording import suggestion
 
 SPELLINGS_PER_ATOM = 4  # how many `state_of` remembers, on average
+LONGEST_SPELLING = 200
+_BEHAVIOUR = ("actions", "results", "successors", "apply", "is_goal", "cost")
 
 
 class Task(FactoredProblem):
@@ -20,7 +24,6 @@ class Task(FactoredProblem):
 
     def __init__(self, ground: GroundTask) -> None:
         self.ground = ground
-        self._transitions = transitions.Transitions(ground)
         self.initial = self._transitions.pack(ground.initial)
         self._last_costs: tuple[bytes, GroundAction | None, dict[bytes, float]] = (b"", None, {})
 
@@ -31,8 +34,13 @@ class Task(FactoredProblem):
             f"{ground.named_count} facts, {len(ground.actions)} actions>"
         )
 
-    def __reduce__(self) -> tuple[type["Task"], tuple[GroundTask]]:
-        return type(self), (self.ground,)
+    def __getstate__(self) -> dict[str, Any]:
+        """All but what is built from `ground`, so that a subclass keeps its own attributes."""
+        built = {name for name, value in vars(Task).items() if isinstance(value, cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in built}
+
+    def _overridden(self) -> set[str]:
+        return {name for name in _BEHAVIOUR if overrides(self, Task, name)}
 
     def prepare(self, limits: Limits) -> None:
         if "_index" not in vars(self):
@@ -42,7 +50,7 @@ class Task(FactoredProblem):
         return self._index.applicable(state)
 
     def results(self, state: bytes, action: GroundAction) -> list[bytes]:
-        return [successor for successor, _ in self._transitions.results(state, action)]
+        return [successor for successor, _ in self._priced_results(state, action)]
 
     def successors(self, state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
         """Each applicable action, in order, with its distinct next states and their costs."""
@@ -58,14 +66,16 @@ class Task(FactoredProblem):
         # Callers ask about each outcome in turn, which must not apply all of them every time.
         last_state, last_action, costs = self._last_costs
         if action is not last_action or state != last_state:
-            costs = dict(self._transitions.results(state, action))
+            costs = dict(self._priced_results(state, action))
             self._last_costs = (state, action, costs)
         if outcome not in costs:
+            if not moves_as_ground(self):
+                return max(costs.values())  # an outcome that a subclass has added
             raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
         return costs[outcome]
 
     def heuristic(self, state: bytes) -> float:
-        """The admissible estimate hmax."""
+        """The admissible estimate hmax; 0 if a subclass has changed what it estimates."""
         return self._hmax(state)
 
     def true_facts(self, state: bytes) -> list[int]:
@@ -102,7 +112,7 @@ class Task(FactoredProblem):
                     + suggestion(atom, numbers)
                 )
         room = SPELLINGS_PER_ATOM * (len(numbers) + len(ground.static))
-        if len(facts) < 2 and len(self._spellings) < room:
+        if len(facts) < 2 and len(self._spellings) < room and len(text) <= LONGEST_SPELLING:
             self._spellings[text] = facts[0] if facts else -1
         return facts
 
@@ -153,6 +163,21 @@ class Task(FactoredProblem):
         return digest.hexdigest()
 
     @cached_property
+    def _transitions(self) -> transitions.Transitions:
+        return transitions.Transitions(self.ground)
+
+    @cached_property
+    def _priced_results(self) -> Callable[[bytes, GroundAction], list[tuple[bytes, float]]]:
+        return self._applied if overrides(self, Task, "apply") else self._transitions.results
+
+    def _applied(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
+        costs: dict[bytes, float] = {}
+        for number, outcome in enumerate(action.outcomes):
+            successor = self.apply(state, action, number)
+            costs[successor] = max(costs.get(successor, 0), transitions.step_cost(state, outcome))
+        return list(costs.items())
+
+    @cached_property
     def _index(self) -> transitions.ActionIndex:
         return transitions.ActionIndex(self.ground, Limits())
 
@@ -160,7 +185,7 @@ class Task(FactoredProblem):
     def _hmax(self) -> Callable[[bytes], float]:
         from planner.factored.relaxation.heuristics import make_heuristic
 
-        return make_heuristic(self, "hmax")
+        return make_heuristic(self, "hmax" if costs_as_ground(self) else "blind")
 
     @cached_property
     def _fact_numbers(self) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import Any
 from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.support.errors import ModelError, UsageError
+from planner.support.numbers import as_float, plain_number
 from planner.support.wording import brief
 
 # Sums along any path that fits in memory then stay finite: an infinite one would mean "no plan".
@@ -38,11 +39,6 @@ def is_hashable(value: object) -> bool:
     return True
 
 
-def overrides(problem: Problem[Any, Any], method: str) -> bool:
-    """Whether the problem has its own version of an optional method."""
-    return getattr(getattr(problem, method), "__func__", None) is not getattr(Problem, method)
-
-
 def checked_actions(problem: Problem[Any, Any], state: object, actions: Any) -> Iterable[Any]:
     """What `actions` returned, in an order that is the same on every run."""
     if isinstance(actions, str | bytes) or not _is_iterable(actions):
@@ -71,10 +67,10 @@ def checked_results(
 
 
 def checked_cost(cost: Any, state: object, action: object, outcome: object) -> float:
-    number = _as_float(cost)
+    number = as_float(cost)
     if not 0 <= number <= LARGEST_COST:
         kind = "negative" if number < 0 else "not a finite number"
-        if LARGEST_COST < number < math.inf:
+        if number > LARGEST_COST and cost != math.inf:
             kind = f"too large to add up (over {LARGEST_COST:g})"
         raise ModelError(
             f"cost() returned {brief(cost)} {_place(state, action)} with outcome "
@@ -83,13 +79,21 @@ def checked_cost(cost: Any, state: object, action: object, outcome: object) -> f
     return number
 
 
+def step_cost(problem: Problem[Any, Any], state: object, action: object, outcome: object) -> float:
+    """The cost of a step, as a number that can be added up."""
+    cost: float = plain_number(problem.cost(state, action, outcome))
+    return cost
+
+
 def checked_estimate(estimate: Any, state: object) -> float:
-    number = _as_float(estimate)
+    number = as_float(estimate)
     if math.isnan(number):
         raise ModelError(
             f"the heuristic returned {brief(estimate)} in state {brief(state)}; "
             "return a number, zero or more, or math.inf for a dead end"
         )
+    if number == math.inf and estimate != math.inf:
+        return LARGEST_COST  # beyond the floats, but no dead end
     return max(number, 0.0)  # a negative estimate is a true lower bound, if a useless one
 
 
@@ -117,15 +121,6 @@ def unrepeatable(state: object) -> ModelError:
 
 def _place(state: object, action: object) -> str:
     return f"for action {brief(action)} in state {brief(state)}"
-
-
-def _as_float(value: Any) -> float:
-    if isinstance(value, str | bytes):
-        return math.nan
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return math.nan
 
 
 def _is_iterable(value: object) -> bool:

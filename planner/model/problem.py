@@ -1,9 +1,9 @@
 """The interface of a planning problem whose actions have several possible outcomes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -60,11 +60,3 @@ class Problem(ABC, Generic[State, Action]):
         Return primitives and tuples, equal exactly when the values are equal.
         """
         return NotImplemented
-
-
-class FastSuccessors(Protocol):
-    """The optional hook of a problem that sets `fast_successors`: one call for an expansion."""
-
-    def successors(self, state: Any) -> Iterable[tuple[Any, Sequence[tuple[Any, float]]]]:
-        """Each action that applies, with its (outcome, cost) pairs, in a reproducible order."""
-        ...

@@ -1,18 +1,16 @@
 """Follows a plan in a real agent loop."""
 
-import copy
 import os
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, cast
 
 import attrs
 
-from planner.factored.problem import FactoredProblem
+from planner.model.offers import variant
 from planner.model.problem import Action, Problem, State
 from planner.plans.loading import bind, load_plan
 from planner.plans.plan import Plan
-from planner.plans.policies.rule_list import RuleList
-from planner.plans.policies.step_table import observed_state
+from planner.plans.policies.policy import Policy
 from planner.support.errors import GoalReached, StateNotCovered, UsageError
 from planner.support.files import FilePath
 
@@ -39,13 +37,12 @@ class Executor(Generic[State, Action]):
         self.plan: Plan[State, Action] = plan if problem is None else bind(plan, problem)
         if replan is not None and not callable(replan):
             raise UsageError("replan is the function that finds new plans: pass replan=solve")
-        if replan is not None and hasattr(self.plan.policy, "document"):
+        if replan is not None and self.plan.policy.document is not None:
             raise UsageError("replanning needs the problem: Executor(plan, problem, replan=solve)")
         self.replans = 0
         self._replan = replan
         self._earlier: list[Plan[State, Action]] = []
-        if isinstance(self.plan.policy, RuleList):
-            self.plan.policy.index.first_match(b"")  # built now, so that no step waits for it
+        self.plan.policy.rank(b"")  # builds any index now, so that no step waits for it
 
     def step(self, state: State | Iterable[str]) -> Action | None:
         """The next action, or None at a goal. For a PDDL task, give the set of the true facts.
@@ -59,7 +56,7 @@ class Executor(Generic[State, Action]):
         except StateNotCovered as error:
             if self._replan is None:
                 raise
-            return self._recover(self._replan, observed_state(self.plan.problem, state), error)
+            return self._recover(self._replan, self.plan.policy.observed(state), error)
         return action
 
     def _recover(self, replan: Callable[..., Any], state: Any, error: StateNotCovered) -> Action:
@@ -70,7 +67,7 @@ class Executor(Generic[State, Action]):
                 return plan.action(state)
             except StateNotCovered:
                 continue
-        result = replan(_starting_at(self.plan.problem, state), guarantee=self.plan.guarantee)
+        result = replan(_starting_at(self.plan.policy, state), guarantee=self.plan.guarantee)
         if result.plan is None:
             raise StateNotCovered(f"{error}, and replanning ended as {result.status}") from error
         self._earlier.append(self.plan)
@@ -79,14 +76,9 @@ class Executor(Generic[State, Action]):
         return self.plan.action(state)
 
 
-def _starting_at(problem: Problem[Any, Any], state: Any) -> Problem[Any, Any]:
-    moved = copy.copy(problem)
-    if isinstance(moved, FactoredProblem):
-        basic = [fact for fact in moved.true_facts(state) if fact < moved.ground.basic_count]
-        moved.ground = attrs.evolve(moved.ground, initial=tuple(basic))
-    try:
-        object.__setattr__(moved, "initial", state)  # the class may be frozen
-    except AttributeError:  # a read-only property, or slots
-        kind = type(type(moved).__name__, (type(moved),), {"initial": state, "__slots__": ()})
-        object.__setattr__(moved, "__class__", kind)
-    return moved
+def _starting_at(policy: Policy, state: Any) -> Problem[Any, Any]:
+    if policy.task is None:
+        return variant(policy.problem, initial=state)
+    ground = policy.task.ground
+    basic = tuple([fact for fact in policy.task.true_facts(state) if fact < ground.basic_count])
+    return variant(policy.task, initial=state, ground=attrs.evolve(ground, initial=basic))

@@ -4,21 +4,17 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from planner import __version__
-from planner.factored.problem import FactoredProblem
 from planner.model.contract import require_problem
 from planner.model.problem import Guarantee, Problem
 from planner.plans.plan import Plan
-from planner.plans.storage.reading import read_document
+from planner.plans.policies.policy import Document
+from planner.plans.storage.reading import check_kind, read_document
 from planner.plans.storage.stored_rules import StoredRules, bound_policy
 from planner.plans.storage.stored_states import StoredStates
-from planner.plans.storage.writing import Document, to_document
-from planner.support.errors import InvalidPlan
+from planner.plans.storage.writing import to_document
+from planner.support.errors import InvalidPlan, WrongTask
 from planner.support.files import FilePath
-
-
-class WrongTask(InvalidPlan):
-    """A plan was made for a different task."""
+from planner.support.version import __version__
 
 
 def load_plan(path: FilePath, problem: Problem[Any, Any] | None = None) -> Plan[Any, Any]:
@@ -36,34 +32,30 @@ def load_plan(path: FilePath, problem: Problem[Any, Any] | None = None) -> Plan[
 
 def bind(plan: Plan[Any, Any], problem: Problem[Any, Any]) -> Plan[Any, Any]:
     """The plan in terms of this problem, which must be the one that it was made for."""
-    return plan if plan.problem is problem else _bound(to_document(plan), problem, "the plan")
-
-
-def check_kind(document: Document, problem: Problem[Any, Any], name: str) -> None:
-    if ("rules" in document) != isinstance(problem, FactoredProblem):
-        kind = "a PDDL task" if "rules" in document else "a Python problem"
-        raise WrongTask(f"{name} was made for a different task: it is for {kind}")
+    if plan.problem is problem:
+        return plan
+    return _bound(to_document(plan.guarantee, plan.policy), problem, "the plan")
 
 
 def _bound(document: Document, problem: Problem[Any, Any], name: str) -> Plan[Any, Any]:
     require_problem(problem)
-    check_kind(document, problem, name)
+    task = check_kind(document, problem, name)
     guarantee = Guarantee(document["guarantee"])
-    if not isinstance(problem, FactoredProblem):
+    if task is None:
         table = StoredStates(document).bound_to(problem)
         if isinstance(table, str):
             raise WrongTask(f"{name} was made for a different task: {table}")
         return Plan(guarantee, table)
-    made_for, ours = document.get("task"), getattr(problem, "fingerprint", None)
+    made_for, ours = document.get("task"), task.fingerprint
     if not ours or not isinstance(made_for, dict) or made_for.get("fingerprint", ours) == ours:
-        return Plan(guarantee, bound_policy(document, problem))
+        return Plan(guarantee, bound_policy(document, task))
     theirs = made_for.get("problem"), made_for.get("domain")
-    same_names = theirs == (problem.ground.problem_name, problem.ground.domain_name)
+    same_names = theirs == (task.ground.problem_name, task.ground.domain_name)
     if same_names and made_for.get("release", __version__) != __version__:
         # Another release may ground the same files differently, so only a proof can decide.
         from planner.plans.checking.verification import verify
 
-        plan: Plan[Any, Any] = Plan(guarantee, bound_policy(document, problem))
+        plan: Plan[Any, Any] = Plan(guarantee, bound_policy(document, task))
         with suppress(InvalidPlan):
             verify(problem, plan)
             return plan

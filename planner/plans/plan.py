@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn
 from planner.factored.ground import GroundAction
 from planner.factored.problem import FactoredProblem
 from planner.model.problem import Action, Guarantee, Problem, State
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import Rule, Step, unfold
 from planner.plans.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     import networkx
     import pydot
 
-    from planner.plans.policies.rule_list import RuleList
-
 SUFFIXES = (".txt", ".json", ".html", ".py", *PICTURE_SUFFIXES)
 
 
@@ -28,9 +27,9 @@ class Plan(Drawable, Generic[State, Action]):
 
     __slots__ = ("guarantee", "policy")
     guarantee: Guarantee
-    policy: "StepTable | RuleList"
+    policy: Policy
 
-    def __init__(self, guarantee: Guarantee, policy: "StepTable | RuleList") -> None:
+    def __init__(self, guarantee: Guarantee, policy: Policy) -> None:
         object.__setattr__(self, "guarantee", Guarantee(guarantee))
         object.__setattr__(self, "policy", policy)
 
@@ -71,12 +70,12 @@ class Plan(Drawable, Generic[State, Action]):
     @property
     def steps(self) -> tuple[Step, ...]:
         """The decision points of an explicit plan, the first one first. A compact one has none."""
-        return self.policy.steps if isinstance(self.policy, StepTable) else ()
+        return () if self.policy.compact else self.policy.steps or ()
 
     @property
     def rules(self) -> tuple[Rule, ...] | None:
         """The rules of a compact plan, in order."""
-        return None if isinstance(self.policy, StepTable) else self.policy.rules
+        return self.policy.rules if self.policy.compact else None
 
     @property
     def worst_cost(self) -> float:
@@ -128,8 +127,8 @@ class Plan(Drawable, Generic[State, Action]):
         """The steps that text and pictures show, or None where they show the rules."""
         from planner.plans.views.outline import merged
 
-        problem, steps = self.policy.problem, self.policy.steps
-        return merged(problem, steps) if steps and isinstance(problem, FactoredProblem) else steps
+        task, steps = self.policy.task, self.policy.steps
+        return merged(task, steps) if steps and task is not None else steps
 
     def __str__(self) -> str:
         from planner.plans.views.text import as_text, plan_lines
@@ -137,38 +136,33 @@ class Plan(Drawable, Generic[State, Action]):
         return as_text(plan_lines(self.policy, self._shown_steps()))
 
     def to_pydot(self) -> "pydot.Dot":
-        from planner.plans.views.pictures import draw_rules, draw_steps
+        from planner.plans.views.pictures import draw
 
-        steps, policy = self._shown_steps(), self.policy
-        if steps is None and not isinstance(policy, StepTable):
-            return draw_rules(policy.problem.ground, policy.rules, policy.start)
-        return draw_steps(policy.problem, steps or ())
+        return draw(self.policy, self._shown_steps())
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
         """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
-        from planner.plans.views.pictures import rule_network, step_network
+        from planner.plans.views.pictures import network
 
-        steps, policy = self.policy.steps, self.policy
-        if steps is None and not isinstance(policy, StepTable):
-            return rule_network(policy.problem.ground, policy.rules)
-        return step_network(policy.problem, steps or ())
+        return network(self.policy)
 
     def to_json(self) -> str:
         from planner.plans.storage.writing import to_document, to_json
 
-        return to_json(to_document(self))
+        return to_json(to_document(self.guarantee, self.policy))
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the plan."""
         from planner.plans.views.page import to_html
 
-        return to_html(self)
+        return to_html(self.policy, self.summary())
 
     def to_python(self) -> str:
         """A module whose function `action(state)` follows the plan, and needs no package."""
+        from planner.plans.storage.writing import to_document
         from planner.plans.views.standalone import to_python
 
-        return to_python(self)
+        return to_python(to_document(self.guarantee, self.policy))
 
     def save(self, path: FilePath) -> None:
         """Write the form that the extension names. A failure leaves an existing file as it was."""

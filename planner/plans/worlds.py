@@ -7,7 +7,6 @@ from random import Random
 from typing import Any
 
 from planner.plans.plan import Plan
-from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.steps import Branch, Step, distances, unfold, worst_cases
 from planner.support.errors import LimitReached, StateNotCovered
 
@@ -30,7 +29,7 @@ class WorstWorld:
 
     def __init__(self, plan: Plan[Any, Any]) -> None:
         self._problem, self._policy, steps = plan.problem, plan.policy, plan.steps
-        if isinstance(plan.policy, RuleList):
+        if plan.policy.compact:
             with suppress(LimitReached, StateNotCovered):
                 steps = unfold(plan.problem, plan.action, most=MOST_STATES)
         figures = worst_cases(steps)
@@ -51,7 +50,4 @@ class WorstWorld:
     def _value(self, state: Any) -> float:
         if self._problem.is_goal(state):
             return 0
-        if self._values or not isinstance(self._policy, RuleList):
-            return self._values[state]
-        # Rules are ordered by their distance from the goal, and no rule at all is the worst.
-        return 1 + self._policy.index.first_match(state) or len(self._policy) + 1
+        return self._values[state] if self._values else self._policy.rank(state)

@@ -63,14 +63,24 @@ class Regression:
         for head in heads:
             for body in self._bodies[head]:
                 if satisfies(state, body):
-                    premises = [part for part in body if part in self._bodies]
+                    premises = [part for part in dict.fromkeys(body) if part in self._bodies]
                     candidates.append((head, body, premises))
                     heads += [part for part in premises if part not in seen and part not in proofs]
                     seen.update(premises)
-        while literal not in proofs:
-            for head, body, premises in reversed(candidates):
-                if head not in proofs and all(premise in proofs for premise in premises):
-                    proofs[head] = body
+        candidates.reverse()
+        missing = [set(premises).difference(proofs) for _, _, premises in candidates]
+        users: dict[int, list[int]] = {}
+        for number, lacking in enumerate(missing):
+            for premise in lacking:
+                users.setdefault(premise, []).append(number)
+        ready = [number for number, lacking in enumerate(missing) if not lacking]
+        for number in ready:
+            head, body, _ = candidates[number]
+            proofs.setdefault(head, body)
+            for user in users.pop(head, ()):
+                missing[user].remove(head)
+                if not missing[user]:
+                    ready.append(user)
 
 
 def failing(condition: Condition, state: bytes) -> int:

@@ -5,16 +5,14 @@ from planner.factored.problem import FactoredProblem
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import find_relevant
-from planner.model.problem import Guarantee
+from planner.model.criteria import Criterion
 from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
+from planner.replan.tuning import JITTER, RISK
 from planner.support.limits import Limits
 
 Option = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
 Move = tuple[bytes, GroundAction, int]  # an option taken in a state
-
-RISK = 1.0  # in steps
-JITTER = 0.3
 
 
 class Space:
@@ -23,26 +21,25 @@ class Space:
     def __init__(
         self,
         task: FactoredProblem,
-        guarantee: Guarantee,
+        criterion: Criterion,
         limits: Limits,
         techniques: Techniques,
         seed: int,
     ) -> None:
         self.task, self.ground, self.limits, self.techniques = task, task.ground, limits, techniques
-        self.strong = guarantee == Guarantee.STRONG
+        self.criterion = criterion
         actions = self.ground.actions
         self.relevant, self.useful = find_relevant(self.ground, limits)
         if not techniques.relevance:
             self.relevant = bytearray([1]) * len(self.relevant)
             self.useful = bytearray([1]) * len(actions)
-        if self.strong:
+        if not criterion.retries:
             # If the world can answer with no gain at all, a strong plan is as well off without.
             for action in actions:
                 limits.check()
                 if not all(self._gains(action, outcome) for outcome in action.outcomes):
                     self.useful[action.index] = 0
         graph = RelaxedGraph(self.ground, self.relevant, self.useful, limits)
-        # A step that can slip needs a plan for the slip too, so the heuristic charges more for it.
         risk = RISK if techniques.risk else 0
         self._prices = [1.0 + risk * (len(action.outcomes) > 1) for action in actions]
         self.options: dict[int, list[Option]] = {}

@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from planner.factored.problem import FactoredProblem
-from planner.model.problem import Guarantee, Problem
+from planner.model.criteria import STRONG, STRONG_CYCLIC
 from planner.plans.plan import Plan
 from planner.replan.controller import Controller, Target
 from planner.replan.cyclic import CyclicSearch
@@ -12,16 +11,21 @@ from planner.replan.rules import as_rules
 from planner.replan.space import Space
 from planner.replan.strong import StrongSearch
 from planner.replan.techniques import Techniques
+from planner.replan.tuning import FIRST_ALLOWANCE
 from planner.replan.weak.scout import Restart, Scout
 from planner.replan.whole_states import Decided, WholeStates
+from planner.search.request import Request, Searcher
 from planner.search.result import Result, Status
 from planner.support.errors import UsageError
-from planner.support.limits import Limits
+from planner.support.process import interrupting
 
-FIRST_ALLOWANCE = 300  # weak plans
+DRIVERS: dict[object, type[StrongSearch | CyclicSearch]] = {
+    STRONG: StrongSearch,
+    STRONG_CYCLIC: CyclicSearch,
+}
 
 
-class Replan:
+class Replan(Searcher):
     """Sound and complete for both guarantees, and optimal for neither.
 
     A `seed` other than 0 breaks the ties of the heuristic another way.
@@ -30,17 +34,17 @@ class Replan:
     def __init__(self, techniques: Techniques | None = None, seed: int = 0) -> None:
         self.techniques, self.seed = techniques or Techniques(), seed
 
-    def search(
-        self, problem: Problem[Any, Any], guarantee: Guarantee, limits: Limits
-    ) -> Result[Any, Any]:
-        if not isinstance(problem, FactoredProblem):
+    def _answer(self, request: Request) -> Result[Any, Any]:
+        task, criterion, limits = request.task, request.criterion, request.limits
+        if task is None:
             raise UsageError("replan needs a factored task, such as load_pddl gives")
         limits.check()
-        root = _attempt_until_done(Space(problem, guarantee, limits, self.techniques, self.seed))
+        with interrupting(limits):
+            root = _attempt_until_done(Space(task, criterion, limits, self.techniques, self.seed))
         if root is None:
-            return Result(Status.UNSOLVABLE, guarantee, stats=limits.stats())
-        plan = Plan.from_rules(problem, guarantee, as_rules(root))
-        return Result(Status.SOLVED, guarantee, plan, limits.stats())
+            return Result(Status.UNSOLVABLE, criterion.guarantee, stats=limits.stats())
+        plan = Plan.from_rules(task, criterion.guarantee, as_rules(root))
+        return Result(Status.SOLVED, criterion.guarantee, plan, limits.stats())
 
 
 def _attempt_until_done(space: Space) -> Target | None:
@@ -48,7 +52,7 @@ def _attempt_until_done(space: Space) -> Target | None:
 
     The next keeps all that was proved, and is allowed more, so in the end one runs to completion.
     """
-    driver = StrongSearch if space.strong else CyclicSearch
+    driver = DRIVERS[space.criterion]
     controller = Controller(space)
     scout = Scout(space, WholeStates(space, controller).take_turn)
     allowance = FIRST_ALLOWANCE if space.techniques.restarts else math.inf

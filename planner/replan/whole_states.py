@@ -1,19 +1,17 @@
 """Turns for greedy search over whole states, which wins where states are few but tangled."""
 
+from collections.abc import Sequence
 from math import inf
 
 from planner.factored.ground import GroundAction
 from planner.factored.relaxation.exploration import Exploration
-from planner.model.guided import guided
 from planner.replan.controller import Controller, Node, Target, settle
 from planner.replan.space import Space
+from planner.replan.tuning import FIRST_TURN, MOST_BYTES, MOST_EDGES, TURN_GROWTH
 from planner.search.graph import Graph
+from planner.search.request import Request
 from planner.search.strategies import greedy_search
-from planner.support.vectors import Ints
-
-FIRST_TURN = 10_000  # states; most tasks are done sooner, and pay nothing
-GROWTH = 1.25  # resuming walks the graph once, so turns must grow with it
-MOST_EDGES, MOST_BYTES = 10_000_000, 200_000_000
+from planner.support.vectors import NONE
 
 
 class Decided(Exception):
@@ -41,15 +39,15 @@ class WholeStates:
         others = self._space.limits.generated - own
         if others < self._due:
             return
-        self._due = GROWTH * others
+        self._due = TURN_GROWTH * others
         search = self._search = self._search or _Greedy(self._space)
         choice = search.resume(others)
         if choice is not None:
-            raise Decided(self._adopt(search.graph, choice) if choice.data[0] >= 0 else None)
+            raise Decided(self._adopt(search.graph, choice) if choice[0] != NONE else None)
         if search.is_too_large():
             self._due, self._search = inf, None
 
-    def _adopt(self, graph: Graph, choice: Ints) -> Node:
+    def _adopt(self, graph: Graph, choice: Sequence[int]) -> Node:
         """Close a node for each state that the plan reaches, and return the first."""
         space, controller = self._space, self._controller
         nodes: dict[bytes, Node] = {}
@@ -58,7 +56,7 @@ class WholeStates:
             space.limits.check()
             number = graph.numbers[state]
             if state not in nodes and not graph.is_goal(number):
-                nodes[state] = Node(space, state, graph.actions[choice.data[number]], 0)
+                nodes[state] = Node(space, state, graph.problem_actions[choice[number]], 0)
                 reached += nodes[state].successors
         for node in nodes.values():
             space.limits.check()
@@ -79,13 +77,18 @@ class _Greedy:
         self._most_states = 0
         # Plain FF: what has misled the search for weak plans must not mislead this one too.
         plain = Exploration(space.exploration.graph, [1.0] * len(space.ground.actions), True)
-        problem = guided(space.task, lambda state: plain.relaxed_plan_cost(state, space.goal))
-        problem.successors = self._successors
-        self.graph, self._run = greedy_search(problem, not space.strong, space.limits)
+        request = Request(
+            space.task,
+            space.criterion,
+            space.limits,
+            lambda state: plain.relaxed_plan_cost(state, space.goal),
+        )
+        request.offers.successors = self._successors
+        self.graph, self._run, _ = greedy_search(request)
         self.graph.start()
 
-    def resume(self, most_states: int) -> Ints | None:
-        """The connector to take at each node, or None if it needs more states than this."""
+    def resume(self, most_states: int) -> Sequence[int] | None:
+        """The action to take at each node, or None if it needs more states than this."""
         self._most_states = most_states
         try:
             return self._run()
@@ -94,7 +97,7 @@ class _Greedy:
 
     def is_too_large(self) -> bool:
         states = self.graph.states
-        return self.graph.target.size > MOST_EDGES or len(states) * len(states[0]) > MOST_BYTES
+        return self.graph.edge_count > MOST_EDGES or len(states) * len(states[0]) > MOST_BYTES
 
     def _successors(self, state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
         if len(self.graph.states) > self._most_states or self.is_too_large():

@@ -1,11 +1,12 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""AO* for graphs with cycles: expand only the tips of the plan with the least lower bound."""
+# cython: infer_types=True
+"""AO* for graphs with cycles: expand the tips of the best partial plan, then revise its values."""
 
 from math import inf
 
 from planner.search.graph import Graph
-from planner.search.labelling import StrongValues
-from planner.support.vectors import Heap, Ints, Reals
+from planner.search.worst_case import StrongValues
+from planner.support.vectors import NONE, Columns, Heap, IntColumn, Ints, RealColumn
 
 UNBOUNDED = inf
 # Work is counted in visits to nodes, so that the plan never depends on the clock.
@@ -24,70 +25,38 @@ class AOStar:
     far outweighs expanding, tips are taken in batches, by the bounds of the latest revision.
     """
 
+    complete: IntColumn  # the node's best plan has no tip, so it is final
+    is_stale: IntColumn  # its value may have risen
+    seen_in: IntColumn  # the last round that came to it
+    g: RealColumn
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._values = StrongValues(graph, hopeful=True, informed=True)
-        self._stale = Ints()  # the nodes whose value may have risen
-        self._is_stale = Ints()
-        self._complete = Ints()  # by node: its best plan has no tip, so it is final
-        self._seen = Ints()  # by node: the last round that came to it
-        self._top = 0  # the first node at which there is anything to decide
-        self._round = 0
-        self._stack = Ints()
+        self._best = StrongValues(graph, hopeful=True, informed=True)
+        self._by_node = Columns(self, complete=False, is_stale=False, seen_in=0, g=UNBOUNDED)
+        self._stale, self._stack, self._forced = Ints(), Ints(), Ints()
+        self._top = graph.root  # the first node at which there is anything to decide
+        self._round = self._edges_reviewed = 0
         self._work = -FREE_WORK  # since the last review
-        self._edges_reviewed = 0
         self._patience = 1.0  # the work between reviews, for each edge of the graph
 
-    def run(self) -> Ints:
-        """Returns the connector that the plan, if there is one, takes at each node."""
+    def run(self) -> IntColumn:
+        """Returns the action that the plan, if there is one, takes at each node."""
         self._grow()
-        forced = Ints()
-        while self._values.value.data[self._top] < UNBOUNDED:
-            if self._complete.data[self._top]:
-                while forced.size:
-                    connector = forced.pop()
-                    self._values.choice.data[self._graph.source.data[connector]] = connector
-                break
-            following = self._only_way_on()
-            if following < 0:
+        while not self.complete[self._top]:
+            if not self._take_forced_step():
                 self._expand_tips()
-            else:
-                # Every plan takes this step and none can come back, so search starts afresh
-                # below it. Otherwise each round would value a whole corridor again.
-                forced.push(self._values.choice.data[self._top])
-                self._graph.mark_dead(self._top)
-                self._mark_stale(self._top)
-                self._top = following
-            self._revise()
-            if self._work > self._patience * self._graph.target.size:
+            self._revise_ancestors()
+            if self._work > self._patience * self._graph.edge_count:
                 self._review()
-        return self._values.choice
+            if self._best.value[self._top] == UNBOUNDED:
+                return self._best.choice
+        while self._forced.size:
+            action = self._forced.pop()
+            self._best.choice[self._graph.source[action]] = action
+        return self._best.choice
 
-    def _only_way_on(self) -> int:
-        """If the top has one usable action, with one outcome that is no goal: that outcome."""
-        graph = self._graph
-        following = -1
-        for connector in range(graph.first.data[self._top], graph.last.data[self._top]):
-            if graph.waiting.data[connector] < 0 or self._values.worst(connector) == UNBOUNDED:
-                continue
-            if connector != self._values.choice.data[self._top]:
-                return -1
-            for edge in range(graph.edges.data[connector], graph.edges.data[connector + 1]):
-                if not graph.is_goal(graph.target.data[edge]):
-                    if following >= 0:
-                        return -1
-                    following = graph.target.data[edge]
-        return following
-
-    def _grow(self) -> int:
-        size = self._graph.first.size
-        for node in range(self._complete.size, size):
-            self._complete.push(self._graph.is_goal(node))
-        self._is_stale.pad(size, 0)
-        self._seen.pad(size, 0)
-        return self._values.grow()
-
-    def _expand_tips(self) -> int:
+    def _expand_tips(self) -> None:
         """Walk the best partial plan. A node is stacked again as ~node to be seen afterwards."""
         graph = self._graph
         self._round += 1
@@ -97,7 +66,7 @@ class AOStar:
             self._work += 1
             node = self._stack.pop()
             if node < 0:
-                self._finish(~node)
+                self.complete[~node] = self._is_complete(self._best.choice[~node])
                 continue
             if not self._enter(node):
                 continue
@@ -108,111 +77,129 @@ class AOStar:
                     self._mark_stale(node)
                 if self._stale.size:
                     continue  # what lies below may no longer be part of the best plan
-            connector = self._values.choice.data[node]
+            action = self._best.choice[node]
             self._stack.push(~node)
-            for edge in range(
-                graph.edges.data[connector + 1] - 1, graph.edges.data[connector] - 1, -1
-            ):
-                self._stack.push(graph.target.data[edge])
-        return 0
+            for edge in reversed(range(graph.first_outcome[action], graph.end_of_outcomes[action])):
+                self._stack.push(graph.target[edge])
 
-    def _enter(self, node: int) -> bool:
-        """Mark the node as seen in this round. False if it was already, or has no tip below it."""
-        if self._seen.data[node] == self._round or self._complete.data[node]:
-            return False
-        self._seen.data[node] = self._round
-        return True
-
-    def _finish(self, node: int) -> int:
-        connector = self._values.choice.data[node]
-        for edge in range(self._graph.edges.data[connector], self._graph.edges.data[connector + 1]):
-            if not self._complete.data[self._graph.target.data[edge]]:
-                return 0
-        self._complete.data[node] = 1
-        return 0
-
-    def _keeps_value(self, node: int) -> bool:
-        """Choose a connector that bears out the node's present value, if there is one."""
+    def _revise_ancestors(self) -> None:
+        """Value afresh the stale nodes, and the ancestors whose best plans rest on them."""
         graph = self._graph
-        best = -1
-        least = UNBOUNDED
-        for connector in range(graph.first.data[node], graph.last.data[node]):
-            if graph.waiting.data[connector] >= 0 and self._descends(node, connector):
-                worst = self._values.worst(connector)
-                if worst < least or (
-                    worst == least and graph.waiting.data[connector] < graph.waiting.data[best]
-                ):
-                    best, least = connector, worst
-        if least > self._values.value.data[node]:
-            return False
-        self._values.choice.data[node] = best
-        return True
-
-    def _descends(self, node: int, connector: int) -> bool:
-        """Values never rise along choices, so a choice on which they fall can close no loop."""
-        for edge in range(self._graph.edges.data[connector], self._graph.edges.data[connector + 1]):
-            outcome = self._graph.target.data[edge]
-            if self._is_stale.data[outcome] or not (
-                self._values.value.data[outcome] < self._values.value.data[node]
-            ):
-                return False
-        return True
-
-    def _mark_stale(self, node: int) -> int:
-        self._is_stale.data[node] = 1
-        return self._stale.push(node)
-
-    def _revise(self) -> int:
-        graph = self._graph
-        place = 0
-        while place < self._stale.size:
+        while self._stale.has_next():
             graph.tick()
-            edge = graph.incoming.data[self._stale.data[place]]
-            place += 1
-            while edge >= 0:
-                connector = graph.connector.data[edge]
-                parent = graph.source.data[connector]
+            edge = graph.first_incoming[self._stale.take()]
+            while edge != NONE:
+                action = graph.action_of[edge]
+                parent = graph.source[action]
                 if (
-                    self._values.choice.data[parent] == connector
-                    and not self._is_stale.data[parent]
+                    self._best.choice[parent] == action
+                    and not self.is_stale[parent]
                     and not self._keeps_value(parent)
                 ):
                     self._mark_stale(parent)
-                edge = graph.sibling.data[edge]
+                edge = graph.next_incoming[edge]
         self._work += 4 * self._stale.size
-        self._values.revise(self._stale)
-        while self._stale.size:
-            self._is_stale.data[self._stale.pop()] = 0
-        return 0
+        self._best.revise(self._stale)
+        for place in range(self._stale.size):
+            self.is_stale[self._stale.items[place]] = False
+        self._stale.clear()
 
-    def _review(self) -> int:
+    def _grow(self) -> None:
+        self._by_node.fit(self, self._graph.node_count)
+        while self._graph.goals.has_next():
+            self.complete[self._graph.goals.take()] = True
+        self._best.grow()
+
+    def _enter(self, node: int) -> bool:
+        """Mark the node as seen in this round. False if it was already, or has no tip below it."""
+        if self.seen_in[node] == self._round or self.complete[node]:
+            return False
+        self.seen_in[node] = self._round
+        return True
+
+    def _is_complete(self, action: int) -> bool:
+        for edge in range(self._graph.first_outcome[action], self._graph.end_of_outcomes[action]):
+            if not self.complete[self._graph.target[edge]]:
+                return False
+        return True
+
+    def _keeps_value(self, node: int) -> bool:
+        """Choose an action that bears out the node's present value, if there is one."""
+        graph, best, least = self._graph, NONE, UNBOUNDED
+        for action in range(graph.first_action[node], graph.end_of_actions[node]):
+            if graph.is_usable(action) and self._descends(node, action):
+                worst = self._best.worst(action)
+                if worst < least or (
+                    worst == least < UNBOUNDED and graph.waiting[action] < graph.waiting[best]
+                ):
+                    best, least = action, worst
+        if least > self._best.value[node]:
+            return False
+        self._best.choice[node] = best
+        return True
+
+    def _descends(self, node: int, action: int) -> bool:
+        """Values never rise along choices, so a choice on which they fall can close no loop."""
+        for edge in range(self._graph.first_outcome[action], self._graph.end_of_outcomes[action]):
+            outcome = self._graph.target[edge]
+            if self.is_stale[outcome] or self._best.value[outcome] >= self._best.value[node]:
+                return False
+        return True
+
+    def _mark_stale(self, node: int) -> None:
+        self.is_stale[node] = True
+        self._stale.push(node)
+
+    def _take_forced_step(self) -> bool:
+        """Move the top down, if it has one usable action, with one outcome that is no goal.
+
+        Every plan takes that step and none can come back, so search starts afresh below it.
+        Otherwise each round would value a whole corridor again.
+        """
+        graph, top, following = self._graph, self._top, NONE
+        for action in range(graph.first_action[top], graph.end_of_actions[top]):
+            if not graph.is_usable(action) or self._best.worst(action) == UNBOUNDED:
+                continue
+            if action != self._best.choice[top]:
+                return False
+            for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
+                if not graph.is_goal(graph.target[edge]):
+                    if following != NONE:
+                        return False
+                    following = graph.target[edge]
+        if following == NONE:
+            return False
+        self._forced.push(self._best.choice[top])
+        graph.mark_dead(top)
+        self._mark_stale(top)
+        self._top = following
+        return True
+
+    def _review(self) -> None:
         """Expand a batch if the latest rounds were dear for what they added to the graph."""
-        graph = self._graph
-        bound = self._values.value.data[self._top]
-        added = graph.target.size - self._edges_reviewed
+        graph, bound = self._graph, self._best.value[self._top]
+        added = graph.edge_count - self._edges_reviewed
         if self._work / WORK_PER_EDGE > added and bound < UNBOUNDED:
-            self._expand_batch(graph.target.size + graph.target.size // 4)
-            expanded = Ints()
-            for node in range(graph.first.size):
-                if graph.last.data[node] >= 0 and not self._complete.data[node]:
-                    expanded.push(node)
-            self._values.revise(expanded)
-            helped = self._values.value.data[self._top] > bound
+            self._expand_batch(graph.edge_count + graph.edge_count // 4)
+            unfinished = Ints()
+            for node in range(graph.node_count):
+                if graph.is_expanded(node) and not self.complete[node]:
+                    unfinished.push(node)
+            self._best.revise(unfinished)
+            helped = self._best.value[self._top] > bound
             self._patience = 1.0 if helped else min(4 * self._patience, MOST_PATIENCE)
         self._work = 0
-        self._edges_reviewed = graph.target.size
-        return 0
+        self._edges_reviewed = graph.edge_count
 
-    def _expand_batch(self, most_edges: int) -> int:
+    def _expand_batch(self, most_edges: int) -> None:
         """Walk best first, by the bound of the cheapest partial plan that takes each action."""
-        graph = self._graph
+        graph, frontier = self._graph, Heap()
         self._round += 1
-        g = Reals(graph.first.size, UNBOUNDED)
-        g.data[self._top] = 0.0
-        frontier = Heap()
+        for node in range(graph.node_count):
+            self.g[node] = 0.0 if node == self._top else UNBOUNDED
         frontier.push(0.0, self._top)
-        solved = graph.solved.data[self._top]
-        while frontier.size and graph.target.size <= most_edges:
+        solved = graph.solved[self._top]
+        while frontier.size and graph.edge_count <= most_edges:
             graph.tick()
             node = frontier.pop()
             if not self._enter(node):
@@ -220,16 +207,14 @@ class AOStar:
             if graph.is_tip(node):
                 graph.expand(node)
                 self._grow()
-                g.pad(graph.first.size, UNBOUNDED)
-                if graph.solved.data[self._top] != solved:
+                if graph.solved[self._top] != solved:
                     break  # the first whole plan may well be the best
-            for connector in range(graph.first.data[node], graph.last.data[node]):
-                bound = g.data[node] + self._values.worst(connector)
-                if graph.waiting.data[connector] < 0 or bound == UNBOUNDED:
+            for action in range(graph.first_action[node], graph.end_of_actions[node]):
+                bound = self.g[node] + self._best.worst(action)
+                if not graph.is_usable(action) or bound == UNBOUNDED:
                     continue
-                for edge in range(graph.edges.data[connector], graph.edges.data[connector + 1]):
-                    outcome = graph.target.data[edge]
-                    if self._seen.data[outcome] != self._round:
-                        g.data[outcome] = min(g.data[outcome], g.data[node] + graph.cost(edge))
-                        frontier.push(bound, outcome)
-        return 0
+                for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
+                    outcome = graph.target[edge]
+                    if self.seen_in[outcome] != self._round:
+                        self.g[outcome] = min(self.g[outcome], self.g[node] + graph.cost(edge))
+                        frontier.push(min(bound, frontier.key_of(outcome)), outcome)

@@ -2,37 +2,33 @@ cimport cython
 
 from planner.search.alphabeta cimport AlphaBeta, Frame, Score, Tree
 from planner.search.graph cimport Graph
-from planner.search.labelling cimport StrongValues
-from planner.support.vectors cimport Ints, Reals
+from planner.search.worst_case cimport StrongValues
+from planner.support.vectors cimport Columns
 
+cdef int NONE, AGENT, WORLD
 cdef double UNBOUNDED
 
 @cython.locals(rest=double)
 cpdef double remaining(double budget, double cost)
 
 cdef class CostTree(Tree):
+    cdef public double[::1] upper, tried, step_cost
+    cdef public int[::1] plan, tried_in, path, first_move
     cdef Graph _graph
     cdef StrongValues _lower
-    cdef Reals _upper, _tried, _costs
-    cdef Ints _plan, _tried_in, _path, _start
+    cdef Columns _by_node, _by_ply
     cdef int _iteration
     cdef long long _visits
     cdef double _allowance
 
-    @cython.locals(core=AlphaBeta, lower=StrongValues, graph=Graph)
-    cpdef Ints deepen(self)
-    @cython.locals(node=int)
+    cpdef deepen(self)
     cdef _grow(self)
     cpdef enter(self, Frame frame)
-    @cython.locals(graph=Graph, budget=double, repeated=bint)
     cdef _enter_state(self, Frame frame, int node)
-    @cython.locals(graph=Graph, first=int, last=int, edge=int, least=double)
-    cdef _enter_action(self, Frame frame, int connector)
-    @cython.locals(firsts=Ints, first=int, start=int)
+    cdef _enter_action(self, Frame frame, int action)
     cdef int _move(self, Frame frame, int index) noexcept
-    @cython.locals(move=int, budget=double)
     cpdef descend(self, Frame frame, Frame child)
-    @cython.locals(node=int)
     cpdef leave(self, Frame frame)
-    @cython.locals(graph=Graph, lower=StrongValues, least=double, connector=int)
-    cdef _learn(self, int node)
+    cdef void _learn(self, int node) noexcept
+
+cdef bint _is_action(Frame frame) noexcept

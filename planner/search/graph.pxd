@@ -1,52 +1,54 @@
 cimport cython
 
 from planner.support.limits cimport Limits
-from planner.support.vectors cimport Ints, Reals
+from planner.support.vectors cimport Columns, Ints
 
-cdef double UNBOUNDED
+cdef int NONE, BLOCKED
+cdef double UNBOUNDED, UNASKED
 
 @cython.final
 cdef class Graph:
-    cdef readonly object problem
+    cdef readonly object request, problem
     cdef readonly Limits limits
-    cdef readonly bint cyclic
-    cdef readonly list states, actions
+    cdef readonly bint retries
+    cdef readonly int root, node_count, action_count, edge_count
+    cdef readonly list states, problem_actions
     cdef readonly dict numbers
-    cdef readonly Ints goals, deaths, first, last, incoming, solved, dead, choice
-    cdef readonly Ints source, edges, waiting, target, connector, sibling
-    cdef Ints _alive, _news
-    cdef Reals _estimates, _costs
+    cdef readonly Ints goals, deaths
+    cdef public int[::1] first_action, end_of_actions, first_incoming, solved, dead, choice
+    cdef public int[::1] usable_count, source, first_outcome, end_of_outcomes, waiting
+    cdef public int[::1] target, action_of, next_incoming
+    cdef public double[::1] estimates, costs
+    cdef Columns _by_node, _by_action, _by_edge, _by_estimate, _by_cost
+    cdef Ints _news
     cdef object _actions, _results, _is_goal, _cost, _heuristic, _successors
     cdef bint _informed, _weighted
     cdef double _patience, _most_outcomes
     cdef int _ticks
 
-    cpdef int start(self, bint trusting=*) except -1
+    cpdef bint is_expanded(self, int node) noexcept
     cpdef bint is_goal(self, int node) noexcept
-    cpdef bint is_tip(self, int node) noexcept
     cpdef bint is_decided(self, int node) noexcept
+    cpdef bint is_tip(self, int node) noexcept
+    cpdef bint is_usable(self, int action) noexcept
     cpdef double cost(self, int edge) noexcept
-    @cython.locals(value=double)
+    cpdef list outcomes(self, int action)
+    cpdef actions(self, int node)
+    cpdef start(self, bint trusting=*)
     cpdef double estimate(self, int node) except -1
-    cpdef int tick(self) except -1
-    @cython.locals(first=int)
-    cpdef int expand(self, int node) except -1
-    @cython.locals(lazy=bint)
-    cdef int _ask_problem(self, int node, state) except -1
-    @cython.locals(node=int, goal=int)
+    cpdef tick(self)
+    cpdef expand(self, int node)
+    cdef _ask_problem(self, int node, state)
+    @cython.locals(goal=bint)
     cdef int _add_node(self, state) except -1
-    @cython.locals(node=int, latest=int)
-    cdef int _add_edge(self, state, action, outcome) except -1
+    @cython.locals(node=int)
+    cdef bint _add_edge(self, state, action, outcome) except -1
     @cython.locals(value=double)
-    cdef int _add_cost(self, cost, state, action, outcome) except -1
-    cdef int _add_connector(self, int node, state, action) except -1
-    @cython.locals(best=int, connector=int, waiting=int)
-    cdef int _label(self, int node) except -1
-    @cython.locals(start=int, stop=int, waiting=int, edge=int, outcome=int)
-    cdef int _count_waiting(self, int node, int connector) noexcept
-    @cython.locals(edge=int, connector=int, parent=int)
-    cpdef int mark_solved(self, int node, int choice) except -1
-    @cython.locals(place=int, edge=int, connector=int, parent=int)
-    cpdef int mark_dead(self, int node) except -1
+    cdef _set_cost(self, cost, state, action, outcome)
+    cdef _add_action(self, int node, state, action)
+    cdef _label(self, int node)
+    cdef int _count_waiting(self, int node, int action) noexcept
+    cpdef mark_solved(self, int node, int choice)
+    cpdef mark_dead(self, int node)
 
 cdef bint _is_plainly_states(outcomes, state) except -1

@@ -1,30 +1,35 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+# cython: infer_types=True
 """The explored AND-OR graph that every strategy grows.
 
-Everything is numbered. A *node* is a state (OR), and node 0 is the root. A *connector* is an
-action in a state (AND). An *edge* is one outcome of a connector.
+Everything is numbered. A *node* is a state (OR), an *action* is one action in one state (AND), and
+an *edge* is one outcome of an action. Forward and backward, the graph is read like this:
 
-    for connector in range(graph.first.data[node], graph.last.data[node]):
-        for edge in range(graph.edges.data[connector], graph.edges.data[connector + 1]):
-            graph.target.data[edge], graph.cost(edge)
+    for action in range(graph.first_action[node], graph.end_of_actions[node]):
+        for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
+            graph.target[edge], graph.cost(edge)
 
-The edges into a node form a list that starts at `incoming[node]`, goes on through `sibling[edge]`
-and ends with -1. Two labels spread backward along these as soon as they are known: *solved* (a
-plan from here exists) and *dead* (none does). What only loops can show is left to `labelling`.
+    edge = graph.first_incoming[node]
+    while edge != NONE:
+        graph.source[graph.action_of[edge]]
+        edge = graph.next_incoming[edge]
+
+Two labels spread backward as soon as they are known: *solved* (a plan from here exists) and *dead*
+(none does). What only loops can show is left to `labelling`.
 """
 
 from math import inf
-from typing import Any, cast
+from typing import Any
 
-from planner.factored.problem import FactoredProblem
 from planner.model import contract
-from planner.model.problem import FastSuccessors, Problem
+from planner.search.request import Request
 from planner.support.errors import LimitReached
-from planner.support.limits import Limits
 from planner.support.process import allow_interrupt
-from planner.support.vectors import Ints, Reals
+from planner.support.vectors import NONE, Columns, IntColumn, Ints, RealColumn
 
 UNBOUNDED = inf
+BLOCKED = -1
+UNASKED = -1.0
 # Endless repeats make no new state, so under a state limit they need a stop of their own.
 ENDLESS_REPEATS = 1_000_000
 
@@ -32,128 +37,147 @@ ENDLESS_REPEATS = 1_000_000
 class Graph:
     """The part of a problem seen so far.
 
-    `cyclic` labels for strong-cyclic plans, `unit_costs` counts each step as 1, and `informed`
-    asks the heuristic about each new state at once.
+    `unit_costs` counts each step as 1, and `informed` asks the heuristic about each new state at
+    once.
     """
 
+    # By node:
+    first_action: IntColumn  # NONE until it is expanded
+    end_of_actions: IntColumn
+    first_incoming: IntColumn
+    solved: IntColumn
+    dead: IntColumn
+    choice: IntColumn  # the action that a plan takes; NONE at a goal
+    usable_count: IntColumn
+    estimates: RealColumn
+    # By action:
+    source: IntColumn
+    first_outcome: IntColumn
+    end_of_outcomes: IntColumn
+    waiting: IntColumn  # how many outcomes are not yet solved; BLOCKED if no plan can use it
+    # By edge:
+    target: IntColumn
+    action_of: IntColumn
+    next_incoming: IntColumn
+    costs: RealColumn
+
     def __init__(
-        self,
-        problem: Problem[Any, Any],
-        limits: Limits,
-        *,
-        cyclic: bool = False,
-        unit_costs: bool = False,
-        informed: bool = False,
+        self, request: Request, *, unit_costs: bool = False, informed: bool = False
     ) -> None:
-        self.problem, self.limits, self.cyclic = problem, limits, cyclic
-        self._actions, self._results = problem.actions, problem.results
-        self._is_goal = problem.is_goal
-        self._cost = problem.cost if contract.overrides(problem, "cost") else None
-        self._heuristic = problem.heuristic if contract.overrides(problem, "heuristic") else None
-        fast = problem.fast_successors or (
-            isinstance(problem, FactoredProblem) and hasattr(problem, "successors")
-        )
-        self._successors = cast(FastSuccessors, problem).successors if fast else None
+        self.request, self.problem, self.limits = request, request.problem, request.limits
+        self.retries = request.criterion.retries
+        self._actions, self._results = self.problem.actions, self.problem.results
+        self._is_goal, self._heuristic = self.problem.is_goal, request.heuristic
+        self._cost, self._successors = request.offers.cost, request.offers.successors
         self._informed = informed and self._heuristic is not None
-        self._weighted = not unit_costs and (fast or self._cost is not None)
-        self._patience = self._most_outcomes = limits.max_states + ENDLESS_REPEATS
+        self._weighted = not unit_costs and (self._successors or self._cost) is not None
+        self._patience = self._most_outcomes = self.limits.max_states + ENDLESS_REPEATS
         self._ticks = 0
         self._news = Ints()
 
+        self.root = self.node_count = self.action_count = self.edge_count = 0
         self.states: list[Any] = []
         self.numbers: dict[Any, int] = {}
+        self.problem_actions: list[Any] = []  # each action, as the problem knows it
         self.goals = Ints()
         self.deaths = Ints()  # the dead nodes, in the order that they died
-        # By node:
-        self.first = Ints()  # its first connector; -1 until it is expanded
-        self.last = Ints()  # one past its last connector; -1 until it is expanded
-        self.incoming = Ints()
-        self.solved = Ints()
-        self.dead = Ints()
-        self.choice = Ints()  # the connector that a plan takes; -1 at a goal
-        self._alive = Ints()  # how many of its connectors are not blocked
-        self._estimates = Reals()  # negative until asked for
-        # By connector:
-        self.actions: list[Any] = []
-        self.source = Ints()
-        self.edges = Ints(1, 0)
-        self.waiting = Ints()  # its outcomes not yet solved; -1 if blocked (no plan can use it)
-        # By edge:
-        self.target = Ints()
-        self.connector = Ints()
-        self.sibling = Ints()
-        self._costs = Reals()
+        self._by_node = Columns(
+            self,
+            first_action=NONE,
+            end_of_actions=NONE,
+            first_incoming=NONE,
+            solved=False,
+            dead=False,
+            choice=NONE,
+            usable_count=0,
+        )
+        self._by_action = Columns(
+            self, source=NONE, first_outcome=0, end_of_outcomes=0, waiting=BLOCKED
+        )
+        self._by_edge = Columns(self, target=NONE, action_of=NONE, next_incoming=NONE)
+        self._by_estimate = Columns(self, estimates=UNASKED)
+        self._by_cost = Columns(self, costs=1.0)
 
-    def start(self, trusting: bool = True) -> int:
+    def start(self, trusting: bool = True) -> None:
         """Add the root. This comes first, and like all that follows it can reach a limit.
 
         Unless `trusting`, the heuristic is not asked about the root, so it cannot kill it unseen.
         """
         if not trusting:
-            self._estimates.push(0.0)
-        return self._add_node(self.problem.initial)
+            self.estimates[self.root] = 0.0
+        self._add_node(self.problem.initial)
+
+    def is_expanded(self, node: int) -> bool:
+        return self.first_action[node] != NONE
 
     def is_goal(self, node: int) -> bool:
-        return bool(self.solved.data[node] and self.last.data[node] < 0)
+        return self.solved[node] != 0 and not self.is_expanded(node)
+
+    def is_decided(self, node: int) -> bool:
+        return self.solved[node] != 0 or self.dead[node] != 0
 
     def is_tip(self, node: int) -> bool:
         """Whether the node can still be expanded."""
-        return bool(self.last.data[node] < 0 and not self.is_decided(node))
+        return not self.is_expanded(node) and not self.is_decided(node)
 
-    def is_decided(self, node: int) -> bool:
-        return bool(self.solved.data[node] or self.dead.data[node])
+    def is_usable(self, action: int) -> bool:
+        return self.waiting[action] != BLOCKED
 
     def cost(self, edge: int) -> float:
-        return self._costs.data[edge] if self._weighted else 1.0
+        return self.costs[edge] if self._weighted else 1.0
+
+    def actions(self, node: int) -> range:
+        """For loops that need not be fast, as is `outcomes`."""
+        return range(self.first_action[node], self.end_of_actions[node])
+
+    def outcomes(self, action: int) -> list[int]:
+        first, end = self.first_outcome[action], self.end_of_outcomes[action]
+        return [self.target[edge] for edge in range(first, end)]
 
     def estimate(self, node: int) -> float:
         """The heuristic value, asked for at most once. If it is infinite, the node dies."""
-        if self.dead.data[node]:
+        if self.dead[node]:
             return UNBOUNDED
         if self._heuristic is None or self.is_goal(node):
             return 0.0
-        self._estimates.pad(node + 1, -1.0)
-        value: float = self._estimates.data[node]
-        if value < 0:
+        self._by_estimate.fit(self, node + 1)
+        if self.estimates[node] == UNASKED:
             answer = self._heuristic(self.states[node])
-            if type(answer) is float and answer >= 0:
-                value = answer
-            else:
-                value = contract.checked_estimate(answer, self.states[node])
-            self._estimates.data[node] = value
             self.limits.check(0, 0)
-            if value == UNBOUNDED and not self.solved.data[node]:
+            if type(answer) is not float or not answer >= 0:
+                answer = contract.checked_estimate(answer, self.states[node])
+            self.estimates[node] = answer
+            if self.estimates[node] == UNBOUNDED and not self.solved[node]:
                 self.mark_dead(node)
-        return value
+        return self.estimates[node]
 
-    def tick(self) -> int:
+    def tick(self) -> None:
         """Check the limits now and then, from a loop whose turns are short."""
         self._ticks += 1
         if self._ticks >= 1024:
             self._ticks = 0
             self.limits.check(0, 0)
             allow_interrupt()
-        return 0
 
-    def expand(self, node: int) -> int:
-        """Add the connectors of a tip, and pass on what they prove."""
+    def expand(self, node: int) -> None:
+        """Add the actions of a tip, and pass on what they prove."""
         self.limits.check(1, 0)
         self._patience = self._most_outcomes
-        state = self.states[node]
-        first = self.source.size
+        state, first = self.states[node], self.action_count
         if self._successors is None:
             self._ask_problem(node, state)
         else:
             for action, pairs in self._successors(state):
                 for outcome, cost in pairs:
                     if self._add_edge(state, action, outcome):
-                        self._add_cost(cost, state, action, outcome)
-                self._add_connector(node, state, action)
-        self.first.data[node] = first
-        self.last.data[node] = self.source.size
-        return self._label(node)
+                        self._set_cost(cost, state, action, outcome)
+                self._add_action(node, state, action)
+        if self.limits.interrupted:
+            raise LimitReached("time")
+        self.first_action[node], self.end_of_actions[node] = first, self.action_count
+        self._label(node)
 
-    def _ask_problem(self, node: int, state: Any) -> int:
+    def _ask_problem(self, node: int, state: Any) -> None:
         actions = self._actions(state)
         if type(actions) is not list and type(actions) is not tuple:
             actions = contract.checked_actions(self.problem, state, actions)
@@ -165,34 +189,28 @@ class Graph:
             lazy = type(outcomes) is not list and type(outcomes) is not tuple
             for outcome in outcomes:
                 if self._add_edge(state, action, outcome) and self._cost is not None:
-                    self._add_cost(self._cost(state, action, outcome), state, action, outcome)
+                    self._set_cost(self._cost(state, action, outcome), state, action, outcome)
                     self.limits.check(0, 0)
                 elif lazy:
                     self.limits.check(0, 0)
-            self._add_connector(node, state, action)
-        return 0
+            self._add_action(node, state, action)
 
     def _add_node(self, state: Any) -> int:
         self.limits.check(0, 1)
-        node = self.first.size
-        goal = 1 if self._is_goal(state) else 0
+        node, goal = self.node_count, bool(self._is_goal(state))
+        self._by_node.fit(self, node + 1)
         self.numbers[state] = node
         self.states.append(state)
-        self.first.push(-1)
-        self.last.push(-1)
-        self.incoming.push(-1)
-        self.solved.push(goal)
-        self.dead.push(0)
-        self.choice.push(-1)
-        self._alive.push(0)
+        self.node_count += 1
         if goal:
+            self.solved[node] = True
             self.goals.push(node)
         elif self._informed:
             self.estimate(node)
         return node
 
-    def _add_edge(self, state: Any, action: Any, outcome: Any) -> int:
-        """Add an outcome to the connector being built; 0 if it is a repeat."""
+    def _add_edge(self, state: Any, action: Any, outcome: Any) -> bool:
+        """Add an outcome to the action being built. False if it is a repeat."""
         self._patience -= 1
         if self._patience < 0:
             raise LimitReached("states")
@@ -204,109 +222,102 @@ class Graph:
                 raise
             raise contract.unhashable(state, action, outcome) from None
         node = self._add_node(outcome) if known is None else known
-        latest = self.incoming.data[node]
-        if latest >= self.edges.data[self.source.size]:
-            return 0
-        self.incoming.data[node] = self.target.size
-        self.sibling.push(latest)
-        self.target.push(node)
-        self.connector.push(self.source.size)
-        return 1
+        if self.first_incoming[node] >= self.first_outcome[self.action_count]:
+            return False
+        edge = self.edge_count
+        self._by_edge.fit(self, edge + 1)
+        self.target[edge], self.action_of[edge] = node, self.action_count
+        self.next_incoming[edge] = self.first_incoming[node]
+        self.first_incoming[node] = edge
+        self.edge_count += 1
+        return True
 
-    def _add_cost(self, cost: Any, state: Any, action: Any, outcome: Any) -> int:
+    def _set_cost(self, cost: Any, state: Any, action: Any, outcome: Any) -> None:
         value = -1.0
         if type(cost) is float or (type(cost) is int and 0 <= cost < 1e18):
             value = cost
         if not 0 <= value < 1e18:
             value = contract.checked_cost(cost, state, action, outcome)
         if self._weighted:
-            self._costs.push(value)
-        return 0
+            self._by_cost.fit(self, self.edge_count)
+            self.costs[self.edge_count - 1] = value
 
-    def _add_connector(self, node: int, state: Any, action: Any) -> int:
-        if self.target.size == self.edges.data[self.source.size]:
+    def _add_action(self, node: int, state: Any, action: Any) -> None:
+        number = self.action_count
+        if self.edge_count == self.first_outcome[number]:
             raise contract.no_outcome(state, action)
-        self.actions.append(action)
-        self.source.push(node)
-        self.edges.push(self.target.size)
-        return self.waiting.push(-1)
+        self._by_action.fit(self, number + 2)
+        self.problem_actions.append(action)
+        self.source[number] = node
+        self.end_of_outcomes[number] = self.first_outcome[number + 1] = self.edge_count
+        self.action_count += 1
 
-    def _label(self, node: int) -> int:
-        best = -1
-        for connector in range(self.first.data[node], self.last.data[node]):
-            waiting = self._count_waiting(node, connector)
-            self.waiting.data[connector] = waiting
-            if waiting >= 0:
-                self._alive.data[node] += 1
-            if waiting == 0 and best < 0:
-                best = connector
-        if best >= 0:
+    def _label(self, node: int) -> None:
+        best = NONE
+        for action in range(self.first_action[node], self.end_of_actions[node]):
+            self.waiting[action] = self._count_waiting(node, action)
+            self.usable_count[node] += self.is_usable(action)
+            if self.waiting[action] == 0 and best == NONE:
+                best = action
+        if best != NONE:
             self.mark_solved(node, best)
-        elif self._alive.data[node] == 0:
+        elif self.usable_count[node] == 0:
             self.mark_dead(node)
-        return 0
 
-    def _count_waiting(self, node: int, connector: int) -> int:
-        start = self.edges.data[connector]
-        stop = self.edges.data[connector + 1]
+    def _count_waiting(self, node: int, action: int) -> int:
+        first, end = self.first_outcome[action], self.end_of_outcomes[action]
         waiting = 0
-        for edge in range(start, stop):
-            outcome = self.target.data[edge]
+        for edge in range(first, end):
+            outcome = self.target[edge]
             if outcome == node:
                 # Staying put is a retry: harmless if retries are allowed and there is a way out.
-                if not self.cyclic or stop - start == 1:
-                    return -1
-            elif self.dead.data[outcome]:
-                return -1
-            elif not self.solved.data[outcome]:
+                if not self.retries or end - first == 1:
+                    return BLOCKED
+            elif self.dead[outcome]:
+                return BLOCKED
+            elif not self.solved[outcome]:
                 waiting += 1
         return waiting
 
-    def mark_solved(self, node: int, choice: int) -> int:
+    def mark_solved(self, node: int, choice: int) -> None:
         """Record that `choice` starts a plan from the node, and solve what waited for that."""
-        if self.solved.data[node]:
-            return 0
-        self.solved.data[node] = 1
-        self.choice.data[node] = choice
+        if self.solved[node]:
+            return
+        self.solved[node], self.choice[node] = True, choice
         self._news.push(node)
         while self._news.size:
             self.tick()
             node = self._news.pop()
-            edge = self.incoming.data[node]
-            while edge >= 0:
-                connector = self.connector.data[edge]
-                parent = self.source.data[connector]
-                if parent != node and self.waiting.data[connector] > 0:
-                    self.waiting.data[connector] -= 1
-                    if self.waiting.data[connector] == 0 and not self.is_decided(parent):
-                        self.solved.data[parent] = 1
-                        self.choice.data[parent] = connector
+            edge = self.first_incoming[node]
+            while edge != NONE:
+                action = self.action_of[edge]
+                parent = self.source[action]
+                if self.waiting[action] > 0 and parent != node:
+                    self.waiting[action] -= 1
+                    if self.waiting[action] == 0 and not self.is_decided(parent):
+                        self.solved[parent], self.choice[parent] = True, action
                         self._news.push(parent)
-                edge = self.sibling.data[edge]
-        return 0
+                edge = self.next_incoming[edge]
 
-    def mark_dead(self, node: int) -> int:
+    def mark_dead(self, node: int) -> None:
         """Record that no plan starts at the node, and block each action that may lead there."""
-        if self.dead.data[node]:
-            return 0
-        self.dead.data[node] = 1
-        place = self.deaths.size
+        if self.dead[node]:
+            return
+        self.dead[node] = True
         self.deaths.push(node)
-        while place < self.deaths.size:
+        while self.deaths.has_next():
             self.tick()
-            edge = self.incoming.data[self.deaths.data[place]]
-            place += 1
-            while edge >= 0:
-                connector = self.connector.data[edge]
-                if self.waiting.data[connector] >= 0:
-                    self.waiting.data[connector] = -1
-                    parent = self.source.data[connector]
-                    self._alive.data[parent] -= 1
-                    if self._alive.data[parent] == 0 and not self.dead.data[parent]:
-                        self.dead.data[parent] = 1
+            edge = self.first_incoming[self.deaths.take()]
+            while edge != NONE:
+                action = self.action_of[edge]
+                if self.is_usable(action):
+                    self.waiting[action] = BLOCKED
+                    parent = self.source[action]
+                    self.usable_count[parent] -= 1
+                    if self.usable_count[parent] == 0 and not self.dead[parent]:
+                        self.dead[parent] = True
                         self.deaths.push(parent)
-                edge = self.sibling.data[edge]
-        return 0
+                edge = self.next_incoming[edge]
 
 
 def _is_plainly_states(outcomes: Any, state: Any) -> bool:

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from planner.model.problem import Action, Guarantee, Problem, State
-from planner.search import frontier
-from planner.search.aostar import AOStar
+import attrs
+
+from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion
+from planner.search.frontier_search import FrontierLoop
+from planner.search.frontiers import Cheapest, Custom, Deepening, Frontier, Greediest, Queue, Stack
 from planner.search.graph import Graph
-from planner.search.harness import run_search
+from planner.search.harness import Search, run_search
+from planner.search.request import Request, Searcher
 from planner.search.result import Result
-from planner.search.routing import Routing
-from planner.search.strategy import Strategy
 from planner.support.errors import ModelError, UsageError
-from planner.support.limits import Limits
-from planner.support.vectors import Ints
 from planner.support.wording import brief
 
 
@@ -37,7 +36,7 @@ class Node:
         return f"Node(state={self.state!r}, g={self.g}, depth={self.depth})"
 
 
-class FrontierSearch:
+class FrontierSearch(Searcher):
     """Expands the node of least `priority(node)` first, and the oldest among equals.
 
     A priority is a number, a tuple or anything else that sorts. Whatever it is, the search is
@@ -49,15 +48,13 @@ class FrontierSearch:
             raise UsageError(f"priority must be a function of a node, not {brief(priority)}")
         self.priority = priority
 
-    def search(
-        self, problem: Problem[State, Action], guarantee: Guarantee, limits: Limits
-    ) -> Result[State, Action]:
-        graph = Graph(problem, limits, cyclic=_is_cyclic(guarantee))
+    def _answer(self, request: Request) -> Result[Any, Any]:
+        graph = Graph(request)
 
         def priority(number: int, g: float, depth: int) -> object:
             node = Node(graph, number, g, depth)
             value = self.priority(node)
-            limits.check()
+            request.limits.check()
             if value is None or value != value:
                 raise ModelError(
                     f"the priority of state {brief(node.state)} is {value}, which does not sort; "
@@ -65,91 +62,105 @@ class FrontierSearch:
                 )
             return value
 
-        return _first_plan(frontier.Custom(graph, priority))
+        return run_search(_first_plan(Custom(graph, priority)))
 
 
-class _Builtin:
-    def __init__(self, search: Callable[[Any, bool, Limits], Result[Any, Any]]) -> None:
-        self._search = search
+class NamedStrategy(Searcher):
+    """One idea, with the search that it means under each criterion."""
 
-    def search(
-        self, problem: Problem[State, Action], guarantee: Guarantee, limits: Limits
-    ) -> Result[State, Action]:
-        return self._search(problem, _is_cyclic(guarantee), limits)
+    def __init__(
+        self, searches: dict[Criterion, Callable[[Request], Search]], *, informed: bool
+    ) -> None:
+        self.searches, self.informed = searches, informed
 
-
-def _is_cyclic(guarantee: Guarantee) -> bool:
-    return Guarantee(guarantee) is Guarantee.STRONG_CYCLIC
+    def _answer(self, request: Request) -> Result[Any, Any]:
+        return run_search(self.searches[request.criterion](request))
 
 
-def _first_plan(tips: frontier.Frontier) -> Result[Any, Any]:
-    return run_search(tips.graph, frontier.FrontierLoop(tips).run)
+def _first_plan(tips: Frontier) -> Search:
+    return Search(tips.graph, lambda: FrontierLoop(tips).run())
 
 
-def _dfs(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
-    return _first_plan(frontier.Stack(Graph(problem, limits, cyclic=cyclic, unit_costs=True)))
+def _depth_first(request: Request) -> Search:
+    return _first_plan(Stack(Graph(request, unit_costs=True)))
 
 
-def _bfs(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
-    tips = frontier.Queue(Graph(problem, limits, cyclic=cyclic, unit_costs=True))
-    if cyclic:
-        return _first_plan(tips)
-    return run_search(tips.graph, frontier.FrontierLoop(tips, least_step=1.0).run, "depth")
+def _breadth_first(request: Request) -> Search:
+    return _first_plan(Queue(Graph(request, unit_costs=True)))
 
 
-def _ucs(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
-    tips = frontier.Cheapest(Graph(problem, limits, cyclic=cyclic), informed=False)
-    if cyclic:
-        return _first_plan(tips)
-    return run_search(tips.graph, frontier.FrontierLoop(tips, least_step=0.0).run, "cost")
+def _shallowest_plan(request: Request) -> Search:
+    tips = Queue(Graph(request, unit_costs=True))
+    return Search(tips.graph, FrontierLoop(tips, least_step=1.0).run, "depth")
 
 
-def greedy_search(
-    problem: Problem[Any, Any], cyclic: bool, limits: Limits
-) -> tuple[Graph, Callable[[], Ints]]:
-    """A graph to start, and its search. Stopped as an expansion begins, it can be called again."""
-    graph = Graph(problem, limits, cyclic=cyclic, unit_costs=True, informed=not cyclic)
-    if cyclic:
-        return graph, Routing(graph).run
-    return graph, lambda: frontier.FrontierLoop(frontier.Greediest(graph, informed=True)).run()
+def _uniform_cost(request: Request) -> Search:
+    return _first_plan(Cheapest(Graph(request), informed=False))
 
 
-def _greedy(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
-    return run_search(*greedy_search(problem, cyclic, limits))
+def _cheapest_plan(request: Request) -> Search:
+    tips = Cheapest(Graph(request), informed=False)
+    return Search(tips.graph, FrontierLoop(tips, least_step=0.0).run, "cost")
 
 
-def _astar(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
-    graph = Graph(problem, limits, cyclic=cyclic, informed=True)
-    if cyclic:
-        return _first_plan(frontier.Cheapest(graph, informed=True))
-    return run_search(graph, AOStar(graph).run, "cost")
+def _greedy(request: Request) -> Search:
+    graph = Graph(request, unit_costs=True, informed=True)
+    return Search(graph, lambda: FrontierLoop(Greediest(graph, informed=True)).run())
 
 
-def _deepen(
-    problem: Problem[Any, Any], cyclic: bool, limits: Limits, informed: bool
-) -> Result[Any, Any]:
-    if cyclic:
-        graph = Graph(problem, limits, cyclic=True, unit_costs=not informed, informed=informed)
-        return _first_plan(frontier.Deepening(graph, informed))
-    from planner.search.bounded import search_bounded
+def _routing(request: Request) -> Search:
+    from planner.search.routing import Routing
 
-    return search_bounded(problem, limits, unit_costs=not informed, use_heuristic=informed)
+    graph = Graph(request, unit_costs=True)
+    return Search(graph, Routing(graph).run)
 
 
-def _ids(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
-    return _deepen(problem, cyclic, limits, informed=False)
+def _best_first(request: Request) -> Search:
+    return _first_plan(Cheapest(Graph(request, informed=True), informed=True))
 
 
-def _idastar(problem: Problem[Any, Any], cyclic: bool, limits: Limits) -> Result[Any, Any]:
-    return _deepen(problem, cyclic, limits, informed=True)
+def _ao_star(request: Request) -> Search:
+    from planner.search.aostar import AOStar
+
+    graph = Graph(request, informed=True)
+    return Search(graph, AOStar(graph).run, "cost")
 
 
-STRATEGIES: dict[str, Strategy] = {
-    "dfs": _Builtin(_dfs),
-    "bfs": _Builtin(_bfs),
-    "ucs": _Builtin(_ucs),
-    "ids": _Builtin(_ids),
-    "greedy": _Builtin(_greedy),
-    "astar": _Builtin(_astar),
-    "idastar": _Builtin(_idastar),
+def _rising_depth(request: Request) -> Search:
+    return _first_plan(Deepening(Graph(request, unit_costs=True), informed=False))
+
+
+def _rising_cost(request: Request) -> Search:
+    return _first_plan(Deepening(Graph(request, informed=True), informed=True))
+
+
+def _bounded_depth(request: Request) -> Search:
+    # A state that is not a goal is a step from one at least, so the last layer stays shut.
+    one_step = attrs.evolve(request, heuristic=lambda state: 1.0)
+    return _bounded(Graph(one_step, unit_costs=True, informed=True), "depth")
+
+
+def _bounded_cost(request: Request) -> Search:
+    return _bounded(Graph(request, informed=True), "cost")
+
+
+def _bounded(graph: Graph, objective: str) -> Search:
+    from planner.search.bounded import CostTree
+
+    return Search(graph, CostTree(graph).deepen, objective)
+
+
+STRATEGIES = {
+    "dfs": NamedStrategy({STRONG: _depth_first, STRONG_CYCLIC: _depth_first}, informed=False),
+    "bfs": NamedStrategy({STRONG: _shallowest_plan, STRONG_CYCLIC: _breadth_first}, informed=False),
+    "ucs": NamedStrategy({STRONG: _cheapest_plan, STRONG_CYCLIC: _uniform_cost}, informed=False),
+    "ids": NamedStrategy({STRONG: _bounded_depth, STRONG_CYCLIC: _rising_depth}, informed=False),
+    "greedy": NamedStrategy({STRONG: _greedy, STRONG_CYCLIC: _routing}, informed=True),
+    "astar": NamedStrategy({STRONG: _ao_star, STRONG_CYCLIC: _best_first}, informed=True),
+    "idastar": NamedStrategy({STRONG: _bounded_cost, STRONG_CYCLIC: _rising_cost}, informed=True),
 }
+
+
+def greedy_search(request: Request) -> Search:
+    """Stopped as an expansion begins, this search can be run again, and goes on."""
+    return STRATEGIES["greedy"].searches[request.criterion](request)

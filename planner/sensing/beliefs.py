@@ -8,7 +8,7 @@ from planner.model import contract
 from planner.model.keys import ordered
 from planner.model.problem import Problem, State
 from planner.plans.policies.steps import GOAL, Step
-from planner.plans.wording import action_text, state_text
+from planner.plans.wording import Wording, state_text, steady
 from planner.support.errors import InvalidPlan, ModelError, StateNotCovered, UsageError
 from planner.support.limits import Limits
 from planner.support.wording import brief
@@ -113,12 +113,13 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
     def describe_action(self, state: frozenset[State], action: Any) -> str:
         if action is self.OBSERVE:
             return str(action)
-        return action_text(self.problem, ordered(state, self)[0], action)
+        return Wording(self.problem).action(ordered(state, self)[0], action)
 
     def describe_outcome(
         self, state: frozenset[State], action: Any, outcome: frozenset[State]
     ) -> str:
-        return f"percept {action_text(None, None, self._percept_of(outcome))}"
+        seen = self._percept_of(outcome)
+        return f"percept {steady(str(seen), seen)}"
 
     def encode(self, value: object) -> object:
         return self.problem.encode(value)
@@ -161,7 +162,7 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
         for outcome in contract.checked_results(problem, member, action, answer):
             if not contract.is_hashable(outcome):
                 raise contract.unhashable(member, action, outcome)
-            cost = problem.cost(member, action, outcome)
+            cost = contract.step_cost(problem, member, action, outcome)
             contract.checked_cost(cost, member, action, outcome)
             steps.append((outcome, cost))
         if not steps:

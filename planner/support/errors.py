@@ -40,3 +40,7 @@ class InvalidPlan(PlannerError):
     def __init__(self, message: str, run: tuple[tuple[Any, Any], ...] = ()) -> None:
         super().__init__(message)
         self.run = run
+
+
+class WrongTask(InvalidPlan):
+    """A plan was made for a different task."""

@@ -5,6 +5,7 @@ cdef class Limits:
     cdef readonly long long expanded, generated
     cdef readonly bint keep_graph
     cdef public bint interrupted
+    cdef readonly object reached
     cdef double _max_resident, _next_check, _next_report
     cdef object _progress
 

@@ -47,6 +47,7 @@ class Limits:
         self.deadline = self.started + _bound("time_limit", time_limit)
         self.max_states = _bound("max_states", max_states)
         self.keep_graph = keep_graph
+        self.reached: str | None = None  # the limit that was passed, even if its error was caught
         self.interrupted = False  # an alarm has rung in a callback, whose answer is then void
         self.expanded = 0
         self.generated = 0
@@ -68,7 +69,7 @@ class Limits:
         self.expanded += expanded
         self.generated += generated
         if self.generated > self.max_states:
-            raise LimitReached("states")
+            raise self._stop("states")
         now = monotonic()
         if now >= self._next_check:
             self._check_slowly(now)
@@ -76,12 +77,16 @@ class Limits:
     def _check_slowly(self, now: float) -> None:
         self._next_check = min(now + MEMORY_CHECK_SECONDS, self.deadline)
         if now >= self.deadline:
-            raise LimitReached("time")
+            raise self._stop("time")
         if self._max_resident < math.inf and _holds_more_than(self._max_resident):
-            raise LimitReached("memory")
+            raise self._stop("memory")
         if self._progress is not None and now >= self._next_report:
             self._next_report = now + PROGRESS_SECONDS
             self._progress(self.stats())
+
+    def _stop(self, limit: str) -> LimitReached:
+        self.reached = limit
+        return LimitReached(limit)
 
     def stats(self) -> Stats:
         return Stats(self.expanded, self.generated, monotonic() - self.started)

@@ -1,41 +1,46 @@
 cimport cython
 
 @cython.final
-cdef class Ints:
-    cdef public int[::1] data
-    cdef public int size
-    cdef int _room
-    cdef object _store
+cdef class Columns:
+    cdef readonly Py_ssize_t room
+    cdef dict _blanks, _arrays
 
-    cpdef int push(self, int value) except -1
-    @cython.locals(value=int)
-    cpdef int pop(self) noexcept
-    cpdef int pad(self, int size, int fill) except -1
-    cdef int _grow(self) except -1
+    cpdef fit(self, owner, Py_ssize_t size)
+    cdef _grow(self, owner, Py_ssize_t size)
 
 @cython.final
-cdef class Reals:
-    cdef public double[::1] data
-    cdef public int size
-    cdef int _room
-    cdef object _store
+cdef class Ints:
+    cdef public int[::1] items
+    cdef readonly int size
+    cdef int _taken
+    cdef Columns _columns
 
-    cpdef int push(self, double value) except -1
-    cpdef int pad(self, int size, double fill) except -1
-    cdef int _grow(self) except -1
+    cpdef push(self, int value)
+    cpdef int pop(self) noexcept
+    cpdef bint has_next(self) noexcept
+    cpdef int take(self) noexcept
+    cpdef void clear(self) noexcept
 
 @cython.final
 cdef class Heap:
-    cdef public int size
-    cdef Reals _keys
-    cdef Ints _items
+    cdef public double[::1] keys
+    cdef public int[::1] items, places
+    cdef readonly int size
+    cdef bint _fair_ties
+    cdef Columns _by_place, _by_item
 
-    @cython.locals(key=double)
     cpdef double least(self) noexcept
-    @cython.locals(hole=int)
-    cpdef int push(self, double key, int item) except -1
-    @cython.locals(first=int, key=double, item=int, hole=int, child=int)
+    @cython.locals(held=bint)
+    cpdef double key_of(self, int item)
+    cpdef reserve(self, int count)
+    cpdef push(self, double key, int item)
+    @cython.locals(place=int)
+    cpdef void lower(self, double key, int item) noexcept
+    @cython.locals(first=int)
     cpdef int pop(self) noexcept
-    @cython.locals(own=double)
-    cdef bint _precedes(self, int place, double key, int item) noexcept
-    cdef int _fill(self, int hole, int place) noexcept
+    cpdef void clear(self) noexcept
+    @cython.locals(child=int)
+    cdef inline void _sink(self, int place, double key, int item) noexcept
+    @cython.locals(other=double)
+    cdef inline bint _precedes(self, double key, int item, int place) noexcept
+    cdef inline void _put(self, int place, double key, int item) noexcept

@@ -1,129 +1,166 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Growable arrays of machine numbers, and a heap: a graph in these costs no object per edge.
-
-`data` is longer than `size` and moves as it grows, so index it afresh and never keep it.
-"""
+"""Growable arrays of machine numbers, and a heap: a graph in these costs no object per edge."""
 
 from array import array
-from typing import Any
+from math import inf
+from typing import Any, TypeAlias
+
+NONE = -1  # in place of the number of a node, an action or an edge
+
+IntColumn: TypeAlias = "array[int]"
+RealColumn: TypeAlias = "array[float]"
+
+
+class Columns:
+    """Arrays of one length, each a public attribute of its owner and named by a keyword.
+
+    The keyword's value fills the array, and makes it one of ints or of floats. Compiled,
+    `owner.name[i]` is a single load. An array moves as it grows, so never keep one in a variable.
+    """
+
+    def __init__(self, owner: object, **fills: float) -> None:
+        self._blanks = {name: _one(fill) for name, fill in fills.items()}
+        self._arrays = {name: blank[:0] for name, blank in self._blanks.items()}
+        self.room = 0
+        self._grow(owner, 1)
+
+    def fit(self, owner: object, size: int) -> None:
+        """Make each array at least this long."""
+        if size > self.room:
+            self._grow(owner, size)
+
+    def _grow(self, owner: object, size: int) -> None:
+        # Small steps when large: the allocator then remaps pages, and copies nothing.
+        room = max(size, self.room + min(self.room + 64, 1 << 16))
+        for name, values in self._arrays.items():
+            setattr(owner, name, self._blanks[name])  # an array cannot grow while it is viewed
+            try:
+                values.extend(self._blanks[name] * (room - len(values)))
+            finally:
+                setattr(owner, name, values)
+        self.room = room
+
+
+def _one(fill: float) -> "array[Any]":
+    return array("d" if isinstance(fill, float) else "i", [fill])
+
+
+def ints(size: int, fill: int) -> IntColumn:
+    """An array that does not grow."""
+    return array("i", [fill]) * (size + 1)
+
+
+def reals(size: int, fill: float) -> RealColumn:
+    return array("d", [fill]) * (size + 1)
 
 
 class Ints:
-    """A list of 32-bit integers, which starts as `size` copies of `fill`."""
+    """A list of 32-bit integers that serves as a stack (`pop`) or as a queue (`take`)."""
 
-    def __init__(self, size: int = 0, fill: int = 0) -> None:
-        self._store = array("i", [fill]) * (size + 16)
-        self.data: Any = self._store
-        self.size = size
-        self._room = size + 16
+    items: IntColumn
 
-    def push(self, value: int) -> int:
-        if self.size == self._room:
-            self._grow()
-        self.data[self.size] = value
+    def __init__(self) -> None:
+        self._columns = Columns(self, items=0)
+        self.size = self._taken = 0
+
+    def push(self, value: int) -> None:
+        self._columns.fit(self, self.size + 1)
+        self.items[self.size] = value
         self.size += 1
-        return 0
 
     def pop(self) -> int:
         self.size -= 1
-        value: int = self.data[self.size]
-        return value
+        return self.items[self.size]
 
-    def pad(self, size: int, fill: int) -> int:
-        """Lengthen the list to `size`."""
-        while self.size < size:
-            self.push(fill)
-        return 0
+    def has_next(self) -> bool:
+        return self._taken < self.size
 
-    def _grow(self) -> int:
-        self.data = None  # an array cannot be resized while it is viewed
-        self._store.frombytes(bytes(4 * _more(self._room)))
-        self.data, self._room = self._store, len(self._store)
-        return 0
+    def take(self) -> int:
+        """The oldest item not yet taken. It stays in the list."""
+        self._taken += 1
+        return self.items[self._taken - 1]
 
-
-class Reals:
-    """A list of floats, which starts as `size` copies of `fill`."""
-
-    def __init__(self, size: int = 0, fill: float = 0.0) -> None:
-        self._store = array("d", [fill]) * (size + 16)
-        self.data: Any = self._store
-        self.size = size
-        self._room = size + 16
-
-    def push(self, value: float) -> int:
-        if self.size == self._room:
-            self._grow()
-        self.data[self.size] = value
-        self.size += 1
-        return 0
-
-    def pad(self, size: int, fill: float) -> int:
-        """Lengthen the list to `size`."""
-        while self.size < size:
-            self.push(fill)
-        return 0
-
-    def _grow(self) -> int:
-        self.data = None
-        self._store.frombytes(bytes(8 * _more(self._room)))
-        self.data, self._room = self._store, len(self._store)
-        return 0
-
-
-def _more(room: int) -> int:
-    # Small steps when large: the allocator then remaps pages, and copies nothing.
-    return min(room, 1 << 16)
+    def clear(self) -> None:
+        self.size = self._taken = 0
 
 
 class Heap:
-    """Integers by least key. Equal keys go by least integer, so the order is reproducible."""
+    """Integers from 0, by least key. With `fair_ties`, equal keys go by least integer.
 
-    def __init__(self) -> None:
-        self._keys = Reals()
-        self._items = Ints()
+    Each is held once, so pushing it again changes its key.
+    """
+
+    keys: RealColumn  # by place, from 1
+    items: IntColumn
+    places: IntColumn  # by item; 0 while it is not held
+
+    def __init__(self, fair_ties: bool = True) -> None:
+        self._by_place = Columns(self, keys=0.0, items=0)
+        self._by_item = Columns(self, places=0)
+        self._fair_ties = fair_ties
         self.size = 0
 
     def least(self) -> float:
-        key: float = self._keys.data[0]
-        return key
+        return self.keys[1]
 
-    def push(self, key: float, item: int) -> int:
-        if self.size == self._items.size:
-            self._keys.push(key)
-            self._items.push(item)
-        hole = self.size
-        self.size += 1
-        while hole > 0 and not self._precedes((hole - 1) >> 1, key, item):
-            hole = self._fill(hole, (hole - 1) >> 1)
-        self._keys.data[hole] = key
-        self._items.data[hole] = item
-        return 0
+    def key_of(self, item: int) -> float:
+        held = item < self._by_item.room and self.places[item]
+        return self.keys[self.places[item]] if held else inf
+
+    def reserve(self, count: int) -> None:
+        """Make room for the items below `count`, so that `lower` may be used."""
+        self._by_place.fit(self, count + 1)
+        self._by_item.fit(self, count)
+
+    def push(self, key: float, item: int) -> None:
+        self._by_place.fit(self, self.size + 2)
+        self._by_item.fit(self, item + 1)
+        if self.places[item] and key > self.keys[self.places[item]]:
+            self._sink(self.places[item], key, item)
+        else:
+            self.lower(key, item)
+
+    def lower(self, key: float, item: int) -> None:
+        """Add an item for which there is room, or give it a key that is no greater."""
+        place = self.places[item]
+        if not place:
+            self.size += 1
+            place = self.size
+        while place > 1 and self._precedes(key, item, place >> 1):
+            self._put(place, self.keys[place >> 1], self.items[place >> 1])
+            place >>= 1
+        self._put(place, key, item)
 
     def pop(self) -> int:
-        first: int = self._items.data[0]
+        first = self.items[1]
         self.size -= 1
-        key = self._keys.data[self.size]
-        item = self._items.data[self.size]
-        hole = 0
-        while 2 * hole + 1 < self.size:
-            child = 2 * hole + 1
-            if child + 1 < self.size and self._precedes(
-                child + 1, self._keys.data[child], self._items.data[child]
-            ):
-                child += 1
-            if not self._precedes(child, key, item):
-                break
-            hole = self._fill(hole, child)
-        self._keys.data[hole] = key
-        self._items.data[hole] = item
+        self._sink(1, self.keys[self.size + 1], self.items[self.size + 1])
+        self.places[first] = 0
         return first
 
-    def _precedes(self, place: int, key: float, item: int) -> bool:
-        own: float = self._keys.data[place]
-        return own < key or (own == key and self._items.data[place] < item)
+    def clear(self) -> None:
+        while self.size:
+            self.places[self.items[self.size]] = 0
+            self.size -= 1
 
-    def _fill(self, hole: int, place: int) -> int:
-        self._keys.data[hole] = self._keys.data[place]
-        self._items.data[hole] = self._items.data[place]
-        return place
+    def _sink(self, place: int, key: float, item: int) -> None:
+        while 2 * place <= self.size:
+            child = 2 * place
+            if child < self.size and self._precedes(
+                self.keys[child + 1], self.items[child + 1], child
+            ):
+                child += 1
+            if self.keys[child] > key or (
+                self.keys[child] == key and not (self._fair_ties and self.items[child] < item)
+            ):
+                break
+            self._put(place, self.keys[child], self.items[child])
+            place = child
+        self._put(place, key, item)
+
+    def _precedes(self, key: float, item: int, place: int) -> bool:
+        other = self.keys[place]
+        return key < other or (self._fair_ties and key == other and item < self.items[place])
+
+    def _put(self, place: int, key: float, item: int) -> None:
+        self.keys[place], self.items[place], self.places[item] = key, item, place

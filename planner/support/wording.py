@@ -5,6 +5,8 @@ import reprlib
 from collections.abc import Collection
 from itertools import islice
 
+from planner.support.numbers import as_float
+
 
 class _Brief(reprlib.Repr):
     def repr_int(self, x: int, level: int) -> str:
@@ -28,7 +30,7 @@ def printable(text: str) -> str:
 
 
 def number_text(value: float) -> str:
-    return "unbounded" if math.isinf(value) else f"{float(value):.12g}"
+    return "unbounded" if value == math.inf else f"{as_float(value):.12g}"
 
 
 def json_number(value: float) -> float | None:

@@ -8,8 +8,8 @@ import pytest
 
 from planner import InvalidPlan, LimitReached, Plan, StateNotCovered, load_plan, solve, verify
 from planner.factored.ground import holds
+from planner.factored.matching import RuleIndex
 from planner.plans.policies.certificate import _Logic
-from planner.plans.policies.rule_index import RuleIndex
 from planner.plans.policies.steps import GOAL, Rule
 from tests.support.plans import coins, random_task
 

@@ -40,7 +40,7 @@ def test_no_reachable_state_has_two_exclusive_facts():
     found = 0
     for seed in range(30):
         task = parse_pddl(*random_world(seed))
-        mutexes, states = Mutexes(task.ground, Limits()), reachable(task)
+        mutexes, states = Mutexes(task, Limits()), reachable(task)
         positives = list(range(0, 2 * task.ground.basic_count, 2))
         for literal in positives:
             for other in mutexes.excluded_by((literal,), positives):

@@ -1,6 +1,7 @@
 cimport cython
 
 from planner.factored.relaxation.graph cimport RelaxedGraph
+from planner.support.vectors cimport Heap
 
 cdef double UNREACHED, CEILING
 
@@ -10,9 +11,10 @@ cdef class Exploration:
     cdef bint additive
     cdef readonly double[::1] prices
     cdef double[::1] total, cost
-    cdef int[::1] needs, missing, supporter, stack, heap, heap_place
+    cdef int[::1] needs, missing, supporter, stack
     cdef signed char[::1] wanted, needed, chosen
-    cdef int heap_size, stack_size
+    cdef int stack_size
+    cdef Heap heap
     cdef readonly list plan, clauses
     cdef list clause_action, clause_support, clauses_with
     cdef readonly dict clauses_of
@@ -25,10 +27,6 @@ cdef class Exploration:
     cdef _start(self, bytes state)
     cdef inline void _supply(self, int operator, double cost) noexcept
     cdef inline void _fire(self, int operator, double cost) noexcept
-    cdef void _rise(self, int node) noexcept
-    @cython.locals(place=int, child=int)
-    cdef int _pop(self) noexcept
-    cdef inline void _put(self, int node, int place) noexcept
     @cython.locals(node=int, operator=int, number=int)
     cpdef double relaxed_plan_cost(self, bytes state, tuple targets) except -1
     cdef inline void _need(self, int node) noexcept

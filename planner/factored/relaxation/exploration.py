@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.support.errors import UsageError
+from planner.support.vectors import Heap
 
 UNREACHED = math.inf
 CEILING = 1e300  # sums double along a chain, and must not overflow into "unreached"
@@ -34,9 +35,9 @@ class Exploration:
         self.needed = array("b", [0]) * nodes
         self.chosen = array("b", [0]) * operators
         self.stack = array("i", [0]) * nodes
-        self.heap = array("i", [0]) * (nodes + 1)
-        self.heap_place = array("i", [0]) * nodes
-        self.heap_size = self.stack_size = 0
+        self.stack_size = 0
+        self.heap = Heap(fair_ties=False)  # costs tie all the time, and order among them is dear
+        self.heap.reserve(nodes)
         self.plan: list[int] = []  # the operators of the last relaxed plan, flagged in `chosen`
 
         self.clauses: list[tuple[int, ...]] = []
@@ -71,8 +72,8 @@ class Exploration:
             if head < self.stack_size:
                 node = self.stack[head]
                 head += 1
-            elif self.heap_size:
-                node = self._pop()
+            elif self.heap.size:
+                node = self.heap.pop()
             else:
                 value = UNREACHED
                 break
@@ -106,7 +107,8 @@ class Exploration:
             self.clause_support = [-1] * len(self.clauses)
         for node in range(graph.node_count):
             self.cost[node] = UNREACHED
-        self.heap_size = self.stack_size = 0
+        self.heap.clear()
+        self.stack_size = 0
         bits = state
         for fact in range(graph.basic_count):
             node = 2 * fact + 1 - ((bits[fact >> 3] >> (fact & 7)) & 1)
@@ -135,39 +137,9 @@ class Exploration:
         ):
             node = self.graph.outputs[place]
             if cost < self.cost[node]:
-                if self.cost[node] == UNREACHED:
-                    self.heap_size += 1
-                    self.heap_place[node] = self.heap_size
                 self.cost[node] = cost
                 self.supporter[node] = operator
-                self._rise(node)
-
-    def _rise(self, node: int) -> None:
-        place, cost = self.heap_place[node], self.cost[node]
-        while place > 1 and self.cost[self.heap[place >> 1]] > cost:
-            self._put(self.heap[place >> 1], place)
-            place >>= 1
-        self._put(node, place)
-
-    def _pop(self) -> int:
-        top, node = self.heap[1], self.heap[self.heap_size]
-        self.heap_size -= 1
-        place, child, cost = 1, 2, self.cost[node]
-        while child <= self.heap_size:
-            if child < self.heap_size and (
-                self.cost[self.heap[child + 1]] < self.cost[self.heap[child]]
-            ):
-                child += 1
-            if self.cost[self.heap[child]] >= cost:
-                break
-            self._put(self.heap[child], place)
-            place, child = child, 2 * child
-        self._put(node, place)
-        return top
-
-    def _put(self, node: int, place: int) -> None:
-        self.heap[place] = node
-        self.heap_place[node] = place
+                self.heap.lower(cost, node)
 
     def relaxed_plan_cost(self, state: bytes, targets: tuple[int, ...]) -> float:
         """FF's estimate. Leaves the operators in `plan`, and flags the nodes used in `needed`."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from planner.factored.ground import HEURISTIC_NAMES
-from planner.factored.problem import FactoredProblem
+from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import find_relevant
@@ -34,4 +34,12 @@ def make_heuristic(
     exploration = Exploration(graph, prices, name != "hmax")
     estimate = exploration.relaxed_plan_cost if name == "ff" else exploration.explore
     goal = (graph.goal,)
-    return lambda state: estimate(state, goal)
+    if moves_as_ground(task):
+        return lambda state: estimate(state, goal)
+    # A subclass may have a way on where the ground task has none, so this can only guide.
+    far = 1 + sum(prices)
+    return lambda state: min(estimate(state, goal), far)
+
+
+def is_admissible(task: FactoredProblem, name: str) -> bool:
+    return name == "blind" or (name in ADMISSIBLE and costs_as_ground(task))

@@ -4,44 +4,50 @@ A partial state is a set of the literals that are known. What the check accepts 
 whichever rule is the first to match: see `Rule`. What it rejects may still be one.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Container, Iterable, Sequence
 
 from planner.factored.ground import Axiom, Condition, GroundTask, Outcome
+from planner.model.criteria import Criterion
 from planner.plans.policies.steps import GOAL, Rule
 from planner.support.limits import Limits
 
-if TYPE_CHECKING:
-    from planner.plans.policies.rule_list import RuleList
 
-
-def certificate_fault(policy: "RuleList", strong: bool, limits: Limits | None = None) -> str | None:
-    """Why the certificate proves nothing, or None if it proves the guarantee."""
-    if policy.start is None:
-        return "no rule matches the initial state"
-    logic, rules = _Logic(policy.problem.ground), policy.rules
-    number, last = 0, policy.start  # no rule after `last` can be the first to match
+def certificate_fault(
+    task: GroundTask,
+    rules: Sequence[Rule],
+    start: int,
+    ambiguous: Container[int],
+    criterion: Criterion,
+    limits: Limits | None = None,
+) -> str | None:
+    """Why the certificate proves nothing, or None. The `ambiguous` rules name no one action."""
+    logic = _Logic(task)
+    number, last = 0, start  # no rule after `last` can be the first to match
     while number <= last:
         if limits is not None:
             limits.check()
         targets = rules[number].targets
-        if targets is None or number in policy.choices:
+        if targets is None or number in ambiguous:
             return "there is no certificate"
-        if fault := _rule_fault(logic, rules, number, targets, strong):
+        if fault := _rule_fault(logic, rules, number, targets, criterion):
             return f"rule {number + 1} {fault}"
         number, last = number + 1, max(last, *targets)
     return None
 
 
 def _rule_fault(
-    logic: "_Logic", rules: Sequence[Rule], number: int, targets: Sequence[int], strong: bool
+    logic: "_Logic",
+    rules: Sequence[Rule],
+    number: int,
+    targets: Sequence[int],
+    criterion: Criterion,
 ) -> str | None:
     action, known = rules[number].action, set(rules[number].condition)
     if not targets or len(targets) != len(action.outcomes):
         return "does not have one target for each outcome"
     if min(targets) < GOAL or max(targets) >= len(rules):
         return "has a target that is not a rule"
-    if (max(targets) if strong else min(targets)) >= number:
+    if (min(targets) if criterion.retries else max(targets)) >= number:
         return "does not lead toward the head of the list"
     if not logic.entails(known, action.precondition):
         return f"does not make sure that {action} applies"
@@ -52,22 +58,29 @@ def _rule_fault(
     return None
 
 
-def axioms_behind(task: GroundTask, literals: Iterable[int]) -> list[list[Axiom]]:
-    """The strata, cut down to the axioms on which these literals depend."""
-    needed = {literal >> 1 for literal in literals if literal >> 1 >= task.basic_count}
-    if not needed:
-        return []
-    bodies: dict[int, list[int]] = {}
-    for stratum in task.strata:
-        for axiom in stratum:
-            bodies.setdefault(axiom.head, []).extend(axiom.body)
-    todo = list(needed)
-    while todo:
-        fresh = {literal >> 1 for literal in bodies.get(todo.pop(), ())} - needed
-        needed |= fresh
-        todo += fresh
-    strata = [[axiom for axiom in stratum if axiom.head in needed] for stratum in task.strata]
-    return [stratum for stratum in strata if stratum]
+class Definitions:
+    """The axioms of a task, by the fact that they derive."""
+
+    def __init__(self, task: GroundTask) -> None:
+        self.of: dict[int, list[tuple[int, int, Axiom]]] = {}
+        for level, stratum in enumerate(task.strata):
+            for place, axiom in enumerate(stratum):
+                self.of.setdefault(axiom.head, []).append((level, place, axiom))
+
+    def behind(self, literals: Iterable[int], settled: Container[int] = ()) -> list[list[Axiom]]:
+        """The strata, cut down to what these literals depend on, short of `settled` literals."""
+        found, seen, todo = [], set(), list(literals)
+        while todo:
+            literal = todo.pop()
+            if literal >> 1 not in seen and literal not in settled and literal ^ 1 not in settled:
+                seen.add(literal >> 1)
+                for entry in self.of.get(literal >> 1, ()):
+                    found.append(entry)
+                    todo += entry[2].body
+        strata: dict[int, list[Axiom]] = {}
+        for level, _, axiom in sorted(found):
+            strata.setdefault(level, []).append(axiom)
+        return list(strata.values())
 
 
 class _Logic:
@@ -76,10 +89,9 @@ class _Logic:
     def __init__(self, task: GroundTask) -> None:
         self.task = task
         self._first_derived = 2 * task.basic_count
-        self._underivable = set(range(task.basic_count, len(task.facts))) - {
-            axiom.head for stratum in task.strata for axiom in stratum
-        }
-        self._cones: dict[int, list[list[Axiom]]] = {}
+        self._definitions = Definitions(task)
+        derived = range(task.basic_count, len(task.facts))
+        self._never = {2 * fact + 1 for fact in derived if fact not in self._definitions.of}
 
     def entails(self, known: set[int], condition: Condition) -> bool:
         """Whether the condition surely holds. Derived literals that it needs join `known`."""
@@ -113,11 +125,8 @@ class _Logic:
         return after
 
     def _derive(self, known: set[int], literal: int) -> None:
-        fact = literal >> 1
-        if fact not in self._cones:
-            self._cones[fact] = axioms_behind(self.task, [literal])
-        known.update([2 * never + 1 for never in self._underivable])
-        for stratum in self._cones[fact]:
+        known |= self._never
+        for stratum in self._definitions.behind([literal], settled=known):
             heads = {2 * axiom.head for axiom in stratum}
             sure = [a for a in stratum if all(x in known or x in heads for x in a.body)]
             possible = [a for a in stratum if not any(x ^ 1 in known for x in a.body)]

@@ -1,25 +1,33 @@
 """The policy of a compact plan: an ordered list of rules over partial states."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from planner.factored.ground import GroundAction, holds
-from planner.factored.problem import FactoredProblem
-from planner.plans.policies.rule_index import RuleIndex
-from planner.plans.policies.step_table import observed_state, refusal
+from planner.factored.ground import GroundAction
+from planner.factored.matching import RuleIndex
+from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
+from planner.factored.transitions import satisfies
+from planner.model.criteria import STRONG, Criterion
+from planner.plans.policies.certificate import certificate_fault
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Rule, Step, unfold, worst_case
 from planner.plans.wording import brief_state
 from planner.support.errors import LimitReached, StateNotCovered
+from planner.support.limits import Limits
 
 MOST_UNFOLDED = 1000  # states; a policy that reaches more is shown as its rules
 FEW_RULES = 200  # up to here, a finite bound is worth an attempt at unfolding
 
 
-class RuleList:
+class RuleList(Policy):
     """`choices` gives, for the rules of a file that do not name exactly one of the task's
     actions, the actions that they may mean. `trusted` says that the certificate needs no check.
     """
+
+    compact = True
+    problem: FactoredProblem
 
     def __init__(
         self,
@@ -28,7 +36,8 @@ class RuleList:
         choices: Mapping[int, Sequence[GroundAction]] | None = None,
         trusted: bool = True,
     ) -> None:
-        self.problem, self.rules = problem, tuple(rules)
+        super().__init__(problem)
+        self.rules = tuple(rules)
         self.choices, self.trusted = choices or {}, trusted
 
     def __len__(self) -> int:
@@ -42,17 +51,14 @@ class RuleList:
         return RuleIndex([rule.condition for rule in self.rules])
 
     def action(self, state: Any) -> Any:
-        state = observed_state(self.problem, state)
+        state = self.observed(state)
         if self.problem.is_goal(state):
-            raise refusal(self.problem, state, at_goal=True)
+            raise self._refusal(state, at_goal=True)
         number = self.index.first_match(state)
         if number < 0:
-            raise refusal(self.problem, state, at_goal=False)
+            raise self._refusal(state, at_goal=False)
         for action in self.choices.get(number, (self.rules[number].action,)):
-            for literal in action.precondition:
-                if not holds(state, literal):
-                    break
-            else:
+            if satisfies(state, action.precondition) or not moves_as_ground(self.problem):
                 return action
         raise StateNotCovered(
             f"the plan's action {self.rules[number].action} is not applicable in the state "
@@ -69,26 +75,32 @@ class RuleList:
 
     @cached_property
     def start(self) -> int | None:
-        """The rule that fires first: `GOAL` if none has to, and None if none matches."""
         initial = self.problem.initial
         if self.problem.is_goal(initial):
             return GOAL
-        true = {2 * fact for fact in self.problem.true_facts(initial)}
-        literals = true | {2 * fact + 1 for fact in range(len(self.problem.ground.facts))}
-        literals -= {literal + 1 for literal in true}
-        matches = (n for n, rule in enumerate(self.rules) if literals.issuperset(rule.condition))
+        matches = (n for n, rule in enumerate(self.rules) if satisfies(initial, rule.condition))
         return next(matches, None)
+
+    def rank(self, state: Any) -> int:
+        """Rules are ordered by their distance from the goal, and no rule at all is the worst."""
+        return 1 + self.index.first_match(state) or len(self) + 1
+
+    def certificate_fault(self, criterion: Criterion, limits: Limits | None = None) -> str | None:
+        """Why the certificate proves nothing, or None if it proves the criterion's guarantee."""
+        if not moves_as_ground(self.problem):
+            return f"no certificate covers what {type(self.problem).__name__} overrides"
+        if self.start is None:
+            return "no rule matches the initial state"
+        ground = self.problem.ground
+        return certificate_fault(ground, self.rules, self.start, self.choices, criterion, limits)
 
     @cached_property
     def bounds(self) -> Bounds:
-        certified = self.trusted and all(rule.targets is not None for rule in self.rules)
-        if not certified:
-            from planner.plans.policies.certificate import certificate_fault
-
-            certified = certificate_fault(self, strong=True) is None
+        whole = self.trusted and all(rule.targets is not None for rule in self.rules)
+        certified = (whole and moves_as_ground(self.problem)) or not self.certificate_fault(STRONG)
         bounds = self.certified_bounds() if certified else UNBOUNDED
         # Rules that point down the list need not loop, which only their states can show.
-        if bounds == UNBOUNDED and len(self.rules) <= FEW_RULES and self.steps is not None:
+        if bounds.cost == math.inf and len(self.rules) <= FEW_RULES and self.steps is not None:
             return worst_case(self.steps)
         return bounds
 
@@ -110,7 +122,7 @@ class RuleList:
             )
             depth = 1 + depths[max(rule.targets) + 1]
             if number == self.start:
-                return Bounds(cost, depth)
+                return Bounds(cost if costs_as_ground(self.problem) else math.inf, depth)
             costs.append(max(costs[-1], cost))
             depths.append(max(depths[-1], depth))
         return Bounds(0, 0)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from planner.factored.ground import Condition, GroundAction
+from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.support.errors import LimitReached
@@ -29,6 +30,10 @@ class Step(NamedTuple):
     state: Any
     action: Any
     branches: tuple[Branch, ...]
+
+    @property
+    def outcomes(self) -> list[Any]:
+        return [branch.outcome for branch in self.branches]
 
 
 class Bounds(NamedTuple):
@@ -78,7 +83,7 @@ def unfold(
                 target = numbers[outcome] = GOAL if problem.is_goal(outcome) else len(states)
                 if target != GOAL:
                     states.append(outcome)
-            branches.append(Branch(outcome, problem.cost(state, action, outcome), target))
+            branches.append(Branch(outcome, step_cost(problem, state, action, outcome), target))
         steps.append(Step(state, action, tuple(branches)))
     return tuple(steps)
 

@@ -1,15 +1,18 @@
 """Reads a plan file, and checks its shape. Nothing in a file is ever imported or run."""
 
 import json
-import math
 import os
 import re
 from typing import Any
 
-from planner.model.problem import Guarantee
-from planner.plans.storage.writing import FORMAT, VERSION, Document
-from planner.support.errors import PlannerError
+from planner.factored.problem import FactoredProblem, as_factored
+from planner.model.contract import LARGEST_COST
+from planner.model.problem import Guarantee, Problem
+from planner.plans.policies.policy import Document
+from planner.plans.storage.writing import FORMAT, NEWEST_VERSION
+from planner.support.errors import PlannerError, WrongTask
 from planner.support.files import FileError, FilePath
+from planner.support.wording import brief
 
 _ATOM = re.compile(r"\s*\(\s*[^()\s][^()]*\)\s*")
 _NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
@@ -65,13 +68,16 @@ def _require(holds: object, fault: str) -> None:
 
 def _checked(document: Any) -> Document:
     _require(isinstance(document, dict), "a plan file holds one JSON object")
-    kind, version = document.get("format", FORMAT), document.get("version", VERSION)
+    kind, version = document.get("format", FORMAT), document.get("version", 1)
     _require(kind == FORMAT, f'the format is {kind!r}, not "{FORMAT}"')
-    _require(type(version) in (int, float) and version >= 1, f"the version is {version!r}, not 1")
     _require(
-        version <= VERSION,
-        f"this is version {version} of the plan format, and this release reads up to "
-        f"version {VERSION}: upgrade andor-planner",
+        type(version) in (int, float) and version >= 1,
+        f"the version is {brief(version)}, not a number from 1",
+    )
+    _require(
+        version <= NEWEST_VERSION,
+        f"this is version {brief(version)} of the plan format, and this release reads up to "
+        f"version {NEWEST_VERSION}: upgrade andor-planner",
     )
     _require("rules" in document or "states" in document, 'there is no "rules" list')
     _require(
@@ -150,6 +156,15 @@ def _check_states(entries: Any) -> None:
                 f"{place} leads to {target!r}, which is not the number of a state",
             )
             _require(
-                type(cost) in (int, float) and 0 <= cost < math.inf,
-                f"{place} has the cost {cost!r}, which is not a finite number from 0",
+                type(cost) in (int, float) and 0 <= cost <= LARGEST_COST,
+                f"{place} has the cost {brief(cost)}, which is not a finite number from 0",
             )
+
+
+def check_kind(document: Document, problem: Problem[Any, Any], name: str) -> FactoredProblem | None:
+    """The problem as a task, if the file holds rules. `WrongTask` if the two are of other kinds."""
+    task = as_factored(problem)
+    if ("rules" in document) != (task is not None):
+        kind = "a PDDL task" if "rules" in document else "a Python problem"
+        raise WrongTask(f"{name} was made for a different task: it is for {kind}")
+    return task

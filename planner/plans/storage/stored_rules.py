@@ -5,17 +5,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from planner.factored.ground import GroundAction, GroundTask, holds, set_bits
+from planner.factored.ground import GroundAction, GroundTask, set_bits
 from planner.factored.problem import FactoredProblem
+from planner.factored.transitions import satisfies
+from planner.plans.policies.policy import Document
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import Bounds, Rule, unfold
 from planner.plans.storage.reading import _plain_atom, parse_literal, stored_goal
-from planner.plans.storage.writing import Document
 from planner.support.errors import LimitReached, StateNotCovered, UsageError
 
 Clause = tuple[list[str], list[str], str]  # atoms that must be true, and false, and what follows
 
+MOST_SPELLINGS, LONGEST_SPELLING = 20_000, 200  # of the observed facts that are remembered
 _ALWAYS, _NEVER = -1, -2
 
 
@@ -29,12 +31,16 @@ def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[st
     """The facts, with the derived ones worked out afresh."""
     facts = facts - {head for stratum in strata for _, _, head in stratum}
     for stratum in strata:
-        before = -1
-        while len(facts) > before:
-            before = len(facts)
-            for true, false, head in stratum:
-                if facts.issuperset(true) and facts.isdisjoint(false):
-                    facts.add(head)
+        todo = list(stratum)
+        waiting: dict[str, list[Clause]] = {}  # by a fact that they lack
+        while todo:
+            true, false, head = axiom = todo.pop()
+            lacking = next((fact for fact in true if fact not in facts), None)
+            if lacking is not None:
+                waiting.setdefault(lacking, []).append(axiom)
+            elif facts.isdisjoint(false):
+                facts.add(head)
+                todo += waiting.pop(head, ())
     return facts
 
 
@@ -54,7 +60,7 @@ class StoredTask(FactoredProblem):
         for text in sorted(set(goal).union(*[rule["if"] for rule in document["rules"]])):
             atom, negated = parse_literal(text)
             self.literals[text] = 2 * numbers.setdefault(atom, len(numbers)) + negated
-        self._numbers = numbers
+        self._numbers, self._most_spellings = numbers, len(numbers) + MOST_SPELLINGS
         self.initial = bytes(len(numbers) // 8 + 1)
         wanted = tuple(sorted(self.literals[text] for text in goal))
         count = len(numbers)
@@ -67,7 +73,9 @@ class StoredTask(FactoredProblem):
         for atom in atoms:
             fact = numbers.get(atom)
             if fact is None:  # another spelling, or a fact that no rule reads
-                fact = numbers[atom] = numbers.get(_plain_atom(str(atom)), -1)
+                fact = numbers.get(_plain_atom(str(atom)), -1)
+                if len(numbers) < self._most_spellings and len(str(atom)) <= LONGEST_SPELLING:
+                    numbers[atom] = fact
             if fact >= 0:
                 state[fact >> 3] |= 1 << (fact & 7)
         return bytes(state)
@@ -79,10 +87,7 @@ class StoredTask(FactoredProblem):
         return " ".join([self.ground.facts[fact] for fact in self.true_facts(state)]) or "()"
 
     def is_goal(self, state: bytes) -> bool:
-        for literal in self.ground.goal:
-            if not holds(state, literal):
-                return False
-        return self._knows_goal
+        return self._knows_goal and satisfies(state, self.ground.goal)
 
     def _needs_task(self, *_: object, **__: object) -> NoReturn:
         raise UsageError("this plan was loaded without its task: use load_plan(path, task)")
@@ -103,8 +108,10 @@ class StoredRules(RuleList):
         super().__init__(task, rules)
         self.document = document
         self.steps = self.start = None
-        figures = [document.get("worst_cost"), document.get("depth")]
-        self.bounds = Bounds(*[x if isinstance(x, int | float) else math.inf for x in figures])
+        figures: list[Any] = [document.get("worst_cost"), document.get("depth")]
+        self.bounds = Bounds(
+            *[x if type(x) in (int, float) and x >= 0 else math.inf for x in figures]
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.document,)

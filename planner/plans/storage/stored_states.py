@@ -1,15 +1,17 @@
 """The plan file of a Python problem: usable alone, or bound to the problem."""
 
 import ast
+import warnings
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from planner.model.keys import NoCanonicalKey, canonical_key, stand_in
 from planner.model.problem import Problem
+from planner.plans.policies.policy import Document
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GOAL, unfold
-from planner.plans.storage.writing import Document
+from planner.plans.storage.namesakes import actions_meant
 from planner.plans.wording import brief_state
 from planner.support.errors import StateNotCovered
 
@@ -71,7 +73,7 @@ class StoredStates(StepTable):
     def __init__(self, document: Document) -> None:
         problem = StoredProblem(document["states"])
         super().__init__(problem, unfold(problem, lambda state: problem.actions(state)[0]))
-        self.document = document
+        self.document, self._entries = document, document["states"]
 
     def action(self, state: Any) -> Any:
         try:
@@ -87,10 +89,14 @@ class StoredStates(StepTable):
             raise StateNotCovered(
                 f"the plan does not cover the state {brief_state(problem, state)}"
             )
-        for action in problem.actions(state):
-            with suppress(NoCanonicalKey):
-                if canonical_key(action, problem) == entry["then"]:
-                    return action
+        meant = actions_meant(problem, state, entry, self._entries)
+        if len(meant) > 1:
+            clash = (
+                f"several actions fit {entry['then']} in the state {brief_state(problem, state)}"
+            )
+            warnings.warn(f"{clash}, and the plan takes the first", stacklevel=1)
+        if meant:
+            return meant[0]
         raise StateNotCovered(
             f"the plan's action {entry['then']} is not applicable in the state "
             f"{brief_state(problem, state)}"

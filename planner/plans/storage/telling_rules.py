@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from planner.factored.ground import GroundAction, GroundTask, set_bits
+from planner.factored.ground import GroundAction, GroundTask, holds, set_bits
 from planner.plans.policies.steps import Rule, Step
 
 CAREFUL_RULES = 1000  # later rules take the first literal that helps, to keep a huge plan quick
@@ -45,7 +45,7 @@ def telling_rules(task: GroundTask, steps: Sequence[Step]) -> list[Rule]:
     waiting = (1 << len(steps)) - 1
     while waiting:
         state, action, _ = steps[waiting.bit_length() - 1]
-        needed = [literal for literal in action.precondition if literal >> 1 < task.basic_count]
+        needed = [x for x in action.precondition if x >> 1 < task.basic_count and holds(state, x)]
         matched = columns.narrow(waiting, needed)
         friends = matched & (masks.get(action) or sum([1 << number for number in users[action]]))
         rivals = left = matched ^ friends

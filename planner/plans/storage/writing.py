@@ -2,45 +2,46 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
-from planner import __version__
 from planner.factored.ground import GroundTask
-from planner.factored.problem import FactoredProblem
+from planner.factored.problem import ends_as_ground
 from planner.model.keys import canonical_key
-from planner.model.problem import Problem
-from planner.plans.policies.certificate import axioms_behind
-from planner.plans.policies.steps import GOAL, Rule, Step
+from planner.model.problem import Guarantee
+from planner.plans.policies.certificate import Definitions
+from planner.plans.policies.policy import Document, Policy
+from planner.plans.policies.steps import GOAL, Rule
+from planner.plans.storage.namesakes import tell_from_namesakes
 from planner.plans.storage.telling_rules import telling_rules
-from planner.plans.views.outline import conditions
-from planner.plans.wording import action_text, literal_text, state_text
+from planner.plans.wording import literal_text
 from planner.support.errors import ModelError
+from planner.support.version import __version__
 from planner.support.wording import json_number
 
-if TYPE_CHECKING:
-    from planner.plans.plan import Plan
-
-FORMAT, VERSION = "andor-plan", 1
-
-Document = dict[str, Any]
+FORMAT, NEWEST_VERSION = "andor-plan", 2
 
 
-def to_document(plan: "Plan[Any, Any]") -> Document:
-    problem = plan.problem
-    document: Document = {"format": FORMAT, "version": VERSION, "guarantee": str(plan.guarantee)}
-    if stored := getattr(plan.policy, "document", None):
-        return document | dict(stored)
-    document |= {"worst_cost": json_number(plan.worst_cost), "depth": json_number(plan.depth)}
-    if not isinstance(problem, FactoredProblem):
-        states = _state_entries(problem, plan.steps)
-        return document | {"problem": type(problem).__name__, "states": states}
-    task = problem.ground
-    document["task"] = {"domain": task.domain_name, "problem": task.problem_name}
-    if fingerprint := getattr(problem, "fingerprint", None):
-        document["task"] |= {"fingerprint": fingerprint, "release": __version__}
-    if plan.rules is None:
-        document["explicit"] = len(plan)
-    return document | _rule_entries(task, plan.rules or telling_rules(task, plan.steps))
+def to_document(guarantee: Guarantee, policy: Policy) -> Document:
+    """It has the oldest version that can hold it, so that older releases read what they can."""
+    document: Document = {"format": FORMAT, "version": 1, "guarantee": str(guarantee)}
+    if policy.document is not None:
+        return document | policy.document
+    cost, depth = map(json_number, policy.bounds)
+    document |= {"worst_cost": cost, "depth": depth}
+    if policy.task is None:
+        states = _state_entries(policy)
+        document["version"] = 1 + any("then_type" in entry for entry in states)
+        return document | {"problem": type(policy.problem).__name__, "states": states}
+    ground = policy.task.ground
+    document["task"] = {"domain": ground.domain_name, "problem": ground.problem_name}
+    if policy.task.fingerprint:
+        document["task"] |= {"fingerprint": policy.task.fingerprint, "release": __version__}
+    if not policy.compact:
+        document["explicit"] = len(policy)
+    rules = policy.rules if policy.compact else telling_rules(ground, policy.steps or ())
+    document |= _rule_entries(ground, rules)
+    if not ends_as_ground(policy.task):
+        del document["goal"]  # only the subclass can tell
+    return document
 
 
 def to_json(document: Document) -> str:
@@ -58,7 +59,7 @@ def _rule_entries(task: GroundTask, rules: Sequence[Rule]) -> Document:
     facts = [*task.facts[: task.named_count]]
     facts += [f"(?{number})" for number in range(len(task.facts) - task.named_count)]
     used = set(task.goal).union(*[rule.condition for rule in rules])
-    strata = axioms_behind(task, used)
+    strata = Definitions(task).behind(used)
     used.update(*[axiom.body for stratum in strata for axiom in stratum])
     name = {literal: literal_text(facts, literal) for literal in used}.__getitem__
     document: Document = {"goal": list(map(name, task.goal))}
@@ -78,14 +79,15 @@ def _rule_entries(task: GroundTask, rules: Sequence[Rule]) -> Document:
     return document
 
 
-def _state_entries(problem: Problem[Any, Any], steps: Sequence[Step]) -> list[Document]:
+def _state_entries(policy: Policy) -> list[Document]:
     """The steps in order, and then the goal states."""
+    problem, words, steps = policy.problem, policy.words, policy.steps or ()
     goals = {} if steps else {problem.initial: 0}
     entries = []
     for step in steps:
-        entry = _state_entry(problem, step.state)
+        entry = _state_entry(policy, step.state)
         entry["then"] = canonical_key(step.action, problem)
-        if (text := action_text(problem, step.state, step.action)) != entry["then"].strip("'"):
+        if (text := words.action(step.state, step.action)) != entry["then"].strip("'"):
             entry["then_text"] = text
         entry["outcomes"] = [
             {
@@ -94,11 +96,12 @@ def _state_entries(problem: Problem[Any, Any], steps: Sequence[Step]) -> list[Do
             }
             for outcome, cost, to in step.branches
         ]
-        if hasattr(problem, "describe_outcome"):
-            for outcome, text in zip(entry["outcomes"], conditions(problem, step), strict=True):
+        if words.names_outcomes:
+            texts = words.conditions(step.state, step.action, step.outcomes)
+            for outcome, text in zip(entry["outcomes"], texts, strict=True):
                 outcome["if"] = text
         entries.append(entry)
-    entries += [_state_entry(problem, state) | {"goal": True} for state in goals]
+    entries += [_state_entry(policy, state) | {"goal": True} for state in goals]
     seen: set[str] = set()
     for entry in entries:
         if entry["state"] in seen:
@@ -107,9 +110,11 @@ def _state_entries(problem: Problem[Any, Any], steps: Sequence[Step]) -> list[Do
                 f"{type(problem).__name__}.encode and the states' fields must tell them apart"
             )
         seen.add(entry["state"])
+    for step, entry in zip(steps, entries, strict=False):
+        tell_from_namesakes(problem, step, entry, entries)
     return entries
 
 
-def _state_entry(problem: Problem[Any, Any], state: Any) -> Document:
-    key, text = canonical_key(state, problem), state_text(problem, state)
+def _state_entry(policy: Policy, state: object) -> Document:
+    key, text = canonical_key(state, policy.problem), policy.words.state(state)
     return {"state": key} if text == key.strip("'") else {"state": key, "text": text}

@@ -1,12 +1,12 @@
 """The part of the AND-OR graph that a search saw."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from planner.model.problem import Problem
 from planner.plans.views import graphviz as style
 from planner.plans.views.graphviz import Drawable, new_graph, quote
-from planner.plans.wording import action_text, state_text
+from planner.plans.wording import Wording
 from planner.support.errors import GoalReached, StateNotCovered
 from planner.support.wording import counted
 
@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     import networkx
     import pydot
 
-    from planner.plans.plan import Plan
-
 Connector = tuple[Any, Sequence[int]]  # an action, and the numbers of its outcomes
+
+
+class Acting(Protocol):
+    def action(self, state: Any) -> Any: ...
 
 
 class ExploredGraph(Drawable):
@@ -28,7 +30,7 @@ class ExploredGraph(Drawable):
         states: Sequence[Any],
         connectors: Sequence[Sequence[Connector] | None],
         goals: Collection[int],
-        plan: "Plan[Any, Any] | None" = None,
+        plan: Acting | None = None,
     ) -> None:
         self.problem, self.states, self.connectors = problem, states, connectors
         self.goals, self.plan = frozenset(goals), plan
@@ -60,7 +62,7 @@ class ExploredGraph(Drawable):
         """OR nodes are boxes, AND nodes are small circles, and the plan is drawn in bold."""
         from pydot import Edge, Node
 
-        graph, chosen = new_graph("explored"), self._chosen()
+        graph, chosen, words = new_graph("explored"), self._chosen(), Wording(self.problem)
         bold: dict[str, Any] = {"color": style.ACCENT, "penwidth": 2.2}
         plain: dict[str, Any] = {"color": style.MUTED if chosen else style.INK}
         for number, state in enumerate(self.states):
@@ -71,13 +73,13 @@ class ExploredGraph(Drawable):
                 look |= {"style": '"rounded,dashed"'}
             elif not self.connectors[number]:
                 look |= {"color": style.BAD, "fillcolor": style.BAD_FILL}
-            label = quote(style.wrapped(state_text(self.problem, state)))
+            label = quote(style.wrapped(words.state(state)))
             graph.add_node(Node(f"s{number}", label=label, **look))
         for number, state in enumerate(self.states):
             for place, (action, outcomes) in enumerate(self.connectors[number] or ()):
                 look = bold if chosen.get(number) == place else plain
                 fork = f"a{number}_{place}"
-                label = quote(f" {action_text(self.problem, state, action)} ")
+                label = quote(f" {words.action(state, action)} ")
                 graph.add_node(Node(fork, **style.AND_NODE, **look))
                 stem = Edge(f"s{number}", fork, label=label, arrowhead="none", weight=4, **look)
                 graph.add_edge(stem)

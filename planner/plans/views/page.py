@@ -4,38 +4,32 @@ import html
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from planner.factored.problem import FactoredProblem
-from planner.model.problem import Problem
-from planner.plans.policies.rule_list import RuleList
+from planner.factored.ground import GroundTask
+from planner.factored.problem import moves_as_ground
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL, Step
-from planner.plans.views.outline import changes, conditions
 from planner.plans.views.text import plan_lines
-from planner.plans.wording import action_text, state_text
+from planner.plans.wording import changes
 from planner.support.wording import printable
-
-if TYPE_CHECKING:
-    from planner.plans.plan import Plan
 
 _VIEWER = Path(__file__).with_name("viewer")
 
 
-def to_html(plan: "Plan[Any, Any]") -> str:
-    policy, problem = plan.policy, plan.problem
-    steps = policy.steps  # not merged, so that each step has one state to show
-    data: dict[str, Any] = {"version": 1, "summary": plan.summary()}
+def to_html(policy: Policy, summary: str) -> str:
+    task, steps = policy.task, policy.steps  # not merged, so that each step has one state to show
+    data: dict[str, Any] = {"version": 1, "summary": summary}
     data["lines"] = [line._replace(text=printable(line.text)) for line in plan_lines(policy, steps)]
-    title = getattr(policy, "document", {}).get("problem", type(problem).__name__)
-    if isinstance(problem, FactoredProblem):
-        task = problem.ground
-        title = task.problem_name or "PDDL task"
-        data["facts"] = task.facts[: task.named_count]
-        data["initial"] = problem.true_facts(problem.initial)
+    title = (policy.document or {}).get("problem", type(policy.problem).__name__)
+    if task is not None:
+        title = task.ground.problem_name or "PDDL task"
+        data["facts"] = policy.facts[: task.ground.named_count]
+        data["initial"] = task.true_facts(task.initial)
     if steps is not None:
-        data["nodes"] = _nodes(problem, steps)
-    elif isinstance(policy, RuleList) and policy.start is not None:
-        data["machine"] = _machine(policy)
+        data["nodes"] = _nodes(policy, steps)
+    elif task is not None and policy.start is not None and moves_as_ground(task):
+        data["machine"] = _machine(policy, task.ground)
     parts = {
         "TITLE": html.escape(printable(str(title))),
         "STYLE": _read("page.css"),
@@ -51,32 +45,28 @@ def _read(name: str) -> str:
     return (_VIEWER / name).read_text("utf-8")
 
 
-def _nodes(problem: Problem[Any, Any], steps: Sequence[Step]) -> list[dict[str, Any]]:
+def _nodes(policy: Policy, steps: Sequence[Step]) -> list[dict[str, Any]]:
     """The steps, then the goal states. For PDDL, outcomes hold changes instead of whole states."""
-    goals = {} if steps else {problem.initial: 0}
+    task, words = policy.task, policy.words
+    goals = {} if steps else {policy.problem.initial: 0}
     nodes: list[dict[str, Any]] = []
     for step in steps:
-        outcomes = []
-        for (outcome, cost, to), text in zip(step.branches, conditions(problem, step), strict=True):
+        outcomes, texts = [], words.conditions(step.state, step.action, step.outcomes)
+        for (outcome, cost, to), text in zip(step.branches, texts, strict=True):
             to = to if to != GOAL else goals.setdefault(outcome, len(steps) + len(goals))
             outcomes.append({"label": text, "to": to, "cost": cost})
-            if isinstance(problem, FactoredProblem):
-                outcomes[-1]["adds"], outcomes[-1]["deletes"] = changes(
-                    problem, step.state, outcome
-                )
-        nodes.append(
-            {"action": action_text(problem, step.state, step.action), "outcomes": outcomes}
-        )
+            if task is not None:
+                outcomes[-1]["adds"], outcomes[-1]["deletes"] = changes(task, step.state, outcome)
+        nodes.append({"action": words.action(step.state, step.action), "outcomes": outcomes})
     nodes += [{} for _ in goals]
-    if not isinstance(problem, FactoredProblem):
+    if task is None:
         for node, state in zip(nodes, [*(step.state for step in steps), *goals], strict=True):
-            node["state"] = state_text(problem, state)
+            node["state"] = words.state(state)
     return nodes
 
 
-def _machine(policy: RuleList) -> dict[str, Any]:
+def _machine(policy: Policy, task: GroundTask) -> dict[str, Any]:
     """The rules and what their actions do, so that the page can follow the policy by itself."""
-    task = policy.problem.ground
     numbers: dict[Any, int] = {}
     rules = []
     for number, rule in enumerate(policy.rules):

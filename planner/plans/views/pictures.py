@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from planner.factored.ground import GroundTask
-from planner.factored.problem import FactoredProblem
-from planner.model.problem import Problem
-from planner.plans.policies.steps import GOAL, Rule, Step
+from planner.plans.policies.policy import Policy
+from planner.plans.policies.steps import GOAL, Step
 from planner.plans.views import graphviz as style
 from planner.plans.views.graphviz import new_graph, quote, wrapped
-from planner.plans.views.outline import conditions, outline
-from planner.plans.wording import action_text, literal_text, state_text
+from planner.plans.views.outline import outline
+from planner.plans.wording import literal_text
 
 if TYPE_CHECKING:
     import networkx
@@ -25,12 +23,12 @@ _STEP: dict[str, Any] = {"fillcolor": style.ACCENT_FILL, "color": style.ACCENT}
 _GOAL: dict[str, Any] = {"fillcolor": style.GOOD_FILL, "color": style.GOOD, "peripheries": 2}
 
 
-def draw_steps(problem: Problem[Any, Any], steps: Sequence[Step]) -> "pydot.Dot":
+def draw(policy: Policy, steps: Sequence[Step] | None) -> "pydot.Dot":
+    """These steps of the policy, or its rules if there are none to show."""
+    if steps is None:
+        return _draw_rules(policy)
     graph = new_graph("plan")
-    if isinstance(problem, FactoredProblem):
-        _draw_actions(graph, problem, steps)
-    else:
-        _draw_states(graph, problem, steps)
+    (_draw_states if policy.task is None else _draw_actions)(graph, policy, steps)
     return graph
 
 
@@ -45,41 +43,43 @@ def _label(text: str) -> str:
     return quote("\n".join(f" {line} " for line in wrapped(text, 32).split("\n")))
 
 
-def _draw_states(graph: "pydot.Dot", problem: Problem[Any, Any], steps: Sequence[Step]) -> None:
+def _draw_states(graph: "pydot.Dot", policy: Policy, steps: Sequence[Step]) -> None:
     """As in the textbook: a box for each state, and a small circle where the world chooses."""
     from pydot import Edge, Node
 
-    goals: dict[Any, str] = {} if steps else {problem.initial: "g0"}
-    named = hasattr(problem, "describe_outcome")
+    goals: dict[Any, str] = {} if steps else {policy.problem.initial: "g0"}
+    words = policy.words
     _add_start(graph, "s0" if steps else "g0")
     for number, step in enumerate(steps):
         source = f"s{number}"
-        label = quote(wrapped(state_text(problem, step.state)))
+        label = quote(wrapped(words.state(step.state)))
         graph.add_node(Node(source, label=label, **_STEP))
         ends = [
             f"s{target}" if target != GOAL else goals.setdefault(outcome, f"g{len(goals)}")
             for outcome, _, target in step.branches
         ]
-        action = _label(action_text(problem, step.state, step.action))
+        action = _label(words.action(step.state, step.action))
         if len(ends) == 1:
             graph.add_edge(Edge(source, ends[0], label=action))
             continue
         graph.add_node(Node(f"a{number}", **style.AND_NODE))
         graph.add_edge(Edge(source, f"a{number}", label=action, arrowhead="none", weight=4))
-        texts = conditions(problem, step) if named else [""] * len(ends)
+        texts = [""] * len(ends)
+        if words.names_outcomes:
+            texts = words.conditions(step.state, step.action, step.outcomes)
         for end, text in zip(ends, texts, strict=True):
             caption: dict[str, Any] = {"label": _label(text)} if text else {}
             graph.add_edge(Edge(f"a{number}", end, **caption))
     for state, name in goals.items():
-        graph.add_node(Node(name, label=quote(wrapped(state_text(problem, state))), **_GOAL))
+        graph.add_node(Node(name, label=quote(wrapped(words.state(state))), **_GOAL))
 
 
-def _draw_actions(graph: "pydot.Dot", problem: FactoredProblem, steps: Sequence[Step]) -> None:
+def _draw_actions(graph: "pydot.Dot", policy: Policy, steps: Sequence[Step]) -> None:
     """PDDL states are too long to show, so boxes hold actions and arrows hold what differs."""
     from pydot import Edge, Node
 
     _add_start(graph, "s0" if steps else "goal")
-    for number, fork in enumerate(outline(problem, steps)):
+    for number, fork in enumerate(outline(policy.words, steps)):
         graph.add_node(Node(f"s{number}", label=quote(fork.action), **_STEP))
         for condition, target in fork.arms:
             caption: dict[str, Any] = {"label": _label(condition)} if condition else {}
@@ -91,18 +91,16 @@ def _step_id(target: int) -> str:
     return "goal" if target == GOAL else f"s{target}"
 
 
-def draw_rules(task: GroundTask, rules: Sequence[Rule], start: int | None) -> "pydot.Dot":
+def _draw_rules(policy: Policy) -> "pydot.Dot":
     from pydot import Edge, Node
 
     graph = new_graph("plan", label=quote(FIRST_MATCH), labelloc="t", fontsize=12)
-    if start is not None:
-        _add_start(graph, _step_id(start))
-    for number, rule in enumerate(rules):
-        test = " ".join([literal_text(task.facts, literal) for literal in rule.condition])
+    if policy.start is not None:
+        _add_start(graph, _step_id(policy.start))
+    for number, rule in enumerate(policy.rules):
+        test = " ".join([literal_text(policy.facts, literal) for literal in rule.condition])
         # The action comes first, since an overlong label loses its end.
-        label = (
-            f"{number + 1}. {action_text(None, None, rule.action)}\nif {wrapped(test or 'true')}"
-        )
+        label = f"{number + 1}. {rule.action}\nif {wrapped(test or 'true')}"
         graph.add_node(Node(f"s{number}", label=quote(label), fontsize=11, **_STEP))
         for target in dict.fromkeys(rule.targets or ()):
             graph.add_edge(Edge(f"s{number}", _step_id(target)))
@@ -110,14 +108,17 @@ def draw_rules(task: GroundTask, rules: Sequence[Rule], start: int | None) -> "p
     return graph
 
 
-def step_network(problem: Problem[Any, Any], steps: Sequence[Step]) -> "networkx.DiGraph[Any]":
+def network(policy: Policy) -> "networkx.DiGraph[Any]":
     import networkx
 
+    steps = policy.steps
+    if steps is None:
+        return _rule_network(policy)
     graph: networkx.DiGraph[Any] = networkx.DiGraph()
     for number, step in enumerate(steps):
         graph.add_node(number, state=step.state, action=step.action, goal=False)
     graph.add_node("goal", goal=True)
-    for number, (step, fork) in enumerate(zip(steps, outline(problem, steps), strict=True)):
+    for number, (step, fork) in enumerate(zip(steps, outline(policy.words, steps), strict=True)):
         for condition, target in fork.arms:
             branches = [branch for branch in step.branches if branch.target == target]
             graph.add_edge(
@@ -130,14 +131,14 @@ def step_network(problem: Problem[Any, Any], steps: Sequence[Step]) -> "networkx
     return graph
 
 
-def rule_network(task: GroundTask, rules: Sequence[Rule]) -> "networkx.DiGraph[Any]":
+def _rule_network(policy: Policy) -> "networkx.DiGraph[Any]":
     import networkx
 
     graph: networkx.DiGraph[Any] = networkx.DiGraph(note=FIRST_MATCH)
-    for number, rule in enumerate(rules):
-        condition = tuple(literal_text(task.facts, literal) for literal in rule.condition)
+    for number, rule in enumerate(policy.rules):
+        condition = tuple(literal_text(policy.facts, literal) for literal in rule.condition)
         graph.add_node(number, condition=condition, action=rule.action, goal=False)
     graph.add_node("goal", goal=True)
-    for number, rule in enumerate(rules):
+    for number, rule in enumerate(policy.rules):
         graph.add_edges_from((number, "goal" if to == GOAL else to) for to in rule.targets or ())
     return graph

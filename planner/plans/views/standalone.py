@@ -6,16 +6,12 @@ module's one public function.
 """
 
 from inspect import getsource
-from typing import TYPE_CHECKING, Any
 
 from planner.model.keys import key_source
+from planner.plans.policies.policy import Document
 from planner.plans.storage.reading import _plain_atom, stored_goal
 from planner.plans.storage.stored_rules import _with_derived, clause
 from planner.plans.storage.stored_states import decoded
-from planner.plans.storage.writing import Document, to_document
-
-if TYPE_CHECKING:
-    from planner.plans.plan import Plan
 
 _HEAD = '''"""A {guarantee} plan, written by andor-planner (stand-alone format, version 1)."""
 
@@ -50,10 +46,9 @@ _STATE_FUNCTION = '''def action(state):
 '''
 
 
-def to_python(plan: "Plan[Any, Any]") -> str:
-    document = to_document(plan)
+def to_python(document: Document) -> str:
     parts = _rule_parts(document) if "rules" in document else _state_parts(document)
-    return _HEAD.format(guarantee=plan.guarantee) + "\n\n".join(parts)
+    return _HEAD.format(guarantee=document["guarantee"]) + "\n\n".join(parts)
 
 
 def _rule_parts(document: Document) -> list[str]:

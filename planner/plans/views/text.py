@@ -2,17 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from planner.factored.ground import GroundTask
-from planner.plans.policies.step_table import StepTable
-from planner.plans.policies.steps import GOAL, Rule, Step
+from planner.plans.policies.policy import Policy
+from planner.plans.policies.steps import GOAL, Step
 from planner.plans.views.outline import Fork, outline
-from planner.plans.wording import action_text, literal_text
+from planner.plans.wording import literal_text
 from planner.support.wording import printable
-
-if TYPE_CHECKING:
-    from planner.plans.policies.rule_list import RuleList
 
 DEEPEST = 8  # levels of indentation; what would go deeper moves to a block of its own
 
@@ -114,17 +110,15 @@ def _with_labels(lines: list[Line]) -> list[Line]:
     return lines
 
 
-def rule_lines(task: GroundTask, rules: Sequence[Rule]) -> Iterator[Line]:
+def rule_lines(policy: Policy) -> Iterator[Line]:
     """The list itself, as a chain of tests in a loop."""
     yield Line(0, "repeat until the goal holds:", "note")
-    for number, rule in enumerate(rules):
-        test = " and ".join([literal_text(task.facts, literal) for literal in rule.condition])
+    for number, rule in enumerate(policy.rules):
+        test = " and ".join([literal_text(policy.facts, literal) for literal in rule.condition])
         yield Line(1, f"{'elif' if number else 'if'} {test or 'true'}:", "if", number)
-        yield Line(2, action_text(None, None, rule.action), "action", number)
+        yield Line(2, str(rule.action), "action", number)
 
 
-def plan_lines(policy: "StepTable | RuleList", steps: Sequence[Step] | None) -> Iterable[Line]:
+def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:
     """The lines for these steps of the policy, or for its rules if there are none to show."""
-    if steps is None and not isinstance(policy, StepTable):
-        return rule_lines(policy.problem.ground, policy.rules)
-    return graph_lines(outline(policy.problem, steps or ()))
+    return rule_lines(policy) if steps is None else graph_lines(outline(policy.words, steps))

@@ -10,10 +10,9 @@ from functools import cached_property
 from planner.factored.ground import GroundAction, literals_of
 from planner.factored.matching import any_holds
 from planner.replan.space import Move, Space
+from planner.replan.tuning import SPREAD_BUDGET
 from planner.replan.weak.mutexes import Mutexes
 from planner.replan.weak.relaxed_dead_ends import Rescues
-
-SPREAD_BUDGET = 2_000_000  # literals handled in carrying one dead end over to other actions
 
 
 class DeadEnds:
@@ -71,7 +70,7 @@ class DeadEnds:
 
     @cached_property
     def _mutexes(self) -> Mutexes:
-        return Mutexes(self.space.ground, self.space.limits, self.space.techniques.mutexes)
+        return Mutexes(self.space.task, self.space.limits, self.space.techniques.mutexes)
 
     @cached_property
     def _risks(self) -> dict[int, list[tuple[GroundAction, list[int]]]]:

@@ -6,11 +6,11 @@ from typing import Any
 
 from planner.factored.novelty import Novelty
 from planner.replan.space import Move, Option, Space
+from planner.replan.tuning import EVERY_AFTER, HELPFUL_AFTER
 
 # The queues hold: what the relaxed plan does; anything that gives what the relaxed plan needs;
 # everything; and everything again, for states with a new fact or a new pair of facts.
 PREFERRED, HELPFUL, EVERY, NEW_FACT = 0, 1, 2, 3
-HELPFUL_AFTER, EVERY_AFTER = 20, 300  # states expanded with no fall in the estimate
 
 
 class Frontier:
@@ -69,7 +69,7 @@ class Frontier:
             if len(self.queues) == NEW_FACT and self.space.techniques.novelty:
                 for width in (1, 2):
                     self.queues.append([list(entry) for entry in self.queues[EVERY]])
-                    self.filters.append(Novelty(len(self.space.ground.facts), width))
+                    self.filters.append(Novelty(width))
             in_play = len(self.queues)
         else:
             in_play = 1 if self.stalled < HELPFUL_AFTER else 2

@@ -14,7 +14,7 @@ cdef class Mutexes:
     @cython.locals(literal=int, found=set)
     cpdef set escapes(self, tuple precondition, list achieved, list dead)
     @cython.locals(fact=int, work=cython.longlong)
-    cdef bint _reach(self, ground, limits) except -1
+    cdef bint _reach(self, task, limits) except -1
     @cython.locals(literal=int)
     cdef _find_beside(self, tuple condition)
     @cython.locals(literal=int, condition=tuple)

@@ -3,26 +3,25 @@
 
 from array import array
 
-from planner.factored.ground import GroundAction, GroundTask, Outcome
+from planner.factored.ground import GroundAction, Outcome
+from planner.factored.problem import FactoredProblem
+from planner.replan.tuning import MUTEX_FACTS, MUTEX_WORK
 from planner.support.limits import Limits
-
-MAX_FACTS = 30_000  # the table has a bit for each pair
-MAX_WORK = 1_500_000_000  # in word operations: a second or two
 
 
 class Mutexes:
     """On a task too large for the analysis, no pair is known to be exclusive."""
 
-    def __init__(self, ground: GroundTask, limits: Limits, wanted: bool = True) -> None:
-        self.count = ground.basic_count
+    def __init__(self, task: FactoredProblem, limits: Limits, wanted: bool = True) -> None:
+        self.count = task.ground.basic_count
         self.words = (self.count + 63) >> 6
         self.known = False
-        if wanted and self.count <= MAX_FACTS:
+        if wanted and self.count <= MUTEX_FACTS:
             # Row f has the facts seen together with f. One more row has all the facts seen.
             self.rows = array("Q", [0]) * ((self.count + 1) * self.words + 1)
             self.beside = array("Q", [0]) * (self.words + 1)
             self.after = array("Q", [0]) * (self.words + 1)
-            self.known = self._reach(ground, limits)
+            self.known = self._reach(task, limits)
 
     def excluded_by(self, condition: tuple[int, ...], literals: list[int]) -> set[int]:
         """Those of the literals that are false wherever the condition holds."""
@@ -60,14 +59,15 @@ class Mutexes:
             found.discard(literal ^ 1)
         return found
 
-    def _reach(self, ground: GroundTask, limits: Limits) -> bool:
-        for fact in ground.initial:
+    def _reach(self, task: FactoredProblem, limits: Limits) -> bool:
+        initial = [fact for fact in task.true_facts(task.initial) if fact < self.count]
+        for fact in initial:
             _include(self.after, 0, fact)
-        for fact in ground.initial:
+        for fact in initial:
             self._join(fact)
         # Actions in the order in which they became possible: one pass then goes a long way.
         possible: list[GroundAction] = []
-        waiting = list(ground.actions)
+        waiting = list(task.ground.actions)
         work, self.grew = 0, True
         while self.grew:
             self.grew = False
@@ -82,7 +82,7 @@ class Mutexes:
                 work += spent + 20
             blocked.reverse()
             waiting = blocked
-            if work > MAX_WORK:
+            if work > MUTEX_WORK:
                 return False
         return True
 

@@ -6,15 +6,11 @@ from functools import partial
 from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Target
 from planner.replan.space import Move, Space
+from planner.replan.tuning import FIRST_WORK, GIVING_UP, PROBE_STATES, REJOIN_STATES
 from planner.replan.weak.agenda import Agenda
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.route import Route
 from planner.replan.weak.search import WeakSearch
-
-REJOIN_STATES = range(10, 100)  # the least and the most to spend on undoing one slip
-PROBE_STATES = 500
-GIVING_UP = 10  # what an action is charged, in steps, for leading to a search that was given up
-FIRST_WORK = 2_000_000  # states times actions, before the goals are tried one at a time
 
 
 class Restart(Exception):
@@ -59,7 +55,7 @@ class Scout:
         if target is None or not self._space.techniques.rejoin:
             return None
         search = self._search(state, tuple(target.condition))
-        search.only_certain = self._space.strong  # without retries, more risk mends nothing
+        search.only_certain = not self._space.criterion.retries  # then more risk mends nothing
         if search.run(self._rejoin_states):
             wanted = max(self._rejoin_states, 3 * len(search.inside))
             self._rejoin_states = min(wanted, REJOIN_STATES.stop)

@@ -16,7 +16,7 @@ cdef class WeakSearch:
     cdef list havens
     cdef dict reached_by, estimates, options
     cdef public tuple enough
-    cdef bint cautious
+    cdef bint retries, cautious
     cdef public bint only_certain
     cdef readonly bytes start, end
     cdef readonly list inside

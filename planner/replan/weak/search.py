@@ -39,7 +39,8 @@ class WeakSearch:
         self.space = space = dead_ends.space
         self.task, self.exploration, self.useful = space.task, space.exploration, space.useful
         self.options = space.options
-        self.cautious = space.strong and space.techniques.caution
+        self.retries = space.criterion.retries
+        self.cautious = not self.retries and space.techniques.caution
         self.only_certain = False
         self.enough: tuple[int, ...] | None = None
         self.frontier = Frontier(space)
@@ -87,10 +88,10 @@ class WeakSearch:
     def _allowed(self, state: bytes, action: GroundAction) -> bool:
         if self.dead_ends.forbids(state, action.index):
             return False
-        if self.space.strong or self.dead_ends.states:
+        if not self.retries or self.dead_ends.states:
             for outcome in range(len(action.outcomes)):
                 successor = self.task.apply(state, action, outcome)
-                if self.space.strong and successor in (state, self.start):
+                if not self.retries and successor in (state, self.start):
                     return False
                 if successor in self.dead_ends.states:
                     return False

@@ -42,9 +42,17 @@ function ruleWorld({ rules, actions, goal, basic, strata }) {
     for (const [, , deletes] of fired) deletes.forEach((fact) => next.delete(fact));
     for (const [, adds] of fired) adds.forEach((fact) => next.add(fact));
     for (const stratum of strata) {
-      for (let before = -1; next.size > before; ) {
-        before = next.size;
-        for (const [body, head] of stratum) if (holds(next, body)) next.add(head);
+      const todo = [...stratum];
+      const waiting = new Map(); // axioms, by a literal that they lack
+      for (const axiom of todo) {
+        const [body, head] = axiom;
+        const lacking = body.find((literal) => !holds(next, [literal]));
+        if (lacking === undefined) {
+          next.add(head);
+          for (const woken of waiting.get(2 * head) ?? []) todo.push(woken);
+          waiting.delete(2 * head);
+        } else if (waiting.has(lacking)) waiting.get(lacking).push(axiom);
+        else waiting.set(lacking, [axiom]);
       }
     }
     return {

@@ -1,0 +1,65 @@
+"""The facts that tell outcomes apart, and those that nothing achieves."""
+
+import math
+
+from planner.factored.ground import literal_in
+from planner.factored.problem import FactoredProblem, moves_as_ground
+from planner.factored.relaxation.exploration import Exploration
+from planner.factored.relaxation.graph import RelaxedGraph
+from planner.plans.wording import literal_text
+from planner.support.limits import Limits
+
+MOST_FACTS = 6
+
+
+class Facts:
+    """What can be said of a factored task beyond what can be said of any problem."""
+
+    def __init__(self, task: FactoredProblem, limits: Limits) -> None:
+        self._task, self._ground, self._limits = task, task.ground, limits
+        self._exploration: Exploration | None = None
+
+    def telling(self, outcome: bytes, outcomes: list[bytes]) -> str:
+        """The literals of one outcome on which the outcomes differ, the true facts first."""
+        sets = [set(self._task.true_facts(state)) for state in outcomes]
+        varying = set.union(*sets) - set.intersection(*sets)
+        literals = [
+            literal_in(outcome, fact) for fact in varying if fact < self._ground.basic_count
+        ]
+        literals.sort(key=lambda literal: (literal & 1, literal))
+        return " and ".join(map(self._text, literals[:MOST_FACTS]))
+
+    def unreachable(self, state: bytes) -> list[str]:
+        """The goal facts that cannot be reached even if nothing is ever deleted."""
+        ground = self._ground
+        if not moves_as_ground(self._task):
+            return []
+        if self._exploration is None:
+            relevant = bytearray(b"\1" * 2 * len(ground.facts))
+            useful = bytearray(b"\1" * len(ground.actions))
+            graph = RelaxedGraph(ground, relevant, useful, self._limits)
+            self._exploration = Exploration(graph, [1] * len(ground.actions), False)
+        if self._exploration.explore(state, ground.goal) < math.inf:
+            return []
+        return [
+            self._text(literal)
+            for literal in ground.goal
+            if self._exploration.explore(state, (literal,)) == math.inf
+        ]
+
+    def _text(self, literal: int, depth: int = 4) -> str:
+        """A literal, with an auxiliary fact spelled out as the disjunction that it stands for."""
+        ground, fact = self._ground, literal >> 1
+        bodies = []
+        if fact >= ground.named_count and depth:
+            bodies = [
+                each.body for stratum in ground.strata for each in stratum if each.head == fact
+            ]
+        if not bodies:
+            return literal_text(ground.facts, literal)
+        options = []
+        for body in bodies[:MOST_FACTS]:
+            parts = [self._text(part, depth - 1) for part in body]
+            options.append(parts[0] if len(parts) == 1 else f"(and {' '.join(parts)})")
+        text = f"(or {' '.join(options)}{' ...' * (len(bodies) > MOST_FACTS)})"
+        return f"(not {text})" if literal & 1 else text

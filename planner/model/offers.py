@@ -1,0 +1,67 @@
+"""What a problem may offer beyond its three methods, and the one place that finds out."""
+
+import copy
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol, TypeVar
+
+from planner.model.problem import Problem
+from planner.support.limits import Limits
+
+AnyProblem = TypeVar("AnyProblem", bound=Problem[Any, Any])
+
+
+class Successors(Protocol):
+    def __call__(self, state: Any, /) -> Iterable[tuple[Any, Sequence[tuple[Any, float]]]]:
+        """Each action that applies, with its (outcome, cost) pairs, in a reproducible order."""
+
+
+class TrueRunCheck(Protocol):
+    def __call__(self, steps: Sequence[Any], limits: Limits, /) -> None:
+        """Where states are beliefs: raise `InvalidPlan` if the steps fail in some true state."""
+
+
+class Offers:
+    """A problem's optional methods, each None unless the problem has its own."""
+
+    def __init__(self, problem: Problem[Any, Any]) -> None:
+        def own(name: str) -> Any:
+            return getattr(problem, name, None) if overrides(problem, Problem, name) else None
+
+        self.cost: Callable[[Any, Any, Any], float] | None = own("cost")
+        self.heuristic: Callable[[Any], float] | None = own("heuristic")
+        self.describe_action: Callable[[Any, Any], str] | None = own("describe_action")
+        self.describe_outcome: Callable[[Any, Any, Any], str] | None = own("describe_outcome")
+        self.check_true_runs: TrueRunCheck | None = own("check_true_runs")
+        self.successors: Successors | None = None
+        if problem.fast_successors and not _outdated(problem, "successors"):
+            self.successors = own("successors")
+
+
+def overrides(problem: object, base: type, name: str) -> bool:
+    """Whether the problem has a method of this name other than the one that `base` has."""
+    method = getattr(problem, name, None)
+    return getattr(method, "__func__", method) is not getattr(base, name, None)
+
+
+def _outdated(problem: object, shortcut: str) -> bool:
+    """Whether a subclass has changed the methods for which an inherited shortcut stands."""
+    for owner in (problem, *type(problem).__mro__):
+        defined = getattr(owner, "__dict__", ())
+        if shortcut in defined:
+            return False
+        if any(name in defined for name in ("actions", "results", "apply", "cost")):
+            return True
+    return False
+
+
+def variant(problem: AnyProblem, **changes: object) -> AnyProblem:
+    """A shallow copy of the problem, with these attributes in place of its own."""
+    twin = copy.copy(problem)
+    for name, value in changes.items():
+        try:
+            object.__setattr__(twin, name, value)  # the class may be frozen
+        except AttributeError:  # a read-only property
+            kind = type(type(twin).__name__, (type(twin),), {name: None, "__slots__": ()})
+            object.__setattr__(twin, "__class__", kind)
+            object.__setattr__(twin, name, value)
+    return twin

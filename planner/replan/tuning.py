@@ -1,0 +1,28 @@
+"""The replanner's budgets and prices. None affects a verdict, and none reads the clock."""
+
+# Prices in the heuristic, in steps.
+RISK = 1.0  # a step that can slip needs a plan for the slip too
+JITTER = 0.3  # noise for a fresh start: enough to break ties, too little to outweigh a step
+GIVING_UP = 10  # for leading to a search that was given up: a detour is likely to be cheaper
+
+# States expanded with no fall in the estimate, before a weak search widens its choice.
+HELPFUL_AFTER = 20  # the relaxed plan's own actions seldom stall for longer if they work at all
+EVERY_AFTER = 300  # all actions, and novelty, which are dear for each state
+
+# States for one search.
+REJOIN_STATES = range(10, 100)  # to undo a slip: less after each failure, since a new plan is sure
+PROBE_STATES = 500  # for a fresh start or one goal, at first: most weak plans need fewer
+FIRST_WORK = 2_000_000  # states times actions before the agenda, so that huge tasks try it sooner
+
+# Weak plans for the first attempt. One unlucky plan can need a huge controller.
+FIRST_ALLOWANCE = 300
+
+# Learning from dead ends, which must not cost more than it saves.
+SPREAD_BUDGET = 2_000_000  # literals handled in carrying one over to other actions
+MUTEX_FACTS = 30_000  # the table has a bit for each pair: about 100 MB
+MUTEX_WORK = 1_500_000_000  # word operations: a second or two
+
+# Turns for greedy search over whole states.
+FIRST_TURN = 10_000  # states; most tasks are done sooner, and pay nothing
+TURN_GROWTH = 1.25  # resuming walks the graph once, so turns must grow with it
+MOST_EDGES, MOST_BYTES = 10_000_000, 200_000_000  # past either it is dropped, to bound memory

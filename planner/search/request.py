@@ -1,0 +1,66 @@
+"""What a search is asked, and the one interface that every strategy has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Protocol, runtime_checkable
+
+import attrs
+
+from planner.factored.problem import FactoredProblem, as_factored
+from planner.model.criteria import Criterion, criterion_of
+from planner.model.offers import Offers, overrides, variant
+from planner.model.problem import Action, Guarantee, Problem, State
+from planner.search.result import Result
+from planner.support.limits import Limits
+from planner.support.process import interrupting
+
+
+@attrs.frozen
+class Request:
+    """`heuristic` is the one to search with, whatever the problem's own is; None is blind."""
+
+    problem: Problem[Any, Any]
+    criterion: Criterion
+    limits: Limits
+    heuristic: Callable[[Any], float] | None
+    offers: Offers = attrs.Factory(lambda self: Offers(self.problem), takes_self=True)
+    task: FactoredProblem | None = attrs.Factory(
+        lambda self: as_factored(self.problem), takes_self=True
+    )
+
+
+@runtime_checkable
+class Strategy(Protocol):
+    def search(
+        self, problem: Problem[State, Action], guarantee: Guarantee, limits: Limits
+    ) -> Result[State, Action]:
+        """Find a plan or prove that there is none.
+
+        Call `limits.check` as the work goes on; `solve` turns its error into a "limit" result.
+        """
+        ...
+
+
+class Searcher(ABC):
+    """A strategy of our own. It takes the whole request, and sees to `interrupting` itself."""
+
+    @abstractmethod
+    def _answer(self, request: Request) -> Result[Any, Any]: ...
+
+    def search(
+        self, problem: Problem[State, Action], guarantee: Guarantee, limits: Limits
+    ) -> Result[State, Action]:
+        own = Offers(problem).heuristic
+        return self._answer(Request(problem, criterion_of(guarantee), limits, own))
+
+
+def ask(strategy: Strategy, request: Request) -> Result[Any, Any]:
+    """Put the request to any strategy."""
+    if isinstance(strategy, Searcher) and not overrides(strategy, Searcher, "search"):
+        return strategy._answer(request)
+    problem = request.problem
+    if request.heuristic != request.offers.heuristic:
+        # The three arguments of `search` leave no other way to hand over a heuristic.
+        problem = variant(problem, heuristic=request.heuristic or (lambda state: 0.0))
+    with interrupting(request.limits):
+        return strategy.search(problem, request.criterion.guarantee, request.limits)

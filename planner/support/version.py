@@ -1,0 +1,3 @@
+"""The release, which files record."""
+
+__version__ = "0.2.0"
