@@ -4,7 +4,6 @@ python-chess judges the moves. Its own PGN reader is not used, because it passes
 it cannot read, and so turns a damaged game into a different, legal one.
 """
 
-import codecs
 import io
 import re
 from collections import Counter
@@ -17,12 +16,16 @@ from planner.learn.chess_encoding import REMEMBERED_MOVES, Position
 from planner.learn.encoding import Example
 from planner.support.errors import UsageError
 from planner.support.files import FilePath
+from planner.support.text import encoding_of
 
 TAG = re.compile(r'\[\s*(\w+)\s*"((?:[^"\\]|\\.)*|.*?)"\s*\]')
+RESULT = r"1-0|0-1|1/2(?:-1/2)?|½-½|\*"
+MARK = r"[.…!?‼⁇⁈⁉□±∓∞⩲⩱]+|e\.p\.|[-+=/]+(?<!--)(?![^\s(){;$*±∓∞])"
+# Only a whole move may have something glued to it, so that a damaged word stays one word.
+MOVE = r"(?:[KQRBN]?[a-h]?[1-8]?[-x]?[a-h][1-8](?:=?[QRBNqrbn])?|[O0]-[O0](?:-[O0])?)[+#]?"
 TOKEN = re.compile(
-    r"(?P<result>1-0|0-1|1/2(?:-1/2)?|½-½|\*)"
-    r"|(?P<ignored>\$\d+|\d+\s*\.+|\d+(?=\s|$)|[.…!?]+|e\.p\.|[-+=/±∓∞]+(?<!--)(?=[\s)]|$)|;.*)"
-    rf"|(?P<tag>{TAG.pattern})|[{{()]|[^\s{{();$!?]+|\S"
+    rf"(?P<result>{RESULT})|(?P<ignored>\$\d+?(?={RESULT})|\$\d+|\d+\s*\.+|\d+(?=\s|$)|{MARK}|;.*)"
+    rf"|(?P<tag>{TAG.pattern})|[{{()]|{MOVE}(?={RESULT}|{MARK}|\d+\.)|[^\s{{();$!?*]+|\S"
 )
 WHITE_OUTCOMES = {"1-0": 1.0, "0-1": -1.0, "1/2-1/2": 0.0, "1/2": 0.0, "½-½": 0.0}
 STANDARD = {"", "standard", "chess", "classical", "normal", "from position"}
@@ -88,13 +91,13 @@ class PgnFile:
         self._first_fault = self._first_fault or f"the game at line {record.line}: {reason[:200]}"
 
     def _lines(self) -> Iterator[str]:
+        # Joined files mix encodings. Latin-1 letters occur only in names and comments, where
+        # losing them is harmless, but UTF-8 has results and marks such as "½-½".
         try:
             with open(self.path, "rb") as raw:
-                wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-                # Latin-1 letters occur only in names and comments, where losing them is harmless.
-                with io.TextIOWrapper(raw, "utf-16" if wide else "utf-8", "replace") as text:
-                    for line in text:
-                        yield line.replace("\ufeff", "").replace("\x1a", "").strip()
+                text = io.TextIOWrapper(raw, encoding_of(raw.peek(), "utf-8"), "replace")
+                for line in text:
+                    yield line.replace("\ufeff", "").replace("\x1a", "").strip()
         except OSError as error:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from error
 

@@ -90,3 +90,47 @@ def test_agrees_with_python_chess_on_real_games(shared):
     with open(path) as file:
         for _, game in zip(range(15), learn.PgnFile(path), strict=False):
             assert [move for _, _, move, _ in game] == [*chess.pgn.read_game(file).mainline_moves()]
+
+
+@pytest.mark.parametrize(
+    ("ending", "outcome"),
+    [
+        ("Nf3*", None),
+        ("Nf3!*", None),
+        ("Nf3 +-*", None),
+        ("Nf31-0", 1),
+        ("Nf3+0-1", -1),
+        ("Nf31/2-1/2", 0),
+        ("Nf3½-½", 0),
+        ("Nf3$11-0", 1),
+        ("Nf3$10 1-0", 1),
+        *((f"Nf3{mark} 1-0", 1) for mark in ("±", "∞", "⩲", "□", "‼", "+-", "-+", "+/-", "=", "…")),
+    ],
+)
+def test_a_result_or_a_mark_may_be_glued_to_a_move(tmp_path, ending, outcome):
+    games, source = read(tmp_path, f"1.e4 e52.{ending}\n" * 2)
+    assert [played(game) for game in games] == [["e2e4", "e7e5", "g1f3"]] * 2
+    assert [game[0].outcome for game in games] == [outcome] * 2
+    assert not source.skipped
+
+
+@pytest.mark.parametrize(
+    ("ending", "move"),
+    [
+        ("0-0-01-0", "e1c1"),
+        ("0-01-0", "e1g1"),
+        ("O-O1-0", "e1g1"),
+        ("Ra1-b11-0", "a1b1"),
+        ("b8=Q+1-0", "b7b8q"),
+        ("b8=N= 1-0", "b7b8n"),
+        ("exd6e.p. 1-0", "e5d6"),
+    ],
+)
+def test_a_glued_result_takes_no_part_of_the_move(tmp_path, ending, move):
+    [game], _ = read(tmp_path, f'[FEN "4k3/1P6/8/3pP3/8/8/8/R3K2R w KQ d6 0 1"]\n1. {ending}')
+    assert (played(game), game[0].outcome) == ([move], 1)
+
+
+def test_a_file_may_join_latin_1_and_utf_8(tmp_path):
+    games, _ = read(tmp_path, GOOD.encode("latin-1") + "1. e4 ± ½-½".encode("utf-8-sig"))
+    assert [game[0].outcome for game in games] == [-1, 0]

@@ -4,26 +4,21 @@ Nothing here stores a line or a column. A group knows the number of its opening 
 text is scanned again on the rare occasion that a place has to be named.
 """
 
-import codecs
 import os
 import re
+from codecs import BOM_UTF8
 from itertools import islice
 from sys import intern
 
 from planner.pddl.errors import MAX_BRACKET_DEPTH, MAX_FILE_BYTES, PddlError
 from planner.support.limits import Limits
+from planner.support.text import encoding_of
 
 _COMMENT = r";[^\r\n]*"
 _VARIABLE_START = r"\?(?=[^\s()?])"
 _TOKEN = r"[()]|[^\s()](?:[^\s()?]|\?(?![^\s()?]))*"  # finds just what `words` does
 _INVISIBLE = "\ufeff\u200b\u2060\x1a"
 _CHUNK = 1 << 16
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class Source:
@@ -95,27 +90,14 @@ def read_file(path: str | os.PathLike[str]) -> Source:
         raise PddlError(f"cannot read this file: {reason}", name) from None
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(name)
-    return Source(name, _decode(data))
+    # A comment or a leftover mark has no say in how the names are read.
+    data = data.removeprefix(BOM_UTF8)
+    encoding = encoding_of(re.sub(_COMMENT.encode(), b"", data), "latin-1")
+    return Source(name, data.decode(encoding, "replace"))
 
 
 def _too_large(name: str) -> PddlError:
     return PddlError(f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes", name)
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if data[1:4:2] == b"\0\0" and data[0]:
-        return data.decode("utf-16-le", "replace")
-    if data[0:4:2] == b"\0\0" and data[1]:
-        return data.decode("utf-16-be", "replace")
-    # The comments go first, so that their encoding has no say in how the names are read.
-    data = re.sub(_COMMENT.encode(), b"", data.removeprefix(codecs.BOM_UTF8))
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
 
 
 def words(text: str) -> list[str]:
