@@ -23,11 +23,13 @@ import attrs
 from fond_report import plot, report
 
 import planner
+from planner.batch.job import fingerprint
 from planner.batch.journal import Journal
 from planner.batch.process import run_limited
-from planner.batch.runner import fingerprint, run_jobs
+from planner.batch.runner import run_jobs
 from planner.batch.solve_job import PLANNER, file_digest, read_verdict
 from planner.batch.tasks import ListedTask, read_tasks
+from planner.support.files import write_atomically
 
 
 @attrs.frozen
@@ -113,6 +115,9 @@ class Trial:
     def finish(self, fields):
         group = (self.task.folder / self.task.problem).parent.name
         return {"planner": self.entrant.name, "name": self.task.name, "group": group, **fields}
+
+    def is_kept(self, record):
+        return True
 
 
 def anchored(template):
@@ -208,7 +213,7 @@ def main():
         redo = {record["status"] for record in journal.records.values() if arguments.fresh}
         records = run_jobs(jobs, journal, parallel=arguments.jobs, redo=redo, progress=show)
     text, faults = report(records, arguments.time_limit, arguments.memory_limit)
-    Path(f"{stem}.md").write_text(text, encoding="utf-8")
+    write_atomically(f"{stem}.md", text)
     print(text)
     try:
         plot(records, arguments.time_limit, f"{stem}.svg")

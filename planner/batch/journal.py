@@ -2,11 +2,13 @@
 
 import json
 import os
-from codecs import BOM_UTF8
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from planner.support.errors import UsageError
+from planner.support.files import FileError
+from planner.support.wording import brief
 
 FORMAT, VERSION = "andor-batch", 1
 
@@ -27,7 +29,7 @@ class Journal:
             if path.exists() and not path.is_file():
                 raise UsageError(f"{path} is not a regular file, so it cannot hold results")
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("a+b")
+            self._file = path.open("a+b", buffering=0)  # a failed write must not linger
         except OSError as error:
             raise UsageError(f"cannot write results to {path}: {error.strerror}") from None
         try:
@@ -51,36 +53,33 @@ class Journal:
     def _read(self) -> None:
         self._file.seek(0)
         content = self._file.read()
-        lines = content.removeprefix(BOM_UTF8).splitlines(keepends=True)
-        while lines and not lines[-1].strip():
-            content = content.removesuffix(lines.pop())
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
+        lines = content.rstrip().splitlines(keepends=True)
+        for number, raw in enumerate(lines, 1):
+            if not (line := raw.decode("utf-8-sig", "replace").strip()):
                 continue
             try:
                 record = json.loads(line)
-            except (ValueError, RecursionError):
-                if number == len(lines) and self._is_torn(line):
-                    self._file.truncate(len(content) - len(line))
+            except (ValueError, RecursionError) as error:
+                cut_short = isinstance(error, json.JSONDecodeError) and number == len(lines)
+                if cut_short and self._is_torn(line.strip("\0")):
+                    self._file.truncate(sum(map(len, lines[:-1])))
                     return
                 record = None
             self._check(record, number)
             self.records[record["id"]] = record
-        if lines and not content.endswith(b"\n"):
+        if content and not content.endswith(b"\n"):
             self._write(b"\n")
 
-    def _is_torn(self, line: bytes) -> bool:
-        line, opening = line.strip(b"\0\r\n"), json.dumps({"format": FORMAT})[:-1].encode()
-        if self.records:
-            return line[:1] in (b"", b"{")
+    def _is_torn(self, line: str) -> bool:
+        opening = "{" if self.records else json.dumps({"format": FORMAT})[:-1]
         return line[: len(opening)] == opening[: len(line)]
 
     def _check(self, record: Any, number: int) -> None:
         ours = isinstance(record, dict) and record.get("format") == FORMAT
         if ours and record.get("version") != VERSION:
             raise UsageError(
-                f"{self.path}:{number}: this result has version {record.get('version')!r}, and this"
-                f" planner reads version {VERSION}; upgrade it, or choose another results file"
+                f"{self.path}:{number}: this result has version {brief(record.get('version'))}, and"
+                f" this planner reads version {VERSION}; upgrade it, or choose another results file"
             )
         if not ours or not all(isinstance(record.get(key), str) for key in ("id", "status")):
             raise UsageError(
@@ -95,9 +94,15 @@ class Journal:
         return record
 
     def _write(self, content: bytes) -> None:
-        self._file.write(content)
-        self._file.flush()
-        os.fsync(self._file.fileno())
+        size = self._file.seek(0, os.SEEK_END)
+        try:
+            while content:
+                content = content[self._file.write(content) :]
+            os.fsync(self._file.fileno())
+        except OSError as error:
+            with suppress(OSError):
+                self._file.truncate(size)
+            raise FileError(f"cannot write results to {self.path}: {error.strerror}") from error
 
     def __enter__(self) -> Self:
         return self

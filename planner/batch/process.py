@@ -1,11 +1,10 @@
 """One command under hard limits. Whatever it starts is measured and ended with it."""
 
-import mmap
 import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
@@ -13,10 +12,11 @@ from time import monotonic
 from typing import IO
 
 import attrs
+import psutil
 
 from planner.support.errors import UsageError
 
-POLL_SECONDS = 0.02 if os.path.isdir("/proc/self") else 0.25
+POLL_SECONDS = 0.02
 KEPT_BYTES = 2**24  # of each stream, from its end
 
 # Its input closes when we die, however that happens; then it ends the group that we named.
@@ -101,26 +101,25 @@ class _Watchdog(Thread):
         while not self.over.wait(min(POLL_SECONDS, self.deadline - monotonic())):
             if monotonic() >= self.deadline:
                 self.limit = "time"
-            elif sum(_members(self.leader).values()) > self.megabytes:
+            elif sum(map(_megabytes, _members(self.leader))) > self.megabytes:
                 self.limit = "memory"
             if self.limit or self.stop.is_set():
                 _kill_session(self.leader)
                 return
 
 
-def _members(leader: int) -> dict[int, float]:
-    """The processes of a session, with their resident megabytes."""
-    members = {}
-    if not os.path.isdir("/proc/self"):
-        table = subprocess.run(["ps", "-Ao", "pid=,pgid=,rss="], capture_output=True).stdout
-        rows = ([int(word) for word in line.split()] for line in table.splitlines())
-        return {pid: kilobytes / 2**10 for pid, group, kilobytes in rows if group == leader}
-    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
-        with suppress(OSError, IndexError):  # it may end while we look
-            if os.getsid(pid) == leader:
-                pages = Path(f"/proc/{pid}/statm").read_bytes().split()[1]
-                members[pid] = int(pages) * mmap.PAGESIZE / 2**20
-    return members
+def _members(leader: int) -> Iterator[int]:
+    """The processes of a session. Unlike a tree of children, it keeps those that lost a parent."""
+    for pid in psutil.pids():
+        with suppress(OSError):  # it may end while we look
+            if pid and os.getsid(pid) == leader:
+                yield pid
+
+
+def _megabytes(pid: int) -> float:
+    with suppress(psutil.Error):
+        return float(psutil.Process(pid).memory_info().rss / 2**20)
+    return 0.0
 
 
 def _kill_session(leader: int) -> None:

@@ -1,36 +1,18 @@
 """Runs the jobs that a journal does not have yet."""
 
-import hashlib
-import json
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from threading import Event
-from typing import Protocol
 
+from planner.batch.job import Finished, Job
 from planner.batch.journal import Journal, Record
 
 
-class Job(Protocol):
-    @property
-    def id(self) -> str:
-        """Equal ids promise the same work: the same input, under the same options."""
-
-    def run(self, stop: Event) -> Record:
-        """Do the work in other processes, ending them if `stop` is set. Gives a "status"."""
-
-    def packed(self) -> "Job":
-        """The same job, with all that it needs to run on another machine."""
-
-    def finish(self, fields: Record) -> Record:
-        """What to record, given what `run` gave. This runs where the journal is."""
-
-
-Finished = Generator[tuple[Job, Record], None, None]
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+def is_done(job: Job, journal: Journal, redo: Collection[str] = ()) -> bool:
+    """Whether the job has a whole result, with a status that is not in `redo`."""
+    record = journal.records.get(job.id)
+    return record is not None and record["status"] not in redo and job.is_kept(record)
 
 
 def run_jobs(
@@ -44,15 +26,10 @@ def run_jobs(
 ) -> list[Record]:
     """Every job's record, in the order of the jobs, which is also the order that they start in.
 
-    A job is run if the journal has no record of it, or one with a status in `redo`. `progress`
-    gets each new record and the number of jobs now done. On any exception, Ctrl-C included, the
-    running jobs are ended and left unrecorded.
+    A job is run unless it `is_done`. `progress` gets each new record and the number of jobs now
+    done. On any exception, Ctrl-C included, the running jobs are ended and left unrecorded.
     """
-    waiting = [
-        job
-        for job in jobs
-        if job.id not in journal.records or journal.records[job.id]["status"] in redo
-    ]
+    waiting = [job for job in jobs if not is_done(job, journal, redo)]
     if scheduler is None or not waiting:
         finished = _run_here(waiting, parallel or 1)
     else:

@@ -17,10 +17,11 @@ from threading import Event
 import attrs
 
 from planner import __version__
+from planner.batch.job import fingerprint
 from planner.batch.journal import Record
 from planner.batch.process import Exit, run_limited
-from planner.batch.runner import fingerprint
 from planner.batch.tasks import ListedTask
+from planner.support.files import write_atomically
 
 # -P: a file beside the tasks must not hide a module of ours or of Python's.
 PLANNER = (sys.executable, "-P", "-m", "planner")
@@ -73,7 +74,7 @@ class SolveJob:
         folder.mkdir(parents=True)
         for name, content in cargo.items():
             (folder / places[name]).parent.mkdir(parents=True, exist_ok=True)
-            (folder / places[name]).write_bytes(content)
+            write_atomically(folder / places[name], content)
         words = []
         for word in self.task.words:
             name = _file_in(word)
@@ -83,12 +84,18 @@ class SolveJob:
     def finish(self, fields: Record) -> Record:
         task = self.task
         if self.plans and "plan" in fields:
-            label = re.sub(r"\W+", "-", task.name.removesuffix(".pddl"), flags=re.ASCII).strip("-")
-            path = self.plans / f"{label[-80:]}-{self.id[:8]}.json"
-            path.write_text(fields["plan"], encoding="utf-8")
+            path = self._plan_file(self.plans)
+            write_atomically(path, fields["plan"])
             fields = {**fields, "plan": str(path)}
         named = {"name": task.name, "domain": task.domain, "problem": task.problem}
         return {**named, **fields, "options": dict(self.options)}
+
+    def is_kept(self, record: Record) -> bool:
+        return not (self.plans and "plan" in record) or os.path.isfile(self._plan_file(self.plans))
+
+    def _plan_file(self, folder: Path) -> Path:
+        label = re.sub(r"\W+", "-", self.task.name.removesuffix(".pddl"), flags=re.ASCII)
+        return folder / f"{label.strip('-')[-80:]}-{self.id[:8]}.json"
 
 
 def solve_jobs(
@@ -124,7 +131,7 @@ def read_verdict(ended: Exit) -> Record:
 def _last_object(output: str) -> Record:
     """A problem written in Python may print before the result does, and without a newline."""
     for opening in reversed(list(re.finditer(r'\{\s*"status"', output))):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             found: Record = json.JSONDecoder().raw_decode(output, opening.start())[0]
             return found
     return {}
@@ -162,4 +169,4 @@ def _imports(path: Path) -> list[str]:
         return []  # `planner solve` will say what is wrong
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return sorted({name.partition(".")[0] for name in names} - {"planner", "domains"})
+    return sorted({name.partition(".")[0] for name in names} - {"planner"})

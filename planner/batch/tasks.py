@@ -1,6 +1,5 @@
 """Reads a list of tasks, as typed or as saved by a spreadsheet."""
 
-import codecs
 import csv
 import io
 import os
@@ -9,13 +8,30 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import attrs
+import clevercsv
 
 from planner.support.errors import UsageError
+from planner.support.text import encoding_of
+from planner.support.wording import brief
 
 OPTION_COLUMNS = ("strategy", "guarantee", "heuristic", "time_limit", "memory_limit")
 _COLUMNS = ("domain", "problem", "name", *OPTION_COLUMNS)
 _SYNONYMS = {"domain_file": "domain", "problem_file": "problem", "instance": "problem"}
 _DELIMITERS = "\t;,| "
+
+# Titles, notes and a problem's arguments ("vacuum:a=3,b=4") would mislead the sniffer, so it sees
+# only cells that are surely the table's. Best first, each with the delimiters that it may have:
+_CELL = r"[^\t;,|\n]*"
+_HEADING = r'[# "]*(?:problem(?:[ _-]+file)?|instance)[ "]*'
+_HEADER = rf"(?:.*[\t;,|](?={_CELL}[\t;,|]))??((?:{_CELL}[\t;,|])?{_HEADING}(?:[\t;,|]{_CELL}|$))"
+_SAMPLES = (
+    (rf"(?!#){_HEADER}", "\t;,|"),
+    (r"(?!#)(.*\S *\t[\t ]*\S)", "\t"),
+    (r'(?!#).*?((?:\.pddl|domain)"? *[;,|][;,| ]*[^;,|\s])', ";,|"),
+    (r'(?!#).*((?:\.pddl|domain)"? +[^;,|\s])', " "),
+    (rf"(?!{_CELL}:){_HEADER}", "\t;,|"),
+    (r'([#\w" -]*\b(?:problem|instance)\b[\w" -]*)$', " "),
+)
 
 Rows = list[tuple[int, list[str]]]  # each with its line number
 
@@ -37,11 +53,7 @@ class ListedTask:
 
 def read_tasks(path: Path) -> list[ListedTask]:
     """The tasks in the list. Without a header, a row is a domain and a problem, or a problem."""
-    try:
-        text = _decode(path.read_bytes(), path)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    columns, rows = _table(text, path)
+    columns, rows = _table(_text(path), path)
     tasks = []
     for line, cells in rows:
         if columns is None:
@@ -65,55 +77,44 @@ def read_tasks(path: Path) -> list[ListedTask]:
     return tasks
 
 
-def _decode(content: bytes, path: Path) -> str:
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+def _text(path: Path) -> str:
     try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
+        content = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    text = content.decode(encoding_of(content, "cp1252"), "replace")
     if "\0" in text:
         raise UsageError(f"{path} is not a text file: save it as CSV or tab-separated text")
-    return text.replace("\ufeff", "").rstrip("\x1a")
+    return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+
+
+def _delimiter(text: str) -> str:
+    for pattern, choices in _SAMPLES:
+        if sample := re.search(f"^{pattern}", text, re.IGNORECASE | re.MULTILINE):
+            dialect = clevercsv.Sniffer().sniff(sample[1].replace('"', ""), list(choices))
+            return (dialect and dialect.delimiter) or choices[0]
+    return "\t"
 
 
 def _table(text: str, path: Path) -> tuple[list[str] | None, Rows]:
     """The header, if there is one, and the rows below it."""
-    readings = {delimiter: _rows(text, delimiter, path) for delimiter in _DELIMITERS}
-    for rows in readings.values():
-        for index, (line, cells) in enumerate(rows):
-            names = _headings(cells)
-            if "problem" in names and ("domain" in names or _is_first_table_row(rows, index)):
-                for name in _COLUMNS:
-                    if names.count(name) > 1:
-                        raise UsageError(f"{path}:{line}: two columns are named {name!r}")
-                below = [row for row in rows[index + 1 :] if not row[1][0].startswith("#")]
-                if len(names) == 1:  # then a comma belongs to a problem's arguments
-                    below = [row for row in _uncommented(readings["\t"]) if row[0] > line]
-                return names, below
-    for delimiter, rows in readings.items():
-        rows = _uncommented(rows)
-        # Of a row's two cells, both are files; "vacuum:squares=3,wet=True" is one cell.
-        if any(
-            len(cells) > 1 and (delimiter == "\t" or cells[0].lower().endswith((".pddl", "domain")))
-            for cells in ([cell for cell in cells if cell] for _, cells in rows)
-        ):
-            return None, rows
-    return None, _uncommented(readings["\t"])
-
-
-def _uncommented(rows: Rows) -> Rows:
-    return [row for row in rows if not row[1][0].startswith(("#", "sep="))]
-
-
-def _is_first_table_row(rows: Rows, index: int) -> bool:
-    """Whether only titles come before this row, and it is no title itself."""
-    names = _headings(rows[index][1])
-    titles = all(len(cells) == 1 for _, cells in rows[:index])
-    return titles and (names[0] in _COLUMNS or len(rows[-1][1]) == len(names))
+    rows = _rows(text, _delimiter(text), path)
+    body = [row for row in rows if not row[1][0].startswith(("#", "sep="))]
+    only_titles = True
+    for line, cells in rows:
+        names = _headings(cells)
+        heads = only_titles and (names[0] in _COLUMNS or len(names) == len(rows[-1][1]))
+        if "problem" in names and ("domain" in names or heads):
+            for name in _COLUMNS:
+                if names.count(name) > 1:
+                    raise UsageError(f"{path}:{line}: two columns are named {name!r}")
+            return names, [row for row in body if row[0] > line]
+        only_titles = only_titles and len(cells) == 1
+    return None, body
 
 
 def _rows(text: str, delimiter: str, path: Path) -> Rows:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:
         for raw in reader:
@@ -152,7 +153,7 @@ def _limit(cell: str, place: str) -> float:
         raise UsageError(f"{place} {cell!r} is ambiguous: write it without a thousands separator")
     number = re.fullmatch(r"\d{1,15}([.,]\d+)?([eE][+-]?\d\d?)?", cell)
     if not number or not (value := float(cell.replace(",", "."))):
-        raise UsageError(f"{place} must be a number above 0, not {cell!r}")
+        raise UsageError(f"{place} must be a number above 0, not {brief(cell)}")
     return value
 
 

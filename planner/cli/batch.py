@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from planner.batch.journal import Journal, Record
-from planner.batch.runner import run_jobs
+from planner.batch.runner import is_done, run_jobs
 from planner.batch.solve_job import solve_jobs
 from planner.batch.tasks import read_tasks
 from planner.cli.exits import say
@@ -96,7 +96,7 @@ def batch(
         say(f"[{count}] {status:<12} {record['seconds']:7.2f} s  {record['name']}{cause}")
 
     with Journal(output) as journal:
-        if known := sum(job.id in journal.records for job in work):
+        if known := sum(is_done(job, journal) for job in work):
             say(f"{output} has results for {known} of the {len(work)} tasks")
         redo = FAILURES if retry else ()
         try:

@@ -92,6 +92,39 @@ def test_a_lost_worker_loses_no_task_and_ctrl_c_reaches_the_others(tmp_path, clu
     assert len(results(output)) == 3
 
 
+@pytest.fixture
+def client(cluster):
+    with pytest.importorskip("distributed").Client(cluster[0], set_as_default=False) as client:
+        yield client
+
+
+def run_batch(tmp_path, address, *rows):
+    words = [write_list(tmp_path / "list", *rows), "-o", tmp_path / "out", "--scheduler", address]
+    return subprocess.run([*PLANNER, "batch", *words], capture_output=True, text=True, timeout=120)
+
+
+def test_a_task_that_kills_its_workers_is_one_crash(tmp_path, cluster, client):
+    client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
+    (tmp_path / "killer.py").write_text("import os\nos.kill(os.getppid(), 9)\n")
+    done = run_batch(tmp_path, cluster[0], "../killer.py", "mine.py:Count")
+    assert (done.returncode, done.stdout.partition(";")[0]) == (0, "1 solved, 1 crashed")
+    found = {record["problem"]: record for record in results(tmp_path / "out")}
+    assert "died; the last was tcp://127.0.0.1" in found["../killer.py"]["message"]
+
+
+def test_a_worker_with_another_version_or_none_is_named(tmp_path, cluster, client):
+    for change, said in [
+        ("import planner; planner.__version__ = '0.1.0'", "has version 0.1.0"),
+        ("import sys; sys.modules['planner'] = None", "has none"),
+    ]:
+        client.run(lambda change=change: exec(change))
+        done = run_batch(tmp_path, cluster[0], "mine.py:Count")
+        assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+        assert "on the worker tcp://127.0.0.1" in done.stderr
+        assert said in done.stderr
+        assert results(tmp_path / "out") == []
+
+
 def test_a_scheduler_that_does_not_answer_is_named(tmp_path, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr("planner.batch.cluster.CONNECT_SECONDS", 0.2)

@@ -22,6 +22,10 @@ def read(tmp_path, content):
         "My tasks, May\n\n;domain;problem\n;d.pddl;é 1.pddl\n;domain;problem\n;d.pddl;p2.pddl\n",
         "d.pddl;é 1.pddl\rd.pddl;p2.pddl\r".encode("cp1252"),
         "domain\tproblem\r\nd.pddl\té 1.pddl\r\nd.pddl\tp2.pddl\r\n".encode("utf-16"),
+        "Tasks, May\nBy me, today\ndomain;problem;a, b, c\nd.pddl;é 1.pddl\nd.pddl;p2.pddl\n",
+        "# domain,problem\nd.pddl,é 1.pddl\nd.pddl,p2.pddl\n",
+        "# one problem a line\nd.pddl|é 1.pddl\nd.pddl|p2.pddl\n",
+        "domain,problem,time (s; wall)\nd.pddl,é 1.pddl\nd.pddl,p2.pddl\n",
         'domain   problem\nd.pddl   "é 1.pddl"\nd.pddl   p2.pddl\n',
     ],
 )
@@ -61,6 +65,10 @@ def test_windows_separators_are_understood(tmp_path):
         ('domain,problem\nd,"p\nd,q\n', "quote left open"),
         ("problem\tmemory_limit\np\t4,096\n", "tsv:2: memory_limit '4,096' is ambiguous"),
         ("problem\ttime_limit\np\tsoon\n", "time_limit must be a number"),
+        *(
+            (f"problem\ttime_limit\np\t{cell}\n", "tsv:2: time_limit must be a number")
+            for cell in ("inf", "nan", "1e400", "9" * 400)
+        ),
         (b"PK\x03\x04\x00\x00", "not a text file"),
     ],
 )

@@ -103,3 +103,32 @@ def test_bad_usage_is_refused_before_any_work(tmp_path, words, message):
     done = CliRunner().invoke(main, ["batch", *words])
     assert (done.exit_code, message in done.stderr) == (2, True)
     assert not RESULTS.exists()
+
+
+def test_a_task_whose_plan_is_gone_runs_again(tmp_path, monkeypatch):
+    tasks = write_list(tmp_path, "mine.py:Count")
+    batch(tasks, "--plans", "plans")
+    [plan] = Path("plans").iterdir()
+    saved = plan.read_text()
+    plan.unlink()
+    assert "has results" not in batch(tasks, "--plans", "plans").stderr
+    assert plan.read_text() == saved
+    monkeypatch.chdir("plans")
+    batch(tasks, "--plans", ".", "-o", f"../{RESULTS}")
+    assert len(results(tmp_path / RESULTS)) == 2
+
+
+@pytest.mark.parametrize(("more", "named"), [([], RESULTS.name), (["--plans", "plans"], "plans/")])
+def test_a_failed_write_names_its_file_and_leaves_nothing(tmp_path, monkeypatch, more, named):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    done = CliRunner().invoke(main, ["batch", write_list(tmp_path, "mine.py:Count"), *more])
+    assert (done.exit_code, named in done.stderr, "No space" in done.stderr) == (2, True, True)
+    assert (RESULTS.read_text(), list(tmp_path.glob("plans/*"))) == ("", [])
+
+
+def test_the_largest_limits_are_obeyed(tmp_path):
+    limits = ["--time-limit", "1e308", "--memory-limit", "1e308", "--jobs", str(10**400)]
+    assert batch(write_list(tmp_path, "mine.py:Count"), *limits).stdout.startswith("1 solved")
