@@ -9,19 +9,21 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from types import ModuleType
+from contextlib import suppress
+from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any
 
+from planner.cli import bundled
+from planner.cli.bundled import GAMES, PROBLEMS
 from planner.cli.exits import user_folders
 from planner.model.problem import Problem
 from planner.support.errors import PlannerError, UsageError
 from planner.support.limits import Limits
 
 if TYPE_CHECKING:
-    from planner.model.game import Game
+    from importlib.metadata import EntryPoint
 
-PROBLEMS, GAMES = "planner.problems", "planner.games"
+    from planner.model.game import Game
 
 _PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)
 _ARGUMENT = re.compile(r"(?:([A-Za-z_][\w-]*)=)?(.*)", re.DOTALL)
@@ -93,7 +95,7 @@ def _call(maker: Any, spec: str, arguments: str) -> Any:
         return maker(*positional, **named)
     except PlannerError:
         raise
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         trace = error.__traceback__
         if trace and trace.tb_next and not arguments:
             raise  # from inside the constructor, and no fault of the command line
@@ -119,7 +121,7 @@ def parse_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
         key, written = _ARGUMENT.findall(piece)[0]
         try:
             value = ast.literal_eval(written)
-        except (ValueError, SyntaxError, TypeError, RecursionError):
+        except (ValueError, SyntaxError, TypeError, RecursionError, OverflowError, MemoryError):
             value = {"true": True, "false": False}.get(written, written)
         if key:
             named[key.replace("-", "_")] = value
@@ -138,13 +140,26 @@ def _run_file(path: str) -> ModuleType:
         except (SyntaxError, ValueError) as error:
             line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
             raise UsageError(f"{path}:{line}: {type(error).__name__}: {cause}") from error
-    name = os.path.basename(location).removesuffix(".py")
+    user_folders.add(os.path.dirname(location))
+    sys.path.append(os.path.dirname(location))  # last, so that a neighbour hides no library
+    try:
+        return _execute(code)
+    except (ImportError, AttributeError) as error:
+        # The file may mean our `domains`, and have met one of the user's own, or itself.
+        source = getattr(getattr(error, "obj", None), "__name__", error.name)
+        met = sys.modules.get(bundled.PACKAGE)
+        if str(source).partition(".")[0] == bundled.PACKAGE and met is not bundled.package():
+            with suppress(ImportError, AttributeError):
+                return _execute(code)
+        raise
+
+
+def _execute(code: CodeType) -> ModuleType:
+    name = os.path.basename(code.co_filename).removesuffix(".py")
     if name in sys.modules or name in sys.stdlib_module_names:
         name = f"_planner_user_{name}"
     module = sys.modules[name] = ModuleType(name)
-    module.__file__ = location
-    user_folders.add(os.path.dirname(location))
-    sys.path.append(os.path.dirname(location))  # last, so that a neighbour hides no library
+    module.__file__ = code.co_filename
     exec(code, vars(module))
     return module
 
@@ -164,45 +179,26 @@ def _member(module: ModuleType, path: str, name: str, base: type) -> Any:
     raise UsageError(f"{fault}; its {base.__name__} classes are: {', '.join(classes) or 'none'}")
 
 
-def registered(group: str) -> dict[str, str]:
-    """Each name in an entry-point group, with its `module:attribute`."""
+def registered(group: str) -> "dict[str, EntryPoint]":
     from importlib.metadata import entry_points
 
-    return {entry.name: entry.value for entry in entry_points(group=group)}
+    return {entry.name: entry for entry in entry_points(group=group)}
 
 
 def _entry_point(group: str, name: str) -> Any:
-    target = _bundled(group).get(name) or registered(group).get(name)
-    if target is None:
-        return None
-    module, _, attributes = target.partition("[")[0].partition(":")
     try:
-        found: Any = import_module(module.strip())
-        for attribute in filter(None, attributes.strip().split(".")):
-            found = getattr(found, attribute)
+        if name in bundled.NAMES[group]:
+            return getattr(bundled.package(), bundled.NAMES[group][name])
+        entry = registered(group).get(name)
+        return None if entry is None else entry.load()
     except (ImportError, AttributeError) as error:
-        raise UsageError(f"cannot load {name} from {target}: {error}") from error
-    return found
-
-
-def _bundled(group: str) -> dict[str, str]:
-    """Our own entry points. Importing importlib.metadata would take longer than an easy search."""
-    for folder in filter(os.path.isdir, sys.path):
-        try:
-            for entry in os.listdir(folder):
-                if entry.startswith("andor_planner-") and entry.endswith(".dist-info"):
-                    with open(os.path.join(folder, entry, "entry_points.txt"), "rb") as stream:
-                        section = stream.read().decode().partition(f"[{group}]")[2]
-                    return dict(re.findall(r"(\S+) *= *(\S+)", section.partition("\n[")[0]))
-        except OSError:
-            continue
-    return {}
+        raise UsageError(f"cannot load {name}, of the group {group}: {error}") from error
 
 
 def _refuse_name(group: str, name: str, base: type) -> Any:
     from difflib import get_close_matches
 
-    names, kind = sorted(registered(group)), base.__name__.lower()
+    names, kind = sorted({*bundled.NAMES[group], *registered(group)}), base.__name__.lower()
     guess = "".join(f" (did you mean {close}?)" for close in get_close_matches(name, names, 1))
     raise UsageError(
         f"there is no {kind} named {name!r}{guess}: give FILE.py:Class"
