@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from planner.learn.encoding import Encoding, Example, number_actions, pack_planes
 from planner.support.errors import ModelError
+from planner.support.wording import brief
 
 
 class Batch(NamedTuple):
@@ -41,7 +42,7 @@ class Dataset:
             if number not in numbers:
                 raise ModelError(f"the move {played!r} is not among the actions in {state!r}")
             if outcome is not None and not -1 <= outcome <= 1:
-                raise ModelError(f"an outcome must be from -1 to 1, or None, not {outcome!r}")
+                raise ModelError(f"an outcome must be from -1 to 1, or None, not {brief(outcome)}")
             self._planes += pack_planes(self._encoding, state)
             self._actions.extend(numbers)
             self._starts.append(len(self._actions))

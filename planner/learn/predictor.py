@@ -14,6 +14,7 @@ from planner.learn.encoding import Encoding, number_actions, pack_planes
 from planner.learn.network import Network
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, write_atomically
+from planner.support.wording import brief
 
 FORMAT = "andor-network"
 VERSION = 1
@@ -60,7 +61,7 @@ def load_predictor(path: FilePath, encoding: Encoding[Any, Any] | None = None) -
     checkpoint = _read(path)
     if checkpoint.get("encoding") != encoding.name:
         raise UsageError(
-            f"{path} was trained with the encoding {checkpoint.get('encoding')!r}, "
+            f"{path} was trained with the encoding {brief(checkpoint.get('encoding'))}, "
             f"not {encoding.name!r}: pass that encoding to load_predictor"
         )
     try:
@@ -72,11 +73,11 @@ def load_predictor(path: FilePath, encoding: Encoding[Any, Any] | None = None) -
         if network.sizes != sizes:
             raise UsageError(f"{path} has the sizes {sizes}, which do not fit {encoding.name!r}")
         network.load_state_dict(weights, assign=True)
-        if not all(tensor.isfinite().all() for tensor in weights.values()):
+        if not all(tensor.float().isfinite().all() for tensor in weights.values()):
             raise ValueError("weights that are not finite")
     except UsageError:
         raise
-    except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
+    except Exception as error:  # PyTorch raises nearly anything on absurd sizes
         raise UsageError(f"{path} is damaged: its weights do not make a network") from error
     return Predictor(network.float(), encoding)
 
@@ -98,7 +99,7 @@ def _read(path: FilePath) -> dict[str, Any]:
         raise UsageError(foreign)
     if version > VERSION:
         raise UsageError(
-            f"{path} has format version {version}, and this release reads up to {VERSION}: "
-            "upgrade andor-planner"
+            f"{path} has format version {brief(version)}, and this release reads up to {VERSION}:"
+            " upgrade andor-planner"
         )
     return checkpoint

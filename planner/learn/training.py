@@ -17,12 +17,15 @@ from planner.learn.encoding import Encoding, Example
 from planner.learn.network import Network
 from planner.learn.predictor import Predictor
 from planner.support.errors import UsageError
+from planner.support.numbers import as_float
+from planner.support.wording import brief
 
 BATCH_SIZE = 256
 PEAK_RATE = 4e-3
 WARM_UP = 0.03  # the share of the run over which the learning rate rises
 WEIGHT_DECAY = 0.05
 VALUE_WEIGHT = 0.5
+MOST_EPOCHS = 10**12
 
 
 @attrs.frozen
@@ -75,7 +78,7 @@ def train(
     """
     started = monotonic()
     _check_options(epochs, time_limit, held_out, channels, blocks, seed)
-    seconds = math.inf if time_limit is None else time_limit
+    seconds = math.inf if time_limit is None else as_float(time_limit)
     report = progress or (lambda _: None)
     training, testing = _split(games, encoding, held_out, seed, started + seconds / 2, report)
     with torch.random.fork_rng(devices=[]):
@@ -104,16 +107,19 @@ def _check_options(
         ("time_limit", 1 if time_limit is None else time_limit),
     ):
         if not (isinstance(value, int | float) and 0 < value < math.inf):
-            raise UsageError(f"{name} must be a number above zero, not {value!r}")
+            raise UsageError(f"{name} must be a number above zero, not {brief(value)}")
+    if time_limit is None and epochs > MOST_EPOCHS:
+        raise UsageError(f"{brief(epochs)} epochs would never end: give fewer, or a time limit")
     if not (isinstance(held_out, int | float) and 0 <= held_out < 1):
-        raise UsageError(f"held_out must be at least 0 and below 1, not {held_out!r}")
+        raise UsageError(f"held_out must be at least 0 and below 1, not {brief(held_out)}")
     for name, value, least, most in (
         ("channels", channels, 1, 1024),
         ("blocks", blocks, 0, 100),
         ("seed", seed, 0, 2**63 - 1),
     ):
         if not (isinstance(value, int) and least <= value <= most):
-            raise UsageError(f"{name} must be a whole number from {least} to {most}, not {value!r}")
+            wanted = f"a whole number from {least} to {most}"
+            raise UsageError(f"{name} must be {wanted}, not {brief(value)}")
 
 
 def _split(
@@ -152,7 +158,8 @@ def _fit(
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True
     )
-    started, seen, total = monotonic(), 0, math.ceil(epochs * len(data))
+    # No run gets as far as the cap, which keeps a huge `epochs` within what floats can hold.
+    started, seen, total = monotonic(), 0, math.ceil(min(epochs * len(data), 2**62))
     # Where the processor only emulates bfloat16, it is far slower than float32.
     fast_halves = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     for rows in _shuffled_batches(len(data), total, seed):
