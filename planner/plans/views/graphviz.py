@@ -1,5 +1,6 @@
 """What every picture shares: escaping, a house style, rendering, saving and notebook display."""
 
+import warnings
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ PICTURE_SUFFIXES = (".dot", ".gv", ".svg", ".png", ".pdf")
 LONGEST_LABEL = 2000  # Graphviz cannot read a string of more than 16 KB
 LARGEST_INLINE = 400  # nodes; a larger layout would keep a notebook waiting
 LARGEST_RENDERED = 20_000
+RENDER_SECONDS = 300  # a dense graph of a few hundred nodes can take hours
+INLINE_SECONDS = 20
 
 INK, MUTED = "#1f2933", "#8793a1"
 ACCENT, ACCENT_FILL = "#1d4ed8", "#e3ecfd"
@@ -80,18 +83,26 @@ def find_graphviz() -> str:
     return program
 
 
-def render(dot: str, kind: str) -> bytes:
+def render(dot: str, kind: str, seconds: float | None = None) -> bytes:
     """DOT text as an "svg", "png" or "pdf" picture."""
     import subprocess
 
     command = [find_graphviz(), f"-T{kind}", *(["-Gdpi=144"] if kind == "png" else [])]
+    seconds = seconds or RENDER_SECONDS
     try:
-        done = subprocess.run(command, input=dot.encode(), capture_output=True, check=False)
+        done = subprocess.run(command, input=dot.encode(), capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise GraphvizError(
+            f"Graphviz found no layout in {seconds:g} seconds: save a .dot file and run `dot` on "
+            "it yourself, or save a plan as .html"
+        ) from None
     except OSError as error:
         raise GraphvizError(f"Graphviz did not start: {error}") from error
+    said = done.stderr.decode(errors="replace").strip()[:2000]
     if done.returncode or not done.stdout:
-        reason = done.stderr.decode(errors="replace").strip()[:500]
-        raise GraphvizError(f"Graphviz failed: {reason or f'exit code {done.returncode}'}")
+        raise GraphvizError(f"Graphviz failed: {said or f'exit code {done.returncode}'}")
+    if said:
+        warnings.warn(f"Graphviz: {said}", stacklevel=2)
     return done.stdout
 
 
@@ -130,6 +141,6 @@ class Drawable(ABC):
         if len(graph.get_nodes()) > LARGEST_INLINE:
             return None
         try:
-            return render(graph.to_string(), "svg").decode()
+            return render(graph.to_string(), "svg", INLINE_SECONDS).decode()
         except GraphvizError:
             return None
