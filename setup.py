@@ -1,4 +1,4 @@
-"""Compiles every module that has a .pxd beside it. Without a C compiler, none is compiled.
+"""Compiles every module that has a .pxd beside it. If one fails to compile, none is compiled.
 
 PLANNER_COMPILE=require makes that an error, and PLANNER_COMPILE=no skips compilation.
 """
@@ -27,7 +27,7 @@ class AllOrNothing(build_ext):
         self.parallel = self.parallel or os.cpu_count()
         try:
             super().run()
-        except (BaseError, CCompilerError, OSError) as error:
+        except (BaseError, CCompilerError, ImportError, OSError) as error:
             if MODE == "require":
                 raise
             print(f"Compilation failed ({error}); the kernels run interpreted.", file=sys.stderr)
@@ -41,14 +41,18 @@ class AllOrNothing(build_ext):
         from Cython.Build import cythonize
 
         self.try_the_compiler()
-        translated = cythonize(
-            self.extensions,
-            build_dir="build/c",
-            compiler_directives=DIRECTIVES,
-            quiet=True,
-            # Worker processes must be forked, since a fresh one would run this script again.
-            nthreads=self.parallel if sys.platform == "linux" and sys.version_info < (3, 14) else 0,
-        )
+        # Worker processes must be forked, since a fresh one would run this script again.
+        forks = sys.platform == "linux" and sys.version_info < (3, 14)
+        try:
+            translated = cythonize(
+                self.extensions,
+                build_dir="build/c",
+                compiler_directives=DIRECTIVES,
+                quiet=True,
+                nthreads=self.parallel if forks else 0,
+            )
+        except Exception as error:  # neither its CompileError nor a crash is one of setuptools'
+            raise CCompilerError(f"Cython: {type(error).__name__}: {error}") from error
         sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:
             extension.sources = sources[extension.name]
