@@ -28,6 +28,7 @@ def test_a_short_western_text_is_read_as_written(text, encoding):
         TASK.format(comment="à", name="@").encode("utf-8-sig").replace(b"@", b"caf\xe9"),
         TASK.format(comment="上; 不", name="café").encode("utf-16-le"),
         TASK.format(comment="上; 不", name="café").encode("utf-16-be"),
+        ("\ufeff" + TASK.format(comment="", name="café") + "; end").encode("utf-32-be"),
         TASK.format(comment="", name="café").encode("latin-1") + b"\0" * 99,
         TASK.format(comment="", name="café").encode("utf-16") + b"\0\0",
     ],

@@ -55,13 +55,13 @@ class Journal:
         content = self._file.read()
         lines = content.rstrip().splitlines(keepends=True)
         for number, raw in enumerate(lines, 1):
-            if not (line := raw.decode("utf-8-sig", "replace").strip()):
+            if not (line := raw.decode("utf-8-sig", "replace").strip("\0 \t\r\n")):
                 continue
             try:
                 record = json.loads(line)
             except (ValueError, RecursionError) as error:
-                cut_short = isinstance(error, json.JSONDecodeError) and number == len(lines)
-                if cut_short and self._is_torn(line.strip("\0")):
+                cut_short = isinstance(error, json.JSONDecodeError) and error.msg != "Extra data"
+                if cut_short and number == len(lines) and self._is_torn(line):
                     self._file.truncate(sum(map(len, lines[:-1])))
                     return
                 record = None

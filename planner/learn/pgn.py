@@ -20,7 +20,7 @@ from planner.support.text import encoding_of
 
 TAG = re.compile(r'\[\s*(\w+)\s*"((?:[^"\\]|\\.)*|.*?)"\s*\]')
 RESULT = r"1-0|0-1|1/2(?:-1/2)?|½-½|\*"
-MARK = r"[.…!?‼⁇⁈⁉□±∓∞⩲⩱]+|e\.p\.|[-+=/]+(?<!--)(?![^\s(){;$*±∓∞])"
+MARK = rf"[.…!?‼⁇⁈⁉□±∓∞⩲⩱]+|e\.p\.|[-+=/]+(?<!--)(?=[\s(){{;$!?±∓∞]|$|{RESULT})"
 # Only a whole move may have something glued to it, so that a damaged word stays one word.
 MOVE = r"(?:[KQRBN]?[a-h]?[1-8]?[-x]?[a-h][1-8](?:=?[QRBNqrbn])?|[O0]-[O0](?:-[O0])?)[+#]?"
 TOKEN = re.compile(

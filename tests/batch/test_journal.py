@@ -29,6 +29,7 @@ def test_a_file_cut_at_any_byte_keeps_its_whole_results_and_can_go_on(path, monk
         (lambda text: text.replace('"version": 1', '"version": 2'), ":1: .* version 2"),
         (lambda text: text.replace("solved", '"'), ":1: this line is not a batch result"),
         (lambda text: text.replace('"limit"', "9" * 5000), ":2: this line is"),
+        (lambda text: text.rstrip() + ",", ":2: this line is not"),
         (lambda text: text + "my notes", ":3: this line is not"),
         (lambda text: "domain\tproblem", ":1: this line is not"),
         (lambda text: "{'not': 'json'}", ":1: this line is not"),
@@ -48,7 +49,7 @@ def test_two_runs_cannot_share_a_file(path):
         Journal(path)
 
 
-@pytest.mark.parametrize("tail", ["", "\r\n \r\n", '{"format": "an\r\n'])
+@pytest.mark.parametrize("tail", ["", "\0\0", '{"for\0\0', "\r\n \r\n", '{"format": "an\r\n'])
 def test_a_file_that_an_editor_saved_can_go_on(path, tail):
     path.write_bytes((path.read_text().replace("\n", "\r\n") + tail).encode("utf-8-sig"))
     with Journal(path) as journal:

@@ -99,6 +99,7 @@ def test_agrees_with_python_chess_on_real_games(shared):
         ("Nf3!*", None),
         ("Nf3 +-*", None),
         ("Nf31-0", 1),
+        ("Nf3+-1-0", 1),
         ("Nf3+0-1", -1),
         ("Nf31/2-1/2", 0),
         ("Nf3½-½", 0),

@@ -90,10 +90,11 @@ def read_file(path: str | os.PathLike[str]) -> Source:
         raise PddlError(f"cannot read this file: {reason}", name) from None
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(name)
-    # A comment or a leftover mark has no say in how the names are read.
+    # A comment or a leftover mark has no say in how the names are read. Comments go four bytes
+    # at a time, so that wide characters stay aligned.
     data = data.removeprefix(BOM_UTF8)
-    encoding = encoding_of(re.sub(_COMMENT.encode(), b"", data), "latin-1")
-    return Source(name, data.decode(encoding, "replace"))
+    sample = re.sub(_COMMENT.encode(), lambda comment: b";" * (len(comment[0]) % 4), data)
+    return Source(name, data.decode(encoding_of(sample, "latin-1"), "replace"))
 
 
 def _too_large(name: str) -> PddlError:
