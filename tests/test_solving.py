@@ -94,7 +94,8 @@ def test_limits_give_statistics(strategy, guarantee):
     options = {"strategy": strategy, "guarantee": guarantee}
     result = solve(Unbounded(), max_states=200, **options)
     assert (result.status, result.limit, result.plan) == ("limit", "states", None)
-    assert 0 < result.stats.expanded < result.stats.generated <= 201
+    assert result.stats.expanded > 0
+    assert result.stats.generated == 201
     assert solve(Unbounded(), time_limit=0.01, **options).limit == "time"
     assert solve(Unbounded(), time_limit=0, **options).stats.expanded == 0
 

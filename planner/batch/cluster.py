@@ -10,11 +10,11 @@ from threading import Event
 from time import monotonic
 from typing import Any
 
-from planner import __version__
 from planner.batch.job import Finished, Job
 from planner.batch.journal import Record
 from planner.support.errors import PlannerError, UsageError
 from planner.support.extras import require_extra
+from planner.support.version import __version__
 
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.5

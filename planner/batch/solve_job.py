@@ -16,12 +16,12 @@ from threading import Event
 
 import attrs
 
-from planner import __version__
 from planner.batch.job import fingerprint
 from planner.batch.journal import Record
 from planner.batch.process import Exit, run_limited
 from planner.batch.tasks import ListedTask
 from planner.support.files import write_atomically
+from planner.support.version import __version__
 
 # -P: a file beside the tasks must not hide a module of ours or of Python's.
 PLANNER = (sys.executable, "-P", "-m", "planner")

@@ -82,7 +82,7 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
             raise
 
     monkeypatch.setattr(whole_states, "FIRST_TURN", 0)
-    monkeypatch.setattr(whole_states, "GROWTH", 1)
+    monkeypatch.setattr(whole_states, "TURN_GROWTH", 1)
     monkeypatch.setattr(whole_states, "MOST_EDGES", most_edges)
     monkeypatch.setattr(whole_states.WholeStates, "take_turn", take_many_short_turns)
     for seed in SEEDS:

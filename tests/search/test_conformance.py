@@ -47,7 +47,7 @@ FAULTS = [
     ({"cost": lambda *_: -1}, rf"-1 for {PLACE} with outcome \(1, 0\), which is negative"),
     ({"cost": lambda *_: math.nan}, rf"nan for {PLACE}.*return a finite number"),
     ({"cost": lambda *_: math.inf}, rf"inf for {PLACE}"),
-    ({"cost": lambda *_: 10**400}, "not a finite number"),
+    ({"cost": lambda *_: 10**400}, "too large"),
     ({"cost": lambda *_: "1"}, rf"'1' for {PLACE}"),
     ({"heuristic": lambda *_: math.nan}, r"heuristic returned nan in state \(0, 0\)"),
     ({"heuristic": lambda *_: None}, "heuristic returned None"),
