@@ -48,11 +48,13 @@ cdef class AlphaBeta:
     cpdef Frame search(self, Score alpha=*, Score beta=*)
     @cython.locals(frame=Frame)
     cdef Frame _fresh_frame(self, int ply)
-    cdef void _aim(self, Frame frame, Frame child) noexcept
-    @cython.locals(sure=Score, possible=Score, to_beat=Score, enough=Score)
+    cdef void _narrow_window(self, Frame frame, Frame child) noexcept
+    cdef void _scout(self, Frame frame, Frame child) noexcept
+    cdef bint _scout_fell_short(self, Frame frame, Frame child, Score sure) noexcept
+    @cython.locals(sure=Score, possible=Score)
     cdef _back_up(self, Frame frame, Frame child)
     @cython.locals(sure=Score, attained=bint)
     cdef void _conclude(self, Frame frame) noexcept
-    cdef _aim_by_chance(self, Frame frame, Expectation expectation, Frame child)
+    cdef _narrow_by_chance(self, Frame frame, Expectation expectation, Frame child)
     @cython.locals(lower=Score, upper=Score)
     cdef _back_up_by_chance(self, Frame frame, Expectation expectation, Frame child)

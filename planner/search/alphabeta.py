@@ -1,10 +1,22 @@
 # cython: infer_types=True
 """The one alpha-beta search. Games run it to a depth, and `ids` and `idastar` to a cost.
 
-Searching a node tightens a lower and an upper bound on its value until they meet, or until one
-of them leaves the window (alpha, beta). The bounds are fail-soft: they say as much as the search
-found out, so a `Tree` can store them and start from them next time. All values are for MAX.
+It is the textbook's recursion, with MAX and MIN in one routine and all values for MAX:
+
+    value(node, alpha, beta):
+        if node is a leaf: return its utility               Tree.enter
+        for each move of node:
+            v = value(child, alpha, beta)                   _narrow_window, Tree.descend
+            best = the better of best and v, for the mover  _back_up
+            if best is outside (alpha, beta): break         Frame.is_settled
+            move the mover's end of the window to best      _narrow_window
+        return best                                         _conclude, Tree.leave
+
+A `Frame` stands for one call. In place of one value it has a lower and an upper bound, which say
+as much as the search found out, so that a `Tree` can store them and start from them next time.
 """
+
+from __future__ import annotations
 
 from math import inf
 from typing import Any
@@ -14,6 +26,128 @@ from planner.search.chance import Expectation
 FASTEST = 2**30  # the pace of a win for MAX at the root; each ply takes one off
 _BEYOND = FASTEST + 1
 _INFINITY = inf
+
+
+class AlphaBeta:
+    """The search loop, on a stack of its own, so that depth is limited by memory alone."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._frames = [Frame(0)]
+
+    def search(self, alpha: Score | None = None, beta: Score | None = None) -> Frame:
+        """Search from the root. The frame that comes back is valid until the next search."""
+        frame = self._frames[0]
+        frame.reset()
+        if alpha is not None:
+            frame.alpha.copy(alpha)
+        if beta is not None:
+            frame.beta.copy(beta)
+        self.tree.enter(frame)
+        while True:
+            if frame.index < frame.count and not frame.is_settled():
+                # The recursive call, on the next move.
+                child = self._fresh_frame(frame.ply + 1)
+                if frame.expectation is None:
+                    self._narrow_window(frame, child)
+                else:
+                    self._narrow_by_chance(frame, frame.expectation, child)
+                self.tree.descend(frame, child)
+                self.tree.enter(child)
+                frame = child
+            else:
+                # The return: no move is left, or the rest are pruned.
+                self._conclude(frame)
+                self.tree.leave(frame)
+                if frame.ply == 0:
+                    return frame
+                child, frame = frame, self._frames[frame.ply - 1]
+                if frame.expectation is None:
+                    self._back_up(frame, child)
+                else:
+                    self._back_up_by_chance(frame, frame.expectation, child)
+
+    def _fresh_frame(self, ply: int) -> Frame:
+        if ply == len(self._frames):
+            self._frames.append(Frame(ply))
+        frame = self._frames[ply]
+        frame.reset()
+        return frame
+
+    def _narrow_window(self, frame: Frame, child: Frame) -> None:
+        """alpha = max(alpha, best so far), and beta = min(beta, best so far)."""
+        if not frame.prunes:
+            return
+        child.alpha.copy(frame.lower if frame.lower.beats(frame.alpha, 1) else frame.alpha)
+        child.beta.copy(frame.upper if frame.upper.beats(frame.beta, -1) else frame.beta)
+        if frame.scouts:
+            self._scout(frame, child)
+
+    def _scout(self, frame: Frame, child: Frame) -> None:
+        """Principal variation search: of a later move, ask only whether it beats the best."""
+        frame.scouting = frame.index > 0 and not frame.retrying and not child.has_null_window()
+        if frame.scouting and frame.side > 0:
+            child.beta.set(child.alpha.value, child.alpha.pace + 1, True)
+        elif frame.scouting:
+            child.alpha.set(child.beta.value, child.beta.pace - 1, True)
+
+    def _back_up(self, frame: Frame, child: Frame) -> None:
+        """best = max(best, v) for MAX, or min(best, v) for MIN. Then on to the next move."""
+        if frame.side > 0:
+            sure, possible = child.lower, child.upper
+        else:
+            sure, possible = child.upper, child.lower
+        frame.retrying = frame.scouting and self._scout_fell_short(frame, child, sure)
+        if frame.retrying:
+            return
+        if frame.offer(sure, possible):
+            frame.best_index = frame.index
+            if frame.ply == 0 or not frame.has_null_window():
+                frame.line = (self.tree.label(frame), child.line)
+        frame.index += 1
+        if frame.probe and frame.index < frame.count:
+            frame.count = 0
+
+    def _scout_fell_short(self, frame: Frame, child: Frame, sure: Score) -> bool:
+        """Whether it found a better move, but neither by how much nor by enough to cut."""
+        if child.is_exact():
+            return False
+        if frame.side > 0:
+            return sure.beats(child.alpha, 1) and frame.beta.beats(sure, 1)
+        return sure.beats(child.beta, -1) and frame.alpha.beats(sure, -1)
+
+    def _conclude(self, frame: Frame) -> None:
+        """Once every move is searched, the mover can get no more than the best might give."""
+        if frame.side == 0:
+            return
+        if frame.index == frame.count:
+            if frame.side > 0:
+                frame.at_most(frame.hope)
+            else:
+                frame.at_least(frame.hope)
+        if frame.line is not None and frame.ply > 0:
+            attained = frame.is_exact() and not frame.lower.beats(frame.best, frame.side)
+            # A move whose estimate happens to equal a proved value may not keep that value.
+            sure = frame.lower if frame.side > 0 else frame.upper
+            if not attained or sure.proved > frame.best.proved:
+                frame.line = None
+
+    def _narrow_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:
+        child.alpha.value = expectation.alpha_for(frame.index, frame.alpha.value)
+        child.beta.value = expectation.beta_for(frame.index, frame.beta.value)
+        child.probe = expectation.probing
+
+    def _back_up_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:
+        """An average has no pace: quickness is never compared across a chance node."""
+        lower, upper = child.lower, child.upper
+        expectation.record(frame.index, lower.value, lower.proved, upper.value, upper.proved)
+        frame.index += 1
+        if frame.index == frame.count and expectation.next_pass():
+            frame.index = 0
+        frame.best.set(expectation.lower, 0, expectation.lower_is_proved())
+        frame.hope.set(expectation.upper, 0, expectation.upper_is_proved())
+        frame.at_least(frame.best)
+        frame.at_most(frame.hope)
 
 
 class Score:
@@ -27,16 +161,16 @@ class Score:
         self.pace = pace
         self.proved = proved
 
-    def copy(self, other: "Score") -> None:
+    def copy(self, other: Score) -> None:
         self.set(other.value, other.pace, other.proved)
 
-    def beats(self, other: "Score", side: int) -> bool:
+    def beats(self, other: Score, side: int) -> bool:
         """Whether that side (1 for MAX, -1 for MIN) strictly prefers this score."""
         if self.value != other.value:
             return side * self.value > side * other.value
         return side * self.pace > side * other.pace
 
-    def improve(self, other: "Score", side: int) -> bool:
+    def improve(self, other: Score, side: int) -> bool:
         """Become `other` if that side prefers it, or if it proves this very score."""
         if other.beats(self, side) or (other.proved > self.proved and not self.beats(other, side)):
             self.copy(other)
@@ -134,115 +268,3 @@ class Tree:
     def label(self, frame: Frame) -> object:
         """What stands for move number `frame.index` in the principal variation."""
         return None
-
-
-class AlphaBeta:
-    """The search loop, on a stack of its own, so that depth is limited by memory alone."""
-
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
-        self._frames = [Frame(0)]
-
-    def search(self, alpha: Score | None = None, beta: Score | None = None) -> Frame:
-        """Search from the root. The frame that comes back is valid until the next search."""
-        frame = self._frames[0]
-        frame.reset()
-        if alpha is not None:
-            frame.alpha.copy(alpha)
-        if beta is not None:
-            frame.beta.copy(beta)
-        self.tree.enter(frame)
-        while True:
-            if frame.index < frame.count and not frame.is_settled():
-                child = self._fresh_frame(frame.ply + 1)
-                if frame.expectation is None:
-                    self._aim(frame, child)
-                else:
-                    self._aim_by_chance(frame, frame.expectation, child)
-                self.tree.descend(frame, child)
-                self.tree.enter(child)
-                frame = child
-                continue
-            self._conclude(frame)
-            self.tree.leave(frame)
-            if frame.ply == 0:
-                return frame
-            child, frame = frame, self._frames[frame.ply - 1]
-            if frame.expectation is None:
-                self._back_up(frame, child)
-            else:
-                self._back_up_by_chance(frame, frame.expectation, child)
-
-    def _fresh_frame(self, ply: int) -> Frame:
-        if ply == len(self._frames):
-            self._frames.append(Frame(ply))
-        frame = self._frames[ply]
-        frame.reset()
-        return frame
-
-    def _aim(self, frame: Frame, child: Frame) -> None:
-        """Give the child the part of the window that the node's bounds leave open."""
-        if not frame.prunes:
-            return
-        child.alpha.copy(frame.lower if frame.lower.beats(frame.alpha, 1) else frame.alpha)
-        child.beta.copy(frame.upper if frame.upper.beats(frame.beta, -1) else frame.beta)
-        frame.scouting = (
-            frame.scouts and frame.index > 0 and not frame.retrying and not child.has_null_window()
-        )
-        if frame.scouting and frame.side > 0:
-            child.beta.set(child.alpha.value, child.alpha.pace + 1, True)
-        elif frame.scouting:
-            child.alpha.set(child.beta.value, child.beta.pace - 1, True)
-
-    def _back_up(self, frame: Frame, child: Frame) -> None:
-        if frame.side > 0:
-            sure, possible, to_beat = child.lower, child.upper, child.alpha
-        else:
-            sure, possible, to_beat = child.upper, child.lower, child.beta
-        if frame.scouting and sure.beats(to_beat, frame.side) and not child.is_exact():
-            # The scout found a better move, but not by how much. Unless that cuts, ask again.
-            enough = frame.beta if frame.side > 0 else frame.alpha
-            if enough.beats(sure, frame.side):
-                frame.retrying = True
-                return
-        if frame.offer(sure, possible):
-            frame.best_index = frame.index
-            if frame.ply == 0 or not frame.has_null_window():
-                frame.line = (self.tree.label(frame), child.line)
-        frame.retrying = False
-        frame.index += 1
-        if frame.probe and frame.index < frame.count:
-            frame.count = 0
-
-    def _conclude(self, frame: Frame) -> None:
-        """Once every move is searched, the mover can get no more than the best might give."""
-        if frame.side == 0:
-            return
-        if frame.index == frame.count:
-            if frame.side > 0:
-                frame.at_most(frame.hope)
-            else:
-                frame.at_least(frame.hope)
-        if frame.line is not None and frame.ply > 0:
-            attained = frame.is_exact() and not frame.lower.beats(frame.best, frame.side)
-            # A move whose estimate happens to equal a proved value may not keep that value.
-            sure = frame.lower if frame.side > 0 else frame.upper
-            if not attained or sure.proved > frame.best.proved:
-                frame.line = None
-
-    def _aim_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:
-        child.alpha.value = expectation.alpha_for(frame.index, frame.alpha.value)
-        child.beta.value = expectation.beta_for(frame.index, frame.beta.value)
-        child.probe = expectation.probing
-
-    def _back_up_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:
-        """An average has no pace: quickness is never compared across a chance node."""
-        lower, upper = child.lower, child.upper
-        expectation.record(frame.index, lower.value, lower.proved, upper.value, upper.proved)
-        frame.index += 1
-        if frame.index == frame.count and expectation.next_pass():
-            frame.index = 0
-        frame.best.set(expectation.lower, 0, expectation.lower_is_proved())
-        frame.hope.set(expectation.upper, 0, expectation.upper_is_proved())
-        frame.at_least(frame.best)
-        frame.at_most(frame.hope)

@@ -21,9 +21,7 @@ cdef class Expectation:
     @cython.locals(event=Event)
     cdef double beta_for(self, int index, double beta)
     @cython.locals(event=Event)
-    cdef int record(
-        self, int index, double lower, bint lower_proved, double upper, bint upper_proved
-    ) except -1
+    cdef record(self, int index, double lower, bint lower_proved, double upper, bint upper_proved)
     @cython.locals(event=Event, lower=double, upper=double, least=double, most=double)
     cdef bint next_pass(self)
     cdef bint lower_is_proved(self) noexcept
