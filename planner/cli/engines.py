@@ -1,16 +1,16 @@
 """The search options that `planner decide` and `planner play` share, and what they select."""
 
 import inspect
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import click
 
-from planner.games.contract import starting_state
-from planner.games.decide import decide
+from planner.games.abilities import starting_state
+from planner.games.decide import NOT_FOR_MCTS, ONLY_FOR_MCTS, decide
 from planner.games.decision import Decision
 from planner.games.mcts.player import OPTIONS, MonteCarlo
+from planner.games.settings import warn_unused
 from planner.model.game import Game
 from planner.support.errors import UsageError
 from planner.support.wording import printable
@@ -73,11 +73,14 @@ def make_engine(game: Game[Any, Any], options: Mapping[str, Any]) -> Engine:
         from planner.learn import load_predictor
 
         options["network"] = load_predictor(str(options["network"]))
-    if options.get("algorithm") != "mcts":
-        for name in sorted(options.keys() & {"simulations", *mcts_only}):
-            warnings.warn(f"{name} is used only by the algorithm mcts", stacklevel=1)
-            del options[name]
-    elif "trace" not in options:
+    is_mcts = options.get("algorithm") == "mcts"
+    if is_mcts:
+        unused = options.keys() - {"algorithm", "trace", *MCTS_BUDGETS, *OPTIONS}
+    else:
+        unused = options.keys() & {"simulations", *mcts_only}
+    warn_unused(NOT_FOR_MCTS if is_mcts else ONLY_FOR_MCTS, dict.fromkeys(sorted(unused), True))
+    options = {name: value for name, value in options.items() if name not in unused}
+    if is_mcts and "trace" not in options:
         # One player for the whole game, so that its tree is reused.
         player = MonteCarlo(game, **{name: options[name] for name in OPTIONS if name in options})
         budget = {name: options.get(name) for name in ("simulations", "time_limit")}

@@ -10,11 +10,14 @@ import click
 from planner.cli import engines
 from planner.cli.loading import load_game, parse_arguments
 from planner.games import contract
+from planner.games.abilities import Abilities
 from planner.games.decide import ALGORITHMS
+from planner.games.settings import warn_unused
 from planner.model.game import Game, Player
 from planner.support.errors import UsageError
 
 DEFAULT_SECONDS = 1.0
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 
 # From a state to the action, and a remark on it.
 Chooser = Callable[[Any], tuple[Any, str]]
@@ -60,16 +63,23 @@ def command(
         Player.MIN: _chooser(game, min_player, options, rng),
         Player.CHANCE: _dice(game, rng),
     }
+    names = {player.partition(":")[0] for player in (max_player, min_player)}
+    if "engine" not in names:
+        chosen = options["algorithm"] != "alphabeta" and options["algorithm"] not in names
+        warn_unused("is used only by the player `engine`", {"algorithm": chosen})
+    if names.isdisjoint({"engine", *ALGORITHMS}):
+        unused = {name: name not in ("algorithm", "seed") for name in options}
+        warn_unused("is not used, as no engine plays", unused)
     try:
         state = _play(game, state, choosers, max_moves)
     except _Unfinished as reason:
         click.echo(f"The game is unfinished: {reason}.")
         return
-    utility = contract.checked_number(game.utility(state), "utility", state)
-    floor, ceiling = contract.utility_bounds(game)
-    if not floor <= utility <= ceiling:
-        raise contract.out_of_bounds("utility", utility, repr(state), floor, ceiling)
-    draw = contract.draw_value(floor, ceiling)
+    known = Abilities(game)
+    utility = contract.checked_utility(
+        game.utility(state), "utility", state, known.floor, known.ceiling
+    )
+    draw = known.draw
     verdict = "A draw" if utility == draw else "MAX wins" if utility > draw else "MIN wins"
     engines.show(f"\n{game.describe(state)}\n\n{verdict} (utility {utility + 0.0:g} for MAX).")
 
@@ -108,6 +118,11 @@ def _chooser(game: Game[Any, Any], spec: str, shared: Mapping[str, Any], rng: Ra
             f"{spec!r} is not a player: choose from human, random, engine, {', '.join(ALGORITHMS)},"
             " and give an engine's options as in alphabeta:depth=4,table=false"
         )
+    own = {
+        key: _SWITCHES.get(value.lower(), value) if isinstance(value, str) else value
+        for key, value in own.items()
+    }
+    warn_unused("is not used by planner play", {"trace": own.pop("trace", False)})
     options = {**shared, **({} if name == "engine" else {"algorithm": name}), **own}
     if not engines.has_budget(options):
         options["time_limit"] = DEFAULT_SECONDS

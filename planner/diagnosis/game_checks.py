@@ -2,18 +2,19 @@
 
 import copy
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import islice
+from numbers import Integral
 from random import Random
 from typing import Any
 
 from planner.diagnosis.problem_checks import Checked
 from planner.games import contract
+from planner.games.abilities import Abilities
 from planner.games.decide import decide
-from planner.games.minimax.searcher import cursor_at
 from planner.games.settings import whole_number
-from planner.games.states import StateCursor
 from planner.model.game import Game, Player
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
@@ -22,6 +23,7 @@ _ROUNDING = 1e-9
 _MOST_ACTIONS = 1_000_000
 _LONGEST_GAME = 2_000
 _NODES_A_STATE = 60  # on average, for the searches that hold a cursor against the rules
+_ENOUGH_WINS = 3  # in a sample, to take the one value that they share for that of every win
 _AGREE = "make the cursor follow the same rules"
 
 
@@ -33,9 +35,10 @@ def check_game(game: Game[Any, Any], *, max_states: int = 10_000, seed: int = 0)
     out of bounds, a state changed in place, an answer that changes), or in a hook that disagrees
     with them.
     """
-    initial = contract.starting_state(game, None)
+    abilities = Abilities(game)
+    initial = abilities.start_at(None)
     most = whole_number("max_states", max_states, 1)
-    inspector = _Inspector(game, Random(seed))
+    inspector = _Inspector(abilities, Random(int(seed) if isinstance(seed, Integral) else seed))
     states, known = [initial], {inspector.name(initial)}
     for state in states:  # which grows
         for child in inspector.visit(state, every_action=True):
@@ -50,14 +53,16 @@ def check_game(game: Game[Any, Any], *, max_states: int = 10_000, seed: int = 0)
         children = inspector.visit(state, every_action=False)
         going_on = children and plies < _LONGEST_GAME
         state, plies = (children[0], plies + 1) if going_on else (initial, 0)
+    inspector.check_scale(complete)
     inspector.check_values()
     return Checked(len(inspector.states), complete)
 
 
 class _Inspector:
-    def __init__(self, game: Game[Any, Any], rng: Random) -> None:
-        self.game, self.rng = game, rng
-        self.floor, self.ceiling = contract.utility_bounds(game)
+    def __init__(self, abilities: Abilities, rng: Random) -> None:
+        self.abilities, self.game, self.rng = abilities, abilities.game, rng
+        self.key = abilities.key or (lambda state: state)
+        self.estimates: dict[Hashable, float] = {}
         self.spare_nodes = 0
         self.states: dict[Hashable, Any] = {}
         self.values: dict[Hashable, float] = {}
@@ -66,7 +71,7 @@ class _Inspector:
 
     def name(self, state: Any) -> Hashable:
         """The state itself if it can be hashed, so that its key can be put to the test."""
-        for candidate in (state, self.game.key(state)):
+        for candidate in (state, self.key(state)):
             try:
                 hash(candidate)
             except TypeError:
@@ -116,50 +121,56 @@ class _Inspector:
         return first
 
     def _child(self, state: Any, action: Any, before: tuple[int, str]) -> Any:
-        child = self.game.result(state, action)
+        child = self.abilities.result(state, action)
         if before != (hash(self.name(state)), repr(state)):
             raise ModelError(f"result changed the state {before[1]} in place: build a new state")
         if child is None:
             raise _fault(f"result returned None for {brief(action)}", state, "return the new state")
-        again = self.game.result(state, action)
-        if self.name(child) != self.name(again) and self.game.key(child) != self.game.key(again):
+        again = self.abilities.result(state, action)
+        if self.name(child) != self.name(again) and self.key(child) != self.key(again):
             raise _fault(
                 f"result gave a different state for {brief(action)} when asked again",
                 state,
                 "leave dice to chance nodes, and give states value equality",
             )
-        if (left := self.game.plies_left(state)) is not None and left < 1:
+        if (left := self._plies_left(state)) is not None and left < 1:
             raise _fault(f"plies_left gave {left} before the end", state, "give an upper bound")
         return child
 
     def _in_bounds(self, hook: str, value: object, state: Any) -> float:
-        number = contract.checked_number(value, hook, state)
-        if not self.floor <= number <= self.ceiling:
-            raise contract.out_of_bounds(hook, number, brief(state), self.floor, self.ceiling)
-        return number
+        known = self.abilities
+        return contract.checked_utility(value, hook, state, known.floor, known.ceiling)
+
+    def _value_bounds(self, state: Any) -> tuple[float, float]:
+        hook = self.abilities.value_bounds
+        return contract.checked_bounds(hook(state) if hook else None, state)
+
+    def _plies_left(self, state: Any) -> Any:
+        return self.abilities.plies_left(state) if self.abilities.plies_left else None
 
     def _check_key(self, state: Any) -> None:
         try:
-            twin = self.first_with_key.setdefault(self.game.key(state), state)
+            twin = self.first_with_key.setdefault(self.key(state), state)
         except TypeError:
             raise _fault("key is not hashable", state, "build it from tuples") from None
         if self.game.to_move(twin) != self.game.to_move(state):
             raise _shared_key(twin, state, "different players are to move")
 
     def _check_estimates(self, state: Any) -> None:
-        game = self.game
-        if contract.defines(game, "evaluate"):
-            self._in_bounds("evaluate", game.evaluate(state), state)
-        if contract.defines(game, "playout"):
-            self._in_bounds("playout", game.playout(state, self.rng), state)
-        bounds = game.value_bounds(state)
-        if bounds is not None and not (len(bounds) == 2 and bounds[0] <= bounds[1]):
+        evaluate, playout = self.abilities.evaluate, self.abilities.playout
+        if evaluate:
+            self.estimates[self.name(state)] = self._in_bounds("evaluate", evaluate(state), state)
+        if playout:
+            self._in_bounds("playout", playout(state, self.rng), state)
+        bounds = self._value_bounds(state)
+        if not bounds[0] <= bounds[1]:
             raise _fault(f"value_bounds gave {bounds!r}", state, "return (lower, upper) or None")
 
     def _check_move_hooks(self, state: Any, actions: list[Any]) -> None:
-        if not _same(_listed("order", self.game.order(state, list(actions)), state), actions):
+        order, noisy = self.abilities.order, self.abilities.noisy_actions
+        if order and not _same(_listed("order", order(state, list(actions)), state), actions):
             raise _fault("order added or dropped a move", state, "return each action once")
-        for action in _listed("noisy_actions", self.game.noisy_actions(state), state):
+        for action in _listed("noisy_actions", noisy(state) if noisy else (), state):
             if action not in actions:
                 raise _fault(f"noisy_actions gave {brief(action)}", state, "give legal moves only")
 
@@ -170,7 +181,7 @@ class _Inspector:
             raise _fault("describe or describe_action gave no str", state, "return text")
         try:
             read = game.result(state, game.parse_action(state, text))
-            if game.key(read) == game.key(game.result(state, action)):
+            if self.key(read) == self.key(game.result(state, action)):
                 return
             outcome = "as another move"
         except UsageError as error:
@@ -179,15 +190,17 @@ class _Inspector:
         raise _fault(f"the name {text!r} of {brief(action)} is read back {outcome}", state, mend)
 
     def _check_cursor(self, state: Any) -> None:
-        game, cursor = self.game, cursor_at(self.game, state)
-        if isinstance(cursor, StateCursor):
+        game, cursor = self.game, self.abilities.cursor_at(state)
+        if cursor is None:
             return
         over = bool(game.is_terminal(state))
         for rule in ("is_terminal", "utility" if over else "to_move"):
-            if getattr(cursor, rule)() != getattr(game, rule)(state):
+            with contract.reading_cursors():
+                answer = getattr(cursor, rule)()
+            if answer != getattr(game, rule)(state):
                 raise _fault(f"the cursor's {rule} differs from the game's", state, _AGREE)
         self.spare_nodes += _NODES_A_STATE
-        if over or self.spare_nodes < 0 or not contract.defines(game, "evaluate"):
+        if over or self.spare_nodes < 0 or self.abilities.evaluate is None:
             return
         without = copy.copy(game)
         vars(without)["cursor"] = lambda _: None
@@ -202,6 +215,32 @@ class _Inspector:
             if not (same_moves and math.isclose(fast.value, plain.value, abs_tol=1e-12)):
                 fault = "the cursor's moves or estimates differ from the game's"
                 raise _fault(fault, state, _AGREE)
+
+    def check_scale(self, complete: bool) -> None:
+        """A search prefers an estimate to a win that is worth less, and so may never win."""
+        for player in Player.MAX, Player.MIN:
+            draw = player * self.abilities.draw
+            wins = [player * value for value in self.values.values() if player * value > draw]
+            if not (wins and self.estimates):
+                continue
+            # Where a win may be large or small, a good prospect can be worth more than a small one.
+            win = min(wins) if self.game.timed_utility else max(wins)
+            estimate, name = max(
+                ((player * value, name) for name, value in self.estimates.items()),
+                key=lambda pair: pair[0],
+            )
+            if estimate <= win + _ROUNDING:
+                continue
+            fault = _fault(
+                f"evaluate outweighs a win for {player.name}, worth {player * win:g},"
+                f" with {player * estimate:g}",
+                self.states[name],
+                "scale the estimates to lie between a loss and a win",
+            )
+            alike = len(wins) >= _ENOUGH_WINS and min(wins) == max(wins)
+            if complete or alike or self.game.timed_utility:
+                raise fault
+            warnings.warn(f"{fault}, unless the sample missed larger wins", stacklevel=3)
 
     def check_values(self) -> None:
         """Back values up from the finished games, and hold the keys and bounds against them."""
@@ -220,7 +259,7 @@ class _Inspector:
                     self.values[name] = self._backed_up(name)
                     chosen = self.game.to_move(self.states[name]) != Player.CHANCE
                     lengths[name] = chosen + max(lengths[c] for c, _ in self.children[name])
-                    twin = first_solved.setdefault(self.game.key(self.states[name]), name)
+                    twin = first_solved.setdefault(self.key(self.states[name]), name)
                     self._check_value(name, twin, lengths[name])
 
     def _backed_up(self, name: Hashable) -> float:
@@ -234,11 +273,11 @@ class _Inspector:
         if not math.isclose(value, self.values[twin], abs_tol=_ROUNDING):
             values = f"their values are {self.values[twin]:g} and {value:g}"
             raise _shared_key(self.states[twin], state, values)
-        lower, upper = self.game.value_bounds(state) or (value, value)
+        lower, upper = self._value_bounds(state)
         if not lower - _ROUNDING <= value <= upper + _ROUNDING:
             found = f"value_bounds gave ({lower:g}, {upper:g}) for the value {value:g}"
             raise _fault(found, state, "return only bounds that are proved")
-        if (left := self.game.plies_left(state)) is not None and left < length:
+        if (left := self._plies_left(state)) is not None and left < length:
             found = f"plies_left gave {left} where {length} moves can follow"
             raise _fault(found, state, "give an upper bound")
 

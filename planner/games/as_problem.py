@@ -7,9 +7,12 @@ from numbers import Real
 from typing import Any
 
 from planner.games import contract
+from planner.games.abilities import Abilities
 from planner.model.game import Game, Player
 from planner.model.problem import Problem, State
 from planner.support.errors import UsageError
+from planner.support.numbers import as_float
+from planner.support.wording import brief
 
 LONGEST_WAIT = 10_000  # states between two turns; past that, the plan gets a further Wait step
 
@@ -38,33 +41,36 @@ def as_problem(
     side (so minus the game's utility, for MIN); left out, it asks for a win. The problem's states
     are the game's. Endless play counts as failure, and strong-cyclic plans are refused.
     """
-    state = contract.starting_state(game, state)
+    abilities = Abilities(game)
+    state = abilities.start_at(state)
     if player is None:
         player = Player.MAX if game.is_terminal(state) else game.to_move(state) or Player.MAX
     if isinstance(player, bool) or player not in (Player.MAX, Player.MIN):
-        raise UsageError(f"player must be Player.MAX or Player.MIN, not {player!r}")
+        raise UsageError(f"player must be Player.MAX or Player.MIN, not {brief(player)}")
     if at_least is None:
-        draw = contract.draw_value(*contract.utility_bounds(game))
-        at_least = math.nextafter(player * draw, math.inf)
-    if not isinstance(at_least, Real) or math.isnan(at_least):
+        at_least = math.nextafter(Player(player) * abilities.draw, math.inf)
+    if not isinstance(at_least, Real) or math.isnan(as_float(at_least)):
         raise UsageError(f"at_least must be a number, not {at_least!r}")
-    return GameProblem(game, state, Player(player), float(at_least))
+    return GameProblem(abilities, state, Player(player), as_float(at_least))
 
 
 class GameProblem(Problem[State, Any]):
     strong_only = "an opponent is not fair, and can repeat a position for ever"
 
-    def __init__(self, game: Game[State, Any], state: State, player: Player, at_least: float):
-        self.game, self.initial, self.player, self.at_least = game, state, player, at_least
-        self._bounds = contract.utility_bounds(game)
+    def __init__(self, abilities: Abilities, state: Any, player: Player, at_least: float):
+        self.game, self.initial, self.player, self.at_least = (
+            abilities.game,
+            state,
+            player,
+            at_least,
+        )
+        self._abilities, self._bounds = abilities, (abilities.floor, abilities.ceiling)
         self._stories: tuple[object, dict[State, Any]] = (None, {})
 
     def is_goal(self, state: State) -> bool:
         if not self.game.is_terminal(state):
             return False
-        value = contract.checked_number(self.game.utility(state), "utility", state)
-        if not self._bounds[0] <= value <= self._bounds[1]:
-            raise contract.out_of_bounds("utility", value, repr(state), *self._bounds)
+        value = contract.checked_utility(self.game.utility(state), "utility", state, *self._bounds)
         return self.player * value >= self.at_least
 
     def actions(self, state: State) -> list[Any]:
@@ -73,8 +79,8 @@ class GameProblem(Problem[State, Any]):
         if self._mover(state) is not self.player:
             return [WAIT]
         actions = contract.checked_actions(self.game, state)
-        ordered = contract.defines(self.game, "order")
-        return list(self.game.order(state, actions)) if ordered else actions
+        order = self._abilities.order
+        return list(order(state, actions)) if order else actions
 
     def results(self, state: State, action: Any) -> Iterator[State]:
         return (outcome for outcome, _ in self._replies(state, action))
@@ -82,9 +88,10 @@ class GameProblem(Problem[State, Any]):
     def heuristic(self, state: State) -> float:
         if self.game.is_terminal(state):
             return 0 if self.is_goal(state) else math.inf
-        bounded = contract.defines(self.game, "value_bounds")
-        bounds = (self.game.value_bounds(state) if bounded else None) or self._bounds
-        return 1 if max(self.player * bound for bound in bounds) >= self.at_least else math.inf
+        hook = self._abilities.value_bounds
+        given = hook(state) if hook else None
+        bounds = self._bounds if given is None else contract.checked_bounds(given, state)
+        return math.inf if all(self.player * bound < self.at_least for bound in bounds) else 1
 
     def _mover(self, state: State) -> Player:
         return contract.checked_player(self.game.to_move(state), state)
@@ -96,8 +103,8 @@ class GameProblem(Problem[State, Any]):
         Where the others can go round in a loop, a state on it is an outcome too. No strong plan
         gets past that state, since waiting there may bring it back.
         """
-        game = self.game
-        start = state if action is WAIT else game.result(state, action)
+        game, result = self.game, self._abilities.result
+        start = state if action is WAIT else result(state, action)
         on_path: dict[State, bool] = {}  # every state that was opened
         stack: list[tuple[State, Any, bool]] = [(start, None, False)]
         while stack:
@@ -121,7 +128,7 @@ class GameProblem(Problem[State, Any]):
                 moves = contract.checked_chances(game, state)[0]
             else:
                 moves = contract.checked_actions(game, state)
-            stack += [(game.result(state, m), (story, state, m), False) for m in reversed(moves)]
+            stack += [(result(state, m), (story, state, m), False) for m in reversed(moves)]
 
     def describe(self, state: State) -> str:
         return self.game.describe(state)

@@ -1,62 +1,27 @@
 """What a game promises, and the errors for when it does not keep its word."""
 
 import math
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
-from planner.model.problem import State
-from planner.support.errors import ModelError, UsageError
+from planner.support.errors import ModelError
+from planner.support.numbers import as_float
+from planner.support.wording import brief
 
 PROBABILITY_TOLERANCE = 1e-6
 
 
-def starting_state(game: Game[State, Any], state: State | None) -> State:
-    """`state`, or the game's initial state in place of None."""
-    if not isinstance(game, Game):
-        hint = f": write {game.__name__}()" if isinstance(game, type) else ""
-        raise UsageError(f"expected an instance of planner.Game, not {game!r}{hint}")
-    if state is not None:
-        return state
-    if not hasattr(game, "initial"):
-        raise ModelError(f"{type(game).__name__} has no initial state: set its `initial`")
-    return game.initial
-
-
-def defines(game: Game[Any, Any], hook: str) -> bool:
-    """Whether the game has its own version of this optional hook, and not just data so named."""
-    own = getattr(game, hook)
-    return callable(own) and getattr(own, "__func__", None) is not getattr(Game, hook)
-
-
-def utility_bounds(game: Game[Any, Any]) -> tuple[float, float]:
-    """The game's bounds as floats, infinite if it gives none."""
-    if game.utility_bounds is None:
-        return -math.inf, math.inf
-    try:
-        floor, ceiling = map(float, game.utility_bounds)
-    except (OverflowError, TypeError, ValueError):
-        floor = ceiling = math.nan
-    if not floor <= ceiling:
-        raise ModelError(
-            f"{type(game).__name__}.utility_bounds must be (lowest, highest),"
-            f" not {game.utility_bounds!r}"
-        )
-    return floor, ceiling
-
-
-def draw_value(floor: float, ceiling: float) -> float:
-    """The utility that parts wins from losses: 0, or the middle of bounds such as (0, 1)."""
-    middle = (floor + ceiling) / 2
-    return 0.0 if floor < 0 < ceiling or not math.isfinite(middle) else middle
-
-
 def checked_player(player: Any, state: object) -> Player:
-    if isinstance(player, bool) or player not in (1, -1, 0):
-        raise ModelError(
-            f"to_move returned {player!r} in the state {state!r}:"
-            " return Player.MAX, Player.MIN or Player.CHANCE"
-        )
-    return Player(player)
+    try:
+        if not isinstance(player, bool):
+            return Player(player)
+    except ValueError:
+        pass
+    raise bad_player("to_move", player, brief(state))
 
 
 def checked_number(value: Any, hook: str, state: object) -> float:
@@ -68,6 +33,24 @@ def checked_number(value: Any, hook: str, state: object) -> float:
         raise ModelError(
             f"{hook} returned no usable number in the state {state!r}: {error}"
         ) from None
+
+
+def checked_utility(value: Any, hook: str, state: object, floor: float, ceiling: float) -> float:
+    number = checked_number(value, hook, state)
+    if not floor <= number <= ceiling:
+        raise out_of_bounds(hook, number, brief(state), floor, ceiling)
+    return number
+
+
+def checked_bounds(bounds: Any, state: object) -> tuple[float, float]:
+    """What `value_bounds` returned, as floats. None is no bound at all."""
+    try:
+        lower, upper = (-math.inf, math.inf) if bounds is None else bounds
+        return float(lower), float(upper)
+    except OverflowError:
+        return as_float(lower), as_float(upper)
+    except (TypeError, ValueError):
+        raise bad_bounds(bounds, brief(state)) from None
 
 
 def checked_actions(game: Game[Any, Any], state: object) -> list[Any]:
@@ -87,24 +70,66 @@ def checked_chances(game: Game[Any, Any], state: object) -> tuple[list[Any], lis
         try:
             action, probability = pair
             probability = float(probability)
-        except (TypeError, ValueError):
+        except (OverflowError, TypeError, ValueError):
             raise ModelError(
-                f"chances gave {pair!r} in the state {state!r}: give (action, probability) pairs"
+                f"chances gave {brief(pair)} in the state {state!r}:"
+                " give (action, probability) pairs"
             ) from None
         if not probability >= 0:
-            raise ModelError(
-                f"the probability of {action!r} is {probability} in the state {state!r}:"
-                " probabilities lie between 0 and 1"
-            )
+            raise bad_probability(action, probability, repr(state))
         if probability > 0:
             actions.append(action)
             probabilities.append(probability)
-    total = math.fsum(probabilities)
+    try:
+        total = math.fsum(probabilities)
+    except OverflowError:
+        total = math.inf
     if abs(total - 1) > PROBABILITY_TOLERANCE:
-        raise ModelError(f"the probabilities in the state {state!r} sum to {total:.9g}, not to 1")
+        raise bad_total(total, repr(state))
     if abs(total - 1) > 1e-13:
         probabilities = [probability / total for probability in probabilities]
     return actions, probabilities
+
+
+@contextmanager
+def reading_cursors() -> Iterator[None]:
+    """Explain an answer of a Python cursor that fits no C type. Its own exceptions pass."""
+    try:
+        yield
+    except (OverflowError, TypeError) as error:
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") != Cursor.__module__:
+            raise
+        raise ModelError(
+            f"the cursor gave an unusable value in {frame.f_code.co_name.rpartition('.')[2]}"
+            f" ({error}): players, moves and tags are 32-bit integers, a code is from 0 to"
+            " 2**64 - 1, and values are floats"
+        ) from error
+
+
+def bad_player(hook: str, player: object, state: str) -> ModelError:
+    return ModelError(
+        f"{hook} returned {brief(player)} in the state {state}:"
+        " return Player.MAX (1), Player.MIN (-1) or Player.CHANCE (0)"
+    )
+
+
+def bad_probability(action: object, probability: float, state: str) -> ModelError:
+    return ModelError(
+        f"the probability of {action!r} is {probability} in the state {state}:"
+        " probabilities lie between 0 and 1"
+    )
+
+
+def bad_total(total: float, state: str) -> ModelError:
+    return ModelError(f"the probabilities in the state {state} sum to {total:.9g}, not to 1")
+
+
+def bad_bounds(bounds: object, state: str) -> ModelError:
+    return ModelError(
+        f"no utility fits the value_bounds {brief(bounds)} in the state {state}:"
+        " return (lower, upper) within the utility_bounds, or None"
+    )
 
 
 def unhashable(game: Game[Any, Any], state: object) -> ModelError:

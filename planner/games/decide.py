@@ -6,16 +6,19 @@ from time import monotonic
 from typing import Any, cast
 
 from planner.games import contract
+from planner.games.abilities import Abilities
 from planner.games.decision import Decision, GameStats
 from planner.games.guidance import Guidance, Network
 from planner.games.minimax.deepening import deepen
 from planner.games.minimax.searcher import Finding, Searcher, cursor_at
-from planner.games.settings import TABLE_SIZE, Settings, amount, whole_number
+from planner.games.settings import TABLE_SIZE, Settings, amount, warn_unused, whole_number
+from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
 from planner.model.problem import Action, State
-from planner.support.errors import UsageError
+from planner.support.errors import ModelError, UsageError
 from planner.support.limits import Limits
 
+NOT_FOR_MCTS, ONLY_FOR_MCTS = "is not used by mcts", "is used only by the algorithm mcts"
 ALGORITHMS = ("alphabeta", "minimax", "mcts")
 SEARCH_SHARE = 0.94  # of the time limit; freeing a large table takes some of the rest
 SMALL_TABLE, ENTRIES_A_SECOND = 4096, 1e6  # growing a larger table could overrun the limit
@@ -53,6 +56,7 @@ def decide(
     tree for `decision.trace.to_dot()`. A trained `network` orders the moves.
 
     "mcts" takes `simulations`, `seed`, `time_limit`, `trace` and the options of `MonteCarlo`.
+    An option that the algorithm has no use for gives a warning.
     """
     started = monotonic()
     if algorithm not in ALGORITHMS:
@@ -60,28 +64,52 @@ def decide(
     if algorithm == "mcts":
         from planner.games.mcts.player import decide_once
 
+        given = {
+            "depth": depth is not None,
+            "table": not table,
+            "table_size": table_size != TABLE_SIZE,
+            "ordering": ordering is not True,
+            "prefer_quick": not prefer_quick,
+            "quiescence": not quiescence,
+            "value_bounds": value_bounds is not None,
+        }
+        warn_unused(NOT_FOR_MCTS, given)
         options = {"seed": seed, "time_cost": time_cost, "network": network} | mcts_options
         return decide_once(game, state, simulations, time_limit, trace, options)
     for name in mcts_options:
         raise UsageError(f"{algorithm} has no option {name!r}")
-    state = contract.starting_state(game, state)
+    abilities = Abilities(game)
+    state = abilities.start_at(state)
     if network is not None:
-        game = Guidance(game, network).ordered_game()
+        # A cursor has an ordering of its own, and no states to show the network.
+        abilities.order, abilities.cursor = Guidance(abilities, network).order, None
     if game.is_terminal(state):
         raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
     seconds = amount("time_limit", time_limit)
     time_cost = amount("time_cost", time_cost)
 
     limits = Limits(time_limit=None if seconds is None else SEARCH_SHARE * seconds)
-    actions = _legal_actions(game, state)
+    mover = contract.checked_player(game.to_move(state), state)
+    actions = [] if mover is Player.CHANCE else contract.checked_actions(game, state)
     forced = len(actions) == 1
     table_size = whole_number("table_size", table_size, 1)
+    if simulations is not None:
+        warn_unused(ONLY_FOR_MCTS, {"simulations": True})
+    if not table:
+        warn_unused("is not used without the table", {"table_size": table_size != TABLE_SIZE})
+    if algorithm == "minimax":
+        given = {
+            "ordering": bool(ordering) and ordering is not True,
+            "value_bounds": bool(value_bounds),
+        }
+        warn_unused("is not used by minimax", given)
     if seconds is not None:
         table_size = int(min(table_size, SMALL_TABLE + ENTRIES_A_SECOND * seconds))
+    cursor = cursor_at(abilities, state, must_hash=True)
     settings = Settings(
-        game,
+        abilities,
         state,
-        cursor_at(game, state),
+        cursor,
         prunes=algorithm == "alphabeta",
         depth=None if depth is None else whole_number("depth", depth, 1),
         timed=limits.deadline < math.inf or bool(time_cost) or (forced and time_cost is not None),
@@ -92,10 +120,14 @@ def decide(
         value_bounds=value_bounds,
         traces=trace,
     )
-    searcher = Searcher(game, state, settings, limits)
-    finding, stop_reason = deepen(searcher, limits, time_cost, forced)
+    if network is not None and "game" not in settings.ordering:
+        warn_unused('is used only by mcts, and by alphabeta\'s ordering "game"', {"network": True})
+    searcher = Searcher(abilities, state, settings, limits)
+    with contract.reading_cursors():
+        _check_start(cursor, mover, state)
+        finding, stop_reason = deepen(searcher, limits, time_cost, forced)
     if finding is None:
-        guess = game.evaluate(state) if contract.defines(game, "evaluate") else settings.draw
+        guess = abilities.evaluate(state) if abilities.evaluate else settings.draw
         value = contract.checked_number(guess, "evaluate", state)
         finding = Finding(value, exact=False, final=False, line=tuple(actions[:1]), depth=0)
     tree = searcher.tree
@@ -106,8 +138,9 @@ def decide(
     )
 
 
-def _legal_actions(game: Game[Any, Any], state: Any) -> list[Any]:
-    """The mover's choices: none at a chance node."""
-    if contract.checked_player(game.to_move(state), state) is Player.CHANCE:
-        return []
-    return contract.checked_actions(game, state)
+def _check_start(cursor: Cursor, mover: Player, state: Any) -> None:
+    if cursor.is_terminal() or cursor.to_move() != mover:
+        raise ModelError(
+            f"{mover.name} is to move in the state {state!r}, but the cursor's is_terminal or"
+            " to_move says otherwise: make the cursor follow the same rules"
+        )

@@ -1,14 +1,15 @@
 """A learned predictor as priors, leaf values and move ordering."""
 
 from collections.abc import Sequence
-from copy import copy
 from math import inf
 from operator import mul
 from typing import Any, Protocol, runtime_checkable
 
-from planner.games.contract import checked_chances, draw_value, utility_bounds
-from planner.model.game import Game, Player
-from planner.support.errors import UsageError
+from planner.games.abilities import Abilities
+from planner.games.contract import checked_chances, checked_number, checked_player
+from planner.model.game import Player
+from planner.support.errors import ModelError, UsageError
+from planner.support.numbers import as_float
 
 
 @runtime_checkable
@@ -20,14 +21,13 @@ class Network(Protocol):
 class Guidance:
     """What a network says about a game, in the forms that the searches take."""
 
-    def __init__(self, game: Game[Any, Any], network: Network) -> None:
+    def __init__(self, abilities: Abilities, network: Network) -> None:
         if not isinstance(network, Network):
             raise UsageError(
                 f"network must come from planner.learn.load_predictor, not {network!r}"
             )
-        self._game, self._network = game, network
-        least, most = utility_bounds(game)
-        self._draw = draw_value(least, most)
+        self._abilities, self._network, self._draw = abilities, network, abilities.draw
+        least, most = abilities.floor, abilities.ceiling
         self._loss, self._win = (least, most) if -inf < least <= most < inf else (-1.0, 1.0)
 
     def priors(self, state: Any, actions: Sequence[Any]) -> Sequence[float]:
@@ -35,25 +35,21 @@ class Guidance:
 
     def evaluate(self, state: Any) -> float:
         """The value for MAX. The network knows only players' turns, so dice are averaged over."""
-        game = self._game
+        game, result = self._abilities.game, self._abilities.result
         if game.is_terminal(state):
-            return game.utility(state)
-        mover = Player(game.to_move(state))
+            return checked_number(game.utility(state), "utility", state)
+        mover = checked_player(game.to_move(state), state)
         if mover is Player.CHANCE:
             events, odds = checked_chances(game, state)
-            values = [self.evaluate(game.result(state, event)) for event in events]
+            values = [self.evaluate(result(state, event)) for event in events]
             return min(max(sum(map(mul, values, odds)), min(values)), max(values))
-        lead = mover * self._network.predict(state, list(game.actions(state)))[1]
+        value = self._network.predict(state, list(game.actions(state)))[1]
+        lead = mover * checked_number(value, "the network", state)
         edge = self._win if lead > 0 else self._loss
         return edge - (1 - abs(lead)) * (edge - self._draw)
 
     def order(self, state: Any, actions: Sequence[Any]) -> list[Any]:
-        priors = self.priors(state, actions)
+        priors = [as_float(prior) for prior in self.priors(state, actions)]
+        if len(priors) < len(actions):
+            raise ModelError(f"the network gave fewer priors than moves in the state {state!r}")
         return [actions[i] for i in sorted(range(len(actions)), key=lambda i: -priors[i])]
-
-    def ordered_game(self) -> Game[Any, Any]:
-        """The same game, with the network's move ordering in place of its own."""
-        game = copy(self._game)
-        # A cursor has an ordering of its own, and no states to show the network.
-        vars(game).update(order=self.order, cursor=lambda state: None)
-        return game

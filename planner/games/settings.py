@@ -1,23 +1,25 @@
 """The options of `decide`, checked and worked out into what the search will do."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
-from planner.games import contract
+from planner.games.abilities import Abilities
 from planner.model.cursor import Cursor
-from planner.model.game import Game
 from planner.support.errors import UsageError
+from planner.support.numbers import as_float
+from planner.support.wording import brief
 
 UNLIMITED = 2**24  # as a depth: no cut-off
-TABLE_SIZE = 2**21
+TABLE_SIZE, LARGEST_TABLE = 2**21, 2**40
 ORDERINGS = ("previous", "killers", "history", "game")
 
 
 class Settings:
     def __init__(
         self,
-        game: Game[Any, Any],
+        abilities: Abilities,
         state: Any,
         cursor: Cursor,
         *,
@@ -31,38 +33,40 @@ class Settings:
         value_bounds: bool | None,
         traces: bool,
     ) -> None:
-        self.floor, self.ceiling = contract.utility_bounds(game)
-        self.draw = contract.draw_value(self.floor, self.ceiling)
+        self.floor, self.ceiling, self.draw = abilities.floor, abilities.ceiling, abilities.draw
         self.prunes = prunes
-        self.quick = prefer_quick and not game.timed_utility
-        self.table_size = table_size
+        self.quick = prefer_quick and not abilities.game.timed_utility
+        self.table_size = min(table_size, LARGEST_TABLE)
         self.ordering = _ordering_kinds(ordering) if prunes else frozenset()
         self.traces = traces
 
-        plies_left = game.plies_left(state) if contract.defines(game, "plies_left") else None
+        plies_left = abilities.plies_left(state) if abilities.plies_left else None
         self.finite = plies_left is not None
         if depth is None or (plies_left is not None and depth >= plies_left):
             self.depth = UNLIMITED
         else:
             self.depth = min(depth, UNLIMITED - 1)
         unlimited = self.depth == UNLIMITED
-        self.refuses_repeats = unlimited and not timed and not self.finite
 
         # A search that is cut off only by the clock must still answer, so it takes what it
         # cannot see for a draw. One that was given a depth calls `evaluate`, and gets its error.
-        has_evaluation = contract.defines(game, "evaluate")
+        has_evaluation = abilities.evaluate is not None
         self.evaluates = has_evaluation or not unlimited
-        self.responds = quiescence and contract.defines(game, "must_respond")
-        self.quiesces = self.responds or (quiescence and contract.defines(game, "noisy_actions"))
+        self.responds = quiescence and abilities.must_respond is not None
+        self.quiesces = self.responds or (quiescence and abilities.noisy_actions is not None)
         if unlimited:
             self.deepens = timed
         else:
             self.deepens = has_evaluation and (timed or "previous" in self.ordering)
+        # A line of the greatest depth would fill the memory as surely as an endless one.
+        self.refuses_repeats = self.depth >= UNLIMITED - 1 and not (
+            timed or self.deepens or self.finite
+        )
 
         # With no table and no ordering, this is the textbook's search, node for node.
         self.uses_utility_bounds = prunes and bool(table_size or self.ordering)
         wanted = unlimited if value_bounds is None else value_bounds
-        self.uses_value_bounds = prunes and wanted and contract.defines(game, "value_bounds")
+        self.uses_value_bounds = prunes and wanted and abilities.value_bounds is not None
         self.star2 = bool(table_size and self.ordering)
         self.scouts = self.star2 and not traces
         self.keyed = type(cursor).key is not Cursor.key
@@ -70,16 +74,22 @@ class Settings:
 
 def whole_number(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}")
+        raise UsageError(f"{name} must be a whole number, {least} or more, not {brief(value)}")
     return int(value)
 
 
 def amount(name: str, value: object) -> float | None:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) >= 0:
-        raise UsageError(f"{name} must be a number, zero or more, not {value!r}")
-    return float(value)
+    if isinstance(value, bool) or not isinstance(value, Real) or not as_float(value) >= 0:
+        raise UsageError(f"{name} must be a number, zero or more, not {brief(value)}")
+    return as_float(value)
+
+
+def warn_unused(reason: str, given: Mapping[str, object], stacklevel: int = 3) -> None:
+    """Warn of each option that is marked as given, since it will have no effect."""
+    for name in filter(given.get, given):
+        warnings.warn(f"{name} {reason}", stacklevel=stacklevel)
 
 
 def _ordering_kinds(ordering: bool | Iterable[str]) -> frozenset[str]:

@@ -14,7 +14,8 @@ cdef class Position:
 
 cdef class StateCursor(Cursor):
     cdef object _game, _to_move, _actions, _result, _is_terminal, _utility, _key
-    cdef bint _must_hash, _has_key, _has_order, _has_bounds
+    cdef object _key_of, _order, _value_bounds
+    cdef bint _must_hash
     cdef Position _here
     cdef list _line
     cdef Py_ssize_t _ply
@@ -42,6 +43,6 @@ cdef class StateCursor(Cursor):
     cpdef double upper_bound(self)
     cpdef double priority(self, int move)
     @cython.locals(rank=int)
-    cdef list _ask_order(self)
+    cdef list _ask_order(self, order)
     cpdef int tag(self, int move)
     cpdef str describe(self)

@@ -5,15 +5,17 @@ from collections.abc import Hashable
 from math import inf
 from typing import Any
 
+from planner.games.abilities import Abilities, Hook
 from planner.games.contract import (
+    checked_bounds,
     checked_chances,
     checked_number,
     checked_player,
-    defines,
     unhashable,
 )
+from planner.games.mutation import same_state
 from planner.model.cursor import Cursor, Moves
-from planner.model.game import Game, Player
+from planner.model.game import Player
 from planner.support.errors import ModelError
 
 _MAX, _MIN = Player.MAX, Player.MIN
@@ -41,17 +43,17 @@ class _Unhashable:
         return 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Unhashable) and (self.state == other.state) is True
+        return isinstance(other, _Unhashable) and same_state(self.state, other.state)
 
 
 class StateCursor(Cursor):
-    def __init__(self, game: Game[Any, Any], state: Any, must_hash: bool = True) -> None:
-        self._game = game
+    def __init__(self, abilities: Abilities, state: Any, must_hash: bool) -> None:
+        self._game = game = abilities.game
         self._must_hash = must_hash
-        self._to_move, self._actions, self._result = game.to_move, game.actions, game.result
+        self._to_move, self._actions, self._result = game.to_move, game.actions, abilities.result
         self._is_terminal, self._utility = game.is_terminal, game.utility
-        self._has_key, self._has_order = defines(game, "key"), defines(game, "order")
-        self._has_bounds = defines(game, "value_bounds")
+        self._key_of, self._order = abilities.key, abilities.order
+        self._value_bounds = abilities.value_bounds
         self._here = Position()
         self._here.state = state
         self._line = [self._here]
@@ -121,7 +123,7 @@ class StateCursor(Cursor):
         return self._here.actions[move]
 
     def code(self) -> int:
-        self._key = self._game.key(self._here.state) if self._has_key else self._here.state
+        self._key = self._here.state if self._key_of is None else self._key_of(self._here.state)
         try:
             hashed = hash(self._key)
         except TypeError as error:
@@ -134,27 +136,27 @@ class StateCursor(Cursor):
         return self._key
 
     def lower_bound(self) -> float:
-        bounds = self._game.value_bounds(self._here.state) if self._has_bounds else None
-        lower, upper = (-inf, inf) if bounds is None else bounds
-        self._upper = self._number(upper, "value_bounds")
-        return self._number(lower, "value_bounds")
+        if self._value_bounds is None:
+            return -inf
+        lower, self._upper = checked_bounds(self._value_bounds(self._here.state), self._here.state)
+        return lower
 
     def upper_bound(self) -> float:
         return self._upper
 
     def priority(self, move: int) -> float:
-        if not self._has_order:
+        if self._order is None:
             return 0.0
         if self._here.priorities is None:
-            self._here.priorities = self._ask_order()
+            self._here.priorities = self._ask_order(self._order)
         return self._here.priorities[move]
 
-    def _ask_order(self) -> list[float]:
+    def _ask_order(self, order: Hook) -> list[float]:
         """Priorities fall off with rank, so a killer overtakes all but the first few moves."""
         state, actions = self._here.state, self._here.actions
         places = {id(action): place for place, action in enumerate(actions)}
         priorities = [0.0] * len(actions)
-        for rank, action in enumerate(self._game.order(state, actions.copy())):
+        for rank, action in enumerate(order(state, actions.copy())):
             place = places.get(id(action))
             if place is None:
                 if action not in actions:

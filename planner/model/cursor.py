@@ -1,8 +1,9 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False
+# cython: boundscheck=False, wraparound=False
 """A position that changes in place: the fast way for a game to be searched."""
 
 from array import array
 from collections.abc import Hashable
+from contextlib import suppress
 from math import inf
 from typing import Any
 
@@ -11,6 +12,10 @@ class Moves:
     """A stack of moves, each with a weight: at first its probability, then the search's to use."""
 
     def __init__(self) -> None:
+        self.capacity: int
+        with suppress(AttributeError):
+            if self.capacity:  # a second call must not shrink the stack under a search
+                return
         self.size = 0
         self.capacity = 256
         self.moves = array("i", [0]) * self.capacity
@@ -25,9 +30,9 @@ class Moves:
         self.size += 1
 
     def _grow(self) -> None:
-        self.capacity *= 2
         self.moves = array("i", self.moves) * 2
         self.weights = array("d", self.weights) * 2
+        self.capacity *= 2
 
 
 class Cursor:

@@ -10,6 +10,7 @@ from tests.support.mcts_games import Bandit, RandomGame, Treadmill
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.filterwarnings("ignore:margin_weight is used only")
 def test_exact_is_the_true_value_on_any_budget_and_is_reached_in_the_end(seed):
     rng = Random(seed)
     for _ in range(25):

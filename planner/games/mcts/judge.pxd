@@ -3,15 +3,15 @@ cimport cython
 from planner.model.cursor cimport Cursor, Moves
 
 cdef double inf
-cdef object _MAX, _MIN
+cdef object _MAX, _MIN, _LEAST, _MOST
 cdef int PLIES_BETWEEN_CLOCKS
 
 @cython.final
 cdef class Judge:
     cdef readonly double least, most, even, low, high
     cdef readonly bint wins_first
-    cdef readonly object game
-    cdef object _rng, _random, _to_move, _actions, _result, _is_terminal, _utility
+    cdef readonly object game, abilities, result
+    cdef object _rng, _random, _to_move, _actions, _is_terminal, _utility
     cdef object _evaluation, _playout, _cursor
     cdef Moves _moves
     cdef long long _playout_limit
@@ -34,7 +34,7 @@ cdef class Judge:
     @cython.locals(ply=cython.longlong, moves=list)
     cdef double _play_out(self, state, double deadline) except? -1
 
-    @cython.locals(ply=cython.longlong, moves=Moves)
+    @cython.locals(ply=cython.longlong, moves=Moves, side=int)
     cdef double _play_carefully(self, Cursor cursor, double deadline) except? -1
 
     cdef double uniform(self) except? -1

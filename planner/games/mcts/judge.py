@@ -7,21 +7,21 @@ from random import Random
 from time import monotonic
 from typing import Any
 
+from planner.games.abilities import Abilities
 from planner.games.contract import (
+    bad_player,
     checked_chances,
     checked_number,
     checked_player,
-    defines,
-    draw_value,
     no_moves,
     out_of_bounds,
-    utility_bounds,
 )
 from planner.model.cursor import Cursor, Moves
-from planner.model.game import Game, Player
+from planner.model.game import Player
 from planner.support.errors import LimitReached, ModelError
 
 PLIES_BETWEEN_CLOCKS = 8
+_LEAST, _MOST = -(10**9), 10**9  # whole numbers that surely fit a float
 _MAX, _MIN = Player.MAX, Player.MIN
 
 
@@ -35,32 +35,38 @@ class Judge:
 
     def __init__(
         self,
-        game: Game[Any, Any],
+        abilities: Abilities,
         rng: Random,
         evaluation: Callable[[Any], float] | None,
         margin_weight: float,
         playout_limit: int,
         careful: bool,
     ) -> None:
-        self.game, self._rng, self._random = game, rng, rng.random
-        self._to_move, self._actions, self._result = game.to_move, game.actions, game.result
+        self.abilities, self._rng, self._random = abilities, rng, rng.random
+        self.game = game = abilities.game
+        self._to_move, self._actions = game.to_move, game.actions
         self._is_terminal, self._utility = game.is_terminal, game.utility
         self._evaluation = evaluation
-        self._playout = game.playout if defines(game, "playout") else None
         self._playout_limit = playout_limit
-        self.least, self.most = utility_bounds(game)
+        self.least, self.most = abilities.floor, abilities.ceiling
         bounded = -inf < self.least < self.most < inf
-        self.even = min(max(draw_value(self.least, self.most), self.least), self.most)
+        self.even = min(max(abilities.draw, self.least), self.most)
         self.low, self.high = inf, -inf
         if bounded and evaluation is None:
             self.low, self.high = self.least, self.most
         # Without dice only the order of utilities matters, so scores may stretch them freely.
-        self._dice = defines(game, "chances")
-        self._cursor = game.cursor if careful else None
+        self._dice = abilities.chances is not None
+        self._cursor = abilities.cursor if careful else None
         self._moves = Moves()
         self.wins_first = not self._dice and bounded and evaluation is None and margin_weight < 1
         self._clipped = not self._dice and evaluation is not None
         self._margin_weight = margin_weight
+
+    def start_at(self, state: Any) -> Any:
+        """As `Abilities.start_at`, which may put `result` and `playout` under watch."""
+        state = self.abilities.start_at(state)
+        self.result, self._playout = self.abilities.result, self.abilities.playout
+        return state
 
     def _middle(self) -> float:
         return (self.least + self.most) / 2
@@ -116,12 +122,12 @@ class Judge:
             else:
                 moves = self.moves(state)
                 action = moves[self.pick(len(moves))]
-            state = self._result(state, action)
+            state = self.result(state, action)
             if self._is_terminal(state):
                 return self.utility(state)
             if ply % PLIES_BETWEEN_CLOCKS == 0 and deadline < inf and monotonic() >= deadline:
                 raise LimitReached("time")
-        if defines(self.game, "evaluate"):
+        if self.abilities.evaluate is not None:
             return self._checked(self.game.evaluate(state), "evaluation", state)
         return self.even
 
@@ -130,7 +136,9 @@ class Judge:
         moves = self._moves
         for ply in range(1, self._playout_limit + 1):
             moves.size = 0
-            cursor.to_move()
+            side = cursor.to_move()
+            if side != 1 and side != -1:
+                raise bad_player("the cursor's to_move", side, cursor.describe())
             cursor.list_moves(moves, True)
             if moves.size == 0:
                 raise no_moves(cursor.describe())
@@ -139,7 +147,7 @@ class Judge:
                 return cursor.utility()
             if ply % (PLIES_BETWEEN_CLOCKS * 8) == 0 and monotonic() >= deadline:
                 raise LimitReached("time")
-        return cursor.evaluate() if defines(self.game, "evaluate") else self.even
+        return cursor.evaluate() if self.abilities.evaluate is not None else self.even
 
     def uniform(self) -> float:
         return self._random()
@@ -167,7 +175,7 @@ class Judge:
         return self._checked(self._utility(state), "utility", state)
 
     def _checked(self, answer: Any, hook: str, state: Any) -> float:
-        plain = type(answer) is int or type(answer) is float
+        plain = type(answer) is float or (type(answer) is int and _LEAST < answer < _MOST)
         value: float = answer if plain else checked_number(answer, hook, state)
         if not self.least <= value <= self.most:
             raise out_of_bounds(hook, value, repr(state), self.least, self.most)

@@ -25,4 +25,4 @@ cdef class Node:
     cdef Py_ssize_t cut_back(self, long long least_visits) except -1
 
     @cython.locals(node=Node, child=Node, queue=list)
-    cdef Node find(self, state, Py_ssize_t effort)
+    cdef Node find(self, state, same, Py_ssize_t effort)

@@ -1,6 +1,7 @@
 # cython: cdivision=True, infer_types=True
 """A node of the Monte Carlo tree: its statistics, and what has been proved about it."""
 
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
@@ -91,11 +92,11 @@ class Node:
                         stack.append(child)
         return size
 
-    def find(self, state: Any, effort: int) -> "Node | None":
+    def find(self, state: Any, same: Callable[[Any, Any], bool], effort: int) -> "Node | None":
         """The shallowest node with this state, among about `effort` nodes from here down."""
         queue = [self]
         for node in queue:
-            if node.state == state:
+            if same(node.state, state):
                 return node
             if node.children is not None and len(queue) < effort:
                 for child in node.children:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from math import inf
+from numbers import Integral
 from random import Random
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Generic, cast
@@ -10,16 +11,18 @@ from typing import TYPE_CHECKING, Any, Generic, cast
 import attrs
 
 from planner.games import contract
+from planner.games.abilities import Abilities
 from planner.games.decision import Decision, GameStats, StopReason
 from planner.games.guidance import Guidance, Network
 from planner.games.mcts.judge import Judge
 from planner.games.mcts.metareasoning import deliberate, expected_shares
 from planner.games.mcts.node import Node
 from planner.games.mcts.tree import Priors, Tree
-from planner.games.settings import amount, whole_number
+from planner.games.settings import amount, warn_unused, whole_number
 from planner.model.game import Game
 from planner.model.problem import Action, State
 from planner.support.errors import LimitReached, UsageError
+from planner.support.wording import brief
 
 if TYPE_CHECKING:
     from planner.games.mcts.picture import TreePicture
@@ -27,7 +30,7 @@ if TYPE_CHECKING:
 DEFAULT_SIMULATIONS = 1000
 SEARCH_SHARE = 0.97  # of the time limit; the last simulation and the choice take the rest
 FREEING_SHARE = 0.05  # of the time limit, when the tree is thrown away afterwards
-EXPLORATION = 0.5
+EXPLORATION, PLAYOUT_LIMIT = 0.5, 2000
 TIMED_MARGIN_WEIGHT = 0.1
 
 
@@ -57,7 +60,7 @@ class MonteCarlo(Generic[State, Action]):
         priors: Priors | None = None,
         evaluation: Callable[[State], float] | bool = False,
         network: Network | None = None,
-        playout_limit: int = 2000,
+        playout_limit: int = PLAYOUT_LIMIT,
         careful: bool = False,
         margin_weight: float | None = None,
         prove: bool = True,
@@ -65,34 +68,51 @@ class MonteCarlo(Generic[State, Action]):
         simulation_cost: float | None = None,
         max_nodes: int = 500_000,
     ) -> None:
-        contract.starting_state(game, cast(State, ()))  # refuses what is not a game
+        abilities = Abilities(game)
         if network is not None:
-            guidance = Guidance(game, network)
+            guidance = Guidance(abilities, network)
+            warn_unused(
+                "is not used beside priors and evaluation", {"network": priors and evaluation}
+            )
             priors, evaluation = priors or guidance.priors, evaluation or guidance.evaluate
         if evaluation is True:
-            if not contract.defines(game, "evaluate"):
+            if abilities.evaluate is None:
                 raise UsageError(f"{type(game).__name__} has no evaluate to use for its leaves")
             evaluation = game.evaluate
-        priors = priors or getattr(game, "priors", None)
+        priors = priors or abilities.priors
         for name, hook in (("priors", priors), ("evaluation", evaluation)):
             if hook and not callable(hook):
                 raise UsageError(f"{name} must be a function, not {hook!r}")
-        if not isinstance(seed, int | None):
+        if not isinstance(seed, Integral | None):
             raise UsageError(f"seed must be a whole number, not {seed!r}")
-        if careful and (contract.defines(game, "chances") or not contract.defines(game, "cursor")):
+        if careful and (
+            abilities.chances or not (abilities.cursor or abilities.cursor_is_outdated)
+        ):
             raise UsageError("careful playouts need a game with a cursor and without chance")
+        weighs_margins = margin_weight is not None and margin_weight != 1
         if margin_weight is None:
             margin_weight = TIMED_MARGIN_WEIGHT if game.timed_utility else 1.0
-        self.game = game
+        self.game, self._careful = game, careful and not evaluation
         self._time_cost = amount("time_cost", time_cost)
         self._simulation_cost = amount("simulation_cost", simulation_cost)
         judge = Judge(
-            game,
-            Random(seed),
+            abilities,
+            Random(None if seed is None else int(seed)),
             evaluation or None,
             _at_most(1, "margin_weight", margin_weight),
             _count("playout_limit", playout_limit, 0),
             careful,
+        )
+        limited = playout_limit != PLAYOUT_LIMIT
+        if evaluation:
+            warn_unused(
+                "is not used with an evaluation", {"careful": careful, "playout_limit": limited}
+            )
+        elif abilities.playout and not careful:
+            warn_unused("is not used by the game's own playout", {"playout_limit": limited})
+        warn_unused(
+            "is used only by playouts in a game with utility_bounds and without chance",
+            {"margin_weight": weighs_margins and not judge.wins_first},
         )
         exploration = _at_most(1e9, "exploration", exploration)
         self._tree = Tree(judge, priors, exploration, _count("max_nodes", max_nodes, 1), prove)
@@ -111,12 +131,14 @@ class MonteCarlo(Generic[State, Action]):
     ) -> Decision[Action]:
         """A legal move, on any budget. Without a budget or a cost, 1,000 simulations are run."""
         started = monotonic()
-        state = contract.starting_state(self.game, state)
+        tree = self._tree
+        state = tree.judge.start_at(state)
         if self.game.is_terminal(state):
             raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
         seconds = amount("time_limit", time_limit)
         deadline = inf if seconds is None else started + SEARCH_SHARE * seconds
-        tree = self._tree
+        if self._careful and tree.judge.abilities.cursor_at(state) is None:
+            warn_unused("is not used, as no cursor follows this game's rules", {"careful": True})
         tree.move_to(state)
         # At a chance node there is no choice for a computation to change.
         costs = self._time_cost, self._simulation_cost
@@ -129,10 +151,13 @@ class MonteCarlo(Generic[State, Action]):
             count = DEFAULT_SIMULATIONS
         stop_reason = StopReason.SIMULATIONS
         try:
-            if deliberating:
-                stop_reason = deliberate(tree, count, deadline, costs[0] or 0.0, costs[1] or 0.0)
-            else:
-                tree.run(count, deadline)
+            with contract.reading_cursors():
+                if deliberating:
+                    stop_reason = deliberate(
+                        tree, count, deadline, costs[0] or 0.0, costs[1] or 0.0
+                    )
+                else:
+                    tree.run(count, deadline)
         except LimitReached:
             stop_reason = StopReason.TIME
         exact = tree.root.lower == tree.root.upper
@@ -232,5 +257,5 @@ def _count(name: str, value: Any, least: int) -> int:
 def _at_most(most: float, name: str, value: float) -> float:
     number = amount(name, value)
     if number is None or number > most:
-        raise UsageError(f"{name} must be from 0 to {most:g}, not {value!r}")
+        raise UsageError(f"{name} must be from 0 to {most:g}, not {brief(value)}")
     return number

@@ -15,13 +15,15 @@ cdef class Tree:
     cdef readonly Node root
     cdef readonly long long simulations, opened
     cdef readonly Py_ssize_t size, depth
-    cdef object _result, _is_terminal, _value_bounds, _priors
+    cdef object _borrowed, _is_terminal, _value_bounds, _priors
     cdef double _exploration
     cdef Py_ssize_t _max_nodes
     cdef bint _prove, _crowded
 
     @cython.locals(root=Node, child=Node)
     cpdef move_to(self, state)
+
+    cdef Node _find(self, state)
 
     @cython.locals(root=Node)
     cpdef run(self, long long count, double deadline, Node first=*)

@@ -2,14 +2,19 @@
 """The simulations of Monte Carlo tree search: select, expand, play out, back up."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from math import inf, log, sqrt
+from operator import eq
 from time import monotonic
 from typing import Any
 
-from planner.games.contract import checked_chances, defines
+from planner.games.contract import bad_bounds, checked_bounds, checked_chances
 from planner.games.mcts.judge import Judge
 from planner.games.mcts.node import Node
+from planner.games.mutation import is_data, is_frozen, same_state, snapshot
 from planner.support.errors import LimitReached, ModelError
+from planner.support.numbers import as_float
+from planner.support.wording import brief
 
 Priors = Callable[[Any, Sequence[Any]], Iterable[float]]
 
@@ -34,9 +39,9 @@ class Tree:
         max_nodes: int,
         prove: bool,
     ) -> None:
-        self.judge, game = judge, judge.game
-        self._result, self._is_terminal = game.result, game.is_terminal
-        self._value_bounds = game.value_bounds if prove and defines(game, "value_bounds") else None
+        self.judge, self._is_terminal = judge, judge.game.is_terminal
+        self._value_bounds = judge.abilities.value_bounds if prove else None
+        self._borrowed: Any = None  # the caller's state that the tree grew from, and its snapshot
         self._priors, self._exploration = priors, exploration
         self._max_nodes, self._prove = max_nodes, prove
         self.root = self._new_node(None, 1.0)
@@ -46,10 +51,10 @@ class Tree:
 
     def move_to(self, state: Any) -> None:
         """Make this unfinished position the root, keeping what is known about it."""
-        root = self.root.find(state, REUSE_EFFORT) if self.root.opened else None
+        root = self._find(state)
         if root is None:
             root = self._new_node(None, 1.0)
-            root.state, root.mover, root.opened = state, self.judge.mover(state), True
+            root.state, root.mover, root.opened = self._keep(state), self.judge.mover(state), True
         self.root = root
         self.simulations = self.depth = 0
         self.opened = 1
@@ -67,6 +72,23 @@ class Tree:
                     self._open(root, child)
                 self._ask_for_bounds(child)
             root.tighten()
+
+    def _keep(self, state: Any) -> Any:
+        """The caller may go on to change the state, so copy it, or else note how it looks."""
+        self._borrowed = None
+        if is_data(state):
+            return state if is_frozen(state) else deepcopy(state)
+        self._borrowed = state, snapshot(state)
+        return state
+
+    def _find(self, state: Any) -> Node | None:
+        if self._borrowed is not None:
+            borrowed, before = self._borrowed
+            now = snapshot(borrowed)
+            if not (before == now and now == before):
+                return None
+        same = eq if is_frozen(state) and is_frozen(self.root.state) else same_state
+        return self.root.find(state, same, REUSE_EFFORT) if self.root.opened else None
 
     def run(self, count: int, deadline: float, first: Node | None = None) -> None:
         """Simulate up to `count` times, each starting with the root's move `first` if given.
@@ -196,7 +218,7 @@ class Tree:
         return node
 
     def _open(self, parent: Node, child: Node) -> None:
-        state = self._result(parent.state, child.action)
+        state = self.judge.result(parent.state, child.action)
         if self._is_terminal(state):
             child.lower = child.upper = self.judge.utility(state)
         else:
@@ -210,9 +232,12 @@ class Tree:
             return False
         if (bounds := self._value_bounds(node.state)) is None:
             return False
-        lower, upper = bounds
+        try:
+            lower, upper = bounds
+        except (OverflowError, TypeError, ValueError):
+            lower, upper = checked_bounds(bounds, node.state)
         if not (lower <= upper and lower <= self.judge.most and self.judge.least <= upper):
-            raise ModelError(f"no utility fits the value_bounds {bounds} of {node.state!r}")
+            raise bad_bounds(bounds, brief(node.state))
         node.lower = min(max(lower, node.lower), node.upper)
         node.upper = max(min(upper, node.upper), node.lower)
         return True
@@ -255,13 +280,10 @@ class Tree:
 
 
 def _shares(priors: Iterable[float], count: int, state: Any) -> list[float]:
-    weights = list(priors)
-    try:
-        total = sum(weights)
-        if len(weights) == count and min(weights) >= 0 and 0 < total < inf:
-            return [weight / total for weight in weights]
-    except TypeError:
-        pass
+    weights = [as_float(prior) for prior in priors] if isinstance(priors, Iterable) else []
+    total = sum(weights)
+    if len(weights) == count and min(weights) >= 0 and 0 < total < inf:
+        return [weight / total for weight in weights]
     raise ModelError(
         f"priors gave {weights!r} in the state {state!r}, but must give {count} numbers, "
         "one for each move, none negative and not all zero"

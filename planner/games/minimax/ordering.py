@@ -26,8 +26,10 @@ class MoveOrder:
         # History is the better guide, so beside it killers only break near ties.
         self._killer_bonus = (0.04 if self._history else 0.8) if "killers" in kinds else 0.0
         self.learns = self._history or self._killer_bonus > 0
-        self._killer_tags = array("i", [-1]) * (2 * _PLIES)
-        self._records = array("d", [0]) * 64  # by tag: cuts and work for MIN, then for MAX
+        self._killer = array("i", [-1]) * _PLIES  # tags, by ply
+        self._older_killer = array("i", [-1]) * _PLIES
+        self._cuts = array("d", [0]) * 32  # by `_record`
+        self._work = array("d", [0]) * 32
         self._usual_nodes = array("d", [1]) * _PLIES  # below one move, by ply
 
     def promote(self, moves: Moves, first: int, move: int) -> bool:
@@ -71,14 +73,14 @@ class MoveOrder:
         bonus = 0.0
         if not 0 <= tag < _MOST_TAGS:
             return bonus
-        killer = 2 * (ply & (_PLIES - 1))
-        if self._killer_tags[killer] == tag:
+        ply &= _PLIES - 1
+        if self._killer[ply] == tag:
             bonus = self._killer_bonus
-        elif self._killer_tags[killer + 1] == tag:
+        elif self._older_killer[ply] == tag:
             bonus = self._killer_bonus / 2
-        record = 4 * tag + side + 1
-        if self._history and record < len(self._records):
-            cuts, work = self._records[record], self._records[record + 1]
+        record = _record(tag, side)
+        if self._history and record < len(self._cuts):
+            cuts, work = self._cuts[record], self._work[record]
             bonus += cuts / (cuts + work + 1)
         return bonus
 
@@ -94,13 +96,18 @@ class MoveOrder:
             tag = cursor.tag(moves.moves[at])
             if not 0 <= tag < _MOST_TAGS:
                 continue
-            record = 4 * tag + side + 1
-            if record >= len(self._records):
-                self._records = array("d", self._records) + array("d", [0]) * (4 * tag + 4)
+            record = _record(tag, side)
+            if record >= len(self._cuts):
+                self._work = array("d", self._work) + array("d", [0]) * record
+                self._cuts = array("d", self._cuts) + array("d", [0]) * record
             self._usual_nodes[ply] += (moves.weights[at] - self._usual_nodes[ply]) / 8
             work = moves.weights[at] / self._usual_nodes[ply]
-            self._records[record] = _MEMORY * self._records[record] + (at == cut)
-            self._records[record + 1] = _MEMORY * self._records[record + 1] + work
-            if at == cut and self._killer_tags[2 * ply] != tag:
-                self._killer_tags[2 * ply + 1] = self._killer_tags[2 * ply]
-                self._killer_tags[2 * ply] = tag
+            self._cuts[record] = _MEMORY * self._cuts[record] + (at == cut)
+            self._work[record] = _MEMORY * self._work[record] + work
+            if at == cut and self._killer[ply] != tag:
+                self._older_killer[ply], self._killer[ply] = self._killer[ply], tag
+
+
+def _record(tag: int, side: int) -> int:
+    """Each player has a history of their own for each move."""
+    return 2 * tag + (side > 0)

@@ -4,20 +4,18 @@ import contextlib
 import math
 from typing import Any, NamedTuple
 
+from planner.games import contract
+from planner.games.abilities import Abilities
 from planner.games.minimax.tree import GameTree
 from planner.games.settings import UNLIMITED, Settings
 from planner.games.states import StateCursor
 from planner.model.cursor import Cursor
-from planner.model.game import Game, Player
+from planner.model.game import Player
 from planner.search.alphabeta import FASTEST, AlphaBeta, Frame, Score
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 
 MOST_BISECTIONS, MOST_STEPS = 16, 5  # before a wide window settles what is left
-RULES = (
-    *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
-    *("key", "order", "noisy_actions", "must_respond", "value_bounds"),
-)
 
 
 class Finding(NamedTuple):
@@ -31,22 +29,15 @@ class Finding(NamedTuple):
     trace: Any = None
 
 
-def cursor_at(game: Game[Any, Any], state: Any, must_hash: bool = True) -> Cursor:
-    """The game's own cursor, unless a subclass has changed a rule that the cursor copies."""
-    for holder in (game, *type(game).__mro__):
-        names = getattr(holder, "__dict__", ())
-        if "cursor" in names and callable(game.cursor):
-            return game.cursor(state) or StateCursor(game, state, must_hash)
-        if any(rule in names for rule in RULES):
-            break
-    return StateCursor(game, state, must_hash)
+def cursor_at(abilities: Abilities, state: Any, must_hash: bool) -> Cursor:
+    return abilities.cursor_at(state) or StateCursor(abilities, state, must_hash)
 
 
 class Searcher:
     """Successive searches share one table and one move history."""
 
-    def __init__(self, game: Game[Any, Any], state: Any, settings: Settings, limits: Limits):
-        self.game, self.state, self.settings = game, state, settings
+    def __init__(self, abilities: Abilities, state: Any, settings: Settings, limits: Limits):
+        self.abilities, self.state, self.settings = abilities, state, settings
         self.tree = GameTree(settings, limits)
         self._core = AlphaBeta(self.tree)
 
@@ -58,7 +49,7 @@ class Searcher:
         if settings.traces:
             from planner.games.minimax.trace import Recorder
 
-            recorder = Recorder(self.tree, self.game, self.state)
+            recorder = Recorder(self.tree, self.abilities, self.state)
             core, trace = AlphaBeta(recorder), recorder.trace
         if depth == UNLIMITED and settings.scouts:
             root = core.search(*self._close_in(cursor))
@@ -81,14 +72,16 @@ class Searcher:
         return Finding(value, exact, final, tuple(line), reached, trace)
 
     def _cursor(self, state: Any) -> Cursor:
-        return cursor_at(self.game, state, must_hash=bool(self.settings.table_size))
+        return cursor_at(self.abilities, state, must_hash=bool(self.settings.table_size))
 
     def _close_in(self, cursor: Cursor) -> tuple[Score, Score]:
         """A window around the game's value, found with narrow ones, which cut far more."""
         lower, upper = Score(-math.inf, -FASTEST), Score(math.inf, FASTEST)
         if self.settings.uses_value_bounds:
-            lower.value = max(cursor.lower_bound(), self.settings.floor)
-            upper.value = min(cursor.upper_bound(), self.settings.ceiling)
+            lower.value = max(self.settings.floor, cursor.lower_bound())  # NaN bounds nothing
+            upper.value = min(self.settings.ceiling, cursor.upper_bound())
+            if lower.value > upper.value:
+                raise contract.bad_bounds((lower.value, upper.value), cursor.describe())
         bisects = upper.value - lower.value < math.inf
         for _ in range(MOST_BISECTIONS if bisects else MOST_STEPS):
             window = (_bisection if bisects else _step)(lower, upper, self.settings.draw)
@@ -103,14 +96,14 @@ class Searcher:
         self, line: list[Any], longest: int, score: Score, depth: int, limits: Limits
     ) -> None:
         """A line stops where a stored bound answered. Ask from there which move keeps the value."""
-        game, state, played, left, free = self.game, self.state, 0, depth, False
+        game, state, played, left, free = self.abilities.game, self.state, 0, depth, False
         value, pace, root_move = score.value, score.pace, self.tree.root_move
         try:
             while played < len(line) < longest:
                 for action in line[played:]:
                     free = self.settings.responds and not free and game.must_respond(state)
                     left -= not (free or depth == UNLIMITED)
-                    state = game.result(state, action)
+                    state = self.abilities.result(state, action)
                 played = len(line)
                 if game.is_terminal(state) or game.to_move(state) == Player.CHANCE:
                     return

@@ -20,6 +20,10 @@ cdef class Slots:
 
     @cython.locals(mixed=bits)
     cdef Py_ssize_t home(self, bits code, int depth) noexcept
+    cdef inline int effort(self, Py_ssize_t slot) noexcept
+    cdef inline int depth(self, Py_ssize_t slot) noexcept
+    cdef inline int move(self, Py_ssize_t slot) noexcept
+    cdef inline bint has(self, Py_ssize_t slot, int flag) noexcept
     cdef int archived_depth(self, Py_ssize_t slot) noexcept
     @cython.locals(home=Py_ssize_t, slot=Py_ssize_t)
     cdef Py_ssize_t find(self, bits code, key, int depth) except -2

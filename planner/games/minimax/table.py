@@ -43,16 +43,27 @@ class Slots:
         mixed = ((mixed ^ (mixed >> 32)) * _SPREAD) & _ALL_BITS
         return (mixed >> self.shift) & (self.size - 2)
 
+    def effort(self, slot: int) -> int:
+        return self.ints[slot * _INTS + _EFFORT]
+
+    def depth(self, slot: int) -> int:
+        return self.ints[slot * _INTS + _DEPTH]
+
+    def move(self, slot: int) -> int:
+        return self.ints[slot * _INTS + _MOVE]
+
+    def has(self, slot: int, flag: int) -> bool:
+        return self.ints[slot * _INTS + _FLAGS] & flag != 0
+
     def archived_depth(self, slot: int) -> int:
-        at = slot * _INTS
-        return self.ints[at + _DEPTH] if self.ints[at + _FLAGS] & _ARCHIVED else _LATEST
+        return self.depth(slot) if self.has(slot, _ARCHIVED) else _LATEST
 
     def find(self, code: int, key: Hashable, depth: int) -> int:
         home = self.home(code, depth)
         for slot in range(home, home + 2):
             if (
                 self.words[slot * _WORDS + _CODE] == code
-                and self.ints[slot * _INTS + _EFFORT]
+                and self.effort(slot)
                 and self.archived_depth(slot) == depth
                 and (self.keys is None or self.keys[slot] is key or self.keys[slot] == key)
             ):
@@ -62,9 +73,9 @@ class Slots:
     def claim(self, code: int, key: Hashable, depth: int) -> int:
         """A slot for a new entry: of the two, the one that took less work to fill."""
         slot = self.home(code, depth)
-        if self.ints[(slot + 1) * _INTS + _EFFORT] < self.ints[slot * _INTS + _EFFORT]:
+        if self.effort(slot + 1) < self.effort(slot):
             slot += 1
-        if not self.ints[slot * _INTS + _EFFORT]:
+        if not self.effort(slot):
             self.used += 1
         self.words[slot * _WORDS + _CODE] = code
         self.ints[slot * _INTS + _MOVE] = -1
@@ -106,7 +117,7 @@ class Table:
         slot = slots.find(code, key, _LATEST)
         if slot < 0:
             return
-        self.move = slots.ints[slot * _INTS + _MOVE]
+        self.move = slots.move(slot)
         self._apply(slot, depth, frame)
         if not self.searched_before:
             slot = slots.find(code, key, depth)
@@ -115,15 +126,15 @@ class Table:
 
     def _apply(self, slot: int, depth: int, frame: Frame) -> None:
         slots, score, at = self._slots, self._score, slot * _INTS
-        if slots.ints[at + _DEPTH] > depth:
+        if slots.depth(slot) > depth:
             return
-        self.searched_before = slots.ints[at + _DEPTH] == depth
-        proved = slots.ints[at + _FLAGS] & _LOWER_PROVED != 0
+        self.searched_before = slots.depth(slot) == depth
+        proved = slots.has(slot, _LOWER_PROVED)
         if proved or self.searched_before:
             pace = _sooner(slots.ints[at + _LOWER_PACE], -frame.ply)
             score.set(slots.reals[slot * _WORDS + _LOWER], pace, proved)
             frame.at_least(score)
-        proved = slots.ints[at + _FLAGS] & _UPPER_PROVED != 0
+        proved = slots.has(slot, _UPPER_PROVED)
         if proved or self.searched_before:
             pace = _sooner(slots.ints[at + _UPPER_PACE], -frame.ply)
             score.set(slots.reals[slot * _WORDS + _UPPER], pace, proved)
@@ -138,11 +149,11 @@ class Table:
         slots = self._slots
         slot = slots.find(code, key, _LATEST)
         if slot >= 0:
-            effort = max(effort, slots.ints[slot * _INTS + _EFFORT])
+            effort = max(effort, slots.effort(slot))
             if move < 0:
-                move = slots.ints[slot * _INTS + _MOVE]
-            if slots.ints[slot * _INTS + _DEPTH] != depth:
-                slots.adopt(slots, slot, slots.ints[slot * _INTS + _DEPTH])
+                move = slots.move(slot)
+            if slots.depth(slot) != depth:
+                slots.adopt(slots, slot, slots.depth(slot))
                 slot = slots.find(code, key, _LATEST)
         if slot < 0:
             slot = slots.claim(code, key, _LATEST)
@@ -162,7 +173,7 @@ class Table:
         old = self._slots
         new = Slots(min(4 * old.size, self._capacity), old.keys is not None)
         for slot in range(old.size):
-            if old.ints[slot * _INTS + _EFFORT]:
+            if old.effort(slot):
                 new.adopt(old, slot, old.archived_depth(slot))
         self._slots = new
 

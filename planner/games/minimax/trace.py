@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from planner.games.abilities import Abilities
+from planner.games.contract import checked_chances
 from planner.games.minimax.tree import GameTree
 from planner.model.game import Game, Player
 from planner.plans.views import graphviz
@@ -72,11 +74,11 @@ class Trace(graphviz.Drawable):
 
     def _move_labels(self, node: TraceNode) -> Any:
         game, state = self.game, node.state
-        chances = list(game.chances(state)) if node.player is Player.CHANCE else []
+        events, odds = checked_chances(game, state) if node.player is Player.CHANCE else ([], [])
 
         def label(action: Any) -> str:
-            odds = "".join([f" (p={p:.3g})" for event, p in chances if event == action][:1])
-            return quote(f" {game.describe_action(state, action)}{odds}")
+            chance = f" (p={odds[events.index(action)]:.3g})" if action in events else ""
+            return quote(f" {game.describe_action(state, action)}{chance}")
 
         return label
 
@@ -105,9 +107,9 @@ def _number(value: float) -> str:
 class Recorder(Tree):
     """Stands between the search and the game's tree, and writes down what passes."""
 
-    def __init__(self, tree: GameTree, game: Game[Any, Any], state: Any) -> None:
-        self.trace = Trace(game)
-        self._tree = tree
+    def __init__(self, tree: GameTree, abilities: Abilities, state: Any) -> None:
+        self.trace = Trace(abilities.game)
+        self._tree, self._result = tree, abilities.result
         self._path: list[TraceNode | None] = [TraceNode(state, None)]  # None: not recorded
         self._counts: list[int] = []  # of moves, by ply
         self._searched: list[int] = []  # and how many of them were tried
@@ -127,7 +129,7 @@ class Recorder(Tree):
         if node and (frame.ply == 0 or len(self.trace.nodes) < MOST_NODES):
             self._tree.arrange(frame)
             action = self._tree.action(frame.index)
-            recorded = TraceNode(self.trace.game.result(node.state, action), action)
+            recorded = TraceNode(self._result(node.state, action), action)
             node.children.append(recorded)
         elif node:
             node.unrecorded = True

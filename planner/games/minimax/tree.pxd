@@ -9,7 +9,7 @@ from planner.search.chance cimport Expectation
 
 cdef int _FASTEST, _UNLIMITED, _QUIESCENCE_PLIES, _CHANCE_RUN, _SCOUT_DEPTH
 cdef int _PROBE_TRIAL, _PROBES_PER_CUT
-cdef double _INFINITY
+cdef double _INFINITY, _TOLERANCE
 
 @cython.final
 cdef class Visit:
@@ -44,7 +44,11 @@ cdef class GameTree(Tree):
     cdef _count_node(self)
     @cython.locals(visit=Visit, side=int)
     cdef _open(self, Frame frame, int hint)
+    @cython.locals(side=int)
+    cdef int _mover(self) except -2
     cdef _list_moves(self, Frame frame, int side)
+    @cython.locals(moves=Moves, kept=int, at=int, move=int, probability=double, total=double)
+    cdef _keep_possible_events(self)
     cdef double _checked(self, double value, str hook)
     cdef int _pace(self, double value, int ply) noexcept
     @cython.locals(lower=double, upper=double)
@@ -63,7 +67,7 @@ cdef class GameTree(Tree):
     cpdef descend(self, Frame frame, Frame child)
     @cython.locals(visit=Visit, nodes=cython.longlong, move=int, effort=int)
     cpdef leave(self, Frame frame)
-    @cython.locals(visit=Visit, best=int)
+    @cython.locals(visit=Visit, best=int, to_beat=Score)
     cdef int _close(self, Frame frame) except -2
     cpdef label(self, Frame frame)
     cpdef action(self, int index)

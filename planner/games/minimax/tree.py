@@ -12,11 +12,11 @@ from planner.games.settings import UNLIMITED, Settings
 from planner.model.cursor import Cursor, Moves
 from planner.search.alphabeta import FASTEST, Frame, Score, Tree
 from planner.search.chance import Expectation
-from planner.support.errors import ModelError
 from planner.support.limits import Limits
 from planner.support.process import allow_interrupt
 
 _FASTEST, _UNLIMITED, _INFINITY = FASTEST, UNLIMITED, inf
+_TOLERANCE = contract.PROBABILITY_TOLERANCE
 _QUIESCENCE_PLIES = 16  # noisy moves are followed this far past a cut-off
 _CHANCE_RUN = 64  # chance events cost no depth, but this many in a row are cut off
 _SCOUT_DEPTH = 3  # nearer the cut-off, a null window saves less than its re-searches cost
@@ -117,7 +117,7 @@ class GameTree(Tree):
                 allow_interrupt()
 
     def _open(self, frame: Frame, hint: int) -> None:
-        visit, side = self._visit, self.cursor.to_move()
+        visit, side = self._visit, self._mover()
         self._list_moves(frame, side)
         visit.store_as = self._table_depth()
         self._mark_path()
@@ -132,11 +132,33 @@ class GameTree(Tree):
         hinted = self._order.previous and self._order.promote(self._moves, visit.first, hint)
         visit.sort_at = 1 if hinted else 0
 
+    def _mover(self) -> int:
+        side = self.cursor.to_move()
+        if side not in (-1, 0, 1):
+            raise contract.bad_player("the cursor's to_move", side, self.cursor.describe())
+        return side
+
     def _list_moves(self, frame: Frame, side: int) -> None:
         self.cursor.list_moves(self._moves, self._uses_value_bounds)
         if self._moves.size == self._visit.first:
             raise contract.no_moves(self.cursor.describe())
+        if side == 0:
+            self._keep_possible_events()
         frame.open(side, self._moves.size - self._visit.first)
+
+    def _keep_possible_events(self) -> None:
+        moves, kept, total = self._moves, self._visit.first, 0.0
+        for at in range(self._visit.first, moves.size):
+            move, probability = moves.moves[at], moves.weights[at]
+            if not probability >= 0:
+                raise contract.bad_probability(move, probability, self.cursor.describe())
+            if probability > 0:
+                moves.moves[kept], moves.weights[kept] = move, probability
+                kept += 1
+                total += probability
+        moves.size = kept
+        if abs(total - 1) > _TOLERANCE:
+            raise contract.bad_total(total, self.cursor.describe())
 
     def _checked(self, value: float, hook: str) -> float:
         if not self._floor <= value <= self._ceiling:
@@ -159,10 +181,7 @@ class GameTree(Tree):
             lower = max(lower, self.cursor.lower_bound())
             upper = min(upper, self.cursor.upper_bound())
             if not lower <= upper:
-                raise ModelError(
-                    f"value_bounds leaves no possible value in the state {self.cursor.describe()}:"
-                    " return (lower, upper), within the utility_bounds"
-                )
+                raise contract.bad_bounds((lower, upper), self.cursor.describe())
         self._score.set(lower, min(0, self._pace(lower, frame.ply + 1)), True)
         frame.at_least(self._score)
         self._score.set(upper, max(0, self._pace(upper, frame.ply + 1)), True)
@@ -171,7 +190,7 @@ class GameTree(Tree):
     def _cut_off(self, frame: Frame) -> None:
         """Estimate the value. In quiescence the mover may keep that, or make a noisy move."""
         cursor, visit, estimate = self.cursor, self._visit, self._score
-        side = cursor.to_move() if self._quiesces and visit.depth > -_QUIESCENCE_PLIES else 0
+        side = self._mover() if self._quiesces and visit.depth > -_QUIESCENCE_PLIES else 0
         if side != 0 and self._responds and cursor.must_respond():
             self._list_moves(frame, side)
             visit.sort_at = 0
@@ -285,7 +304,8 @@ class GameTree(Tree):
         if frame.expectation is not None:
             self._probe_cuts += frame.expectation.probing
             return -1
-        if not frame.best.beats(frame.alpha if frame.side > 0 else frame.beta, frame.side):
+        to_beat = frame.alpha if frame.side > 0 else frame.beta
+        if frame.best_index < 0 or not frame.best.beats(to_beat, frame.side):
             return -1
         best = visit.first + frame.best_index
         if frame.ply == 0:

@@ -1,0 +1,102 @@
+"""What a game offers beyond its five rules. It is looked up here, once for a search."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from planner.games.mutation import is_array, is_data, is_frozen, snapshot, watched
+from planner.model.cursor import Cursor
+from planner.model.game import Game
+from planner.support.errors import ModelError, UsageError
+from planner.support.wording import brief
+
+Hook = Callable[..., Any]
+
+_COPIED_BY_A_CURSOR = {
+    *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
+    *("key", "order", "noisy_actions", "must_respond", "value_bounds"),
+}
+
+
+class Abilities:
+    """Each optional hook of the game, or None. `floor` and `ceiling` are its utility bounds."""
+
+    def __init__(self, game: Game[Any, Any]) -> None:
+        if not isinstance(game, Game):
+            hint = f": write {game.__name__}()" if isinstance(game, type) else ""
+            raise UsageError(f"expected an instance of planner.Game, not {game!r}{hint}")
+        self.game = game
+        self.chances, self.evaluate = _own(game, "chances"), _own(game, "evaluate")
+        self.key, self.order = _own(game, "key"), _own(game, "order")
+        self.noisy_actions = _own(game, "noisy_actions")
+        self.must_respond = _own(game, "must_respond")
+        self.value_bounds, self.plies_left = _own(game, "value_bounds"), _own(game, "plies_left")
+        self.playout, self.priors = _own(game, "playout"), _own(game, "priors")
+        self.cursor = _own(game, "cursor")
+        self.cursor_is_outdated = self.cursor is not None and _rules_changed_since_cursor(game)
+        if self.cursor_is_outdated:
+            self.cursor = None
+        self.result: Hook = game.result
+        self.floor, self.ceiling = _utility_bounds(game)
+        # What parts wins from losses: 0, or the middle of bounds such as (0, 1).
+        middle = (self.floor + self.ceiling) / 2
+        self.draw = 0.0 if self.floor < 0 < self.ceiling or not math.isfinite(middle) else middle
+
+    def start_at(self, state: Any) -> Any:
+        """Get ready for states like this one, and return it, or the initial state for None."""
+        game = self.game
+        state = starting_state(game, state)
+        if not is_frozen(state):
+            if self.key is None and is_frozen(state, but=is_array) and is_data(state):
+                self.key = snapshot
+            self.result = watched(game.result, "result", state, self.key)
+            if playout := _own(game, "playout"):
+                self.playout = watched(playout, "playout", state, self.key)
+        return state
+
+    def cursor_at(self, state: Any) -> Cursor | None:
+        cursor = self.cursor(state) if self.cursor else None
+        if cursor and not isinstance(cursor, Cursor):
+            raise ModelError(
+                f"cursor returned {brief(cursor)} in the state {brief(state)}:"
+                " return a planner.Cursor or None"
+            )
+        return cursor or None
+
+
+def starting_state(game: Game[Any, Any], state: Any) -> Any:
+    if state is None and not hasattr(game, "initial"):
+        raise ModelError(f"{type(game).__name__} has no initial state: set its `initial`")
+    return game.initial if state is None else state
+
+
+def _own(game: Game[Any, Any], name: str) -> Hook | None:
+    """The game's own version of a hook: not the default, and not just data with that name."""
+    hook = getattr(game, name, None)
+    is_default = getattr(hook, "__func__", hook) is getattr(Game, name, None)
+    return hook if callable(hook) and not is_default else None
+
+
+def _rules_changed_since_cursor(game: Game[Any, Any]) -> bool:
+    for holder in (game, *type(game).__mro__):
+        names = getattr(holder, "__dict__", ())
+        if "cursor" in names:
+            break
+        if not _COPIED_BY_A_CURSOR.isdisjoint(names):
+            return True
+    return False
+
+
+def _utility_bounds(game: Game[Any, Any]) -> tuple[float, float]:
+    if game.utility_bounds is None:
+        return -math.inf, math.inf
+    try:
+        floor, ceiling = map(float, game.utility_bounds)
+    except (OverflowError, TypeError, ValueError):
+        floor = ceiling = math.nan
+    if not floor <= ceiling:
+        raise ModelError(
+            f"{type(game).__name__}.utility_bounds must be (lowest, highest),"
+            f" not {brief(game.utility_bounds)}"
+        )
+    return floor, ceiling
