@@ -27,6 +27,8 @@ class SlipperyGrid(Problem[Cell, str]):
     """
 
     def __init__(self, layout: str | Iterable[str] = LAKE) -> None:
+        if not isinstance(layout, Iterable):
+            raise UsageError(f"layout must be a map as text, or a list of its rows, not {layout!r}")
         rows = layout.split() if isinstance(layout, str) else layout
         self.cells = {(r, c): mark for r, row in enumerate(rows) for c, mark in enumerate(row)}
         for (row, column), mark in self.cells.items():

@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from operator import index
 from typing import NamedTuple
 
+from domains.arguments import switch, whole_number
+from domains.shortcuts import shortcut
 from planner import Game, Player, UsageError
+
+MOST_OBJECTS = 10**7  # there is a move for each, and all moves are listed
 
 
 class Heaps(NamedTuple):
@@ -21,11 +26,10 @@ class Nim(Game[Heaps, tuple[int, int]]):
     utility_bounds = (-1, 1)
 
     def __init__(self, heaps: Iterable[int] = (1, 3, 5, 7), misere: bool = False) -> None:
-        sizes = tuple(heaps) if isinstance(heaps, Iterable) else (heaps,)
-        if not all(isinstance(size, int) and size >= 0 for size in sizes):
-            raise UsageError(f"heaps must be whole numbers, zero or more, not {heaps!r}")
-        self.initial = Heaps(sizes, Player.MAX)
-        self.misere = misere
+        if isinstance(heaps, str):
+            heaps = _read_sizes(heaps)
+        self.initial = _start(heaps if isinstance(heaps, Iterable) else (heaps,))
+        self.misere = switch("misere", misere)
 
     def to_move(self, state: Heaps) -> Player:
         return state.player
@@ -39,7 +43,7 @@ class Nim(Game[Heaps, tuple[int, int]]):
         (heap, count), sizes = action, state.sizes
         if not (0 <= heap < len(sizes) and 0 < count <= sizes[heap]):
             raise UsageError(f"cannot take {count} from heap {heap} of {sizes}")
-        left = (*sizes[:heap], sizes[heap] - count, *sizes[heap + 1 :])
+        left = (*sizes[:heap], sizes[heap] - index(count), *sizes[heap + 1 :])
         return Heaps(left, Player.MIN if state.player is Player.MAX else Player.MAX)
 
     def is_terminal(self, state: Heaps) -> bool:
@@ -48,16 +52,15 @@ class Nim(Game[Heaps, tuple[int, int]]):
     def utility(self, state: Heaps) -> int:
         return int(state.player) if self.misere else -state.player
 
+    @shortcut
     def key(self, state: Heaps) -> tuple[int, ...]:
         """The order of the heaps does not matter."""
         return (state.player, *sorted(state.sizes))
 
     def parse(self, text: str) -> Heaps:
         """The sizes of the heaps, as in "3,4,5" or "3 4 5", with MAX to move."""
-        sizes = text.replace(",", " ").split()
-        if not all(re.fullmatch("[0-9]{1,9}", size) for size in sizes):
-            raise UsageError(f'{text!r} is not a Nim position: give heap sizes, as in "3,4,5"')
-        return Heaps(tuple(map(int, sizes)), Player.MAX) if sizes else self.initial
+        sizes = _read_sizes(text)
+        return _start(sizes) if sizes else self.initial
 
     def describe(self, state: Heaps) -> str:
         rows = [
@@ -75,3 +78,16 @@ class Nim(Game[Heaps, tuple[int, int]]):
         action = int(match[2]), int(match[1])
         self.result(state, action)
         return action
+
+
+def _read_sizes(text: str) -> list[int]:
+    sizes = text.replace(",", " ").split()
+    if not all(re.fullmatch("[0-9]{1,9}", size) for size in sizes):
+        raise UsageError(f'{text!r} is not a Nim position: give heap sizes, as in "3,4,5"')
+    return list(map(int, sizes))
+
+
+def _start(heaps: Iterable[int]) -> Heaps:
+    sizes = tuple(whole_number("each of the heaps", size, 0, MOST_OBJECTS) for size in heaps)
+    whole_number("the sum of the heaps", sum(sizes), 0, MOST_OBJECTS)
+    return Heaps(sizes, Player.MAX)

@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+from domains.arguments import whole_number
 from planner import Game, Player, UsageError
 
 ROLL, HOLD = "roll", "hold"
@@ -31,9 +32,7 @@ class Pig(Game[Turn, str | int]):
     utility_bounds = (-1, 1)
 
     def __init__(self, target: int = 100) -> None:
-        if isinstance(target, bool) or not isinstance(target, int) or target < 1:
-            raise UsageError(f"target must be a whole number, 1 or more, not {target!r}")
-        self.target = target
+        self.target = whole_number("target", target, 1)
 
     def to_move(self, state: Turn) -> Player:
         return Player.CHANCE if state.rolling else state.player

@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from domains.arguments import switch
 from planner import Game, Player, UsageError, require_extra
 
 _PLAYERS = {0: Player.MAX, 1: Player.MIN, -1: Player.CHANCE}
@@ -23,6 +24,20 @@ class SpielState:
         return " ".join(map(str, self.history)) or "start"
 
 
+@attrs.frozen(repr=False, cache_hash=True)
+class SetUpState(SpielState):
+    """A state that its history alone does not lead to, such as one made from a FEN."""
+
+    text: tuple[str, str] = attrs.field(init=False)
+
+    @text.default
+    def _text(self) -> tuple[str, str]:
+        return str(self.native), self.native.serialize()
+
+    def __repr__(self) -> str:
+        return self.text[0].strip()
+
+
 class OpenSpielGame(Game[SpielState, int]):
     """Any two-player, zero-sum OpenSpiel game of perfect information. Its player 0 is MAX.
 
@@ -35,13 +50,20 @@ class OpenSpielGame(Game[SpielState, int]):
         require_extra("OpenSpielGame", "spiel", "pyspiel")
         self.native = _load(game, parameters)
         _refuse_other_kinds(self.native)
-        self.transpositions = transpositions
+        self.transpositions = switch("transpositions", transpositions)
         self.utility_bounds = (self.native.min_utility(), self.native.max_utility())
         self.initial = self.state_of(self.native.new_initial_state())
 
     def state_of(self, native: Any) -> SpielState:
         """The state that a `pyspiel.State` is in now."""
-        return SpielState(tuple(native.history()), native.clone())
+        state = SetUpState(tuple(native.history()), native.clone())
+        replay = self.native.new_initial_state()
+        for action in state.history:
+            if action not in replay.legal_actions():
+                return state
+            replay.apply_action(action)
+        usual = SetUpState(state.history, replay) == state
+        return SpielState(state.history, state.native) if usual else state
 
     def to_move(self, state: SpielState) -> Player:
         return _PLAYERS.get(state.native.current_player(), Player.MAX)
@@ -55,7 +77,8 @@ class OpenSpielGame(Game[SpielState, int]):
         return outcomes
 
     def result(self, state: SpielState, action: int) -> SpielState:
-        return SpielState((*state.history, action), state.native.child(action))
+        _check_action(state, action)
+        return type(state)((*state.history, action), state.native.child(action))
 
     def is_terminal(self, state: SpielState) -> bool:
         return bool(state.native.is_terminal())
@@ -66,7 +89,7 @@ class OpenSpielGame(Game[SpielState, int]):
     def key(self, state: SpielState) -> Hashable:
         if self.transpositions:
             return str(state.native), state.native.current_player()
-        return state.history
+        return state if isinstance(state, SetUpState) else state.history
 
     def parse(self, text: str) -> SpielState:
         """The actions from the start, by name or number. Part names that hold spaces with ";"."""
@@ -83,6 +106,7 @@ class OpenSpielGame(Game[SpielState, int]):
         return str(state.native).rstrip("\n")
 
     def describe_action(self, state: SpielState, action: int) -> str:
+        _check_action(state, action)
         return str(state.native.action_to_string(action)).strip()
 
     def parse_action(self, state: SpielState, text: str) -> int:
@@ -93,6 +117,12 @@ class OpenSpielGame(Game[SpielState, int]):
             if text.strip() not in numbers:
                 raise
             return numbers[text.strip()]
+
+
+def _check_action(state: SpielState, action: int) -> None:
+    """OpenSpiel trusts its caller, and may index its board with any number."""
+    if action not in state.native.legal_actions():
+        raise UsageError(f"{action!r} is not a legal action in the state {state!r}")
 
 
 def _load(game: Any, parameters: dict[str, Any]) -> Any:
@@ -110,7 +140,7 @@ def _load(game: Any, parameters: dict[str, Any]) -> Any:
     try:
         given = {**pyspiel.game_parameters_from_string(game), **parameters}
         return pyspiel.load_game(given.pop("name"), given)
-    except (RuntimeError, TypeError, ValueError) as error:
+    except (MemoryError, OverflowError, RuntimeError, TypeError, ValueError) as error:
         raise UsageError(f"OpenSpiel cannot load {game}: {error}") from None
 
 

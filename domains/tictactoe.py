@@ -24,6 +24,9 @@ class TicTacToe(Game[str, int]):
         return state[:action] + "OX"[state.count(EMPTY) % 2] + state[action + 1 :]
 
     def is_terminal(self, state: str) -> bool:
+        # A variant's utility may name other winning lines, unless it gives a draw a value too.
+        if type(self) is not TicTacToe and self.utility(TicTacToe.initial) != 0:
+            return EMPTY not in state or TicTacToe.utility(self, state) != 0
         return EMPTY not in state or self.utility(state) != 0
 
     def utility(self, state: str) -> int:

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from planner import Problem, UsageError
+from domains.arguments import whole_number
+from planner import Problem
 
 CHANGE = "change tire"
 
@@ -24,10 +25,8 @@ class TriangleTireworld(Problem[Car, str]):
     """
 
     def __init__(self, size: int = 1) -> None:
-        if not isinstance(size, int) or size < 1:
-            raise UsageError(f"size must be a whole number, one or more, not {size!r}")
-        self.size = size
-        self._side = 2 * size + 1
+        self.size = whole_number("size", size, 1)
+        self._side = 2 * self.size + 1
         self.initial = Car(1, 1)
 
     def actions(self, state: Car) -> list[str]:

@@ -5,7 +5,8 @@ import reprlib
 from numbers import Real
 from typing import Any
 
-from planner import Game, Player, UsageError
+from domains.arguments import side
+from planner import Game, ModelError, Player, UsageError
 
 TEXTBOOK = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 _KINDS = {"max": Player.MAX, "min": Player.MIN, "chance": Player.CHANCE}
@@ -21,6 +22,9 @@ class Node:
         self.children: list[Node] = []
         self.probabilities: list[float] = []
 
+    def __hash__(self) -> int:
+        return self.number  # a node never changes, so a search need not watch its whole subtree
+
     def __repr__(self) -> str:
         return reprlib.repr(self.source)
 
@@ -35,12 +39,10 @@ class TreeGame(Game[Node, int]):
     def __init__(
         self,
         tree: Any = TEXTBOOK,
-        first: Player = Player.MAX,
+        first: Player | str = Player.MAX,
         utility_bounds: tuple[float, float] | None = None,
     ) -> None:
-        if first not in (Player.MAX, Player.MIN):
-            raise UsageError(f"first must be Player.MAX or Player.MIN, not {first!r}")
-        self.first, self.utility_bounds = Player(first), utility_bounds
+        self.first, self.utility_bounds = side("first", first), utility_bounds
         self.initial = _build(tree, self.first)
 
     def to_move(self, state: Node) -> Player:
@@ -61,13 +63,16 @@ class TreeGame(Game[Node, int]):
         return not state.children
 
     def utility(self, state: Node) -> float:
-        return float(state.source)
+        try:
+            return float(state.source)
+        except OverflowError:
+            raise ModelError(f"the leaf at node {state.number} is too large for a float") from None
 
     def parse(self, text: str) -> Node:
         """A tree as Python or JSON writes it, such as "[[3, 12], [2, 4]]"."""
         try:
             tree = ast.literal_eval(text.strip()) if text.strip() else self.initial.source
-        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
             raise UsageError(
                 f"{reprlib.repr(text)} is not a tree: write nested lists, as in [[3, 12], [2, 4]]"
             ) from None

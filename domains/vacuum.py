@@ -6,22 +6,24 @@ odd ones. `state` and `position`/`dirty` convert to and from the numbers.
 """
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 
+from domains.arguments import whole_number
 from planner import Problem, UsageError
 
 SUCK, RIGHT, LEFT = "Suck", "Right", "Left"
+MOST_SQUARES = 10**9  # a state takes a bit for each
 
 
 class Vacuum(Problem[int, str]):
     """The deterministic world. By default all is dirty and the agent is on the left."""
 
     def __init__(self, squares: int = 2, initial: int = 1) -> None:
-        if not isinstance(squares, int) or squares < 1:
-            raise UsageError(f"squares must be a whole number, one or more, not {squares!r}")
-        if not isinstance(initial, int) or not 1 <= initial <= squares << squares:
-            raise UsageError(f"{initial!r} is not the number of a state with {squares} squares")
+        squares = whole_number("squares", squares, 1, MOST_SQUARES)
+        if not isinstance(initial, int | Integral) or not 1 <= int(initial) <= squares << squares:
+            raise UsageError(f"initial is not the number of a state with {squares} squares")
         self.squares = squares
-        self.initial = initial
+        self.initial = int(initial)
         self._all = (1 << squares) - 1
 
     def state(self, position: int, dirty: Iterable[int]) -> int:
@@ -29,7 +31,7 @@ class Vacuum(Problem[int, str]):
         dirty = set(dirty)
         if not all(square in range(self.squares) for square in (position, *dirty)):
             raise UsageError(f"squares are numbered from 0 to {self.squares - 1}")
-        return self._pack(position, sum(map(self._bit, dirty)))
+        return self._pack(int(position), sum(self._bit(int(square)) for square in dirty))
 
     def states(self) -> range:
         return range(1, (self.squares << self.squares) + 1)

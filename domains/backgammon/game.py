@@ -5,6 +5,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from domains.arguments import switch
 from domains.backgammon import notation, rules
 from domains.backgammon.state import BAR, CHECKERS, OFF, START, BackgammonState, state_from_points
 from domains.evaluation import SquashedFeatures
@@ -40,8 +41,8 @@ class Backgammon(Game[BackgammonState, Any]):
     position = staticmethod(state_from_points)
 
     def __init__(self, *, gammons: bool = False) -> None:
-        self.gammons = gammons
-        self.utility_bounds = (-3, 3) if gammons else (-1, 1)
+        self.gammons = switch("gammons", gammons)
+        self.utility_bounds = (-3, 3) if self.gammons else (-1, 1)
 
     def to_move(self, state: BackgammonState) -> Player:
         return state.player if state.dice else _CHANCE
@@ -57,7 +58,10 @@ class Backgammon(Game[BackgammonState, Any]):
     def result(self, state: BackgammonState, action: Any) -> BackgammonState:
         checkers, player, dice = state
         if dice:
-            fields = (rules.play_out(checkers, action), _OTHER[player], ())
+            try:
+                fields = (rules.play_out(checkers, action), _OTHER[player], ())
+            except (IndexError, OverflowError, TypeError, ValueError):
+                raise UsageError(f"{action!r} is not a play in this position") from None
             return _new_tuple(BackgammonState, fields)
         first, second = action
         player = player or (Player.MAX if first > second else Player.MIN)

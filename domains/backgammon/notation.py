@@ -50,11 +50,10 @@ def _from_json(text: str) -> BackgammonState:
     try:
         fields = json.loads(text)
         board = fields.get("position", fields)
-        return state_from_points(
-            board["points"], board.get("bar", (0, 0)), board.get("off"), fields.get("dice", ())
-        )
-    except (json.JSONDecodeError, KeyError, AttributeError, RecursionError) as error:
+        given = board["points"], board.get("bar", (0, 0)), board.get("off"), fields.get("dice", ())
+    except (ValueError, KeyError, AttributeError, RecursionError) as error:
         raise UsageError(f"a JSON position has points, bar, off and dice: {error!r}") from None
+    return state_from_points(*given)
 
 
 def _from_gnu(position: str, match: str | None, dice: list[int]) -> BackgammonState:

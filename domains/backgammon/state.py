@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from domains.arguments import side as named_side
 from planner import Player, UsageError
 
 CHECKERS = 15
@@ -61,7 +62,7 @@ def state_from_points(
     bar: Sequence[int] = (0, 0),
     off: Sequence[int] | None = None,
     dice: Sequence[int] = (),
-    player: Player = Player.MAX,
+    player: Player | str = Player.MAX,
 ) -> BackgammonState:
     """The state in which `player` is on turn. Pairs give that player's number first.
 
@@ -71,11 +72,11 @@ def state_from_points(
     for name, (numbers, length) in given.items():
         if not isinstance(numbers, Sequence) or [type(n) for n in numbers] != [int] * length:
             raise UsageError(f"{name} must be {length} whole numbers, not {numbers!r}")
-    if not isinstance(dice, Sequence) or player not in (Player.MAX, Player.MIN):
-        raise UsageError("dice must be a pair, and player must be MAX (1) or MIN (-1)")
+    if not isinstance(dice, Sequence):
+        raise UsageError(f"dice must be a pair, not {dice!r}")
     mine = [max(count, 0) for count in points]
     theirs = [max(-count, 0) for count in reversed(points)]
-    state = checked_state([*mine, bar[0]], [*theirs, bar[1]], Player(player), dice)
+    state = checked_state([*mine, bar[0]], [*theirs, bar[1]], named_side("player", player), dice)
     if off is not None and list(off) != state.view()["off"]:
         raise UsageError(f"with {CHECKERS} checkers a side, off must be {state.view()['off']}")
     return state

@@ -1,4 +1,4 @@
-# cython: wraparound=False, initializedcheck=False, cdivision=True
+# cython: wraparound=False, initializedcheck=False, cdivision=True, nonecheck=True
 """Chess for the search: moves are made in place on a `Layout`, with no python-chess board."""
 
 from array import array

@@ -4,12 +4,14 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import chess
 
+from domains.arguments import switch
 from domains.chess.cells import move_of
 from domains.chess.cursor import ChessCursor
 from domains.chess.layout import FEATURES, HALF_A_WIN, ORDERINGS, Layout
 from domains.chess.notation import playable, read_move, split_position
 from domains.chess.state import ChessState
 from domains.evaluation import SquashedFeatures
+from domains.shortcuts import changes
 from planner import Game, Player, UsageError
 
 
@@ -33,14 +35,18 @@ class Chess(Game[ChessState, chess.Move]):
         self,
         start: str | chess.Board = "",
         *,
-        ordering: Iterable[str] = tuple(ORDERINGS),
+        ordering: Iterable[str] | bool = tuple(ORDERINGS),
         quiescence: bool = True,
     ) -> None:
+        if not isinstance(start, str | chess.Board):
+            raise UsageError(f"start must be a position as text, or a chess.Board, not {start!r}")
+        if not isinstance(ordering, Iterable):
+            ordering = ORDERINGS if switch("ordering", ordering) else ()
         kinds = set(ordering.replace(",", " ").split() if isinstance(ordering, str) else ordering)
         for kind in kinds - ORDERINGS.keys():
             raise UsageError(f"there is no ordering {kind!r}; choose from {', '.join(ORDERINGS)}")
         self._kinds = sum(ORDERINGS[kind] for kind in kinds)
-        self._quiescence = quiescence
+        self._quiescence = switch("quiescence", quiescence)
         self.initial = self.parse(start) if isinstance(start, str) else self.state_of(start)
 
     def to_move(self, state: ChessState) -> Player:
@@ -68,6 +74,8 @@ class Chess(Game[ChessState, chess.Move]):
         if not self._quiescence:
             return []
         moves = map(move_of, Layout(state.position).noisy_moves())
+        if changes(self, Chess, "actions"):  # a variant may forbid some of them
+            return list(filter(list(self.actions(state)).__contains__, moves))
         return [move for move in moves if state.is_legal(move)]
 
     def must_respond(self, state: ChessState) -> bool:

@@ -4,6 +4,7 @@ import attrs
 import chess
 
 from domains.chess.layout import Layout, drawn_by_history, key_after, position_of
+from domains.chess.notation import playable
 
 RECENT_MOVES = 8
 
@@ -29,6 +30,8 @@ class ChessState:
         before: "ChessState | None" = None,
         recent_moves: tuple[chess.Move, ...] = (),
     ) -> None:
+        if before is None and board.castling_rights:
+            board = playable(board)
         self._board = board  # owned by this state from here on
         self._ending = None
         self.recent_moves = recent_moves

@@ -24,7 +24,9 @@ cdef bits _look_ahead(
     bits mover, bits stones, bits board, bits bottom, int height, int left, Scores scores
 )
 @cython.locals(side=int, column=int)
-cdef int _random_game(bits mover, bits stones, int width, int height, int left, word_t seed)
+cdef int _random_game(
+    bits mover, bits stones, bits board, int width, int height, int left, word_t seed
+)
 
 @cython.final
 cdef class Scores:
@@ -35,6 +37,7 @@ cdef class Board:
     cdef readonly bint fits_word
     cdef readonly list columns
     cdef readonly object all, bottom, middle
+    cdef word_t _all_word
 
     @cython.locals(word=word_t, at=int, step=int)
     cpdef list open_columns(self, stones)

@@ -38,7 +38,7 @@ def _threats(own: int, empty: int, height: int) -> int:
 
 def _count(cells: int) -> int:
     total = 0
-    while cells:
+    while cells > 0:
         cells &= cells - 1
         total += 1
     return total
@@ -80,10 +80,12 @@ def _look_ahead(
     return safe
 
 
-def _random_game(mover: int, stones: int, width: int, height: int, left: int, seed: int) -> int:
+def _random_game(
+    mover: int, stones: int, board: int, width: int, height: int, left: int, seed: int
+) -> int:
     """The score, for the mover, of playing an unfinished game out at random."""
     one, side = (stones | 1) & 1, 1  # `one` is as wide as the boards
-    while left:
+    while left > 0 and board & ~stones:
         seed = (seed * _MULTIPLIER + _INCREMENT) & _ALL_BITS
         column = ((seed >> 32) * width) >> 32
         bottom = one << column * (height + 1)
@@ -109,6 +111,7 @@ class Board:
         self.fits_word = width * (height + 1) <= 64 and 3 * (height + 2) < 64
         self.columns = [((1 << height) - 1) << column * (height + 1) for column in range(width)]
         self.all = sum(self.columns)
+        self._all_word = self.all if self.fits_word else 0
         self.bottom = self.all & ~(self.all << 1)
         self.middle = self.columns[width // 2] | self.columns[(width - 1) // 2]
 
@@ -146,8 +149,10 @@ class Board:
         left = self.cells - plies
         if self.fits_word:
             mover_word, word = mover, stones
-            return _random_game(mover_word, word, self.width, self.height, left, seed)
-        return _random_game(mover, stones, self.width, self.height, left, seed)
+            return _random_game(
+                mover_word, word, self._all_word, self.width, self.height, left, seed
+            )
+        return _random_game(mover, stones, self.all, self.width, self.height, left, seed)
 
 
 class WordCursor(Cursor):
@@ -184,6 +189,8 @@ class WordCursor(Cursor):
         return self._side * lead
 
     def list_moves(self, moves: Moves, selective: bool) -> None:
+        if moves is None:  # compiled code would write through it
+            raise TypeError("list_moves needs a planner.Moves, not None")
         cells = self._look_ahead() if selective else (self._stones + self._bottom) & self._all
         for move in range(self._width):
             if cells & self._column(move):

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from domains.arguments import whole_number
 from domains.connect_four.bitboards import Board, WordCursor, win_score
+from domains.shortcuts import shortcut
 from planner import Cursor, Game, Player, UsageError
 
 if TYPE_CHECKING:
@@ -12,8 +14,6 @@ if TYPE_CHECKING:
 
 LONGEST_SIDE = 1000
 _PLAYERS = (Player.MAX, Player.MIN)
-_RULES = {"to_move", "actions", "result", "is_terminal", "utility"}
-_SHORTCUTS = {"timed_utility", "value_bounds", "plies_left", "cursor", "playout"}
 
 
 class Position(NamedTuple):
@@ -33,21 +33,11 @@ class ConnectFour(Game[Position, int]):
     """
 
     initial = Position(0, 0, 0, False)
-    timed_utility = True
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        """A variant with other rules does not inherit the shortcuts that hold for these."""
-        super().__init_subclass__(**options)
-        if vars(cls).keys() & _RULES:
-            for name in _SHORTCUTS - vars(cls).keys():
-                setattr(cls, name, getattr(Game, name))
+    timed_utility = shortcut(True)
 
     def __init__(self, width: int = 7, height: int = 6) -> None:
-        for name, size in ("width", width), ("height", height):
-            if isinstance(size, bool) or not isinstance(size, int) or not 0 < size <= LONGEST_SIDE:
-                raise UsageError(
-                    f"{name} must be a whole number from 1 to {LONGEST_SIDE}, not {size!r}"
-                )
+        width = whole_number("width", width, 1, LONGEST_SIDE)
+        height = whole_number("height", height, 1, LONGEST_SIDE)
         self.width, self.height = width, height
         self._cells = width * height
         self._board = Board(width, height)
@@ -58,7 +48,10 @@ class ConnectFour(Game[Position, int]):
         return _PLAYERS[state.plies & 1]
 
     def actions(self, state: Position) -> list[int]:
-        return self._board.open_columns(state.stones)
+        try:
+            return self._board.open_columns(state.stones)
+        except OverflowError:
+            raise self._misfit(state) from None
 
     def result(self, state: Position, action: int) -> Position:
         if not 1 <= action <= self.width:
@@ -84,24 +77,33 @@ class ConnectFour(Game[Position, int]):
         promise = self._board.promise
         return sorted(actions, key=lambda column: -promise(state.mover, state.stones, column - 1))
 
+    @shortcut
     def value_bounds(self, state: Position) -> tuple[int, int]:
         least, most = self._board.score_bounds(state.mover, state.stones, state.plies)
         return (-most, -least) if state.plies & 1 else (least, most)
 
+    @shortcut
     def plies_left(self, state: Position) -> int:
         return self._cells - state.plies
 
+    @shortcut
     def cursor(self, state: Position) -> Cursor | None:
         if not self._board.fits_word:
             return None
+        if (state.mover | state.stones) & ~self._board.all or not 0 <= state.plies <= self._cells:
+            raise self._misfit(state)
         return WordCursor(self._board, state.mover, state.stones, state.plies)
 
+    @shortcut
     def playout(self, state: Position, rng: "Random") -> int:
         mover, stones, plies, won = state
         if won:
             return self.utility(state)
         score = self._board.random_game(mover, stones, plies, rng.getrandbits(64))
         return -score if plies & 1 else score
+
+    def _misfit(self, state: Position) -> UsageError:
+        return UsageError(f"{state} does not fit a board of {self.width} x {self.height}")
 
     def parse(self, text: str) -> Position:
         """The columns played so far, as in "4453"; past nine columns, as in "4 10 5 3"."""
