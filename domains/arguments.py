@@ -11,7 +11,7 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 
 def whole_number(name: str, value: Any, least: int, most: int = LARGEST) -> int:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    whole = isinstance(value, Integral)
     if whole and least <= int(value) <= most:
         return int(value)
     shown = "so long a number" if whole and abs(int(value)) > 10**30 else repr(value)

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 from click.testing import CliRunner
 
-from domains import GraphProblem
+from domains import SlipperyVacuum
 from planner import BeliefProblem, PlannerError, Problem, check_problem, load_plan, solve, verify
 from planner.cli import main
 
@@ -67,7 +67,7 @@ def test_a_huge_limit_is_no_limit(name):
 
 def test_other_huge_arguments_are_taken_or_named():
     assert check_problem(Steps(), max_states=HUGE).complete
-    assert "No strong plan" in solve(GraphProblem({"a": {}}, "a", ["b"])).explain(time_limit=HUGE)
+    assert "No strong plan" in solve(SlipperyVacuum()).explain(time_limit=HUGE)
     with pytest.raises(PlannerError, match="too large"):
         solve(Steps(HUGE))
     done = CliRunner().invoke(main, ["solve", "vacuum", f"--max-states=-{10**400}"])

@@ -1,6 +1,5 @@
 """What a subclass overrides, and what `solve` is passed, is obeyed or warned of."""
 
-import itertools
 import pickle
 
 import pytest
@@ -117,7 +116,7 @@ def test_a_tasks_own_heuristic_is_used():
             asked.append(state)
             return 0
 
-    assert solve(Guided(BASE.ground)).plan
+    assert solve(Guided(BASE.ground), guarantee="strong").plan
     assert asked
 
 
@@ -178,7 +177,7 @@ def test_iterative_deepening_counts_a_state_in_each_iteration(strategy):
         def is_goal(self, state):
             return state == 5
 
-    stats = solve(Line(), strategy=strategy).stats
-    assert stats.generated == 6
-    assert stats.expanded in itertools.accumulate(range(7))  # 1 + 2 + ..., and more than once each
-    assert stats.expanded >= 15
+    stats = solve(
+        Line(), strategy=strategy, heuristic=None if strategy == "ids" else lambda s: 1
+    ).stats
+    assert (stats.generated, stats.expanded) == (6, 1 + 2 + 3 + 4 + 5)
