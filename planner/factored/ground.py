@@ -6,10 +6,13 @@ Whatever is not a conjunction in the source has been given a name, as an auxilia
 A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts included.
 """
 
+import sys
+
 import attrs
 
 Condition = tuple[int, ...]
 
+LEAST_CHANCE = sys.float_info.min  # what can happen never gets the chance 0
 HEURISTIC_NAMES = ("blind", "hmax", "hadd", "ff")  # what any factored problem can be searched with
 
 
@@ -29,12 +32,31 @@ class Outcome:
 
     `adds` and `deletes` are facts, and share none. The costs of the conditional effects that
     fire add to `cost`. Where two outcomes lead to one state, the step costs the larger sum.
+
+    The chances of an action's outcomes add up to 1; but see `GroundAction.draw`. If branches that
+    differ only in cost became this one outcome, `cost` is the largest and `mean_cost` is set.
     """
 
     adds: tuple[int, ...]
     deletes: tuple[int, ...]
     cost: float = 1
     conditional: tuple[Effect, ...] = ()
+    chance: float = 1.0
+    label: str | None = None
+    mean_cost: float | None = None
+
+
+@attrs.frozen
+class Draw:
+    """An effect whose choices are not multiplied out. Sets of facts are bit masks here.
+
+    Each of `changes` is a condition, adds, deletes and a cost. Each of the independent `choices`
+    is its branches, each with its `chance`, and the facts that a later choice may delete.
+    """
+
+    chance: float
+    changes: tuple[tuple[Condition, int, int, float], ...]
+    choices: tuple[tuple[tuple["Draw", ...], int], ...]
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -44,6 +66,10 @@ class GroundAction:
     `schema` is None unless several schemas share the name; then it counts them from 0.
     `index` is the action's place in `GroundTask.actions`. An action equals its name, which is
     what a plan gives when it is loaded without its task.
+
+    `draw` is set where one outcome stands for different branches in different states, so that no
+    fixed chance is right for it. The outcomes then still give all successors, but their chances
+    are only nominal. `Transitions.odds` is exact either way.
     """
 
     name: str
@@ -51,6 +77,7 @@ class GroundAction:
     index: int = attrs.field(eq=False)
     precondition: Condition = attrs.field(eq=False)
     outcomes: tuple[Outcome, ...] = attrs.field(eq=False)
+    draw: Draw | None = attrs.field(default=None, eq=False)
 
     def __repr__(self) -> str:
         return self.name
@@ -107,6 +134,33 @@ def literal_in(state: bytes, fact: int) -> int:
 def literals_of(change: Outcome | Effect) -> list[int]:
     """What the adds and deletes make true."""
     return [2 * fact for fact in change.adds] + [2 * fact + 1 for fact in change.deletes]
+
+
+def jointly(first: float, second: float) -> float:
+    """The chance of two independent events."""
+    return max(first * second, LEAST_CHANCE)
+
+
+def labeled(first: str | None, second: str | None) -> str | None:
+    """The label of two branches that are taken together."""
+    return f"{first}, {second}" if first and second else first or second
+
+
+def either(first: Outcome, second: Outcome) -> Outcome:
+    """One outcome for two that make the same changes."""
+    chance, cost = first.chance + second.chance, max(first.cost, second.cost)
+    one = first.cost if first.mean_cost is None else first.mean_cost
+    other = second.cost if second.mean_cost is None else second.mean_cost
+    mean = one if one == other else one * (first.chance / chance) + other * (second.chance / chance)
+    return Outcome(
+        first.adds,
+        first.deletes,
+        cost,
+        first.conditional,
+        min(chance, 1.0),
+        first.label or second.label,
+        None if mean == cost else mean,
+    )
 
 
 def set_bits(mask: int) -> list[int]:

@@ -7,11 +7,23 @@ cpdef bint satisfies(bytes state, condition) except -1
 cpdef list true_facts(bytes state)
 
 cpdef step_cost(bytes state, outcome)
+cdef _with_effects(cost, bytes state, outcome)
+
+@cython.final
+cdef class Tally:
+    cdef double chance, mean
+    cdef object worst
+
+@cython.locals(tally=Tally, total=double)
+cdef _count(dict tallies, key, double chance, double mean, worst)
+
+@cython.locals(tally=Tally, adds=object, deletes=object, share=double, least=double)
+cdef dict _follow(bytes state, draw, dict before)
 
 cdef class Transitions:
     cdef readonly int size
     cdef int basic_count, fact_count
-    cdef int[::1] heads, literals, starts
+    cdef int[::1] heads, literals, owners, starts
 
     @cython.locals(fact=int, bits=bytearray)
     cpdef bytes pack(self, facts)
@@ -19,13 +31,17 @@ cdef class Transitions:
     cpdef bytes pack_names(self, names, dict known, read)
     @cython.locals(fact=int, bits=bytearray, conditional=tuple)
     cpdef bytes apply(self, bytes state, outcome)
-    @cython.locals(outcomes=tuple)
+    @cython.locals(outcomes=tuple, tally=Tally)
     cpdef list results(self, bytes state, action)
+    @cython.locals(outcomes=tuple, tally=Tally)
+    cpdef list odds(self, bytes state, action)
+    @cython.locals(tally=Tally)
+    cdef dict _drawn(self, bytes state, draw)
     cpdef list successors(self, bytes state, list actions)
-    @cython.locals(fact=int, axiom=int)
+    @cython.locals(fact=int, axiom=int, position=int)
     cdef bytes _derive(self, bytearray bits)
     @cython.locals(position=int, literal=int, fact=int)
-    cdef _try(self, int axiom, bytearray bits, dict waiting, list woken)
+    cdef _try(self, int first, int axiom, bytearray bits, dict waiting, list woken)
 
 cdef class ActionIndex:
     cdef tuple actions

@@ -4,9 +4,12 @@
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
+from typing import Any
 
-from planner.factored.ground import GroundAction, GroundTask, Outcome
+from planner.factored.ground import LEAST_CHANCE, Draw, GroundAction, GroundTask, Outcome
 from planner.support.limits import Limits
+
+MANY_OUTCOMES = 64  # past this, following an action's draw is quicker than applying each outcome
 
 
 def satisfies(state: bytes, condition: Iterable[int]) -> bool:
@@ -30,7 +33,10 @@ def true_facts(state: bytes) -> list[int]:
 
 
 def step_cost(state: bytes, outcome: Outcome) -> float:
-    cost = outcome.cost
+    return _with_effects(outcome.cost, state, outcome)
+
+
+def _with_effects(cost: float, state: bytes, outcome: Outcome) -> float:
     for effect in outcome.conditional:
         if effect.cost and satisfies(state, effect.condition):
             cost += effect.cost
@@ -49,6 +55,50 @@ def flatten(actions: tuple[GroundAction, ...]) -> list[object]:
     return values
 
 
+class Tally:
+    """The ways to one result: their chance in all, their mean cost and their largest cost."""
+
+    chance: float
+    mean: float
+    worst: float
+
+
+def _count(
+    tallies: dict[Any, Tally], key: object, chance: float, mean: float, worst: float
+) -> None:
+    tally = tallies.get(key)
+    if tally is None:
+        tally = tallies[key] = Tally.__new__(Tally)
+        tally.chance, tally.mean, tally.worst = chance, mean, worst
+        return
+    total = tally.chance + chance
+    if mean != tally.mean:
+        tally.mean = tally.mean * (tally.chance / total) + mean * (chance / total)
+    tally.chance = total
+    if worst > tally.worst:
+        tally.worst = worst
+
+
+def _follow(state: bytes, draw: Draw, before: dict[Any, Tally]) -> dict[Any, Tally]:
+    """Carries a distribution through a draw. Its keys are the facts that hold and those added."""
+    adds = deletes = 0
+    cost: float = 0
+    for condition, more, fewer, price in draw.changes:
+        if satisfies(state, condition):
+            adds, deletes, cost = adds | more, deletes | fewer, cost + price
+    after: dict[Any, Tally] = {}
+    share, least = draw.chance, LEAST_CHANCE
+    for (facts, added), tally in before.items():
+        key = (facts & ~(deletes & ~added) | adds, added | adds)
+        _count(after, key, max(tally.chance * share, least), tally.mean + cost, tally.worst + cost)
+    for branches, exposed in draw.choices:
+        before, after = after, {}
+        for branch in branches:
+            for (facts, added), tally in _follow(state, branch, before).items():
+                _count(after, (facts, added & exposed), tally.chance, tally.mean, tally.worst)
+    return after
+
+
 class Transitions:
     """Applies outcomes and axioms. It takes no time to build unless there are many axioms."""
 
@@ -59,6 +109,7 @@ class Transitions:
         self.fact_count = len(task.facts)
         self.heads = array("i", [axiom.head for axiom in axioms])
         self.literals = array("i", [literal for axiom in axioms for literal in axiom.body])
+        self.owners = array("i", [i for i, axiom in enumerate(axioms) for _ in axiom.body])
         self.starts = array("i", [0, *accumulate([len(axiom.body) for axiom in axioms])])
 
     def pack(self, facts: Sequence[int]) -> bytes:
@@ -104,10 +155,18 @@ class Transitions:
         return self._derive(bits)
 
     def results(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
-        """Each distinct next state with its largest cost, in the order of the outcomes."""
+        """Each distinct next state with its largest cost.
+
+        They come in the order of the outcomes, unless the action has very many and a `draw`.
+        """
         outcomes = action.outcomes
         if len(outcomes) == 1:
             return [(self.apply(state, outcomes[0]), step_cost(state, outcomes[0]))]
+        if action.draw is not None and len(outcomes) > MANY_OUTCOMES:
+            found = []
+            for after, tally in self._drawn(state, action.draw).items():
+                found.append((after, tally.worst))
+            return found
         costs: dict[bytes, float] = {}
         for outcome in outcomes:
             successor = self.apply(state, outcome)
@@ -115,6 +174,36 @@ class Transitions:
             if cost > costs.setdefault(successor, cost):
                 costs[successor] = cost
         return list(costs.items())
+
+    def odds(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float, float]]:
+        """Each next state, in the order of `results`, with its probability and its mean cost."""
+        outcomes = action.outcomes
+        tallies: dict[Any, Tally] = {}
+        if action.draw is not None:
+            tallies = self._drawn(state, action.draw)
+            if len(outcomes) <= MANY_OUTCOMES:
+                order = [self.apply(state, outcome) for outcome in outcomes]
+                tallies = {key: tallies[key] for key in order if key in tallies} | tallies
+        else:
+            for outcome in outcomes:
+                mean = outcome.mean_cost
+                cost = _with_effects(outcome.cost if mean is None else mean, state, outcome)
+                if len(outcomes) == 1:
+                    return [(self.apply(state, outcome), 1.0, float(cost))]
+                _count(tallies, self.apply(state, outcome), outcome.chance, cost, cost)
+        found = []
+        for after, tally in tallies.items():
+            found.append((after, 1.0 if len(tallies) == 1 else min(tally.chance, 1.0), tally.mean))
+        return found
+
+    def _drawn(self, state: bytes, draw: Draw) -> dict[bytes, Tally]:
+        start: dict[Any, Tally] = {}
+        _count(start, (int.from_bytes(state, "little"), 0), 1.0, 0.0, 0)
+        tallies: dict[bytes, Tally] = {}
+        for (facts, _), tally in _follow(state, draw, start).items():
+            after = self._derive(bytearray(facts.to_bytes(self.size, "little")))
+            _count(tallies, after, tally.chance, tally.mean, tally.worst)
+        return tallies
 
     def successors(
         self, state: bytes, actions: list[GroundAction]
@@ -133,19 +222,26 @@ class Transitions:
         waiting: dict[int, list[int]] = {}
         woken: list[int] = []
         for axiom in range(len(self.heads)):
-            self._try(axiom, bits, waiting, woken)
+            self._try(self.starts[axiom], axiom, bits, waiting, woken)
             while woken:
-                self._try(woken.pop(), bits, waiting, woken)
+                position = woken.pop()
+                self._try(position + 1, self.owners[position], bits, waiting, woken)
         return bytes(bits)
 
     def _try(
-        self, axiom: int, bits: bytearray, waiting: dict[int, list[int]], woken: list[int]
+        self,
+        first: int,
+        axiom: int,
+        bits: bytearray,
+        waiting: dict[int, list[int]],
+        woken: list[int],
     ) -> None:
-        for position in range(self.starts[axiom], self.starts[axiom + 1]):
+        """Tests the axiom's literals from this position on, so that none is tested twice."""
+        for position in range(first, self.starts[axiom + 1]):
             literal = self.literals[position]
             if (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
                 if literal >> 1 >= self.basic_count and not literal & 1:
-                    waiting.setdefault(literal >> 1, []).append(axiom)
+                    waiting.setdefault(literal >> 1, []).append(position)
                 return
         fact = self.heads[axiom]
         bits[fact >> 3] |= 1 << (fact & 7)

@@ -51,7 +51,7 @@ def _build(sources: list[Source], strict: bool, limits: Limits | None) -> Task:
     names = Names(strict, limits)
     try:
         with no_collections():
-            return Task(ground(read_task(sources, names), limits))
+            return Task(ground(read_task(sources, names), limits, names.warn))
     except RecursionError:
         cause = "formulas are nested too deeply for what is left of Python's stack"
         raise PddlError(cause, sources[0].name) from None

@@ -164,7 +164,6 @@ def test_costs_are_exact_until_the_end():
     ("amount", "cause"),
     [
         ("-1", "negative"),
-        ("(f)", r"\(f\) has no value"),
         ("1e300", "above the limit"),
         ("(/ 1 0)", "zero"),
         ("(total-cost)", "numeric"),

@@ -5,8 +5,10 @@ from collections import Counter
 import pytest
 
 from planner import parse_pddl
+from planner.factored import transitions
+from planner.pddl.grounding import effects, intricate
 from tests.support.pddl_oracle import Oracle
-from tests.support.random_pddl import random_task
+from tests.support.random_pddl import random_choices, random_task
 
 
 def assert_contract(ground):
@@ -22,6 +24,7 @@ def assert_contract(ground):
     for index, action in enumerate(ground.actions):
         assert action.index == index
         assert len(set(action.outcomes)) == len(action.outcomes) > 0
+        assert sum(outcome.chance for outcome in action.outcomes) == pytest.approx(1)
         conditions.append(action.precondition)
         for outcome in action.outcomes:
             conditions += [effect.condition for effect in outcome.conditional]
@@ -38,6 +41,7 @@ def assert_contract(ground):
 def assert_same_graph(domain, problem):
     task, oracle = parse_pddl(domain, problem, strict=True), Oracle(domain, problem)
     assert_contract(task.ground)
+    kernel = transitions.Transitions(task.ground)
 
     def atoms(state):
         return task.ground.static.union(task.atoms(state))
@@ -52,6 +56,14 @@ def assert_same_graph(domain, problem):
                 (action.name, action.schema or 0): {atoms(after): cost for after, cost in results}
                 for action, results in task.successors(state)
             }
+            exact = oracle.odds(expected)
+            for action in task.actions(state):
+                odds, results = kernel.odds(state, action), task.results(state, action)
+                assert [after for after, _, _ in odds] == results
+                assert {kernel.apply(state, each) for each in action.outcomes} == set(results)
+                for after, chance, cost in odds:
+                    wanted = exact[action.name, action.schema or 0][atoms(after)]
+                    assert (chance, cost) == pytest.approx(wanted, rel=1e-12)
     return oracle
 
 
@@ -60,3 +72,20 @@ def test_every_reachable_state_has_the_same_atoms_actions_outcomes_and_costs(fir
     oracles = [assert_same_graph(*random_task(seed)) for seed in range(first, first + 50)]
     verdicts = Counter((oracle.strong, oracle.strong_cyclic) for oracle in oracles)
     assert len(verdicts) == 3, "the generator should give strong, cyclic and unsolvable tasks"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        [],
+        [(effects, "MAX_UNTHINNED", 1)],
+        [(effects, "MAX_UNTHINNED", 1), (transitions, "MANY_OUTCOMES", 0)],
+        [(intricate, "WIDE", 1)],
+    ],
+    ids=["multiplied", "thinned", "drawn", "visited"],
+)
+def test_each_way_to_combine_choices_keeps_the_distribution(monkeypatch, settings):
+    for setting in settings:
+        monkeypatch.setattr(*setting)
+    oracles = [assert_same_graph(*random_choices(seed)) for seed in range(25)]
+    assert sum(len(oracle.graph) for oracle in oracles) > 100

@@ -2,12 +2,14 @@
 
     oracle = Oracle(domain_text, problem_text)
     oracle.strong, oracle.strong_cyclic, oracle.worst_cost, oracle.worst_depth
+    oracle.odds(state)               # as `options`, with exact probabilities and mean costs
     oracle.check(rules, guarantee)   # the rules of a plan file; raises AssertionError
 
 A state is a frozenset of atoms such as "(at a)", static and derived ones included.
 """
 
 import math
+from collections import Counter
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -57,14 +59,31 @@ class Oracle:
 
     def options(self, state):
         """{(action name, schema number): {next state: largest cost}} of what applies."""
+        return {
+            key: {after: max(costs) for after, costs in results.items()}
+            for key, results in self._steps(state).items()
+        }
+
+    def odds(self, state):
+        """{(action name, schema number): {next state: (probability, mean cost)}}."""
+        return {
+            key: {
+                after: (costs.total(), sum(c * p for c, p in costs.items()) / costs.total())
+                for after, costs in results.items()
+            }
+            for key, results in self._steps(state).items()
+        }
+
+    def _steps(self, state):
         basic = frozenset(atom for atom in state if not self._is_derived(atom))
         found = {}
         for key, parts, binding in self._instances:
             if self._holds(parts.get(":precondition", []), binding, state, state):
-                costs = found[key] = {}
-                for adds, deletes, cost in self._effects(parts.get(":effect", []), binding, state):
-                    after = self._close((basic - deletes) | adds)
-                    costs[after] = max(costs.get(after, 0), cost if self._has_costs else 1)
+                results = found[key] = {}
+                effects = self._effects(parts.get(":effect", []), binding, state)
+                for (adds, deletes, cost), chance in effects.items():
+                    costs = results.setdefault(self._close((basic - deletes) | adds), Counter())
+                    costs[cost if self._has_costs else 1] += chance
         return found
 
     @cached_property
@@ -224,18 +243,21 @@ class Oracle:
         return self._closures.get(basic, basic)
 
     def _effects(self, effect, binding, state):
-        """The set of (adds, deletes, cost) that an effect can have in the state."""
+        """{(adds, deletes, cost): probability} for an effect in the state."""
         word, empty = effect[0] if effect else "and", frozenset()
         if word == "when":
             fires = self._holds(effect[1], binding, state, state)
             return self._effects(effect[2] if fires else [], binding, state)
         if word in ("oneof", "probabilistic"):
-            branches = effect[1:]
+            branches = [(Fraction(1, len(effect) - 1), part) for part in effect[1:]]
             if word == "probabilistic":
-                chances = {i + 1: Fraction(effect[i]) for i in range(1, len(effect), 2)}
-                branches = [effect[i] for i, chance in chances.items() if chance > 0]
-                branches += [[]] if sum(chances.values()) < 1 else []
-            return {each for part in branches for each in self._effects(part, binding, state)}
+                branches = list(zip(map(Fraction, effect[1::2]), effect[2::2], strict=True))
+                branches.append((1 - sum(weight for weight, _ in branches), []))
+            mixed = Counter()
+            for weight, part in branches:
+                for each, chance in self._effects(part, binding, state).items():
+                    mixed[each] += weight * chance
+            return +mixed
         if word == "and":
             pieces = [self._effects(part, binding, state) for part in effect[1:]]
         elif word == "forall":
@@ -245,16 +267,14 @@ class Oracle:
             amount = effect[2]
             if isinstance(amount, list):
                 amount = self._values[_text(amount, binding)]
-            return {(empty, empty, Fraction(amount))}
+            return {(empty, empty, Fraction(amount)): 1}
         elif word == "not":
-            return {(empty, frozenset([_text(effect[1], binding)]), 0)}
+            return {(empty, frozenset([_text(effect[1], binding)]), 0): 1}
         else:
-            return {(frozenset([_text(effect, binding)]), empty, 0)}
-        return {
-            (
-                empty.union(*[each[0] for each in choice]),
-                empty.union(*[each[1] for each in choice]),
-                sum(each[2] for each in choice),
-            )
-            for choice in product(*pieces)
-        }
+            return {(frozenset([_text(effect, binding)]), empty, 0): 1}
+        joint = {(empty, empty, 0): 1}
+        for piece in pieces:
+            before, joint = joint, Counter()
+            for (first, p), (second, q) in product(before.items(), piece.items()):
+                joint[first[0] | second[0], first[1] | second[1], first[2] + second[2]] += p * q
+        return joint

@@ -16,6 +16,40 @@ def random_task(seed, features=None):
     return _Generator(rng, set(features)).task()
 
 
+def random_choices(seed):
+    """A task whose actions make several overlapping choices about a few facts."""
+    rng = random.Random(seed)
+    atoms = ["(p)", "(q)", "(r)", "(s)"]
+
+    def literal():
+        return rng.choice(["{}", "(not {})"]).format(rng.choice(atoms))
+
+    def effect(depth):
+        kind = rng.random()
+        if kind < 0.3:
+            return f"(when {literal()} {effect(depth)})"
+        if depth and kind < 0.5:
+            return f"(and {choice(depth - 1)} {choice(depth - 1)})"
+        return f"(increase (total-cost) {rng.randint(1, 3)})" if kind > 0.9 else literal()
+
+    def choice(depth):
+        weights = rng.choice([["0.3"], ["0.1"], ["1/2", "1/4"], ["0.8", "0.2"]])
+        drawn = f"(probabilistic {' '.join(f'{w} {effect(depth)}' for w in weights)})"
+        even = f"(oneof {effect(depth)} {effect(0)} {rng.choice(['', '(and)'])})"
+        return rng.choice([drawn, drawn, even, f"(when {literal()} {drawn})"])
+
+    actions = [
+        f"(:action act{number} :precondition {rng.choice(['(and)', literal()])} :effect (and "
+        f"{effect(0)} {' '.join(choice(rng.random() < 0.3) for _ in range(rng.randint(2, 4)))}))"
+        for number in range(2)
+    ]
+    return (
+        f"(define (domain random) (:predicates (never) {' '.join(atoms)}) {' '.join(actions)})",
+        f"(define (problem random) (:init {' '.join(rng.sample(atoms, 2))}) (:goal (never))"
+        "(:metric minimize (total-cost)))",
+    )
+
+
 class _Generator:
     def __init__(self, rng, features):
         self.rng = rng

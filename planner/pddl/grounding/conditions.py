@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from planner.factored.ground import Axiom, Condition
+from planner.pddl.grounding.arithmetic import Arithmetic
 from planner.pddl.grounding.joins import Join, Operand, Relation, covering, sorted_rows
 from planner.pddl.grounding.reachability import MAX_JOINED
 from planner.pddl.reading.syntax import (
     Change,
+    Comparison,
     Junction,
     Literal,
     Quantified,
@@ -18,6 +20,7 @@ from planner.pddl.reading.syntax import (
     literals,
     variables_in,
 )
+from planner.pddl.reading.tokens import Group
 from planner.support.limits import Limits
 
 Binding = dict[str, str]
@@ -39,8 +42,10 @@ class Conditions:
         always: Mapping[str, set[Row]],
         levels: dict[str, int],
         relations: Mapping[str, Relation],
+        arithmetic: Arithmetic,
         limits: Limits,
     ) -> None:
+        self.arithmetic = arithmetic
         self.limits = limits
         self.atoms: list[tuple[str, Row]] = []
         self.names: list[str] = []
@@ -93,6 +98,8 @@ class Conditions:
         self.limits.check()
         if isinstance(formula, Junction) and formula.conjunctive:
             return self._conjoin(formula.parts, [binding])
+        if isinstance(formula, Comparison):
+            return () if self.arithmetic.holds(formula, binding) else None
         if formula not in self._memos:
             self._memos[formula] = tuple(variables_in(formula) & binding.keys()), {}
         free, memo = self._memos[formula]
@@ -146,6 +153,16 @@ class Conditions:
             self.limits.check()
             yield binding | dict(zip(quantifier.variables, row, strict=True))
 
+    def unless(self, condition: Condition, exceptions: list[Condition]) -> Condition | None:
+        """The condition, where none of the exceptions holds."""
+        found = set(condition)
+        for exception in exceptions:
+            negation = self._disjoin([(literal ^ 1,) for literal in exception])
+            if negation is None:
+                return None
+            found.update(negation)
+        return _consistent(found)
+
     def define(self, head: int, bodies: Iterable[Condition]) -> None:
         axioms = self._strata.setdefault(self._levels[head], [])
         axioms += [Axiom(head, body) for body in bodies if 2 * head not in body]
@@ -167,6 +184,9 @@ class Conditions:
             elif isinstance(part, Literal):
                 atom = atom_text(part.predicate, tuple(map(binding.get, part.terms, part.terms)))
                 faults[atom if part.positive else f"(not {atom})"] = None
+            elif isinstance(part, Comparison):
+                test = _text(part.place, binding)
+                faults[test if part.positive else f"(not {test})"] = None
             elif isinstance(part, Junction):
                 todo += [(each, binding) for each in reversed(part.parts)]
             elif isinstance(part, Quantified) and part.universal:
@@ -192,7 +212,7 @@ class Conditions:
                 if condition is None:
                     return None
                 found.update(condition)
-        return None if any(literal ^ 1 in found for literal in found) else tuple(sorted(found))
+        return _consistent(found)
 
     def _disjoin(self, options: list[Condition]) -> Condition | None:
         if len(options) < 2:
@@ -213,6 +233,16 @@ class Conditions:
             self._levels[fact] = max((self._levels[x >> 1] + (x & 1) for x in used), default=0)
             self.define(fact, bodies)
         return self._auxiliary[bodies]
+
+
+def _text(item: Group | str, binding: Binding) -> str:
+    if isinstance(item, Group):
+        return f"({' '.join([_text(each, binding) for each in item])})"
+    return next((binding[name] for name in reversed(binding) if name.split()[0] == item), item)
+
+
+def _consistent(found: set[int]) -> Condition | None:
+    return None if any(literal ^ 1 in found for literal in found) else tuple(sorted(found))
 
 
 def _guards(quantifier: Quantified, effect: bool) -> list[Literal]:

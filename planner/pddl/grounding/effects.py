@@ -1,147 +1,132 @@
-"""Grounds any effect, and flattens its choices into outcomes with conditional effects."""
+"""Multiplies out the choices of an effect, into outcomes with conditional effects."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from math import prod
 
-from planner.factored.ground import Condition, Effect, Outcome
-from planner.pddl.errors import MAX_OUTCOMES, MAX_TOTAL_OUTCOMES
-from planner.pddl.grounding.conditions import Binding, Conditions
-from planner.pddl.grounding.costs import Values, cost_of, rounded
-from planner.pddl.reading.syntax import Change, Increase, Junction, Literal, Number, Quantified
+from planner.factored.ground import Condition, Effect, Outcome, either, jointly, labeled
+from planner.pddl.errors import MAX_OUTCOMES, MAX_TOTAL_OUTCOMES, PddlError
+from planner.pddl.grounding.arithmetic import rounded
+from planner.pddl.grounding.drafts import Draft, Options, include, merged, summed
+from planner.pddl.grounding.joins import described
+from planner.pddl.grounding.redundancy import thinned
+from planner.pddl.grounding.trees import Tree
 from planner.pddl.reading.tokens import Group
 
-# One combination of choices: literals to make true and costs to pay, each under a condition.
-Draft = tuple[frozenset[tuple[Condition, int]], tuple[tuple[Condition, Number], ...]]
 # From the guards of some choices to a partition of their indices into mutually exclusive ones.
 Partition = Callable[[list[frozenset[int]]], list[list[int]]]
 
-
-class Tree:
-    """A ground effect: what surely happens, and choices that are made independently."""
-
-    __slots__ = ("changes", "choices", "costs")
-
-    def __init__(self) -> None:
-        self.changes: set[tuple[Condition, int]] = set()
-        self.costs: list[tuple[Condition, Number]] = []
-        self.choices: list[list[Tree]] = []
+MAX_UNTHINNED = 256  # combinations; so few are not worth a search for redundant ones
+WIDE = 4096  # combinations; more are worth a visit to the states, to see which of them occur
 
 
-class EffectGrounder:
-    """Grounds the effect of one action. Conditions leave out what its precondition says."""
-
-    def __init__(self, conditions: Conditions, values: Values, precondition: Condition) -> None:
-        self._conditions = conditions
-        self._values = values
-        self._known = frozenset(precondition)
-
-    def tree(self, effect: Change, binding: Binding, condition: Condition = ()) -> Tree:
-        tree = Tree()
-        self._add(tree, effect, binding, condition)
-        return tree
-
-    def _add(self, tree: Tree, effect: Change, binding: Binding, condition: Condition) -> None:
-        conditions = self._conditions
-        if isinstance(effect, Literal):
-            code = conditions.code(effect, binding)
-            if code >= 0:
-                tree.changes.add((condition, code))
-        elif isinstance(effect, Junction):
-            conditions.limits.check()
-            if effect.conjunctive:
-                for part in effect.parts:
-                    self._add(tree, part, binding, condition)
-            else:
-                tree.choices.append([self.tree(part, binding, condition) for part in effect.parts])
-        elif isinstance(effect, Quantified):
-            for inner in conditions.bindings(effect, binding, effect=True):
-                self._add(tree, effect.body, inner, condition)
-        elif isinstance(effect, Increase):
-            if cost := cost_of(effect, binding, self._values):
-                tree.costs.append((condition, cost))
-        elif (test := conditions.ground(effect.condition, binding)) is not None:
-            both = {*condition, *test} - self._known
-            if not any(x ^ 1 in both or x ^ 1 in self._known for x in both):
-                self._add(tree, effect.body, binding, tuple(sorted(both)))
+class TooManyOutcomes(PddlError):
+    """Those of one action."""
 
 
 class Flattener:
-    """Turns trees into outcomes. `base_cost` is what a step costs before any `increase`."""
+    """Turns one action's tree into outcomes. A step costs `base_cost` before any `increase`."""
 
-    def __init__(self, partition: Partition, base_cost: int, check: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        precondition: Condition,
+        base_cost: int,
+        place: Group,
+        partition: Partition,
+        check: Callable[[], None],
+    ) -> None:
+        self.tree = tree
+        self.base_cost = base_cost
+        self.place = place
+        self.exact = True  # whether each outcome has its chance in every state
+        self._known = frozenset(precondition)
         self._partition = partition
-        self._base_cost = base_cost
         self._check = check
-        self._least_total = self._total = 0
 
-    def factors(self, tree: Tree, place: Group) -> list[list[Draft]]:
-        """The independent parts of an action's effect.
+    def factors(self, *path: Tree) -> tuple[list[Options], int]:
+        """What surely happens and then each choice; and a lower bound on their combinations.
 
-        With these of every action at hand, too many outcomes are refused before any is made.
+        They are those of the last tree in `path`, which leads down from the whole effect.
         """
-        factors, least = self._factors(tree, place)
-        self._least_total += least
-        _check_total(self._least_total, place)
-        return factors
-
-    def outcomes(
-        self, factors: list[list[Draft]], precondition: Condition, place: Group
-    ) -> tuple[Outcome, ...]:
-        """The distinct outcomes, in the order in which they were written."""
-        known = frozenset(precondition)
-        found: dict[object, Outcome] = {}
-        for draft in self._product(factors, place):
-            self._check()
-            outcome = self._outcome(draft, known)
-            key = (outcome.adds, outcome.deletes, outcome.conditional)
-            if key not in found or found[key].cost < outcome.cost:
-                found[key] = outcome
-        self._total += len(found)
-        _check_total(self._total, place)
-        return tuple(found.values())
-
-    def _factors(self, tree: Tree, place: Group) -> tuple[list[list[Draft]], int]:
-        """What surely happens and then each choice; and a lower bound on their combinations."""
         self._check()
-        choices = []
+        tree, choices = path[-1], []
         for branches in tree.choices:
-            options: dict[Draft, None] = {}
+            options: Options = {}
             for branch in branches:
-                drafts = self._product(self._factors(branch, place)[0], place)
-                options.update(dict.fromkeys(drafts))
-                _check_count(len(options), place)
-            choices.append(list(options))
-        factors = [[(frozenset(tree.changes), _summed(tree.costs))], *self._shared(choices)]
+                for draft, odds in self.product(self.factors(*path, branch)[0]).items():
+                    include(options, draft, *odds)
+                self._check_count(len(options))
+            choices.append(options)
+        shared = list(self._shared(choices))
+        if len(shared) > 1 and (count := prod(map(len, shared))) > MAX_UNTHINNED:
+            exact = self.exact
+            fewer = list(self._shared(list(thinned(choices, path, self._known, self._check))))
+            if prod(map(len, fewer)) < count:
+                shared, exact = fewer, False
+            self.exact = exact
+        factors = [{(frozenset(tree.changes), summed(tree.costs)): (tree.chance, tree.label)}]
+        factors += shared
         least = _least_combinations(factors) if len(factors) > 2 else len(factors[-1])
-        _check_count(least, place)
+        self._check_count(least)
         return factors, least
 
-    def _product(self, factors: list[list[Draft]], place: Group) -> list[Draft]:
+    def product(self, factors: list[Options]) -> Options:
         drafts = factors[0]
         for options in factors[1:]:
-            combined: dict[Draft, None] = {}
-            for draft in drafts:
-                for option in options:
+            combined: Options = {}
+            for draft, (chance, label) in drafts.items():
+                for option, (share, name) in options.items():
                     self._check()
-                    combined[_merged([draft, option])] = None
-                _check_count(len(combined), place)
-            drafts = list(combined)
+                    both = merged([draft, option])
+                    include(combined, both, jointly(chance, share), labeled(label, name))
+                self._check_count(len(combined))
+            drafts = combined
         return drafts
 
-    def _shared(self, factors: list[list[Draft]]) -> Iterator[list[Draft]]:
+    def few_options(self, tree: Tree) -> Options:
+        """All combinations of a part of the effect, unless that too is wide."""
+        factors, least = self.factors(tree)
+        self._check_count(least, WIDE)
+        return self.product(factors)
+
+    def outcomes(self, options: Options) -> tuple[Outcome, ...]:
+        """The distinct outcomes, in the order in which they were written."""
+        found: dict[object, Outcome] = {}
+        for draft, (chance, label) in options.items():
+            self._check()
+            outcome = self._outcome(draft, min(chance, 1.0), label)
+            key = (outcome.adds, outcome.deletes, outcome.conditional)
+            found[key] = either(found[key], outcome) if key in found else outcome
+        return tuple(found.values())
+
+    def _shared(self, factors: list[Options]) -> Iterator[Options]:
         """Choices of which at most one is live in any state can be made by one throw."""
         if len(factors) < 2:
             yield from factors
             return
         for members in self._partition([_guard(options) for options in factors]):
-            group = [factors[member] for member in members]
-            yield [
-                _merged([options[min(throw, len(options) - 1)] for options in group])
-                for throw in range(max(map(len, group)))
-            ]
+            if len(members) == 1:
+                yield factors[members[0]]
+                continue
+            group = [list(factors[member].items()) for member in members]
+            throws: Options = {}
+            longest = max(group, key=len)
+            for throw, (_, (chance, _)) in enumerate(longest):
+                picks = [options[min(throw, len(options) - 1)] for options in group]
+                labels = {label for _, (_, label) in picks}
+                label = labels.pop() if len(labels) == 1 else None
+                include(throws, merged([draft for draft, _ in picks]), chance, label)
+            odds = {tuple([p for _, (p, _) in options]) for options in group if len(options) > 1}
+            self.exact &= len(odds) < 2
+            yield throws
 
-    def _outcome(self, draft: Draft, known: frozenset[int]) -> Outcome:
+    def _check_count(self, count: int, limit: int | None = None) -> None:
+        if count > (limit or MAX_OUTCOMES):
+            cause = f"{described(self.place)} has more than the limit of {MAX_OUTCOMES:,} outcomes"
+            raise TooManyOutcomes(*self.place.error(cause).args)
+
+    def _outcome(self, draft: Draft, chance: float, label: str | None) -> Outcome:
         changes, costs = draft[0], dict(draft[1])
         sure = {literal for condition, literal in changes if not condition}
         conditional: dict[Condition, set[int]] = {key: set() for key in costs if key}
@@ -153,8 +138,9 @@ class Flattener:
         for condition, literals in sorted(conditional.items()):
             adds, deletes = _split(literals)
             effects.append(Effect(condition, adds, deletes, rounded(costs.get(condition, 0))))
-        adds, deletes = _split(sure, known)
-        return Outcome(adds, deletes, rounded(self._base_cost + costs.get((), 0)), tuple(effects))
+        adds, deletes = _split(sure, self._known)
+        cost = rounded(self.base_cost + costs.get((), 0))
+        return Outcome(adds, deletes, cost, tuple(effects), chance, label)
 
 
 def _split(
@@ -166,13 +152,13 @@ def _split(
     return tuple(adds), tuple([x >> 1 for x in ordered if x & 1 and x ^ 1 not in literals])
 
 
-def _guard(options: list[Draft]) -> frozenset[int]:
+def _guard(options: Options) -> frozenset[int]:
     """The literals without which no option does anything."""
     conditions = {entry[0] for option in options for part in option for entry in part}
     return frozenset(conditions.pop()).intersection(*conditions) if conditions else frozenset()
 
 
-def _least_combinations(factors: list[list[Draft]]) -> int:
+def _least_combinations(factors: list[Options]) -> int:
     """A lower bound on the distinct drafts in a product, from the changes of one factor only."""
     changes = [{change for option in options for change in option[0]} for options in factors]
     uses = Counter([change for own in changes for change in own])
@@ -180,30 +166,9 @@ def _least_combinations(factors: list[list[Draft]]) -> int:
     return prod([len({option[0] - common for option in options}) for options in factors])
 
 
-def _merged(drafts: list[Draft]) -> Draft:
-    changes = drafts[0][0].union(*[draft[0] for draft in drafts[1:]])
-    return changes, _summed([cost for draft in drafts for cost in draft[1]])
-
-
-def _summed(costs: list[tuple[Condition, Number]]) -> tuple[tuple[Condition, Number], ...]:
-    if len(costs) < 2:
-        return tuple(costs)
-    totals: dict[Condition, Number] = {}
-    for condition, cost in costs:
-        totals[condition] = totals.get(condition, 0) + cost
-    return tuple(sorted(totals.items()))
-
-
-def _check_total(count: int, place: Group) -> None:
+def check_total(count: int, place: Group) -> None:
     if count > MAX_TOTAL_OUTCOMES:
         raise place.error(
-            f"with the action '{place[1]}', the task has more than the limit of "
+            f"with {described(place)}, the task has more than the limit of "
             f"{MAX_TOTAL_OUTCOMES:,} outcomes in all"
-        )
-
-
-def _check_count(count: int, place: Group) -> None:
-    if count > MAX_OUTCOMES:
-        raise place.error(
-            f"the action '{place[1]}' has more than the limit of {MAX_OUTCOMES:,} outcomes"
         )

@@ -10,7 +10,7 @@ from itertools import combinations
 
 from planner.factored.ground import GroundAction
 from planner.pddl.grounding.conditions import Conditions
-from planner.pddl.grounding.effects import Tree
+from planner.pddl.grounding.trees import Tree
 from planner.pddl.reading.syntax import Row
 
 # A change with what it takes: literals that hold, and the branch taken at each choice above it.

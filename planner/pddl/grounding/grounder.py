@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-import attrs
-
-from planner.factored.ground import Condition, GroundAction, GroundTask
+from planner.factored.ground import Condition, GroundAction, GroundTask, jointly, labeled
+from planner.pddl.grounding.arithmetic import Arithmetic, Warn, rounded
 from planner.pddl.grounding.conditions import Conditions
-from planner.pddl.grounding.costs import cost_of, rounded
 from planner.pddl.grounding.instances import Instantiator, Lookup, Template
 from planner.pddl.grounding.joins import batches, filler, sorted_rows
 from planner.pddl.grounding.reachability import Reachability
@@ -17,6 +15,7 @@ from planner.pddl.reading.syntax import (
     Junction,
     LiftedTask,
     Literal,
+    Number,
     Row,
     Schema,
     atom_text,
@@ -28,8 +27,10 @@ from planner.support.limits import Limits
 MAX_PLAIN_OUTCOMES = 64  # the quick path compares outcomes pair by pair
 MAX_PASSES = 3
 
+PlainOutcome = tuple[list[Change], float, str | None]  # literals and costs, a chance and a label
 
-def ground(task: LiftedTask, limits: Limits) -> GroundTask:
+
+def ground(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
     """Facts are ordered by name, and actions by schema and then by arguments."""
     reachable = Reachability(task, limits)
     for rule in reachable.rules.values():
@@ -38,9 +39,15 @@ def ground(task: LiftedTask, limits: Limits) -> GroundTask:
     for name in reachable.helpers:
         possible.pop(name, None)
     always = reachable.never_deleted(task.initial)
+    for literal in task.timeless:
+        if literal.terms in task.initial.get(literal.predicate, ()):
+            always[literal.predicate].add(literal.terms)
+        else:
+            possible.get(literal.predicate, set()).discard(literal.terms)
+    arithmetic = Arithmetic(task.values, warn)
     passes = 0
     while True:
-        grounder = _Grounder(task, reachable, possible, always, limits)
+        grounder = _Grounder(task, reachable, possible, always, arithmetic, limits)
         result = grounder.run()
         passes += 1
         if passes == MAX_PASSES or not grounder.may_have_fixed_facts:
@@ -65,15 +72,19 @@ class _Grounder:
         reachable: Reachability,
         possible: Mapping[str, set[Row]],
         always: Mapping[str, set[Row]],
+        arithmetic: Arithmetic,
         limits: Limits,
     ) -> None:
         self.task = task
         self.reachable = reachable
         self.always = always
         self.limits = limits
-        self.conditions = Conditions(possible, always, task.levels, reachable.relations, limits)
+        self.conditions = Conditions(
+            possible, always, task.levels, reachable.relations, arithmetic, limits
+        )
         self.instantiator = Instantiator(len(self.conditions.names), limits)
         self.actions: list[GroundAction] = []
+        self.intricate: list[tuple[int, Schema, Row]] = []  # actions that have no outcomes yet
         # Whether exact conditions may have ruled out something that the relaxation allowed.
         self.may_have_fixed_facts = bool(task.axioms)
 
@@ -82,9 +93,19 @@ class _Grounder:
         for schema in task.axioms:
             self._add_axioms(schema)
         self._add_all_actions()
+        if self.intricate:
+            from planner.pddl.grounding.intricate import with_outcomes
+
+            count = len(self.actions)
+            self.actions = with_outcomes(self.actions, self.intricate, task, conditions, self._task)
+            self.may_have_fixed_facts |= len(self.actions) < count
         goal = conditions.ground(task.goal, {})
         if goal is None:
             goal = conditions.impossible(task.goal)
+        return self._task(self.actions, goal)
+
+    def _task(self, actions: list[GroundAction], goal: Condition) -> GroundTask:
+        task, conditions = self.task, self.conditions
         basic = conditions.atoms[: conditions.basic_count]
         static: set[str] = set()
         for predicate, rows in self.always.items():
@@ -101,7 +122,7 @@ class _Grounder:
                 [i for i, (name, row) in enumerate(basic) if row in task.initial.get(name, ())]
             ),
             goal=goal,
-            actions=tuple(self.actions),
+            actions=tuple(actions),
             strata=conditions.strata(),
         )
 
@@ -118,34 +139,25 @@ class _Grounder:
     def _add_all_actions(self) -> None:
         namesakes = Counter(schema.name for schema in self.task.actions)
         earlier: Counter[str] = Counter()
-        intricate: list[tuple[int, Schema, Row]] = []
         for schema in self.task.actions:
             number = earlier[schema.name] if namesakes[schema.name] > 1 else None
             earlier[schema.name] += 1
             rows = self.reachable.rules[schema].rows
             before = len(self.actions)
             if rows:
-                self._add_actions(schema, number, rows, intricate)
+                self._add_actions(schema, number, rows)
             self.may_have_fixed_facts |= len(self.actions) - before < len(rows)
-        if intricate:
-            self._fill_in_outcomes(intricate)
 
-    def _add_actions(
-        self,
-        schema: Schema,
-        number: int | None,
-        rows: list[Row],
-        intricate: list[tuple[int, Schema, Row]],
-    ) -> None:
+    def _add_actions(self, schema: Schema, number: int | None, rows: list[Row]) -> None:
         """Add a schema's instances. Those that get no outcomes yet are listed in `intricate`."""
         parts = conjuncts(schema.condition)
         precondition, fixed = self._template(parts, schema)
         if -1 in fixed or any(code >= 0 and code ^ 1 in fixed for code in fixed):
             return
         rest = self._rest([part for part in parts if not isinstance(part, Literal)], schema)
-        outcomes = _plain_outcomes(schema.effect)
+        outcomes = None if schema is self.task.start else _plain_outcomes(schema.effect)
         if outcomes is not None:
-            effects = [self._template(outcome, schema)[0] for outcome in outcomes]
+            effects = [self._template(x, schema, chance, label)[0] for x, chance, label in outcomes]
             costs = self._costs(outcomes, schema) if self.task.has_costs else None
             self.instantiator.add_actions(
                 self.actions, schema.name, number, rows, precondition, rest, effects, costs
@@ -156,31 +168,13 @@ class _Grounder:
             condition = self.instantiator.precondition(precondition, rest, row)
             if condition is not None:
                 index = len(self.actions)
-                intricate.append((index, schema, row))
+                self.intricate.append((index, schema, row))
                 name = atom_text(schema.name, row)
                 self.actions.append(GroundAction(name, number, index, condition, ()))
 
-    def _fill_in_outcomes(self, intricate: list[tuple[int, Schema, Row]]) -> None:
-        """Comes last, because proving that conditions exclude each other takes every action."""
-        from planner.pddl.grounding.effects import EffectGrounder, Flattener
-        from planner.pddl.grounding.exclusion import Exclusion
-
-        trees = {}
-        for index, schema, row in intricate:
-            self.limits.check()
-            precondition = self.actions[index].precondition
-            grounder = EffectGrounder(self.conditions, self.task.values, precondition)
-            binding = dict(zip(schema.parameters, row, strict=True))
-            trees[index] = grounder.tree(schema.effect, binding)
-        exclusion = Exclusion(self.actions, trees, self.conditions, self.task.initial)
-        flattener = Flattener(exclusion.partition, int(not self.task.has_costs), self.limits.check)
-        factors = {i: flattener.factors(trees[i], schema.place) for i, schema, _ in intricate}
-        for index, schema, _ in intricate:
-            action = self.actions[index]
-            outcomes = flattener.outcomes(factors.pop(index), action.precondition, schema.place)
-            self.actions[index] = attrs.evolve(action, outcomes=outcomes)
-
-    def _template(self, parts: Iterable[Change], schema: Schema) -> tuple[Template, set[int]]:
+    def _template(
+        self, parts: Iterable[Change], schema: Schema, chance: float = 1.0, label: str | None = None
+    ) -> tuple[Template, set[int]]:
         """A template of the literals among the parts, and the codes of the ground ones."""
         positions = {name: position for position, name in enumerate(schema.parameters)}
         fixed, lookups = set(), []
@@ -193,7 +187,9 @@ class _Grounder:
             else:
                 terms = tuple([positions.get(term, term) for term in part.terms])
                 lookups.append(Lookup(self.conditions.trie(part.predicate), terms, part.positive))
-        return Template(sorted([code for code in fixed if code >= 0]), lookups), fixed
+        return Template(
+            sorted([code for code in fixed if code >= 0]), lookups, chance, label
+        ), fixed
 
     def _rest(
         self, parts: list[Change], schema: Schema
@@ -214,15 +210,24 @@ class _Grounder:
 
         return rest
 
-    def _costs(self, outcomes: list[list[Change]], schema: Schema) -> Callable[[Row], list[float]]:
-        increases = [[part for part in parts if isinstance(part, Increase)] for parts in outcomes]
+    def _costs(
+        self, outcomes: list[PlainOutcome], schema: Schema
+    ) -> Callable[[Row], list[float] | None]:
+        """The cost of each outcome of an instance; None if one has no value."""
+        increases = [[part for part in x[0] if isinstance(part, Increase)] for x in outcomes]
+        cost_of = self.conditions.arithmetic.cost
 
-        def costs(row: Row) -> list[float]:
+        def costs(row: Row) -> list[float] | None:
             binding = dict(zip(schema.parameters, row, strict=False))
-            return [
-                rounded(sum([cost_of(part, binding, self.task.values) for part in parts]))
-                for parts in increases
-            ]
+            found = []
+            for parts in increases:
+                total: Number = 0
+                for part in parts:
+                    if (cost := cost_of(part, binding)) is None:
+                        return None
+                    total += cost
+                found.append(rounded(total))
+            return found
 
         if any(isinstance(x.amount, Literal | tuple) for parts in increases for x in parts):
             return costs
@@ -230,24 +235,29 @@ class _Grounder:
         return lambda _: constant
 
 
-def _plain_outcomes(effect: Change) -> list[list[Change]] | None:
-    """The literals and costs of each outcome, if there are few, and no `when` or `forall`."""
+def _plain_outcomes(effect: Change) -> list[PlainOutcome] | None:
+    """The outcomes of an effect, if there are few, and no `when` or `forall`."""
     if isinstance(effect, Literal | Increase):
-        return [[effect]]
+        return [([effect], 1.0, None)]
     if not isinstance(effect, Junction):
         return None
-    outcomes: list[list[Change]] = [[]] if effect.conjunctive else []
-    for part in effect.parts:
+    outcomes: list[PlainOutcome] = [([], 1.0, None)] if effect.conjunctive else []
+    for index, part in enumerate(effect.parts):
         options = _plain_outcomes(part)
         if options is None:
             return None
         if not effect.conjunctive:
-            outcomes += options
-        elif len(options) == 1:
+            branch: PlainOutcome = ([], effect.chances[index], effect.labels[index])
+            outcomes += [_both(branch, option) for option in options]
+        elif len(options) == 1 and options[0][2] is None:
             for outcome in outcomes:
-                outcome += options[0]
+                outcome[0].extend(options[0][0])
         else:
-            outcomes = [outcome + option for outcome in outcomes for option in options]
+            outcomes = [_both(outcome, option) for outcome in outcomes for option in options]
         if len(outcomes) > MAX_PLAIN_OUTCOMES:
             return None
     return outcomes
+
+
+def _both(first: PlainOutcome, second: PlainOutcome) -> PlainOutcome:
+    return first[0] + second[0], jointly(first[1], second[1]), labeled(first[2], second[2])

@@ -2,8 +2,9 @@ cimport cython
 
 from planner.support.limits cimport Limits
 
-cdef object _new, _set_name, _set_schema, _set_index, _set_precondition, _set_outcomes
+cdef object _new, _set_name, _set_schema, _set_index, _set_precondition, _set_outcomes, _set_draw
 cdef object _set_adds, _set_deletes, _set_cost, _set_conditional
+cdef object _set_chance, _set_label, _set_mean_cost
 
 @cython.final
 cdef class Lookup:
@@ -17,6 +18,7 @@ cdef class Lookup:
 cdef class Template:
     cdef int[::1] fixed
     cdef list lookups
+    cdef object chance, label
 
 @cython.final
 cdef class NumberSet:

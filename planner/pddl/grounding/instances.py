@@ -5,18 +5,19 @@ from array import array
 from collections.abc import Callable
 from typing import Any
 
-from planner.factored.ground import Condition, GroundAction, Outcome
+import attrs
+
+from planner.factored.ground import Condition, GroundAction, Outcome, either
 from planner.pddl.reading.syntax import Row
 from planner.support.limits import Limits
 
 # The constructor of a frozen class takes twice as long as filling in its slots from here.
 _new = object.__new__
-_set_name, _set_schema, _set_index, _set_precondition, _set_outcomes = [
-    getattr(GroundAction, field).__set__
-    for field in ("name", "schema", "index", "precondition", "outcomes")
+_set_name, _set_schema, _set_index, _set_precondition, _set_outcomes, _set_draw = [
+    getattr(GroundAction, field.name).__set__ for field in attrs.fields(GroundAction)
 ]
-_set_adds, _set_deletes, _set_cost, _set_conditional = [
-    getattr(Outcome, field).__set__ for field in ("adds", "deletes", "cost", "conditional")
+_set_adds, _set_deletes, _set_cost, _set_conditional, _set_chance, _set_label, _set_mean_cost = [
+    getattr(Outcome, field.name).__set__ for field in attrs.fields(Outcome)
 ]
 
 
@@ -41,9 +42,16 @@ class Lookup:
 
 
 class Template:
-    """A set of literals: those that are the same in every instance, and those to look up."""
+    """A set of literals: those that are the same in every instance, and those to look up.
 
-    def __init__(self, fixed: list[int], lookups: list[Lookup]) -> None:
+    That of an outcome has its chance and its label too.
+    """
+
+    def __init__(
+        self, fixed: list[int], lookups: list[Lookup], chance: float, label: str | None
+    ) -> None:
+        self.chance = chance
+        self.label = label
         self.fixed = array("i", fixed)
         self.lookups = lookups
 
@@ -163,12 +171,17 @@ class Instantiator:
             or not adds.equals(outcome.adds)
             or not deletes.equals(outcome.deletes)
             or outcome.cost != cost
+            or outcome.chance != template.chance
+            or outcome.label is not template.label
         ):
             outcome = self.recent_outcomes[slot] = _new(Outcome)
             _set_adds(outcome, self._shared(adds))
             _set_deletes(outcome, self._shared(deletes))
             _set_cost(outcome, cost)
             _set_conditional(outcome, ())
+            _set_chance(outcome, template.chance)
+            _set_label(outcome, template.label)
+            _set_mean_cost(outcome, None)
         return outcome
 
     def _shared(self, facts: NumberSet) -> tuple[int, ...]:
@@ -186,11 +199,11 @@ class Instantiator:
         precondition: Template,
         rest: Callable[[Row], Condition | None] | None,
         effects: list[Template],
-        costs: Callable[[Row], list[float]] | None,
+        costs: Callable[[Row], list[float] | None] | None,
     ) -> None:
         """Append the possible instances of a schema whose outcomes have no conditions."""
         opening = f"({name} " if rows and rows[0] else f"({name}"
-        prices: list[float] = [1] * len(effects)
+        units: list[float] = [1] * len(effects)
         for count in range(len(rows)):
             if not count & 63:
                 self.limits.check()
@@ -198,8 +211,9 @@ class Instantiator:
             condition = self.precondition(precondition, rest, row)
             if condition is None:
                 continue
-            if costs is not None:
-                prices = costs(row)
+            prices = units if costs is None else costs(row)
+            if prices is None:
+                continue
             outcomes: list[Outcome] = []
             for number in range(len(effects)):
                 _merge(outcomes, self._outcome(effects[number], row, prices[number]))
@@ -209,6 +223,7 @@ class Instantiator:
             _set_index(action, len(actions))
             _set_precondition(action, condition)
             _set_outcomes(action, tuple(outcomes))
+            _set_draw(action, None)
             actions.append(action)
 
 
@@ -216,7 +231,6 @@ def _merge(outcomes: list[Outcome], outcome: Outcome) -> None:
     for number in range(len(outcomes)):
         other = outcomes[number]
         if other.adds == outcome.adds and other.deletes == outcome.deletes:
-            if other.cost < outcome.cost:
-                outcomes[number] = outcome
+            outcomes[number] = either(other, outcome)
             return
     outcomes.append(outcome)

@@ -257,8 +257,12 @@ def _passing(rows: list[Row], tests: list[tuple[Picker, set[Row]]], limits: Limi
     return rows
 
 
+def described(place: Group) -> str:
+    return f"the action '{place[1]}'" if place.head == ":action" else f"this '{place.head}'"
+
+
 def too_many(place: Group) -> Exception:
-    what = f"the action '{place[1]}'" if place.head == ":action" else f"this '{place.head}'"
+    what = described(place)
     return place.error(
         f"grounding {what} passes the limit of {MAX_GROUND_ACTIONS:,} ground actions or instances"
     )

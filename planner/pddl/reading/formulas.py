@@ -1,20 +1,22 @@
 """Reads conditions, effects and costs, and checks every name in them."""
 
-import re
 from operator import contains
 
+from planner.factored.ground import jointly, labeled
 from planner.pddl.errors import MAX_FORMULA_DEPTH, MAX_VARIABLES
 from planner.pddl.reading import unsupported
 from planner.pddl.reading.names import Names, group_at, show, unexpected
+from planner.pddl.reading.numbers import number, probabilities
 from planner.pddl.reading.syntax import (
+    COMPARISONS,
     NOTHING,
     Amount,
     Change,
+    Comparison,
     Formula,
     Increase,
     Junction,
     Literal,
-    Number,
     Quantified,
     Variables,
     When,
@@ -23,25 +25,14 @@ from planner.pddl.reading.tokens import Group
 from planner.support.wording import suggestion
 
 Scope = dict[str, str]  # from a variable as written to its unique name
+# Where a branch stands, or None if nothing happens in it; its chance; and its label.
+Branch = tuple[tuple[Group, int] | None, float, str | None]
 
+INIT = ":init"
 _CONNECTIVES = frozenset(("and", "or", "not", "imply", "implies", "forall", "exists"))
 _CHOICES = frozenset(("oneof", "labeled-oneof", "probabilistic"))
+_ARITHMETIC = ("+", "-", "*", "/")
 _RESERVED = _CONNECTIVES | _CHOICES | {"when"}
-_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|[-+]?\d+/0*[1-9]\d*"
-_ROUNDED_CERTAINTY = 1.02  # what probabilities that were rounded up may add up to
-
-
-def number(item: Group | str) -> "Number | None":
-    """The exact value of a numeral, or None for anything else."""
-    if not isinstance(item, str) or len(item) > 400 or not item.isascii():
-        return None
-    if item.isdigit():
-        return int(item)
-    if not re.fullmatch(_NUMBER, item):
-        return None
-    from fractions import Fraction
-
-    return Fraction(item)
 
 
 def function_name(item: Group | str) -> str:
@@ -55,6 +46,7 @@ class FormulaReader:
     def __init__(self, names: Names, cost_function: str | None) -> None:
         self.names = names
         self.cost_function = cost_function
+        self.owner = INIT  # what the effects being read belong to, as messages call it
         self._renamed = 0
 
     def condition(
@@ -87,6 +79,10 @@ class FormulaReader:
                 variables, inner = self._quantify(group, scope)
                 body = self.condition(group, 2, inner, positive, depth + 1)
                 parts.append(_quantified((head == "forall") == positive, variables, body, group))
+            elif head in COMPARISONS and (
+                self._is_numeric(group) or (head[0] in "<>" and head not in self.names.arities)
+            ):
+                parts.append(self._comparison(group, scope, positive))
             else:
                 parts.append(self.literal(group, scope, positive, "a condition"))
         # Literals first: they often settle a junction before its other parts are looked at.
@@ -104,6 +100,9 @@ class FormulaReader:
                 todo += [(group, i) for i in range(len(group) - 1, 0, -1)]
             elif head in _CHOICES:
                 parts.append(self._choice(group, scope, depth + 1))
+            elif self.owner == INIT:
+                fact = self._assignment(group, scope)
+                parts += [fact] if fact.positive else []
             elif head == "when":
                 _expect_parts(group, 2, "a condition and an effect")
                 condition = self.condition(group, 1, scope, True, depth + 1)
@@ -179,7 +178,9 @@ class FormulaReader:
             if head in arities:
                 raise unexpected(group, index, f"an object or a variable in ({head} ...)")
             cause = f"{show(head)} is not a known operator"
-            raise group.error(cause + suggestion(head, sorted(_RESERVED)), 0)
+            raise group.error(
+                cause + (suggestion(head, sorted(_RESERVED)) or unsupported.UNKNOWN), 0
+            )
         self.names.check_predicate(group)
 
     def _is_numeric(self, group: Group) -> bool:
@@ -224,7 +225,8 @@ class FormulaReader:
         if not positive:
             _expect_parts(group, 1, "one atom")
             group = self.group_or_atom(group, 1, "an atom")
-        literal = self.literal(group, scope, positive, "an effect" if positive else "a deletion")
+        where = INIT if self.owner == INIT else "an effect" if positive else "a deletion"
+        literal = self.literal(group, scope, positive, where)
         if literal.predicate == "=":
             raise group.error("an effect cannot change equality")
         if literal.predicate in self.names.derived:
@@ -232,41 +234,65 @@ class FormulaReader:
         return literal
 
     def _choice(self, group: Group, scope: Scope, depth: int) -> Change:
-        branches: list[Change] = []
+        found: list[tuple[Change, float, str | None]] = []
         todo = self._branches(group)[::-1]
         while todo:
-            place = todo.pop()
+            place, chance, label = todo.pop()
             if place is None:
-                branches.append(NOTHING)
+                found.append((NOTHING, chance, label))
                 continue
             inner = self._formula_at(*place, "an effect", depth)
             if self._operator(inner) in _CHOICES:
-                todo += self._branches(inner)[::-1]
+                for where, share, name in reversed(self._branches(inner)):
+                    todo.append((where, jointly(chance, share), labeled(label, name)))
             else:
-                branches.append(self.effect(*place, scope, depth))
-        return branches[0] if len(branches) == 1 else Junction(False, tuple(branches))
+                found.append((self.effect(*place, scope, depth), chance, label))
+        parts, chances, labels = zip(*found, strict=True)
+        return found[0][0] if labels == (None,) else Junction(False, parts, chances, labels)
 
-    def _branches(self, group: Group) -> list[tuple[Group, int] | None]:
-        """Where each possible branch stands; None for the one in which nothing happens."""
+    def _branches(self, group: Group) -> list[Branch]:
+        """The branches that are possible."""
         if group.head == "probabilistic":
-            return _possible_branches(group)
-        places: list[tuple[Group, int] | None] = []
-        labeled = group.head == "labeled-oneof"
-        first = 2 if labeled and group[1:] and isinstance(group[1], str) else 1
+            places = [*[(group, index) for index in range(2, len(group), 2)], None]
+            chances = zip(places, probabilities(group, self.owner, self.names), strict=True)
+            return [(place, jointly(float(p), 1.0), None) for place, p in chances if p]
+        if self.owner == INIT:
+            raise unsupported.refusal(unsupported.UNCERTAIN_START, group)
+        has_labels = group.head == "labeled-oneof"
+        first = 2 if has_labels and group[1:] and isinstance(group[1], str) else 1
+        if len(group) == first:
+            raise group.error(f"'{group.head}' needs at least one outcome")
+        branches: list[Branch] = []
+        chance = 1 / (len(group) - first)
         for index in range(first, len(group)):
             item = group[index]
             if not isinstance(item, Group) or item.head != "outcome":
-                places.append((group, index))
+                branches.append(((group, index), chance, None))
             elif isinstance(item[-1], Group):
                 _expect_parts(item, 2, "a label and an effect")
-                places.append((item, 2))
-            elif labeled and len(item) == 2:
-                places.append(None)
+                branches.append(((item, 2), chance, function_name(item[1]) or None))
+            elif has_labels and len(item) == 2:
+                branches.append((None, chance, item[-1]))
             else:
-                places.append((group, index))
-        if not places:
-            raise group.error(f"'{group.head}' needs at least one outcome")
-        return places
+                branches.append(((group, index), chance, None))
+        return branches
+
+    def _comparison(self, group: Group, scope: Scope, positive: bool) -> Comparison:
+        """Only declared functions can be compared, and none that effects are allowed to change."""
+        _expect_parts(group, 2, "two numbers")
+        words, todo = set(), group[1:]
+        while todo:
+            item = todo.pop()
+            name = item if isinstance(item, str) else item.head
+            if isinstance(item, Group) and name in _ARITHMETIC:
+                todo += item[1:]
+            elif isinstance(item, Group) or name[0].isalpha() or name[0] == "?":
+                if name not in self.names.functions or name in ("reward", "total-time"):
+                    refusal = unsupported.refusal(unsupported.NUMERIC, group)
+                    raise group.error(f"{refusal.cause}: {show(name)} is no static function")
+                words.update([word for word in item if isinstance(word, str)])
+        sides = tuple([self._amount(group, index, scope, 0) for index in (1, 2)])
+        return Comparison(sides, tuple([scope[x] for x in scope if x in words]), positive, group)
 
     def _cost(self, group: Group, scope: Scope) -> list[Change]:
         _expect_parts(group, 2, "a function and an amount")
@@ -288,7 +314,7 @@ class FormulaReader:
             return self._static_function(Literal(item, ()), parent)
         if isinstance(item, str) or not item.head:
             raise unexpected(parent, index, "a number or a function")
-        if item.head in ("+", "-", "*", "/") and len(item) > 1:
+        if item.head in _ARITHMETIC and len(item) > 1:
             self._formula_at(parent, index, "a number", depth)
             operands = range(1, len(item))
             return item.head, [self._amount(item, i, scope, depth + 1) for i in operands]
@@ -318,23 +344,6 @@ def _quantified(universal: bool, variables: Variables, body: Change, place: Grou
         if len(variables) > MAX_VARIABLES:
             raise place.error(f"more variables than the limit of {MAX_VARIABLES}")
     return Quantified(universal, variables, body, place)
-
-
-def _possible_branches(group: Group) -> list[tuple[Group, int] | None]:
-    places: list[tuple[Group, int] | None] = []
-    total: Number = 0
-    for index in range(1, len(group), 2):
-        weight = number(group[index])
-        if weight is None or weight < 0:
-            raise unexpected(group, index, "a probability")
-        if index + 1 == len(group):
-            raise unexpected(group, index + 1, "an effect")
-        total += weight
-        if weight:
-            places.append((group, index + 1))
-    if total > _ROUNDED_CERTAINTY:
-        raise group.error("these probabilities add up to more than 1")
-    return [*places, None] if total < 1 else places
 
 
 def _is_untimed(group: Group) -> bool:

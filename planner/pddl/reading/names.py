@@ -29,6 +29,7 @@ class Names:
         self.arities: dict[str, int] = {}
         self.functions: dict[str, int] = {}
         self.derived: set[str] = set()
+        self.types_as_predicates: set[str] = set()
         self.undeclared_objects: set[str] = set()
         self.argument_ranges: dict[str, list[frozenset[str]]] = {}  # of declared predicates
         self._direct_members: dict[str, list[str]] = {}
@@ -36,18 +37,28 @@ class Names:
         self._warned: set[str] = set()
 
     def warn(
-        self, cause: str, group: Group, item: int | None = None, known: Collection[str] = ()
+        self,
+        cause: str,
+        group: Group,
+        item: int | None = None,
+        known: Collection[str] = (),
+        *,
+        advice: bool = False,
     ) -> None:
-        """Warn once of each cause. `known` holds the names that the item may be a slip for."""
-        if cause in self._warned or len(self._warned) > MAX_WARNINGS:
+        """Warn once of each cause. `known` holds the names that the item may be a slip for.
+
+        `advice` is about a file that is in order, so it stays a warning under `strict`.
+        """
+        fatal = self.strict and not advice
+        if not fatal and (cause in self._warned or len(self._warned) > MAX_WARNINGS):
             return
         self._warned.add(cause)
-        if len(self._warned) > MAX_WARNINGS:
+        if not fatal and len(self._warned) > MAX_WARNINGS:
             cause = "further warnings are left out"
         elif known and item is not None:
             cause += suggestion(str(group[item]), known)
         error = group.error(cause, item)
-        if self.strict:
+        if fatal:
             raise error
         self.warnings.append(str(error))
 
@@ -108,18 +119,20 @@ class Names:
         self.argument_ranges[group.head] = ranges
 
     def variables(
-        self, group: Group, start: int = 0, *, signature: bool = False
+        self, group: Group, start: int = 0, *, signature: bool = False, head: bool = False
     ) -> list[tuple[str, frozenset[str]]]:
         """The variables in a typed list, each with the objects that it ranges over.
 
         Those of a `signature` are never bound, so their names and types need not be right.
+        The `head` of a definition may also hold objects, and a variable more than once.
         """
         found: list[tuple[str, frozenset[str]]] = []
         seen = set()
         for index, name, kinds in self.typed_list(group, start):
-            if not signature and (name[0] != "?" or name == "?"):
+            is_term = (name[0] == "?" and name != "?") or (head and name in self.objects)
+            if not signature and not is_term:
                 raise unexpected(group, index, "a variable such as ?x")
-            if not signature and name in seen:
+            if not signature and not head and name in seen:
                 raise group.error(f"the variable {show(name)} is declared twice", index)
             if len(found) == MAX_VARIABLES:
                 raise group.error(f"more variables than the limit of {MAX_VARIABLES}", index)
@@ -127,7 +140,7 @@ class Names:
             for kind in unknown:
                 self._undeclared_type(kind, group, index, signature)
             seen.add(name)
-            found.append((name, self._members_of(("object",) if unknown else kinds)))
+            found.append((name, self.members_of(("object",) if unknown else kinds)))
         return found
 
     def _undeclared_type(self, kind: str, group: Group, index: int, tolerated: bool) -> None:
@@ -138,7 +151,7 @@ class Names:
             raise group.error(cause, place)
         self.warn(cause, group, place)
 
-    def _members_of(self, kinds: tuple[str, ...]) -> frozenset[str]:
+    def members_of(self, kinds: tuple[str, ...]) -> frozenset[str]:
         if kinds not in self._members:
             below, todo = set(kinds), list(kinds)
             while todo:
@@ -157,7 +170,12 @@ class Names:
         """Warn of an undeclared predicate, and refuse a wrong number of arguments."""
         name, count = atom.head, len(atom) - 1
         if name not in self.arities:
-            self.warn(f"the predicate {show(name)} is not declared", atom, 0, self.argument_ranges)
+            cause = f"the predicate {show(name)} is not declared"
+            if count == 1 and name in self.subtypes:
+                self.types_as_predicates.add(name)
+                self.warn(f"{cause}; unless an action changes it, it tests for that type", atom, 0)
+            else:
+                self.warn(cause, atom, 0, self.argument_ranges)
             self.arities[name] = count
         if self.arities[name] != count:
             origin = "declared" if name in self.argument_ranges else "first used"

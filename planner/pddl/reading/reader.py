@@ -5,14 +5,22 @@ from collections.abc import Sequence
 
 from planner.pddl.errors import PddlError
 from planner.pddl.reading import unsupported
-from planner.pddl.reading.formulas import FormulaReader, function_name, number
+from planner.pddl.reading.formulas import FormulaReader, function_name
 from planner.pddl.reading.names import Names, group_at, show, unexpected
-from planner.pddl.reading.syntax import NOTHING, LiftedTask, Literal, Number, Row, Schema, literals
+from planner.pddl.reading.start import Start, with_draw
+from planner.pddl.reading.strata import stratify
+from planner.pddl.reading.syntax import (
+    NOTHING,
+    LiftedTask,
+    Literal,
+    Schema,
+    Variables,
+    literals,
+)
 from planner.pddl.reading.tokens import Group, Source, read_groups
-from planner.support.limits import Limits
 from planner.support.wording import suggestion
 
-_ANYWHERE = (":requirements", ":types", ":constants", ":objects")
+_ANYWHERE = (":requirements", ":types", ":constants", ":objects", ":timeless")
 _SECTIONS = {
     "domain": (*_ANYWHERE, ":predicates", ":functions", ":action", ":derived"),
     "problem": (*_ANYWHERE, ":domain", ":init", ":goal", ":metric"),
@@ -37,20 +45,27 @@ def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
     formulas = FormulaReader(names, _cost_function(sections[":metric"], names))
     axioms = [_axiom(section, formulas) for section in sections[":derived"]]
     actions = [_action(section, formulas) for section in sections[":action"]]
-    initial, values = _initial_state(sections[":init"], formulas)
+    start = Start(sections[":timeless"] + sections[":init"], formulas)
+    initial = dict(start.facts)
     goal = formulas.condition(_goal_section(problem, sections[":goal"]), 1, {})
     initial["="] = {(name, name) for name in (*names.objects, *names.undeclared_objects)}
-    return LiftedTask(
+    if names.types_as_predicates:
+        changed = {x.predicate for a in actions for x in literals(a.effect, conditions=False)}
+        for kind in names.types_as_predicates - changed:
+            initial.setdefault(kind, set()).update([(name,) for name in names.members_of((kind,))])
+    task = LiftedTask(
         domain_name=_name(domain),
         problem_name=_name(problem),
         actions=actions,
         axioms=axioms,
-        levels=_stratify(axioms, names.limits),
+        levels=stratify(axioms, names.limits),
         initial=initial,
-        values=values,
+        values=start.values,
         goal=goal,
         has_costs=formulas.cost_function is not None,
+        timeless=start.timeless,
     )
+    return with_draw(task, start.draws, sections[":init"][0], names) if start.draws else task
 
 
 def _kind(definition: Group) -> str:
@@ -137,7 +152,7 @@ def _collect_sections(
             names.warn(f"the section {head} is ignored", item)
         elif head not in unsupported.KEYWORDS:
             cause = f"a {kind} has no section {show(head)}"
-            raise item.error(cause + suggestion(head, _SECTIONS[kind]), 0)
+            raise item.error(cause + (suggestion(head, _SECTIONS[kind]) or unsupported.UNKNOWN), 0)
         elif not all(map(_is_empty, item[1:])):
             raise unsupported.refusal(unsupported.KEYWORDS[head], item)
 
@@ -209,15 +224,21 @@ def _axiom(section: Group, formulas: FormulaReader) -> Schema:
     if len(section) != 3:
         raise section.error("':derived' takes a predicate and one condition")
     head = group_at(section, 1, "a predicate")
-    parameters = dict(formulas.names.variables(head, 1))
+    terms = formulas.names.variables(head, 1, head=True)
+    parameters: Variables = {}
+    for name, members in terms:
+        if name[0] == "?":
+            parameters[name] = parameters[name] & members if name in parameters else members
     body = formulas.condition(section, 2, {name: name for name in parameters})
-    return Schema(head.head, parameters, body, Literal(head.head, tuple(parameters)), section)
+    atom = Literal(head.head, tuple([name for name, _ in terms]))
+    return Schema(head.head, parameters, body, atom, section)
 
 
 def _action(section: Group, formulas: FormulaReader) -> Schema:
     name = section[1] if len(section) > 1 else ":"
     if not isinstance(name, str) or name[0] in ":?":
         raise section.error("this action needs a name", 1)
+    formulas.owner = f"the action {show(name)}"
     places = _action_parts(section)
     parameters = {}
     for key in (":parameters", ":vars"):
@@ -258,7 +279,9 @@ def _action_parts(section: Group) -> dict[str, int]:
             continue
         if key not in _ACTION_KEYS:
             cause = f"an action has no part {show(key)}"
-            raise section.error(cause + suggestion(key, _ACTION_KEYS), index)
+            raise section.error(
+                cause + (suggestion(key, _ACTION_KEYS) or unsupported.UNKNOWN), index
+            )
         if key in places:
             raise section.error(f"this action has a second {key}", index)
         index += 1
@@ -279,87 +302,3 @@ def _goal_section(problem: Group, goals: list[Group]) -> Group:
     if len(goals[0]) == 1:
         goals[0].append(Group())
     return goals[0]
-
-
-def _initial_state(
-    sections: list[Group], formulas: FormulaReader
-) -> tuple[dict[str, set[Row]], dict[tuple[str, Row], Number]]:
-    names = formulas.names
-    initial: defaultdict[str, set[Row]] = defaultdict(set)
-    values: dict[tuple[str, Row], Number] = {}
-    denied = []
-    todo = sections[::-1]
-    while todo:
-        section = todo.pop()
-        for index in range(1, len(section)):
-            names.limits.check()
-            group = formulas.group_or_atom(section, index, "a fact")
-            head = group.head
-            if head == "and" or not group:
-                todo.append(group)
-            elif head == "=":
-                _read_value(group, formulas, values)
-            elif head in ("oneof", "or", "probabilistic", "unknown") and Group in map(type, group):
-                raise unsupported.refusal(unsupported.UNCERTAIN_START, group)
-            elif head == "not" and len(group) == 2:
-                atom = formulas.group_or_atom(group, 1, "a fact")
-                denied.append((formulas.literal(atom, {}, False, ":init"), group))
-            elif head in names.derived:
-                names.warn(f"the derived predicate {show(head)} is ignored in :init", group)
-            else:
-                initial[head].add(formulas.literal(group, {}, True, ":init").terms)
-    for literal, group in denied:
-        if literal.terms in initial.get(literal.predicate, ()):
-            names.warn("this fact is given as true as well, and counts as true", group)
-    return dict(initial), values
-
-
-def _read_value(
-    group: Group, formulas: FormulaReader, values: dict[tuple[str, Row], Number]
-) -> None:
-    if len(group) != 3:
-        raise group.error("expected (= (function ...) number)")
-    function, value = group[1], number(group[2])
-    if isinstance(function, str) and function == group[2]:
-        return  # some generators spell out that each object equals itself
-    if value is None:
-        cause = f"expected a number, not {show(group[2])}; object fluents are not supported"
-        raise group.error(cause, 2)
-    if isinstance(function, Group):
-        key = (_signature(group, 1, "a function").head, formulas.terms(function, {}))
-    else:
-        key = (function, ())
-    if values.setdefault(key, value) != value:
-        raise group.error(f"the function {show(key[0])} already has another value here")
-
-
-def _stratify(axioms: list[Schema], limits: Limits) -> dict[str, int]:
-    """The least levels such that a definition negates only predicates of lower ones."""
-    levels = {axiom.name: 0 for axiom in axioms}
-    users: defaultdict[str, list[tuple[Schema, bool]]] = defaultdict(list)
-    for axiom in axioms:
-        for literal in literals(axiom.condition):
-            if literal.predicate in levels:
-                users[literal.predicate].append((axiom, not literal.positive))
-    raised_by: dict[str, tuple[str, Schema]] = {}
-    todo = list(levels)
-    while todo:
-        limits.check()
-        name = todo.pop()
-        for axiom, negated in users[name]:
-            if levels[axiom.name] < levels[name] + negated:
-                levels[axiom.name] = levels[name] + negated
-                raised_by[axiom.name] = (name, axiom)
-                todo.append(axiom.name)
-                if levels[axiom.name] > len(levels):
-                    raise _negative_cycle(axiom.name, raised_by)
-    return levels
-
-
-def _negative_cycle(name: str, raised_by: dict[str, tuple[str, Schema]]) -> PddlError:
-    for _ in raised_by:  # this many steps back end on the cycle itself
-        name = raised_by[name][0]
-    return raised_by[name][1].place.error(
-        f"the derived predicate {show(name)} depends on its own negation, "
-        "so the definitions cannot be stratified"
-    )

@@ -4,7 +4,8 @@ A term is an object's name or, with a leading "?", a variable. Within one action
 two variables share a name. Nodes compare by identity, so that they make cheap keys.
 """
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
 import attrs
@@ -18,8 +19,17 @@ Number: TypeAlias = "int | Fraction"
 Row = tuple[str, ...]
 Variables = dict[str, frozenset[str]]  # each with the objects that it ranges over
 Amount: TypeAlias = "Number | Literal | tuple[str, list[Amount]]"  # a function, or arithmetic
-Formula: TypeAlias = "Literal | Junction | Quantified"
-Change: TypeAlias = "Literal | Junction | Quantified | When | Increase"
+Formula: TypeAlias = "Literal | Comparison | Junction | Quantified"
+Change: TypeAlias = "Formula | When | Increase"
+
+COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -32,11 +42,26 @@ class Literal:
 
 
 @attrs.frozen(eq=False, repr=False)
+class Comparison:
+    """A test of two numbers that no action changes, by the operator at the head of `place`."""
+
+    sides: tuple[Amount, ...]
+    terms: Row  # the variables that it may use
+    positive: bool
+    place: Group
+
+
+@attrs.frozen(eq=False, repr=False)
 class Junction:
-    """All of the parts, or one of them: `and` and `or` in a formula, `oneof` in an effect."""
+    """All of the parts, or one of them: `and` and `or` in a formula, `oneof` in an effect.
+
+    Only the last has `chances` and `labels`, one for each part.
+    """
 
     conjunctive: bool
     parts: tuple[Change, ...]
+    chances: tuple[float, ...] = ()
+    labels: tuple[str | None, ...] = ()
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -72,7 +97,11 @@ class Schema:
 
 @attrs.frozen(eq=False, repr=False)
 class LiftedTask:
-    """`levels` gives each derived predicate its stratum. `initial` includes equality."""
+    """`levels` gives each derived predicate its stratum. `initial` includes equality.
+
+    `timeless` literals hold whatever the actions do. `start` is the one of the actions, if any,
+    that draws the initial state.
+    """
 
     domain_name: str
     problem_name: str
@@ -83,6 +112,8 @@ class LiftedTask:
     values: dict[tuple[str, Row], Number]
     goal: Formula
     has_costs: bool
+    timeless: list[Literal]
+    start: Schema | None = None
 
 
 NOTHING = Junction(True, ())
@@ -94,10 +125,14 @@ def conjuncts(node: Change) -> tuple[Change, ...]:
 
 def literals(root: Change, *, conditions: bool = True) -> Iterator[Literal]:
     """Every literal in a formula or an effect, with or without those that `when` tests."""
+    return (leaf for leaf in _leaves(root, conditions) if isinstance(leaf, Literal))
+
+
+def _leaves(root: Change, conditions: bool) -> Iterator[Literal | Comparison]:
     todo = [root]
     while todo:
         node = todo.pop()
-        if isinstance(node, Literal):
+        if isinstance(node, Literal | Comparison):
             yield node
         elif isinstance(node, Junction):
             todo += node.parts
@@ -108,7 +143,7 @@ def literals(root: Change, *, conditions: bool = True) -> Iterator[Literal]:
 
 
 def variables_in(root: Change) -> set[str]:
-    return {term for literal in literals(root) for term in literal.terms if term[0] == "?"}
+    return {term for leaf in _leaves(root, True) for term in leaf.terms if term[0] == "?"}
 
 
 def atom_text(predicate: str, arguments: Row) -> str:

@@ -8,6 +8,8 @@ DURATIVE = "durative actions and timed literals"
 SENSING = "sensing and partial observability"
 UNCERTAIN_START = "uncertain initial states (sensing and partial observability)"
 TEMPORAL = "temporal goals and trajectory constraints"
+IMPRECISE = "imprecise or interval probabilities"
+_FAIRNESS = "fairness assumptions"
 _PREFERENCES = "preferences"
 _PROCESSES = "processes and events"
 _HIERARCHY = "hierarchical tasks and methods"
@@ -21,6 +23,10 @@ KEYWORDS = {
     **dict.fromkeys((":constraints", ":safety", ":ltlgoal", ":ctlgoal"), TEMPORAL),
     **dict.fromkeys((":process", ":event"), _PROCESSES),
     **dict.fromkeys((":task", ":method", ":htn", ":expansion"), _HIERARCHY),
+    ":only-in-expansions": _HIERARCHY,
+    **dict.fromkeys((":fairness", ":fair", ":unfair", ":assumptions"), _FAIRNESS),
+    ":domain-variables": NUMERIC,
+    ":situation": "initial situations that are defined elsewhere",
     ":agent": "multi-agent tasks",
     ":extends": "domains that extend others",
     ":axiom": "axioms in the form that came before :derived",
@@ -37,8 +43,11 @@ OPERATORS = {
     **dict.fromkeys(("increase", "decrease", "assign", "scale-up", "scale-down"), NUMERIC),
     **dict.fromkeys(("at", "over"), DURATIVE),
     **dict.fromkeys(("unknown", "observe", "observes", "know", "knows", "k"), SENSING),
+    **dict.fromkeys(("imprecise", "interval"), IMPRECISE),
+    **dict.fromkeys(("fair", "unfair"), _FAIRNESS),
     "preference": _PREFERENCES,
 }
+UNKNOWN = ", or it is not supported"  # ends the message for a word that is like no known one
 
 
 def refusal(feature: str, group: Group, item: int | None = None) -> PddlError:

@@ -1,0 +1,103 @@
+"""Grounds any effect as a tree of choices, which are not yet multiplied out."""
+
+from collections.abc import Iterator
+
+from planner.factored.ground import Condition, Draw, labeled
+from planner.pddl.grounding.arithmetic import rounded
+from planner.pddl.grounding.conditions import Binding, Conditions
+from planner.pddl.reading.syntax import (
+    Change,
+    Increase,
+    Junction,
+    Literal,
+    Number,
+    Quantified,
+    When,
+)
+
+
+class Tree:
+    """What surely happens, and independent choices. A branch of one has a chance and a label."""
+
+    __slots__ = ("chance", "changes", "choices", "costs", "label")
+
+    def __init__(self, chance: float = 1.0, label: str | None = None) -> None:
+        self.chance = chance
+        self.label = label
+        self.changes: set[tuple[Condition, int]] = set()
+        self.costs: list[tuple[Condition, Number]] = []
+        self.choices: list[list[Tree]] = []
+
+
+class EffectGrounder:
+    """Grounds the effect of one action. Conditions leave out what its precondition says."""
+
+    def __init__(self, conditions: Conditions, precondition: Condition) -> None:
+        self._conditions = conditions
+        self._known = frozenset(precondition)
+        self.unpriced: list[Condition] = []  # under each of these, a cost has no value
+
+    def add(self, tree: Tree, effect: Change, binding: Binding, condition: Condition = ()) -> Tree:
+        conditions = self._conditions
+        if isinstance(effect, Literal):
+            code = conditions.code(effect, binding)
+            if code >= 0:
+                tree.changes.add((condition, code))
+        elif isinstance(effect, Junction):
+            conditions.limits.check()
+            if effect.conjunctive or len(effect.parts) == 1:
+                if effect.labels and not condition:
+                    tree.label = labeled(tree.label, effect.labels[0])
+                for part in effect.parts:
+                    self.add(tree, part, binding, condition)
+            else:
+                branches = zip(effect.parts, effect.chances, effect.labels, strict=True)
+                tree.choices.append(
+                    [self.add(Tree(p, label), x, binding, condition) for x, p, label in branches]
+                )
+        elif isinstance(effect, Quantified):
+            for inner in conditions.bindings(effect, binding, effect=True):
+                self.add(tree, effect.body, inner, condition)
+        elif isinstance(effect, Increase):
+            cost = conditions.arithmetic.cost(effect, binding)
+            if cost is None:
+                self.unpriced.append(condition)
+            elif cost:
+                tree.costs.append((condition, cost))
+        elif isinstance(effect, When):
+            test = conditions.ground(effect.condition, binding)
+            if test is not None:
+                both = {*condition, *test} - self._known
+                if not any(x ^ 1 in both or x ^ 1 in self._known for x in both):
+                    self.add(tree, effect.body, binding, tuple(sorted(both)))
+        return tree
+
+
+def below(trees: list[Tree]) -> Iterator[Tree]:
+    """These trees and all their branches, at any depth."""
+    todo = list(trees)
+    while todo:
+        tree = todo.pop()
+        yield tree
+        for branches in tree.choices:
+            todo += branches
+
+
+def literals_in(trees: list[Tree]) -> list[int]:
+    """What these trees may make true, once for each place that does."""
+    return [literal for tree in below(trees) for _, literal in tree.changes]
+
+
+def draw_of(tree: Tree, base_cost: int, exposed: int = 0) -> Draw:
+    """The tree as plain data. `exposed` has the facts that later choices may delete."""
+    changes: list[tuple[Condition, int, int, float]] = [((), 0, 0, base_cost)] if base_cost else []
+    changes += [(condition, 0, 0, rounded(cost)) for condition, cost in tree.costs]
+    for condition, x in sorted(tree.changes):
+        bit = 1 << (x >> 1)
+        changes.append((condition, 0, bit, 0) if x & 1 else (condition, bit, 0, 0))
+    choices = []
+    # Choices about one fact stand together, so that their combinations merge early.
+    for branches in sorted(tree.choices, key=lambda each: -min(literals_in(each), default=0)):
+        choices.append((tuple([draw_of(branch, 0, exposed) for branch in branches]), exposed))
+        exposed |= sum({1 << (x >> 1) for x in literals_in(branches) if x & 1})
+    return Draw(tree.chance, tuple(changes), tuple(reversed(choices)))
