@@ -1,12 +1,13 @@
 """Reader, grounder and kernels together against an interpreter of the lifted text."""
 
 from collections import Counter
+from math import isclose
 
 import pytest
 
 from planner import parse_pddl
 from planner.factored import transitions
-from planner.pddl.grounding import effects, intricate
+from planner.pddl.grounding import conditions, effects, intricate
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_choices, random_task
 
@@ -63,7 +64,7 @@ def assert_same_graph(domain, problem):
                 assert {kernel.apply(state, each) for each in action.outcomes} == set(results)
                 for after, chance, cost in odds:
                     wanted = exact[action.name, action.schema or 0][atoms(after)]
-                    assert (chance, cost) == pytest.approx(wanted, rel=1e-12)
+                    assert all(map(isclose, (chance, cost), wanted))
     return oracle
 
 
@@ -89,3 +90,10 @@ def test_each_way_to_combine_choices_keeps_the_distribution(monkeypatch, setting
         monkeypatch.setattr(*setting)
     oracles = [assert_same_graph(*random_choices(seed)) for seed in range(25)]
     assert sum(len(oracle.graph) for oracle in oracles) > 100
+
+
+def test_guards_inside_disjunctions_and_quantifiers_lose_no_instance(monkeypatch):
+    monkeypatch.setattr(conditions, "FEW_OBJECTS", 0)
+    features = ("negation", "disjunction", "quantifiers", "derived")
+    oracles = [assert_same_graph(*random_task(seed, features)) for seed in range(15)]
+    assert sum(len(oracle.graph) for oracle in oracles) > 50

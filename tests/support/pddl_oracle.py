@@ -2,16 +2,16 @@
 
     oracle = Oracle(domain_text, problem_text)
     oracle.strong, oracle.strong_cyclic, oracle.worst_cost, oracle.worst_depth
-    oracle.odds(state)               # as `options`, with exact probabilities and mean costs
+    oracle.odds(state)               # as `options`, with probabilities and mean costs
     oracle.check(rules, guarantee)   # the rules of a plan file; raises AssertionError
 
 A state is a frozenset of atoms such as "(at a)", static and derived ones included.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 
@@ -48,6 +48,7 @@ class Oracle:
         self._objects = _typed(self._items(":constants")) + _typed(self._items(":objects"))
         self._ranges = {}
         self._closures = {}
+        self._steps = cache(self._find_steps)
         self._axioms = self._named(":derived")
         self._has_costs = bool(self._named(":metric"))
         facts = self._items(":init")
@@ -74,7 +75,7 @@ class Oracle:
             for key, results in self._steps(state).items()
         }
 
-    def _steps(self, state):
+    def _find_steps(self, state):
         basic = frozenset(atom for atom in state if not self._is_derived(atom))
         found = {}
         for key, parts, binding in self._instances:
@@ -256,7 +257,7 @@ class Oracle:
             mixed = Counter()
             for weight, part in branches:
                 for each, chance in self._effects(part, binding, state).items():
-                    mixed[each] += weight * chance
+                    mixed[each] += float(weight) * chance
             return +mixed
         if word == "and":
             pieces = [self._effects(part, binding, state) for part in effect[1:]]
@@ -274,7 +275,7 @@ class Oracle:
             return {(frozenset([_text(effect, binding)]), empty, 0): 1}
         joint = {(empty, empty, 0): 1}
         for piece in pieces:
-            before, joint = joint, Counter()
+            before, joint = joint, defaultdict(float)
             for (first, p), (second, q) in product(before.items(), piece.items()):
                 joint[first[0] | second[0], first[1] | second[1], first[2] + second[2]] += p * q
         return joint

@@ -8,12 +8,14 @@ from planner.pddl.grounding.arithmetic import Arithmetic
 from planner.pddl.grounding.joins import Join, Operand, Relation, covering, sorted_rows
 from planner.pddl.grounding.reachability import MAX_JOINED
 from planner.pddl.reading.syntax import (
+    NOTHING,
     Change,
     Comparison,
     Junction,
     Literal,
     Quantified,
     Row,
+    Variables,
     When,
     atom_text,
     conjuncts,
@@ -28,6 +30,8 @@ Binding = dict[str, str]
 TRUE = -2
 FALSE = -1
 MAX_QUOTED = 100  # parts of an impossible goal
+MAX_WAYS = 16  # joins for one quantifier
+FEW_OBJECTS = 64  # so few are not worth several joins
 
 
 class Conditions:
@@ -65,10 +69,11 @@ class Conditions:
                 self.atoms.append((predicate, row))
                 self.names.append(atom_text(predicate, row))
         self._relations = relations
+        self._derived = levels.keys()
         self._strata: dict[int, list[Axiom]] = {}
         self._auxiliary: dict[tuple[Condition, ...], int] = {}
         self._tries: dict[str, Any] = {}
-        self._joins: dict[Quantified, tuple[Row, Join]] = {}
+        self._joins: dict[Quantified, tuple[Row, list[Join]]] = {}
         self._memos: dict[Change, tuple[Row, dict[Row, Condition | None]]] = {}
 
     def code(self, literal: Literal, binding: Binding) -> int:
@@ -136,22 +141,41 @@ class Conditions:
     ) -> Iterable[Binding]:
         """The bindings under which the body can matter, found by a join and not by trying all."""
         if quantifier not in self._joins:
-            atoms = _guards(quantifier, effect)[:MAX_JOINED]
-            terms = {term for atom in atoms for term in atom.terms}
-            given = tuple([name for name in binding if name in terms])
-            objects = frozenset([row[0] for row in self._relations["="].facts] if given else ())
-            types = dict.fromkeys(given, objects) | quantifier.variables
+            self._joins[quantifier] = self._plan(quantifier, binding, effect)
+        given, joins = self._joins[quantifier]
+        start = tuple([binding[name] for name in given])
+        rows = {row for join in joins for row in join.run([start], self.limits)}
+        for row in sorted_rows(rows, self.limits):
+            self.limits.check()
+            yield binding | dict(zip(quantifier.variables, row, strict=True))
+
+    def _plan(
+        self, quantifier: Quantified, binding: Binding, effect: bool
+    ) -> tuple[Row, list[Join]]:
+        """The outer variables that the joins take, and a join for each way that the body can matter."""
+        body, sign = quantifier.body, effect or not quantifier.universal
+        if effect and isinstance(body, When):
+            body = body.condition
+        elif effect:
+            body, sign = body if isinstance(body, Literal) else NOTHING, False
+        everything = self._relations["="].facts
+        # A recursive predicate often holds of most objects, and is then no guard by itself.
+        deep = len(everything) > FEW_OBJECTS and any(
+            x.predicate in self._derived for x in literals(body)
+        )
+        types = dict(quantifier.variables)
+        ways = [atoms[:MAX_JOINED] for atoms in _guards(body, sign, types, deep)]
+        terms = {term for atoms in ways for atom in atoms for term in atom.terms}
+        given = tuple([name for name in binding if name in terms])
+        types |= dict.fromkeys(given, frozenset([row[0] for row in everything] if given else ()))
+        joins = []
+        for atoms in ways:
             operands = [
                 Operand(atom, self._relations[atom.predicate], types, True)
                 for atom in covering(atoms, quantifier.variables)
             ]
-            wanted = tuple(quantifier.variables)
-            self._joins[quantifier] = given, Join(given, operands, (), wanted, quantifier.place)
-        given, join = self._joins[quantifier]
-        rows = join.run([tuple([binding[name] for name in given])], self.limits)
-        for row in sorted_rows(rows, self.limits):
-            self.limits.check()
-            yield binding | dict(zip(quantifier.variables, row, strict=True))
+            joins.append(Join(given, operands, (), tuple(quantifier.variables), quantifier.place))
+        return given, joins
 
     def unless(self, condition: Condition, exceptions: list[Condition]) -> Condition | None:
         """The condition, where none of the exceptions holds."""
@@ -245,16 +269,25 @@ def _consistent(found: set[int]) -> Condition | None:
     return None if any(literal ^ 1 in found for literal in found) else tuple(sorted(found))
 
 
-def _guards(quantifier: Quantified, effect: bool) -> list[Literal]:
-    """Atoms that must be reachable for an instance of the body to make a difference."""
-    body, sign = quantifier.body, True
-    if effect:
-        parts = conjuncts(body.condition) if isinstance(body, When) else ()
-        if isinstance(body, Literal) and not body.positive:
-            parts, sign = (body,), False
-    elif quantifier.universal:
-        parts = body.parts if isinstance(body, Junction) and not body.conjunctive else (body,)
-        sign = False
-    else:
-        parts = conjuncts(body)
-    return [part for part in parts if isinstance(part, Literal) and part.positive == sign]
+def _guards(formula: Change, value: bool, types: Variables, deep: bool) -> list[list[Literal]]:
+    """Sets of atoms, of which one must be reachable for the formula to have this value.
+
+    Only a `deep` search looks into disjunctions and quantifiers, whose variables join `types`.
+    """
+    if isinstance(formula, Literal):
+        return [[formula] if formula.positive == value else []]
+    if isinstance(formula, Junction) and formula.conjunctive == value:
+        ways: list[list[Literal]] = [[]]
+        for part in formula.parts:
+            if deep or isinstance(part, Literal):
+                more = _guards(part, value, types, deep)
+                if len(ways) * len(more) <= MAX_WAYS:
+                    ways = [way + other for way in ways for other in more]
+        return ways
+    if deep and isinstance(formula, Junction):
+        ways = [way for part in formula.parts for way in _guards(part, value, types, deep)]
+        return ways if all(ways) and len(ways) <= MAX_WAYS else [[]]
+    if deep and isinstance(formula, Quantified) and formula.universal != value:
+        types |= formula.variables
+        return _guards(formula.body, value, types, deep)
+    return [[]]
