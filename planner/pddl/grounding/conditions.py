@@ -152,7 +152,7 @@ class Conditions:
     def _plan(
         self, quantifier: Quantified, binding: Binding, effect: bool
     ) -> tuple[Row, list[Join]]:
-        """The outer variables that the joins take, and a join for each way that the body can matter."""
+        """The outer variables that are used, and a join for each way that the body can matter."""
         body, sign = quantifier.body, effect or not quantifier.universal
         if effect and isinstance(body, When):
             body = body.condition

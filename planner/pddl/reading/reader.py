@@ -166,6 +166,9 @@ def _declare(sections: defaultdict[str, list[Group]], domain: Group, names: Name
         for index, item in enumerate(section):
             if isinstance(item, Group):
                 raise unexpected(section, index, "a requirement")
+            if item in (":open-world", ":true-negation"):
+                cause = f"{item} is not supported: what :init does not list is taken to be false"
+                names.warn(cause, section, index, advice=True)
     for section in sections[":types"]:
         names.declare_types(section)
     for section in sections[":constants"] + sections[":objects"]:
