@@ -54,7 +54,8 @@ class Flattener:
         for branches in tree.choices:
             options: Options = {}
             for branch in branches:
-                for draft, odds in self.product(self.factors(*path, branch)[0]).items():
+                parts = self.factors(*path, branch)[0] if branch.choices else [_sure(branch)]
+                for draft, odds in self.product(parts).items():
                     include(options, draft, *odds)
                 self._check_count(len(options))
             choices.append(options)
@@ -65,8 +66,7 @@ class Flattener:
             if prod(map(len, fewer)) < count:
                 shared, exact = fewer, False
             self.exact = exact
-        factors = [{(frozenset(tree.changes), summed(tree.costs)): (tree.chance, tree.label)}]
-        factors += shared
+        factors = [_sure(tree), *shared]
         least = _least_combinations(factors) if len(factors) > 2 else len(factors[-1])
         self._check_count(least)
         return factors, least
@@ -141,6 +141,10 @@ class Flattener:
         adds, deletes = _split(sure, self._known)
         cost = rounded(self.base_cost + costs.get((), 0))
         return Outcome(adds, deletes, cost, tuple(effects), chance, label)
+
+
+def _sure(tree: Tree) -> Options:
+    return {(frozenset(tree.changes), summed(tree.costs)): (tree.chance, tree.label)}
 
 
 def _split(
