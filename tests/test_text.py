@@ -45,4 +45,4 @@ def test_an_easy_solve_imports_nothing_slow(tmp_path, problem):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = set(done.stderr.split())
     assert "click" in imported
-    assert not imported & {"chardet", "clevercsv", "importlib.metadata", "psutil"}
+    assert not imported & {"chardet", "importlib.metadata", "psutil"}

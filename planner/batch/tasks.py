@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import attrs
-import clevercsv
 
 from planner.support.errors import UsageError
 from planner.support.text import encoding_of
@@ -18,20 +17,6 @@ OPTION_COLUMNS = ("strategy", "guarantee", "heuristic", "time_limit", "memory_li
 _COLUMNS = ("domain", "problem", "name", *OPTION_COLUMNS)
 _SYNONYMS = {"domain_file": "domain", "problem_file": "problem", "instance": "problem"}
 _DELIMITERS = "\t;,| "
-
-# Titles, notes and a problem's arguments ("vacuum:a=3,b=4") would mislead the sniffer, so it sees
-# only cells that are surely the table's. Best first, each with the delimiters that it may have:
-_CELL = r"[^\t;,|\n]*"
-_HEADING = r'[# "]*(?:problem(?:[ _-]+file)?|instance)[ "]*'
-_HEADER = rf"(?:.*[\t;,|](?={_CELL}[\t;,|]))??((?:{_CELL}[\t;,|])?{_HEADING}(?:[\t;,|]{_CELL}|$))"
-_SAMPLES = (
-    (rf"(?!#){_HEADER}", "\t;,|"),
-    (r"(?!#)(.*\S *\t[\t ]*\S)", "\t"),
-    (r'(?!#).*?((?:\.pddl|domain)"? *[;,|][;,| ]*[^;,|\s])', ";,|"),
-    (r'(?!#).*((?:\.pddl|domain)"? +[^;,|\s])', " "),
-    (rf"(?!{_CELL}:){_HEADER}", "\t;,|"),
-    (r'([#\w" -]*\b(?:problem|instance)\b[\w" -]*)$', " "),
-)
 
 Rows = list[tuple[int, list[str]]]  # each with its line number
 
@@ -88,29 +73,31 @@ def _text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
-def _delimiter(text: str) -> str:
-    for pattern, choices in _SAMPLES:
-        if sample := re.search(f"^{pattern}", text, re.IGNORECASE | re.MULTILINE):
-            dialect = clevercsv.Sniffer().sniff(sample[1].replace('"', ""), list(choices))
-            return (dialect and dialect.delimiter) or choices[0]
-    return "\t"
-
-
 def _table(text: str, path: Path) -> tuple[list[str] | None, Rows]:
     """The header, if there is one, and the rows below it."""
-    rows = _rows(text, _delimiter(text), path)
-    body = [row for row in rows if not row[1][0].startswith(("#", "sep="))]
-    only_titles = True
-    for line, cells in rows:
-        names = _headings(cells)
-        heads = only_titles and (names[0] in _COLUMNS or len(names) == len(rows[-1][1]))
-        if "problem" in names and ("domain" in names or heads):
-            for name in _COLUMNS:
-                if names.count(name) > 1:
-                    raise UsageError(f"{path}:{line}: two columns are named {name!r}")
-            return names, [row for row in body if row[0] > line]
-        only_titles = only_titles and len(cells) == 1
-    return None, body
+    for delimiter in _DELIMITERS:
+        rows, only_titles = _rows(text, delimiter, path), True
+        for line, cells in rows:
+            names = _headings(cells)
+            heads = only_titles and (names[0] in _COLUMNS or len(names) == len(rows[-1][1]))
+            if "problem" in names and ("domain" in names or heads):
+                if twice := [name for name in _COLUMNS if names.count(name) > 1]:
+                    raise UsageError(f"{path}:{line}: two columns are named {twice[0]!r}")
+                # Under a lone heading, a comma belongs to a problem's arguments.
+                return names, _body(text, delimiter if names[1:] else "\t", path, line)
+            only_titles = only_titles and len(cells) == 1
+    # Those arguments would mislead the sniffer too, so it sees just what follows a domain's name.
+    gap = re.search(r'^(?!#).*?(?:\.pddl|domain)"?([\t;,| ]+)[^\s;,|]', text, re.M | re.I)
+    if gap is None or "\t" in text:
+        return None, _body(text, "\t", path, 0)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_DELIMITERS)
+    return None, _body(text, sniffer.sniff(f"a{gap[1]}b", _DELIMITERS).delimiter, path, 0)
+
+
+def _body(text: str, delimiter: str, path: Path, header_line: int) -> Rows:
+    rows = [row for row in _rows(text, delimiter, path) if row[0] > header_line]
+    return [row for row in rows if not row[1][0].startswith(("#", "sep="))]
 
 
 def _rows(text: str, delimiter: str, path: Path) -> Rows:

@@ -14,6 +14,7 @@ cdef class WeakSearch:
     cdef bytearray useful
     cdef tuple aim
     cdef list havens
+    cdef set followed
     cdef dict reached_by, estimates, options
     cdef public tuple enough
     cdef bint retries, cautious

@@ -47,6 +47,7 @@ class WeakSearch:
         self.reached_by: dict[bytes, Move | None] = {}
         self.inside: list[bytes] = []  # the states that were expanded
         self.estimates: dict[bytes, float] = {}  # of outcomes, for a cautious search
+        self.followed: set[tuple[bytes, int]] = set()  # and the actions that it has taken
         self.end: bytes | None = None
         self.arrived = self.exhausted = False
         self.avoided = False  # whether `avoid` made a difference
@@ -62,8 +63,13 @@ class WeakSearch:
                 break
             state, action, _ = move
             successor = self.frontier.successor
+            forks = self.cautious and len(action.outcomes) > 1
+            if forks and (state, action.index) in self.followed:
+                continue  # whichever outcome is offered, the same one is the worst
+            if forks:
+                self.followed.add((state, action.index))
             if self._allowed(state, action):
-                if self.cautious and len(action.outcomes) > 1:
+                if forks:
                     move = (state, action, self._worst_outcome(state, action))
                     successor = self.task.apply(*move)
                 if successor not in self.reached_by:
