@@ -2,8 +2,8 @@
 
 A choice is right if it keeps the position's win or draw. Positions where every move does, or none,
 are left out. Both searches run with proofs off and on, which separates the gain from the value of
-computation from that of proofs. The constants in planner/games/mcts/metareasoning.py were tuned on the
-start of Test_L1_R2, so the figures come from another set. Needs bitbully and matplotlib.
+computation from that of proofs. The constants in planner/games/mcts/metareasoning.py were tuned on
+the start of Test_L1_R2, so the figures come from another set. Needs bitbully and matplotlib.
 """
 
 import argparse

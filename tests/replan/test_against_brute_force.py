@@ -78,7 +78,7 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
                 self._space.limits.check(0, 1)
                 take_turn(self)
         except whole_states.Decided as decided:
-            verdicts_by_whole_states.add((self._space.strong, decided.root is None))
+            verdicts_by_whole_states.add((not self._space.criterion.retries, decided.root is None))
             raise
 
     monkeypatch.setattr(whole_states, "FIRST_TURN", 0)

@@ -1,0 +1,147 @@
+"""Our time over that of another version, on the work of each benchmark, the two taking turns.
+
+    python benchmarks/beside_release.py PATH/TO/OTHER/.venv/bin/python ../shared
+
+Each piece of work runs in a fresh process, through the public API alone. A figure is the least CPU
+time of the repeats; for the command line and the FOND lists it is that of the whole process.
+"""
+
+import argparse
+import csv
+import math
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PRELUDE = """
+import json, time
+from random import Random
+from pathlib import Path
+from domains import *
+from planner import *
+SHARED = Path({shared!r})
+def timed(work):
+    start = time.process_time()
+    work()
+    print(time.process_time() - start)
+def fond(name, problem, domain="domain.pddl"):
+    return load_pddl(SHARED / "fond" / name / domain, SHARED / "fond" / name / problem)
+def pons(name, count):
+    game, lines = ConnectFour(), (SHARED / "games/connect4" / name).read_text().splitlines()
+    states = [game.parse(line.split()[0]) for line in lines[:count]]
+    timed(lambda: [decide(game, state, time_limit=20) for state in states])
+class Field(Problem):
+    initial = (0, 0)
+    def actions(self, state): return ("north", "east", "south", "west")
+    def is_goal(self, state): return state == (499, 499)
+    def results(self, state, action):
+        x, y = state
+        if action == "north": return [(x, min(y + 1, 499))]
+        if action == "east": return [(min(x + 1, 499), y), (min(x + 2, 499), y)]
+        return [(x, max(y - 1, 0))] if action == "south" else [(max(x - 1, 0), y)]
+class Heaps(Game):
+    initial = ((3, 4, 5, 6), Player.MAX)
+    def to_move(self, state): return state[1]
+    def actions(self, s): return [(i, n) for i, size in enumerate(s[0]) for n in range(size)]
+    def result(self, s, a): return (*s[0][:a[0]], a[1], *s[0][a[0] + 1:]), Player(-s[1])
+    def is_terminal(self, state): return not any(state[0])
+    def utility(self, state): return -state[1]
+"""
+VACUUM = "timed(lambda: [solve(ErraticVacuum(500), strategy={!r}) for _ in range(10)])"
+WORK = {
+    "bfs, 250,000 states": "timed(lambda: solve(Field(), strategy='bfs'))",
+    "ucs, 250,000 states": "timed(lambda: solve(Field(), strategy='ucs'))",
+    **{f"{name}, 500 squares": VACUUM.format(name) for name in ("greedy", "astar", "idastar")},
+    "astar, blind": "timed(lambda: solve(Field(), max_states=60_000))",
+    "a tiny solve": "timed(lambda: [solve(ErraticVacuum()) for _ in range(3000)])",
+    "FF in greedy search": """
+task = fond("first-responders-new", "p_20_14.pddl", "domain-fixed.pddl")
+timed(lambda: solve(task, strategy="greedy", max_states=8000))""",
+    "executor": """
+task = fond("triangle-tireworld", "p13.pddl")
+agent, facts = Executor(solve(task).plan, task), set(task.atoms(task.initial))
+timed(lambda: [agent.step(facts) for _ in range(30_000)])""",
+    "Connect Four, L3_R1": "pons('Test_L3_R1', 1000)",
+    "Connect Four, L2_R2": "pons('Test_L2_R2', 60)",
+    "a game in plain Python": "timed(lambda: [decide(Heaps()) for _ in range(20)])",
+    "chess": "timed(lambda: decide(Chess(), depth=6))",
+    "backgammon": """
+game = Backgammon()
+states = [game.result(game.initial, roll) for roll, _ in game.chances(game.initial)]
+timed(lambda: [decide(game, state, depth=2) for state in states])""",
+    "MCTS": "timed(lambda: decide(ConnectFour(), algorithm='mcts', simulations=100_000, seed=0))",
+    "MCTS, plain Python": """
+timed(lambda: decide(Heaps(), algorithm='mcts', simulations=10_000, seed=0))""",
+    "MCTS, chess": "timed(lambda: decide(Chess(), algorithm='mcts', simulations=60, seed=0))",
+}
+LISTS = {"cyclic": [], "strong": ["--guarantee", "strong"], "unsolvable": []}
+
+
+def run(python, words):
+    """The exit code, the output and the CPU time of a process, away from any source folder."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run([python, *map(str, words)], capture_output=True, cwd=folder)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return done, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def in_turns(pythons, repeats, measure):
+    """For each Python, the least of its measurements."""
+    rounds = [[measure(python) for python in pythons] for _ in range(repeats)]
+    return [min(column) for column in zip(*rounds, strict=True)]
+
+
+def inside(python, code):
+    done, _ = run(python, ["-c", code])
+    if done.returncode:
+        raise SystemExit(done.stderr.decode())
+    return float(done.stdout)
+
+
+def command(python, words):
+    done, seconds = run(python, ["-m", "planner", "solve", *words])
+    return seconds, done.returncode
+
+
+def show(name, ours, theirs, more=""):
+    print(f"{name:28}{ours:8.3f} s{theirs:8.3f} s   ratio {ours / theirs:.2f}{more}", flush=True)
+
+
+def compare_list(pythons, path, options, repeats):
+    pairs = []
+    for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t"):
+        words = [path.parent / row["domain"], path.parent / row["problem"], *options]
+        words += ["--time-limit", 30, "--memory-limit", 4096, "-o", "plan.json"]
+        pairs.append(in_turns(pythons, repeats, lambda python, words=words: command(python, words)))
+    mean = math.prod(ours[0] / theirs[0] for ours, theirs in pairs) ** (1 / len(pairs))
+    same = sum(ours[1] == theirs[1] and ours[1] in (0, 10) for ours, theirs in pairs)
+    totals = [sum(pair[side][0] for pair in pairs) for side in (0, 1)]
+    show(path.name, *totals, f"; geometric mean {mean:.2f}; {same} of {len(pairs)} verdicts kept")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("other", help="the Python that has the other version")
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--only", default="", metavar="REGEX")
+    options = parser.parse_args()
+    pythons, shared = [sys.executable, options.other], options.shared.resolve()
+    wanted = re.compile(options.only).search
+    if wanted("start-up"):
+        times = in_turns(pythons, 6 * options.repeats, lambda p: command(p, ["erratic-vacuum"])[0])
+        show("start-up", *times)
+    for name in filter(wanted, WORK):
+        code = PRELUDE.format(shared=str(shared)) + WORK[name]
+        show(name, *in_turns(pythons, options.repeats, lambda p, code=code: inside(p, code)))
+    for name in filter(wanted, LISTS):
+        repeats = 1 + options.repeats // 4
+        compare_list(pythons, shared / f"fond/{name}.tsv", LISTS[name], repeats)
+
+
+if __name__ == "__main__":
+    main()
