@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from planner.search.strategies import FrontierSearch as FrontierSearch
     from planner.sensing.beliefs import BeliefProblem as BeliefProblem
     from planner.solving import solve as solve
+    from planner.support.errors import GaveUp as GaveUp
     from planner.support.errors import GoalReached as GoalReached
     from planner.support.errors import InvalidPlan as InvalidPlan
     from planner.support.errors import LimitReached as LimitReached
@@ -60,6 +61,7 @@ _HOMES = {
     "FrontierSearch": "search.strategies",
     "Game": "model.game",
     "GameStats": "games.decision",
+    "GaveUp": "support.errors",
     "GoalReached": "support.errors",
     "Guarantee": "model.problem",
     "InvalidPlan": "support.errors",

@@ -35,6 +35,8 @@ def solve(
     *,
     strategy: Strategy | str | None = None,
     guarantee: Guarantee | str | None = None,
+    objective: str | None = None,
+    tolerance: float | None = None,
     heuristic: Heuristic = None,
     time_limit: float | None = None,
     max_states: int | None = None,
@@ -62,6 +64,8 @@ def solve(
         limits,
         strategy=strategy,
         guarantee=guarantee,
+        objective=objective,
+        tolerance=tolerance,
         heuristic=heuristic,
         memory_limit=memory_limit,
     )
@@ -73,6 +77,8 @@ def solve_within(
     *,
     strategy: Strategy | str | None = None,
     guarantee: Guarantee | str | None = None,
+    objective: str | None = None,
+    tolerance: float | None = None,
     heuristic: Heuristic = None,
     memory_limit: float | None = None,
 ) -> Result[State, Action]:

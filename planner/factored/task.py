@@ -56,6 +56,16 @@ class Task(FactoredProblem):
         """Each applicable action, in order, with its distinct next states and their costs."""
         return self._transitions.successors(state, self._index.applicable(state))
 
+    def chances(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
+        """Each distinct next state with its probability."""
+        return [(outcome, chance) for outcome, chance, _ in self._transitions.odds(state, action)]
+
+    def _priced_chances(
+        self, state: bytes, action: GroundAction
+    ) -> list[tuple[bytes, float, float]]:
+        """With mean costs, where `cost` gives the largest among the ways to one state."""
+        return self._transitions.odds(state, action)
+
     def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:
         return self._transitions.apply(state, action.outcomes[outcome])
 

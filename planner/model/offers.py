@@ -4,10 +4,16 @@ import copy
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
+from planner.model.chances import checked_chances
+from planner.model.contract import checked_cost, checked_results
 from planner.model.problem import Problem
 from planner.support.limits import Limits
 
 AnyProblem = TypeVar("AnyProblem", bound=Problem[Any, Any])
+Priced = Callable[[Any, Any], Sequence[tuple[Any, float, float]]]
+
+_EXPANSION = ("actions", "results", "apply", "cost")
+_STEP = ("results", "chances", "apply", "cost")
 
 
 class Successors(Protocol):
@@ -33,8 +39,47 @@ class Offers:
         self.describe_outcome: Callable[[Any, Any, Any], str] | None = own("describe_outcome")
         self.check_true_runs: TrueRunCheck | None = own("check_true_runs")
         self.successors: Successors | None = None
-        if problem.fast_successors and not _outdated(problem, "successors"):
+        if problem.fast_successors and not _outdated(problem, "successors", *_EXPANSION):
             self.successors = own("successors")
+
+
+class Odds:
+    """What a problem knows of probabilities. Ask only under a criterion or a view that needs them.
+
+    A problem that was written without odds in mind may use these names for something else.
+    """
+
+    def __init__(self, problem: Problem[Any, Any]) -> None:
+        def own(name: str, *stands_for: str) -> Any:
+            method = getattr(problem, name, None)
+            return (
+                method if callable(method) and not _outdated(problem, name, *stands_for) else None
+            )
+
+        self._problem = problem
+        self.chances: Callable[[Any, Any], Any] | None = own("chances", "results", "apply")
+        self.priced: Priced | None = own("_priced_chances", *_STEP)
+        self.heuristic: Callable[[Any], float] | None = own("expected_heuristic")
+
+    def of(self, state: Any, action: Any) -> Sequence[tuple[Any, float, float]]:
+        """Each distinct outcome, with its probability and its mean cost."""
+        problem = self._problem
+        if self.priced is not None:
+            return self.priced(state, action)
+        if self.chances is not None:
+            chances = checked_chances(problem, state, action, self.chances(state, action))
+        else:
+            answer = checked_results(problem, state, action, problem.results(state, action))
+            outcomes = dict.fromkeys(answer)
+            chances = dict.fromkeys(outcomes, 1 / max(len(outcomes), 1))
+        return [
+            (
+                outcome,
+                chance,
+                checked_cost(problem.cost(state, action, outcome), state, action, outcome),
+            )
+            for outcome, chance in chances.items()
+        ]
 
 
 def overrides(problem: object, base: type, name: str) -> bool:
@@ -43,13 +88,13 @@ def overrides(problem: object, base: type, name: str) -> bool:
     return getattr(method, "__func__", method) is not getattr(base, name, None)
 
 
-def _outdated(problem: object, shortcut: str) -> bool:
+def _outdated(problem: object, shortcut: str, *stands_for: str) -> bool:
     """Whether a subclass has changed the methods for which an inherited shortcut stands."""
     for owner in (problem, *type(problem).__mro__):
-        defined = getattr(owner, "__dict__", ())
+        defined = getattr(owner, "__dict__", {})
         if shortcut in defined:
             return False
-        if any(name in defined for name in ("actions", "results", "apply", "cost")):
+        if any(callable(defined.get(name)) for name in stands_for):
             return True
     return False
 

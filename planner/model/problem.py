@@ -3,10 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from planner.model.chances import checked_chances
 
 State = TypeVar("State")
 Action = TypeVar("Action")
+
+# To a type checker `results` is optional, since it cannot know that `chances` will supply it.
+if TYPE_CHECKING:
+
+    def _abstract_without_chances(method: State) -> State: ...
+
+else:
+    _abstract_without_chances = abstractmethod
 
 
 class Guarantee(StrEnum):
@@ -14,12 +24,16 @@ class Guarantee(StrEnum):
 
     STRONG = "strong"  # the goal in a bounded number of steps, whatever happens
     STRONG_CYCLIC = "strong-cyclic"  # the goal, if no outcome is avoided forever
+    BEST_EFFORT = "best-effort"  # the goal with some chance; it gives up where there is none
 
 
 class Problem(ABC, Generic[State, Action]):
     """The agent picks an action (OR), and the world picks one of its outcomes (AND).
 
     Set `initial` to any hashable state, and define `actions`, `results` and `is_goal`.
+
+    To give odds, define `chances(state, action)`, which returns (outcome, probability) pairs;
+    `results` then follows from it. `expected_heuristic(state)` may bound the mean cost from below.
     """
 
     initial: State
@@ -30,13 +44,19 @@ class Problem(ABC, Generic[State, Action]):
     # Why retries are unsound here, if they are. "strong-cyclic" is then refused with this reason.
     strong_only: str | None = None
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.results is Problem.results and callable(getattr(cls, "chances", None)):
+            cls.results = _possible_outcomes  # type: ignore[method-assign]
+
     @abstractmethod
     def actions(self, state: State) -> Iterable[Action]:
         """The actions that apply in the state."""
 
-    @abstractmethod
+    @_abstract_without_chances
     def results(self, state: State, action: Action) -> Iterable[State]:
         """The states that the action can lead to: at least one. Repeats merge."""
+        raise NotImplementedError
 
     @abstractmethod
     def is_goal(self, state: State) -> bool:
@@ -60,3 +80,7 @@ class Problem(ABC, Generic[State, Action]):
         Return primitives and tuples, equal exactly when the values are equal.
         """
         return NotImplemented
+
+
+def _possible_outcomes(self: Any, state: Any, action: Any) -> list[Any]:
+    return list(checked_chances(self, state, action, self.chances(state, action)))

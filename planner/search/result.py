@@ -26,11 +26,12 @@ class Result(Generic[State, Action]):
     plan: Plan[State, Action] | None = None
     stats: Stats = attrs.field(factory=Stats)
     optimal: bool = False
-    objective: str | None = None  # what was minimised: "depth" or "cost"
+    objective: str | None = None  # "depth" or "cost" at worst, "expected-cost" or "probability"
     limit: str | None = None  # which limit stopped the search: "time", "states" or "memory"
     graph: Any = attrs.field(default=None, repr=False)
     allows_retries: bool = attrs.field(default=True, repr=False)  # whether the problem does
     explainer: Callable[..., str] | None = attrs.field(default=None, repr=False, eq=False)
+    bounds: tuple[float, float] | None = None  # proved, on the best expected cost or probability
 
     def explain(self, *, time_limit: float | None = None) -> str:
         """Why there is no plan, and whether a weaker guarantee has one.

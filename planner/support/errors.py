@@ -34,6 +34,10 @@ class StateNotCovered(PlannerError):
     """A plan was asked for its action in a state that it does not cover."""
 
 
+class GaveUp(StateNotCovered):
+    """A best-effort plan was asked for its action in a state where it gives up."""
+
+
 class InvalidPlan(PlannerError):
     """A plan does not keep its guarantee. `run` lists the (state, action) pairs that break it."""
 

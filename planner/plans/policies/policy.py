@@ -10,7 +10,7 @@ from planner.factored.problem import as_factored
 from planner.model.problem import Problem
 from planner.plans.policies.steps import Bounds, Rule, Step
 from planner.plans.wording import Wording, brief_state, wording_for
-from planner.support.errors import GoalReached, PlannerError, StateNotCovered, UsageError
+from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
 from planner.support.wording import brief
 
 Document = dict[str, Any]
@@ -22,6 +22,7 @@ class Policy(ABC):
     compact = False  # whether it is a list of rules, and not of steps
     rules: tuple[Rule, ...] = ()
     choices: Mapping[int, Sequence[GroundAction]] = {}  # for rules that name no one action
+    objective: str | None = None  # "expected-cost" or "probability", if made with the odds in mind
     document: Document | None = None  # its file, if it was loaded without its problem
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
@@ -73,6 +74,9 @@ class Policy(ABC):
             return task.state_of(state)
         except UsageError as error:
             raise StateNotCovered(f"the plan does not cover this state: {error}") from error
+
+    def _giving_up(self, state: Any) -> GaveUp:
+        return GaveUp(f"the plan gives up in the state {brief_state(self.problem, state)}")
 
     def _refusal(self, state: Any, at_goal: bool) -> PlannerError:
         shown = brief_state(self.problem, state)

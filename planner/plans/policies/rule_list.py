@@ -12,7 +12,16 @@ from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion
 from planner.plans.policies.certificate import certificate_fault
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Rule, Step, unfold, worst_case
+from planner.plans.policies.steps import (
+    GIVE_UP,
+    GOAL,
+    UNBOUNDED,
+    Bounds,
+    Rule,
+    Step,
+    unfold,
+    worst_case,
+)
 from planner.plans.wording import brief_state
 from planner.support.errors import LimitReached, StateNotCovered
 from planner.support.limits import Limits
@@ -57,6 +66,8 @@ class RuleList(Policy):
         number = self.index.first_match(state)
         if number < 0:
             raise self._refusal(state, at_goal=False)
+        if self.rules[number].action is GIVE_UP:
+            raise self._giving_up(state)
         for action in self.choices.get(number, (self.rules[number].action,)):
             if satisfies(state, action.precondition) or not moves_as_ground(self.problem):
                 return action

@@ -5,7 +5,7 @@ from typing import Any
 
 from planner.model.problem import Problem
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import Bounds, Step, worst_case
+from planner.plans.policies.steps import GIVE_UP, Bounds, Step, worst_case
 from planner.support.errors import StateNotCovered
 from planner.support.wording import brief
 
@@ -31,9 +31,13 @@ class StepTable(Policy):
     def action(self, state: Any) -> Any:
         state = self.observed(state)
         try:
-            return self._actions[state]
+            action = self._actions[state]
         except (KeyError, TypeError):
             pass
+        else:
+            if action is GIVE_UP:
+                raise self._giving_up(state)
+            return action
         try:
             at_goal = self.problem.is_goal(state)
         except Exception as error:  # the caller's value need not be a state at all

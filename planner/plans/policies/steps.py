@@ -10,10 +10,11 @@ from planner.factored.ground import Condition, GroundAction
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.problem import Problem
-from planner.support.errors import LimitReached
+from planner.support.errors import GaveUp, LimitReached
 from planner.support.limits import Limits
 
 GOAL = -1  # as a target: the run is over
+GIVE_UP = GroundAction("give up", None, -1, (), ())  # as the action of a rule, or of a step
 
 
 class Branch(NamedTuple):
@@ -25,7 +26,7 @@ class Branch(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One decision point."""
+    """One decision point. Where the plan gives up, the action is `GIVE_UP`, with no branch."""
 
     state: Any
     action: Any
@@ -76,7 +77,11 @@ def unfold(
             limits.check()
         if len(states) > most:
             raise LimitReached("states")
-        action, branches = policy(state), []
+        try:
+            action, branches = policy(state), []
+        except GaveUp:
+            steps.append(Step(state, GIVE_UP, ()))
+            continue
         for outcome in dict.fromkeys(ordered(problem.results(state, action), problem)):
             target = numbers.get(outcome)
             if target is None:
