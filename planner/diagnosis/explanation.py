@@ -21,7 +21,7 @@ from planner.search.request import Request
 from planner.search.result import Result, Status
 from planner.search.strategies import greedy_search
 from planner.support.errors import LimitReached
-from planner.support.limits import Limits
+from planner.support.limits import Limits, share_of
 from planner.support.process import interrupting
 from planner.support.wording import counted, printable
 
@@ -61,13 +61,7 @@ class Explanation:
         return "\n".join(map(printable, lines))
 
     def _share(self, fraction: float, most_states: float) -> Limits:
-        """Limits for one part of the work. Their progress reports keep the overall ones."""
-        left = self._limits.deadline - self._limits.started - self._limits.stats().seconds
-        return Limits(
-            time_limit=max(left, 0) * fraction,
-            max_states=int(min(self._limits.max_states, most_states)),
-            progress=lambda _: self._limits.check(),
-        )
+        return share_of(self._limits, min(self._limits.max_states, most_states), fraction)
 
     def _weaken(self, lines: list[str]) -> bool:
         """Say what retries would do. True if they are proved not to help."""

@@ -13,7 +13,7 @@ import attrs
 Condition = tuple[int, ...]
 
 LEAST_CHANCE = sys.float_info.min  # what can happen never gets the chance 0
-HEURISTIC_NAMES = ("blind", "hmax", "hadd", "ff")  # what any factored problem can be searched with
+HEURISTIC_NAMES = ("blind", "hmax", "lmcut", "hadd", "ff")  # for any factored problem
 
 
 @attrs.frozen

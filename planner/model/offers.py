@@ -7,7 +7,9 @@ from typing import Any, Protocol, TypeVar
 from planner.model.chances import checked_chances
 from planner.model.contract import checked_cost, checked_results
 from planner.model.problem import Problem
+from planner.support.errors import ModelError
 from planner.support.limits import Limits
+from planner.support.wording import brief
 
 AnyProblem = TypeVar("AnyProblem", bound=Problem[Any, Any])
 Priced = Callable[[Any, Any], Sequence[tuple[Any, float, float]]]
@@ -80,6 +82,18 @@ class Odds:
             )
             for outcome, chance in chances.items()
         ]
+
+    def agreeing(
+        self, state: Any, action: Any, results: Iterable[Any]
+    ) -> Sequence[tuple[Any, float, float]]:
+        """As `of`, with a `ModelError` unless its outcomes are these results."""
+        outcomes = self.of(state, action)
+        if differing := {outcome for outcome, _, _ in outcomes}.symmetric_difference(results):
+            raise ModelError(
+                f"chances() and results() disagree on the outcome {brief(differing.pop())} of "
+                f"action {brief(action)} in state {brief(state)}; define chances() alone"
+            )
+        return outcomes
 
 
 def overrides(problem: object, base: type, name: str) -> bool:

@@ -1,10 +1,12 @@
 """The task as every part of the replanner sees it."""
 
+import math
+
 from planner.factored.ground import Effect, GroundAction, Outcome, literals_of
 from planner.factored.problem import FactoredProblem
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
-from planner.factored.relaxation.relevance import find_relevant
+from planner.factored.relaxation.relevance import Relevance
 from planner.model.criteria import Criterion
 from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
@@ -29,7 +31,7 @@ class Space:
         self.task, self.ground, self.limits, self.techniques = task, task.ground, limits, techniques
         self.criterion = criterion
         actions = self.ground.actions
-        self.relevant, self.useful = find_relevant(self.ground, limits)
+        self.relevant, self.useful = Relevance(self.ground, limits).find()
         if not techniques.relevance:
             self.relevant = bytearray([1]) * len(self.relevant)
             self.useful = bytearray([1]) * len(actions)
@@ -55,6 +57,11 @@ class Space:
         if action.index not in self.options:
             self.options[action.index] = [(action, k) for k in range(len(action.outcomes))]
         return self.options[action.index]
+
+    def is_known_dead(self, state: bytes) -> bool:
+        """Whether the clauses learned so far show that the state has no sure plan."""
+        exploration = self.exploration
+        return bool(exploration.clauses) and exploration.explore(state, self.goal) == math.inf
 
     def penalise(self, action: GroundAction, steps: float) -> None:
         self._prices[action.index] += steps

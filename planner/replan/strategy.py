@@ -28,10 +28,17 @@ DRIVERS: dict[object, type[StrongSearch | CyclicSearch]] = {
 class Replan(Searcher):
     """Sound and complete for both guarantees, and optimal for neither.
 
-    A `seed` other than 0 breaks the ties of the heuristic another way.
+    A `seed` other than 0 breaks the ties of the heuristic another way. Each run adds its space,
+    with the dead ends that it has learned, to `learners`.
     """
 
-    def __init__(self, techniques: Techniques | None = None, seed: int = 0) -> None:
+    def __init__(
+        self,
+        techniques: Techniques | None = None,
+        seed: int = 0,
+        learners: list[Space] | None = None,
+    ) -> None:
+        self._learners = learners
         self.techniques, self.seed = techniques or Techniques(), seed
 
     def _answer(self, request: Request) -> Result[Any, Any]:
@@ -40,7 +47,10 @@ class Replan(Searcher):
             raise UsageError("replan needs a factored task, such as load_pddl gives")
         limits.check()
         with interrupting(limits):
-            root = _attempt_until_done(Space(task, criterion, limits, self.techniques, self.seed))
+            space = Space(task, criterion, limits, self.techniques, self.seed)
+            if self._learners is not None:
+                self._learners.append(space)
+            root = _attempt_until_done(space)
         if root is None:
             return Result(Status.UNSOLVABLE, criterion.guarantee, stats=limits.stats())
         plan = Plan.from_rules(task, criterion.guarantee, as_rules(root))

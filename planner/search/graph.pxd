@@ -9,8 +9,9 @@ cdef double UNBOUNDED, UNASKED
 @cython.final
 cdef class Graph:
     cdef readonly object request, problem
-    cdef readonly Limits limits
-    cdef readonly bint retries
+    cdef public Limits limits
+    cdef public object expander
+    cdef readonly bint retries, gives_up
     cdef readonly int root, node_count, action_count, edge_count
     cdef readonly list states, problem_actions
     cdef readonly dict numbers
@@ -38,16 +39,19 @@ cdef class Graph:
     cpdef double estimate(self, int node) except -1
     cpdef tick(self)
     cpdef expand(self, int node)
+    cdef actions_in(self, state)
+    cdef results_of(self, state, action)
     cdef _ask_problem(self, int node, state)
     @cython.locals(goal=bint)
     cdef int _add_node(self, state) except -1
     @cython.locals(node=int)
-    cdef bint _add_edge(self, state, action, outcome) except -1
+    cdef bint add_edge(self, state, action, outcome) except -1
     @cython.locals(value=double)
     cdef _set_cost(self, cost, state, action, outcome)
-    cdef _add_action(self, int node, state, action)
+    cdef add_action(self, int node, state, action)
     cdef _label(self, int node)
     cdef int _count_waiting(self, int node, int action) noexcept
+    cdef bint _is_spoilt(self, int action) noexcept
     cpdef mark_solved(self, int node, int choice)
     cpdef mark_dead(self, int node)
 

@@ -14,10 +14,11 @@ an *edge* is one outcome of an action. Forward and backward, the graph is read l
         graph.source[graph.action_of[edge]]
         edge = graph.next_incoming[edge]
 
-Two labels spread backward as soon as they are known: *solved* (a plan from here exists) and *dead*
-(none does). What only loops can show is left to `labelling`.
+Two labels spread backward as soon as they are known: *solved* (a sure plan from here exists) and
+*dead* (no plan does). What only loops can show is left to `labelling`.
 """
 
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
@@ -65,7 +66,8 @@ class Graph:
         self, request: Request, *, unit_costs: bool = False, informed: bool = False
     ) -> None:
         self.request, self.problem, self.limits = request, request.problem, request.limits
-        self.retries = request.criterion.retries
+        self.retries, self.gives_up = request.criterion.retries, request.criterion.gives_up
+        self.expander: Callable[[int, Any], None] | None = None  # adds a node's actions, if set
         self._actions, self._results = self.problem.actions, self.problem.results
         self._is_goal, self._heuristic = self.problem.is_goal, request.heuristic
         self._cost, self._successors = request.offers.cost, request.offers.successors
@@ -92,7 +94,7 @@ class Graph:
             usable_count=0,
         )
         self._by_action = Columns(
-            self, source=NONE, first_outcome=0, end_of_outcomes=0, waiting=BLOCKED
+            self, source=self.root, first_outcome=0, end_of_outcomes=0, waiting=BLOCKED
         )
         self._by_edge = Columns(self, target=NONE, action_of=NONE, next_incoming=NONE)
         self._by_estimate = Columns(self, estimates=UNASKED)
@@ -164,36 +166,45 @@ class Graph:
         self.limits.check(1, 0)
         self._patience = self._most_outcomes
         state, first = self.states[node], self.action_count
-        if self._successors is None:
+        if self.expander is not None:
+            self.expander(node, state)
+        elif self._successors is None:
             self._ask_problem(node, state)
         else:
             for action, pairs in self._successors(state):
                 for outcome, cost in pairs:
-                    if self._add_edge(state, action, outcome):
+                    if self.add_edge(state, action, outcome):
                         self._set_cost(cost, state, action, outcome)
-                self._add_action(node, state, action)
-        if self.limits.interrupted:
+                self.add_action(node, state, action)
+        if self.limits._interrupted:
             raise LimitReached("time")
         self.first_action[node], self.end_of_actions[node] = first, self.action_count
         self._label(node)
 
-    def _ask_problem(self, node: int, state: Any) -> None:
+    def actions_in(self, state: Any) -> Any:
         actions = self._actions(state)
-        if type(actions) is not list and type(actions) is not tuple:
-            actions = contract.checked_actions(self.problem, state, actions)
-        for action in actions:
-            outcomes = self._results(state, action)
-            if not _is_plainly_states(outcomes, state):
-                outcomes = contract.checked_results(self.problem, state, action, outcomes)
-            self.limits.check(0, 0)
+        if type(actions) is list or type(actions) is tuple:
+            return actions
+        return contract.checked_actions(self.problem, state, actions)
+
+    def results_of(self, state: Any, action: Any) -> Any:
+        outcomes = self._results(state, action)
+        self.limits.check(0, 0)
+        if _is_plainly_states(outcomes, state):
+            return outcomes
+        return contract.checked_results(self.problem, state, action, outcomes)
+
+    def _ask_problem(self, node: int, state: Any) -> None:
+        for action in self.actions_in(state):
+            outcomes = self.results_of(state, action)
             lazy = type(outcomes) is not list and type(outcomes) is not tuple
             for outcome in outcomes:
-                if self._add_edge(state, action, outcome) and self._cost is not None:
+                if self.add_edge(state, action, outcome) and self._cost is not None:
                     self._set_cost(self._cost(state, action, outcome), state, action, outcome)
                     self.limits.check(0, 0)
                 elif lazy:
                     self.limits.check(0, 0)
-            self._add_action(node, state, action)
+            self.add_action(node, state, action)
 
     def _add_node(self, state: Any) -> int:
         self.limits.check(0, 1)
@@ -209,7 +220,7 @@ class Graph:
             self.estimate(node)
         return node
 
-    def _add_edge(self, state: Any, action: Any, outcome: Any) -> bool:
+    def add_edge(self, state: Any, action: Any, outcome: Any) -> bool:
         """Add an outcome to the action being built. False if it is a repeat."""
         self._patience -= 1
         if self._patience < 0:
@@ -242,7 +253,7 @@ class Graph:
             self._by_cost.fit(self, self.edge_count)
             self.costs[self.edge_count - 1] = value
 
-    def _add_action(self, node: int, state: Any, action: Any) -> None:
+    def add_action(self, node: int, state: Any, action: Any) -> None:
         number = self.action_count
         if self.edge_count == self.first_outcome[number]:
             raise contract.no_outcome(state, action)
@@ -273,11 +284,19 @@ class Graph:
                 # Staying put is a retry: harmless if retries are allowed and there is a way out.
                 if not self.retries or end - first == 1:
                     return BLOCKED
-            elif self.dead[outcome]:
+            elif self.dead[outcome] and self._is_spoilt(action):
                 return BLOCKED
             elif not self.solved[outcome]:
                 waiting += 1
         return waiting
+
+    def _is_spoilt(self, action: int) -> bool:
+        """Whether a dead outcome rules the action out. A plan that may give up needs one hope."""
+        if self.gives_up:
+            for edge in range(self.first_outcome[action], self.end_of_outcomes[action]):
+                if not self.dead[self.target[edge]] and self.target[edge] != self.source[action]:
+                    return False
+        return True
 
     def mark_solved(self, node: int, choice: int) -> None:
         """Record that `choice` starts a plan from the node, and solve what waited for that."""
@@ -310,7 +329,7 @@ class Graph:
             edge = self.first_incoming[self.deaths.take()]
             while edge != NONE:
                 action = self.action_of[edge]
-                if self.is_usable(action):
+                if self.is_usable(action) and self._is_spoilt(action):
                     self.waiting[action] = BLOCKED
                     parent = self.source[action]
                     self.usable_count[parent] -= 1

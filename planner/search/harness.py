@@ -30,7 +30,7 @@ class Search(NamedTuple):
 def run_search(search: Search) -> Result[Any, Any]:
     """The result, whether or not a limit is reached. The graph is spent afterwards."""
     graph, plan, limit = search.graph, None, None
-    with holding_many_objects(partial(_free_some, graph)):
+    with holding_many_objects(partial(free_some, graph)):
         try:
             with interrupting(graph.limits):
                 graph.start()
@@ -50,7 +50,7 @@ def run_search(search: Search) -> Result[Any, Any]:
             optimal=solved and search.objective is not None,
             objective=search.objective,
             limit=limit,
-            graph=_explored(graph, plan) if graph.limits.keep_graph and graph.states else None,
+            graph=explored(graph, plan),
         )
 
 
@@ -82,18 +82,21 @@ class _Connectors(Sequence[Any]):
         return [(graph.problem_actions[each], graph.outcomes(each)) for each in graph.actions(node)]
 
 
-def _explored(graph: Graph, plan: Plan[Any, Any] | None) -> Any:
+def explored(graph: Graph, plan: Plan[Any, Any] | None) -> Any:
+    """The graph for the result, if that was asked for."""
+    if not (graph.request.limits.keep_graph and graph.states):
+        return None
     from planner.plans.views.explored import ExploredGraph
 
-    goals = graph.goals.items[: graph.goals.size]
-    return ExploredGraph(graph.problem, graph.states, _Connectors(graph), list(goals), plan)
+    goals = [graph.goals.items[place] for place in range(graph.goals.size)]
+    return ExploredGraph(graph.problem, graph.states, _Connectors(graph), goals, plan)
 
 
-def _free_some(graph: Graph) -> bool:
+def free_some(graph: Graph) -> bool:
     """Let go of some states, and tell whether any are left."""
     for _ in range(min(_RELEASE_BATCH, len(graph.numbers))):
         graph.numbers.popitem()
-    if graph.limits.keep_graph:
+    if graph.request.limits.keep_graph:
         return bool(graph.numbers)
     del graph.states[-_RELEASE_BATCH:], graph.problem_actions[-_RELEASE_BATCH:]
     return bool(graph.numbers or graph.states or graph.problem_actions)

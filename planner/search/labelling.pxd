@@ -18,12 +18,13 @@ cdef class _CyclicLabels(Routes):
     cdef bint _hopeful
     cdef int[::1] _unsafe
 
-    cdef run(self)
+    cdef run(self, bint sure)
     cdef bint _is_safe(self, int action) noexcept
     cdef _connect(self, Ints orphans)
     cdef int _way_out(self, int node) noexcept
     cdef _lose(self, int node, Ints orphans)
 
+cpdef Routes sure_routes(Graph graph, bint hopeful)
 cpdef prove_cyclic(Graph graph)
 @cython.locals(hopes=int[::1])
 cpdef refute(Graph graph)

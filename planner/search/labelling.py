@@ -48,7 +48,8 @@ class _CyclicLabels(Routes):
         self._hopeful = hopeful
         self._unsafe = ints(graph.action_count, False)
 
-    def run(self) -> None:
+    def run(self, sure: bool) -> None:
+        """Unless `sure`, actions may leave the set: it is all that can reach a goal at all."""
         graph = self.graph
         orphans, lost = Ints(), Ints()
         for node in range(graph.node_count):
@@ -58,8 +59,12 @@ class _CyclicLabels(Routes):
                     self._lose(node, orphans)
             elif not graph.is_decided(node):
                 orphans.push(node)
+            elif sure and graph.gives_up and graph.dead[node]:
+                self._lose(node, orphans)
         while orphans.size:
             self._connect(orphans)
+            if not sure:
+                return
             lost.clear()
             for place in range(orphans.size):
                 if self.via[orphans.items[place]] == NONE:
@@ -118,26 +123,34 @@ class _CyclicLabels(Routes):
             edge = graph.next_incoming[edge]
 
 
+def sure_routes(graph: Graph, hopeful: bool) -> Routes:
+    """A strong-cyclic plan for each undecided node that has one, with tips won if `hopeful`."""
+    labels = _CyclicLabels(graph, hopeful)
+    labels.run(True)
+    return labels
+
+
 def prove_cyclic(graph: Graph) -> None:
     """Mark as solved each node that has a strong-cyclic plan within the explored graph."""
     if graph.goals.size == 0:
         return
-    labels = _CyclicLabels(graph, False)
-    labels.run()
-    for node in range(graph.node_count):
-        if labels.via[node] != NONE:
-            graph.mark_solved(node, labels.action_at(node))
-    # Marking made choices of its own, which together with the routes might loop for ever.
-    for node in range(graph.node_count):
-        if labels.via[node] != NONE:
-            graph.choice[node] = labels.action_at(node)
+    routes = sure_routes(graph, False)
+    try:
+        for node in range(graph.node_count):
+            if routes.via[node] != NONE:
+                graph.mark_solved(node, routes.action_at(node))
+    finally:
+        # Marking made choices of its own, which together with the routes might loop for ever.
+        for node in range(graph.node_count):
+            if routes.via[node] != NONE:
+                graph.solved[node], graph.choice[node] = True, routes.action_at(node)
 
 
 def refute(graph: Graph) -> None:
     """Mark as dead each node that has no plan even if every tip turns out to have one."""
     if graph.retries:
         labels = _CyclicLabels(graph, True)
-        labels.run()
+        labels.run(not graph.gives_up)
         hopes = labels.via
     else:
         hopes = _strong_hopes(graph)

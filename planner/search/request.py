@@ -11,6 +11,7 @@ from planner.model.criteria import Criterion, criterion_of
 from planner.model.offers import Offers, overrides, variant
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search.result import Result
+from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.process import interrupting
 
@@ -27,6 +28,11 @@ class Request:
     task: FactoredProblem | None = attrs.Factory(
         lambda self: as_factored(self.problem), takes_self=True
     )
+    # Only the criteria of odds read the rest.
+    tolerance: float = 1e-6
+    estimate_work: float = 0.0  # of one call of the heuristic, in readings of an edge
+    sure_plan: Callable[[Limits], Result[Any, Any]] | None = None  # a quick strong-cyclic search
+    for_expected_cost: "Callable[[], Request] | None" = None
 
 
 @runtime_checkable
@@ -47,11 +53,24 @@ class Searcher(ABC):
     @abstractmethod
     def _answer(self, request: Request) -> Result[Any, Any]: ...
 
+    def _serves(self, criterion: Criterion) -> bool:
+        return criterion.objective is None
+
     def search(
         self, problem: Problem[State, Action], guarantee: Guarantee, limits: Limits
     ) -> Result[State, Action]:
-        own = Offers(problem).heuristic
-        return self._answer(Request(problem, criterion_of(guarantee), limits, own))
+        criterion = criterion_of(guarantee)
+        if not self._serves(criterion):
+            raise UsageError(f'{type(self).__name__} cannot serve "{criterion.name}"')
+        own = None if criterion.objective else Offers(problem).heuristic
+        return self._answer(Request(problem, criterion, limits, own))
+
+
+def serves(strategy: Strategy, criterion: Criterion) -> bool:
+    """The three arguments of a user's `search` can name a guarantee, and no more."""
+    if isinstance(strategy, Searcher):
+        return strategy._serves(criterion)
+    return criterion == criterion_of(criterion.guarantee)
 
 
 def ask(strategy: Strategy, request: Request) -> Result[Any, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from math import inf
 from typing import Any, Generic
 
 import attrs
@@ -50,13 +51,29 @@ class Result(Generic[State, Action]):
                 f"{self.stats.expanded:,} expansions and {self.stats.seconds:.2f} s. "
                 f"It is not known whether a {self.guarantee} plan exists."
             )
+        if self.status is Status.SOLVED and self.bounds is not None:
+            return f"Solved: a {self.guarantee} plan. {self._odds(*self.bounds)}"
         if self.status is Status.SOLVED:
             best = f", of least worst-case {self.objective}" if self.optimal else ""
             return f"Solved: a {self.guarantee} plan{best}."
+        if self.guarantee == Guarantee.BEST_EFFORT:
+            return "Unsolvable: no run can reach the goal."
         verdict = f"Unsolvable: no {self.guarantee} plan exists."
         if self.guarantee == Guarantee.STRONG and self.allows_retries:
             verdict += ' Try the guarantee "strong-cyclic", which allows retries.'
+        elif self.allows_retries:
+            verdict += ' Try the guarantee "best-effort", for the greatest chance.'
         return verdict
+
+    def _odds(self, lower: float, upper: float) -> str:
+        chance = self.objective == "probability"
+        own, best = (lower, upper) if chance else (upper, lower)
+        subject = "Its chance of reaching the goal" if chance else "Its expected cost"
+        if self.optimal:
+            return f"{subject} is {own:.6g}, and no plan is better."
+        known = "not known" if own == inf else f"at {'least' if chance else 'most'} {own:.6g}"
+        stopped = f" The {self.limit} limit stopped the search." if self.limit else ""
+        return f"{subject} is {known}, and no plan can beat {best:.6g}.{stopped}"
 
     def __str__(self) -> str:
         return self.summary()

@@ -6,7 +6,7 @@ from planner.search.labelling cimport Routes
 from planner.support.vectors cimport Columns, Heap, Ints
 
 cdef int NONE
-cdef double UNBOUNDED
+cdef double UNBOUNDED, RISKY
 
 @cython.final
 cdef class Routing(Routes):

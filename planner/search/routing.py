@@ -20,6 +20,7 @@ from planner.search.labelling import Routes
 from planner.support.vectors import NONE, Columns, Heap, IntColumn, Ints, ints
 
 UNBOUNDED = inf
+RISKY = 1e300  # a dead end; only a plan that may give up keeps an action that has one
 
 
 class Routing(Routes):
@@ -119,7 +120,7 @@ class Routing(Routes):
                     junction = edge
             if junction != NONE and graph.is_usable(action):
                 left = self._left_to_do(node, action)
-                if left < least:
+                if left < least and graph.is_usable(action):
                     best, least = junction, left
         self._catch_up()
         return best
@@ -129,11 +130,12 @@ class Routing(Routes):
         for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
             outcome = graph.target[edge]
             if outcome != node and not self._is_routed(outcome):
-                left += 1 + graph.estimate(outcome)
+                left += 1 + min(graph.estimate(outcome), RISKY)
         return left
 
     def _is_open(self, edge: int) -> bool:
-        closed = self.closed_in[self.graph.target[edge]] == self._searches
+        outcome = self.graph.target[edge]
+        closed = self.closed_in[outcome] == self._searches or self.graph.dead[outcome] != 0
         return not closed and self.graph.is_usable(self.graph.action_of[edge])
 
     def _push_outcomes(self, node: int) -> None:
@@ -183,7 +185,8 @@ class Routing(Routes):
             while edge != NONE:
                 action = graph.action_of[edge]
                 parent = graph.source[action]
-                if self.action_at(parent) == action:
+                spoilt = self.via[parent] == edge or not graph.is_usable(action)
+                if self.action_at(parent) == action and spoilt:
                     self._orphans.clear()
                     self.cut(parent, self._orphans)
                     self._cuts += self._orphans.size

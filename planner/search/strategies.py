@@ -15,6 +15,9 @@ from planner.search.result import Result
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
+Plain = Callable[[Request], Search]
+Averaging = Callable[[Request], Result[Any, Any]]
+
 
 class Node:
     """A state that waits to be expanded, with the cost `g` and `depth` of a path to it."""
@@ -66,15 +69,21 @@ class FrontierSearch(Searcher):
 
 
 class NamedStrategy(Searcher):
-    """One idea, with the search that it means under each criterion."""
+    """One idea, with the search that it means under each criterion that it serves."""
 
     def __init__(
-        self, searches: dict[Criterion, Callable[[Request], Search]], *, informed: bool
+        self, strong: Plain, cyclic: Plain, odds: Averaging | None, *, informed: bool
     ) -> None:
-        self.searches, self.informed = searches, informed
+        self.plain, self._odds = {STRONG: strong, STRONG_CYCLIC: cyclic}, odds
+        self.informed = informed
+
+    def _serves(self, criterion: Criterion) -> bool:
+        return criterion in self.plain or self._odds is not None
 
     def _answer(self, request: Request) -> Result[Any, Any]:
-        return run_search(self.searches[request.criterion](request))
+        if self._odds is None or request.criterion in self.plain:
+            return run_search(self.plain[request.criterion](request))
+        return self._odds(request)
 
 
 def _first_plan(tips: Frontier) -> Search:
@@ -150,17 +159,28 @@ def _bounded(graph: Graph, objective: str) -> Search:
     return Search(graph, CostTree(graph).deepen, objective)
 
 
+def _lao_star(request: Request, breadth_first: bool = False) -> Result[Any, Any]:
+    from planner.search.odds.anytime import OddsSearch
+
+    return OddsSearch(request, breadth_first).result()
+
+
+def _by_layers(request: Request) -> Result[Any, Any]:
+    return _lao_star(request, breadth_first=True)
+
+
+# For strong plans, for strong-cyclic ones, and for the criteria of odds.
 STRATEGIES = {
-    "dfs": NamedStrategy({STRONG: _depth_first, STRONG_CYCLIC: _depth_first}, informed=False),
-    "bfs": NamedStrategy({STRONG: _shallowest_plan, STRONG_CYCLIC: _breadth_first}, informed=False),
-    "ucs": NamedStrategy({STRONG: _cheapest_plan, STRONG_CYCLIC: _uniform_cost}, informed=False),
-    "ids": NamedStrategy({STRONG: _bounded_depth, STRONG_CYCLIC: _rising_depth}, informed=False),
-    "greedy": NamedStrategy({STRONG: _greedy, STRONG_CYCLIC: _routing}, informed=True),
-    "astar": NamedStrategy({STRONG: _ao_star, STRONG_CYCLIC: _best_first}, informed=True),
-    "idastar": NamedStrategy({STRONG: _bounded_cost, STRONG_CYCLIC: _rising_cost}, informed=True),
+    "dfs": NamedStrategy(_depth_first, _depth_first, None, informed=False),
+    "bfs": NamedStrategy(_shallowest_plan, _breadth_first, _by_layers, informed=False),
+    "ucs": NamedStrategy(_cheapest_plan, _uniform_cost, _lao_star, informed=False),
+    "ids": NamedStrategy(_bounded_depth, _rising_depth, None, informed=False),
+    "greedy": NamedStrategy(_greedy, _routing, None, informed=True),
+    "astar": NamedStrategy(_ao_star, _best_first, _lao_star, informed=True),
+    "idastar": NamedStrategy(_bounded_cost, _rising_cost, None, informed=True),
 }
 
 
 def greedy_search(request: Request) -> Search:
     """Stopped as an expansion begins, this search can be run again, and goes on."""
-    return STRATEGIES["greedy"].searches[request.criterion](request)
+    return STRATEGIES["greedy"].plain[request.criterion](request)

@@ -1,11 +1,12 @@
 cimport cython
 
 cdef class Limits:
-    cdef readonly double started, deadline, max_states
+    cdef readonly double started
+    cdef public double deadline, max_states
     cdef readonly long long expanded, generated
     cdef readonly bint keep_graph
-    cdef public bint interrupted
-    cdef readonly object reached
+    cdef public bint _interrupted
+    cdef readonly object _reached
     cdef double _max_resident, _next_check, _next_report
     cdef object _progress
 

@@ -2,7 +2,8 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Real
 from time import monotonic
 
@@ -47,8 +48,8 @@ class Limits:
         self.deadline = self.started + _bound("time_limit", time_limit)
         self.max_states = _bound("max_states", max_states)
         self.keep_graph = keep_graph
-        self.reached: str | None = None  # the limit that was passed, even if its error was caught
-        self.interrupted = False  # an alarm has rung in a callback, whose answer is then void
+        self._reached: str | None = None  # the limit that was passed, even if its error was caught
+        self._interrupted = False  # an alarm has rung in a callback, whose answer is then void
         self.expanded = 0
         self.generated = 0
         self._max_resident = _bound("memory_limit", memory_limit)
@@ -85,11 +86,36 @@ class Limits:
             self._progress(self.stats())
 
     def _stop(self, limit: str) -> LimitReached:
-        self.reached = limit
+        self._reached = limit
         return LimitReached(limit)
 
     def stats(self) -> Stats:
         return Stats(self.expanded, self.generated, monotonic() - self.started)
+
+
+def share_of(limits: Limits, most_states: float = math.inf, of_time: float = 1.0) -> Limits:
+    """Limits for one part of the work, with counters of its own. The whole's hold in it too."""
+    part = Limits(progress=lambda _: limits.check())
+    part.deadline = part.started + max(limits.deadline - part.started, 0) * of_time
+    part.max_states = most_states
+    return part
+
+
+@contextmanager
+def reserving(limits: Limits, fraction: float) -> Iterator[None]:
+    """Within the block, the deadline comes sooner by this share of the time that is left."""
+    deadline = limits.deadline
+    if deadline < math.inf:
+        limits.deadline -= fraction * max(deadline - monotonic(), 0)
+    try:
+        yield
+    finally:
+        limits.deadline = deadline
+
+
+def last_moments(limits: Limits, least_seconds: float) -> Limits:
+    """A limit on time alone, for putting in order what was found before `limits` were reached."""
+    return Limits(time_limit=max(limits.deadline - monotonic(), least_seconds))
 
 
 def _bound(name: str, value: object) -> float:

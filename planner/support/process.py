@@ -68,9 +68,9 @@ def interrupting(limits: Limits) -> Iterator[None]:
         if overtime.args[0] is not limits:
             raise
     except Exception:
-        if not limits.interrupted:  # otherwise the interruption is the likely cause
+        if not limits._interrupted:  # otherwise the interruption is the likely cause
             raise
-    if limits.interrupted:
+    if limits._interrupted:
         raise LimitReached("time") from None
 
 
@@ -83,7 +83,7 @@ class _Alarm:
     def __call__(self, *_: object) -> None:
         for limits in self.runs:
             if monotonic() >= limits.deadline:
-                limits.interrupted = True
+                limits._interrupted = True
                 raise _Overtime(limits)
 
     def set(self) -> None:

@@ -3,7 +3,7 @@ cimport cython
 @cython.final
 cdef class Columns:
     cdef readonly Py_ssize_t room
-    cdef dict _blanks, _arrays
+    cdef dict _fills, _arrays
 
     cpdef fit(self, owner, Py_ssize_t size)
     cdef _grow(self, owner, Py_ssize_t size)
@@ -12,10 +12,11 @@ cdef class Columns:
 cdef class Ints:
     cdef public int[::1] items
     cdef readonly int size
-    cdef int _taken
+    cdef int _taken, _room
     cdef Columns _columns
 
     cpdef push(self, int value)
+    cdef _grow(self)
     cpdef int pop(self) noexcept
     cpdef bint has_next(self) noexcept
     cpdef int take(self) noexcept

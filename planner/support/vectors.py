@@ -6,6 +6,7 @@ from math import inf
 from typing import Any, TypeAlias
 
 NONE = -1  # in place of the number of a node, an action or an edge
+_FIRST_ROOM = 64
 
 IntColumn: TypeAlias = "array[int]"
 RealColumn: TypeAlias = "array[float]"
@@ -19,10 +20,11 @@ class Columns:
     """
 
     def __init__(self, owner: object, **fills: float) -> None:
-        self._blanks = {name: _one(fill) for name, fill in fills.items()}
-        self._arrays = {name: blank[:0] for name, blank in self._blanks.items()}
-        self.room = 0
-        self._grow(owner, 1)
+        self._fills, self.room = fills, _FIRST_ROOM
+        self._arrays: dict[str, array[Any]] = {}
+        for name, fill in fills.items():
+            self._arrays[name] = values = _filled(_FIRST_ROOM, fill)
+            setattr(owner, name, values)
 
     def fit(self, owner: object, size: int) -> None:
         """Make each array at least this long."""
@@ -30,19 +32,24 @@ class Columns:
             self._grow(owner, size)
 
     def _grow(self, owner: object, size: int) -> None:
-        # Small steps when large: the allocator then remaps pages, and copies nothing.
-        room = max(size, self.room + min(self.room + 64, 1 << 16))
+        room = _more(self.room, size)
         for name, values in self._arrays.items():
-            setattr(owner, name, self._blanks[name])  # an array cannot grow while it is viewed
+            fill = self._fills[name]
+            setattr(owner, name, _filled(1, fill))  # an array cannot grow while it is viewed
             try:
-                values.extend(self._blanks[name] * (room - len(values)))
+                values.extend(_filled(room - len(values), fill))
             finally:
                 setattr(owner, name, values)
         self.room = room
 
 
-def _one(fill: float) -> "array[Any]":
-    return array("d" if isinstance(fill, float) else "i", [fill])
+def _more(room: int, size: int) -> int:
+    # Small steps when large: the allocator then remaps pages, and copies nothing.
+    return max(size, room + min(3 * room, 1 << 16))
+
+
+def _filled(size: int, fill: float) -> "array[Any]":
+    return array("d" if isinstance(fill, float) else "i", [fill]) * size
 
 
 def ints(size: int, fill: int) -> IntColumn:
@@ -60,13 +67,20 @@ class Ints:
     items: IntColumn
 
     def __init__(self) -> None:
-        self._columns = Columns(self, items=0)
-        self.size = self._taken = 0
+        self._columns: Columns | None = None  # many lists stay empty
+        self.size = self._taken = self._room = 0
 
     def push(self, value: int) -> None:
-        self._columns.fit(self, self.size + 1)
+        if self.size == self._room:
+            self._grow()
         self.items[self.size] = value
         self.size += 1
+
+    def _grow(self) -> None:
+        if self._columns is None:
+            self._columns = Columns(self, items=0)
+        self._columns.fit(self, self.size + 1)
+        self._room = self._columns.room
 
     def pop(self) -> int:
         self.size -= 1

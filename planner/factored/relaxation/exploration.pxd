@@ -22,6 +22,7 @@ cdef class Exploration:
     cpdef require(self, int action, tuple clause)
     @cython.locals(node=int, number=int, numbers=list)
     cpdef double explore(self, bytes state, tuple targets) except -1
+    cpdef explore_all(self, bytes state)
     cpdef double cost_of(self, int node) noexcept
     @cython.locals(bits=cython.p_uchar, node=int, operator=int)
     cdef _start(self, bytes state)

@@ -93,6 +93,16 @@ class Exploration:
             self.wanted[node] = 0
         return value
 
+    def explore_all(self, state: bytes) -> None:
+        """Reach all that can be reached, heeding no costs and no clauses."""
+        graph, head = self.graph, 0
+        self._start(state)
+        while head < self.stack_size or self.heap.size:
+            node = self.stack[head] if head < self.stack_size else self.heap.pop()
+            head += 1
+            for place in range(graph.consumer_start[node], graph.consumer_start[node + 1]):
+                self._supply(graph.consumers[place], 0.0)
+
     def cost_of(self, node: int) -> float:
         """The node's cost in the last exploration."""
         return self.cost[node]

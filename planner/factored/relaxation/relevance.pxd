@@ -2,10 +2,16 @@ cimport cython
 
 from planner.support.limits cimport Limits
 
-@cython.locals(achievers=list, todo=list, literals=bytearray, actions=bytearray, literal=Py_ssize_t)
-cpdef tuple find_relevant(ground, Limits limits)
+@cython.final
+cdef class Relevance:
+    cdef object _ground
+    cdef list _achievers, _needs
+    cdef dict _supports
 
-cdef list _achievers(ground, Limits limits)
+    @cython.locals(
+        todo=list, literals=bytearray, actions=bytearray, literal=Py_ssize_t, number=Py_ssize_t
+    )
+    cpdef tuple find(self, bytearray possible=*, settled=*)
 
 @cython.locals(fact=Py_ssize_t)
 cdef _note(list achievers, number, change)

@@ -4,51 +4,58 @@ Making an irrelevant literal true never helps, so an action that achieves nothin
 only to states that are no better than the one it left. No plan needs such an action.
 """
 
-from planner.factored.ground import Effect, GroundTask, Outcome
+from collections.abc import Iterable
+
+from planner.factored.ground import Condition, Effect, GroundTask, Outcome
 from planner.support.limits import Limits
 
 
-def find_relevant(ground: GroundTask, limits: Limits) -> tuple[bytearray, bytearray]:
-    """A flag for each literal, and a flag for each action."""
-    achievers = _achievers(ground, limits)
-    supports: dict[int, list[int]] = {}
-    for stratum in ground.strata:
-        for axiom in stratum:
-            supports.setdefault(2 * axiom.head, []).extend(axiom.body)
-            supports.setdefault(2 * axiom.head + 1, []).extend([part ^ 1 for part in axiom.body])
+class Relevance:
+    def __init__(self, ground: GroundTask, limits: Limits) -> None:
+        self._ground = ground
+        self._achievers: list[list[int]] = [[] for _ in range(2 * len(ground.facts))]
+        self._needs: list[Condition] = []  # by action
+        for action in ground.actions:
+            limits.check()
+            number, read = action.index, []
+            for outcome in action.outcomes:
+                _note(self._achievers, number, outcome)
+                for effect in outcome.conditional:
+                    _note(self._achievers, number, effect)
+                    # The effect may be wanted or feared, so both values matter.
+                    read += [*effect.condition, *[part ^ 1 for part in effect.condition]]
+            self._needs.append((*action.precondition, *set(read)) if read else action.precondition)
+        self._supports: dict[int, list[int]] = {}
+        for stratum in ground.strata:
+            for axiom in stratum:
+                self._supports.setdefault(2 * axiom.head, []).extend(axiom.body)
+                self._supports.setdefault(2 * axiom.head + 1, []).extend(
+                    [x ^ 1 for x in axiom.body]
+                )
 
-    literals, actions = bytearray(2 * len(ground.facts)), bytearray(len(ground.actions))
-    todo = list(ground.goal)
-    while todo:
-        literal = todo.pop()
-        if literals[literal]:
-            continue
-        literals[literal] = 1
-        limits.check()
-        todo.extend(supports.get(literal, ()))
-        for number in achievers[literal]:
-            if not actions[number]:
-                actions[number] = 1
-                action = ground.actions[number]
-                todo.extend(action.precondition)
-                for outcome in action.outcomes:
-                    for effect in outcome.conditional:
-                        # The effect may be wanted or feared, so both values matter.
-                        todo.extend(effect.condition)
-                        todo.extend([part ^ 1 for part in effect.condition])
-    return literals, actions
+    def find(
+        self, possible: bytearray | None = None, settled: Iterable[int] = ()
+    ) -> tuple[bytearray, bytearray]:
+        """A flag for each literal, and a flag for each action.
 
-
-def _achievers(ground: GroundTask, limits: Limits) -> list[list[int]]:
-    achievers: list[list[int]] = [[] for _ in range(2 * len(ground.facts))]
-    for action in ground.actions:
-        limits.check()
-        number = action.index
-        for outcome in action.outcomes:
-            _note(achievers, number, outcome)
-            for effect in outcome.conditional:
-                _note(achievers, number, effect)
-    return achievers
+        Only `possible` actions count, and none is needed for a literal that holds for good.
+        """
+        literals, actions = bytearray(len(self._achievers)), bytearray(len(self._needs))
+        for literal in settled:
+            literals[literal] = 1
+        todo = list(self._ground.goal)
+        while todo:
+            literal = todo.pop()
+            if literals[literal]:
+                continue
+            literals[literal] = 1
+            if self._supports:
+                todo.extend(self._supports.get(literal, ()))
+            for number in self._achievers[literal]:
+                if not actions[number] and (possible is None or possible[number]):
+                    actions[number] = 1
+                    todo.extend(self._needs[number])
+        return literals, actions
 
 
 def _note(achievers: list[list[int]], number: int, change: Outcome | Effect) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from planner.factored.ground import GroundAction, GroundTask, holds, set_bits
-from planner.plans.policies.steps import Rule, Step
+from planner.plans.policies.steps import Rule
+from planner.support.limits import Limits
 
 CAREFUL_RULES = 1000  # later rules take the first literal that helps, to keep a huge plan quick
 CANDIDATES = 8
@@ -30,40 +31,72 @@ class _Columns(dict[int, int]):
         return states
 
 
-def telling_rules(task: GroundTask, steps: Sequence[Step]) -> list[Rule]:
+class _Vague(_Columns):
+    """Where a fact is not known, both its literals count as `holding`."""
+
+    def __init__(self, values: _Columns, known: _Columns, holding: bool) -> None:
+        self._values, self._known, self._holding = values, known, holding
+
+    def __missing__(self, literal: int) -> int:
+        holds_in, unknown_in = self._values[literal], self._known[literal | 1]
+        self[literal] = holds_in | unknown_in if self._holding else holds_in & ~unknown_in
+        return self[literal]
+
+
+def telling_rules(
+    task: GroundTask,
+    states: Sequence[bytes],
+    actions: Sequence[GroundAction],
+    known: Sequence[bytes] | None = None,
+    limits: Limits | None = None,
+) -> list[Rule]:
     """Each rule starts from its action's precondition, and takes on basic literals until it
     matches no state that wants another action and that no earlier rule has caught.
+
+    With `known`, each state stands for all that agree with it on those facts.
     """
-    if not steps:
+    if not states:
         return []
-    columns, basic = _Columns([step.state for step in steps]), (1 << task.basic_count) - 1
+    sure = possible = _Columns(states)
+    if known is not None and len(set(known)) > 1:
+        sure, possible = _Vague(sure, _Columns(known), False), _Vague(sure, _Columns(known), True)
+    basic = (1 << task.basic_count) - 1
+
+    def bits(place: int) -> tuple[int, int]:
+        cared = basic if known is None else basic & int.from_bytes(known[place], "little")
+        return int.from_bytes(states[place], "little"), cared
+
     users: dict[GroundAction, list[int]] = {}
-    for number, step in enumerate(steps):
-        users.setdefault(step.action, []).append(number)
+    for number, action in enumerate(actions):
+        users.setdefault(action, []).append(number)
     masks = {action: _mask(numbers) for action, numbers in users.items() if len(numbers) > 64}
     rules: list[Rule] = []
-    waiting = (1 << len(steps)) - 1
+    waiting = (1 << len(states)) - 1
     while waiting:
-        state, action, _ = steps[waiting.bit_length() - 1]
+        if limits is not None:
+            limits.check()
+        place = waiting.bit_length() - 1
+        state, action, (own, cared) = states[place], actions[place], bits(place)
         needed = [x for x in action.precondition if x >> 1 < task.basic_count and holds(state, x)]
-        matched = columns.narrow(waiting, needed)
+        matched = possible.narrow(waiting, needed)
         friends = matched & (masks.get(action) or sum([1 << number for number in users[action]]))
         rivals = left = matched ^ friends
-        own, added, careful = int.from_bytes(state, "little"), [], len(rules) < CAREFUL_RULES
+        added, careful = [], len(rules) < CAREFUL_RULES
         while left:
-            differing = (own ^ int.from_bytes(steps[left.bit_length() - 1].state, "little")) & basic
+            other, also_cared = bits(left.bit_length() - 1)
+            differing = (own ^ other) & cared & also_cared
             if careful:
                 options = [2 * fact for fact in set_bits(differing & own)[:CANDIDATES]]
                 options += [2 * fact + 1 for fact in set_bits(differing & ~own)[:CANDIDATES]]
-                added.append(_best(options, columns, friends, left))
+                added.append(_best(options, possible, friends, left))
             else:
                 fact = (differing & own or differing).bit_length() - 1
                 added.append(2 * fact + 1 - (own >> fact & 1))
-            left &= columns[added[-1]]
+            left &= possible[added[-1]]
         for literal in added[:-1] if careful else ():
-            if not columns.narrow(rivals, [other for other in added if other != literal]):
+            if not possible.narrow(rivals, [other for other in added if other != literal]):
                 added.remove(literal)
-        waiting ^= columns.narrow(friends, added)
+        waiting ^= sure.narrow(friends, added if sure is possible else needed + added)
         rules.append(Rule(tuple(sorted(needed + added)), action))
     return rules
 

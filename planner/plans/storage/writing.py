@@ -37,7 +37,10 @@ def to_document(guarantee: Guarantee, policy: Policy) -> Document:
         document["task"] |= {"fingerprint": policy.task.fingerprint, "release": __version__}
     if not policy.compact:
         document["explicit"] = len(policy)
-    rules = policy.rules if policy.compact else telling_rules(ground, policy.steps or ())
+    steps = () if policy.compact else policy.steps or ()
+    rules = policy.rules or telling_rules(
+        ground, [s.state for s in steps], [s.action for s in steps]
+    )
     document |= _rule_entries(ground, rules)
     if not ends_as_ground(policy.task):
         del document["goal"]  # only the subclass can tell

@@ -1,0 +1,188 @@
+"""The search for the best odds, which has a plan in hand whenever a limit stops it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from math import inf
+from typing import Any, NamedTuple
+
+from planner.plans.plan import Plan
+from planner.search.graph import Graph
+from planner.search.harness import explored, free_some
+from planner.search.odds.appraisal import appraised, cheapest_as_likely, recast
+from planner.search.odds.averages import Averages, TurnOver
+from planner.search.odds.bounds import Bounds
+from planner.search.odds.laostar import LAOStar
+from planner.search.odds.outlooks import at_worst, chance_of
+from planner.search.odds.space import space_for
+from planner.search.request import Request
+from planner.search.result import Result, Status
+from planner.search.routing import Routing
+from planner.support.errors import LimitReached
+from planner.support.limits import last_moments, reserving, share_of
+from planner.support.process import holding_many_objects, interrupting
+from planner.support.vectors import NONE
+
+# Work is counted in readings of an edge; a second is about 2e8.
+FIRST_TURN = 1e7  # small problems are solved before any other search starts
+WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
+CHEAPENING_WORK = 1e8  # for the second aim of a best-effort plan
+SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for that aim
+LARGE_GRAPH = 400_000  # and past this, the first aim has to do
+RESERVE = 0.15  # of a time limit, for turning the graph into a plan
+LEAST_RESERVE = 0.4  # seconds, even after the limit
+ROUGH = 1e-4
+
+
+class _Found(NamedTuple):
+    plan: Plan[Any, Any]
+    value: float  # proved of the plan: its mean cost, or minus its chance
+    sure: bool = False  # a chance of 1 by the shape of the plan, and not by rounding
+
+
+class OddsSearch:
+    """LAO* takes turns with quicker searches that only look for some plan."""
+
+    def __init__(self, request: Request, breadth_first: bool = False) -> None:
+        self._request, self._criterion, self._limits = request, request.criterion, request.limits
+        self._breadth_first = breadth_first
+        self._best: _Found | None = None
+        self._lower = -1.0 if self._criterion.gives_up else 0.0
+        self._hopeless = self._no_sure_plan = False
+        self._lao: LAOStar | None = None
+
+    def result(self, most_work: float = inf) -> Result[Any, Any]:
+        with interrupting(self._limits):
+            self._space = space_for(self._request)
+        graph = self._graph = Graph(self._space.searched, informed=True)
+        self._averages, limit = Averages(graph), None
+        with holding_many_objects(partial(free_some, graph)):
+            try:
+                with reserving(self._limits, RESERVE), interrupting(self._limits):
+                    self._search(most_work)
+            except (LimitReached, MemoryError) as error:
+                limit = error.limit if isinstance(error, LimitReached) else "memory"
+            self._averages.allowance = inf
+            try:
+                graph.limits = last_moments(self._limits, LEAST_RESERVE)
+                with interrupting(graph.limits):
+                    self._conclude(unhurried=limit is None)
+            except (LimitReached, MemoryError) as error:
+                limit = limit or (error.limit if isinstance(error, LimitReached) else "memory")
+            graph.expander = None
+            return self._report(limit)
+
+    def _search(self, most_work: float) -> None:
+        graph, turn = self._graph, FIRST_TURN
+        graph.start()
+        lao = self._lao = LAOStar(self._averages, self._request.tolerance, self._breadth_first)
+        routing = Routing(graph) if self._criterion.gives_up else None
+        while lao.finished is None and lao.work() < most_work and not self._is_settled():
+            if lao.work() < turn:
+                lao.step()
+                self._lower = max(self._lower, lao.value[graph.root])
+                continue
+            turn = 3 * lao.work()
+            if self._best is None and not self._no_sure_plan:
+                self._seek_sure_plan(int(turn / WORK_PER_STATE))
+            if routing is not None and self._best is None:
+                self._averages.allowance = self._averages.work + lao.work() / 2
+                with suppress(TurnOver):
+                    routing.run()
+                    routing = None
+                self._averages.allowance = inf
+
+    def _is_settled(self) -> bool:
+        return self._hopeless or (self._best is not None and self._agree(self._best.value))
+
+    def _agree(self, upper: float) -> bool:
+        return upper - self._lower <= self._request.tolerance * min(abs(upper), abs(self._lower))
+
+    def _seek_sure_plan(self, most_states: int) -> None:
+        if self._request.sure_plan is None:
+            return
+        share = share_of(self._limits, most_states)
+        result = self._request.sure_plan(share)
+        if result.plan is not None:
+            plan, cost = appraised(result.plan, self._request)
+            self._best = _Found(plan, -1.0 if self._criterion.gives_up else cost, sure=True)
+        elif result.status is Status.UNSOLVABLE:
+            self._no_sure_plan, self._hopeless = True, not self._criterion.gives_up
+        self._limits.check(share.expanded, share.generated)
+
+    def _conclude(self, unhurried: bool) -> None:
+        """Take the graph's plan, if it is the better one."""
+        graph, lao = self._graph, self._lao
+        self._hopeless |= graph.node_count > 0 and bool(graph.dead[graph.root])
+        if lao is None or self._hopeless:
+            return
+        self._lower = max(self._lower, lao.value[graph.root])
+        bounds = lao.finished
+        if bounds is None and not self._is_settled():
+            bounds = at_worst(self._averages, ROUGH)
+        if bounds is not None and (bounds.choice[graph.root] != NONE or graph.is_goal(graph.root)):
+            self._adopt(bounds.choice, bounds.upper[graph.root])
+        if self._criterion.gives_up and unhurried and not graph.is_goal(graph.root):
+            with suppress(LimitReached):  # the first aim is met, whatever stops this
+                self._cheapen()
+
+    def _adopt(self, choice: Sequence[int], value: float) -> None:
+        sure = value == -1 and bool(self._graph.solved[self._graph.root])
+        if self._best is None or value <= self._best.value or self._agree(value):
+            self._best = _Found(self._space.plan(self._graph, choice), value, sure)
+
+    def _cheapen(self) -> None:
+        graph, best, request = self._graph, self._best, self._request
+        if best is None:
+            return
+        graph.limits = self._limits
+        if best.sure and request.for_expected_cost is not None:
+            cheap = OddsSearch(request.for_expected_cost(), self._breadth_first)
+            plan = cheap.result(CHEAPENING_WORK).plan
+            if plan is not None:
+                self._best = _Found(recast(plan, self._criterion), -1.0, sure=True)
+            return
+        node = 0
+        while node < graph.node_count and graph.edge_count < SMALL_GRAPH:
+            if graph.is_tip(node):
+                graph.expand(node)
+            node += 1
+        if graph.edge_count < LARGE_GRAPH:
+            likeliest: Bounds = at_worst(self._averages, request.tolerance / 1000)
+            choice = cheapest_as_likely(self._averages, likeliest)
+            value = chance_of(self._averages, choice, request.tolerance / 10).upper[graph.root]
+            if self._agree(value):
+                self._adopt(choice, value)
+
+    def _report(self, limit: str | None) -> Result[Any, Any]:
+        graph, best, criterion = self._graph, self._best, self._criterion
+        bounds, optimal = None, False
+        if self._hopeless:
+            status, limit = Status.UNSOLVABLE, None
+            bounds = (0.0, 0.0) if criterion.gives_up else (inf, inf)
+        else:
+            status = Status.LIMIT if best is None else Status.SOLVED
+            upper = best.value if best else 0.0 if criterion.gives_up else inf
+            optimal = best is not None and upper < inf and self._agree(upper)
+            bounds = self._widened(min(self._lower, upper), upper)
+        plan = best.plan if best else None
+        return Result(
+            status,
+            criterion.guarantee,
+            plan,
+            self._limits.stats(),
+            optimal=optimal,
+            objective=criterion.objective,
+            limit=None if optimal else limit,
+            graph=explored(graph, plan),
+            bounds=bounds,
+        )
+
+    def _widened(self, lower: float, upper: float) -> tuple[float, float]:
+        """Rounding each chance and cost changes a value by a few last digits for each state."""
+        slack = 2e-16 * (self._graph.node_count + 100)
+        if not self._criterion.gives_up:
+            return lower * (1 - slack), upper * (1 + slack)
+        if self._best is not None and self._best.sure:
+            return 1.0, 1.0
+        return max(-upper * (1 - slack) - 1e-300, 0.0), min(-lower * (1 + slack) + 1e-300, 1.0)

@@ -1,0 +1,142 @@
+"""Two uses of the same core on a graph of one's own: pricing a plan, and cheapening one."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+import attrs
+
+from planner.factored.problem import costs_as_ground
+from planner.model.criteria import EXPECTED_COST, Criterion
+from planner.model.offers import Odds
+from planner.model.problem import Problem
+from planner.plans.plan import Plan
+from planner.plans.policies.steps import GOAL, Rule
+from planner.search.graph import Graph
+from planner.search.odds.averages import Averages
+from planner.search.odds.bounds import Bounds
+from planner.search.odds.outlooks import at_worst
+from planner.search.request import Request
+from planner.support.limits import Limits, share_of
+from planner.support.vectors import NONE
+
+ROUGH = 1e-7
+TIE = 1e-8  # chances that agree to this share count as equal
+
+Outcomes = list[tuple[int, float, float]]  # target, chance and cost
+
+
+class _Table(Problem[int, int]):
+    """Numbered states and actions. The goal is `GOAL`."""
+
+    def __init__(self, initial: int, options: dict[int, dict[int, Outcomes]]) -> None:
+        self.initial, self._options = initial, options
+
+    def actions(self, state: int) -> list[int]:
+        return list(self._options.get(state, ()))
+
+    def results(self, state: int, action: int) -> list[int]:
+        return [target for target, _, _ in self._options[state][action]]
+
+    def is_goal(self, state: int) -> bool:
+        return state == GOAL
+
+    def _priced_chances(self, state: int, action: int) -> Outcomes:
+        return self._options[state][action]
+
+    def solved(self, limits: Limits) -> dict[int, tuple[float, int]]:
+        """For each state that is sure to arrive: a bound on its mean cost, and its action."""
+        graph = Graph(Request(self, EXPECTED_COST, share_of(limits), None))
+        averages, node = Averages(graph), 0
+        graph.start()
+        while node < graph.node_count:
+            if graph.is_tip(node):
+                graph.expand(node)
+            node += 1
+        bounds, graph.expander = at_worst(averages, ROUGH), None
+        return {
+            state: (bounds.upper[node], graph.problem_actions[bounds.choice[node]])
+            for node, state in enumerate(graph.states)
+            if bounds.choice[node] != NONE
+        }
+
+
+def recast(plan: Plan[Any, Any], criterion: Criterion) -> Plan[Any, Any]:
+    """The same choices, as a plan of this criterion."""
+    task, guarantee, objective = plan.policy.task, criterion.guarantee, criterion.objective
+    if task is None or plan.rules is None:
+        return Plan.from_policy(plan.problem, guarantee, plan.action, objective=objective)
+    return Plan.from_rules(task, guarantee, plan.rules, objective=objective)
+
+
+def appraised(plan: Plan[Any, Any], request: Request) -> tuple[Plan[Any, Any], float]:
+    """A sure plan as one of the request's criterion, with a bound on its mean cost, or inf."""
+    criterion, problem, task = request.criterion, plan.problem, plan.policy.task
+    if task is None or plan.rules is None:
+        odds, options = Odds(problem), {}
+        for number, (state, action, branches) in enumerate(plan.steps):
+            targets = {branch.outcome: branch.target for branch in branches}
+            outcomes = odds.agreeing(state, action, targets)
+            options[number] = {0: [(targets[to], chance, cost) for to, chance, cost in outcomes]}
+        cost = _Table(0, options).solved(request.limits)[0][0] if options else 0.0
+        return recast(plan, criterion), cost
+    rules, cost, start = plan.rules, inf, plan.policy.start
+    plain = costs_as_ground(task) and Odds(task).priced is not None
+    if plain and rules and start is not None and all(rule.action.draw is None for rule in rules):
+        rules, cost = _cheapest_first(rules, start, request.limits)
+    return Plan.from_rules(task, criterion.guarantee, rules, objective=criterion.objective), cost
+
+
+def _cheapest_first(
+    rules: tuple[Rule, ...], start: int, limits: Limits
+) -> tuple[tuple[Rule, ...], float]:
+    """Sorted by mean cost, a rule can be pre-empted only by one that is no dearer."""
+    options = {
+        number: {
+            0: [
+                (target, outcome.chance, outcome.cost + sum(e.cost for e in outcome.conditional))
+                for outcome, target in zip(rule.action.outcomes, rule.targets or (), strict=True)
+            ]
+        }
+        for number, rule in enumerate(rules)
+    }
+    values = _Table(start, options).solved(limits)
+    order = sorted(values, key=lambda number: (values[number][0], number))
+    places = {GOAL: GOAL} | {number: place for place, number in enumerate(order)}
+    targets = [tuple([places[to] for to in rules[number].targets or ()]) for number in order]
+    if any(min(own) >= place for place, own in enumerate(targets)):
+        return rules, inf  # with free steps, that order need not be a certificate
+    ordered = [attrs.evolve(rules[n], targets=own) for n, own in zip(order, targets, strict=True)]
+    return tuple(ordered), values[start][0]
+
+
+def cheapest_as_likely(averages: Averages, likeliest: Bounds) -> Sequence[int]:
+    """Among the actions that keep the chance, the least mean cost over the runs that arrive."""
+    graph, options = averages.graph, {}
+    chance = [-value for value in list(likeliest.upper)]
+    targets, shares, costs = list(graph.target), list(averages.chance), list(averages.cost)
+    names = [GOAL if graph.is_goal(node) else node for node in range(graph.node_count)]
+    waiting, seen = [graph.root], {graph.root, GOAL}
+    for node in waiting:
+        graph.limits.check()
+        options[node] = own = dict[int, Outcomes]()
+        for action in graph.actions(node):
+            edges = range(graph.first_outcome[action], graph.end_of_outcomes[action])
+            weights = {edge: shares[edge] * chance[targets[edge]] for edge in edges}
+            keeps = sum(weights.values()) >= chance[node] * (1 - TIE)
+            if graph.solved[node]:
+                keeps = all(graph.solved[targets[edge]] for edge in edges)
+            if keeps and any(weights.values()):
+                spent = sum(shares[edge] * costs[edge] for edge in edges)
+                retries = max(averages.price[action] - spent, 0.0)
+                own[action] = [
+                    (names[targets[edge]], weight, costs[edge] + retries)
+                    for edge, weight in weights.items()
+                    if weight
+                ]
+                waiting += {target for target, _, _ in own[action]} - seen
+                seen.update([target for target, _, _ in own[action]])
+    choice = list(likeliest.choice)
+    for node, (_, action) in _Table(graph.root, options).solved(graph.limits).items():
+        choice[node] = action
+    return choice

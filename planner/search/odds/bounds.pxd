@@ -1,0 +1,49 @@
+cimport cython
+
+from planner.search.graph cimport Graph
+from planner.search.odds.averages cimport Averages
+from planner.search.odds.components cimport Components
+from planner.support.vectors cimport Heap, Ints
+
+cdef int NONE, REPEATS
+cdef double UNBOUNDED, _FAR, LEAST_GAIN, LEAST_CHANCE
+
+@cython.final
+cdef class Bounds:
+    cdef readonly double[::1] lower, upper
+    cdef readonly int[::1] choice, allowed
+    cdef readonly double work
+    cdef Graph _graph
+    cdef Averages _averages
+    cdef Components _parts
+    cdef Ints _nodes
+    cdef Heap _heap
+    cdef bint _priced
+    cdef int _first, _end
+    cdef double _budget
+
+    @cython.locals(parts=Components)
+    cpdef solve(self, double tolerance)
+    cdef inline double upper_of(self, int action) noexcept
+    cdef inline double _surplus(self, int action, double[::1] values, double own) noexcept
+    cdef _back_up(self, int node)
+    cdef bint _may_arrive(self, int action) noexcept
+    @cython.locals(ceiling=double, allowance=double)
+    cdef _solve_loops(self, double gap)
+    cdef double _order_by_luck(self)
+    cdef inline bint _is_exit(self, int edge) noexcept
+    cdef _offer(self, int edge, double onward)
+    cdef double _gap_of_exits(self) noexcept
+    cdef void _set_upper(self, double value) noexcept
+    cdef void _set_lower(self, double gap) noexcept
+    cdef double _highest(self) noexcept
+    @cython.locals(window=int, moving=bint, start=int, stop=int)
+    cdef bint _sweep_until_still(self, double margin, bint proving) except -1
+    cdef double _descend(self, int start, int stop) except -1
+    cdef inline bint _gains(self, int action, int node) noexcept
+    cdef double _prove(self, int start, int stop) except -1
+    cdef inline _count(self, int node)
+    @cython.locals(node=int, value=double)
+    cdef bint _eliminate(self) except -1
+    cdef list _options(self, int node)
+    cpdef bint _spend(self, double steps) except -1
