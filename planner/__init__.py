@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from planner.pddl.errors import PddlWarning as PddlWarning
     from planner.pddl.loading import load_pddl as load_pddl
     from planner.pddl.loading import parse_pddl as parse_pddl
+    from planner.plans.checking.evaluation import evaluate as evaluate
     from planner.plans.checking.verification import verify as verify
     from planner.plans.executor import Executor as Executor
     from planner.plans.loading import load_plan as load_plan
@@ -92,6 +93,7 @@ _HOMES = {
     "check_game": "diagnosis.game_checks",
     "check_problem": "diagnosis.problem_checks",
     "decide": "games.decide",
+    "evaluate": "plans.checking.evaluation",
     "load_pddl": "pddl.loading",
     "load_plan": "plans.loading",
     "parse_pddl": "pddl.loading",

@@ -11,7 +11,7 @@ from planner.model.problem import Action, Problem, State
 from planner.plans.loading import bind, load_plan
 from planner.plans.plan import Plan
 from planner.plans.policies.policy import Policy
-from planner.support.errors import GoalReached, StateNotCovered, UsageError
+from planner.support.errors import GaveUp, GoalReached, StateNotCovered, UsageError
 from planner.support.files import FilePath
 
 
@@ -20,7 +20,7 @@ class Executor(Generic[State, Action]):
 
     `plan` is a plan or the path of a saved one. Given `problem`, a plan that was made for another
     is refused with `WrongTask`. With `replan=solve`, or any function that is called like it, a
-    state that the plan does not cover gets a new plan with the same guarantee.
+    state that the plan does not cover gets a new plan with the same guarantee and objective.
     """
 
     def __init__(
@@ -48,13 +48,14 @@ class Executor(Generic[State, Action]):
         """The next action, or None at a goal. For a PDDL task, give the set of the true facts.
 
         Raises `StateNotCovered` off the plan, unless replanning finds a way on from there.
+        Raises `GaveUp` where the plan gives up, with or without replanning.
         """
         try:
             action: Action = self.plan.policy.action(state)
         except GoalReached:
             return None
         except StateNotCovered as error:
-            if self._replan is None:
+            if self._replan is None or isinstance(error, GaveUp):
                 raise
             return self._recover(self._replan, self.plan.policy.observed(state), error)
         return action
@@ -67,9 +68,13 @@ class Executor(Generic[State, Action]):
                 return plan.action(state)
             except StateNotCovered:
                 continue
-        result = replan(_starting_at(self.plan.policy, state), guarantee=self.plan.guarantee)
+        # A function that was written without odds in mind need not take an objective.
+        aim = {"objective": "expected-cost"} if self.plan.objective == "expected-cost" else {}
+        result = replan(_starting_at(self.plan.policy, state), guarantee=self.plan.guarantee, **aim)
         if result.plan is None:
-            raise StateNotCovered(f"{error}, and replanning ended as {result.status}") from error
+            hopeless = self.plan.policy.best_effort and result.status == "unsolvable"
+            kind = GaveUp if hopeless else StateNotCovered
+            raise kind(f"{error}, and replanning ended as {result.status}") from error
         self._earlier.append(self.plan)
         self.plan = cast("Plan[State, Action]", result.plan)
         self.replans += 1

@@ -10,6 +10,7 @@ from planner.plans.policies.policy import Policy
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import Rule, Step, unfold
 from planner.plans.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
+from planner.plans.wording import value_text
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
 from planner.support.limits import Limits
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import pydot
 
 SUFFIXES = (".txt", ".json", ".html", ".py", *PICTURE_SUFFIXES)
+LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
 
 
 class Plan(Drawable, Generic[State, Action]):
@@ -40,22 +42,30 @@ class Plan(Drawable, Generic[State, Action]):
         guarantee: Guarantee,
         policy: Callable[[State], Action],
         limits: Limits | None = None,
+        *,
+        objective: str | None = None,
     ) -> "Plan[State, Action]":
-        """The plan that follows `policy` from the initial state."""
-        return cls(guarantee, StepTable(problem, unfold(problem, policy, limits)))
+        """The plan that follows `policy` from the initial state. It gives up on `GaveUp`."""
+        table = StepTable(problem, unfold(problem, policy, limits))
+        return cls(guarantee, table.aiming(guarantee, objective))
 
     @staticmethod
     def from_rules(
-        problem: FactoredProblem, guarantee: Guarantee, rules: Sequence[Rule]
+        problem: FactoredProblem,
+        guarantee: Guarantee,
+        rules: Sequence[Rule],
+        *,
+        objective: str | None = None,
     ) -> "Plan[bytes, GroundAction]":
         """The plan that an ordered list of rules over partial states describes."""
         from planner.plans.policies.rule_list import RuleList
 
-        return Plan(guarantee, RuleList(problem, rules))
+        return Plan(guarantee, RuleList(problem, rules).aiming(guarantee, objective))
 
     def action(self, state: State) -> Action:
         """What to do. Raises `GoalReached` at a goal, and `StateNotCovered` off the plan.
 
+        Where a best-effort plan gives up, that error is a `GaveUp`.
         For a PDDL task, the set of the facts that are true may stand for the state.
         """
         action: Action = self.policy.action(state)
@@ -66,6 +76,11 @@ class Plan(Drawable, Generic[State, Action]):
         """What the plan is for: a stand-in, if it was loaded without its problem."""
         problem: Problem[Any, Any] = self.policy.problem
         return problem
+
+    @property
+    def objective(self) -> str | None:
+        """Either "expected-cost" or "probability", if the plan was made with the odds in mind."""
+        return self.policy.objective
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -97,7 +112,10 @@ class Plan(Drawable, Generic[State, Action]):
         if not isinstance(other, Plan):
             return NotImplemented
         same_policy = self.steps == other.steps and self.rules == other.rules
-        return same_policy and self.guarantee == other.guarantee
+        return same_policy and (self.guarantee, self.objective) == (
+            other.guarantee,
+            other.objective,
+        )
 
     def __hash__(self) -> int:
         return hash((self.guarantee, len(self)))
@@ -112,8 +130,12 @@ class Plan(Drawable, Generic[State, Action]):
         return type(self), (self.guarantee, self.policy)
 
     def summary(self) -> str:
-        """One line: the guarantee, the size and the worst case."""
+        """One line: the guarantee, the size, a small plan's odds, and the worst case."""
         size = counted(len(self), "decision point" if self.rules is None else "rule")
+        if self.objective and len(self) <= LARGEST_SUMMED_UP:
+            first = next(iter(self.policy.figures.values()), None)
+            if first is not None and first.value is not None:
+                size += f", {value_text(self.objective, first.value)}"
         cost, depth = number_text(self.worst_cost), number_text(self.depth)
         if cost == depth == "unbounded":
             return f"{self.guarantee} plan: {size}, no bound on cost or depth"
@@ -128,7 +150,7 @@ class Plan(Drawable, Generic[State, Action]):
         from planner.plans.views.outline import merged
 
         task, steps = self.policy.task, self.policy.steps
-        return merged(task, steps) if steps and task is not None else steps
+        return merged(self.policy, task, steps) if steps and task is not None else steps
 
     def __str__(self) -> str:
         from planner.plans.views.text import as_text, plan_lines

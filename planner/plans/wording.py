@@ -99,6 +99,21 @@ def brief_state(problem: Any, state: Any, width: int = 300) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
+def chance_text(chance: float) -> str:
+    """A percentage, which rounding never makes a certainty."""
+    text = f"{100 * chance:.4g}%"
+    return ">99.99%" if text == "100%" and chance < 1 else text
+
+
+def value_text(objective: str | None, value: float | None) -> str:
+    """What a step is worth, if that is known."""
+    if value is None:
+        return ""
+    return (
+        f"arrives {chance_text(value)}" if objective == "probability" else f"mean cost {value:.6g}"
+    )
+
+
 def literal_text(facts: Sequence[str], literal: int) -> str:
     return f"(not {facts[literal >> 1]})" if literal & 1 else facts[literal >> 1]
 

@@ -1,13 +1,15 @@
 """Worlds to simulate a plan against. Each picks one of an action's outcomes."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 from typing import Any
 
+from planner.model.offers import Odds
 from planner.plans.plan import Plan
-from planner.plans.policies.steps import Branch, Step, distances, unfold, worst_cases
+from planner.plans.policies.steps import Branch, Step, distances, odds_among, unfold, worst_cases
 from planner.support.errors import LimitReached, StateNotCovered
 
 MOST_STATES = 50_000  # up to here, the worst outcomes of a compact plan are worked out exactly
@@ -15,13 +17,22 @@ MOST_STATES = 50_000  # up to here, the worst outcomes of a compact plan are wor
 World = Callable[[Step], Branch]
 
 
-def random_world(seed: int | None = None) -> World:
-    choose = Random(seed).choice
-    return lambda step: choose(step.branches)
+def random_world(seed: int | None = None, odds: Odds | None = None) -> World:
+    """Draws by the odds. Without them, all outcomes are equally likely."""
+    random = Random(seed)
+
+    def draw(step: Step) -> Branch:
+        found = odds_among(odds, step.state, step.action, step.outcomes) if odds else []
+        weights = [chance for chance, _ in found]
+        if len(set(weights)) <= 1:
+            return random.choice(step.branches)
+        return random.choices(step.branches, weights)[0]
+
+    return draw
 
 
 class WorstWorld:
-    """Makes the run as costly as it can be.
+    """Makes the plan give up if it can, and otherwise makes the run as costly as it can be.
 
     Where the plan can loop that would never end, so the world is fair there: it takes the outcome
     farthest from the goal among those that it has taken least often.
@@ -35,13 +46,17 @@ class WorstWorld:
         figures = worst_cases(steps)
         values = figures[0] if figures else distances(steps)
         self._values = {step.state: value for step, value in zip(steps, values, strict=False)}
+        ends = [number for number, step in enumerate(steps) if not step.branches]
+        self._to_defeat = dict(zip([s.state for s in steps], distances(steps, ends), strict=True))
         self._costs_count = bool(steps and figures)
         self._taken: Counter[Any] = Counter()
 
     def __call__(self, step: Step) -> Branch:
-        def badness(branch: Branch) -> tuple[int, float]:
+        def badness(branch: Branch) -> tuple[int, float, float]:
             cost = branch.cost if self._costs_count else 0
-            return -self._taken[step.state, branch.outcome], cost + self._value(branch.outcome)
+            taken = self._taken[step.state, branch.outcome]
+            to_defeat = self._to_defeat.get(branch.outcome, math.inf)
+            return -taken, -to_defeat, cost + self._value(branch.outcome)
 
         worst = max(step.branches, key=badness)
         self._taken[step.state, worst.outcome] += 1

@@ -10,7 +10,8 @@ import subprocess
 import pytest
 
 from domains import ErraticVacuum
-from planner import parse_pddl, solve
+from planner import Plan, parse_pddl, solve
+from planner.plans.policies.steps import Rule
 from tests.support.plans import (
     AWKWARD,
     TYRES_DOMAIN,
@@ -39,6 +40,11 @@ onload = () => {
 };
 }</script></body>"""
 
+RISKY = """
+(define (domain d) (:predicates (here) (there))
+  (:action jump :precondition (here) :effect (and (not (here)) (probabilistic 0.8 (there)))))
+(define (problem p) (:domain d) (:init (here)) (:goal (there)))"""
+
 SCRIPTS = {
     "vacuum": """
         see("#action"); click("#outcomes button"); see("#action, #state ins, #state del");
@@ -54,6 +60,10 @@ SCRIPTS = {
     "large": """
         type("go9999"); press("Enter", "#listing"); see("#action, #position");
         seen.push(all("*").length); click("#fold"); click("#unfold"); see(".row.here");""",
+    "odds": """
+        see("#value, #outcomes small"); press("2"); see("#action, #value, .row.here");""",
+    "odds-rules": """
+        see("#outcomes small"); press("2"); see("#action, .row.here");""",
     "rules": """
         press("2"); see("#action, .row.here"); see("#state ins");
         for (let n = 0; n < 29; n++) press("1"); see("#action, #position");""",
@@ -63,13 +73,18 @@ SCRIPTS = {
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
+    risky = parse_pddl(RISKY)
+    rules = [Rule(action.precondition, action) for action in risky.ground.actions]
     plans = {
         "vacuum": solve(ErraticVacuum()).plan,
         "tyres": solve(parse_pddl(TYRES_DOMAIN, TYRES_PROBLEM)).plan,
         "names": first_choices(awkward_problem()),
         "large": first_choices(comb(10_000)),
         "rules": coins(30)[1],
+        "odds": Plan.from_rules(risky, "best-effort", rules),
+        "odds-rules": Plan.from_rules(risky, "best-effort", rules),
     }
+    plans["odds-rules"].policy.steps = None  # as if it reached too many states
     for name, plan in plans.items():
         page = plan.to_html().replace("</body>", DRIVER % (SCRIPTS[name], name))
         (folder / f"{name}.html").write_text(page, "utf-8")
@@ -122,6 +137,14 @@ def test_a_compact_plan_is_run_by_the_page(seen):
         ["(at p1)", "(heads c0)"],
         ["Step 30, cost 31", "Goal reached"],
     ]
+
+
+def test_odds_and_giving_up_are_shown(seen):
+    (value, *outcomes), end = seen["odds"]
+    assert (value, end) == ("From here: arrives 80%", ["give up", "", "give up"])
+    assert seen["odds-rules"][1] == ["give up", "give up"]
+    for texts in outcomes, seen["odds-rules"][0]:
+        assert [text.partition(",")[0] for text in texts] == ["chance 80%", "chance 20%"]
 
 
 def test_the_page_refers_to_nothing_outside():

@@ -16,10 +16,11 @@ from planner.plans.checking.walk import Chooser, Walk
 from planner.plans.plan import Plan
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.steps import unfold
-from planner.plans.storage.reading import check_kind
+from planner.plans.storage.reading import GUARANTEES, check_kind
 from planner.plans.storage.stored_rules import bound_rules
 from planner.plans.storage.stored_states import StoredStates
 from planner.plans.storage.writing import to_document
+from planner.plans.wording import chance_text
 from planner.support.errors import LimitReached, UsageError
 from planner.support.limits import Limits
 from planner.support.wording import counted, number_text
@@ -32,7 +33,8 @@ class Report:
     """What `verify` found out about a valid plan.
 
     `method` is "exhaustive", with exact figures, or "certificate", with upper bounds and no count
-    of states.
+    of states. `probability` is the chance of arriving: None only if the plan can give up, and its
+    loops are too tangled to solve exactly.
     """
 
     guarantee: Guarantee
@@ -41,12 +43,16 @@ class Report:
     worst_cost: float
     depth: float
     valid: bool = True
+    probability: float | None = 1.0
 
     def __str__(self) -> str:
         exact = self.states is not None
         how = f"all {counted(self.states or 0, 'state')}" if exact else "its certificate"
         bound = "" if exact or math.isinf(self.worst_cost) else "at most "
         cost = bound + number_text(self.worst_cost)
+        if self.guarantee == Guarantee.BEST_EFFORT:
+            chance = "unknown" if self.probability is None else chance_text(self.probability)
+            how += f", chance of arriving {chance}"
         return f"valid {self.guarantee} plan: checked {how}, worst-case cost {cost}"
 
 
@@ -82,12 +88,9 @@ def verify_within(
     limits: Limits,
     guarantee: Guarantee | str | None = None,
 ) -> Report:
-    if not isinstance(plan, Plan) or not hasattr(problem, "is_goal"):
-        given = f"{type(problem).__name__} and {type(plan).__name__}"
-        raise UsageError(f"verify takes a problem and then a plan, not {given}")
-    require_problem(problem)
+    require_pair("verify", problem, plan)
     if guarantee not in (None, *Guarantee):
-        raise UsageError(f'guarantee must be "strong" or "strong-cyclic", not {guarantee!r}')
+        raise UsageError(f"guarantee must be {GUARANTEES}, not {guarantee!r}")
     # Where retrying is unsound, a plan that retries proves nothing.
     criterion = STRONG if problem.strong_only else criterion_of(guarantee or plan.guarantee)
     choose, rules = choices_for(problem, plan)
@@ -99,18 +102,26 @@ def verify_within(
             if costs_as_ground(rules.problem) or math.isinf(certified.depth):
                 return certified
         if math.isinf(most):
-            most = max(MOST_STATES, _explicit_size(plan))
+            most = max(MOST_STATES, explicit_size(plan))
         reason = f": {fault}, and the plan reaches more than {counted(int(most), 'state')}"
-    walk = Walk(problem, choose)
+    walk = Walk(problem, choose, criterion)
     if not walk.explore(limits, most):
         if certified:
             return certified
-        walk.sample(limits, criterion)
+        walk.sample(limits)
         raise TooManyStates("states", reason)
-    bounds = walk.judge(criterion)
+    bounds = walk.judge()
     if check_true_runs := Offers(problem).check_true_runs:
         check_true_runs(unfold(problem, choose, limits), limits)
-    return Report(criterion.guarantee, "exhaustive", len(walk.states), *bounds)
+    chance = walk.probability(limits)
+    return Report(criterion.guarantee, "exhaustive", len(walk.states), *bounds, probability=chance)
+
+
+def require_pair(function: str, problem: object, plan: object) -> None:
+    if not isinstance(plan, Plan) or not hasattr(problem, "is_goal"):
+        given = f"{type(problem).__name__} and {type(plan).__name__}"
+        raise UsageError(f"{function} takes a problem and then a plan, not {given}")
+    require_problem(problem)
 
 
 def choices_for(
@@ -128,6 +139,6 @@ def choices_for(
     return policy.action, policy if isinstance(policy, RuleList) else None
 
 
-def _explicit_size(plan: Plan[Any, Any]) -> int:
+def explicit_size(plan: Plan[Any, Any]) -> int:
     size = (plan.policy.document or {}).get("explicit")
     return min(size, sys.maxsize) if type(size) is int else len(plan.steps)

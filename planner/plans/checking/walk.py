@@ -6,10 +6,11 @@ from typing import Any
 from planner.model.contract import step_cost
 from planner.model.criteria import Criterion
 from planner.model.keys import ordered
+from planner.model.offers import Odds
 from planner.model.problem import Problem
-from planner.plans.policies.steps import UNBOUNDED, Bounds
+from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, odds_among
 from planner.plans.wording import brief_state, wording_for
-from planner.support.errors import GoalReached, InvalidPlan, StateNotCovered
+from planner.support.errors import GaveUp, GoalReached, InvalidPlan, StateNotCovered
 from planner.support.limits import Limits
 from planner.support.wording import counted, printable
 
@@ -23,16 +24,21 @@ Run = list[tuple[Any, Any]]
 class Walk:
     """The states that a policy reaches, numbered breadth first so that failing runs are short."""
 
-    def __init__(self, problem: Problem[Any, Any], policy: Chooser) -> None:
+    def __init__(self, problem: Problem[Any, Any], policy: Chooser, criterion: Criterion) -> None:
+        self.criterion = criterion
         self.problem, self.policy, self.words = problem, policy, wording_for(problem)
         self.states, self.parents = [problem.initial], [-1]
         self.actions: list[Any] = []
-        self.edges: list[list[int]] = []  # empty at a goal
+        self.edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
 
     def _step(self, state: Any, run_to: Callable[[], Run]) -> tuple[Any, list[Any]]:
         problem, action = self.problem, None
         try:
             action = self.policy(state)
+        except GaveUp as error:
+            if self.criterion.gives_up:
+                return GIVE_UP, []
+            fault = f"{error}, so is not {self.criterion.guarantee}"
         except StateNotCovered as error:
             fault = str(error)
         except GoalReached:
@@ -62,10 +68,10 @@ class Walk:
                     self.states.append(outcome)
                     self.parents.append(number)
             self.actions.append(action)
-            self.edges.append([numbers[outcome] for outcome in outcomes])
+            self.edges.append(list(dict.fromkeys([numbers[outcome] for outcome in outcomes])))
         return True
 
-    def sample(self, limits: Limits, criterion: Criterion) -> None:
+    def sample(self, limits: Limits) -> None:
         """Random runs reach faults that lie too deep for `explore`. They prove nothing else."""
         from random import Random
 
@@ -76,13 +82,15 @@ class Walk:
             state = self.states[0]
             while len(trail) < SAMPLED_STEPS and not self.problem.is_goal(state):
                 limits.check()
-                if state in run and not criterion.retries:
+                if state in run and not self.criterion.retries:
                     raise self._looping([*trail, (state, run[state])])
                 run[state], outcomes = self._step(state, trail.copy)
+                if not outcomes:
+                    break
                 trail.append((state, run[state]))
                 state = choose(outcomes)
 
-    def judge(self, criterion: Criterion) -> Bounds:
+    def judge(self) -> Bounds:
         """The worst case, if the policy meets the criterion. Otherwise `InvalidPlan`."""
         sources: list[list[int]] = [[] for _ in self.states]
         for number, targets in enumerate(self.edges):
@@ -96,13 +104,32 @@ class Walk:
         sure = self._settle(sources, [len(targets) for targets in self.edges])
         if len(sure) == len(self.states):
             return self._worst_case(sure)
-        if not criterion.retries:
+        if not self.criterion.retries:
             raise self._looping(self._lasso(set(range(len(self.states))).difference(sure)))
         return UNBOUNDED
 
+    def probability(self, limits: Limits) -> float | None:
+        """The chance of arriving, once the policy is judged. None if it is too hard to find."""
+        if not any(action is GIVE_UP for action in self.actions):
+            return 1.0
+        from planner.plans.policies.chain import Chain, TooTangled
+
+        odds, rows = Odds(self.problem), []
+        for state, action, edges in zip(self.states, self.actions, self.edges, strict=True):
+            limits.check()
+            if edges:
+                found = odds_among(odds, state, action, [self.states[to] for to in edges])
+                rows.append([(to, p, 0.0) for to, (p, _) in zip(edges, found, strict=True) if p])
+            else:
+                rows.append([] if action is GIVE_UP else [(GOAL, 1.0, 0.0)])
+        try:
+            return Chain(rows, limits).probability(0)
+        except TooTangled:
+            return None
+
     @staticmethod
     def _settle(sources: list[list[int]], needed: list[int]) -> list[int]:
-        """The goals, and then each state as soon as the needed number of its outcomes is in."""
+        """Where runs end, and then each state once the needed number of its outcomes is in."""
         order = [number for number, count in enumerate(needed) if not count]
         for number in order:
             for source in sources[number]:

@@ -2,18 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from planner.factored.ground import GroundAction
 from planner.factored.problem import as_factored
-from planner.model.problem import Problem
-from planner.plans.policies.steps import Bounds, Rule, Step
+from planner.model.offers import Odds
+from planner.model.problem import Guarantee, Problem
+from planner.plans.policies.steps import Bounds, Figures, Rule, Step, odds_among
 from planner.plans.wording import Wording, brief_state, wording_for
 from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
 from planner.support.wording import brief
 
 Document = dict[str, Any]
+
+OBJECTIVES = ("expected-cost", "probability")
+
+
+class NotApplicable(StateNotCovered):
+    """The plan has an action for the state, but it does not apply there."""
 
 
 class Policy(ABC):
@@ -28,6 +36,20 @@ class Policy(ABC):
     def __init__(self, problem: Problem[Any, Any]) -> None:
         self.problem, self.task = problem, as_factored(problem)
         self.facts: Sequence[str] = () if self.task is None else self.task.ground.facts
+
+    def aiming(self, guarantee: Guarantee | str, objective: str | None) -> Self:
+        """This new policy, with its objective set."""
+        allowed = OBJECTIVES[1:] if guarantee == Guarantee.BEST_EFFORT else (None, *OBJECTIVES)
+        if objective is not None and objective not in allowed:
+            names = " or ".join(f'"{name}"' for name in allowed if name)
+            raise UsageError(f"a {guarantee} plan's objective is {names}, not {brief(objective)}")
+        self.objective = objective or allowed[0]
+        return self
+
+    @property
+    def best_effort(self) -> bool:
+        """If so, a list of rules gives up wherever none matches."""
+        return self.objective == "probability"
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -53,6 +75,30 @@ class Policy(ABC):
     def rank(self, state: Any) -> int:
         """Where there are no steps to tell: roughly how far the state is from the goal."""
         return 0
+
+    def odds(self) -> list[list[tuple[int, float, float]]]:
+        """For each step, each branch's target, chance and mean cost."""
+        odds, rows = Odds(self.problem), []
+        for step in self.steps or ():
+            found = odds_among(odds, step.state, step.action, step.outcomes)
+            rows.append([(b.target, *pair) for b, pair in zip(step.branches, found, strict=True)])
+        return rows
+
+    @cached_property
+    def figures(self) -> Mapping[Any, Figures]:
+        """What views show of the odds, by each step's state. Without an objective, nothing."""
+        if self.objective is None or not self.steps:
+            return {}
+        from planner.plans.policies.chain import Chain, TooTangled
+
+        rows, value = self.odds(), None
+        with suppress(TooTangled):
+            chain = Chain([[branch for branch in row if branch[1]] for row in rows])
+            value = chain.probability if self.best_effort else chain.expected_cost
+        return {
+            step.state: Figures(tuple([p for _, p, _ in row]), value(number) if value else None)
+            for number, (step, row) in enumerate(zip(self.steps, rows, strict=True))
+        }
 
     @cached_property
     def words(self) -> Wording:

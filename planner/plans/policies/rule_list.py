@@ -11,7 +11,7 @@ from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_
 from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion
 from planner.plans.policies.certificate import certificate_fault
-from planner.plans.policies.policy import Policy
+from planner.plans.policies.policy import NotApplicable, Policy
 from planner.plans.policies.steps import (
     GIVE_UP,
     GOAL,
@@ -53,7 +53,8 @@ class RuleList(Policy):
         return len(self.rules)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.problem, self.rules, self.choices, self.trusted)
+        parts = self.problem, self.rules, self.choices, self.trusted
+        return type(self), parts, {"objective": self.objective}
 
     @cached_property
     def index(self) -> RuleIndex:
@@ -64,14 +65,14 @@ class RuleList(Policy):
         if self.problem.is_goal(state):
             raise self._refusal(state, at_goal=True)
         number = self.index.first_match(state)
-        if number < 0:
+        if number < 0 and not self.best_effort:
             raise self._refusal(state, at_goal=False)
-        if self.rules[number].action is GIVE_UP:
+        if number < 0 or self.rules[number].action is GIVE_UP:
             raise self._giving_up(state)
         for action in self.choices.get(number, (self.rules[number].action,)):
             if satisfies(state, action.precondition) or not moves_as_ground(self.problem):
                 return action
-        raise StateNotCovered(
+        raise NotApplicable(
             f"the plan's action {self.rules[number].action} is not applicable in the state "
             f"{brief_state(self.problem, state)}"
         )
@@ -93,8 +94,9 @@ class RuleList(Policy):
         return next(matches, None)
 
     def rank(self, state: Any) -> int:
-        """Rules are ordered by their distance from the goal, and no rule at all is the worst."""
-        return 1 + self.index.first_match(state) or len(self) + 1
+        """Rules are ordered by their distance from the goal, and having no action is the worst."""
+        number = self.index.first_match(state)
+        return 1 + (len(self) if number < 0 or self.rules[number].action is GIVE_UP else number)
 
     def certificate_fault(self, criterion: Criterion, limits: Limits | None = None) -> str | None:
         """Why the certificate proves nothing, or None if it proves the criterion's guarantee."""

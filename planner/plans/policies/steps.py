@@ -9,12 +9,20 @@ import attrs
 from planner.factored.ground import Condition, GroundAction
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
+from planner.model.offers import Odds
 from planner.model.problem import Problem
-from planner.support.errors import GaveUp, LimitReached
+from planner.support.errors import GaveUp, LimitReached, ModelError
 from planner.support.limits import Limits
+from planner.support.wording import brief
+
+
+class _GiveUp(GroundAction):
+    def __reduce__(self) -> str:
+        return "GIVE_UP"  # it is known by its identity, which pickling must keep
+
 
 GOAL = -1  # as a target: the run is over
-GIVE_UP = GroundAction("give up", None, -1, (), ())  # as the action of a rule, or of a step
+GIVE_UP: GroundAction = _GiveUp("give up", None, -1, (), ())  # as the action of a rule or a step
 
 
 class Branch(NamedTuple):
@@ -37,8 +45,15 @@ class Step(NamedTuple):
         return [branch.outcome for branch in self.branches]
 
 
+class Figures(NamedTuple):
+    """The odds at a step. `value` is in terms of the plan's objective; None if it is not known."""
+
+    chances: tuple[float, ...]  # of each branch
+    value: float | None
+
+
 class Bounds(NamedTuple):
-    """What the worst run can take: inf if there is a loop."""
+    """What the worst run can take until it arrives or gives up: inf if there is a loop."""
 
     cost: float
     depth: float
@@ -93,6 +108,20 @@ def unfold(
     return tuple(steps)
 
 
+def odds_among(
+    odds: Odds, state: Any, action: Any, outcomes: Sequence[Any]
+) -> list[tuple[float, float]]:
+    """The chance and the mean cost of each of the distinct outcomes that `results` gave."""
+    found = {o: (p, cost) for o, p, cost in odds.of(state, action)} if outcomes else {}
+    pairs = [found.pop(outcome, (0.0, 0.0)) for outcome in outcomes]
+    if found:
+        raise ModelError(
+            f"chances() for action {brief(action)} in state {brief(state)} gave the outcome "
+            f"{brief(next(iter(found)))}, which results() does not list"
+        )
+    return pairs
+
+
 def worst_case(steps: Sequence[Step]) -> Bounds:
     """The cost and the length of the worst runs from the first step."""
     figures = worst_cases(steps)
@@ -122,13 +151,13 @@ def worst_cases(steps: Sequence[Step]) -> tuple[list[float], list[int]] | None:
     return costs, depths
 
 
-def distances(steps: Sequence[Step]) -> list[float]:
-    """From each step, the length of the luckiest run."""
+def distances(steps: Sequence[Step], ends: Sequence[int] = (GOAL,)) -> list[float]:
+    """From each step, the length of the shortest run to one of the ends."""
     sources: dict[int, list[int]] = {}
     for number, step in enumerate(steps):
         for branch in step.branches:
             sources.setdefault(branch.target, []).append(number)
-    distance, order = {GOAL: 0}, [GOAL]
+    distance, order = dict.fromkeys(ends, 0), list(ends)
     for number in order:
         for source in sources.get(number, ()):
             if source not in distance:

@@ -6,13 +6,16 @@ import re
 from typing import Any
 
 from planner.factored.problem import FactoredProblem, as_factored
+from planner.model.chances import SUM_TOLERANCE
 from planner.model.contract import LARGEST_COST
 from planner.model.problem import Guarantee, Problem
-from planner.plans.policies.policy import Document
+from planner.plans.policies.policy import OBJECTIVES, Document
 from planner.plans.storage.writing import FORMAT, NEWEST_VERSION
 from planner.support.errors import PlannerError, WrongTask
 from planner.support.files import FileError, FilePath
 from planner.support.wording import brief
+
+GUARANTEES = '"best-effort", "strong" or "strong-cyclic"'
 
 _ATOM = re.compile(r"\s*\(\s*[^()\s][^()]*\)\s*")
 _NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
@@ -82,13 +85,29 @@ def _checked(document: Any) -> Document:
     _require("rules" in document or "states" in document, 'there is no "rules" list')
     _require(
         document.get("guarantee") in list(Guarantee),
-        f'"guarantee" must be "strong" or "strong-cyclic", not {document.get("guarantee")!r}',
+        f'"guarantee" must be {GUARANTEES}, not {document.get("guarantee")!r}',
+    )
+    objective, named = stored_objective(document), document.get("objective")
+    _require(
+        named in (None, objective) or (version < 2 and objective is None),
+        f'{brief(named)} cannot be the "objective" of a {document["guarantee"]} plan',
     )
     if "rules" in document:
         _check_rules(document["rules"], "rule")
     else:
-        _check_states(document["states"])
+        _check_states(document["states"], objective is not None)
     return dict(document)
+
+
+def stored_objective(document: Document) -> str | None:
+    """In a file of version 1, others may use the key for something else."""
+    if document["guarantee"] == Guarantee.BEST_EFFORT:
+        return "probability"
+    return document["objective"] if document.get("objective") in OBJECTIVES else None
+
+
+def gives_up(entry: Document) -> bool:
+    return "then" in entry and entry["then"] is None
 
 
 def _check_rules(rules: Any, noun: str) -> None:
@@ -99,7 +118,8 @@ def _check_rules(rules: Any, noun: str) -> None:
         _check_literals(rule.get("if"), f'the "if" of {noun} {number}', seen)
         action, schema = rule.get("then"), rule.get("schema")
         _require(
-            isinstance(action, str) and _ATOM.fullmatch(action),
+            (isinstance(action, str) and _ATOM.fullmatch(action))
+            or (noun == "rule" and gives_up(rule)),
             f'the "then" of {noun} {number} must look like "(move a b)", not {action!r}',
         )
         _require(
@@ -134,7 +154,7 @@ def stored_goal(document: Document) -> tuple[list[str], list[list[Document]]] | 
     return document["goal"], strata
 
 
-def _check_states(entries: Any) -> None:
+def _check_states(entries: Any, with_odds: bool) -> None:
     _require(isinstance(entries, list) and entries, '"states" must be a list that is not empty')
     keys: set[str] = set()
     for number, entry in enumerate(entries):
@@ -144,6 +164,9 @@ def _check_states(entries: Any) -> None:
         _require(entry["state"] not in keys, f"{place} repeats the state {entry['state']}")
         keys.add(entry["state"])
         if entry.get("goal") is True:
+            continue
+        if gives_up(entry):
+            _require(not entry.get("outcomes"), f'{place} gives up, so it cannot have "outcomes"')
             continue
         _require(isinstance(entry.get("then"), str), f'{place} needs a key as its "then"')
         outcomes = entry.get("outcomes")
@@ -159,6 +182,20 @@ def _check_states(entries: Any) -> None:
                 type(cost) in (int, float) and 0 <= cost <= LARGEST_COST,
                 f"{place} has the cost {brief(cost)}, which is not a finite number from 0",
             )
+        if with_odds and any("chance" in outcome for outcome in outcomes):
+            _check_chances([outcome.get("chance") for outcome in outcomes], place)
+
+
+def _check_chances(chances: list[Any], place: str) -> None:
+    for chance in chances:
+        _require(
+            type(chance) in (int, float) and 0 <= chance <= 1,
+            f'an outcome of {place} has the "chance" {brief(chance)}, not a number from 0 to 1',
+        )
+    total = sum(chances)
+    _require(
+        abs(total - 1) <= SUM_TOLERANCE, f"the chances of {place} add up to {total:.9g}, not 1"
+    )
 
 
 def check_kind(document: Document, problem: Problem[Any, Any], name: str) -> FactoredProblem | None:

@@ -11,11 +11,18 @@ from planner.factored.transitions import satisfies
 from planner.plans.policies.policy import Document
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
-from planner.plans.policies.steps import Bounds, Rule, unfold
-from planner.plans.storage.reading import _plain_atom, parse_literal, stored_goal
+from planner.plans.policies.steps import GIVE_UP, Bounds, Rule, unfold
+from planner.plans.storage.reading import (
+    _plain_atom,
+    gives_up,
+    parse_literal,
+    stored_goal,
+    stored_objective,
+)
 from planner.support.errors import LimitReached, StateNotCovered, UsageError
 
-Clause = tuple[list[str], list[str], str]  # atoms that must be true, and false, and what follows
+# Atoms that must be true, and false, and what follows: "" for giving up.
+Clause = tuple[list[str], list[str], str]
 
 MOST_SPELLINGS, LONGEST_SPELLING = 20_000, 200  # of the observed facts that are remembered
 _ALWAYS, _NEVER = -1, -2
@@ -24,7 +31,8 @@ _ALWAYS, _NEVER = -1, -2
 def clause(entry: Document) -> Clause:
     literals = [parse_literal(text) for text in entry["if"]]
     true = [atom for atom, negated in literals if not negated]
-    return true, [atom for atom, negated in literals if negated], _plain_atom(entry["then"])
+    false = [atom for atom, negated in literals if negated]
+    return true, false, "" if gives_up(entry) else _plain_atom(entry["then"])
 
 
 def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[str]:
@@ -45,6 +53,8 @@ def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[st
 
 
 def _named_action(entry: Document) -> GroundAction:
+    if gives_up(entry):
+        return GIVE_UP
     return GroundAction(_plain_atom(entry["then"]), entry.get("schema"), -1, (), ())
 
 
@@ -106,7 +116,7 @@ class StoredRules(RuleList):
             for action in [_named_action(entry)]
         ]
         super().__init__(task, rules)
-        self.document = document
+        self.document, self.objective = document, stored_objective(document)
         self.steps = self.start = None
         figures: list[Any] = [document.get("worst_cost"), document.get("depth")]
         self.bounds = Bounds(
@@ -158,14 +168,15 @@ def bound_rules(document: Document, problem: FactoredProblem) -> RuleList:
             continue
         named = _named_action(entry)
         meant = [a for a in namesakes.get(named.name, ()) if named.schema in (None, a.schema or 0)]
-        if len(meant) != 1:
+        if len(meant) != 1 and named is not GIVE_UP:
             choices[len(rules)] = sorted(meant, key=lambda action: action.schema or 0)
         rules.append(
             Rule(tuple(sorted(condition)), meant[0] if len(meant) == 1 else named, targets)
         )
     if len(rules) < len(document["rules"]):
         rules = [Rule(rule.condition, rule.action) for rule in rules]
-    return RuleList(problem, rules, choices, trusted=False)
+    policy = RuleList(problem, rules, choices, trusted=False)
+    return policy.aiming(document["guarantee"], stored_objective(document))
 
 
 def bound_policy(document: Document, problem: FactoredProblem) -> RuleList | StepTable:
@@ -173,5 +184,6 @@ def bound_policy(document: Document, problem: FactoredProblem) -> RuleList | Ste
     rules, size = bound_rules(document, problem), document.get("explicit")
     if type(size) is int:
         with suppress(LimitReached, StateNotCovered):  # edited since; `verify` says how
-            return StepTable(problem, unfold(problem, rules.action, most=size))
+            table = StepTable(problem, unfold(problem, rules.action, most=size))
+            return table.aiming(document["guarantee"], rules.objective)
     return rules

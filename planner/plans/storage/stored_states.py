@@ -8,12 +8,13 @@ from typing import Any
 
 from planner.model.keys import NoCanonicalKey, canonical_key, stand_in
 from planner.model.problem import Problem
-from planner.plans.policies.policy import Document
+from planner.plans.policies.policy import Document, NotApplicable
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GOAL, unfold
 from planner.plans.storage.namesakes import actions_meant
+from planner.plans.storage.reading import gives_up, stored_objective
 from planner.plans.wording import brief_state
-from planner.support.errors import StateNotCovered
+from planner.support.errors import GaveUp, StateNotCovered
 
 
 @lru_cache(maxsize=1024)
@@ -30,11 +31,12 @@ def decoded(key: str) -> Any:
 class StoredProblem(Problem[str, Any]):
     """As much of a problem as its plan file holds. The states are keys."""
 
-    def __init__(self, entries: list[Document]) -> None:
+    def __init__(self, entries: list[Document], with_odds: bool) -> None:
         keys = [stand_in(entry["state"]) for entry in entries]
+        self._keys, self._with_odds = keys, with_odds
         self.initial, self.entries = keys[0], dict(zip(keys, entries, strict=True))
         self.outcomes: dict[str, dict[str, Document]] = {
-            key: {keys[outcome["to"]]: outcome for outcome in entry["outcomes"]}
+            key: {keys[outcome["to"]]: outcome for outcome in entry.get("outcomes") or ()}
             for key, entry in self.entries.items()
             if entry.get("goal") is not True
         }
@@ -45,10 +47,21 @@ class StoredProblem(Problem[str, Any]):
         return str(self.outcomes[state][outcome].get("if", self.describe(outcome)))
 
     def actions(self, state: str) -> list[Any]:
-        return [] if self.is_goal(state) else [decoded(self.entries[state]["then"])]
+        return [decoded(self.entries[state]["then"])] if self.outcomes.get(state) else []
+
+    def planned(self, state: str) -> Any:
+        for action in self.actions(state):
+            return action
+        raise GaveUp
 
     def results(self, state: str, action: Any) -> list[str]:
         return list(self.outcomes[state])
+
+    def chances(self, state: str, action: Any) -> list[tuple[str, float]]:
+        listed = self.entries[state]["outcomes"]
+        if self._with_odds and "chance" in listed[0]:
+            return [(self._keys[outcome["to"]], outcome["chance"]) for outcome in listed]
+        return [(key, 1 / len(self.outcomes[state])) for key in self.outcomes[state]]
 
     def is_goal(self, state: str) -> bool:
         return self.entries.get(state, {}).get("goal") is True
@@ -71,8 +84,9 @@ class StoredStates(StepTable):
     problem: StoredProblem
 
     def __init__(self, document: Document) -> None:
-        problem = StoredProblem(document["states"])
-        super().__init__(problem, unfold(problem, lambda state: problem.actions(state)[0]))
+        self.objective = stored_objective(document)
+        problem = StoredProblem(document["states"], self.objective is not None)
+        super().__init__(problem, unfold(problem, problem.planned))
         self.document, self._entries = document, document["states"]
 
     def action(self, state: Any) -> Any:
@@ -89,6 +103,8 @@ class StoredStates(StepTable):
             raise StateNotCovered(
                 f"the plan does not cover the state {brief_state(problem, state)}"
             )
+        if gives_up(entry):
+            raise GaveUp(f"the plan gives up in the state {brief_state(problem, state)}")
         meant = actions_meant(problem, state, entry, self._entries)
         if len(meant) > 1:
             clash = (
@@ -97,7 +113,7 @@ class StoredStates(StepTable):
             warnings.warn(f"{clash}, and the plan takes the first", stacklevel=1)
         if meant:
             return meant[0]
-        raise StateNotCovered(
+        raise NotApplicable(
             f"the plan's action {entry['then']} is not applicable in the state "
             f"{brief_state(problem, state)}"
         )
@@ -119,4 +135,6 @@ class StoredStates(StepTable):
             expected = stored.outcomes[canonical_key(state, problem)]
             if ends != {key: stored.is_goal(key) for key in expected}:
                 return f"{action} has other outcomes in the state {brief_state(problem, state)}"
-        return StepTable(problem, steps)
+        table = StepTable(problem, steps)
+        table.objective = self.objective
+        return table

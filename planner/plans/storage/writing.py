@@ -9,7 +9,7 @@ from planner.model.keys import canonical_key
 from planner.model.problem import Guarantee
 from planner.plans.policies.certificate import Definitions
 from planner.plans.policies.policy import Document, Policy
-from planner.plans.policies.steps import GOAL, Rule
+from planner.plans.policies.steps import GIVE_UP, GOAL, Rule
 from planner.plans.storage.namesakes import tell_from_namesakes
 from planner.plans.storage.telling_rules import telling_rules
 from planner.plans.wording import literal_text
@@ -22,14 +22,18 @@ FORMAT, NEWEST_VERSION = "andor-plan", 2
 
 def to_document(guarantee: Guarantee, policy: Policy) -> Document:
     """It has the oldest version that can hold it, so that older releases read what they can."""
-    document: Document = {"format": FORMAT, "version": 1, "guarantee": str(guarantee)}
+    parts = policy.rules if policy.compact else policy.steps or ()
+    gives_up = guarantee == Guarantee.BEST_EFFORT or any(part.action is GIVE_UP for part in parts)
+    document: Document = {"format": FORMAT, "version": 1 + gives_up, "guarantee": str(guarantee)}
     if policy.document is not None:
         return document | policy.document
+    if policy.objective:
+        document["objective"] = policy.objective
     cost, depth = map(json_number, policy.bounds)
     document |= {"worst_cost": cost, "depth": depth}
     if policy.task is None:
         states = _state_entries(policy)
-        document["version"] = 1 + any("then_type" in entry for entry in states)
+        document["version"] = 1 + (gives_up or any("then_type" in entry for entry in states))
         return document | {"problem": type(policy.problem).__name__, "states": states}
     ground = policy.task.ground
     document["task"] = {"domain": ground.domain_name, "problem": ground.problem_name}
@@ -71,7 +75,8 @@ def _rule_entries(task: GroundTask, rules: Sequence[Rule]) -> Document:
     entries: list[Document] = []
     document["rules"] = entries
     for rule in rules:
-        entries.append({"if": list(map(name, rule.condition)), "then": rule.action.name})
+        then = None if rule.action is GIVE_UP else rule.action.name
+        entries.append({"if": list(map(name, rule.condition)), "then": then})
         if rule.action.schema is not None:
             entries[-1]["schema"] = rule.action.schema
     if any(rule.targets is not None for rule in rules):
@@ -83,9 +88,12 @@ def _state_entries(policy: Policy) -> list[Document]:
     """The steps in order, and then the goal states."""
     problem, words, steps = policy.problem, policy.words, policy.steps or ()
     goals = {} if steps else {problem.initial: 0}
-    entries = []
-    for step in steps:
+    entries, odds = [], policy.odds() if policy.objective else None
+    for number, step in enumerate(steps):
         entry = _state_entry(policy, step.state)
+        if step.action is GIVE_UP:
+            entries.append(entry | {"then": None})
+            continue
         entry["then"] = canonical_key(step.action, problem)
         if (text := words.action(step.state, step.action)) != entry["then"].strip("'"):
             entry["then_text"] = text
@@ -96,6 +104,9 @@ def _state_entries(policy: Policy) -> list[Document]:
             }
             for outcome, cost, to in step.branches
         ]
+        if odds is not None:
+            for outcome, (_, chance, _) in zip(entry["outcomes"], odds[number], strict=True):
+                outcome["chance"] = chance
         if words.names_outcomes:
             texts = words.conditions(step.state, step.action, step.outcomes)
             for outcome, text in zip(entry["outcomes"], texts, strict=True):
@@ -111,7 +122,8 @@ def _state_entries(policy: Policy) -> list[Document]:
             )
         seen.add(entry["state"])
     for step, entry in zip(steps, entries, strict=False):
-        tell_from_namesakes(problem, step, entry, entries)
+        if step.action is not GIVE_UP:
+            tell_from_namesakes(problem, step, entry, entries)
     return entries
 
 

@@ -7,13 +7,14 @@ from planner.model.problem import Problem
 from planner.plans.views import graphviz as style
 from planner.plans.views.graphviz import Drawable, new_graph, quote
 from planner.plans.wording import Wording
-from planner.support.errors import GoalReached, StateNotCovered
+from planner.support.errors import GaveUp, GoalReached, StateNotCovered
 from planner.support.wording import counted
 
 if TYPE_CHECKING:
     import networkx
     import pydot
 
+GIVEN_UP = -1  # in place of a connector
 Connector = tuple[Any, Sequence[int]]  # an action, and the numbers of its outcomes
 
 
@@ -49,6 +50,9 @@ class ExploredGraph(Drawable):
             chosen[number] = None
             try:
                 planned = self.plan.action(self.states[number])
+            except GaveUp:
+                chosen[number] = GIVEN_UP
+                continue
             except (GoalReached, StateNotCovered):
                 continue
             for place, (action, outcomes) in enumerate(self.connectors[number] or ()):
@@ -73,8 +77,11 @@ class ExploredGraph(Drawable):
                 look |= {"style": '"rounded,dashed"'}
             elif not self.connectors[number]:
                 look |= {"color": style.BAD, "fillcolor": style.BAD_FILL}
-            label = quote(style.wrapped(words.state(state)))
-            graph.add_node(Node(f"s{number}", label=label, **look))
+            text = style.wrapped(words.state(state))
+            if chosen.get(number) == GIVEN_UP:
+                look |= {"color": style.BAD, "fillcolor": style.BAD_FILL}
+                text += "\ngive up"
+            graph.add_node(Node(f"s{number}", label=quote(text), **look))
         for number, state in enumerate(self.states):
             for place, (action, outcomes) in enumerate(self.connectors[number] or ()):
                 look = bold if chosen.get(number) == place else plain
@@ -102,6 +109,7 @@ class ExploredGraph(Drawable):
                 goal=number in self.goals,
                 expanded=connectors is not None,
                 in_plan=number in chosen,
+                **({"gives_up": True} if chosen.get(number) == GIVEN_UP else {}),
             )
             for place, (action, outcomes) in enumerate(connectors or ()):
                 fork = number, place

@@ -9,7 +9,8 @@ from typing import Any
 from planner.factored.ground import GroundTask
 from planner.factored.problem import moves_as_ground
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL, Step
+from planner.plans.policies.steps import GIVE_UP, GOAL, Step
+from planner.plans.views.outline import action_text, chance_texts, worth
 from planner.plans.views.text import plan_lines
 from planner.plans.wording import changes
 from planner.support.wording import printable
@@ -20,7 +21,7 @@ _VIEWER = Path(__file__).with_name("viewer")
 def to_html(policy: Policy, summary: str) -> str:
     task, steps = policy.task, policy.steps  # not merged, so that each step has one state to show
     data: dict[str, Any] = {"version": 1, "summary": summary}
-    data["lines"] = [line._replace(text=printable(line.text)) for line in plan_lines(policy, steps)]
+    data["lines"] = [(x.depth, x.shown, x.kind, x.step) for x in plan_lines(policy, steps)]
     title = (policy.document or {}).get("problem", type(policy.problem).__name__)
     if task is not None:
         title = task.ground.problem_name or "PDDL task"
@@ -51,13 +52,18 @@ def _nodes(policy: Policy, steps: Sequence[Step]) -> list[dict[str, Any]]:
     goals = {} if steps else {policy.problem.initial: 0}
     nodes: list[dict[str, Any]] = []
     for step in steps:
-        outcomes, texts = [], words.conditions(step.state, step.action, step.outcomes)
+        outcomes: list[dict[str, Any]] = []
+        texts = words.conditions(step.state, step.action, step.outcomes) if step.branches else []
         for (outcome, cost, to), text in zip(step.branches, texts, strict=True):
             to = to if to != GOAL else goals.setdefault(outcome, len(steps) + len(goals))
             outcomes.append({"label": text, "to": to, "cost": cost})
             if task is not None:
                 outcomes[-1]["adds"], outcomes[-1]["deletes"] = changes(task, step.state, outcome)
-        nodes.append({"action": words.action(step.state, step.action), "outcomes": outcomes})
+        for place, text in chance_texts(policy, step, range(len(outcomes))).items():
+            outcomes[place]["odds"] = text
+        nodes.append({"action": action_text(policy, step), "outcomes": outcomes})
+        if value := worth(policy, step):
+            nodes[-1]["value"] = value
     nodes += [{} for _ in goals]
     if task is None:
         for node, state in zip(nodes, [*(step.state for step in steps), *goals], strict=True):
@@ -72,7 +78,9 @@ def _machine(policy: Policy, task: GroundTask) -> dict[str, Any]:
     for number, rule in enumerate(policy.rules):
         meant = policy.choices.get(number, [rule.action])
         rules.append([rule.condition, [numbers.setdefault(a, len(numbers)) for a in meant]])
-    actions = [
+    if policy.best_effort:
+        rules.append([(), [numbers.setdefault(GIVE_UP, len(numbers))]])
+    actions: list[dict[str, Any]] = [
         {
             "name": action.name,
             "precondition": action.precondition,
@@ -86,6 +94,9 @@ def _machine(policy: Policy, task: GroundTask) -> dict[str, Any]:
         }
         for action in numbers
     ]
+    for action, entry in zip(numbers, actions, strict=True):
+        if policy.objective and action.draw is None:  # with a draw, these chances are only nominal
+            entry["chances"] = [outcome.chance for outcome in action.outcomes]
     strata = [[[axiom.body, axiom.head] for axiom in stratum] for stratum in task.strata]
     logic = {"goal": task.goal, "basic": task.basic_count, "strata": strata}
     return {"rules": rules, "actions": actions, **logic}

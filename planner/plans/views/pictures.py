@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL, Step
+from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.views import graphviz as style
 from planner.plans.views.graphviz import new_graph, quote, wrapped
-from planner.plans.views.outline import outline
+from planner.plans.views.outline import chance_texts, outline, shares, worth
 from planner.plans.wording import literal_text
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ FIRST_MATCH = (
 )
 
 _STEP: dict[str, Any] = {"fillcolor": style.ACCENT_FILL, "color": style.ACCENT}
+_QUIT: dict[str, Any] = {"fillcolor": style.BAD_FILL, "color": style.BAD}
 _GOAL: dict[str, Any] = {"fillcolor": style.GOOD_FILL, "color": style.GOOD, "peripheries": 2}
 
 
@@ -43,6 +44,18 @@ def _label(text: str) -> str:
     return quote("\n".join(f" {line} " for line in wrapped(text, 32).split("\n")))
 
 
+def _caption(*texts: str) -> dict[str, Any]:
+    lines = [wrapped(text, 32) for text in texts if text]
+    return {"label": _label("\n".join(lines))} if lines else {}
+
+
+def _box(name: str, text: str, note: str, gives_up: bool) -> "pydot.Node":
+    from pydot import Node
+
+    label = quote(f"{text}\n{note}" if note else text)
+    return Node(name, label=label, **(_QUIT if gives_up else _STEP))
+
+
 def _draw_states(graph: "pydot.Dot", policy: Policy, steps: Sequence[Step]) -> None:
     """As in the textbook: a box for each state, and a small circle where the world chooses."""
     from pydot import Edge, Node
@@ -52,8 +65,10 @@ def _draw_states(graph: "pydot.Dot", policy: Policy, steps: Sequence[Step]) -> N
     _add_start(graph, "s0" if steps else "g0")
     for number, step in enumerate(steps):
         source = f"s{number}"
-        label = quote(wrapped(words.state(step.state)))
-        graph.add_node(Node(source, label=label, **_STEP))
+        note = worth(policy, step) if step.branches else str(GIVE_UP)
+        graph.add_node(_box(source, wrapped(words.state(step.state)), note, not step.branches))
+        if not step.branches:
+            continue
         ends = [
             f"s{target}" if target != GOAL else goals.setdefault(outcome, f"g{len(goals)}")
             for outcome, _, target in step.branches
@@ -67,9 +82,9 @@ def _draw_states(graph: "pydot.Dot", policy: Policy, steps: Sequence[Step]) -> N
         texts = [""] * len(ends)
         if words.names_outcomes:
             texts = words.conditions(step.state, step.action, step.outcomes)
-        for end, text in zip(ends, texts, strict=True):
-            caption: dict[str, Any] = {"label": _label(text)} if text else {}
-            graph.add_edge(Edge(f"a{number}", end, **caption))
+        chances = chance_texts(policy, step, range(len(ends)))
+        for place, (end, text) in enumerate(zip(ends, texts, strict=True)):
+            graph.add_edge(Edge(f"a{number}", end, **_caption(text, chances.get(place, ""))))
     for state, name in goals.items():
         graph.add_node(Node(name, label=quote(wrapped(words.state(state))), **_GOAL))
 
@@ -79,11 +94,10 @@ def _draw_actions(graph: "pydot.Dot", policy: Policy, steps: Sequence[Step]) -> 
     from pydot import Edge, Node
 
     _add_start(graph, "s0" if steps else "goal")
-    for number, fork in enumerate(outline(policy.words, steps)):
-        graph.add_node(Node(f"s{number}", label=quote(fork.action), **_STEP))
-        for condition, target in fork.arms:
-            caption: dict[str, Any] = {"label": _label(condition)} if condition else {}
-            graph.add_edge(Edge(f"s{number}", _step_id(target), **caption))
+    for number, fork in enumerate(outline(policy, steps)):
+        graph.add_node(_box(f"s{number}", fork.action, fork.value, not fork.arms))
+        for condition, target, chance in fork.arms:
+            graph.add_edge(Edge(f"s{number}", _step_id(target), **_caption(condition, chance)))
     graph.add_node(Node("goal", label="goal", **_GOAL))
 
 
@@ -94,14 +108,16 @@ def _step_id(target: int) -> str:
 def _draw_rules(policy: Policy) -> "pydot.Dot":
     from pydot import Edge, Node
 
-    graph = new_graph("plan", label=quote(FIRST_MATCH), labelloc="t", fontsize=12)
+    note = FIRST_MATCH + "\nWhere no rule holds, the plan gives up." * policy.best_effort
+    graph = new_graph("plan", label=quote(note), labelloc="t", fontsize=12)
     if policy.start is not None:
         _add_start(graph, _step_id(policy.start))
     for number, rule in enumerate(policy.rules):
         test = " ".join([literal_text(policy.facts, literal) for literal in rule.condition])
         # The action comes first, since an overlong label loses its end.
         label = f"{number + 1}. {rule.action}\nif {wrapped(test or 'true')}"
-        graph.add_node(Node(f"s{number}", label=quote(label), fontsize=11, **_STEP))
+        look = _QUIT if rule.action is GIVE_UP else _STEP
+        graph.add_node(Node(f"s{number}", label=quote(label), fontsize=11, **look))
         for target in dict.fromkeys(rule.targets or ()):
             graph.add_edge(Edge(f"s{number}", _step_id(target)))
     graph.add_node(Node("goal", label="goal", **_GOAL))
@@ -117,9 +133,12 @@ def network(policy: Policy) -> "networkx.DiGraph[Any]":
     graph: networkx.DiGraph[Any] = networkx.DiGraph()
     for number, step in enumerate(steps):
         graph.add_node(number, state=step.state, action=step.action, goal=False)
+        if figures := policy.figures.get(step.state):
+            graph.add_node(number, value=figures.value, gives_up=not step.branches)
     graph.add_node("goal", goal=True)
-    for number, (step, fork) in enumerate(zip(steps, outline(policy.words, steps), strict=True)):
-        for condition, target in fork.arms:
+    for number, (step, fork) in enumerate(zip(steps, outline(policy, steps), strict=True)):
+        chances = shares(policy, step, [branch.target for branch in step.branches])
+        for condition, target, _ in fork.arms:
             branches = [branch for branch in step.branches if branch.target == target]
             graph.add_edge(
                 number,
@@ -127,6 +146,7 @@ def network(policy: Policy) -> "networkx.DiGraph[Any]":
                 condition=condition,
                 outcomes=tuple(branch.outcome for branch in branches),
                 cost=max(branch.cost for branch in branches),
+                **({"probability": chances[target]} if chances else {}),
             )
     return graph
 
@@ -138,6 +158,8 @@ def _rule_network(policy: Policy) -> "networkx.DiGraph[Any]":
     for number, rule in enumerate(policy.rules):
         condition = tuple(literal_text(policy.facts, literal) for literal in rule.condition)
         graph.add_node(number, condition=condition, action=rule.action, goal=False)
+        if policy.objective:
+            graph.add_node(number, gives_up=rule.action is GIVE_UP)
     graph.add_node("goal", goal=True)
     for number, rule in enumerate(policy.rules):
         graph.add_edges_from((number, "goal" if to == GOAL else to) for to in rule.targets or ())

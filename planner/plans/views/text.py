@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL, Step
+from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.views.outline import Fork, outline
 from planner.plans.wording import literal_text
 from planner.support.wording import printable
@@ -14,16 +14,24 @@ DEEPEST = 8  # levels of indentation; what would go deeper moves to a block of i
 
 
 class Line(NamedTuple):
-    """`kind` is "action", "if", "label", "goto", "done" or "note"; `step` is what it stands for."""
+    """`kind` is "action", "if", "label", "goto", "done", "quit" or "note".
+
+    `step` is what the line stands for, and `odds` is its comment.
+    """
 
     depth: int
     text: str
     kind: str
     step: int = GOAL
+    odds: str = ""
+
+    @property
+    def shown(self) -> str:
+        return printable(self.text) + (self.odds and f"  # {self.odds}")
 
 
 def as_text(lines: Iterable[Line]) -> str:
-    return "\n".join(["    " * line.depth + printable(line.text) for line in lines])
+    return "\n".join(["    " * line.depth + line.shown for line in lines])
 
 
 def graph_lines(forks: Sequence[Fork]) -> list[Line]:
@@ -52,6 +60,8 @@ def graph_lines(forks: Sequence[Fork]) -> list[Line]:
             depth, step = item
             if step == GOAL:
                 lines.append(Line(depth, "done", "done"))
+            elif not forks[step].arms:
+                lines += [_action_line(forks, step, depth)]
             elif step in placed:
                 lines.append(Line(depth, "", "goto", step))
             elif entries[step] - loops[step] > 1 or (
@@ -84,26 +94,31 @@ def _topological_order(forks: Sequence[Fork]) -> tuple[list[int], Counter[int]]:
     return list(finished)[:0:-1], loops
 
 
+def _action_line(forks: Sequence[Fork], step: int, depth: int) -> Line:
+    action, arms, value = forks[step]
+    return Line(depth, action, "action" if arms else "quit", step, value)
+
+
 def _items(
     forks: Sequence[Fork], step: int, depth: int, labelled: bool
 ) -> list[Line | tuple[int, int]]:
     """The step's own lines, with a (depth, step) pair wherever another step follows."""
     fork = forks[step]
     items: list[Line | tuple[int, int]] = [Line(depth, "", "label", step)] if labelled else []
-    items.append(Line(depth, fork.action, "action", step))
+    items.append(_action_line(forks, step, depth))
     if len(fork.arms) == 1:
         return items if fork.arms[0].target == GOAL else [*items, (depth, fork.arms[0].target)]
     for place, arm in enumerate(fork.arms, 1):
         word = "if" if place == 1 else "elif"
         text = "else:" if place == len(fork.arms) else f"{word} {arm.condition}:"
-        items += [Line(depth, text, "if", step), (depth + 1, arm.target)]
+        items += [Line(depth, text, "if", step, arm.chance), (depth + 1, arm.target)]
     return items
 
 
 def _with_labels(lines: list[Line]) -> list[Line]:
     labelled = [line.step for line in lines if line.kind == "label"]
     names = {step: f"L{count}" for count, step in enumerate(labelled, 1)}
-    for place, (depth, _, kind, step) in enumerate(lines):
+    for place, (depth, _, kind, step, _) in enumerate(lines):
         if kind in ("label", "goto"):
             text = f"{names[step]}:" if kind == "label" else f"goto {names[step]}"
             lines[place] = Line(depth, text, kind, step)
@@ -116,9 +131,12 @@ def rule_lines(policy: Policy) -> Iterator[Line]:
     for number, rule in enumerate(policy.rules):
         test = " and ".join([literal_text(policy.facts, literal) for literal in rule.condition])
         yield Line(1, f"{'elif' if number else 'if'} {test or 'true'}:", "if", number)
-        yield Line(2, str(rule.action), "action", number)
+        yield Line(2, str(rule.action), "quit" if rule.action is GIVE_UP else "action", number)
+    if policy.best_effort and all(rule.condition for rule in policy.rules):
+        yield Line(1, "else:" if policy.rules else "if true:", "if", len(policy))
+        yield Line(2, str(GIVE_UP), "quit", len(policy))
 
 
 def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:
     """The lines for these steps of the policy, or for its rules if there are none to show."""
-    return rule_lines(policy) if steps is None else graph_lines(outline(policy.words, steps))
+    return rule_lines(policy) if steps is None else graph_lines(outline(policy, steps))

@@ -13,7 +13,7 @@ const listing = { visible: [], folded: new Set(), matches: [], cursor: 0, here: 
     for (const above of open) lines[above].last = number;
     line.parent = open.at(-1);
     open.push(number);
-    if (line.kind === "action") lineOfStep.set(line.step, number);
+    if (line.kind === "action" || line.kind === "quit") lineOfStep.set(line.step, number);
   });
 }
 

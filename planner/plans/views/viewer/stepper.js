@@ -32,7 +32,8 @@ function outcomeButton(outcome, place) {
   const button = element("button");
   button.append(element("kbd", place + 1), outcome.label || changeText(outcome));
   const detail = outcome.label && outcome.adds ? `${changeText(outcome)}, ` : "";
-  button.append(element("small", `${detail}cost ${outcome.cost}`));
+  const odds = outcome.odds ? `chance ${outcome.odds}, ` : "";
+  button.append(element("small", `${odds}${detail}cost ${outcome.cost}`));
   button.onclick = () => take(outcome);
   return button;
 }
@@ -91,6 +92,7 @@ function show() {
   byId("position").textContent = `Step ${run.length - 1}, cost ${+cost.toPrecision(12)}`;
   byId("action").textContent = place.action ?? (place.goal ? "Goal reached" : "Not covered");
   byId("action").className = place.goal ? "goal" : place.outcomes.length ? "" : "stuck";
+  byId("value").textContent = place.value ? `From here: ${place.value}` : "";
   byId("question").hidden = !place.outcomes.length;
   byId("question").textContent = place.outcomes.length > 1 ? "Pick an outcome" : "Outcome";
   byId("outcomes").replaceChildren(...place.outcomes.map(outcomeButton));

@@ -1,6 +1,6 @@
 // A world tells where a run starts and what can happen next. A place in a run is
-// {step, action, goal, outcomes: [{label, cost, adds, deletes, to}]}, where `step` is the number
-// that the plan's lines use.
+// {step, action, value, goal, outcomes: [{label, cost, odds, adds, deletes, to}]}, where `step` is
+// the number that the plan's lines use. An action with no outcome gives up.
 
 const plan = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
@@ -70,9 +70,16 @@ function ruleWorld({ rules, actions, goal, basic, strata }) {
     const action = meant.find((candidate) => holds(facts, candidate.precondition));
     if (!action) return { outcomes: [] };
     const distinct = new Map();
-    for (const outcome of action.outcomes.map((effects) => apply(facts, effects))) {
+    action.outcomes.forEach((effects, place) => {
+      const outcome = apply(facts, effects);
       const key = `${outcome.adds}/${outcome.deletes}`;
+      const chance = (distinct.get(key)?.chance ?? 0) + action.chances?.[place];
       if (!(distinct.get(key)?.cost >= outcome.cost)) distinct.set(key, outcome);
+      distinct.get(key).chance = chance;
+    });
+    for (const outcome of action.chances ? distinct.values() : []) {
+      const percent = +(100 * outcome.chance).toPrecision(4);
+      outcome.odds = percent === 100 && distinct.size > 1 ? ">99.99%" : `${percent}%`;
     }
     return { step, action: action.name, outcomes: [...distinct.values()] };
   }

@@ -1,0 +1,230 @@
+"""A plan under its odds is a Markov chain. This finds each state's chance and mean cost.
+
+Nothing here subtracts, so a loop that is left once in 1e40 rounds loses no digit. The numbers are
+decimals for the sake of their exponents: a chance along a long path would underflow a float.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from heapq import heapify, heappop, heappush
+from typing import Any
+
+from planner.plans.policies.steps import GOAL
+from planner.support.errors import PlannerError
+from planner.support.limits import Limits
+
+# A state's branches: target, chance (above 0) and cost. There are none where the plan gives up.
+Row = Sequence[tuple[int, float, float]]
+Weights = Mapping[int, Decimal]
+
+WIDE = Context(prec=38, Emin=MIN_EMIN, Emax=MAX_EMAX)
+ZERO, ONE = Decimal(0), Decimal(1)
+EFFORT = 20_000_000  # multiplications, beyond those that are linear in the size of the chain
+ACCURACY = Decimal("1e-13")  # relative, where a part is solved by iteration
+
+
+class TooTangled(PlannerError):
+    """Solving the chain exactly would take more than the effort allowed."""
+
+
+class Chain:
+    """Solved when it is made. Its lists have a last place, which is `GOAL`'s."""
+
+    def __init__(
+        self, rows: Sequence[Row], limits: Limits | None = None, effort: int = EFFORT
+    ) -> None:
+        self.rows, self.limits, self._effort = rows, limits or Limits(), effort
+        self.parts = list(_parts(rows))
+        self.sure = [False] * len(rows) + [True]
+        self.chances = [ZERO] * len(rows) + [ONE]
+        self._spent = [ZERO] * (len(rows) + 1)  # the mean cost, where a run that fails counts as 0
+        with localcontext(WIDE):
+            for part in self.parts:
+                self._settle(part)
+
+    def probability(self, state: int) -> float:
+        """Of arriving. It is exactly 1 or 0 only where the graph says so."""
+        if self.sure[state] or not self.chances[state]:
+            return float(self.sure[state])
+        return min(max(float(self.chances[state]), math.ulp(0)), math.nextafter(1, 0))
+
+    def expected_cost(self, state: int) -> float:
+        return float(self._spent[state]) if self.sure[state] else math.inf
+
+    def arriving_cost(self, state: int) -> float:
+        """The mean cost of the runs that arrive, of which there must be some."""
+        return float(WIDE.divide(self._spent[state], self.chances[state]))
+
+    def _settle(self, part: list[int]) -> None:
+        self.limits.check()
+        chances, spent, inside = self.chances, self._spent, set(part)
+        exits = [to for state in part for to, _, _ in self.rows[state] if to not in inside]
+        if not any(chances[to] for to in exits):
+            return
+        moves: dict[int, dict[int, Decimal]] = {state: {} for state in part}
+        for state, row in moves.items():
+            for to, chance, _ in self.rows[state]:
+                row[to] = row.get(to, ZERO) + Decimal(chance)
+        system = _System(moves, self.limits, self._effort)
+        if all(self.sure[to] for to in exits):
+            for state in part:
+                self.sure[state], chances[state] = True, ONE
+        else:
+            system.solve(dict.fromkeys(part, ZERO), chances)
+        costs = {
+            state: sum(
+                [Decimal(p) * Decimal(c) * chances[to] for to, p, c in self.rows[state]], ZERO
+            )
+            for state in part
+        }
+        system.solve(costs, spent)
+        self._effort = min(self._effort, system.effort)
+
+    def discounted(self, rate: Decimal) -> Decimal:
+        """The mean of exp(-rate * cost) over the runs from the first state that arrive."""
+        values, lost = [ZERO] * len(self.rows) + [ZERO, ONE], GOAL - 1
+        prices = {cost for row in self.rows for _, _, cost in row}
+        with localcontext(WIDE, prec=WIDE.prec + max(0, -rate.adjusted())):
+            kept = {cost: (-rate * Decimal(cost)).exp() for cost in prices}
+        with localcontext(WIDE):
+            for part in self.parts:
+                if self.chances[part[0]]:
+                    moves = {state: {lost: ZERO} for state in part}
+                    for state, row in moves.items():
+                        for to, chance, cost in self.rows[state]:
+                            row[to] = row.get(to, ZERO) + Decimal(chance) * kept[cost]
+                            row[lost] += Decimal(chance) * (1 - kept[cost])  # it has spare digits
+                    _System(moves, self.limits, EFFORT).solve(dict.fromkeys(part, ZERO), values)
+            return values[0] / self.chances[0]
+
+
+class _System:
+    """The equations of one part: a value is (constant + sum of weight * value) / sum of weights."""
+
+    def __init__(self, moves: Mapping[int, Weights], limits: Limits, effort: int) -> None:
+        # A step that stays put cancels on both sides.
+        self._moves = {s: {t: w for t, w in row.items() if t != s} for s, row in moves.items()}
+        self._limits, self.effort = limits, effort + 50 * len(moves)
+        self._pivots: list[tuple[int, Decimal, Weights, Weights]] = []
+        if len(moves) == 1:
+            self._pivots = [(s, sum(r.values(), ZERO), r, {}) for s, r in self._moves.items()]
+            return
+        with suppress(TooTangled):
+            self._eliminate(effort // 20 + 50 * len(moves))
+
+    def solve(self, constants: dict[int, Decimal], values: list[Decimal]) -> None:
+        """Fill in the part's values, given those of the states that it leads to."""
+        if not self._pivots:
+            # Elimination fills a tangled part in, but that is the kind that runs mix in quickly.
+            if self._iterate(constants, values, self.effort // 2):
+                return
+            self._eliminate(self.effort)
+        for state, _, _, shares in self._pivots:
+            for source, share in shares.items():
+                constants[source] += share * constants[state]
+        for state, total, row, _ in reversed(self._pivots):
+            values[state] = sum([w * values[to] for to, w in row.items()], constants[state]) / total
+
+    def _eliminate(self, allowed: int) -> None:
+        """Bypass each state in turn, first those that add the fewest moves."""
+        moves = {state: dict(row) for state, row in self._moves.items()}
+        sources: dict[int, set[int]] = {state: set() for state in moves}
+        for state, row in moves.items():
+            for to in row.keys() & sources.keys():
+                sources[to].add(state)
+
+        def work(state: int) -> int:
+            return len(sources[state]) * len(moves[state])
+
+        pivots: list[tuple[int, Decimal, Weights, Weights]] = []
+        queue, least = [(work(state), state) for state in moves], self.effort - allowed
+        heapify(queue)
+        while queue:
+            expected, state = heappop(queue)
+            if work(state) > expected:
+                heappush(queue, (work(state), state))
+                continue
+            self._limits.check()
+            self.effort -= work(state)
+            if self.effort < least:
+                raise TooTangled("the plan's loops are too tangled to solve exactly")
+            row = moves.pop(state)
+            total = sum(row.values(), ZERO)
+            shares = {source: moves[source].pop(state) / total for source in sources.pop(state)}
+            for source, share in shares.items():
+                theirs = moves[source]
+                for to, weight in row.items():
+                    theirs[to] = theirs.get(to, ZERO) + share * weight
+                theirs.pop(source, None)
+            for to in row.keys() & sources.keys():
+                sources[to].update(shares)
+                sources[to] -= {state, to}
+            pivots.append((state, total, row, shares))
+        self._pivots = pivots
+
+    def _iterate(self, constants: Weights, values: list[Decimal], allowed: int) -> bool:
+        """Sweep until an upper and a lower bound meet, and tell whether they did.
+
+        A value is what has been gained so far, plus the chance of being still inside times some
+        mean of the part's values. Those lie between the least and the greatest gained / left.
+        """
+        moves = self._moves
+        gained, left = dict.fromkeys(moves, ZERO), dict.fromkeys(moves, ZERO)
+        staying = dict.fromkeys(moves, ONE)
+        sweep = 3 * sum(map(len, moves.values()))
+        for _ in range(allowed // sweep):
+            self.effort -= sweep
+            self._limits.check()
+            for state, row in moves.items():
+                gain, out, stay = constants[state], ZERO, ZERO
+                for to, w in row.items():
+                    if to in moves:
+                        gain += w * gained[to]
+                        out += w * left[to]
+                        stay += w * staying[to]
+                    else:
+                        gain, out = gain + w * values[to], out + w
+                total = out + stay
+                gained[state], left[state], staying[state] = gain / total, out / total, stay / total
+            if all(left.values()):
+                ratios = [gained[state] / left[state] for state in moves]
+                low, high = min(ratios), max(ratios)
+                found = {state: gained[state] + staying[state] * low for state in moves}
+                if all(gained[s] + staying[s] * high <= found[s] * (1 + ACCURACY) for s in moves):
+                    for state, value in found.items():
+                        values[state] = value
+                    return True
+        return False
+
+
+def _parts(rows: Sequence[Row]) -> Iterator[list[int]]:
+    """The strongly connected parts, each after all that it leads to (Tarjan's method)."""
+    finished = len(rows) + 1
+    low = [0] * len(rows) + [finished]
+    waiting: list[int] = []
+    path: list[tuple[int, int, Iterator[Any]]] = []
+
+    def enter(state: int) -> None:
+        waiting.append(state)
+        low[state] = len(waiting)
+        path.append((state, len(waiting), iter(rows[state])))
+
+    for root in range(len(rows)):
+        if not low[root]:
+            enter(root)
+        while path:
+            state, place, branches = path[-1]
+            for to, _, _ in branches:
+                if not low[to]:
+                    enter(to)
+                    break
+            else:
+                path.pop()
+                low[state] = min([place, *[low[to] for to, _, _ in rows[state]]])
+                if low[state] == place:
+                    part = [waiting.pop() for _ in range(place - 1, len(waiting))]
+                    for member in part:
+                        low[member] = finished
+                    yield part
