@@ -16,6 +16,9 @@ class GraphProblem(Problem[Hashable, Hashable]):
     costs its `cost`, or else its `weight`, or else 1; of parallel outcomes the dearer counts, and
     of parallel sure moves the cheaper. A node may have a `heuristic`. Later changes to the graph
     have no effect.
+
+    An outcome's chance is its edge's `probability`, or else its `chance`. Parallel edges add up,
+    and the outcomes that have neither share what is left.
     """
 
     def __init__(
@@ -31,6 +34,7 @@ class GraphProblem(Problem[Hashable, Hashable]):
                 )
         self._estimates = dict(graph.nodes(data="heuristic", default=0))
         self._moves: dict[Hashable, dict[Hashable, dict[Hashable, float]]] = {}
+        self._stated: dict[tuple[Hashable, Hashable], list[tuple[Hashable, Any]]] = {}
         for node in graph:
             moves = self._moves[node] = {}
             named = {
@@ -46,12 +50,25 @@ class GraphProblem(Problem[Hashable, Hashable]):
                 outcomes = moves.setdefault(data.get("action", end), {})
                 pick = max if "action" in data else min
                 outcomes[end] = pick(cost, outcomes[end]) if end in outcomes else cost
+                chance = data.get("probability", data.get("chance"))
+                if "action" in data and chance is not None:
+                    self._stated.setdefault((node, data["action"]), []).append((end, chance))
 
     def actions(self, state: Hashable) -> list[Hashable]:
         return list(self._moves[state])
 
     def results(self, state: Hashable, action: Hashable) -> list[Hashable]:
         return list(self._moves[state][action])
+
+    def chances(self, state: Hashable, action: Hashable) -> list[tuple[Hashable, float]]:
+        # Whoever asks checks the numbers: a graph that is planned without odds may hold anything.
+        stated = self._stated.get((state, action), [])
+        known = dict(stated)
+        others = [end for end in self._moves[state][action] if end not in known]
+        left = max(
+            1 - sum(float(chance) for _, chance in stated if hasattr(chance, "__float__")), 0
+        )
+        return [*stated, *((end, left / len(others)) for end in others)]
 
     def is_goal(self, state: Hashable) -> bool:
         return state in self.goals

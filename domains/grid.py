@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from numbers import Real
 
 from planner import Problem, UsageError
 
@@ -23,10 +24,15 @@ class SlipperyGrid(Problem[Cell, str]):
 
     A step off ice (`~`) may go to the left or the right of where it was aimed, and a slip into a
     wall (`#`) or over the edge goes nowhere. There is no way out of a pit (`O`). A step costs 1,
-    or the digit on the cell where it ends.
+    or the digit on the cell where it ends. `slip` is the chance of a slip, half to each side.
     """
 
-    def __init__(self, layout: str | Iterable[str] = LAKE) -> None:
+    _slip = 2 / 3
+
+    def __init__(self, layout: str | Iterable[str] = LAKE, *, slip: float = 2 / 3) -> None:
+        if not isinstance(slip, float | Real) or not 0 < slip < 1:
+            raise UsageError(f"slip must be a chance above 0 and below 1, not {slip!r}")
+        self._slip = float(slip)
         if not isinstance(layout, Iterable):
             raise UsageError(f"layout must be a map as text, or a list of its rows, not {layout!r}")
         rows = layout.split() if isinstance(layout, str) else layout
@@ -55,6 +61,11 @@ class SlipperyGrid(Problem[Cell, str]):
             return [aimed]
         return [aimed, self._moved(state, -right, down), self._moved(state, right, -down)]
 
+    def chances(self, state: Cell, action: str) -> list[tuple[Cell, float]]:
+        aimed, *sides = self.results(state, action)
+        slips = [(side, self._slip / len(sides)) for side in sides]
+        return [(aimed, 1 - self._slip if sides else 1.0), *slips]
+
     def is_goal(self, state: Cell) -> bool:
         return self.cells[state] == "G"
 
@@ -66,6 +77,10 @@ class SlipperyGrid(Problem[Cell, str]):
         if self.cells[state] == "O":
             return math.inf
         return min(abs(state[0] - row) + abs(state[1] - column) for row, column in self.goals)
+
+    def expected_heuristic(self, state: Cell) -> float:
+        """No run is cheaper than `heuristic` says, unless a subclass has changed the rules."""
+        return self.heuristic(state) if type(self) is SlipperyGrid else 0
 
     def describe(self, state: Cell) -> str:
         return f"{state}, a pit" if self.cells[state] == "O" else str(state)

@@ -6,7 +6,7 @@ odd ones. `state` and `position`/`dirty` convert to and from the numbers.
 """
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 
 from domains.arguments import whole_number
 from planner import Problem, UsageError
@@ -106,8 +106,31 @@ class Vacuum(Problem[int, str]):
         return " ".join(stretches)
 
 
-class ErraticVacuum(Vacuum):
-    """Suck on a dirty square may also clean one neighbour; on a clean one it may drop dirt."""
+class _Unreliable(Vacuum):
+    """An action's first result is what was meant, and the others share the chance of a mishap."""
+
+    _mishap = 0.5
+
+    def _set_mishap(self, name: str, chance: float) -> None:
+        if not isinstance(chance, float | Real) or not 0 < chance < 1:
+            raise UsageError(f"{name} must be a chance above 0 and below 1, not {chance!r}")
+        self._mishap = float(chance)
+
+    def chances(self, state: int, action: str) -> list[tuple[int, float]]:
+        meant, *others = self.results(state, action)
+        rest = [(other, self._mishap / len(others)) for other in others]
+        return [(meant, 1 - self._mishap if others else 1.0), *rest]
+
+
+class ErraticVacuum(_Unreliable):
+    """Suck on a dirty square may also clean one neighbour; on a clean one it may drop dirt.
+
+    Where it can do such a thing, it does with the chance `erratic`.
+    """
+
+    def __init__(self, squares: int = 2, initial: int = 1, *, erratic: float = 0.5) -> None:
+        super().__init__(squares, initial)
+        self._set_mishap("erratic", erratic)
 
     def _suck(self, position: int, dirt: int) -> list[int]:
         here = self._bit(position)
@@ -117,8 +140,16 @@ class ErraticVacuum(Vacuum):
         return [dirt, *(dirt ^ near for near in (here << 1, here >> 1) if dirt & near)]
 
 
-class SlipperyVacuum(Vacuum):
-    """A move may fail and leave the agent where it was, so plans need retries."""
+class SlipperyVacuum(_Unreliable):
+    """With the chance `slip`, a move leaves the agent where it was. So plans need retries."""
+
+    def __init__(self, squares: int = 2, initial: int = 1, *, slip: float = 0.5) -> None:
+        super().__init__(squares, initial)
+        self._set_mishap("slip", slip)
+
+    def expected_heuristic(self, state: int) -> float:
+        """No run is shorter than `heuristic` says, unless a subclass has changed the rules."""
+        return self.heuristic(state) if type(self) is SlipperyVacuum else 0
 
     def _move(self, before: int, after: int) -> list[int]:
         return [after, before]
