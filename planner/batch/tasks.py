@@ -13,7 +13,8 @@ from planner.support.errors import UsageError
 from planner.support.text import encoding_of
 from planner.support.wording import brief
 
-OPTION_COLUMNS = ("strategy", "guarantee", "heuristic", "time_limit", "memory_limit")
+_NUMBER_COLUMNS = ("tolerance", "time_limit", "memory_limit")
+OPTION_COLUMNS = ("strategy", "guarantee", "objective", "heuristic", *_NUMBER_COLUMNS)
 _COLUMNS = ("domain", "problem", "name", *OPTION_COLUMNS)
 _SYNONYMS = {"domain_file": "domain", "problem_file": "problem", "instance": "problem"}
 _DELIMITERS = "\t;,| "
@@ -128,14 +129,14 @@ def _task(row: dict[str, str], path: Path, line: int) -> ListedTask:
     folder = path.absolute().parent
     options: dict[str, str | float] = {}
     for name in filter(row.__contains__, OPTION_COLUMNS):
-        limit = name.endswith("_limit")
-        options[name] = _limit(row[name], f"{path}:{line}: {name}") if limit else row[name].lower()
+        cell, place = row[name], f"{path}:{line}: {name}"
+        options[name] = _number(cell, place) if name in _NUMBER_COLUMNS else cell.lower()
     domain, problem = (_local(row.get(name, ""), folder) for name in ("domain", "problem"))
     name = row.get("name", problem)
     return ListedTask(folder, name, None if domain in ("", "-") else domain, problem, options)
 
 
-def _limit(cell: str, place: str) -> float:
+def _number(cell: str, place: str) -> float:
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
         raise UsageError(f"{place} {cell!r} is ambiguous: write it without a thousands separator")
     number = re.fullmatch(r"\d{1,15}([.,]\d+)?([eE][+-]?\d\d?)?", cell)

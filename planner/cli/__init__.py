@@ -14,6 +14,7 @@ COMMANDS: list[str] = [
     # One name a line, in the order of `planner --help`.
     "solve",
     "verify",
+    "evaluate",
     "compare",
     "run",
     "decide",

@@ -20,8 +20,8 @@ VERDICTS = ("solved", "unsolvable")
 FAILURES = ("limit", "error", "crashed")
 
 
-def _positive(_: click.Context, __: click.Parameter, value: float) -> float:
-    if not 0 < value < math.inf:
+def _positive(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
         raise click.BadParameter(f"it must be a number above 0, not {value:g}")
     return value
 
@@ -58,6 +58,8 @@ def _positive(_: click.Context, __: click.Parameter, value: float) -> float:
 )
 @click.option("--strategy", type=click.Choice(STRATEGY_NAMES))
 @click.option("--guarantee", type=click.Choice([guarantee.value for guarantee in Guarantee]))
+@click.option("--objective", type=click.Choice(["expected-cost"]))
+@click.option("--tolerance", type=float, metavar="T", callback=_positive, help="As for solve.")
 @click.option("--heuristic", type=click.Choice(HEURISTIC_NAMES))
 @click.option(
     "--plans",
@@ -90,7 +92,9 @@ def batch(
             raise UsageError(f"cannot save plans in {plans}: {error.strerror}") from None
 
     def report(record: Record, done: int) -> None:
-        status = f"{record['limit']} limit" if record.get("limit") else record["status"]
+        status = record["status"]
+        if status == "limit" and record.get("limit"):  # the best plan so far has a limit too
+            status = f"{record['limit']} limit"
         cause = "".join(f": {line}" for line in record.get("message", "").splitlines()[-1:])
         count = f"{done:>{len(str(len(work)))}}/{len(work)}"
         say(f"[{count}] {status:<12} {record['seconds']:7.2f} s  {record['name']}{cause}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from planner import solving
 from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
@@ -27,9 +28,11 @@ HEADINGS = ("strategy", "status", "depth", "cost", "plan size", "expansions", "t
     "strategies",
     multiple=True,
     metavar="S",
-    help="Only these: repeat the option, or use commas.  [default: all]",
+    help="Only these: repeat the option, or use commas.  [default: all that can serve]",
 )
 @options.guarantee_option
+@options.objective_option
+@options.tolerance_option
 @options.heuristic_option
 @options.limit_options
 @options.strict_option
@@ -38,6 +41,8 @@ def compare(
     words: tuple[str, ...],
     strategies: tuple[str, ...],
     guarantee: str | None,
+    objective: str | None,
+    tolerance: float | None,
     heuristic: str | None,
     strict: bool,
     as_json: bool,
@@ -60,22 +65,31 @@ def compare(
         if given_limits["time_limit"] is None:
             given_limits["time_limit"] = DEFAULT_SECONDS
         factored = as_factored(problem) is not None
-        for name in names or [name for name in STRATEGY_NAMES if factored or name != "replan"]:
+        able = [name for name in STRATEGY_NAMES if factored or name != "replan"]
+        if not names and (objective or guarantee == "best-effort"):
+            able = solving.serving(problem, guarantee, objective)
+        for name in names or able:
             progress.title = name
             limits = options.start_limits(given_limits, progress)
             # In a whole table, the heuristic is meant for the strategies that take one.
             guide = heuristic if names or uses_heuristic(name, heuristic) else None
             results[name] = solve_within(
-                problem, limits, strategy=name, guarantee=guarantee, heuristic=guide
+                problem,
+                limits,
+                strategy=name,
+                guarantee=guarantee,
+                objective=objective,
+                tolerance=tolerance,
+                heuristic=guide,
             )
     if as_json:
         options.print_json([{"strategy": name} | report(r) for name, r in results.items()])
     else:
-        _print_table(results)
+        _print_table(results, "probability" if guarantee == "best-effort" else objective)
     sys.exit(min(EXIT_CODES[result.status] for result in results.values()))
 
 
-def _print_table(results: dict[str, Result[Any, Any]]) -> None:
+def _print_table(results: dict[str, Result[Any, Any]], objective: str | None) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -84,6 +98,8 @@ def _print_table(results: dict[str, Result[Any, Any]]) -> None:
     table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False)
     for place, heading in enumerate(HEADINGS):
         table.add_column(heading, justify="right" if 2 <= place < 7 else "left", no_wrap=True)
+    if objective:
+        table.add_column(f"bounds on {objective}", no_wrap=True)
     for name, result in results.items():
         plan, figures = result.plan, ["-"] * 3
         if plan is not None:
@@ -95,6 +111,7 @@ def _print_table(results: dict[str, Result[Any, Any]]) -> None:
             f"{result.stats.expanded:,}",
             f"{result.stats.seconds:.3f}",
             result.objective if result.optimal else "-",
+            *([" to ".join(map(number_text, result.bounds or ())) or "-"] if objective else []),
         )
     console = Console(width=200)  # on a narrow terminal, wrap rather than cut figures short
     with console.capture() as captured:

@@ -27,10 +27,19 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON i
 guarantee_option = click.option(
     "--guarantee",
     metavar="G",
-    help="strong or strong-cyclic.  [default: strong; for PDDL, strong-cyclic]",
+    help="strong, strong-cyclic or best-effort.  [default: strong; for PDDL, strong-cyclic]",
+)
+objective_option = click.option(
+    "--objective", metavar="O", help="expected-cost: the sure plan that is cheapest on average."
+)
+tolerance_option = click.option(
+    "--tolerance",
+    type=float,
+    metavar="T",
+    help="With odds, how close the bounds must come, relatively.  [default: 1e-6]",
 )
 heuristic_option = click.option(
-    "--heuristic", metavar="H", help="blind, or for PDDL also hmax, hadd or ff."
+    "--heuristic", metavar="H", help="blind, or for PDDL also hmax, lmcut, hadd or ff."
 )
 
 

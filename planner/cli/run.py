@@ -1,19 +1,23 @@
 """`planner run`: simulate a plan."""
 
 import sys
+from typing import Any
 
 import click
 
-from planner.cli import options
+from planner.cli import bundled, options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.loading import load_problem
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
+from planner.model.offers import Odds
+from planner.model.problem import _possible_outcomes
 from planner.plans.executor import Executor
+from planner.plans.plan import Plan
 from planner.plans.policies.steps import GOAL, Branch, Step
 from planner.plans.wording import Wording, wording_for
 from planner.plans.worlds import World, WorstWorld, random_world
-from planner.support.errors import StateNotCovered, UsageError, WrongTask
+from planner.support.errors import GaveUp, StateNotCovered, UsageError, WrongTask
 from planner.support.wording import counted, number_text, printable
 
 STEPS_ALLOWED = 100_000
@@ -26,7 +30,7 @@ STEPS_ALLOWED = 100_000
     type=click.Choice(["random", "worst", "ask"]),
     default="random",
     show_default=True,
-    help="How the world picks an outcome. `ask` reads each choice from standard input.",
+    help="How the world picks an outcome: by the odds, at its worst, or from standard input.",
 )
 @click.option("--seed", type=int, help="Makes a random run repeatable.")
 @click.option(
@@ -47,7 +51,7 @@ def run(
     except WrongTask as error:
         raise UsageError(str(error)) from error
     wording = wording_for(problem)
-    world: World = random_world(seed)
+    world: World = random_world(seed, Odds(problem) if _has_odds(executor.plan, words) else None)
     if outcomes != "random":
         world = WorstWorld(executor.plan) if outcomes == "worst" else lambda s: _ask(wording, s)
     if max_steps is None:
@@ -59,6 +63,9 @@ def run(
             fail(f"stopped: no goal after {counted(count, 'step')} (--max-steps)", LIMIT)
         try:
             action = executor.step(state)
+        except GaveUp:
+            _show(f"the plan gives up after {counted(count, 'step')}, at cost {number_text(total)}")
+            sys.exit(NO_PLAN)
         except StateNotCovered as error:
             fail(f"the run fails: {error}", NO_PLAN)
         count += 1
@@ -70,6 +77,16 @@ def run(
         _show(f"   -> {wording.change(state, taken.outcome)}")
         state, total = taken.outcome, total + float(taken.cost)
     _show(f"goal reached after {counted(count, 'step')}, at cost {number_text(total)}")
+
+
+def _has_odds(plan: Plan[Any, Any], words: tuple[str, ...]) -> bool:
+    """Any other problem may use the name `chances` for something else."""
+    return (
+        plan.objective is not None
+        or plan.policy.task is not None
+        or type(plan.problem).results is _possible_outcomes
+        or words[0].partition(":")[0] in bundled.NAMES[bundled.PROBLEMS]
+    )
 
 
 def _show(line: str) -> None:

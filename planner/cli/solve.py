@@ -36,6 +36,8 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
     help=f"{', '.join(STRATEGY_NAMES)}.  [default: astar; for PDDL, replan]",
 )
 @options.guarantee_option
+@options.objective_option
+@options.tolerance_option
 @options.heuristic_option
 @options.limit_options
 @options.strict_option
@@ -54,6 +56,8 @@ def solve(
     words: tuple[str, ...],
     strategy: str | None,
     guarantee: str | None,
+    objective: str | None,
+    tolerance: float | None,
     heuristic: str | None,
     strict: bool,
     as_json: bool,
@@ -70,8 +74,10 @@ def solve(
             with interrupting(limits):
                 problem = load_problem(words, strict=strict, limits=limits)
         except LimitReached as reached:
-            cyclic = guarantee != "strong" if guarantee else is_pddl(words)
+            cyclic = guarantee != "strong" if guarantee else bool(objective) or is_pddl(words)
             promise = Guarantee.STRONG_CYCLIC if cyclic else Guarantee.STRONG
+            if guarantee == Guarantee.BEST_EFFORT:
+                promise = Guarantee.BEST_EFFORT
             result: Result[Any, Any] = Result(
                 Status.LIMIT, promise, stats=limits.stats(), limit=reached.limit
             )
@@ -85,6 +91,8 @@ def solve(
                 limits,
                 strategy=strategy,
                 guarantee=guarantee,
+                objective=objective,
+                tolerance=tolerance,
                 heuristic=heuristic,
                 memory_limit=given_limits["memory_limit"],
             )
@@ -112,6 +120,7 @@ def report(result: Result[Any, Any]) -> dict[str, Any]:
         "guarantee": str(result.guarantee),
         "optimal": result.optimal,
         "objective": result.objective,
+        "bounds": result.bounds and [json_number(bound) for bound in result.bounds],
         "worst_cost": plan and json_number(plan.worst_cost),
         "depth": plan and json_number(plan.depth),
         "plan_size": plan and len(plan),
@@ -151,10 +160,14 @@ def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -
     best = f" (least worst-case {result.objective})" if result.optimal else ""
     work = f"{counted(result.stats.expanded, 'expansion')}, {result.stats.seconds:.2f} s"
     summary = f"Solved. A {plan.summary()}{best}. {work}."
+    if plan.objective:
+        size = counted(len(plan), "decision point" if plan.rules is None else "rule")
+        summary = f"{result.summary()} {size}, {work}."
     text = None if briefly or len(plan) > LARGEST_TRIED else str(plan)
     if text is not None and text.count("\n") < LONGEST_PRINTED:
         click.echo(text)
-        if sys.stderr.isatty():  # standard output holds the plan alone, so that it can be piped
+        # Standard output holds the plan alone, so that it can be piped. But no plan shows bounds.
+        if sys.stderr.isatty() or plan.objective:
             say(summary)
         return
     click.echo(summary)

@@ -57,6 +57,6 @@ def verify(
     if as_json:
         found = {"guarantee": report.guarantee, "method": report.method, "states": report.states}
         bounds = {"worst_cost": json_number(report.worst_cost), "depth": json_number(report.depth)}
-        options.print_json({"valid": True} | found | bounds)
+        options.print_json({"valid": True} | found | bounds | {"probability": report.probability})
     else:
         click.echo(str(report))
