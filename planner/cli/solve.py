@@ -24,7 +24,7 @@ from planner.support.process import interrupting
 from planner.support.wording import counted, json_number
 
 LONGEST_PRINTED = 200  # lines
-LARGEST_TRIED = 5000  # decision points or rules; equal steps merge, so the text may be far shorter
+LARGEST_TRIED = 5000  # PDDL steps or rules; equal steps merge, so the text may be far shorter
 EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: LIMIT}
 
 
@@ -163,7 +163,8 @@ def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -
     if plan.objective:
         size = counted(len(plan), "decision point" if plan.rules is None else "rule")
         summary = f"{result.summary()} {size}, {work}."
-    text = None if briefly or len(plan) > LARGEST_TRIED else str(plan)
+    largest = LONGEST_PRINTED if plan.policy.task is None else LARGEST_TRIED
+    text = None if briefly or len(plan) > largest else str(plan)
     if text is not None and text.count("\n") < LONGEST_PRINTED:
         click.echo(text)
         # Standard output holds the plan alone, so that it can be piped. But no plan shows bounds.

@@ -86,3 +86,9 @@ def test_the_standard_lists_work_as_they_are(shared, name, count):
     assert len(tasks) == count
     assert all((task.folder / word).is_file() for task in tasks for word in task.words)
     assert all(len(task.words) == 2 and not task.options for task in tasks)
+
+
+def test_a_row_may_set_the_objective_and_its_tolerance(tmp_path):
+    path = tmp_path / "tasks.csv"
+    path.write_text("problem,objective,tolerance\nvacuum,Expected-Cost,1e-3\n")
+    assert read_tasks(path)[0].options == {"objective": "expected-cost", "tolerance": 0.001}

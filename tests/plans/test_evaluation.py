@@ -95,7 +95,8 @@ def exact(rows):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_random_chains_with_traps_free_loops_and_rare_outcomes_agree_with_fractions(seed):
+def test_chains_with_traps_free_loops_and_rare_outcomes_agree_with_fractions(seed, monkeypatch):
+    monkeypatch.setattr(chain, "LARGE_PART", seed % 2 * 100)  # in floats, and in decimals
     rng = Random(seed)
     for _ in range(100):
         rows = random_rows(rng, [1, 2, 5, 10**12], [0, 0, 1, 7])
@@ -168,14 +169,16 @@ def test_too_many_different_costs_give_an_estimated_quantile(little_effort):
     assert not report.quantile_is_exact(0.75)
 
 
-def test_a_tangled_chain_is_iterated_and_agrees_with_elimination():
+def test_a_tangled_chain_is_iterated_and_agrees_with_elimination(monkeypatch):
     rng = Random(0)
     rows = [
         [*[(to, 0.2, rng.random()) for to in rng.sample(range(250), 4)], (-1, 0.2, 1)]
         for _ in range(250)
     ]
-    iterated, eliminated = chain.Chain(rows, effort=600_000), chain.Chain(rows, effort=10**9)
-    assert iterated.expected_cost(0) == pytest.approx(eliminated.expected_cost(0), rel=1e-12)
+    iterated = chain.Chain(rows, effort=1_200_000)
+    monkeypatch.setattr(chain._System, "_iterate", lambda *_: False)
+    eliminated = chain.Chain(rows)
+    assert iterated.expected_cost(0) == pytest.approx(eliminated.expected_cost(0), rel=1e-11)
     with pytest.raises(chain.TooTangled):
         chain.Chain(rows, effort=0)
 

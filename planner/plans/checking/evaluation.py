@@ -73,7 +73,7 @@ class Evaluation:
         chance, cost = chance_text(self.probability), f"{self.expected_cost:.6g}"
         how = self.method
         if self.runs is not None:
-            chance += f" +/- {100 * self.probability_error:.2g}%"
+            chance += f" +/- {100 * self.probability_error:.3g}%"
             cost += f" +/- {self.error:.2g}"
             how += f": {counted(self.runs, 'run')}, 95% confidence"
             how += f", {self.unfinished:,} unfinished" * bool(self.unfinished)

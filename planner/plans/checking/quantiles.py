@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal, localcontext
 from functools import cached_property
 from heapq import heappop, heappush
@@ -15,7 +16,8 @@ from planner.support.errors import LimitReached
 EFFORT = 2_000_000  # branches followed, by each of the methods
 NEGLIGIBLE = 1e-25  # a share of the runs; dropping it lets a free loop end
 ROUNDING = 1e-13  # so that 0.7 + 0.1 of the runs count as 0.8 of them
-FEWEST_RUNS, MOST_RUNS = 1000, 20_000
+ENOUGH_RUNS, MOST_RUNS = 1000, 20_000
+MOST_INVERTED = 3000  # states; each guess takes `TERMS` solutions of the chain
 TERMS, AGREEMENT = 20, 1e-3  # of the inverse transform, and between two lengths of it
 
 
@@ -52,12 +54,13 @@ class Quantiles:
         place = bisect_left(self._shares, wanted)
         if place < len(self._costs) or not self._queue:
             return self._costs[min(place, len(self._costs) - 1)], True
-        if len(self._sample) >= FEWEST_RUNS:
-            return among(self._sample, q), False
-        try:
-            return self._inverted(q), False
-        except TooTangled:
-            raise OutOfReach("time") from None
+        if len(self._sample) < ENOUGH_RUNS and len(self._chain.rows) <= MOST_INVERTED:
+            with suppress(TooTangled):
+                if cost := self._inverted(q):
+                    return cost, False
+        if len(self._sample) * min(q, 1 - q) < 1:
+            raise OutOfReach("time")
+        return among(self._sample, q), False
 
     @cached_property
     def _rows(self) -> list[Row]:
@@ -112,19 +115,19 @@ class Quantiles:
                     break
         return sorted(costs)
 
-    def _inverted(self, q: float) -> float:
+    def _inverted(self, q: float) -> float | None:
         """Newton's method on the distribution, as Stehfest's formula gets it from its transform.
 
         That needs a smooth distribution, which is what very many retries give.
         """
         chain, low, high = self._chain, 0.0, math.inf
         cost = -math.log1p(-q) * chain.arriving_cost(0)
-        for _ in range(min(40, EFFORT // (TERMS * len(chain.rows)))):
+        for _ in range(min(40, 4 * MOST_INVERTED // len(chain.rows))):
             if not 0 < cost < math.inf:
                 break
             with localcontext(WIDE):
                 rate = Decimal(2).ln() / Decimal(cost)
-                points = [chain.discounted(k * rate) for k in range(1, TERMS + 1)]
+                points = [chain.discounted(k * rate, EFFORT // TERMS) for k in range(1, TERMS + 1)]
                 (share, slope), (rougher, _) = _stehfest(points), _stehfest(points[:-4])
             if abs(share - q) <= 1e-6 * slope:
                 if abs(share - rougher) <= AGREEMENT * slope:
@@ -133,7 +136,7 @@ class Quantiles:
             low, high = (cost, high) if share < q else (low, cost)
             guess = cost * (1 + (q - share) / slope) if slope > 0 else math.inf
             cost = guess if low < guess < min(high, 8 * cost) else min((low + high) / 2, 8 * cost)
-        raise OutOfReach("time")
+        return None
 
 
 def _stehfest(points: Sequence[Decimal]) -> tuple[float, float]:

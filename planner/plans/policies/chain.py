@@ -2,6 +2,7 @@
 
 Nothing here subtracts, so a loop that is left once in 1e40 rounds loses no digit. The numbers are
 decimals for the sake of their exponents: a chance along a long path would underflow a float.
+A large part is first tried in floats, which are several times quicker.
 """
 
 import math
@@ -17,12 +18,14 @@ from planner.support.limits import Limits
 
 # A state's branches: target, chance (above 0) and cost. There are none where the plan gives up.
 Row = Sequence[tuple[int, float, float]]
-Weights = Mapping[int, Decimal]
+Weights = Mapping[int, Any]  # decimals, or floats
 
 WIDE = Context(prec=38, Emin=MIN_EMIN, Emax=MAX_EMAX)
 ZERO, ONE = Decimal(0), Decimal(1)
-EFFORT = 20_000_000  # multiplications, beyond those that are linear in the size of the chain
-ACCURACY = Decimal("1e-13")  # relative, where a part is solved by iteration
+EFFORT = 60_000_000  # multiplications, beyond those that are linear in the size of the chain
+ACCURACY = 1e-12  # relative, where a part is solved by iteration
+LARGE_PART = 100
+TINY = 1e-100  # while values and chances of leaving stay above it, what underflows does not count
 
 
 class TooTangled(PlannerError):
@@ -67,7 +70,7 @@ class Chain:
         for state, row in moves.items():
             for to, chance, _ in self.rows[state]:
                 row[to] = row.get(to, ZERO) + Decimal(chance)
-        system = _System(moves, self.limits, self._effort)
+        system = _System(moves, self.limits, self._effort, in_floats=len(part) > LARGE_PART)
         if all(self.sure[to] for to in exits):
             for state in part:
                 self.sure[state], chances[state] = True, ONE
@@ -82,7 +85,7 @@ class Chain:
         system.solve(costs, spent)
         self._effort = min(self._effort, system.effort)
 
-    def discounted(self, rate: Decimal) -> Decimal:
+    def discounted(self, rate: Decimal, effort: int) -> Decimal:
         """The mean of exp(-rate * cost) over the runs from the first state that arrive."""
         values, lost = [ZERO] * len(self.rows) + [ZERO, ONE], GOAL - 1
         prices = {cost for row in self.rows for _, _, cost in row}
@@ -96,30 +99,53 @@ class Chain:
                         for to, chance, cost in self.rows[state]:
                             row[to] = row.get(to, ZERO) + Decimal(chance) * kept[cost]
                             row[lost] += Decimal(chance) * (1 - kept[cost])  # it has spare digits
-                    _System(moves, self.limits, EFFORT).solve(dict.fromkeys(part, ZERO), values)
+                    _System(moves, self.limits, effort).solve(dict.fromkeys(part, ZERO), values)
             return values[0] / self.chances[0]
 
 
 class _System:
     """The equations of one part: a value is (constant + sum of weight * value) / sum of weights."""
 
-    def __init__(self, moves: Mapping[int, Weights], limits: Limits, effort: int) -> None:
-        # A step that stays put cancels on both sides.
-        self._moves = {s: {t: w for t, w in row.items() if t != s} for s, row in moves.items()}
-        self._limits, self.effort = limits, effort + 50 * len(moves)
-        self._pivots: list[tuple[int, Decimal, Weights, Weights]] = []
-        if len(moves) == 1:
-            self._pivots = [(s, sum(r.values(), ZERO), r, {}) for s, r in self._moves.items()]
-            return
-        with suppress(TooTangled):
-            self._eliminate(effort // 20 + 50 * len(moves))
+    def __init__(
+        self, moves: Mapping[int, Weights], limits: Limits, effort: int, in_floats: bool = False
+    ) -> None:
+        self._given, self._limits, self.effort = moves, limits, effort + 50 * len(moves)
+        self._use(float if in_floats else Decimal)
+
+    def _use(self, number: type[Any]) -> None:
+        self._number = number
+        self._moves = {  # a step that stays put cancels on both sides
+            state: {to: number(w) for to, w in row.items() if to != state}
+            for state, row in self._given.items()
+        }
+        self._pivots: list[tuple[int, Any, Weights, Weights]] = []
+        if len(self._moves) == 1:
+            self._pivots = [(s, sum(row.values()), row, {}) for s, row in self._moves.items()]
 
     def solve(self, constants: dict[int, Decimal], values: list[Decimal]) -> None:
         """Fill in the part's values, given those of the states that it leads to."""
-        if not self._pivots:
-            # Elimination fills a tangled part in, but that is the kind that runs mix in quickly.
-            if self._iterate(constants, values, self.effort // 2):
+        if self._number is float:
+            found = {to: float(values[to]) for row in self._moves.values() for to in row}
+            if not any(constants.values()) and not any(values[to] for to in found):
                 return
+            with suppress(ArithmeticError):
+                self._solve({state: float(x) for state, x in constants.items()}, found)
+                if max(found.values()) * TINY < 1 and all(found[s] > TINY for s in constants):
+                    for state in constants:
+                        values[state] = Decimal(found[state])
+                    return
+            self._use(Decimal)
+        self._solve(constants, values)
+
+    def _solve(self, constants: dict[int, Any], values: Any) -> None:
+        # Elimination fills a tangled part in, but that is the kind that runs mix in quickly.
+        for fraction in (20, 2):
+            if not self._pivots:
+                with suppress(TooTangled):
+                    self._eliminate(self.effort // fraction)
+            if not self._pivots and self._iterate(constants, values, self.effort // fraction):
+                return
+        if not self._pivots:
             self._eliminate(self.effort)
         for state, _, _, shares in self._pivots:
             for source, share in shares.items():
@@ -138,47 +164,52 @@ class _System:
         def work(state: int) -> int:
             return len(sources[state]) * len(moves[state])
 
-        pivots: list[tuple[int, Decimal, Weights, Weights]] = []
+        pivots: list[tuple[int, Any, Weights, Weights]] = []
         queue, least = [(work(state), state) for state in moves], self.effort - allowed
+        zero = self._number(0)
         heapify(queue)
         while queue:
             expected, state = heappop(queue)
-            if work(state) > expected:
-                heappush(queue, (work(state), state))
+            if state not in moves or work(state) != expected:
                 continue
             self._limits.check()
             self.effort -= work(state)
-            if self.effort < least:
+            # Later states cost more, until the rest is dense: n of those take n ** 3 / 3 in all.
+            if self.effort - work(state) * len(moves) // 3 < least:
                 raise TooTangled("the plan's loops are too tangled to solve exactly")
             row = moves.pop(state)
-            total = sum(row.values(), ZERO)
+            total = sum(row.values())
+            if self._number is float and total < TINY:
+                raise FloatingPointError
             shares = {source: moves[source].pop(state) / total for source in sources.pop(state)}
             for source, share in shares.items():
                 theirs = moves[source]
                 for to, weight in row.items():
-                    theirs[to] = theirs.get(to, ZERO) + share * weight
+                    theirs[to] = theirs.get(to, zero) + share * weight
                 theirs.pop(source, None)
             for to in row.keys() & sources.keys():
                 sources[to].update(shares)
                 sources[to] -= {state, to}
+            for neighbour in (row.keys() & sources.keys()).union(shares):
+                heappush(queue, (work(neighbour), neighbour))
             pivots.append((state, total, row, shares))
         self._pivots = pivots
 
-    def _iterate(self, constants: Weights, values: list[Decimal], allowed: int) -> bool:
+    def _iterate(self, constants: Weights, values: Any, allowed: int) -> bool:
         """Sweep until an upper and a lower bound meet, and tell whether they did.
 
         A value is what has been gained so far, plus the chance of being still inside times some
         mean of the part's values. Those lie between the least and the greatest gained / left.
         """
-        moves = self._moves
-        gained, left = dict.fromkeys(moves, ZERO), dict.fromkeys(moves, ZERO)
-        staying = dict.fromkeys(moves, ONE)
+        moves, zero, slack = self._moves, self._number(0), self._number(1 + ACCURACY)
+        gained, left = dict.fromkeys(moves, zero), dict.fromkeys(moves, zero)
+        staying = dict.fromkeys(moves, zero + 1)
         sweep = 3 * sum(map(len, moves.values()))
         for _ in range(allowed // sweep):
             self.effort -= sweep
             self._limits.check()
             for state, row in moves.items():
-                gain, out, stay = constants[state], ZERO, ZERO
+                gain, out, stay = constants[state], zero, zero
                 for to, w in row.items():
                     if to in moves:
                         gain += w * gained[to]
@@ -192,7 +223,7 @@ class _System:
                 ratios = [gained[state] / left[state] for state in moves]
                 low, high = min(ratios), max(ratios)
                 found = {state: gained[state] + staying[state] * low for state in moves}
-                if all(gained[s] + staying[s] * high <= found[s] * (1 + ACCURACY) for s in moves):
+                if all(gained[s] + staying[s] * high <= found[s] * slack for s in moves):
                     for state, value in found.items():
                         values[state] = value
                     return True

@@ -89,11 +89,13 @@ class Policy(ABC):
         """What views show of the odds, by each step's state. Without an objective, nothing."""
         if self.objective is None or not self.steps:
             return {}
-        from planner.plans.policies.chain import Chain, TooTangled
+        from planner.plans.policies.chain import EFFORT, Chain, TooTangled
 
         rows, value = self.odds(), None
         with suppress(TooTangled):
-            chain = Chain([[branch for branch in row if branch[1]] for row in rows])
+            chain = Chain(
+                [[branch for branch in row if branch[1]] for row in rows], effort=EFFORT // 4
+            )
             value = chain.probability if self.best_effort else chain.expected_cost
         return {
             step.state: Figures(tuple([p for _, p, _ in row]), value(number) if value else None)
