@@ -36,6 +36,7 @@ cdef class Bounds:
     cdef double _gap_of_exits(self) noexcept
     cdef void _set_upper(self, double value) noexcept
     cdef void _set_lower(self, double gap) noexcept
+    cdef _round_free_nodes(self)
     cdef double _highest(self) noexcept
     @cython.locals(window=int, moving=bint, start=int, stop=int)
     cdef bint _sweep_until_still(self, double margin, bint proving) except -1

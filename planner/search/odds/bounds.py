@@ -13,7 +13,7 @@ from math import inf, isqrt, nextafter
 from planner.search.odds.averages import FAR, Averages
 from planner.search.odds.components import Components
 from planner.search.odds.elimination import Option, iterate_policies
-from planner.support.vectors import NONE, Heap, IntColumn, RealColumn, ints, reals
+from planner.support.vectors import NONE, Heap, IntColumn, Ints, RealColumn, ints, reals
 
 UNBOUNDED = inf
 _FAR = FAR
@@ -97,7 +97,7 @@ class Bounds:
         if farthest == (UNBOUNDED if self._priced else 0.0):
             self._set_lower(1.0)
             return
-        ceiling = HEADROOM * max(farthest, 1e-300) if self._priced else -LEAST_CHANCE
+        ceiling = HEADROOM * (farthest or 1.0) if self._priced else -LEAST_CHANCE
         self._set_upper(ceiling)
         size, precision = self._end - self._first, gap / 64
         allowance = 200.0 * size * 16
@@ -108,6 +108,7 @@ class Bounds:
                     ceiling *= HEADROOM  # the start was no upper bound
                     self._set_upper(ceiling)
                     continue
+                self._round_free_nodes()
                 self._set_lower(inherited + gap)
                 if self._sweep_until_still(inherited + 2 * gap, True):
                     return
@@ -196,6 +197,21 @@ class Bounds:
             node = self._nodes.items[place]
             upper = min(self.upper[node], _FAR)
             self.lower[node] = max(upper - gap * abs(upper), 0.0 if self._priced else -1.0)
+
+    def _round_free_nodes(self) -> None:
+        """Values that tend to 0 never get there, but choices that cost nothing prove it."""
+        graph, free = self._graph, Ints()
+        for place in range(self._first, self._end if self._priced else self._first):
+            node = self._nodes.items[place]
+            if self.upper[node] < 1e-250:
+                free.push(node)
+                action = self.choice[node]
+                for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
+                    most = 0.0 if self._is_exit(edge) else 0.9e-250
+                    if self._averages.price[action] or self.upper[graph.target[edge]] > most:
+                        return
+        while free.size:
+            self.upper[free.pop()] = 0.0
 
     def _highest(self) -> float:
         highest = 0.0
