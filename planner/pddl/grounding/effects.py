@@ -61,7 +61,7 @@ class Flattener:
             choices.append(options)
         shared = list(self._shared(choices))
         if len(shared) > 1 and (count := prod(map(len, shared))) > MAX_UNTHINNED:
-            exact = self.exact
+            exact = self.exact  # `_shared` may clear it, for choices that are then not used
             fewer = list(self._shared(list(thinned(choices, path, self._known, self._check))))
             if prod(map(len, fewer)) < count:
                 shared, exact = fewer, False

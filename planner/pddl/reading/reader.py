@@ -8,15 +8,7 @@ from planner.pddl.reading import unsupported
 from planner.pddl.reading.formulas import FormulaReader, function_name
 from planner.pddl.reading.names import Names, group_at, show, unexpected
 from planner.pddl.reading.start import Start, with_draw
-from planner.pddl.reading.strata import stratify
-from planner.pddl.reading.syntax import (
-    NOTHING,
-    LiftedTask,
-    Literal,
-    Schema,
-    Variables,
-    literals,
-)
+from planner.pddl.reading.syntax import NOTHING, LiftedTask, Literal, Schema, Variables, literals
 from planner.pddl.reading.tokens import Group, Source, read_groups
 from planner.support.wording import suggestion
 
@@ -53,12 +45,17 @@ def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
         changed = {x.predicate for a in actions for x in literals(a.effect, conditions=False)}
         for kind in names.types_as_predicates - changed:
             initial.setdefault(kind, set()).update([(name,) for name in names.members_of((kind,))])
+    levels = {}
+    if axioms:
+        from planner.pddl.reading.strata import stratify
+
+        levels = stratify(axioms, names.limits)
     task = LiftedTask(
         domain_name=_name(domain),
         problem_name=_name(problem),
         actions=actions,
         axioms=axioms,
-        levels=stratify(axioms, names.limits),
+        levels=levels,
         initial=initial,
         values=start.values,
         goal=goal,

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Container
 
-import attrs
-
 from planner.pddl.reading import unsupported
 from planner.pddl.reading.formulas import INIT, FormulaReader
 from planner.pddl.reading.names import Names, show, unexpected
@@ -93,16 +91,13 @@ class Start:
 def with_draw(task: LiftedTask, draws: list[Change], place: Group, names: Names) -> LiftedTask:
     """The task that begins one step earlier, where nothing can be done but to draw."""
     waiting = Literal(_unused("before-start", names.arities), ())
-    begun = attrs.evolve(waiting, positive=False)
+    begun = Literal(waiting.predicate, (), False)
     name = _unused("start", {action.name for action in task.actions})
     start = Schema(name, {}, waiting, Junction(True, (begun, *draws)), place)
-    actions = [
-        attrs.evolve(action, condition=Junction(True, (begun, *conjuncts(action.condition))))
-        for action in task.actions
-    ]
-    return attrs.evolve(
-        task,
-        actions=[start, *actions],
+    for action in task.actions:
+        action.condition = Junction(True, (begun, *conjuncts(action.condition)))
+    return task._replace(
+        actions=[start, *task.actions],
         initial=task.initial | {waiting.predicate: {()}},
         goal=Junction(True, (begun, *conjuncts(task.goal))),
         start=start,

@@ -1,14 +1,13 @@
 """A task as it was written, checked and in negation normal form, before grounding.
 
 A term is an object's name or, with a leading "?", a variable. Within one action, axiom or goal, no
-two variables share a name. Nodes compare by identity, so that they make cheap keys.
+two variables share a name. Nodes compare by identity, so that they make cheap keys. They are
+plain classes because generating their methods would take longer than reading a small task.
 """
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, TypeAlias
-
-import attrs
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from planner.pddl.reading.tokens import Group
 
@@ -32,71 +31,64 @@ COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
 }
 
 
-@attrs.frozen(eq=False, repr=False)
 class Literal:
     """An atom or its negation. Equality is the predicate "="."""
 
-    predicate: str
-    terms: Row
-    positive: bool = True
+    def __init__(self, predicate: str, terms: Row, positive: bool = True) -> None:
+        self.predicate, self.terms, self.positive = predicate, terms, positive
 
 
-@attrs.frozen(eq=False, repr=False)
 class Comparison:
     """A test of two numbers that no action changes, by the operator at the head of `place`."""
 
-    sides: tuple[Amount, ...]
-    terms: Row  # the variables that it may use
-    positive: bool
-    place: Group
+    def __init__(self, sides: tuple[Amount, ...], terms: Row, positive: bool, place: Group) -> None:
+        self.sides, self.positive, self.place = sides, positive, place
+        self.terms = terms  # the variables that it may use
 
 
-@attrs.frozen(eq=False, repr=False)
 class Junction:
     """All of the parts, or one of them: `and` and `or` in a formula, `oneof` in an effect.
 
     Only the last has `chances` and `labels`, one for each part.
     """
 
-    conjunctive: bool
-    parts: tuple[Change, ...]
-    chances: tuple[float, ...] = ()
-    labels: tuple[str | None, ...] = ()
+    def __init__(
+        self,
+        conjunctive: bool,
+        parts: tuple[Change, ...],
+        chances: tuple[float, ...] = (),
+        labels: tuple[str | None, ...] = (),
+    ) -> None:
+        self.conjunctive, self.parts = conjunctive, parts
+        self.chances, self.labels = chances, labels
 
 
-@attrs.frozen(eq=False, repr=False)
 class Quantified:
-    universal: bool
-    variables: Variables
-    body: Change
-    place: Group
+    def __init__(self, universal: bool, variables: Variables, body: Change, place: Group) -> None:
+        self.universal, self.variables, self.body, self.place = universal, variables, body, place
 
 
-@attrs.frozen(eq=False, repr=False)
 class When:
-    condition: Formula
-    body: Change
+    def __init__(self, condition: Formula, body: Change) -> None:
+        self.condition, self.body = condition, body
 
 
-@attrs.frozen(eq=False, repr=False)
 class Increase:
-    amount: Amount
-    place: Group
+    def __init__(self, amount: Amount, place: Group) -> None:
+        self.amount, self.place = amount, place
 
 
-@attrs.frozen(eq=False, repr=False)
 class Schema:
     """An action; or the definition of a derived predicate, whose `effect` is then its head."""
 
-    name: str
-    parameters: Variables
-    condition: Formula
-    effect: Change
-    place: Group
+    def __init__(
+        self, name: str, parameters: Variables, condition: Formula, effect: Change, place: Group
+    ) -> None:
+        self.name, self.parameters, self.place = name, parameters, place
+        self.condition, self.effect = condition, effect
 
 
-@attrs.frozen(eq=False, repr=False)
-class LiftedTask:
+class LiftedTask(NamedTuple):
     """`levels` gives each derived predicate its stratum. `initial` includes equality.
 
     `timeless` literals hold whatever the actions do. `start` is the one of the actions, if any,
