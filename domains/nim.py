@@ -6,7 +6,7 @@ from operator import index
 from typing import NamedTuple
 
 from domains.arguments import switch, whole_number
-from domains.shortcuts import shortcut
+from domains.shortcuts import shortcut, usual_bounds
 from planner import Game, Player, UsageError
 
 MOST_OBJECTS = 10**7  # there is a move for each, and all moves are listed
@@ -22,8 +22,6 @@ class Nim(Game[Heaps, tuple[int, int]]):
 
     Whoever takes the last object wins, or with `misere` loses.
     """
-
-    utility_bounds = (-1, 1)
 
     def __init__(self, heaps: Iterable[int] = (1, 3, 5, 7), misere: bool = False) -> None:
         if isinstance(heaps, str):
@@ -51,6 +49,8 @@ class Nim(Game[Heaps, tuple[int, int]]):
 
     def utility(self, state: Heaps) -> int:
         return int(state.player) if self.misere else -state.player
+
+    utility_bounds = usual_bounds(-1, 1, utility)
 
     @shortcut
     def key(self, state: Heaps) -> tuple[int, ...]:

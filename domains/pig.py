@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from domains.arguments import whole_number
+from domains.shortcuts import usual_bounds
 from planner import Game, Player, UsageError
 
 ROLL, HOLD = "roll", "hold"
@@ -29,7 +30,6 @@ class Pig(Game[Turn, str | int]):
     """
 
     initial = Turn(Player.MAX, 0, 0, 0, False)
-    utility_bounds = (-1, 1)
 
     def __init__(self, target: int = 100) -> None:
         self.target = whole_number("target", target, 1)
@@ -61,6 +61,8 @@ class Pig(Game[Turn, str | int]):
 
     def utility(self, state: Turn) -> int:
         return int(state.player)
+
+    utility_bounds = usual_bounds(-1, 1, utility)
 
     def evaluate(self, state: Turn) -> float:
         """The lead, with half a turn's points for having the die, against the points to go."""

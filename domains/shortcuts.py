@@ -1,4 +1,4 @@
-"""Hooks that hold for a bundled game's own rules, but not for a variant's."""
+"""Hooks and promises that hold for a bundled game's own rules, but not for a variant's."""
 
 from typing import Any, TypeVar, cast
 
@@ -37,3 +37,27 @@ class _Shortcut:
 def shortcut(hook: Hook) -> Hook:
     """A game whose rules differ from those of this class gets `Game`'s default in its place."""
     return cast(Hook, _Shortcut(hook))
+
+
+def pure(result: Hook) -> Hook:
+    """Marks a `result` that is known to leave its state as it was, so that no search watches it."""
+    vars(result)["never_changes_states"] = True
+    return result
+
+
+class _UsualBounds(tuple[float, float]):
+    rules: list[Any]
+
+    def hold_for(self, game: object) -> bool:
+        kept = [getattr(getattr(game, rule.__name__), "__func__", None) for rule in self.rules]
+        return kept == self.rules
+
+
+def usual_bounds(lowest: float, highest: float, *rules: Any) -> tuple[float, float]:
+    """`utility_bounds` that a search ignores in a variant that replaces one of these methods.
+
+    The variant can still read them, so that it may work out its own.
+    """
+    bounds = _UsualBounds((lowest, highest))
+    bounds.rules = list(rules)
+    return bounds

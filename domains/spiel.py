@@ -3,11 +3,13 @@
 import re
 from collections.abc import Hashable
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 import attrs
 
 from domains.arguments import switch
+from domains.shortcuts import pure, usual_bounds
 from planner import Game, Player, UsageError, require_extra
 
 _PLAYERS = {0: Player.MAX, 1: Player.MIN, -1: Player.CHANCE}
@@ -51,7 +53,6 @@ class OpenSpielGame(Game[SpielState, int]):
         self.native = _load(game, parameters)
         _refuse_other_kinds(self.native)
         self.transpositions = switch("transpositions", transpositions)
-        self.utility_bounds = (self.native.min_utility(), self.native.max_utility())
         self.initial = self.state_of(self.native.new_initial_state())
 
     def state_of(self, native: Any) -> SpielState:
@@ -76,6 +77,7 @@ class OpenSpielGame(Game[SpielState, int]):
         outcomes: list[tuple[int, float]] = state.native.chance_outcomes()
         return outcomes
 
+    @pure
     def result(self, state: SpielState, action: int) -> SpielState:
         _check_action(state, action)
         return type(state)((*state.history, action), state.native.child(action))
@@ -85,6 +87,11 @@ class OpenSpielGame(Game[SpielState, int]):
 
     def utility(self, state: SpielState) -> float:
         return float(state.native.returns()[0])
+
+    @cached_property
+    def utility_bounds(self) -> tuple[float, float]:  # type: ignore[override]
+        lowest, highest = self.native.min_utility(), self.native.max_utility()
+        return usual_bounds(lowest, highest, OpenSpielGame.utility)
 
     def key(self, state: SpielState) -> Hashable:
         if self.transpositions:

@@ -1,5 +1,6 @@
 """Tic-tac-toe."""
 
+from domains.shortcuts import usual_bounds
 from planner import Game, Player, UsageError
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
@@ -10,7 +11,6 @@ class TicTacToe(Game[str, int]):
     """X is MAX and moves first. A state is nine marks, row by row; an action is a cell, 0 to 8."""
 
     initial = EMPTY * 9
-    utility_bounds = (-1, 1)
 
     def to_move(self, state: str) -> Player:
         return Player.MAX if state.count(EMPTY) % 2 else Player.MIN
@@ -34,6 +34,8 @@ class TicTacToe(Game[str, int]):
             if state[a] == state[b] == state[c] != EMPTY:
                 return 1 if state[a] == "X" else -1
         return 0
+
+    utility_bounds = usual_bounds(-1, 1, utility)
 
     def evaluate(self, state: str) -> float:
         """The lines still open to X less those open to O, scaled to lie inside a win."""

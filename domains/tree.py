@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from domains.arguments import side
+from domains.shortcuts import pure
 from planner import Game, ModelError, Player, UsageError
 
 TEXTBOOK = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
@@ -54,6 +55,7 @@ class TreeGame(Game[Node, int]):
     def chances(self, state: Node) -> list[tuple[int, float]]:
         return list(enumerate(state.probabilities))
 
+    @pure
     def result(self, state: Node, action: int) -> Node:
         if action not in range(len(state.children)):
             raise UsageError(f"{state} has no child number {action!r}")

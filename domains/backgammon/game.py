@@ -1,7 +1,7 @@
 """Backgammon as a `Game`."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -9,6 +9,7 @@ from domains.arguments import switch
 from domains.backgammon import notation, rules
 from domains.backgammon.state import BAR, CHECKERS, OFF, START, BackgammonState, state_from_points
 from domains.evaluation import SquashedFeatures
+from domains.shortcuts import usual_bounds
 from planner import Game, Player, UsageError
 
 _PAIRS = list(product(range(1, 7), repeat=2))
@@ -42,7 +43,6 @@ class Backgammon(Game[BackgammonState, Any]):
 
     def __init__(self, *, gammons: bool = False) -> None:
         self.gammons = switch("gammons", gammons)
-        self.utility_bounds = (-3, 3) if self.gammons else (-1, 1)
 
     def to_move(self, state: BackgammonState) -> Player:
         return state.player if state.dice else _CHANCE
@@ -77,6 +77,11 @@ class Backgammon(Game[BackgammonState, Any]):
         if not self.gammons or loser[OFF]:
             return int(winner)
         return winner * (3 if any(loser[19:]) else 2)
+
+    @cached_property
+    def utility_bounds(self) -> tuple[float, float]:  # type: ignore[override]
+        most = 3 if self.gammons else 1
+        return usual_bounds(-most, most, Backgammon.utility)
 
     def order(self, state: BackgammonState, actions: Sequence[Any]) -> Sequence[Any]:
         if not state.dice:

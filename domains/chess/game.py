@@ -11,7 +11,7 @@ from domains.chess.layout import FEATURES, HALF_A_WIN, ORDERINGS, Layout
 from domains.chess.notation import playable, read_move, split_position
 from domains.chess.state import ChessState
 from domains.evaluation import SquashedFeatures
-from domains.shortcuts import changes
+from domains.shortcuts import changes, pure, usual_bounds
 from planner import Game, Player, UsageError
 
 
@@ -28,7 +28,6 @@ class Chess(Game[ChessState, chess.Move]):
     promotions that lose nothing, and every answer to a check.
     """
 
-    utility_bounds = (-1, 1)
     evaluate = SquashedFeatures(_measure, FEATURES, HALF_A_WIN)
 
     def __init__(
@@ -55,6 +54,7 @@ class Chess(Game[ChessState, chess.Move]):
     def actions(self, state: ChessState) -> list[chess.Move]:
         return state.legal_moves()
 
+    @pure
     def result(self, state: ChessState, action: chess.Move) -> ChessState:
         return state.after(action)
 
@@ -63,6 +63,8 @@ class Chess(Game[ChessState, chess.Move]):
 
     def utility(self, state: ChessState) -> float:
         return -self.to_move(state) if state.ending() == "checkmate" else 0
+
+    utility_bounds = usual_bounds(-1, 1, utility)
 
     def key(self, state: ChessState) -> Hashable:
         return state.key

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from domains.arguments import whole_number
 from domains.connect_four.bitboards import Board, WordCursor, win_score
-from domains.shortcuts import shortcut
+from domains.shortcuts import shortcut, usual_bounds
 from planner import Cursor, Game, Player, UsageError
 
 if TYPE_CHECKING:
@@ -41,8 +42,6 @@ class ConnectFour(Game[Position, int]):
         self.width, self.height = width, height
         self._cells = width * height
         self._board = Board(width, height)
-        quickest = max(1, win_score(self._cells - 7))
-        self.utility_bounds = (-quickest, quickest)
 
     def to_move(self, state: Position) -> Player:
         return _PLAYERS[state.plies & 1]
@@ -68,6 +67,11 @@ class ConnectFour(Game[Position, int]):
 
     def utility(self, state: Position) -> int:
         return -self.to_move(state) * win_score(self._cells - state.plies) if state.won else 0
+
+    @cached_property
+    def utility_bounds(self) -> tuple[float, float]:  # type: ignore[override]
+        quickest = max(1, win_score(self._cells - 7))  # other moves could win sooner
+        return usual_bounds(-quickest, quickest, ConnectFour.utility, ConnectFour.result)
 
     def evaluate(self, state: Position) -> float:
         """Between -1 and 1, so below any win: the lead in threats and in central stones."""

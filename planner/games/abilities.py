@@ -88,15 +88,16 @@ def _rules_changed_since_cursor(game: Game[Any, Any]) -> bool:
 
 
 def _utility_bounds(game: Game[Any, Any]) -> tuple[float, float]:
-    if game.utility_bounds is None:
+    """Those of a bundled game can tell whether they hold for a variant of it."""
+    bounds: Any = game.utility_bounds
+    if bounds is None or (hasattr(bounds, "hold_for") and not bounds.hold_for(game)):
         return -math.inf, math.inf
     try:
-        floor, ceiling = map(float, game.utility_bounds)
+        floor, ceiling = map(float, bounds)
     except (OverflowError, TypeError, ValueError):
         floor = ceiling = math.nan
     if not floor <= ceiling:
         raise ModelError(
-            f"{type(game).__name__}.utility_bounds must be (lowest, highest),"
-            f" not {brief(game.utility_bounds)}"
+            f"{type(game).__name__}.utility_bounds must be (lowest, highest), not {brief(bounds)}"
         )
     return floor, ceiling

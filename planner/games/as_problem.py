@@ -58,12 +58,8 @@ class GameProblem(Problem[State, Any]):
     strong_only = "an opponent is not fair, and can repeat a position for ever"
 
     def __init__(self, abilities: Abilities, state: Any, player: Player, at_least: float):
-        self.game, self.initial, self.player, self.at_least = (
-            abilities.game,
-            state,
-            player,
-            at_least,
-        )
+        self.game, self.initial = abilities.game, state
+        self.player, self.at_least = player, at_least
         self._abilities, self._bounds = abilities, (abilities.floor, abilities.ceiling)
         self._stories: tuple[object, dict[State, Any]] = (None, {})
 

@@ -1,9 +1,8 @@
 """What a game promises, and the errors for when it does not keep its word."""
 
 import math
-import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from planner.model.cursor import Cursor
@@ -13,14 +12,15 @@ from planner.support.numbers import as_float
 from planner.support.wording import brief
 
 PROBABILITY_TOLERANCE = 1e-6
+_PLAYERS = {player.value: player for player in Player}
 
 
 def checked_player(player: Any, state: object) -> Player:
-    try:
-        if not isinstance(player, bool):
+    if type(player) in (Player, int) and -1 <= player <= 1:
+        return _PLAYERS[player]  # calling an enum is slow
+    if not isinstance(player, bool):
+        with suppress(ValueError):
             return Player(player)
-    except ValueError:
-        pass
     raise bad_player("to_move", player, brief(state))
 
 
@@ -97,7 +97,9 @@ def reading_cursors() -> Iterator[None]:
     try:
         yield
     except (OverflowError, TypeError) as error:
-        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        from traceback import walk_tb
+
+        *_, (frame, _) = walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__") != Cursor.__module__:
             raise
         raise ModelError(

@@ -10,8 +10,9 @@ from planner.games.abilities import Abilities
 from planner.games.decision import Decision, GameStats
 from planner.games.guidance import Guidance, Network
 from planner.games.minimax.deepening import deepen
-from planner.games.minimax.searcher import Finding, Searcher, cursor_at
+from planner.games.minimax.searcher import Finding, Searcher
 from planner.games.settings import TABLE_SIZE, Settings, amount, warn_unused, whole_number
+from planner.games.states import StateCursor
 from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
 from planner.model.problem import Action, State
@@ -105,7 +106,7 @@ def decide(
         warn_unused("is not used by minimax", given)
     if seconds is not None:
         table_size = int(min(table_size, SMALL_TABLE + ENTRIES_A_SECOND * seconds))
-    cursor = cursor_at(abilities, state, must_hash=True)
+    cursor = abilities.cursor_at(state) or StateCursor(abilities, state, True)
     settings = Settings(
         abilities,
         state,

@@ -12,7 +12,7 @@ from planner.support.wording import brief
 
 
 class WeightedFeatures(Generic[State]):
-    """The sum of weight * as_float(feature(state)) over named features, each counted for MAX.
+    """The sum of weight * feature(state) over named features, each counted for MAX.
 
         evaluate = WeightedFeatures(material=(1.0, material), mobility=(0.1, mobility))
 

@@ -22,6 +22,8 @@ _FIRST_CALLS, _LARGE_TEXT = 100, 4000
 
 def is_frozen(value: Any, but: Callable[[Any], bool] = lambda part: False) -> bool:
     """Whether nothing in the value can change, but for the parts that pass this test."""
+    if isinstance(value, tuple) and _ATOMS.issuperset(map(type, value)):
+        return True
     stack, seen = [value], set()
     while stack:
         part = stack.pop()
@@ -103,8 +105,8 @@ def same_state(first: Any, second: Any) -> bool:
 def watched(
     hook: Callable[[Any, Any], Any], name: str, example: Any, key: Callable[[Any], Any] | None
 ) -> Callable[[Any, Any], Any]:
-    """The hook, refusing to change the state that it is given. Frozen states need no watch."""
-    if is_frozen(example):
+    """The hook, refusing to change the state that it is given. A bundled one needs no watch."""
+    if getattr(hook, "never_changes_states", None) is True:
         return hook
 
     def look(state: Any) -> Any:

@@ -81,9 +81,10 @@ def whole_number(name: str, value: object, least: int) -> int:
 def amount(name: str, value: object) -> float | None:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, Real) or not as_float(value) >= 0:
+    number = as_float(value) if isinstance(value, Real) else -1
+    if isinstance(value, bool) or not number >= 0:
         raise UsageError(f"{name} must be a number, zero or more, not {brief(value)}")
-    return as_float(value)
+    return number
 
 
 def warn_unused(reason: str, given: Mapping[str, object], stacklevel: int = 3) -> None:

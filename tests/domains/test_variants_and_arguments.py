@@ -1,13 +1,16 @@
 """Subclasses of the bundled games, and the arguments, states and notations that users give."""
 
+import copy
 import math
+import pickle
 from random import Random
 
 import pytest
 
 import domains
 from domains import Backgammon, ConnectFour, Nim, Pig, TreeGame, TriangleTireworld, Vacuum
-from planner import Player, UsageError, decide
+from planner import ModelError, Player, UsageError, decide
+from planner.games.abilities import Abilities
 from tests.support.random_games import minimax
 
 
@@ -189,3 +192,84 @@ def test_narrow_sizes_do_not_wrap():
     numpy = pytest.importorskip("numpy")
     assert TriangleTireworld(numpy.uint8(200)).heuristic(TriangleTireworld().initial) == 400
     assert Vacuum(20).dirty(Vacuum(20).state(numpy.int8(0), [numpy.int8(1)])) == [1]
+
+
+class Margins(Nim):
+    """The last take scores as many points as it takes."""
+
+    def result(self, state, action):
+        after = super().result(state, action)
+        return after if any(after.sizes) else after._replace(sizes=(0,) * (1 + action[1]))
+
+    def utility(self, state):
+        return super().utility(state) * (len(state.sizes) - 1)
+
+
+class Corner(domains.TicTacToe):
+    def utility(self, state):
+        return super().utility(state) * (3 if state[6] == "X" else 1)
+
+
+class Right(ConnectFour):
+    def utility(self, state):
+        return super().utility(state) * (10 if state.stones >> 15 & 8 else 1)
+
+
+@pytest.mark.parametrize("algorithm", ["alphabeta", "mcts"])
+@pytest.mark.parametrize(
+    ("game", "text"),
+    [(Margins(), "3"), (Corner(), "XX.XOO.O."), (Right(4, 4), "1212124344")],
+    ids=["nim", "tic-tac-toe", "connect-four"],
+)
+def test_a_variant_may_have_larger_wins(game, text, algorithm):
+    state = game.parse(text)
+    decision = decide(game, state, algorithm)
+    assert decision.exact
+    assert decision.value == minimax(game)(state, None)[0]
+
+
+@pytest.mark.parametrize("name", ["Backgammon", "Chess", "ConnectFour", "OpenSpielGame", "Pig"])
+def test_usual_bounds_give_way_to_a_utility_and_to_other_bounds(name):
+    if extra := {"Chess": "chess", "OpenSpielGame": "pyspiel"}.get(name):
+        pytest.importorskip(extra)
+    base, arguments = getattr(domains, name), ["tic_tac_toe"] * (name == "OpenSpielGame")
+
+    class Variant(Reversed, base):
+        pass
+
+    class Declared(Variant):
+        utility_bounds = (-50, 50)
+
+    usual = base(*arguments).utility_bounds
+    assert Variant(*arguments).utility_bounds == usual
+    ceilings = [Abilities(kind(*arguments)).ceiling for kind in (base, Variant, Declared)]
+    assert ceilings == [usual[1], math.inf, 50]
+
+
+def test_a_copy_of_a_game_keeps_its_bounds():
+    game = ConnectFour()
+    bounds = game.utility_bounds
+    assert pickle.loads(pickle.dumps(bounds)).hold_for(game)
+    assert Abilities(copy.copy(game)).ceiling == bounds[1]
+
+
+def test_a_wild_estimate_makes_no_false_proof():
+    class Wild(domains.TicTacToe):
+        def evaluate(self, state):
+            return 100
+
+    won = decide(Wild(), "XX.OO....", depth=1)
+    assert (won.value, won.exact) == (1, True)
+    with pytest.raises(ModelError, match="outside the utility_bounds"):
+        decide(Wild(), depth=1)
+
+
+def test_only_a_variants_own_result_is_watched():
+    class Variant(TreeGame):
+        def result(self, state, action):
+            return super().result(state, action)
+
+    for game, trusted in (TreeGame(), True), (Variant(), False):
+        abilities = Abilities(game)
+        abilities.start_at(None)
+        assert (abilities.result == game.result) == trusted

@@ -29,10 +29,6 @@ class Finding(NamedTuple):
     trace: Any = None
 
 
-def cursor_at(abilities: Abilities, state: Any, must_hash: bool) -> Cursor:
-    return abilities.cursor_at(state) or StateCursor(abilities, state, must_hash)
-
-
 class Searcher:
     """Successive searches share one table and one move history."""
 
@@ -72,7 +68,8 @@ class Searcher:
         return Finding(value, exact, final, tuple(line), reached, trace)
 
     def _cursor(self, state: Any) -> Cursor:
-        return cursor_at(self.abilities, state, must_hash=bool(self.settings.table_size))
+        must_hash = self.settings.table_size > 0
+        return self.abilities.cursor_at(state) or StateCursor(self.abilities, state, must_hash)
 
     def _close_in(self, cursor: Cursor) -> tuple[Score, Score]:
         """A window around the game's value, found with narrow ones, which cut far more."""
