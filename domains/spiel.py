@@ -12,7 +12,8 @@ from domains.arguments import switch
 from domains.shortcuts import pure, usual_bounds
 from planner import Game, Player, UsageError, require_extra
 
-_PLAYERS = {0: Player.MAX, 1: Player.MIN, -1: Player.CHANCE}
+_MAX = Player.MAX  # looking up a member of an enum is slow
+_PLAYERS = {0: _MAX, 1: Player.MIN, -1: Player.CHANCE}
 
 
 @attrs.frozen(repr=False, cache_hash=True)
@@ -21,6 +22,8 @@ class SpielState:
 
     history: tuple[int, ...]
     native: Any = attrs.field(eq=False)
+    # What `actions` gave, which saves `result` from asking OpenSpiel again.
+    _legal: list[int] = attrs.field(init=False, eq=False, factory=list)
 
     def __repr__(self) -> str:
         return " ".join(map(str, self.history)) or "start"
@@ -67,10 +70,11 @@ class OpenSpielGame(Game[SpielState, int]):
         return SpielState(state.history, state.native) if usual else state
 
     def to_move(self, state: SpielState) -> Player:
-        return _PLAYERS.get(state.native.current_player(), Player.MAX)
+        return _PLAYERS.get(state.native.current_player(), _MAX)
 
     def actions(self, state: SpielState) -> list[int]:
         actions: list[int] = state.native.legal_actions()
+        state._legal[:] = actions
         return actions
 
     def chances(self, state: SpielState) -> list[tuple[int, float]]:
@@ -79,7 +83,8 @@ class OpenSpielGame(Game[SpielState, int]):
 
     @pure
     def result(self, state: SpielState, action: int) -> SpielState:
-        _check_action(state, action)
+        if action not in state._legal:
+            _check_action(state, action)
         return type(state)((*state.history, action), state.native.child(action))
 
     def is_terminal(self, state: SpielState) -> bool:

@@ -23,7 +23,7 @@ _FIRST_CALLS, _LARGE_TEXT = 100, 4000
 def is_frozen(value: Any, but: Callable[[Any], bool] = lambda part: False) -> bool:
     """Whether nothing in the value can change, but for the parts that pass this test."""
     if isinstance(value, tuple) and _ATOMS.issuperset(map(type, value)):
-        return True
+        return True  # the usual state, and this is asked before every search
     stack, seen = [value], set()
     while stack:
         part = stack.pop()

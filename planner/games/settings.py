@@ -87,10 +87,10 @@ def amount(name: str, value: object) -> float | None:
     return number
 
 
-def warn_unused(reason: str, given: Mapping[str, object], stacklevel: int = 3) -> None:
+def warn_unused(reason: str, given: Mapping[str, object]) -> None:
     """Warn of each option that is marked as given, since it will have no effect."""
     for name in filter(given.get, given):
-        warnings.warn(f"{name} {reason}", stacklevel=stacklevel)
+        warnings.warn(f"{name} {reason}", stacklevel=3)
 
 
 def _ordering_kinds(ordering: bool | Iterable[str]) -> frozenset[str]:

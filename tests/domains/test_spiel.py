@@ -63,3 +63,10 @@ def test_moves_are_read_by_name_or_number(pyspiel):
 def test_other_kinds_of_game_are_refused_with_the_reason(pyspiel, name, reason):
     with pytest.raises(UsageError, match=reason):
         OpenSpielGame(name)
+
+
+def test_a_changed_list_of_actions_makes_no_move_legal():
+    game = OpenSpielGame("tic_tac_toe")
+    game.actions(game.initial).append(99)
+    with pytest.raises(UsageError, match="not a legal action"):
+        game.result(game.initial, 99)

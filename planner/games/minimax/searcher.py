@@ -10,7 +10,6 @@ from planner.games.minimax.tree import GameTree
 from planner.games.settings import UNLIMITED, Settings
 from planner.games.states import StateCursor
 from planner.model.cursor import Cursor
-from planner.model.game import Player
 from planner.search.alphabeta import FASTEST, AlphaBeta, Frame, Score
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
@@ -102,9 +101,9 @@ class Searcher:
                     left -= not (free or depth == UNLIMITED)
                     state = self.abilities.result(state, action)
                 played = len(line)
-                if game.is_terminal(state) or game.to_move(state) == Player.CHANCE:
+                side = 0 if game.is_terminal(state) else int(game.to_move(state))
+                if not side:  # a line ends at a chance node too
                     return
-                side = int(game.to_move(state))
                 wanted = Score(value, pace and pace + (played if pace > 0 else -played))
                 worst = self.settings.floor if side > 0 else self.settings.ceiling
                 needs_proof = score.proved and value != worst
