@@ -3,14 +3,17 @@
 import re
 from collections.abc import Hashable
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 import attrs
 
 from domains.arguments import switch
+from domains.shortcuts import pure, usual_bounds
 from planner import Game, Player, UsageError, require_extra
 
-_PLAYERS = {0: Player.MAX, 1: Player.MIN, -1: Player.CHANCE}
+_MAX = Player.MAX  # looking up a member of an enum is slow
+_PLAYERS = {0: _MAX, 1: Player.MIN, -1: Player.CHANCE}
 
 
 @attrs.frozen(repr=False, cache_hash=True)
@@ -19,6 +22,8 @@ class SpielState:
 
     history: tuple[int, ...]
     native: Any = attrs.field(eq=False)
+    # What `actions` gave, which saves `result` from asking OpenSpiel again.
+    _legal: list[int] = attrs.field(init=False, eq=False, factory=list)
 
     def __repr__(self) -> str:
         return " ".join(map(str, self.history)) or "start"
@@ -51,7 +56,6 @@ class OpenSpielGame(Game[SpielState, int]):
         self.native = _load(game, parameters)
         _refuse_other_kinds(self.native)
         self.transpositions = switch("transpositions", transpositions)
-        self.utility_bounds = (self.native.min_utility(), self.native.max_utility())
         self.initial = self.state_of(self.native.new_initial_state())
 
     def state_of(self, native: Any) -> SpielState:
@@ -66,18 +70,21 @@ class OpenSpielGame(Game[SpielState, int]):
         return SpielState(state.history, state.native) if usual else state
 
     def to_move(self, state: SpielState) -> Player:
-        return _PLAYERS.get(state.native.current_player(), Player.MAX)
+        return _PLAYERS.get(state.native.current_player(), _MAX)
 
     def actions(self, state: SpielState) -> list[int]:
         actions: list[int] = state.native.legal_actions()
+        state._legal[:] = actions
         return actions
 
     def chances(self, state: SpielState) -> list[tuple[int, float]]:
         outcomes: list[tuple[int, float]] = state.native.chance_outcomes()
         return outcomes
 
+    @pure
     def result(self, state: SpielState, action: int) -> SpielState:
-        _check_action(state, action)
+        if action not in state._legal:
+            _check_action(state, action)
         return type(state)((*state.history, action), state.native.child(action))
 
     def is_terminal(self, state: SpielState) -> bool:
@@ -85,6 +92,11 @@ class OpenSpielGame(Game[SpielState, int]):
 
     def utility(self, state: SpielState) -> float:
         return float(state.native.returns()[0])
+
+    @cached_property
+    def utility_bounds(self) -> tuple[float, float]:  # type: ignore[override]
+        lowest, highest = self.native.min_utility(), self.native.max_utility()
+        return usual_bounds(lowest, highest, OpenSpielGame.utility)
 
     def key(self, state: SpielState) -> Hashable:
         if self.transpositions:

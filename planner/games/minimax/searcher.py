@@ -10,7 +10,6 @@ from planner.games.minimax.tree import GameTree
 from planner.games.settings import UNLIMITED, Settings
 from planner.games.states import StateCursor
 from planner.model.cursor import Cursor
-from planner.model.game import Player
 from planner.search.alphabeta import FASTEST, AlphaBeta, Frame, Score
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
@@ -27,10 +26,6 @@ class Finding(NamedTuple):
     line: tuple[Any, ...]
     depth: int
     trace: Any = None
-
-
-def cursor_at(abilities: Abilities, state: Any, must_hash: bool) -> Cursor:
-    return abilities.cursor_at(state) or StateCursor(abilities, state, must_hash)
 
 
 class Searcher:
@@ -72,7 +67,8 @@ class Searcher:
         return Finding(value, exact, final, tuple(line), reached, trace)
 
     def _cursor(self, state: Any) -> Cursor:
-        return cursor_at(self.abilities, state, must_hash=bool(self.settings.table_size))
+        must_hash = self.settings.table_size > 0
+        return self.abilities.cursor_at(state) or StateCursor(self.abilities, state, must_hash)
 
     def _close_in(self, cursor: Cursor) -> tuple[Score, Score]:
         """A window around the game's value, found with narrow ones, which cut far more."""
@@ -105,9 +101,9 @@ class Searcher:
                     left -= not (free or depth == UNLIMITED)
                     state = self.abilities.result(state, action)
                 played = len(line)
-                if game.is_terminal(state) or game.to_move(state) == Player.CHANCE:
+                side = 0 if game.is_terminal(state) else int(game.to_move(state))
+                if not side:  # a line ends at a chance node too
                     return
-                side = int(game.to_move(state))
                 wanted = Score(value, pace and pace + (played if pace > 0 else -played))
                 worst = self.settings.floor if side > 0 else self.settings.ceiling
                 needs_proof = score.proved and value != worst
