@@ -108,7 +108,7 @@ def _outdated(problem: object, shortcut: str, *stands_for: str) -> bool:
         defined = getattr(owner, "__dict__", {})
         if shortcut in defined:
             return False
-        if any(callable(defined.get(name)) for name in stands_for):
+        if any(name in defined and callable(getattr(problem, name)) for name in stands_for):
             return True
     return False
 

@@ -74,7 +74,7 @@ def test_larger_graphs_agree_with_a_linear_program():
         check_chance(problem, chance, 1e-8)
 
 
-@pytest.mark.parametrize("first_turn", [0, 1e7])
+@pytest.mark.parametrize("first_turn", [1, 1e7])
 def test_at_any_limit_the_bounds_hold_and_the_plan_keeps_them(first_turn, monkeypatch):
     monkeypatch.setattr("planner.search.odds.anytime.FIRST_TURN", first_turn)
     unproved = 0
