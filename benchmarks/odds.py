@@ -33,7 +33,14 @@ def solve(files, option, seconds, plan):
 
 def judged(judge, row, folder, plan, key):
     """The plan's figure, and whether it is exact."""
-    command = [sys.executable, judge, "judge", folder / row["domain"], folder / row["problem"], plan]
+    command = [
+        sys.executable,
+        judge,
+        "judge",
+        folder / row["domain"],
+        folder / row["problem"],
+        plan,
+    ]
     verdict = json.loads(subprocess.run(command, capture_output=True, text=True).stdout)
     return verdict.get(key), verdict.get("method") == "exact"
 

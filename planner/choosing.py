@@ -215,7 +215,7 @@ class _OddsRequest:
             heuristic,
             tolerance=self._tolerance,
             estimate_work=work,
-            sure_plan=self._sure_plan,
+            sure_plan=self._sure_plan if task is not None or self._guidance() else None,
             for_expected_cost=lambda: self.under(EXPECTED_COST),
         )
 

@@ -10,7 +10,7 @@ cdef class Reduction:
     cdef Transitions _transitions
     cdef ActionIndex _index
     cdef Exploration _exploration
-    cdef bytearray _useful, _possible
+    cdef bytearray _useful, _possible, _scratch
     cdef bytes _read, _others, _stocked, _spent
     cdef list _supplies, _final
     cdef dict _remembered
@@ -22,6 +22,5 @@ cdef class Reduction:
     cpdef bytes remembered(self, bytes state)
     @cython.locals(literal=int, facts=bytearray, needed=bytearray)
     cdef bytes _analyse(self, bytes stocked)
-
-@cython.locals(bits=bytearray)
-cdef bytes _blend(bytes state, bytes kept, bytes filling)
+    @cython.locals(bits=cython.p_uchar)
+    cdef bytes _blend(self, bytes state, bytes kept, bytes filling)

@@ -17,7 +17,8 @@ from planner.factored.ground import GroundAction, GroundTask, literals_of
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import Relevance
-from planner.factored.transitions import ActionIndex, Transitions
+from planner.factored.transitions import ActionIndex, Transitions, step_cost
+from planner.support.errors import UsageError
 from planner.support.limits import Limits
 
 MOST_REMEMBERED = 500_000  # analyses; they are made again if need be
@@ -31,7 +32,10 @@ class Reduction:
         self._size = self._transitions.size
         read = [fact for fact in range(len(ground.facts)) if any(relevant[2 * fact : 2 * fact + 2])]
         self._read = _mask(read, self._size)
-        self._supplies = _supplies(ground, relevant, self._useful)
+        self._scratch = bytearray(self._size)
+        start = self.actions(self._transitions.pack(ground.initial))
+        self._final = _final(ground, relevant, self._useful)
+        self._supplies = _supplies(ground, relevant, self._useful, start, set(self._final))
         facts = {literal >> 1 for literal in self._supplies}
         self._others = _mask([fact for fact in read if fact not in facts], self._size)
         self._stocked = _mask([x >> 1 for x in self._supplies if not x & 1], self._size)
@@ -41,7 +45,6 @@ class Reduction:
             graph = RelaxedGraph(ground, relevant, self._useful, limits)
             self._exploration = Exploration(graph, [0.0] * len(ground.actions), False)
             self._possible = bytearray(len(ground.actions))
-            self._final = _final(ground, relevant, self._useful)
 
     def actions(self, state: bytes) -> list[GroundAction]:
         useful = []
@@ -52,18 +55,23 @@ class Reduction:
 
     def odds(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float, float]]:
         """As `Transitions.odds`, but a state may come more than once."""
-        return [
-            (self.reduced(to), p, cost) for to, p, cost in self._transitions.odds(state, action)
-        ]
+        found = []
+        for outcome in action.outcomes:
+            cost = step_cost(state, outcome) if outcome.conditional else outcome.cost
+            if outcome.mean_cost is not None:
+                cost += outcome.mean_cost - outcome.cost
+            after = self._transitions.apply(state, outcome)
+            found.append((state if after == state else self.reduced(after), outcome.chance, cost))
+        return found
 
     def reduced(self, state: bytes) -> bytes:
-        return _blend(state, self.remembered(state), self._spent)
+        return self._blend(state, self.remembered(state), self._spent)
 
     def remembered(self, state: bytes) -> bytes:
         """The facts that still matter in this state, as a state."""
         if not self._supplies:
             return self._read
-        stocked = _blend(state, self._others, self._stocked)
+        stocked = self._blend(state, self._others, self._stocked)
         facts = self._remembered.get(stocked)
         if facts is None:
             if len(self._remembered) >= MOST_REMEMBERED:
@@ -88,13 +96,14 @@ class Reduction:
                     facts[literal >> 4] |= 1 << ((literal >> 1) & 7)
         return bytes(facts)
 
-
-def _blend(state: bytes, kept: bytes, filling: bytes) -> bytes:
-    """The state's bits where `kept` has one, and elsewhere those of `filling`."""
-    bits = bytearray(state)
-    for place in range(min(len(bits), len(kept))):
-        bits[place] = bits[place] & kept[place] | filling[place] & ~kept[place]
-    return bytes(bits)
+    def _blend(self, state: bytes, kept: bytes, filling: bytes) -> bytes:
+        """The state's bits where `kept` has one, and elsewhere those of `filling`."""
+        if len(state) != self._size:
+            raise UsageError("this is not a state of the task")
+        bits = self._scratch
+        for place in range(self._size):
+            bits[place] = state[place] & kept[place] | filling[place] & ~kept[place]
+        return bytes(bits[: self._size])
 
 
 def _mask(facts: list[int], size: int) -> bytes:
@@ -114,8 +123,19 @@ def _achieved(ground: GroundTask, useful: bytearray) -> set[int]:
     return achieved
 
 
-def _supplies(ground: GroundTask, relevant: bytearray, useful: bytearray) -> list[int]:
+def _supplies(
+    ground: GroundTask,
+    relevant: bytearray,
+    useful: bytearray,
+    start: list[GroundAction],
+    final: set[int],
+) -> list[int]:
     left_out = _achieved(ground, useful)
+    for action in start:
+        # Such as where the agent starts: were that always in stock, nothing would be out of reach.
+        for outcome in action.outcomes:
+            if not final.issuperset([x for x in literals_of(outcome) if relevant[x]]):
+                left_out.update(action.precondition)
     for stratum in ground.strata:
         for axiom in stratum:
             left_out.update(axiom.body, [part ^ 1 for part in axiom.body])

@@ -74,7 +74,10 @@ def policy_worth(table, policy):
     chance = _solve({s: (sum(p for to, p, _ in steps[s] if to == -1), inner[s]) for s in inner})
     chance[-1] = 1
     spent = _solve(
-        {s: (sum(p * cost * chance.get(to, 0) for to, p, cost in steps[s]), inner[s]) for s in inner}
+        {
+            s: (sum(p * cost * chance.get(to, 0) for to, p, cost in steps[s]), inner[s])
+            for s in inner
+        }
     )
     return chance[0], spent[0] / chance[0]
 

@@ -23,12 +23,12 @@ from planner.support.limits import last_moments, reserving, share_of
 from planner.support.process import holding_many_objects, interrupting
 from planner.support.vectors import NONE
 
-# Work is counted in readings of an edge; a second is about 2e8.
+# Work is counted in readings of an edge; a second is some 1e8.
 FIRST_TURN = 1e7  # small problems are solved before any other search starts
 WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
-CHEAPENING_WORK = 1e8  # for the second aim of a best-effort plan
+FIRST_STATES = 20_000  # and how many it may always take
+CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
 SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for that aim
-LARGE_GRAPH = 400_000  # and past this, the first aim has to do
 RESERVE = 0.15  # of a time limit, for turning the graph into a plan
 LEAST_RESERVE = 0.4  # seconds, even after the limit
 ROUGH = 1e-4
@@ -76,7 +76,7 @@ class OddsSearch:
         graph, turn = self._graph, FIRST_TURN
         graph.start()
         lao = self._lao = LAOStar(self._averages, self._request.tolerance, self._breadth_first)
-        routing = Routing(graph) if self._criterion.gives_up else None
+        routing = Routing(graph) if self._criterion.gives_up and self._request.heuristic else None
         while lao.finished is None and lao.work() < most_work and not self._is_settled():
             if lao.work() < turn:
                 lao.step()
@@ -84,7 +84,7 @@ class OddsSearch:
                 continue
             turn = 3 * lao.work()
             if self._best is None and not self._no_sure_plan:
-                self._seek_sure_plan(int(turn / WORK_PER_STATE))
+                self._seek_sure_plan(max(int(lao.work() / WORK_PER_STATE), FIRST_STATES))
             if routing is not None and self._best is None:
                 self._averages.allowance = self._averages.work + lao.work() / 2
                 with suppress(TurnOver):
@@ -147,12 +147,11 @@ class OddsSearch:
             if graph.is_tip(node):
                 graph.expand(node)
             node += 1
-        if graph.edge_count < LARGE_GRAPH:
-            likeliest: Bounds = at_worst(self._averages, request.tolerance / 1000)
-            choice = cheapest_as_likely(self._averages, likeliest)
-            value = chance_of(self._averages, choice, request.tolerance / 10).upper[graph.root]
-            if self._agree(value):
-                self._adopt(choice, value)
+        likeliest = at_worst(self._averages, request.tolerance / 1000)
+        choice = cheapest_as_likely(self._averages, likeliest)
+        value = chance_of(self._averages, choice, request.tolerance / 10).upper[graph.root]
+        if self._agree(value):
+            self._adopt(choice, value)
 
     def _report(self, limit: str | None) -> Result[Any, Any]:
         graph, best, criterion = self._graph, self._best, self._criterion

@@ -21,6 +21,7 @@ from planner.support.limits import Limits, share_of
 from planner.support.vectors import NONE
 
 ROUGH = 1e-7
+MOST_WEIGHED = 40_000  # outcomes; farther from the start, the first aim has to do
 TIE = 1e-8  # chances that agree to this share count as equal
 
 Outcomes = list[tuple[int, float, float]]  # target, chance and cost
@@ -112,31 +113,32 @@ def _cheapest_first(
 
 def cheapest_as_likely(averages: Averages, likeliest: Bounds) -> Sequence[int]:
     """Among the actions that keep the chance, the least mean cost over the runs that arrive."""
-    graph, options = averages.graph, {}
-    chance = [-value for value in list(likeliest.upper)]
-    targets, shares, costs = list(graph.target), list(averages.chance), list(averages.cost)
-    names = [GOAL if graph.is_goal(node) else node for node in range(graph.node_count)]
-    waiting, seen = [graph.root], {graph.root, GOAL}
+    graph, options, weighed = averages.graph, {}, 0
+    choice, values = memoryview(likeliest.choice).tolist(), memoryview(likeliest.upper)
+    targets, solved = memoryview(graph.target), memoryview(graph.solved)
+    shares, costs, prices = map(memoryview, (averages.chance, averages.cost, averages.price))
+    firsts, waiting, seen = memoryview(graph.first_outcome), [graph.root], {graph.root, GOAL}
     for node in waiting:
         graph.limits.check()
         options[node] = own = dict[int, Outcomes]()
-        for action in graph.actions(node):
-            edges = range(graph.first_outcome[action], graph.end_of_outcomes[action])
-            weights = {edge: shares[edge] * chance[targets[edge]] for edge in edges}
-            keeps = sum(weights.values()) >= chance[node] * (1 - TIE)
-            if graph.solved[node]:
-                keeps = all(graph.solved[targets[edge]] for edge in edges)
-            if keeps and any(weights.values()):
-                spent = sum(shares[edge] * costs[edge] for edge in edges)
-                retries = max(averages.price[action] - spent, 0.0)
+        for action in graph.actions(node) if weighed < MOST_WEIGHED else [choice[node]]:
+            edges = range(firsts[action], firsts[action + 1])
+            weights = {edge: -shares[edge] * values[targets[edge]] for edge in edges}
+            weighed += len(edges)
+            keeps = sum(weights.values()) >= -values[node] * (1 - TIE)
+            if solved[node]:
+                keeps = all(solved[targets[edge]] for edge in edges)
+            if (keeps or action == choice[node]) and any(weights.values()):
+                retries = max(prices[action] - sum(shares[e] * costs[e] for e in edges), 0.0)
                 own[action] = [
-                    (names[targets[edge]], weight, costs[edge] + retries)
-                    for edge, weight in weights.items()
+                    (GOAL if graph.is_goal(targets[e]) else targets[e], weight, costs[e] + retries)
+                    for e, weight in weights.items()
                     if weight
                 ]
                 waiting += {target for target, _, _ in own[action]} - seen
                 seen.update([target for target, _, _ in own[action]])
-    choice = list(likeliest.choice)
+        if weighed > 3 * MOST_WEIGHED:
+            return choice
     for node, (_, action) in _Table(graph.root, options).solved(graph.limits).items():
         choice[node] = action
     return choice

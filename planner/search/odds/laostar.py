@@ -20,7 +20,7 @@ class LAOStar:
 
     Walking the best plan is cheap, but backups rise slowly in loops, and not at all in traps. So
     when walks cost more than the expansions that they bring, the whole graph is solved afresh, and
-    about as much work then goes into a batch of tips. `value` is a lower bound throughout.
+    twice as much work then goes into a batch of tips. `value` is a lower bound throughout.
     """
 
     value: RealColumn
@@ -53,7 +53,7 @@ class LAOStar:
             bounds = self._solve(self._tolerance)
             self._find_tips()
         if self._tips.size:
-            self._expand_batch(self._work - before, 2 * graph.edge_count)
+            self._expand_batch(2 * (self._work - before), 3 * graph.edge_count)
         else:
             self.finished = bounds
 
@@ -94,11 +94,11 @@ class LAOStar:
     def _walk_while_it_pays(self) -> None:
         """Stops too once the graph has grown fourfold, so that others may have a turn."""
         most_work = 4 * self._averages.work + 100 * FREE_WORK
-        credit, changed = FREE_WORK + self._averages.work / 4, True
+        credit, changed = FREE_WORK + self._averages.work / 20, True
         while changed and credit > 0 and self._averages.work < most_work:
             walked, expanded = self._work, self._averages.work
             changed = self._walk() or self._averages.work > expanded
-            credit += (self._averages.work - expanded) - (self._work - walked)
+            credit += (self._averages.work - expanded) / 2 - (self._work - walked)
 
     def _walk(self) -> bool:
         """Depth first through the best plan. A node is stacked again as ~node, to be backed up."""
@@ -111,7 +111,7 @@ class LAOStar:
             if node < 0:
                 changed |= self._back_up(~node)
             elif self._enter(node):
-                self._work += 4
+                self._work += 12
                 if graph.is_tip(node):
                     self._expand(node)
                     self._back_up(node)
