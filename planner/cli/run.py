@@ -11,7 +11,7 @@ from planner.cli.loading import load_problem
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.offers import Odds
-from planner.model.problem import _possible_outcomes
+from planner.model.problem import results_follow_from_chances
 from planner.plans.executor import Executor
 from planner.plans.plan import Plan
 from planner.plans.policies.steps import GOAL, Branch, Step
@@ -84,7 +84,7 @@ def _has_odds(plan: Plan[Any, Any], words: tuple[str, ...]) -> bool:
     return (
         plan.objective is not None
         or plan.policy.task is not None
-        or type(plan.problem).results is _possible_outcomes
+        or results_follow_from_chances(plan.problem)
         or words[0].partition(":")[0] in bundled.NAMES[bundled.PROBLEMS]
     )
 

@@ -84,3 +84,7 @@ class Problem(ABC, Generic[State, Action]):
 
 def _possible_outcomes(self: Any, state: Any, action: Any) -> list[Any]:
     return list(checked_chances(self, state, action, self.chances(state, action)))
+
+
+def results_follow_from_chances(problem: Problem[Any, Any]) -> bool:
+    return getattr(problem.results, "__func__", None) is _possible_outcomes

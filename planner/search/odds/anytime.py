@@ -1,6 +1,5 @@
 """The search for the best odds, which has a plan in hand whenever a limit stops it."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from math import inf
@@ -11,7 +10,6 @@ from planner.search.graph import Graph
 from planner.search.harness import explored, free_some
 from planner.search.odds.appraisal import appraised, cheapest_as_likely, recast
 from planner.search.odds.averages import Averages, TurnOver
-from planner.search.odds.bounds import Bounds
 from planner.search.odds.laostar import LAOStar
 from planner.search.odds.outlooks import at_worst, chance_of
 from planner.search.odds.space import space_for
@@ -21,7 +19,7 @@ from planner.search.routing import Routing
 from planner.support.errors import LimitReached
 from planner.support.limits import last_moments, reserving, share_of
 from planner.support.process import holding_many_objects, interrupting
-from planner.support.vectors import NONE
+from planner.support.vectors import NONE, IntColumn
 
 # Work is counted in readings of an edge; a second is some 1e8.
 FIRST_TURN = 1e7  # small problems are solved before any other search starts
@@ -126,10 +124,10 @@ class OddsSearch:
             with suppress(LimitReached):  # the first aim is met, whatever stops this
                 self._cheapen()
 
-    def _adopt(self, choice: Sequence[int], value: float) -> None:
+    def _adopt(self, choice: IntColumn, value: float) -> None:
         sure = value == -1 and bool(self._graph.solved[self._graph.root])
         if self._best is None or value <= self._best.value or self._agree(value):
-            self._best = _Found(self._space.plan(self._graph, choice), value, sure)
+            self._best = _Found(self._space.plan(self._averages, choice), value, sure)
 
     def _cheapen(self) -> None:
         graph, best, request = self._graph, self._best, self._request

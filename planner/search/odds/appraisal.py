@@ -1,6 +1,6 @@
 """Two uses of the same core on a graph of one's own: pricing a plan, and cheapening one."""
 
-from collections.abc import Sequence
+from array import array
 from math import inf
 from typing import Any
 
@@ -18,7 +18,7 @@ from planner.search.odds.bounds import Bounds
 from planner.search.odds.outlooks import at_worst
 from planner.search.request import Request
 from planner.support.limits import Limits, share_of
-from planner.support.vectors import NONE
+from planner.support.vectors import NONE, IntColumn
 
 ROUGH = 1e-7
 MOST_WEIGHED = 40_000  # outcomes; farther from the start, the first aim has to do
@@ -111,10 +111,10 @@ def _cheapest_first(
     return tuple(ordered), values[start][0]
 
 
-def cheapest_as_likely(averages: Averages, likeliest: Bounds) -> Sequence[int]:
+def cheapest_as_likely(averages: Averages, likeliest: Bounds) -> IntColumn:
     """Among the actions that keep the chance, the least mean cost over the runs that arrive."""
     graph, options, weighed = averages.graph, {}, 0
-    choice, values = memoryview(likeliest.choice).tolist(), memoryview(likeliest.upper)
+    choice, values = array("i", memoryview(likeliest.choice)), memoryview(likeliest.upper)
     targets, solved = memoryview(graph.target), memoryview(graph.solved)
     shares, costs, prices = map(memoryview, (averages.chance, averages.cost, averages.price))
     firsts, waiting, seen = memoryview(graph.first_outcome), [graph.root], {graph.root, GOAL}

@@ -41,6 +41,7 @@ cdef class Bounds:
     @cython.locals(window=int, moving=bint, start=int, stop=int)
     cdef bint _sweep_until_still(self, double margin, bint proving) except -1
     cdef double _descend(self, int start, int stop) except -1
+    cdef void _follow_choices(self, int start, int stop) noexcept
     cdef inline bint _gains(self, int action, int node) noexcept
     cdef double _prove(self, int start, int stop) except -1
     cdef inline _count(self, int node)

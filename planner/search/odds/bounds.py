@@ -20,7 +20,7 @@ _FAR = FAR
 LEAST_GAIN = 1e-14  # relative: what rounding cannot fake
 LEAST_CHANCE = 1e-307  # stands for a chance that is too small for a float
 HEADROOM = 1e4  # how far above the luckiest runs the upper bounds start
-REPEATS = 24  # sweeps of one window in a row
+REPEATS = 8  # full sweeps of one window in a row
 DECIMAL_WORK = 400  # one step of elimination, in readings of an edge
 
 
@@ -237,6 +237,8 @@ class Bounds:
                     if moved <= (0.0 if proving else margin):
                         break
                     moving = True
+                    if not proving:
+                        self._follow_choices(start, stop)
                 start += window
         return True
 
@@ -256,6 +258,16 @@ class Bounds:
                 self.upper[node], self.choice[node] = least, best
             self._count(node)
         return fallen
+
+    def _follow_choices(self, start: int, stop: int) -> None:
+        """A few sweeps that weigh no other action: most of the fall, for a part of the work."""
+        graph = self._graph
+        for _ in range(3):
+            for place in range(start, stop):
+                node = self._nodes.items[place]
+                action = self.choice[node]
+                self.upper[node] = min(self.upper[node], self.upper_of(action))
+                self.work += graph.end_of_outcomes[action] - graph.first_outcome[action]
 
     def _gains(self, action: int, node: int) -> bool:
         own = self.upper[node]

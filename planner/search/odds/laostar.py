@@ -20,7 +20,7 @@ class LAOStar:
 
     Walking the best plan is cheap, but backups rise slowly in loops, and not at all in traps. So
     when walks cost more than the expansions that they bring, the whole graph is solved afresh, and
-    twice as much work then goes into a batch of tips. `value` is a lower bound throughout.
+    several times that work then goes into a batch of tips. `value` is a lower bound throughout.
     """
 
     value: RealColumn
@@ -53,7 +53,11 @@ class LAOStar:
             bounds = self._solve(self._tolerance)
             self._find_tips()
         if self._tips.size:
-            self._expand_batch(2 * (self._work - before), 3 * graph.edge_count)
+            # Without a heuristic little is passed over, so fresh values are worth less.
+            boldness = 2 if graph.request.heuristic else 6
+            self._expand_batch(
+                boldness * (self._work - before), (1.0 + boldness) * graph.edge_count
+            )
         else:
             self.finished = bounds
 

@@ -2,12 +2,10 @@
 # cython: infer_types=True
 """The explored graph, with its tips taken as won at their estimates or as lost."""
 
-from collections.abc import Sequence
-
 from planner.search import labelling
 from planner.search.odds.averages import Averages
 from planner.search.odds.bounds import Bounds
-from planner.support.vectors import NONE
+from planner.support.vectors import NONE, IntColumn
 
 
 def at_best(averages: Averages, tolerance: float) -> Bounds:
@@ -53,7 +51,7 @@ def at_worst(averages: Averages, tolerance: float) -> Bounds:
     return bounds
 
 
-def chance_of(averages: Averages, choice: Sequence[int], tolerance: float) -> Bounds:
+def chance_of(averages: Averages, choice: IntColumn, tolerance: float) -> Bounds:
     """The upper bounds are those of this very policy, under the chance of a goal."""
     graph, bounds = averages.graph, Bounds(averages)
     for node in range(graph.node_count):

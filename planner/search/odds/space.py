@@ -1,7 +1,9 @@
 """The states that are searched, and the way from a choice in each back to a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -9,13 +11,16 @@ import attrs
 from planner.factored.problem import FactoredProblem, costs_as_ground
 from planner.model import contract
 from planner.model.offers import Odds, Offers
-from planner.model.problem import Problem
+from planner.model.problem import Problem, results_follow_from_chances
 from planner.plans.plan import Plan
+from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP
 from planner.search.graph import Graph
+from planner.search.odds.averages import Averages
+from planner.search.odds.unfolding import reached, steps_of
 from planner.search.request import Request
 from planner.support.errors import GaveUp
-from planner.support.vectors import NONE
+from planner.support.vectors import NONE, IntColumn
 
 if TYPE_CHECKING:
     from planner.factored.reduction import Reduction
@@ -29,32 +34,40 @@ class Space:
     def __init__(self, request: Request) -> None:
         self.request = self.searched = request
 
-    def plan(self, graph: Graph, choice: Sequence[int]) -> Plan[Any, Any]:
+    def plan(self, averages: Averages, choice: IntColumn) -> Plan[Any, Any]:
         """It gives up where `choice` is NONE."""
         problem, criterion = self.request.problem, self.request.criterion
         odds = Odds(problem)
+        if odds.priced is not None:  # then the graph has mean costs, and steps hold the largest
+            return self._followed(averages.graph, choice, lambda state: state, inf)
+        table = StepTable(problem, steps_of(averages, choice))
+        if odds.chances is not None and not results_follow_from_chances(problem):
+            for step in table.steps:
+                averages.graph.limits.check()
+                results = set(problem.results(step.state, step.action)) if step.branches else ()
+                if step.branches and results != set(step.outcomes):
+                    odds.agreeing(step.state, step.action, results)
+                    raise contract.unrepeatable(step.state)
+        return Plan(criterion.guarantee, table.aiming(criterion.guarantee, criterion.objective))
+
+    def _followed(
+        self, graph: Graph, choice: IntColumn, reduced: Callable[[Any], Any], most: float
+    ) -> Plan[Any, Any]:
+        problem, criterion, steps = self.request.problem, self.request.criterion, count()
 
         def policy(state: Any) -> Any:
-            node = graph.numbers.get(self._searched_state(state), len(choice))
-            if node >= len(choice):
+            node = graph.numbers.get(reduced(state))
+            if node is None:
                 raise contract.unrepeatable(state)
+            if next(steps) > most:
+                raise _TooManySteps
             if choice[node] == NONE:
                 raise GaveUp
-            action = graph.problem_actions[choice[node]]
-            if odds.priced is None and odds.chances is not None:
-                odds.agreeing(state, action, problem.results(state, action))
-            self._count_step()
-            return action
+            return graph.problem_actions[choice[node]]
 
         return Plan.from_policy(
             problem, criterion.guarantee, policy, graph.limits, objective=criterion.objective
         )
-
-    def _searched_state(self, state: Any) -> Any:
-        return state
-
-    def _count_step(self) -> None:
-        pass
 
 
 class _ReducedProblem(Problem[bytes, Any]):
@@ -84,25 +97,19 @@ class ReducedSpace(Space):
     def __init__(self, request: Request, task: FactoredProblem) -> None:
         from planner.factored.reduction import Reduction
 
-        self.request, self._task, self._steps = request, task, 0
+        self.request, self._task = request, task
         self._reduction = Reduction(task.ground, request.limits)
         problem = _ReducedProblem(task, self._reduction)
         self.searched = attrs.evolve(request, problem=problem, offers=Offers(problem))
 
-    def plan(self, graph: Graph, choice: Sequence[int]) -> Plan[Any, Any]:
+    def plan(self, averages: Averages, choice: IntColumn) -> Plan[Any, Any]:
         from planner.plans.storage.telling_rules import telling_rules
 
-        nodes, seen = [graph.root], {graph.root}
-        for node in nodes:
-            if choice[node] != NONE:
-                fresh = [each for each in graph.outcomes(choice[node]) if each not in seen]
-                nodes += fresh
-                seen.update(fresh)
-        nodes = [node for node in nodes if not graph.is_goal(node)]
-        self._steps = 0
-        if len(nodes) <= MOST_STEPS:
+        graph, found = averages.graph, reached(averages, choice)
+        if found.size <= MOST_STEPS:
             with suppress(_TooManySteps):
-                return super().plan(graph, choice)
+                return self._followed(graph, choice, self._reduction.reduced, MOST_STEPS)
+        nodes = memoryview(found.items)[: found.size].tolist()
         states = [graph.states[node] for node in nodes]
         actions = [
             graph.problem_actions[choice[n]] if choice[n] != NONE else GIVE_UP for n in nodes
@@ -113,14 +120,6 @@ class ReducedSpace(Space):
         return Plan.from_rules(
             self._task, criterion.guarantee, rules, objective=criterion.objective
         )
-
-    def _searched_state(self, state: bytes) -> bytes:
-        return self._reduction.reduced(state)
-
-    def _count_step(self) -> None:
-        self._steps += 1
-        if self._steps > MOST_STEPS:
-            raise _TooManySteps
 
 
 class _TooManySteps(Exception):

@@ -1,0 +1,13 @@
+cimport cython
+
+from planner.search.graph cimport Graph
+from planner.search.odds.averages cimport Averages
+from planner.support.vectors cimport Ints
+
+cdef int NONE
+
+@cython.locals(seen=int[::1])
+cpdef Ints reached(Averages averages, int[::1] choice)
+@cython.locals(numbers=list, make=object)
+cpdef tuple steps_of(Averages averages, int[::1] choice)
+cdef _plain(double cost)
