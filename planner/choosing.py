@@ -201,7 +201,7 @@ class _OddsRequest:
     ) -> None:
         self._problem, self._guide, self._limits = problem, guide, limits
         self._task, self._tolerance, self._odds = as_factored(problem), tolerance, Odds(problem)
-        self._replanned: list[Any] = []
+        self._learner: Any = None  # the run of `replan` whose dead ends prune the search
 
     def under(self, criterion: Criterion) -> Request:
         task, work = self._task, 0.0
@@ -234,19 +234,24 @@ class _OddsRequest:
         from planner.factored.relaxation.heuristics import make_heuristic
 
         bound = make_heuristic(task, str(name), self._limits, self._odds.priced is not None)
-        replanned = self._replanned
-        return lambda state: (
-            inf if replanned and replanned[-1].is_known_dead(state) else bound(state)
-        )
 
-    def _sure_plan(self, limits: Limits) -> Result[Any, Any]:
+        def estimate(state: bytes) -> float:
+            space = self._learner and self._learner.space
+            return inf if space and space.is_known_dead(state) else bound(state)
+
+        return estimate
+
+    def _sure_plan(self, limits: Limits, found: int) -> Result[Any, Any] | None:
+        """`replan` counts steps first, which is quickest, and then costs, with ever new ties."""
         task, strategy = self._task, searcher("greedy")
         request = Request(self._problem, STRONG_CYCLIC, limits, None)
         if task is not None and moves_as_ground(task) and not callable(self._guide):
             from planner.replan import Replan
 
-            self._replanned.clear()
-            strategy = Replan(learners=self._replanned)
+            strategy = Replan(seed=max(found - 1, 0), by_cost=found > 0)
+            self._learner = self._learner if found else strategy
+        elif found:
+            return None
         else:
             request = attrs.evolve(request, heuristic=self._guidance())
         try:

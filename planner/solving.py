@@ -143,10 +143,13 @@ def _explain(
 ) -> str:
     from planner.diagnosis.explanation import Explanation
 
-    task, criterion = as_factored(problem), STRONG_CYCLIC if criterion.objective else criterion
+    task = as_factored(problem)
     if task is not None and not callable(heuristic):
         heuristic = None  # the defaults find plans and dead ends soonest
-    steer = partial(request_for, problem, guide_for(heuristic, "greedy", criterion, task))
+    guide = guide_for(heuristic, "greedy", STRONG_CYCLIC, task)
+    if criterion.objective and not isinstance(guide, str):
+        guide = "blind"  # under these criteria, a dead end of the user's heuristic proves nothing
+    steer = partial(request_for, problem, guide)
     retry = partial(solve_within, problem, guarantee=Guarantee.STRONG_CYCLIC, heuristic=heuristic)
     if time_limit is not None:
         seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too

@@ -56,6 +56,8 @@ class Explanation:
             else:
                 hopeless = self._criterion.retries or self._weaken(lines)
                 self._account(lines, STRONG_CYCLIC if hopeless else self._criterion)
+                if hopeless and not self._criterion.gives_up:
+                    lines.append('For the greatest chance, use the guarantee "best-effort".')
         except LimitReached as reached:
             lines.append(f"The explanation stops here: {reached}.")
         return "\n".join(map(printable, lines))
@@ -74,7 +76,7 @@ class Explanation:
                 "may be trusted not to pick the unlucky outcome for ever."
             )
         elif result.status is Status.UNSOLVABLE:
-            lines.append("Retries do not help: there is no plan under any guarantee.")
+            lines.append("Retries do not help: no plan is sure to reach the goal.")
         else:
             lines.append("Whether retries would help was not settled within the limits.")
         return result.status is Status.UNSOLVABLE

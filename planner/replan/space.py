@@ -6,11 +6,12 @@ from planner.factored.ground import Effect, GroundAction, Outcome, literals_of
 from planner.factored.problem import FactoredProblem
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.relaxation.heuristics import mean_price
 from planner.factored.relaxation.relevance import Relevance
 from planner.model.criteria import Criterion
 from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
-from planner.replan.tuning import JITTER, RISK
+from planner.replan.tuning import JITTER, LEAST_PRICE, RISK
 from planner.support.limits import Limits
 
 Option = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
@@ -27,6 +28,7 @@ class Space:
         limits: Limits,
         techniques: Techniques,
         seed: int,
+        by_cost: bool = False,
     ) -> None:
         self.task, self.ground, self.limits, self.techniques = task, task.ground, limits, techniques
         self.criterion = criterion
@@ -44,6 +46,8 @@ class Space:
         graph = RelaxedGraph(self.ground, self.relevant, self.useful, limits)
         risk = RISK if techniques.risk else 0
         self._prices = [1.0 + risk * (len(action.outcomes) > 1) for action in actions]
+        if by_cost:
+            self._prices = _prices_by_cost(actions, self.relevant, self.useful)
         self.options: dict[int, list[Option]] = {}
         self._shuffles = seed << 32
         self.exploration = Exploration(graph, self._prices, True)
@@ -83,3 +87,13 @@ class Space:
                 if self.relevant[literal] and literal not in action.precondition:
                     return True
         return False
+
+
+def _prices_by_cost(
+    actions: tuple[GroundAction, ...], relevant: bytearray, useful: bytearray
+) -> list[float]:
+    """Mean costs, scaled so that a cheap action is about a step, as penalties and noise assume."""
+    prices = [mean_price(action, relevant) for action in actions]
+    paid = sorted([price for price, wanted in zip(prices, useful, strict=True) if price and wanted])
+    step = paid[len(paid) // 4] if paid else 1.0
+    return [LEAST_PRICE + min(price / step, 1e12) for price in prices]

@@ -28,18 +28,15 @@ DRIVERS: dict[object, type[StrongSearch | CyclicSearch]] = {
 class Replan(Searcher):
     """Sound and complete for both guarantees, and optimal for neither.
 
-    A `seed` other than 0 breaks the ties of the heuristic another way. Each run adds its space,
-    with the dead ends that it has learned, to `learners`.
+    A `seed` other than 0 breaks the ties of the heuristic another way, and `by_cost` has it count
+    mean costs in place of steps. `space` is that of the latest run, with what it has learned.
     """
 
     def __init__(
-        self,
-        techniques: Techniques | None = None,
-        seed: int = 0,
-        learners: list[Space] | None = None,
+        self, techniques: Techniques | None = None, seed: int = 0, by_cost: bool = False
     ) -> None:
-        self._learners = learners
-        self.techniques, self.seed = techniques or Techniques(), seed
+        self.techniques, self.seed, self.by_cost = techniques or Techniques(), seed, by_cost
+        self.space: Space | None = None
 
     def _answer(self, request: Request) -> Result[Any, Any]:
         task, criterion, limits = request.task, request.criterion, request.limits
@@ -47,10 +44,8 @@ class Replan(Searcher):
             raise UsageError("replan needs a factored task, such as load_pddl gives")
         limits.check()
         with interrupting(limits):
-            space = Space(task, criterion, limits, self.techniques, self.seed)
-            if self._learners is not None:
-                self._learners.append(space)
-            root = _attempt_until_done(space)
+            self.space = Space(task, criterion, limits, self.techniques, self.seed, self.by_cost)
+            root = _attempt_until_done(self.space)
         if root is None:
             return Result(Status.UNSOLVABLE, criterion.guarantee, stats=limits.stats())
         plan = Plan.from_rules(task, criterion.guarantee, as_rules(root))

@@ -31,7 +31,8 @@ class Request:
     # Only the criteria of odds read the rest.
     tolerance: float = 1e-6
     estimate_work: float = 0.0  # of one call of the heuristic, in readings of an edge
-    sure_plan: Callable[[Limits], Result[Any, Any]] | None = None  # a quick strong-cyclic search
+    # A quick search for a strong-cyclic plan, told how many it has found; None if it has no other.
+    sure_plan: Callable[[Limits, int], Result[Any, Any] | None] | None = None
     for_expected_cost: "Callable[[], Request] | None" = None
 
 

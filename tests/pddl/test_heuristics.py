@@ -20,7 +20,9 @@ SHARED_STEP = """(define (domain d) (:predicates (key) (a) (b) (locked)) (:funct
   (:metric minimize (total-cost)))"""
 
 
-@pytest.mark.parametrize(("name", "value"), [("blind", 0), ("hmax", 7), ("hadd", 12), ("ff", 10)])
+@pytest.mark.parametrize(
+    ("name", "value"), [("blind", 0), ("hmax", 7), ("lmcut", 10), ("hadd", 12), ("ff", 10)]
+)
 def test_the_values_worked_out_by_hand(name, value):
     task = parse_pddl(SHARED_STEP)
     assert make_heuristic(task, name)(task.initial) == value
@@ -28,7 +30,7 @@ def test_the_values_worked_out_by_hand(name, value):
 
 def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(UsageError, match="hmax"):
-        make_heuristic(parse_pddl(SHARED_STEP), "lmcut")
+        make_heuristic(parse_pddl(SHARED_STEP), "hmin")
 
 
 def test_bytes_that_are_too_short_for_a_state_are_refused():

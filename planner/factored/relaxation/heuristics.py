@@ -36,7 +36,7 @@ def make_heuristic(
         if not on_average:
             prices.append(min([outcome.cost for outcome in action.outcomes]))
         elif action.draw is None:
-            prices.append(_mean_price(action, relevant))
+            prices.append(mean_price(action, relevant))
         else:  # its chances are only nominal
             prices.append(min([x.cost if x.mean_cost is None else 0 for x in action.outcomes]))
     if name == "lmcut":
@@ -61,7 +61,7 @@ def make_heuristic(
     return lambda state: min(estimate(state), far)
 
 
-def _mean_price(action: GroundAction, relevant: bytearray) -> float:
+def mean_price(action: GroundAction, relevant: bytearray) -> float:
     """Of trying until something is gained. An outcome that gains nothing is no better than none."""
     spent = gaining = 0.0
     for outcome in action.outcomes:

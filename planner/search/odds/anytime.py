@@ -24,6 +24,7 @@ from planner.support.vectors import NONE, IntColumn
 # Work is counted in readings of an edge; a second is some 1e8.
 FIRST_TURN = 1e7  # small problems are solved before any other search starts
 WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
+PLANS_A_TURN = 4
 FIRST_STATES = 20_000  # and how many it may always take
 CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
 SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for that aim
@@ -47,6 +48,7 @@ class OddsSearch:
         self._best: _Found | None = None
         self._lower = -1.0 if self._criterion.gives_up else 0.0
         self._hopeless = self._no_sure_plan = False
+        self._sure_plans = 0
         self._lao: LAOStar | None = None
 
     def result(self, most_work: float = inf) -> Result[Any, Any]:
@@ -81,8 +83,8 @@ class OddsSearch:
                 self._lower = max(self._lower, lao.value[graph.root])
                 continue
             turn = 3 * lao.work()
-            if self._best is None and not self._no_sure_plan:
-                self._seek_sure_plan(max(int(lao.work() / WORK_PER_STATE), FIRST_STATES))
+            if not self._no_sure_plan:
+                self._seek_sure_plans(max(int(lao.work() / WORK_PER_STATE), FIRST_STATES))
             if routing is not None and self._best is None:
                 self._averages.allowance = self._averages.work + lao.work() / 2
                 with suppress(TurnOver):
@@ -96,17 +98,25 @@ class OddsSearch:
     def _agree(self, upper: float) -> bool:
         return upper - self._lower <= self._request.tolerance * min(abs(upper), abs(self._lower))
 
-    def _seek_sure_plan(self, most_states: int) -> None:
-        if self._request.sure_plan is None:
-            return
-        share = share_of(self._limits, most_states)
-        result = self._request.sure_plan(share)
-        if result.plan is not None:
-            plan, cost = appraised(result.plan, self._request)
-            self._best = _Found(plan, -1.0 if self._criterion.gives_up else cost, sure=True)
-        elif result.status is Status.UNSOLVABLE:
-            self._no_sure_plan, self._hopeless = True, not self._criterion.gives_up
-        self._limits.check(share.expanded, share.generated)
+    def _seek_sure_plans(self, most_states: int) -> None:
+        """Each comes out a little differently, and the cheapest is kept."""
+        seek, gives_up = self._request.sure_plan, self._criterion.gives_up
+        for _ in range(1 if gives_up else PLANS_A_TURN):
+            share = share_of(self._limits, most_states)
+            result = seek(share, self._sure_plans) if seek else None
+            if result is None:
+                return
+            if result.plan is not None:
+                self._sure_plans += 1
+                plan, cost = appraised(result.plan, self._request)
+                if self._best is None or cost < self._best.value:
+                    self._best = _Found(plan, -1.0 if gives_up else cost, sure=True)
+            elif result.status is Status.UNSOLVABLE:
+                self._no_sure_plan, self._hopeless = True, not gives_up
+            self._limits.check(share.expanded, share.generated)
+            most_states -= share.generated
+            if result.plan is None or self._is_settled():
+                return
 
     def _conclude(self, unhurried: bool) -> None:
         """Take the graph's plan, if it is the better one."""

@@ -116,7 +116,8 @@ def cheapest_as_likely(averages: Averages, likeliest: Bounds) -> IntColumn:
     graph, options, weighed = averages.graph, {}, 0
     choice, values = array("i", memoryview(likeliest.choice)), memoryview(likeliest.upper)
     targets, solved = memoryview(graph.target), memoryview(graph.solved)
-    shares, costs, prices = map(memoryview, (averages.chance, averages.cost, averages.price))
+    shares, costs = memoryview(averages.chance), memoryview(averages.cost)
+    prices = memoryview(averages.price)
     firsts, waiting, seen = memoryview(graph.first_outcome), [graph.root], {graph.root, GOAL}
     for node in waiting:
         graph.limits.check()

@@ -55,9 +55,8 @@ class LAOStar:
         if self._tips.size:
             # Without a heuristic little is passed over, so fresh values are worth less.
             boldness = 2 if graph.request.heuristic else 6
-            self._expand_batch(
-                boldness * (self._work - before), (1.0 + boldness) * graph.edge_count
-            )
+            work = boldness * (self._work - before)
+            self._expand_batch(work, (1.0 + boldness) * graph.edge_count)
         else:
             self.finished = bounds
 
@@ -166,7 +165,7 @@ class LAOStar:
                     self._push_outcomes(self.choice[node])
         return self._tips.size > 0
 
-    def _expand_batch(self, work: float, most_edges: int) -> None:
+    def _expand_batch(self, work: float, most_edges: float) -> None:
         """The best plan's tips, and then those that the least sum of regrets leads to."""
         graph, frontier, most_work = self._graph, Heap(), self._averages.work + work
         while self._tips.has_next():
