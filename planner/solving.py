@@ -11,19 +11,16 @@ import attrs
 
 from planner.choosing import STRATEGY_NAMES as STRATEGY_NAMES
 from planner.choosing import (
-    Heuristic,
     checked_heuristic,
     checked_tolerance,
     chosen_criterion,
     chosen_strategy,
-    guide_for,
-    is_trusted,
-    request_for,
     searcher,
 )
 from planner.choosing import serving as serving
 from planner.choosing import uses_heuristic as uses_heuristic
 from planner.factored.problem import as_factored
+from planner.guiding import Heuristic, guide_for, is_trusted, request_for
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG_CYCLIC, Criterion
 from planner.model.problem import Action, Guarantee, Problem, State

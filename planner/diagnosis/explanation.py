@@ -55,9 +55,9 @@ class Explanation:
                 lines += [f"  {fact}" for fact in missing]
             else:
                 hopeless = self._criterion.retries or self._weaken(lines)
+                if hopeless and not self._criterion.gives_up and not self._problem.strong_only:
+                    lines[-1] += ' For the greatest chance, use the guarantee "best-effort".'
                 self._account(lines, STRONG_CYCLIC if hopeless else self._criterion)
-                if hopeless and not self._criterion.gives_up:
-                    lines.append('For the greatest chance, use the guarantee "best-effort".')
         except LimitReached as reached:
             lines.append(f"The explanation stops here: {reached}.")
         return "\n".join(map(printable, lines))

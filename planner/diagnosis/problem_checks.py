@@ -9,7 +9,7 @@ from planner.model.criteria import STRONG_CYCLIC
 from planner.model.problem import Problem
 from planner.search.graph import ENDLESS_REPEATS, Graph
 from planner.search.labelling import prove_cyclic
-from planner.search.request import Request
+from planner.search.request import plain_request
 from planner.search.worst_case import StrongValues
 from planner.support.errors import LimitReached, ModelError
 from planner.support.limits import Limits
@@ -36,7 +36,9 @@ def check_problem(problem: Problem[Any, Any], *, max_states: int = 10_000) -> Ch
     contract.require_problem(problem)
     most = int(min(Limits(max_states=max_states).max_states, 2**31))
     # The limit is only for an expansion that never ends.
-    graph = Graph(Request(problem, STRONG_CYCLIC, Limits(max_states=most + ENDLESS_REPEATS), None))
+    graph = Graph(
+        plain_request(problem, STRONG_CYCLIC, Limits(max_states=most + ENDLESS_REPEATS), None)
+    )
     graph.start()
     node = 0
     while node < min(len(graph.states), most) and len(graph.states) <= most + ENDLESS_REPEATS // 2:

@@ -13,7 +13,6 @@ import attrs
 Condition = tuple[int, ...]
 
 LEAST_CHANCE = sys.float_info.min  # what can happen never gets the chance 0
-HEURISTIC_NAMES = ("blind", "hmax", "lmcut", "hadd", "ff")  # for any factored problem
 
 
 @attrs.frozen
@@ -161,11 +160,3 @@ def either(first: Outcome, second: Outcome) -> Outcome:
         first.label or second.label,
         None if mean == cost else mean,
     )
-
-
-def set_bits(mask: int) -> list[int]:
-    found = []
-    while mask:
-        found.append(mask.bit_length() - 1)
-        mask ^= 1 << found[-1]
-    return found[::-1]

@@ -3,17 +3,21 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from planner.factored.ground import GroundAction, GroundTask
 from planner.model.problem import Problem
 from planner.support.limits import Limits
 
+if TYPE_CHECKING:  # a Python problem starts sooner without these
+    from planner.factored.ground import GroundAction, GroundTask
 
-class FactoredProblem(Problem[bytes, GroundAction]):
+HEURISTIC_NAMES = ("blind", "hmax", "lmcut", "hadd", "ff")  # for any factored problem
+
+
+class FactoredProblem(Problem[bytes, "GroundAction"]):
     """A `GroundTask` that can be searched."""
 
-    ground: GroundTask
+    ground: "GroundTask"
 
     @cached_property
     def fingerprint(self) -> str:
@@ -28,7 +32,7 @@ class FactoredProblem(Problem[bytes, GroundAction]):
         return set()
 
     @abstractmethod
-    def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:
+    def apply(self, state: bytes, action: "GroundAction", outcome: int) -> bytes:
         """The state after the action's outcome of that number."""
 
     @abstractmethod

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
-from planner.factored.ground import GroundAction
 from planner.factored.problem import FactoredProblem
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.step_table import StepTable
-from planner.plans.policies.steps import Rule, Step, unfold
+from planner.plans.policies.steps import Step, unfold
 from planner.plans.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
 from planner.plans.wording import value_text
 from planner.support.errors import UsageError
@@ -19,6 +18,9 @@ from planner.support.wording import counted, number_text
 if TYPE_CHECKING:
     import networkx
     import pydot
+
+    from planner.factored.ground import GroundAction
+    from planner.plans.policies.rule import Rule
 
 SUFFIXES = (".txt", ".json", ".html", ".py", *PICTURE_SUFFIXES)
 LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
@@ -53,7 +55,7 @@ class Plan(Drawable, Generic[State, Action]):
     def from_rules(
         problem: FactoredProblem,
         guarantee: Guarantee,
-        rules: Sequence[Rule],
+        rules: Sequence["Rule"],
         *,
         objective: str | None = None,
     ) -> "Plan[bytes, GroundAction]":
@@ -88,7 +90,7 @@ class Plan(Drawable, Generic[State, Action]):
         return () if self.policy.compact else self.policy.steps or ()
 
     @property
-    def rules(self) -> tuple[Rule, ...] | None:
+    def rules(self) -> tuple["Rule", ...] | None:
         """The rules of a compact plan, in order."""
         return self.policy.rules if self.policy.compact else None
 

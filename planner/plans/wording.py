@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from planner.factored.ground import set_bits
 from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.offers import Offers
 from planner.model.problem import Problem
+from planner.support.numbers import set_bits
 from planner.support.wording import brief, printable
 
 _PHRASE = re.compile(r"[^\W\d]\w* ")  # such as "at 3" or "state 5", which can follow "if" as it is

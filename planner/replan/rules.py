@@ -1,6 +1,7 @@
 """From a closed controller to the ordered rules of a plan."""
 
-from planner.plans.policies.steps import GOAL, Rule
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GOAL
 from planner.replan.controller import Node, Target
 
 

@@ -9,7 +9,7 @@ from planner.replan.controller import Controller, Node, Target, settle
 from planner.replan.space import Space
 from planner.replan.tuning import FIRST_TURN, MOST_BYTES, MOST_EDGES, TURN_GROWTH
 from planner.search.graph import Graph
-from planner.search.request import Request
+from planner.search.request import plain_request
 from planner.search.strategies import greedy_search
 from planner.support.vectors import NONE
 
@@ -77,7 +77,7 @@ class _Greedy:
         self._most_states = 0
         # Plain FF: what has misled the search for weak plans must not mislead this one too.
         plain = Exploration(space.exploration.graph, [1.0] * len(space.ground.actions), True)
-        request = Request(
+        request = plain_request(
             space.task,
             space.criterion,
             space.limits,

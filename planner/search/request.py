@@ -2,9 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Protocol, runtime_checkable
-
-import attrs
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.criteria import Criterion, criterion_of
@@ -16,24 +14,31 @@ from planner.support.limits import Limits
 from planner.support.process import interrupting
 
 
-@attrs.frozen
-class Request:
+class Request(NamedTuple):
     """`heuristic` is the one to search with, whatever the problem's own is; None is blind."""
 
     problem: Problem[Any, Any]
     criterion: Criterion
     limits: Limits
     heuristic: Callable[[Any], float] | None
-    offers: Offers = attrs.Factory(lambda self: Offers(self.problem), takes_self=True)
-    task: FactoredProblem | None = attrs.Factory(
-        lambda self: as_factored(self.problem), takes_self=True
-    )
+    offers: Offers
+    task: FactoredProblem | None
     # Only the criteria of odds read the rest.
     tolerance: float = 1e-6
     estimate_work: float = 0.0  # of one call of the heuristic, in readings of an edge
     # A quick search for a strong-cyclic plan, told how many it has found; None if it has no other.
     sure_plan: Callable[[Limits, int], Result[Any, Any] | None] | None = None
     for_expected_cost: "Callable[[], Request] | None" = None
+
+
+def plain_request(
+    problem: Problem[Any, Any],
+    criterion: Criterion,
+    limits: Limits,
+    heuristic: Callable[[Any], float] | None = None,
+) -> Request:
+    """A request with what the problem offers, found once."""
+    return Request(problem, criterion, limits, heuristic, Offers(problem), as_factored(problem))
 
 
 @runtime_checkable
@@ -64,7 +69,7 @@ class Searcher(ABC):
         if not self._serves(criterion):
             raise UsageError(f'{type(self).__name__} cannot serve "{criterion.name}"')
         own = None if criterion.objective else Offers(problem).heuristic
-        return self._answer(Request(problem, criterion, limits, own))
+        return self._answer(plain_request(problem, criterion, limits, own))
 
 
 def serves(strategy: Strategy, criterion: Criterion) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import attrs
-
 from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion
 from planner.search.frontier_search import FrontierLoop
 from planner.search.frontiers import Cheapest, Custom, Deepening, Frontier, Greediest, Queue, Stack
@@ -145,7 +143,7 @@ def _rising_cost(request: Request) -> Search:
 
 def _bounded_depth(request: Request) -> Search:
     # A state that is not a goal is a step from one at least, so the last layer stays shut.
-    one_step = attrs.evolve(request, heuristic=lambda state: 1.0)
+    one_step = request._replace(heuristic=lambda state: 1.0)
     return _bounded(Graph(one_step, unit_costs=True, informed=True), "depth")
 
 

@@ -1,4 +1,4 @@
-"""Users' numbers as Python's own, which neither wrap around nor overflow in a conversion."""
+"""Numbers: users' as Python's own, which neither wrap around nor overflow; and bit masks."""
 
 import math
 from numbers import Integral
@@ -24,3 +24,12 @@ def plain_number(value: Any) -> Any:
     if isinstance(value, Integral):
         return int(value)
     return value if type(value).__name__ == "Decimal" else as_float(value)
+
+
+def set_bits(mask: int) -> list[int]:
+    """The places of the ones, from the lowest."""
+    found = []
+    while mask:
+        found.append(mask.bit_length() - 1)
+        mask ^= 1 << found[-1]
+    return found[::-1]

@@ -10,7 +10,8 @@ from planner import InvalidPlan, LimitReached, Plan, StateNotCovered, load_plan,
 from planner.factored.ground import holds
 from planner.factored.matching import RuleIndex
 from planner.plans.policies.certificate import _Logic
-from planner.plans.policies.steps import GOAL, Rule
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GOAL
 from tests.support.plans import coins, random_task
 
 

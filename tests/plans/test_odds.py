@@ -23,7 +23,8 @@ from planner import (
     verify,
 )
 from planner.cli import main
-from planner.plans.policies.steps import GIVE_UP, Rule
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GIVE_UP
 from planner.plans.views.explored import ExploredGraph
 from tests.support.plans import Table, coins, first_choices
 

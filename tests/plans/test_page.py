@@ -11,7 +11,7 @@ import pytest
 
 from domains import ErraticVacuum
 from planner import Plan, parse_pddl, solve
-from planner.plans.policies.steps import Rule
+from planner.plans.policies.rule import Rule
 from tests.support.plans import (
     AWKWARD,
     TYRES_DOMAIN,

@@ -3,7 +3,8 @@
 from planner import Plan, Problem
 from planner.factored.ground import Axiom, Effect, GroundAction, GroundTask, Outcome
 from planner.factored.task import Task
-from planner.plans.policies.steps import GOAL, Rule
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GOAL
 
 AWKWARD = [
     "a:b",

@@ -4,8 +4,13 @@ from collections.abc import Callable
 
 import attrs
 
-from planner.factored.ground import HEURISTIC_NAMES, GroundAction, GroundTask, literals_of
-from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
+from planner.factored.ground import GroundAction, GroundTask, literals_of
+from planner.factored.problem import (
+    HEURISTIC_NAMES,
+    FactoredProblem,
+    costs_as_ground,
+    moves_as_ground,
+)
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import Relevance

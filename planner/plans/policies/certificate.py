@@ -8,7 +8,8 @@ from collections.abc import Container, Iterable, Sequence
 
 from planner.factored.ground import Axiom, Condition, GroundTask, Outcome
 from planner.model.criteria import Criterion
-from planner.plans.policies.steps import GOAL, Rule
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GOAL
 from planner.support.limits import Limits
 
 

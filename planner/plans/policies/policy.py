@@ -4,16 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from planner.factored.ground import GroundAction
 from planner.factored.problem import as_factored
 from planner.model.offers import Odds
 from planner.model.problem import Guarantee, Problem
-from planner.plans.policies.steps import Bounds, Figures, Rule, Step, odds_among
+from planner.plans.policies.steps import Bounds, Figures, Step, odds_among
 from planner.plans.wording import Wording, brief_state, wording_for
 from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
 from planner.support.wording import brief
+
+if TYPE_CHECKING:
+    from planner.factored.ground import GroundAction
+    from planner.plans.policies.rule import Rule
 
 Document = dict[str, Any]
 
@@ -28,8 +31,8 @@ class Policy(ABC):
     """Maps what the agent knows to an action."""
 
     compact = False  # whether it is a list of rules, and not of steps
-    rules: tuple[Rule, ...] = ()
-    choices: Mapping[int, Sequence[GroundAction]] = {}  # for rules that name no one action
+    rules: tuple["Rule", ...] = ()
+    choices: Mapping[int, Sequence["GroundAction"]] = {}  # for rules that name no one action
     objective: str | None = None  # "expected-cost" or "probability", if made with the odds in mind
     document: Document | None = None  # its file, if it was loaded without its problem
 

@@ -12,16 +12,8 @@ from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion
 from planner.plans.policies.certificate import certificate_fault
 from planner.plans.policies.policy import NotApplicable, Policy
-from planner.plans.policies.steps import (
-    GIVE_UP,
-    GOAL,
-    UNBOUNDED,
-    Bounds,
-    Rule,
-    Step,
-    unfold,
-    worst_case,
-)
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, Step, unfold, worst_case
 from planner.plans.wording import brief_state
 from planner.support.errors import LimitReached, StateNotCovered
 from planner.support.limits import Limits

@@ -4,9 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import attrs
-
-from planner.factored.ground import Condition, GroundAction
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.offers import Odds
@@ -16,13 +13,20 @@ from planner.support.limits import Limits
 from planner.support.wording import brief
 
 
-class _GiveUp(GroundAction):
+class _GiveUp:
+    """It has the fields of a ground action, so that a rule can hold it."""
+
+    name, schema, index, precondition, outcomes, draw = "give up", None, -1, (), (), None
+
+    def __repr__(self) -> str:
+        return self.name
+
     def __reduce__(self) -> str:
         return "GIVE_UP"  # it is known by its identity, which pickling must keep
 
 
 GOAL = -1  # as a target: the run is over
-GIVE_UP: GroundAction = _GiveUp("give up", None, -1, (), ())  # as the action of a rule or a step
+GIVE_UP: Any = _GiveUp()  # as the action of a rule or a step
 
 
 class Branch(NamedTuple):
@@ -60,21 +64,6 @@ class Bounds(NamedTuple):
 
 
 UNBOUNDED = Bounds(math.inf, math.inf)
-
-
-@attrs.frozen
-class Rule:
-    """In a state that is not a goal, the first rule whose condition holds gives the action.
-
-    `targets` is the certificate: for each of the action's outcomes, the number of a rule whose
-    condition is then sure to hold, or `GOAL` if the goal is. In a strong plan every target comes
-    before its rule; in a strong-cyclic plan at least one does. Whichever rule is the first to
-    match, the policy therefore stays covered and keeps moving toward the head of the list.
-    """
-
-    condition: Condition
-    action: GroundAction
-    targets: tuple[int, ...] | None = None
 
 
 def unfold(

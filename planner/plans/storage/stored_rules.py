@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
-from planner.factored.ground import GroundAction, GroundTask, set_bits
+from planner.factored.ground import GroundAction, GroundTask
 from planner.factored.problem import FactoredProblem
 from planner.factored.transitions import satisfies
 from planner.plans.policies.policy import Document
+from planner.plans.policies.rule import Rule
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
-from planner.plans.policies.steps import GIVE_UP, Bounds, Rule, unfold
+from planner.plans.policies.steps import GIVE_UP, Bounds, unfold
 from planner.plans.storage.reading import (
     _plain_atom,
     gives_up,
@@ -20,6 +21,7 @@ from planner.plans.storage.reading import (
     stored_objective,
 )
 from planner.support.errors import LimitReached, StateNotCovered, UsageError
+from planner.support.numbers import set_bits
 
 # Atoms that must be true, and false, and what follows: "" for giving up.
 Clause = tuple[list[str], list[str], str]
@@ -54,7 +56,7 @@ def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[st
 
 def _named_action(entry: Document) -> GroundAction:
     if gives_up(entry):
-        return GIVE_UP
+        return cast(GroundAction, GIVE_UP)
     return GroundAction(_plain_atom(entry["then"]), entry.get("schema"), -1, (), ())
 
 

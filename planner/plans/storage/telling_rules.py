@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from planner.factored.ground import GroundAction, GroundTask, holds, set_bits
-from planner.plans.policies.steps import Rule
+from planner.factored.ground import GroundAction, GroundTask, holds
+from planner.plans.policies.rule import Rule
 from planner.support.limits import Limits
+from planner.support.numbers import set_bits
 
 CAREFUL_RULES = 1000  # later rules take the first literal that helps, to keep a huge plan quick
 CANDIDATES = 8

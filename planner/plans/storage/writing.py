@@ -9,7 +9,8 @@ from planner.model.keys import canonical_key
 from planner.model.problem import Guarantee
 from planner.plans.policies.certificate import Definitions
 from planner.plans.policies.policy import Document, Policy
-from planner.plans.policies.steps import GIVE_UP, GOAL, Rule
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GIVE_UP, GOAL
 from planner.plans.storage.namesakes import tell_from_namesakes
 from planner.plans.storage.telling_rules import telling_rules
 from planner.plans.wording import literal_text

@@ -11,12 +11,13 @@ from planner.model.criteria import EXPECTED_COST, Criterion
 from planner.model.offers import Odds
 from planner.model.problem import Problem
 from planner.plans.plan import Plan
-from planner.plans.policies.steps import GOAL, Rule
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GOAL
 from planner.search.graph import Graph
 from planner.search.odds.averages import Averages
 from planner.search.odds.bounds import Bounds
 from planner.search.odds.outlooks import at_worst
-from planner.search.request import Request
+from planner.search.request import Request, plain_request
 from planner.support.limits import Limits, share_of
 from planner.support.vectors import NONE, IntColumn
 
@@ -47,7 +48,7 @@ class _Table(Problem[int, int]):
 
     def solved(self, limits: Limits) -> dict[int, tuple[float, int]]:
         """For each state that is sure to arrive: a bound on its mean cost, and its action."""
-        graph = Graph(Request(self, EXPECTED_COST, share_of(limits), None))
+        graph = Graph(plain_request(self, EXPECTED_COST, share_of(limits), None))
         averages, node = Averages(graph), 0
         graph.start()
         while node < graph.node_count:

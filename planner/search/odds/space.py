@@ -6,8 +6,6 @@ from itertools import count
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-import attrs
-
 from planner.factored.problem import FactoredProblem, costs_as_ground
 from planner.model import contract
 from planner.model.offers import Odds, Offers
@@ -100,7 +98,7 @@ class ReducedSpace(Space):
         self.request, self._task = request, task
         self._reduction = Reduction(task.ground, request.limits)
         problem = _ReducedProblem(task, self._reduction)
-        self.searched = attrs.evolve(request, problem=problem, offers=Offers(problem))
+        self.searched = request._replace(problem=problem, offers=Offers(problem))
 
     def plan(self, averages: Averages, choice: IntColumn) -> Plan[Any, Any]:
         from planner.plans.storage.telling_rules import telling_rules

@@ -1,0 +1,148 @@
+"""The heuristic that a search gets, and the request that carries it."""
+
+import warnings
+from collections.abc import Callable
+from math import inf
+from typing import Any, TypeAlias
+
+from planner.factored.problem import (
+    FactoredProblem,
+    as_factored,
+    costs_as_ground,
+    moves_as_ground,
+)
+from planner.model.contract import LARGEST_COST, checked_estimate
+from planner.model.criteria import (
+    EXPECTED_COST,
+    STRONG,
+    STRONG_CYCLIC,
+    Criterion,
+)
+from planner.model.offers import Odds, overrides
+from planner.model.problem import Guarantee, Problem
+from planner.search.request import Request, Strategy, ask, plain_request
+from planner.search.result import Result, Status
+from planner.search.strategies import STRATEGIES
+from planner.support.errors import LimitReached
+from planner.support.limits import Limits
+
+Heuristic: TypeAlias = Callable[[Any], float] | str | None
+
+TOLERANCE = 1e-6
+
+
+def has_own_heuristic(task: FactoredProblem) -> bool:
+    from planner.factored.task import Task
+
+    return overrides(task, Task, "heuristic")
+
+
+def guide_for(
+    given: Heuristic, strategy: Strategy | str, criterion: Criterion, task: FactoredProblem | None
+) -> Heuristic:
+    """The heuristic that the strategy is to be handed. None is the problem's own."""
+    if isinstance(strategy, str) and (strategy == "replan" or not STRATEGIES[strategy].informed):
+        return "blind"
+    if criterion is EXPECTED_COST and (callable(given) or given in ("ff", "hadd")):
+        warnings.warn(
+            "this heuristic is not known to bound the expected cost, so it guides only the search "
+            "for a first plan; for the bound, define expected_heuristic",
+            stacklevel=4,
+        )
+    if given is not None or task is None or has_own_heuristic(task):
+        return given
+    if strategy in ("astar", "idastar") and criterion is STRONG:
+        return "lmcut" if costs_as_ground(task) else "blind"
+    return "ff"
+
+
+def request_for(
+    problem: Problem[Any, Any],
+    guide: Heuristic,
+    criterion: Criterion,
+    limits: Limits,
+    tolerance: float = TOLERANCE,
+) -> Request:
+    task = as_factored(problem)
+    if criterion.objective:
+        return _OddsRequest(problem, guide, limits, tolerance).under(criterion)
+    if guide is None or callable(guide):
+        request = plain_request(problem, criterion, limits)
+        return request._replace(heuristic=request.offers.heuristic if guide is None else guide)
+    if guide == "blind" or task is None:
+        return plain_request(problem, criterion, limits, None)
+    from planner.factored.relaxation.heuristics import make_heuristic
+
+    return plain_request(problem, criterion, limits, make_heuristic(task, guide, limits))
+
+
+class _OddsRequest:
+    """No bound or verdict may rest on a heuristic for the worst case, so that one only guides."""
+
+    def __init__(
+        self, problem: Problem[Any, Any], guide: Heuristic, limits: Limits, tolerance: float
+    ) -> None:
+        self._problem, self._guide, self._limits = problem, guide, limits
+        self._task, self._tolerance, self._odds = as_factored(problem), tolerance, Odds(problem)
+        self._learner: Any = None  # the run of `replan` whose dead ends prune the search
+
+    def under(self, criterion: Criterion) -> Request:
+        task, work = self._task, 0.0
+        heuristic = self._guidance() if criterion.gives_up else self._bound()
+        if task is not None and heuristic is not None:
+            work = (1 if criterion.gives_up else 8) * (len(task.ground.actions) + 100) * 2.0
+        return plain_request(self._problem, criterion, self._limits, heuristic)._replace(
+            tolerance=self._tolerance,
+            estimate_work=work,
+            sure_plan=self._sure_plan if task is not None or self._guidance() else None,
+            for_expected_cost=lambda: self.under(EXPECTED_COST),
+        )
+
+    def _guidance(self) -> Callable[[Any], float] | None:
+        guide = request_for(self._problem, self._guide, STRONG_CYCLIC, self._limits).heuristic
+        if guide is None or isinstance(self._guide, str):  # a relaxed dead end has no chance
+            return guide
+        return lambda state: min(checked_estimate(guide(state), state), LARGEST_COST)
+
+    def _bound(self) -> Callable[[Any], float] | None:
+        task, name = self._task, self._guide if self._guide in ("blind", "hmax") else "lmcut"
+        if name == "blind":
+            return None
+        if task is None or self._odds.heuristic or not costs_as_ground(task):
+            return self._odds.heuristic
+        from planner.factored.relaxation.heuristics import make_heuristic
+
+        bound = make_heuristic(task, str(name), self._limits, self._odds.priced is not None)
+
+        def estimate(state: bytes) -> float:
+            space = self._learner and self._learner.space
+            return inf if space and space.is_known_dead(state) else bound(state)
+
+        return estimate
+
+    def _sure_plan(self, limits: Limits, found: int) -> Result[Any, Any] | None:
+        """`replan` counts steps first, which is quickest, and then costs, with ever new ties."""
+        task = self._task
+        strategy: Strategy = STRATEGIES["greedy"]
+        request = plain_request(self._problem, STRONG_CYCLIC, limits, None)
+        if task is not None and moves_as_ground(task) and not callable(self._guide):
+            from planner.replan import Replan
+
+            strategy = Replan(seed=max(found - 1, 0), by_cost=found > 0)
+            self._learner = self._learner if found else strategy
+        elif found:
+            return None
+        else:
+            request = request._replace(heuristic=self._guidance())
+        try:
+            return ask(strategy, request)
+        except LimitReached:
+            return Result(Status.LIMIT, Guarantee.STRONG_CYCLIC)
+
+
+def is_trusted(guide: Heuristic, task: FactoredProblem | None) -> bool:
+    if task is None or not isinstance(guide, str):
+        return True  # a function is trusted to be
+    from planner.factored.relaxation.heuristics import is_admissible
+
+    return is_admissible(task, guide)

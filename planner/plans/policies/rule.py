@@ -1,0 +1,20 @@
+"""One rule of a compact plan."""
+
+import attrs
+
+from planner.factored.ground import Condition, GroundAction
+
+
+@attrs.frozen
+class Rule:
+    """In a state that is not a goal, the first rule whose condition holds gives the action.
+
+    `targets` is the certificate: for each of the action's outcomes, the number of a rule whose
+    condition is then sure to hold, or `GOAL` if the goal is. In a strong plan every target comes
+    before its rule; in a strong-cyclic plan at least one does. Whichever rule is the first to
+    match, the policy therefore stays covered and keeps moving toward the head of the list.
+    """
+
+    condition: Condition
+    action: GroundAction
+    targets: tuple[int, ...] | None = None
