@@ -7,7 +7,7 @@ This module must stay interpreted, for the sake of `allow_interrupt`.
 import atexit
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from math import inf
 from time import monotonic, sleep
 
@@ -53,14 +53,18 @@ class _Overtime(BaseException):
     """Not an `Exception`, so that it passes through users' handlers, and through a nested run."""
 
 
-@contextmanager
-def interrupting(limits: Limits) -> Iterator[None]:
+def interrupting(limits: Limits) -> AbstractContextManager[None]:
     """Stop whatever is still running shortly after the deadline, with `LimitReached`.
 
     A callback can swallow the interruption and then give a wrong answer, so the block ends in
     that error even then. This needs the main thread of a POSIX process, and stands back if the
     host uses SIGALRM.
     """
+    return _interrupting(limits) if limits.deadline < inf else nullcontext()
+
+
+@contextmanager
+def _interrupting(limits: Limits) -> Iterator[None]:
     try:
         with _alarm(limits):
             yield
@@ -98,7 +102,7 @@ class _Alarm:
 
 @contextmanager
 def _alarm(limits: Limits) -> Iterator[None]:
-    alarm = _claim_signal() if limits.deadline < inf and _allowed["signals"] else None
+    alarm = _claim_signal() if _allowed["signals"] else None
     if alarm is None or limits in alarm.runs:
         yield
         return
