@@ -1,21 +1,24 @@
-"""Our time over that of another version, on the work of each benchmark, the two taking turns.
+"""Our time over that of another version, on the work of each benchmark, the two side by side.
 
     python benchmarks/beside_release.py PATH/TO/OTHER/.venv/bin/python ../shared
 
-Each piece of work runs in a fresh process, through the public API alone. A figure is the least CPU
-time of the repeats; for the command line and the FOND lists it is that of the whole process.
+Each piece of work runs in a fresh process, through the public API alone. The two versions run at
+the same moment, on a core each, so that a machine that drifts slows both. A figure is CPU time: for
+start-up and the FOND lists, that of the whole process.
 """
 
 import argparse
 import csv
 import math
+import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from subprocess import PIPE
 
+SOLVE = ["-m", "planner", "solve"]
 PRELUDE = """
 import json, time
 from random import Random
@@ -80,43 +83,40 @@ timed(lambda: decide(Heaps(), algorithm='mcts', simulations=10_000, seed=0))""",
 LISTS = {"cyclic": [], "strong": ["--guarantee", "strong"], "unsolvable": []}
 
 
-def run(python, words):
-    """The exit code, the output and the CPU time of a process, away from any source folder."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+def side_by_side(pythons, words):
+    """Each Python's output, exit code and CPU time. They run at once, away from any source."""
     with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run([python, *map(str, words)], capture_output=True, cwd=folder)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return done, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        running = [
+            subprocess.Popen([python, "-W", "ignore", *map(str, words)], stdout=PIPE, cwd=folder)
+            for python in pythons
+        ]
+        ended = [(each.stdout.read(), *os.wait4(each.pid, 0)[1:]) for each in running]
+    return [
+        (output, os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime)
+        for output, status, used in ended
+    ]
 
 
-def in_turns(pythons, repeats, measure):
-    """For each Python, the least of its measurements."""
-    rounds = [[measure(python) for python in pythons] for _ in range(repeats)]
-    return [min(column) for column in zip(*rounds, strict=True)]
-
-
-def inside(python, code):
-    done, _ = run(python, ["-c", code])
-    if done.returncode:
-        raise SystemExit(done.stderr.decode())
-    return float(done.stdout)
-
-
-def command(python, words):
-    done, seconds = run(python, ["-m", "planner", "solve", *words])
-    return seconds, done.returncode
+def measured(pythons, words, repeats, whole_process):
+    """The round with the median ratio: each side's time and exit code."""
+    rounds = []
+    for turn in range(repeats):
+        order = -1 if turn % 2 else 1
+        runs = side_by_side(pythons[::order], words)[::order]
+        rounds.append([(used if whole_process else float(out), code) for out, code, used in runs])
+    return sorted(rounds, key=lambda sides: sides[0][0] / sides[1][0])[repeats // 2]
 
 
 def show(name, ours, theirs, more=""):
     print(f"{name:28}{ours:8.3f} s{theirs:8.3f} s   ratio {ours / theirs:.2f}{more}", flush=True)
 
 
-def compare_list(pythons, path, options, repeats):
+def compare_list(pythons, path, options):
     pairs = []
     for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t"):
-        words = [path.parent / row["domain"], path.parent / row["problem"], *options]
+        words = [*SOLVE, path.parent / row["domain"], path.parent / row["problem"], *options]
         words += ["--time-limit", 30, "--memory-limit", 4096, "-o", "plan.json"]
-        pairs.append(in_turns(pythons, repeats, lambda python, words=words: command(python, words)))
+        pairs.append(measured(pythons, words, 1 if path.stem == "cyclic" else 3, True))
     mean = math.prod(ours[0] / theirs[0] for ours, theirs in pairs) ** (1 / len(pairs))
     same = sum(ours[1] == theirs[1] and ours[1] in (0, 10) for ours, theirs in pairs)
     totals = [sum(pair[side][0] for pair in pairs) for side in (0, 1)]
@@ -127,20 +127,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("other", help="the Python that has the other version")
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--only", default="", metavar="REGEX")
     options = parser.parse_args()
     pythons, shared = [sys.executable, options.other], options.shared.resolve()
     wanted = re.compile(options.only).search
     if wanted("start-up"):
-        times = in_turns(pythons, 6 * options.repeats, lambda p: command(p, ["erratic-vacuum"])[0])
-        show("start-up", *times)
+        sides = measured(pythons, [*SOLVE, "erratic-vacuum"], 9 * options.repeats, True)
+        show("start-up", *[seconds for seconds, _ in sides])
     for name in filter(wanted, WORK):
         code = PRELUDE.format(shared=str(shared)) + WORK[name]
-        show(name, *in_turns(pythons, options.repeats, lambda p, code=code: inside(p, code)))
+        sides = measured(pythons, ["-c", code], options.repeats, False)
+        show(name, *[seconds for seconds, _ in sides])
     for name in filter(wanted, LISTS):
-        repeats = 1 + options.repeats // 4
-        compare_list(pythons, shared / f"fond/{name}.tsv", LISTS[name], repeats)
+        compare_list(pythons, shared / f"fond/{name}.tsv", LISTS[name])
 
 
 if __name__ == "__main__":

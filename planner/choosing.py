@@ -30,12 +30,17 @@ STRATEGY_NAMES = (*STRATEGIES, "replan")
 
 
 def chosen_criterion(problem: Problem[Any, Any], guarantee: object, objective: object) -> Criterion:
+    cyclic = as_factored(problem) is not None and problem.strong_only is None
+    chosen = named_criterion(guarantee, objective, STRONG_CYCLIC if cyclic else STRONG)
+    if chosen.retries and problem.strong_only is not None:
+        raise UsageError(f'"{chosen.name}" is refused: {problem.strong_only}; use "strong"')
+    return chosen
+
+
+def named_criterion(guarantee: object, objective: object, default: Criterion) -> Criterion:
+    chosen = default
     if guarantee is not None:
         chosen = criterion_of(_one_of("guarantee", guarantee, tuple(Guarantee)))
-    elif as_factored(problem) is not None and problem.strong_only is None:
-        chosen = STRONG_CYCLIC
-    else:
-        chosen = STRONG
     if objective is not None and objective != chosen.objective:
         name = _one_of("objective", objective, ("expected-cost", "probability"))
         wanted = EXPECTED_COST if name == EXPECTED_COST.objective else BEST_EFFORT
@@ -45,8 +50,6 @@ def chosen_criterion(problem: Problem[Any, Any], guarantee: object, objective: o
                 f'"{chosen.guarantee}"; leave one of them out'
             )
         chosen = wanted
-    if chosen.retries and problem.strong_only is not None:
-        raise UsageError(f'"{chosen.name}" is refused: {problem.strong_only}; use "strong"')
     return chosen
 
 

@@ -9,23 +9,21 @@ from typing import Any
 
 import attrs
 
-from planner.choosing import STRATEGY_NAMES as STRATEGY_NAMES
 from planner.choosing import (
     checked_heuristic,
     checked_tolerance,
     chosen_criterion,
     chosen_strategy,
     searcher,
+    uses_heuristic,
 )
-from planner.choosing import serving as serving
-from planner.choosing import uses_heuristic as uses_heuristic
 from planner.factored.problem import as_factored
 from planner.guiding import Heuristic, guide_for, is_trusted, request_for
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG_CYCLIC, Criterion
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search.request import Strategy, ask
-from planner.search.result import Result, Status
+from planner.search.result import Result, Status, stopped
 from planner.support.errors import LimitReached, UsageError
 from planner.support.limits import Limits, Stats
 from planner.support.process import interrupting
@@ -108,7 +106,7 @@ def solve_within(
         result = ask(searcher(strategy), request)
     except (LimitReached, MemoryError) as error:
         limit = error.limit if isinstance(error, LimitReached) else "memory"
-        return Result(Status.LIMIT, criterion.guarantee, stats=limits.stats(), limit=limit)
+        return stopped(criterion, limits, limit)
     if not isinstance(result, Result):
         raise UsageError(f"the strategy's search() returned {brief(result)}, not a planner.Result")
     if result.status is Status.UNSOLVABLE:

@@ -17,7 +17,7 @@ from planner import (
     solve,
     verify,
 )
-from planner.solving import STRATEGY_NAMES
+from planner.choosing import STRATEGY_NAMES
 
 BASE = parse_pddl("""
     (define (domain trip) (:predicates (halfway) (there) (fenced))

@@ -68,8 +68,10 @@ def test_a_swallowed_time_limit_proves_nothing(strategy, caught):
 @pytest.mark.parametrize(
     ("method", "answer"), [("heuristic", float("inf")), ("is_goal", True), ("results", None)]
 )
-def test_no_answer_given_after_the_interruption_counts(method, answer):
-    result = solve(line(**{method: stalling(BaseException, answer)}), time_limit=0.01)
+@pytest.mark.parametrize("guarantee", ["strong", "best-effort"])
+def test_no_answer_given_after_the_interruption_counts(method, answer, guarantee):
+    problem = line(**{method: stalling(BaseException, answer)})
+    result = solve(problem, guarantee=guarantee, time_limit=0.05)
     assert (result.status, result.plan) == ("limit", None)
 
 

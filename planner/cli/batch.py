@@ -10,10 +10,10 @@ from planner.batch.journal import Journal, Record
 from planner.batch.runner import is_done, run_jobs
 from planner.batch.solve_job import solve_jobs
 from planner.batch.tasks import read_tasks
+from planner.choosing import STRATEGY_NAMES
 from planner.cli.exits import say
 from planner.factored.problem import HEURISTIC_NAMES
 from planner.model.problem import Guarantee
-from planner.solving import STRATEGY_NAMES
 from planner.support.errors import UsageError
 
 VERDICTS = ("solved", "unsolvable")

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from planner import solving
+from planner.choosing import STRATEGY_NAMES, serving, uses_heuristic
 from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.cli.solve import EXIT_CODES, report
 from planner.factored.problem import as_factored
 from planner.search.result import Result
-from planner.solving import STRATEGY_NAMES, solve_within, uses_heuristic
+from planner.solving import solve_within
 from planner.support.errors import UsageError
 from planner.support.process import interrupting
 from planner.support.wording import number_text
@@ -67,7 +67,7 @@ def compare(
         factored = as_factored(problem) is not None
         able = [name for name in STRATEGY_NAMES if factored or name != "replan"]
         if not names and (objective or guarantee == "best-effort"):
-            able = solving.serving(problem, guarantee, objective)
+            able = serving(problem, guarantee, objective)
         for name in names or able:
             progress.title = name
             limits = options.start_limits(given_limits, progress)

@@ -7,17 +7,18 @@ from typing import Any
 import attrs
 import click
 
+from planner.choosing import STRATEGY_NAMES, named_criterion
 from planner.cli import options
 from planner.cli.exits import BAD_INPUT, LIMIT, NO_PLAN, SUCCESS, say
 from planner.cli.loading import is_pddl, load_problem, source_files
 from planner.cli.progress import Progress
 from planner.model.contract import require_problem
+from planner.model.criteria import STRONG, STRONG_CYCLIC
 from planner.model.keys import canonical_key
-from planner.model.problem import Guarantee
 from planner.plans.plan import Plan, check_destination
 from planner.plans.views.graphviz import PICTURE_SUFFIXES
-from planner.search.result import Result, Status
-from planner.solving import STRATEGY_NAMES, solve_within
+from planner.search.result import Result, Status, stopped
+from planner.solving import solve_within
 from planner.support.errors import LimitReached, PlannerError, UsageError
 from planner.support.files import suffix_of
 from planner.support.process import interrupting
@@ -74,13 +75,8 @@ def solve(
             with interrupting(limits):
                 problem = load_problem(words, strict=strict, limits=limits)
         except LimitReached as reached:
-            cyclic = guarantee != "strong" if guarantee else bool(objective) or is_pddl(words)
-            promise = Guarantee.STRONG_CYCLIC if cyclic else Guarantee.STRONG
-            if guarantee == Guarantee.BEST_EFFORT:
-                promise = Guarantee.BEST_EFFORT
-            result: Result[Any, Any] = Result(
-                Status.LIMIT, promise, stats=limits.stats(), limit=reached.limit
-            )
+            default = STRONG_CYCLIC if is_pddl(words) else STRONG
+            result = stopped(named_criterion(guarantee, objective, default), limits, reached.limit)
         else:
             if any(suffix_of(path) in (".json", ".py") for path in outputs):
                 require_problem(problem)

@@ -39,6 +39,7 @@ cdef class Graph:
     cpdef double estimate(self, int node) except -1
     cpdef tick(self)
     cpdef expand(self, int node)
+    cdef inline _distrust_late_answers(self)
     cdef actions_in(self, state)
     cdef results_of(self, state, action)
     cdef _ask_problem(self, int node, state)

@@ -108,6 +108,12 @@ class Graph:
         if not trusting:
             self.estimates[self.root] = 0.0
         self._add_node(self.problem.initial)
+        self._distrust_late_answers()
+
+    def _distrust_late_answers(self) -> None:
+        """A callback that swallowed the time limit's interruption may have answered anything."""
+        if self.limits._interrupted:
+            raise LimitReached("time")
 
     def is_expanded(self, node: int) -> bool:
         return self.first_action[node] != NONE
@@ -176,8 +182,7 @@ class Graph:
                     if self.add_edge(state, action, outcome):
                         self._set_cost(cost, state, action, outcome)
                 self.add_action(node, state, action)
-        if self.limits._interrupted:
-            raise LimitReached("time")
+        self._distrust_late_answers()
         self.first_action[node], self.end_of_actions[node] = first, self.action_count
         self._label(node)
 

@@ -7,9 +7,10 @@ from typing import Any, Generic
 
 import attrs
 
+from planner.model.criteria import Criterion
 from planner.model.problem import Action, Guarantee, State
 from planner.plans.plan import Plan
-from planner.support.limits import Stats
+from planner.support.limits import Limits, Stats
 
 
 class Status(StrEnum):
@@ -77,3 +78,16 @@ class Result(Generic[State, Action]):
 
     def __str__(self) -> str:
         return self.summary()
+
+
+def stopped(criterion: Criterion, limits: Limits, limit: str) -> Result[Any, Any]:
+    """The result of a run that a limit ended before its search could say anything."""
+    widest = (0.0, 1.0 if criterion.gives_up else inf) if criterion.objective else None
+    return Result(
+        Status.LIMIT,
+        criterion.guarantee,
+        stats=limits.stats(),
+        objective=criterion.objective,
+        limit=limit,
+        bounds=widest,
+    )

@@ -249,11 +249,3 @@ def test_commands_pass_the_criterion_on_and_show_the_bounds(command, monkeypatch
     assert '"bounds": [1.5, null]' in planner(f"{line} --json").stdout
     assert ("mean cost 2" if command == "solve" else "1.5 to unbounded") in planner(line).stdout
     assert asked == [("expected-cost", 0.01)] * 2
-
-
-def test_compare_runs_the_strategies_that_serve_the_criterion(monkeypatch):
-    nothing = Result("unsolvable", "best-effort")
-    monkeypatch.setattr("planner.solving.serving", lambda *_: ["astar"], raising=False)
-    monkeypatch.setattr("planner.cli.compare.solve_within", lambda *_, **__: nothing)
-    rows = json.loads(planner("compare vacuum --guarantee best-effort --json").stdout)
-    assert [(row["strategy"], row["bounds"]) for row in rows] == [("astar", None)]

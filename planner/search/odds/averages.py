@@ -100,7 +100,7 @@ class Averages:
             if graph.target[edge] == node:
                 self.chance[edge] = 0.0
             leaving += self.chance[edge]
-        self._by_action.fit(self, action + 1)
+        self._by_action.fit(self, action + 2)  # a limit may leave the next one half made
         if leaving:
             self.price[action] = min(spent / leaving, FAR)
             for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
