@@ -4,15 +4,20 @@ Each effect is undone only as far as it is still ours, and `process_effects` swi
 This module must stay interpreted, for the sake of `allow_interrupt`.
 """
 
+from __future__ import annotations
+
 import atexit
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from math import inf
 from time import monotonic, sleep
+from typing import TYPE_CHECKING
 
 from planner.support.errors import LimitReached, UsageError
-from planner.support.limits import Limits
+
+if TYPE_CHECKING:  # the command tunes the collector before it imports anything large
+    from planner.support.limits import Limits
 
 GRACE_SECONDS = 0.5  # ordinary checks get this long to stop the work in good order
 RELEASE_SECONDS = 0.2  # what a caller waits for memory to be freed

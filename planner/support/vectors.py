@@ -1,4 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+# cython: infer_types=True
 """Growable arrays of machine numbers, and a heap: a graph in these costs no object per edge."""
 
 from array import array
@@ -160,15 +161,16 @@ class Heap:
     def _sink(self, place: int, key: float, item: int) -> None:
         while 2 * place <= self.size:
             child = 2 * place
-            if child < self.size and self._precedes(
-                self.keys[child + 1], self.items[child + 1], child
-            ):
-                child += 1
-            if self.keys[child] > key or (
-                self.keys[child] == key and not (self._fair_ties and self.items[child] < item)
-            ):
+            if child < self.size:
+                right, left = self.keys[child + 1], self.keys[child]
+                if self._fair_ties and right == left:
+                    child += self.items[child + 1] < self.items[child]
+                else:
+                    child += right < left  # a sum, since a branch here cannot be predicted
+            least = self.keys[child]
+            if least >= key and (least > key or not self._fair_ties or self.items[child] > item):
                 break
-            self._put(place, self.keys[child], self.items[child])
+            self._put(place, least, self.items[child])
             place = child
         self._put(place, key, item)
 
