@@ -12,6 +12,13 @@ from planner.support.wording import brief
 
 Hook = Callable[..., Any]
 
+_DEFAULTS = {
+    name: getattr(Game, name, None)
+    for name in (
+        *("chances", "evaluate", "key", "order", "noisy_actions", "must_respond"),
+        *("value_bounds", "plies_left", "playout", "priors", "cursor"),
+    )
+}
 _COPIED_BY_A_CURSOR = {
     *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
     *("key", "order", "noisy_actions", "must_respond", "value_bounds"),
@@ -26,13 +33,13 @@ class Abilities:
             hint = f": write {game.__name__}()" if isinstance(game, type) else ""
             raise UsageError(f"expected an instance of planner.Game, not {game!r}{hint}")
         self.game = game
-        self.chances, self.evaluate = _own(game, "chances"), _own(game, "evaluate")
-        self.key, self.order = _own(game, "key"), _own(game, "order")
-        self.noisy_actions = _own(game, "noisy_actions")
-        self.must_respond = _own(game, "must_respond")
-        self.value_bounds, self.plies_left = _own(game, "value_bounds"), _own(game, "plies_left")
-        self.playout, self.priors = _own(game, "playout"), _own(game, "priors")
-        self.cursor = _own(game, "cursor")
+        own = _own_hooks(game).get
+        self.chances, self.evaluate, self.key = own("chances"), own("evaluate"), own("key")
+        self.order, self.noisy_actions = own("order"), own("noisy_actions")
+        self.must_respond, self.value_bounds = own("must_respond"), own("value_bounds")
+        self.plies_left, self.priors = own("plies_left"), own("priors")
+        self.playout, self.cursor = own("playout"), own("cursor")
+        self._own_playout = self.playout
         self.cursor_is_outdated = self.cursor is not None and _rules_changed_since_cursor(game)
         if self.cursor_is_outdated:
             self.cursor = None
@@ -50,7 +57,7 @@ class Abilities:
             if self.key is None and is_frozen(state, but=is_array) and is_data(state):
                 self.key = snapshot
             self.result = watched(game.result, "result", state, self.key)
-            if playout := _own(game, "playout"):
+            if playout := self._own_playout:
                 self.playout = watched(playout, "playout", state, self.key)
         return state
 
@@ -70,11 +77,14 @@ def starting_state(game: Game[Any, Any], state: Any) -> Any:
     return game.initial if state is None else state
 
 
-def _own(game: Game[Any, Any], name: str) -> Hook | None:
-    """The game's own version of a hook: not the default, and not just data with that name."""
-    hook = getattr(game, name, None)
-    is_default = getattr(hook, "__func__", hook) is getattr(Game, name, None)
-    return hook if callable(hook) and not is_default else None
+def _own_hooks(game: Game[Any, Any]) -> dict[str, Hook]:
+    """The game's own versions of the hooks: not the defaults, and not just data with such names."""
+    return {
+        name: hook
+        for name, default in _DEFAULTS.items()
+        if callable(hook := getattr(game, name, None))
+        and getattr(hook, "__func__", hook) is not default
+    }
 
 
 def _rules_changed_since_cursor(game: Game[Any, Any]) -> bool:

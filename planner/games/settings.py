@@ -73,7 +73,7 @@ class Settings:
 
 
 def whole_number(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise UsageError(f"{name} must be a whole number, {least} or more, not {brief(value)}")
     return int(value)
 
@@ -81,7 +81,7 @@ def whole_number(name: str, value: object, least: int) -> int:
 def amount(name: str, value: object) -> float | None:
     if value is None:
         return None
-    number = as_float(value) if isinstance(value, Real) else -1
+    number = as_float(value) if isinstance(value, (float, int, Real)) else -1
     if isinstance(value, bool) or not number >= 0:
         raise UsageError(f"{name} must be a number, zero or more, not {brief(value)}")
     return number
@@ -94,7 +94,7 @@ def warn_unused(reason: str, given: Mapping[str, object]) -> None:
 
 
 def _ordering_kinds(ordering: bool | Iterable[str]) -> frozenset[str]:
-    if not isinstance(ordering, Iterable):
+    if ordering is True or not isinstance(ordering, Iterable):
         return frozenset(ORDERINGS if ordering else ())
     kinds = [ordering] if isinstance(ordering, str) else list(ordering)
     for kind in kinds:

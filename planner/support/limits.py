@@ -121,9 +121,10 @@ def last_moments(limits: Limits, least_seconds: float) -> Limits:
 def _bound(name: str, value: object) -> float:
     if value is None:
         return math.inf
-    if isinstance(value, bool) or not isinstance(value, Real) or not as_float(value) >= 0:
+    number = as_float(value) if isinstance(value, (float, int, Real)) else -1
+    if isinstance(value, bool) or not number >= 0:
         raise UsageError(f"{name} must be a number, zero or more, not {brief(value)}")
-    return as_float(value)
+    return number
 
 
 def resident_megabytes() -> float:
