@@ -9,6 +9,7 @@ from planner import (
     Executor,
     FrontierSearch,
     InvalidPlan,
+    ModelError,
     Plan,
     Problem,
     Task,
@@ -181,3 +182,31 @@ def test_iterative_deepening_counts_a_state_in_each_iteration(strategy):
         Line(), strategy=strategy, heuristic=None if strategy == "ids" else lambda s: 1
     ).stats
     assert (stats.generated, stats.expanded) == (6, 1 + 2 + 3 + 4 + 5)
+
+
+@pytest.mark.parametrize("by_value", [True, False])
+@pytest.mark.parametrize("options", [{}, {"strategy": "dfs"}, {"guarantee": "best-effort"}])
+def test_results_that_change_their_state_prove_nothing(by_value, options):
+    class Counter:
+        def __init__(self):
+            self.count = 0
+
+    if by_value:
+        Counter.__hash__ = lambda self: self.count
+        Counter.__eq__ = lambda self, other: self.count == other.count
+
+    class InPlace(Problem):
+        initial = Counter()
+
+        def actions(self, state):
+            return ["add"]
+
+        def results(self, state, action):
+            state.count += 1
+            return [state]
+
+        def is_goal(self, state):
+            return state.count == 3
+
+    with pytest.raises(ModelError, match="changed its state in place"):
+        solve(InPlace(), **options)

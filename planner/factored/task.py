@@ -39,6 +39,15 @@ class Task(FactoredProblem):
         built = {name for name, value in vars(Task).items() if isinstance(value, cached_property)}
         return {name: value for name, value in vars(self).items() if name not in built}
 
+    def __copy__(self) -> "Task":
+        """A copy may start elsewhere, but has the same actions, which are dear to index."""
+        twin = object.__new__(type(self))
+        shared = {
+            name: vars(self)[name] for name in ("_index", "_transitions") if name in vars(self)
+        }
+        vars(twin).update(self.__getstate__(), **shared)
+        return twin
+
     def _overridden(self) -> set[str]:
         return {name for name in _BEHAVIOUR if overrides(self, Task, name)}
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from planner.games.mutation import is_array, is_data, is_frozen, snapshot, watched
 from planner.model.cursor import Cursor
 from planner.model.game import Game
+from planner.model.mutation import is_array, is_data, is_frozen, snapshot, watched
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 

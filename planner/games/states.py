@@ -13,9 +13,9 @@ from planner.games.contract import (
     checked_player,
     unhashable,
 )
-from planner.games.mutation import same_state
 from planner.model.cursor import Cursor, Moves
 from planner.model.game import Player
+from planner.model.mutation import same_state
 from planner.support.errors import ModelError
 
 _MAX, _MIN = Player.MAX, Player.MIN

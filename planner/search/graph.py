@@ -68,7 +68,12 @@ class Graph:
         self.request, self.problem, self.limits = request, request.problem, request.limits
         self.retries, self.gives_up = request.criterion.retries, request.criterion.gives_up
         self.expander: Callable[[int, Any], None] | None = None  # adds a node's actions, if set
-        self._actions, self._results = self.problem.actions, self.problem.results
+        self._actions = self.problem.actions
+        self._results: Callable[[Any, Any], Any] = self.problem.results
+        if type(self.problem.initial) not in (int, str, bytes):
+            from planner.model.mutation import watched_results
+
+            self._results = watched_results(self._results, self.problem.initial)
         self._is_goal, self._heuristic = self.problem.is_goal, request.heuristic
         self._cost, self._successors = request.offers.cost, request.offers.successors
         self._informed = informed and self._heuristic is not None

@@ -11,7 +11,7 @@ from typing import Any
 from planner.games.contract import bad_bounds, checked_bounds, checked_chances
 from planner.games.mcts.judge import Judge
 from planner.games.mcts.node import Node
-from planner.games.mutation import is_data, is_frozen, same_state, snapshot
+from planner.model.mutation import is_data, is_frozen, same_state, snapshot
 from planner.support.errors import LimitReached, ModelError
 from planner.support.numbers import as_float
 from planner.support.wording import brief

@@ -127,3 +127,29 @@ def watched(
         )
 
     return call
+
+
+def watched_results(results: Callable[[Any, Any], Any], initial: Any) -> Callable[[Any, Any], Any]:
+    """A problem's `results`, whose first calls are refused if they make one state of another.
+
+    Its states are hashable, so a change matters only if it shows in the hash, or if the changed
+    state comes back as an outcome, and so passes for the old one.
+    """
+    if is_frozen(initial):
+        return results
+    calls = count()
+
+    def call(state: Any, action: Any) -> Any:
+        if next(calls) > 10 * _FIRST_CALLS:
+            return results(state, action)
+        code, before = hash(state), snapshot(state)
+        answer = results(state, action)
+        back = isinstance(answer, list | tuple | set) and any(each is state for each in answer)
+        if hash(state) != code or (back and not same_state(before, snapshot(state))):
+            raise ModelError(
+                f"results() changed its state in place, to {brief(state)}, for action "
+                f"{brief(action)}; make it build new states"
+            )
+        return answer
+
+    return call
