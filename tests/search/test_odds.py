@@ -152,3 +152,12 @@ def test_a_chance_below_the_floats_is_not_none():
     assert (result.status, result.bounds[0], result.bounds[1] > 0) == ("solved", 0, True)
     with pytest.raises(GaveUp):
         result.plan.action(999)
+
+
+def test_a_limit_in_a_slow_loop_still_leaves_a_sure_plan():
+    table = ladder(300, [1]).table
+    table[0].append([(1000, 1, 1)])
+    table |= {1000 + n: [[(1001 + n, 1, 1)]] for n in range(5000)}
+    result = solve(Gamble(table), objective="expected-cost", strategy="bfs", max_states=1000)
+    assert (result.status, result.optimal, result.limit) == ("solved", False, "states")
+    assert result.bounds[1] >= 2**301 - 2

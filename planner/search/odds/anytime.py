@@ -127,7 +127,7 @@ class OddsSearch:
         self._lower = max(self._lower, lao.value[graph.root])
         bounds = lao.finished
         if bounds is None and not self._is_settled():
-            bounds = at_worst(self._averages, ROUGH)
+            bounds = at_worst(self._averages, ROUGH, hurried=True)
         if bounds is not None and (bounds.choice[graph.root] != NONE or graph.is_goal(graph.root)):
             self._adopt(bounds.choice, bounds.upper[graph.root])
         if self._criterion.gives_up and unhurried and not graph.is_goal(graph.root):

@@ -18,7 +18,7 @@ cdef class Bounds:
     cdef Components _parts
     cdef Ints _nodes
     cdef Heap _heap
-    cdef bint _priced
+    cdef bint _priced, hurried
     cdef int _first, _end
     cdef double _budget
 

@@ -21,6 +21,8 @@ LEAST_GAIN = 1e-14  # relative: what rounding cannot fake
 LEAST_CHANCE = 1e-307  # stands for a chance that is too small for a float
 HEADROOM = 1e4  # how far above the luckiest runs the upper bounds start
 REPEATS = 8  # full sweeps of one window in a row
+FIRST_WORK = 3200.0  # for each node of a part, in readings of an edge: a few hundred sweeps
+HURRIED_WORK = 3e6
 DECIMAL_WORK = 400  # one step of elimination, in readings of an edge
 
 
@@ -40,6 +42,7 @@ class Bounds:
         self._heap = Heap()
         self._first = self._end = 0  # of the present part, in the list of nodes
         self.work = self._budget = 0.0
+        self.hurried = False  # then only the upper bounds are wanted, and only a few sweeps
 
     def solve(self, tolerance: float) -> None:
         """Bound each node, to within this share of its value."""
@@ -100,7 +103,7 @@ class Bounds:
         ceiling = HEADROOM * (farthest or 1.0) if self._priced else -LEAST_CHANCE
         self._set_upper(ceiling)
         size, precision = self._end - self._first, gap / 64
-        allowance = 200.0 * size * 16
+        allowance = FIRST_WORK * size
         while True:
             self._budget = self.work + allowance
             if ceiling < _FAR and self._sweep_until_still(precision, False):
@@ -109,6 +112,8 @@ class Bounds:
                     self._set_upper(ceiling)
                     continue
                 self._round_free_nodes()
+                if self.hurried:
+                    break
                 self._set_lower(inherited + gap)
                 if self._sweep_until_still(inherited + 2 * gap, True):
                     return
@@ -120,6 +125,11 @@ class Bounds:
                 self._set_lower(inherited)
                 return
             allowance *= 2
+            if self.hurried and allowance > FIRST_WORK * size + HURRIED_WORK:
+                if self._priced and (ceiling >= _FAR or self._highest() > ceiling / 2):
+                    self._set_upper(UNBOUNDED)
+                break
+        self._set_lower(UNBOUNDED)
 
     def _order_by_luck(self) -> float:
         """Sort the part by its luckiest runs, choose their first actions, and return the worst.
@@ -196,7 +206,8 @@ class Bounds:
         for place in range(self._first, self._end):
             node = self._nodes.items[place]
             upper = min(self.upper[node], _FAR)
-            self.lower[node] = max(upper - gap * abs(upper), 0.0 if self._priced else -1.0)
+            least = 0.0 if self._priced else -1.0
+            self.lower[node] = least if gap == UNBOUNDED else max(upper - gap * abs(upper), least)
 
     def _round_free_nodes(self) -> None:
         """Values that tend to 0 never get there, but choices that cost nothing prove it."""

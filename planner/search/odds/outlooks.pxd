@@ -10,7 +10,7 @@ cdef int NONE
 @cython.locals(routes=Routes, bounds=Bounds)
 cpdef Bounds at_best(Averages averages, double tolerance)
 @cython.locals(bounds=Bounds)
-cpdef Bounds at_worst(Averages averages, double tolerance)
+cpdef Bounds at_worst(Averages averages, double tolerance, bint hurried=*)
 @cython.locals(bounds=Bounds, action=int)
 cpdef Bounds chance_of(Averages averages, int[::1] choice, double tolerance)
 cdef void _fix(Bounds bounds, int node, double value, int action) noexcept

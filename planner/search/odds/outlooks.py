@@ -33,9 +33,10 @@ def at_best(averages: Averages, tolerance: float) -> Bounds:
     return bounds
 
 
-def at_worst(averages: Averages, tolerance: float) -> Bounds:
+def at_worst(averages: Averages, tolerance: float, hurried: bool = False) -> Bounds:
     """The choices are a plan, and the upper bounds hold for it. Tips are avoided or given up."""
     graph, bounds = averages.graph, Bounds(averages)
+    bounds.hurried = hurried
     labelling.prove_cyclic(graph)
     for node in range(graph.node_count):
         if graph.is_goal(node) or (graph.gives_up and graph.solved[node]):
