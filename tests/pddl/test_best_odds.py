@@ -168,3 +168,17 @@ def test_a_task_too_large_to_prove_gets_a_plan_that_heeds_costs():
     result = solve(task, objective="expected-cost", max_states=30_000)
     assert (result.optimal, result.limit) == (False, "states")
     assert result.bounds[1] == pytest.approx(20 * 3)
+
+
+def test_a_task_of_many_actions_gets_a_plan_before_the_search_for_the_best():
+    task = small_task(
+        """(:predicates (done ?x) (tried ?x))
+        (:action try :parameters (?x ?y) :precondition (not (tried ?y))
+          :effect (probabilistic 0.5 (done ?x) 0.5 (and (done ?y) (tried ?y))))
+        (:action rest :parameters (?x) :effect (not (tried ?x)))""",
+        objects(60),
+        goal="(forall (?x) (done ?x))",
+    )
+    result = solve(task, objective="expected-cost", heuristic="hmax", max_states=170)
+    assert (result.status, result.limit) == ("solved", "states")
+    assert 60 <= result.bounds[1] < math.inf

@@ -23,6 +23,7 @@ from planner.support.vectors import NONE, IntColumn
 
 # Work is counted in readings of an edge; a second is some 1e8.
 FIRST_TURN = 1e7  # small problems are solved before any other search starts
+DEAR_ESTIMATE = 50_000  # with one dearer than this, a single round may outlast the limit
 WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
 PLANS_A_TURN = 4
 FIRST_STATES = 20_000  # and how many it may always take
@@ -74,6 +75,8 @@ class OddsSearch:
 
     def _search(self, most_work: float) -> None:
         graph, turn = self._graph, FIRST_TURN
+        if self._request.estimate_work > DEAR_ESTIMATE:
+            self._seek_sure_plans(FIRST_STATES, most_plans=1)
         graph.start()
         lao = self._lao = LAOStar(self._averages, self._request.tolerance, self._breadth_first)
         routing = Routing(graph) if self._criterion.gives_up and self._request.heuristic else None
@@ -98,10 +101,10 @@ class OddsSearch:
     def _agree(self, upper: float) -> bool:
         return upper - self._lower <= self._request.tolerance * min(abs(upper), abs(self._lower))
 
-    def _seek_sure_plans(self, most_states: int) -> None:
+    def _seek_sure_plans(self, most_states: int, most_plans: int = PLANS_A_TURN) -> None:
         """Each comes out a little differently, and the cheapest is kept."""
         seek, gives_up = self._request.sure_plan, self._criterion.gives_up
-        for _ in range(1 if gives_up else PLANS_A_TURN):
+        for _ in range(1 if gives_up else most_plans):
             share = share_of(self._limits, most_states)
             result = seek(share, self._sure_plans) if seek else None
             if result is None:
