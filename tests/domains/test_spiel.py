@@ -65,7 +65,7 @@ def test_other_kinds_of_game_are_refused_with_the_reason(pyspiel, name, reason):
         OpenSpielGame(name)
 
 
-def test_a_changed_list_of_actions_makes_no_move_legal():
+def test_a_changed_list_of_actions_makes_no_move_legal(pyspiel):
     game = OpenSpielGame("tic_tac_toe")
     game.actions(game.initial).append(99)
     with pytest.raises(UsageError, match="not a legal action"):
