@@ -30,11 +30,7 @@ HEADINGS = ("strategy", "status", "depth", "cost", "plan size", "expansions", "t
     metavar="S",
     help="Only these: repeat the option, or use commas.  [default: all that can serve]",
 )
-@options.guarantee_option
-@options.objective_option
-@options.tolerance_option
-@options.heuristic_option
-@options.limit_options
+@options.search_options
 @options.strict_option
 @options.json_option
 def compare(

@@ -53,6 +53,12 @@ def limit_options(command: Command) -> Command:
     return command
 
 
+def search_options(command: Command) -> Command:
+    return guarantee_option(
+        objective_option(tolerance_option(heuristic_option(limit_options(command))))
+    )
+
+
 def start_limits(
     given: dict[str, Any], progress: Callable[[Stats], object], keep_graph: bool = False
 ) -> Limits:

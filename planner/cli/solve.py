@@ -36,11 +36,7 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
     metavar="S",
     help=f"{', '.join(STRATEGY_NAMES)}.  [default: astar; for PDDL, replan]",
 )
-@options.guarantee_option
-@options.objective_option
-@options.tolerance_option
-@options.heuristic_option
-@options.limit_options
+@options.search_options
 @options.strict_option
 @options.json_option
 @click.option("--explain", is_flag=True, help="If there is no plan, say why.")
