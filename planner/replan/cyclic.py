@@ -48,13 +48,17 @@ class CyclicSearch:
     def _is_open(self, node: Node) -> bool:
         return self._open.get(node.state) is node
 
-    def _match(self, state: bytes) -> Target | None:
+    def match(self, state: bytes) -> Target | None:
         target = self._controller.match(state) or self._open.get(state)
         return target or self._indexed.get(self._index.first_match(state))
 
+    def may_take(self, move: Move) -> bool:
+        """Whether a weak plan may have this move."""
+        return True
+
     def _connect(self, node: Node, outcome: int) -> None:
         state = node.successors[outcome]
-        target = self._match(state)
+        target = self.match(state)
         if target is None:
             cause = (node.state, node.action, outcome)
             moves = self._scout.find(state, cause, node.targets[node.intended])
@@ -74,7 +78,7 @@ class CyclicSearch:
     def _follow(self, moves: list[Move]) -> Node:
         """Open a node for each move of a weak plan, and return the first."""
         nodes = [Node(self._space, *move) for move in moves]
-        target = self._match(nodes[-1].successors[nodes[-1].intended])
+        target = self.match(nodes[-1].successors[nodes[-1].intended])
         assert target is not None
         for node in nodes:
             node.number = self._count

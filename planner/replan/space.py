@@ -71,6 +71,11 @@ class Space:
         self._prices[action.index] += steps
         self.exploration.prices[action.index] += steps
 
+    def count_costs(self) -> None:
+        """From now on the heuristic counts mean costs in place of steps."""
+        self._prices = _prices_by_cost(self.ground.actions, self.relevant, self.useful)
+        self.shuffle()
+
     def shuffle(self) -> None:
         """Make the heuristic break its ties another way, the same on every run."""
         from random import Random

@@ -45,6 +45,15 @@ class StrongSearch:
                 self._advance(frame, frame.node)
         return self._controller.match(initial)
 
+    def match(self, state: bytes) -> Target | None:
+        return self._controller.match(state)
+
+    def may_take(self, move: Move) -> bool:
+        """Whether a weak plan may have this move."""
+        state, action, _ = move
+        results = self._space.task.results(state, action)
+        return not any(result == state or result in self._avoid for result in results)
+
     def _push(self, state: bytes, cause: Move | None, plan_start: int) -> Frame:
         self._path.append(Frame(state, cause, plan_start, len(self._avoid)))
         self._avoid[state] = None

@@ -11,7 +11,7 @@ cdef class Relevance:
     @cython.locals(
         todo=list, literals=bytearray, actions=bytearray, literal=Py_ssize_t, number=Py_ssize_t
     )
-    cpdef tuple find(self, bytearray possible=*, settled=*)
+    cpdef tuple find(self, bytearray possible=*, settled=*, goal=*)
 
 @cython.locals(fact=Py_ssize_t)
 cdef _note(list achievers, number, change)

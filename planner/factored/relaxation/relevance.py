@@ -34,7 +34,10 @@ class Relevance:
                 )
 
     def find(
-        self, possible: bytearray | None = None, settled: Iterable[int] = ()
+        self,
+        possible: bytearray | None = None,
+        settled: Iterable[int] = (),
+        goal: Iterable[int] | None = None,
     ) -> tuple[bytearray, bytearray]:
         """A flag for each literal, and a flag for each action.
 
@@ -43,7 +46,7 @@ class Relevance:
         literals, actions = bytearray(len(self._achievers)), bytearray(len(self._needs))
         for literal in settled:
             literals[literal] = 1
-        todo = list(self._ground.goal)
+        todo = list(self._ground.goal if goal is None else goal)
         while todo:
             literal = todo.pop()
             if literals[literal]:
