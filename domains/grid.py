@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from numbers import Real
 
+from domains import drawing
 from planner import Problem, UsageError
 
 Cell = tuple[int, int]  # row, column
@@ -17,6 +18,7 @@ S~~~G
 
 _STEPS = {"North": (-1, 0), "East": (0, 1), "South": (1, 0), "West": (0, -1)}
 _SYMBOLS = "SG.~O#123456789"
+_GROUND = {"~": "#d6ecfa", "#": "#6b7785", "G": "#bfe8cb"}
 
 
 class SlipperyGrid(Problem[Cell, str]):
@@ -84,6 +86,22 @@ class SlipperyGrid(Problem[Cell, str]):
 
     def describe(self, state: Cell) -> str:
         return f"{state}, a pit" if self.cells[state] == "O" else str(state)
+
+    def draw_state(self, state: Cell) -> str | None:
+        if len(self.cells) > drawing.MOST_CELLS:
+            return None
+        shapes = []
+        for (row, column), mark in self.cells.items():
+            x, y = 1 + 28 * column, 1 + 28 * row
+            shapes.append(drawing.box(x, y, 28, 28, _GROUND.get(mark, drawing.PAPER)))
+            if mark == "O":
+                shapes.append(drawing.disc(x + 14, y + 14, 11, drawing.INK))
+            elif mark.isalnum():
+                shapes.append(drawing.caption(x + 14, y + 14, mark))
+        x, y = 15 + 28 * state[1], 15 + 28 * state[0]
+        shapes.append(drawing.disc(x, y, 8, drawing.BLUE, drawing.PAPER, 2))
+        rows, columns = (1 + max(places) for places in zip(*self.cells, strict=True))
+        return drawing.picture(28 * columns + 2, 28 * rows + 2, shapes)
 
     def _moved(self, cell: Cell, down: int, right: int) -> Cell:
         target = cell[0] + down, cell[1] + right

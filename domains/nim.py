@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from operator import index
 from typing import NamedTuple
 
+from domains import drawing
 from domains.arguments import switch, whole_number
 from domains.shortcuts import shortcut, usual_bounds
 from planner import Game, Player, UsageError
 
 MOST_OBJECTS = 10**7  # there is a move for each, and all moves are listed
+MOST_DRAWN = 40  # heaps, and objects in a heap
 
 
 class Heaps(NamedTuple):
@@ -67,6 +69,20 @@ class Nim(Game[Heaps, tuple[int, int]]):
             f"heap {heap}: {size} {'|' * min(size, 60)}" for heap, size in enumerate(state.sizes)
         ]
         return "\n".join([*map(str.rstrip, rows), f"{state.player.name} to move"])
+
+    def draw_state(self, state: Heaps) -> str | None:
+        """A row of matches for each heap, after its number."""
+        longest, rows = max(state.sizes, default=0), len(state.sizes)
+        if longest > MOST_DRAWN or rows > MOST_DRAWN:
+            return None
+        width = max(32 + 12 * longest, 100)
+        shapes = [drawing.caption(width / 2, 30 * rows + 12, f"{state.player.name} to move")]
+        for heap, size in enumerate(state.sizes):
+            shapes.append(drawing.caption(11, 30 * heap + 16, heap))
+            for x in range(30, 30 + 12 * size, 12):
+                shapes.append(drawing.path(f"M{x} {30 * heap + 8}v18", drawing.BROWN, 3))
+                shapes.append(drawing.disc(x, 30 * heap + 8, 3, drawing.RED))
+        return drawing.picture(width, 30 * rows + 22, shapes)
 
     def describe_action(self, state: Heaps, action: tuple[int, int]) -> str:
         return f"{action[1]} from {action[0]}"

@@ -1,5 +1,6 @@
 """Tic-tac-toe."""
 
+from domains import drawing
 from domains.shortcuts import usual_bounds
 from planner import Game, Player, UsageError
 
@@ -64,3 +65,18 @@ class TicTacToe(Game[str, int]):
 
     def describe(self, state: str) -> str:
         return "\n".join(" ".join(state[row : row + 3]) for row in (0, 3, 6))
+
+    def draw_state(self, state: str) -> str:
+        """Empty cells show their numbers, which are the actions."""
+        shapes = [drawing.path("M40 4v112M80 4v112M4 40h112M4 80h112", pen=2)]
+        for cell, mark in enumerate(state):
+            x, y = 20 + 40 * (cell % 3), 20 + 40 * (cell // 3)
+            if mark == "X":
+                shapes.append(
+                    drawing.path(f"M{x - 11} {y - 11}l22 22m0 -22l-22 22", drawing.RED, 4)
+                )
+            elif mark == "O":
+                shapes.append(drawing.disc(x, y, 12, "none", drawing.BLUE, 4))
+            else:
+                shapes.append(drawing.caption(x, y, cell, 11, "#6b7785"))
+        return drawing.picture(120, 120, shapes)

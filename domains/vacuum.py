@@ -8,11 +8,13 @@ odd ones. `state` and `position`/`dirty` convert to and from the numbers.
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 
+from domains import drawing
 from domains.arguments import whole_number
 from planner import Problem, UsageError
 
 SUCK, RIGHT, LEFT = "Suck", "Right", "Left"
 MOST_SQUARES = 10**9  # a state takes a bit for each
+MOST_DRAWN = 40  # squares
 
 
 class Vacuum(Problem[int, str]):
@@ -78,6 +80,22 @@ class Vacuum(Problem[int, str]):
             return f"state {state}"
         position, dirt = self._unpack(state)
         return f"at {position}, dirty {self._stretches(dirt) or 'none'}"
+
+    def draw_state(self, state: int) -> str | None:
+        """The squares side by side, with the agent above and the dirt below."""
+        if self.squares > MOST_DRAWN:
+            return None
+        shapes = [drawing.box(2 + 56 * at, 2, 56, 56, "none") for at in range(self.squares)]
+        for square in self.dirty(state):
+            specks = (15, 50), (22, 45), (27, 52), (33, 46), (39, 51), (45, 47)
+            shapes += [drawing.disc(56 * square + x, y, 3, drawing.BROWN) for x, y in specks]
+        left = 56 * self.position(state)
+        shapes += [
+            drawing.path(f"M{left + 13} 32a17 15 0 0 1 34 0z", drawing.BLUE, 2, drawing.BLUE),
+            drawing.path(f"M{left + 36} 20l9 -11h6", drawing.BLUE, 3),
+            *[drawing.disc(left + x, 34, 3.5, drawing.INK) for x in (20, 40)],
+        ]
+        return drawing.picture(56 * self.squares + 4, 60, shapes)
 
     def _suck(self, position: int, dirt: int) -> list[int]:
         return [dirt & ~self._bit(position)]

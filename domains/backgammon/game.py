@@ -7,6 +7,7 @@ from typing import Any
 
 from domains.arguments import switch
 from domains.backgammon import notation, rules
+from domains.backgammon.drawing import board_picture
 from domains.backgammon.state import BAR, CHECKERS, OFF, START, BackgammonState, state_from_points
 from domains.evaluation import SquashedFeatures
 from domains.shortcuts import usual_bounds
@@ -94,6 +95,9 @@ class Backgammon(Game[BackgammonState, Any]):
 
     def describe(self, state: BackgammonState) -> str:
         return notation.draw_board(state)
+
+    def draw_state(self, state: BackgammonState) -> str:
+        return board_picture(state)
 
     def describe_action(self, state: BackgammonState, action: Any) -> str:
         return notation.write_play(state, action) if state.dice else f"{action[0]}-{action[1]}"

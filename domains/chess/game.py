@@ -116,6 +116,14 @@ class Chess(Game[ChessState, chess.Move]):
             status = f"{'White' if board.turn else 'Black'} to move{check}"
         return "\n".join([*ranks, "  a b c d e f g h", status])
 
+    def draw_state(self, state: ChessState) -> str:
+        from chess.svg import board as draw_board
+
+        board = state.board
+        return draw_board(
+            board, size=240, check=board.king(board.turn) if board.is_check() else None
+        )
+
     def describe_action(self, state: ChessState, action: chess.Move) -> str:
         return state.board.san(action)
 

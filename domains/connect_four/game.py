@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from domains import drawing
 from domains.arguments import whole_number
 from domains.connect_four.bitboards import Board, WordCursor, win_score
 from domains.shortcuts import shortcut, usual_bounds
@@ -129,13 +130,29 @@ class ConnectFour(Game[Position, int]):
         return int(text)
 
     def describe(self, state: Position) -> str:
+        rows = [*self._marks(state), [str(at + 1) for at in range(self.width)]]
+        pad = len(str(self.width))
+        return "\n".join(" ".join(cell.rjust(pad) for cell in row) for row in rows)
+
+    def draw_state(self, state: Position) -> str | None:
+        """X is red, and O is yellow."""
+        if self._cells > drawing.MOST_CELLS:
+            return None
+        width, height = 24 * self.width + 4, 24 * self.height + 4
+        colours = {"X": drawing.RED, "O": drawing.YELLOW, ".": drawing.PAPER}
+        shapes = [drawing.box(0, 0, width, height, drawing.BLUE, "none")]
+        for row, marks in enumerate(self._marks(state)):
+            for at, mark in enumerate(marks):
+                shapes.append(drawing.disc(14 + 24 * at, 14 + 24 * row, 10, colours[mark]))
+        shapes += [drawing.caption(14 + 24 * at, height + 9, at + 1) for at in range(self.width)]
+        return drawing.picture(width, height + 18, shapes)
+
+    def _marks(self, state: Position) -> list[list[str]]:
+        """The rows, from the top down."""
         first = state.mover ^ state.stones if state.plies & 1 else state.mover
 
         def mark(column: int, row: int) -> str:
             cell = 1 << column * (self.height + 1) + row
             return "X" if first & cell else "O" if state.stones & cell else "."
 
-        rows = [[mark(at, row) for at in range(self.width)] for row in range(self.height)]
-        rows = [*reversed(rows), [str(at + 1) for at in range(self.width)]]
-        pad = len(str(self.width))
-        return "\n".join(" ".join(cell.rjust(pad) for cell in row) for row in rows)
+        return [[mark(at, row) for at in range(self.width)] for row in reversed(range(self.height))]

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from planner.model.cursor import Cursor
 from planner.model.game import Game
 from planner.model.mutation import is_array, is_data, is_frozen, snapshot, watched
+from planner.model.offers import artist_of
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
@@ -48,6 +50,11 @@ class Abilities:
         # What parts wins from losses: 0, or the middle of bounds such as (0, 1).
         middle = (self.floor + self.ceiling) / 2
         self.draw = 0.0 if self.floor < 0 < self.ceiling or not math.isfinite(middle) else middle
+
+    @cached_property
+    def draw_state(self) -> Callable[[Any], str | None] | None:
+        """Gives a state's picture as SVG, or None."""
+        return artist_of(self.game)
 
     def start_at(self, state: Any) -> Any:
         """Get ready for states like this one, and return it, or the initial state for None."""

@@ -129,6 +129,10 @@ class GameProblem(Problem[State, Any]):
     def describe(self, state: State) -> str:
         return self.game.describe(state)
 
+    def draw_state(self, state: State) -> str | None:
+        draw = self._abilities.draw_state
+        return draw(state) if draw else None
+
     def describe_action(self, state: State, action: Any) -> str:
         return str(WAIT) if action is WAIT else self.game.describe_action(state, action)
 

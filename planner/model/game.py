@@ -23,7 +23,10 @@ class Player(IntEnum):
 
 
 class Game(ABC, Generic[State, Action]):
-    """Set `initial` and define the five abstract methods. Every other hook is optional."""
+    """Set `initial` and define the five abstract methods. Every other hook is optional.
+
+    One that has no default is `draw_state(state)`: the board as one SVG document, for pages.
+    """
 
     initial: State
     utility_bounds: tuple[float, float] | None = None

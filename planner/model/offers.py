@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from planner.model.chances import checked_chances
 from planner.model.contract import checked_cost, checked_results
+from planner.model.drawing import Artist
 from planner.model.problem import Problem
 from planner.support.errors import ModelError
 from planner.support.limits import Limits
@@ -39,6 +40,7 @@ class Offers:
         self.heuristic: Callable[[Any], float] | None = own("heuristic")
         self.describe_action: Callable[[Any, Any], str] | None = own("describe_action")
         self.describe_outcome: Callable[[Any, Any, Any], str] | None = own("describe_outcome")
+        self.draw_state = artist_of(problem)
         self.check_true_runs: TrueRunCheck | None = own("check_true_runs")
         self.successors: Successors | None = None
         if problem.fast_successors and not _outdated(problem, "successors", *_EXPANSION):
@@ -94,6 +96,16 @@ class Odds:
                 f"action {brief(action)} in state {brief(state)}; define chances() alone"
             )
         return outcomes
+
+
+def artist_of(owner: object) -> Artist | None:
+    """The `draw_state` of a problem or game. A subclass that describes its states anew, and so
+    may have other states, does not inherit it.
+    """
+    draw = getattr(owner, "draw_state", None)
+    if not callable(draw) or _outdated(owner, "draw_state", "describe"):
+        return None
+    return Artist(owner, draw)
 
 
 def overrides(problem: object, base: type, name: str) -> bool:

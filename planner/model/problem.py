@@ -34,6 +34,7 @@ class Problem(ABC, Generic[State, Action]):
 
     To give odds, define `chances(state, action)`, which returns (outcome, probability) pairs;
     `results` then follows from it. `expected_heuristic(state)` may bound the mean cost from below.
+    `draw_state(state)` may give pages a picture of a state, as one SVG document.
     """
 
     initial: State

@@ -21,11 +21,15 @@ class Wording:
     def __init__(self, problem: Problem[Any, Any]) -> None:
         offers = Offers(problem)
         self._problem, self._describe_action = problem, offers.describe_action
-        self._describe_outcome = offers.describe_outcome
+        self._describe_outcome, self._draw_state = offers.describe_outcome, offers.draw_state
         self.names_outcomes = offers.describe_outcome is not None
 
     def state(self, state: Any) -> str:
         return state_text(self._problem, state)
+
+    def picture(self, state: Any) -> str | None:
+        """The problem's own SVG document for the state. Show it as an image: it is not trusted."""
+        return self._draw_state(state) if self._draw_state else None
 
     def action(self, state: Any, action: Any) -> str:
         shown = self._describe_action(state, action) if self._describe_action else action
