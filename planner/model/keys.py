@@ -101,7 +101,7 @@ def _key(value: Any, problem: Any) -> str:
         return _number_key(value)
     if isinstance(value, Enum):
         return f"{kind.__name__}.{value.name or _key(value.value, problem)}"
-    fields = _compared_fields(kind)
+    fields = compared_fields(kind)
     if fields is not None:
         parts = [f"{name}={_key(getattr(value, name), problem)}" for name in fields]
         return f"{kind.__name__}({', '.join(parts)})"
@@ -118,7 +118,7 @@ def _number_key(value: Real) -> str:
     return _key(int(number), None) if number.is_integer() else repr(number)
 
 
-def _compared_fields(kind: type) -> list[str] | None:
+def compared_fields(kind: type) -> list[str] | None:
     if hasattr(kind, "__attrs_attrs__"):
         return [field.name for field in kind.__attrs_attrs__ if field.eq]
     if hasattr(kind, "__dataclass_fields__"):
@@ -154,5 +154,5 @@ def key_source() -> str:
         "from enum import Enum\nfrom numbers import Integral, Rational, Real\n\n"
         f"NoCanonicalKey = TypeError\n{_LONGEST_DECIMAL_BITS = }\n"
     )
-    parts: list[Any] = [_Key, _key, _number_key, _compared_fields, _encoded_key]
+    parts: list[Any] = [_Key, _key, _number_key, compared_fields, _encoded_key]
     return "\n\n".join([header, *map(getsource, parts)])

@@ -40,6 +40,8 @@ class Offers:
         self.heuristic: Callable[[Any], float] | None = own("heuristic")
         self.describe_action: Callable[[Any, Any], str] | None = own("describe_action")
         self.describe_outcome: Callable[[Any, Any, Any], str] | None = own("describe_outcome")
+        self.describes = overrides(problem, Problem, "describe")
+        self.stored_change: Callable[[Any, Any, Any], str | None] | None = own("_stored_change")
         self.draw_state = artist_of(problem)
         self.check_true_runs: TrueRunCheck | None = own("check_true_runs")
         self.successors: Successors | None = None

@@ -147,22 +147,15 @@ class Plan(Drawable, Generic[State, Action]):
     def __repr__(self) -> str:
         return f"<{self.summary()}>"
 
-    def _shown_steps(self) -> Sequence[Step] | None:
-        """The steps that text and pictures show, or None where they show the rules."""
-        from planner.plans.views.outline import merged
-
-        task, steps = self.policy.task, self.policy.steps
-        return merged(self.policy, task, steps) if steps and task is not None else steps
-
     def __str__(self) -> str:
-        from planner.plans.views.text import as_text, plan_lines
+        from planner.plans.views.text import plan_text
 
-        return as_text(plan_lines(self.policy, self._shown_steps()))
+        return plan_text(self.policy)
 
     def to_pydot(self) -> "pydot.Dot":
         from planner.plans.views.pictures import draw
 
-        return draw(self.policy, self._shown_steps())
+        return draw(self.policy, self.policy.steps)
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
         """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""

@@ -1,27 +1,69 @@
 """A problem's states, actions and outcomes as people read them."""
 
+import math
 import re
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any
+from enum import Enum
+from typing import TYPE_CHECKING, Any
 
-from planner.factored.problem import FactoredProblem, as_factored
+from planner.factored.problem import FactoredProblem, as_factored, moves_as_ground
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.offers import Offers
 from planner.model.problem import Problem
+from planner.plans.fields import Differences, field_names, has_parts
+from planner.plans.telling import Clue, FactView, Row, Told, tell, tell_by_facts, tell_by_names
 from planner.support.numbers import set_bits
 from planner.support.wording import brief, printable
+
+if TYPE_CHECKING:
+    from planner.factored.ground import GroundAction
+
+Sight = tuple[Any, Any, Any]  # a state, the action taken there, and one of its outcomes
 
 _PHRASE = re.compile(r"[^\W\d]\w* ")  # such as "at 3" or "state 5", which can follow "if" as it is
 
 
-class Wording:
+class Teller(ABC):
+    """Words the conditions of a plan."""
+
+    @abstractmethod
+    def tell(
+        self,
+        sights: Sequence[Any],
+        groups: Sequence[int],
+        wanted: Collection[int] | None = None,
+        most: float = math.inf,
+        mixed: bool = False,
+    ) -> dict[int, Told] | None:
+        """For each wanted group, what holds after its outcomes and after no others.
+
+        None if that cannot be said in `most` options. The outcomes are `mixed` if they are those
+        of several steps.
+        """
+
+    def branches(self, sights: Sequence[Any], groups: Sequence[int]) -> dict[int, Told]:
+        """As `tell`, for the outcomes of one step, which must have some text."""
+        if told := self.tell(sights, groups):
+            return told
+        options: dict[int, dict[str, None]] = {}
+        for sight, group in zip(sights, groups, strict=True):
+            options.setdefault(group, {})[self._whole(sight)] = None
+        return {group: Told(tuple(texts)) for group, texts in options.items()}
+
+    def _whole(self, sight: Any) -> str:
+        return str(sight)
+
+
+class Wording(Teller):
     """For any problem. `wording_for` picks the class that suits one best."""
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
         offers = Offers(problem)
         self._problem, self._describe_action = problem, offers.describe_action
         self._describe_outcome, self._draw_state = offers.describe_outcome, offers.draw_state
+        self._describes, self._stored_change = offers.describes, offers.stored_change
         self.names_outcomes = offers.describe_outcome is not None
 
     def state(self, state: Any) -> str:
@@ -35,13 +77,21 @@ class Wording:
         shown = self._describe_action(state, action) if self._describe_action else action
         return steady(str(shown), action, self._problem)
 
-    def conditions(
-        self, state: Any, action: Any, outcomes: Sequence[Any], groups: Sequence[int] = ()
-    ) -> list[str]:
-        """For each outcome, what tells it from the outcomes of other groups (by default, all)."""
-        if self._describe_outcome is None:
-            return self._telling(outcomes, groups or range(len(outcomes)))
-        return [str(self._describe_outcome(state, action, outcome)) for outcome in outcomes]
+    def conditions(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str]:
+        """For each outcome of a step, its name, or else what tells it from the others."""
+        sights = [(state, action, outcome) for outcome in outcomes]
+        if self._describe_outcome is not None:
+            return [str(self._describe_outcome(*sight)) for sight in sights]
+        if len(sights) <= 1:
+            return [self._lone(sight) for sight in sights]
+        told = self.branches(sights, range(len(sights)))
+        return [told[place].text for place in range(len(sights))]
+
+    def changed_parts(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str] | None:
+        """The `conditions`, where they name parts of states, which a file's keys do not show."""
+        if self.names_outcomes or len(outcomes) <= 1 or not self._splits(outcomes):
+            return None
+        return self.conditions(state, action, outcomes)
 
     def change(self, before: Any, after: Any) -> str:
         """What a step has led to."""
@@ -51,35 +101,133 @@ class Wording:
         """A state in the middle of a run."""
         return f"state {brief_state(self._problem, after)}"
 
-    def _telling(self, outcomes: Sequence[Any], groups: Sequence[int]) -> list[str]:
-        texts = map(self.state, outcomes)
-        return [text if _PHRASE.match(text) else f"state {text}" for text in texts]
+    def tell(
+        self,
+        sights: Sequence[Sight],
+        groups: Sequence[int],
+        wanted: Collection[int] | None = None,
+        most: float = math.inf,
+        mixed: bool = False,
+    ) -> dict[int, Told] | None:
+        """By the problem's names for outcomes, by the parts of states, or by whole states."""
+        names = []
+        if self._describe_outcome:
+            names = [str(self._describe_outcome(*sight)) for sight in sights]
+        elif self._stored_change and not mixed:  # these tell apart only one step's outcomes
+            names = [str(self._stored_change(*sight) or self._whole(sight)) for sight in sights]
+        told = tell_by_names(names, groups) if names else None
+        told = told or self._by_parts(sights, groups, names, wanted, most)
+        told = told or self._by_states(sights, groups)
+        if told and any(len(told[group].options) > most for group in wanted or told):
+            return None
+        return told
+
+    def _by_parts(
+        self,
+        sights: Sequence[Sight],
+        groups: Sequence[int],
+        names: Sequence[str],
+        wanted: Collection[int] | None,
+        most: float,
+    ) -> dict[int, Told] | None:
+        befores, _, afters = zip(*sights, strict=True)
+        if self._splits(afters):
+            parts = Differences(befores, afters, self._value)
+            true, changed = parts.true, parts.changed
+        elif names:
+            true = changed = [[Clue(self._whole(sight))] for sight in sights]
+        else:
+            return None
+        rows = [
+            Row(group, tuple(names[at : at + 1]), tuple(true[at]), tuple(changed[at]))
+            for at, group in enumerate(groups)
+        ]
+        return tell(list(dict.fromkeys(rows)), wanted, most)
+
+    def _by_states(self, sights: Sequence[Sight], groups: Sequence[int]) -> dict[int, Told] | None:
+        return tell_by_names([self._whole(sight) for sight in sights], groups)
+
+    def _splits(self, states: Sequence[Any]) -> bool:
+        """The problem's own description of a state reads better than parts that have no names."""
+        return bool(field_names(states[0])) if self._describes else has_parts(states[0])
+
+    def _value(self, value: Any) -> str:
+        if isinstance(value, Enum):
+            return f"{type(value).__name__}.{value.name}"
+        return repr(value) if isinstance(value, str) else steady(str(value), value, self._problem)
+
+    def _lone(self, sight: Sight) -> str:
+        return self._whole(sight)
+
+    def _whole(self, sight: Sight) -> str:
+        text = self.state(sight[2])
+        return text if _PHRASE.match(text) else f"state {text}"
 
 
 class _FactWording(Wording):
-    """Whole states are too long to read, so this names the facts that differ."""
+    """Whole states are too long to read, so this names labels, and the facts that differ."""
 
     _problem: FactoredProblem
+
+    def __init__(self, problem: FactoredProblem) -> None:
+        super().__init__(problem)
+        self._basic, self._labelled = (
+            (1 << problem.ground.basic_count) - 1,
+            moves_as_ground(problem),
+        )
 
     def change(self, before: bytes, after: bytes) -> str:
         added, deleted = changes(self._problem, before, after)
         literals = [2 * fact for fact in added] + [2 * fact + 1 for fact in deleted]
-        return self._joined(" ", literals) or "no change"
+        facts = self._problem.ground.facts
+        return " ".join([literal_text(facts, literal) for literal in literals]) or "no change"
 
     def arrival(self, before: bytes, after: bytes) -> str:
         whole = super().arrival(before, after)
         return f"then {printable(self.change(before, after))}" if whole.endswith("...") else whole
 
-    def _telling(self, outcomes: Sequence[bytes], groups: Sequence[int]) -> list[str]:
-        rows, _ = differences(self._problem, outcomes)
-        return [self._joined(" and ", literals) for literals in _telling_literals(rows, groups)]
+    def _by_parts(
+        self,
+        sights: Sequence[Sight],
+        groups: Sequence[int],
+        names: Sequence[str],
+        wanted: Collection[int] | None,
+        most: float,
+    ) -> dict[int, Told] | None:
+        views, owners = [], []
+        labels: dict[tuple[bytes, Any], dict[bytes, list[str | None]]] = {}
+        for (state, action, outcome), group in zip(sights, groups, strict=True):
+            if (state, action) not in labels:
+                labels[state, action] = self._labels(state, action)
+            old, new = int.from_bytes(state, "little"), int.from_bytes(outcome, "little")
+            for label in labels[state, action].get(outcome, [None]):
+                views.append(FactView(label, new, ~new, (old ^ new) & self._basic))
+                owners.append(group)
+        return tell_by_facts(self._problem.ground.facts, views, owners, wanted, most)
 
-    def _joined(self, joint: str, literals: list[int]) -> str:
-        return joint.join([literal_text(self._problem.ground.facts, x) for x in literals])
+    def _by_states(self, sights: Sequence[Sight], groups: Sequence[int]) -> None:
+        """A list of facts would read as a test that a state with more of them passes too."""
+
+    def _labels(self, state: bytes, action: "GroundAction") -> dict[bytes, list[str | None]]:
+        """Of each next state, since several outcomes may lead to it."""
+        found: dict[bytes, list[str | None]] = {}
+        if self._labelled and any(labels := labels_of(action)):
+            for number, label in enumerate(labels):
+                found.setdefault(self._problem.apply(state, action, number), []).append(label)
+        return found
+
+    def _lone(self, sight: Sight) -> str:
+        return ""
 
 
 def wording_for(problem: Problem[Any, Any]) -> Wording:
-    return Wording(problem) if as_factored(problem) is None else _FactWording(problem)
+    task = as_factored(problem)
+    return Wording(problem) if task is None else _FactWording(task)
+
+
+def labels_of(action: "GroundAction") -> list[str | None]:
+    """For each outcome. One that stands for different branches in different states has none."""
+    return [None if action.draw else outcome.label for outcome in action.outcomes]
 
 
 def state_text(problem: Any, state: Any) -> str:
@@ -127,42 +275,3 @@ def changes(task: FactoredProblem, before: bytes, after: bytes) -> tuple[list[in
     old, new = int.from_bytes(before, "little"), int.from_bytes(after, "little")
     changed = (old ^ new) & (1 << task.ground.named_count) - 1
     return set_bits(changed & new), set_bits(changed & old)
-
-
-def differences(task: FactoredProblem, outcomes: Sequence[bytes]) -> tuple[list[int], int]:
-    """Each outcome's bits among the basic facts on which the outcomes differ, and those facts."""
-    rows = [int.from_bytes(outcome, "little") for outcome in outcomes]
-    varying = 0
-    for row in rows:
-        varying |= row ^ rows[0]
-    varying &= (1 << task.ground.basic_count) - 1
-    return [row & varying for row in rows], varying
-
-
-def _telling_literals(rows: list[int], groups: Sequence[int]) -> list[list[int]]:
-    """A greedy cover: each literal rules out as many rival rows as it can, positive ones first."""
-    everyone = (1 << len(rows)) - 1
-    columns: dict[int, int] = {}  # for each fact, the rows in which it is true
-    members: dict[int, int] = {}
-    for place, row in enumerate(rows):
-        members[groups[place]] = members.get(groups[place], 0) | 1 << place
-        for fact in set_bits(row):
-            columns[fact] = columns.get(fact, 0) | 1 << place
-    chosen: list[list[int]] = []
-    for place, row in enumerate(rows):
-        rivals, literals = everyone ^ members[groups[place]], []
-        options = {2 * fact: columns[fact] for fact in set_bits(row)}
-        if len(columns) < 64 or _any_left(rivals, options):  # spares a wide oneof n * n work
-            options |= {2 * f + 1: everyone ^ c for f, c in columns.items() if not row >> f & 1}
-        while rivals and options:
-            best = min(options, key=lambda x: ((rivals & options[x]).bit_count(), x & 1))
-            rivals &= options.pop(best)
-            literals.append(best)
-        chosen.append(sorted(literals, key=lambda literal: (literal & 1, literal)))
-    return chosen
-
-
-def _any_left(rivals: int, options: dict[int, int]) -> bool:
-    for column in options.values():
-        rivals &= column
-    return bool(rivals)

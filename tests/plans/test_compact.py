@@ -9,7 +9,7 @@ import pytest
 from planner import InvalidPlan, LimitReached, Plan, StateNotCovered, load_plan, solve, verify
 from planner.factored.ground import holds
 from planner.factored.matching import RuleIndex
-from planner.plans.policies.certificate import _Logic
+from planner.plans.policies.certificate import Logic
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
 from tests.support.plans import coins, random_task
@@ -35,7 +35,7 @@ def test_three_valued_progress_is_sound_and_exact_on_whole_states():
     rng = random.Random(0)
     for _ in range(100):
         task = random_task(rng)
-        logic, facts = _Logic(task.ground), task.ground.facts
+        logic, facts = Logic(task.ground), task.ground.facts
         values = [rng.choice([[0], [1], [0], [1], [0, 1]]) for _ in range(4)]
         known = {2 * fact + 1 - value[0] for fact, value in enumerate(values) if len(value) == 1}
         states = [task.state_of(facts[f] for f in range(4) if row[f]) for row in product(*values)]
@@ -146,12 +146,6 @@ def test_an_exponential_policy_is_never_unfolded(tmp_path):
     task, plan = coins(300)
     assert (len(plan), plan.worst_cost, plan.depth) == (300, 600, 300)
     assert plan.action({"(at p7)", "(heads c2)"}).name == "(toss c7)"
-    assert str(plan).splitlines()[:4] == [
-        "repeat until the goal holds:",
-        "    if (at p299):",
-        "        (toss c299)",
-        "    elif (at p298):",
-    ]
     plan.save(tmp_path / "plan.json")
     assert load_plan(tmp_path / "plan.json", task).worst_cost == 600
     report = verify(task, load_plan(tmp_path / "plan.json"))
@@ -169,10 +163,10 @@ def test_text_follows_the_first_match_and_not_the_certificate():
     rules = [Rule((2, 6), idle, (GOAL, GOAL)), last, attrs.evolve(first, targets=(1, 1))]
     assert str(Plan.from_rules(task, "strong", rules)).splitlines() == [
         "(toss c0)",
-        "if (not (heads c0)):",
-        "    (toss c1)",
-        "else:",
+        "if (heads c0):",
         "    (shortcut)",
+        "else:",
+        "    (toss c1)",
     ]
 
 

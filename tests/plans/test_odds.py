@@ -45,16 +45,12 @@ class Ford(Problem):
 
 
 FORD_TEXT = """\
-L1:
-wade  # arrives 90%
-if state island:  # 80%
-    swim  # arrives 90%
-    if state across:  # 90%
-        done
-    else:  # 10%
-        give up
-else:  # 20%
-    goto L1"""
+repeat wade until state island  # arrives 90%, 80% a try
+swim  # arrives 90%
+if state across:  # 90%
+    done
+else:  # 10%
+    give up"""
 
 RIVER = """
 (define (domain river) (:predicates (bank) (island) (across) (tired))
@@ -135,7 +131,7 @@ def test_only_a_plan_with_an_objective_reads_the_odds():
     plan = hopeful(problem, "strong-cyclic", objective="expected-cost")
     plan.save("plan.json")
     assert json.loads(plan.to_json())["version"] == 1
-    assert "a  # mean cost 2\n" in str(load_plan("plan.json", problem))
+    assert "  # mean cost 2, 50% a try" in str(load_plan("plan.json", problem))
     problem.chances = lambda: "something else"
     plain = first_choices(problem, "strong-cyclic")
     assert "#" not in str(plain)
@@ -165,11 +161,14 @@ def test_graphs_hold_the_odds():
     assert "swept away\\ngive up" in explored.to_dot()
 
 
-def test_a_huge_plan_is_saved_and_shown_without_its_states():
+def test_a_huge_plan_is_saved_and_shown_without_its_states(tmp_path):
     task, plan = coins(60)
     plan = Plan.from_rules(task, "best-effort", [Rule(r.condition, r.action) for r in plan.rules])
     assert len(json.loads(plan.to_json())["rules"]) == 60
-    assert str(plan).endswith("else:\n        give up")
+    assert str(plan).endswith("(toss c59)")
+    assert str(Plan.from_rules(task, "best-effort", plan.rules[1:])).endswith("c58)\ngive up")
+    (tmp_path / "plan.json").write_text(plan.to_json())
+    assert str(load_plan(tmp_path / "plan.json")).endswith("else:\n        give up")
 
 
 def test_a_best_effort_plan_may_not_loop_for_ever():

@@ -22,7 +22,7 @@ def certificate_fault(
     limits: Limits | None = None,
 ) -> str | None:
     """Why the certificate proves nothing, or None. The `ambiguous` rules name no one action."""
-    logic = _Logic(task)
+    logic = Logic(task)
     number, last = 0, start  # no rule after `last` can be the first to match
     while number <= last:
         if limits is not None:
@@ -37,7 +37,7 @@ def certificate_fault(
 
 
 def _rule_fault(
-    logic: "_Logic",
+    logic: "Logic",
     rules: Sequence[Rule],
     number: int,
     targets: Sequence[int],
@@ -84,7 +84,7 @@ class Definitions:
         return list(strata.values())
 
 
-class _Logic:
+class Logic:
     """Three-valued reasoning: a literal is known, its negation is, or neither."""
 
     def __init__(self, task: GroundTask) -> None:

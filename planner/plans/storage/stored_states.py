@@ -46,6 +46,11 @@ class StoredProblem(Problem[str, Any]):
     def _condition(self, state: str, action: Any, outcome: str) -> str:
         return str(self.outcomes[state][outcome].get("if", self.describe(outcome)))
 
+    def _stored_change(self, state: str, action: Any, outcome: str) -> str | None:
+        """What tells the outcome from the others of its step, if its whole state is too much."""
+        change: str | None = self.outcomes[state][outcome].get("change")
+        return change
+
     def actions(self, state: str) -> list[Any]:
         return [decoded(self.entries[state]["then"])] if self.outcomes.get(state) else []
 

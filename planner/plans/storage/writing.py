@@ -115,6 +115,9 @@ def _state_entries(policy: Policy) -> list[Document]:
             texts = words.conditions(step.state, step.action, step.outcomes)
             for outcome, text in zip(entry["outcomes"], texts, strict=True):
                 outcome["if"] = text
+        elif changes := words.changed_parts(step.state, step.action, step.outcomes):
+            for outcome, text in zip(entry["outcomes"], changes, strict=True):
+                outcome["change"] = text
         entries.append(entry)
     entries += [_state_entry(policy, state) | {"goal": True} for state in goals]
     seen: set[str] = set()

@@ -1,23 +1,32 @@
 """A plan in words: the graph that text, pictures and the HTML page all draw."""
 
 import math
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
 
-from planner.factored.problem import FactoredProblem
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL, Step, distances
-from planner.plans.wording import chance_text, differences, value_text
+from planner.plans.policies.steps import GOAL, Step
+from planner.plans.wording import Sight, Teller, chance_text, value_text
 
 MERGING_EFFORT = 200_000  # steps times rounds; a plan that needs more is shown unmerged
 
 
 class Arm(NamedTuple):
-    """All the outcomes of a step that lead on to the same step. A lone arm has no condition."""
+    """All the outcomes of a step that lead on to the same step. A lone arm has no condition.
+
+    `sights` are those outcomes, as a `Teller` takes them. The condition is `news` if it names only
+    what they changed.
+    """
 
     condition: str
     target: int
-    chance: str = ""
+    share: float | None = None
+    sights: Sequence[Any] = ()
+    news: bool = True
+
+    @property
+    def chance(self) -> str:
+        return "" if self.share is None else chance_text(self.share)
 
 
 class Fork(NamedTuple):
@@ -58,48 +67,98 @@ def chance_texts(policy: Policy, step: Step, groups: Sequence[int]) -> dict[int,
 
 
 def _arms(policy: Policy, step: Step) -> list[Arm]:
-    targets = [branch.target for branch in step.branches]
-    if len(set(targets)) <= 1:
-        return [Arm("", target) for target in targets[:1]]
-    alternatives: dict[int, dict[str, None]] = {}
-    conditions = policy.words.conditions(step.state, step.action, step.outcomes, targets)
-    for target, condition in zip(targets, conditions, strict=True):
-        alternatives.setdefault(target, {})[condition] = None
-    chances = chance_texts(policy, step, targets)
-    return [Arm(" or ".join(texts), to, chances.get(to, "")) for to, texts in alternatives.items()]
+    sights: dict[int, list[Sight]] = {}
+    for outcome, _, target in step.branches:
+        sights.setdefault(target, []).append((step.state, step.action, outcome))
+    odds = shares(policy, step, [branch.target for branch in step.branches])
+    return worded([Arm("", to, odds.get(to), seen) for to, seen in sights.items()], policy.words)
 
 
-def merged(policy: Policy, task: FactoredProblem, steps: Sequence[Step]) -> list[Step]:
-    """One step for each class of steps that act, tell their outcomes apart and show odds alike."""
-    patterns = [differences(task, step.outcomes) for step in steps]
+def worded(arms: list[Arm], teller: Teller) -> list[Arm]:
+    """The arms of one step, with their conditions."""
+    if len(arms) <= 1:
+        return [Arm("", arm.target, None, arm.sights) for arm in arms]
+    told = teller.branches(*pooled(arms))
+    return [
+        Arm(told[to].text, to, share, sights, told[to].news) for _, to, share, sights, _ in arms
+    ]
+
+
+def pooled(arms: Sequence[Arm]) -> tuple[list[Any], list[int]]:
+    """The arms' outcomes, and the target of each."""
+    sights = [sight for arm in arms for sight in arm.sights]
+    return sights, [arm.target for arm in arms for _ in arm.sights]
+
+
+def total_share(arms: Sequence[Arm]) -> float | None:
+    """Of some of the arms of one step."""
+    known = [arm.share for arm in arms if arm.share is not None]
+    if len(known) <= 1:
+        return known[0] if known else None
+    return min(sum(known), math.nextafter(1, 0))
+
+
+def by_target(arms: Iterable[Arm], classes: Sequence[int] | None = None) -> dict[int, list[Arm]]:
+    groups: dict[int, list[Arm]] = {}
+    for arm in arms:
+        groups.setdefault(classes[arm.target] if classes else arm.target, []).append(arm)
+    return groups
+
+
+def merged(forks: list[Fork], teller: Teller) -> list[Fork]:
+    """One fork for each class of forks that act, tell their outcomes apart and show odds alike."""
+    classes = _classes(forks)
+    if classes is None:
+        return forks
+    members: dict[int, list[Fork]] = {}
+    for own, fork in zip(classes, forks, strict=False):
+        members.setdefault(own, []).append(fork)
+    kept = []
+    for first, *others in members.values():
+        sights = by_target([arm for fork in (first, *others) for arm in fork.arms], classes)
+        arms = [
+            Arm(alike[0].condition, to, total_share(alike), pooled(sights[to])[0], alike[0].news)
+            for to, alike in by_target(first.arms, classes).items()
+        ]
+        same = all(len(fork.arms) == len(arms) for fork in (first, *others))
+        kept.append(Fork(first.action, arms if same else worded(arms, teller), first.value))
+    return kept
+
+
+def _classes(forks: Sequence[Fork]) -> list[int] | None:
+    """Each fork's class, and last `GOAL`'s. None if nothing merges, or it takes too long to say."""
     # Starting from the distance to the goal saves a round for each link of a long chain.
-    looks = [(step.action, worth(policy, step)) for step in steps]
-    classes = _numbered(list(zip(looks, distances(steps), strict=True)))
-    for _ in range(3 + MERGING_EFFORT // max(len(steps), 1)):
+    distance = _distances(forks)
+    classes = _numbered([(f.action, f.value, distance.get(n)) for n, f in enumerate(forks)])
+    for _ in range(3 + MERGING_EFFORT // max(len(forks), 1)):
+        if max(classes) == len(forks) - 1:
+            break
         signatures: list[Hashable] = []
-        for own, step, (rows, varying) in zip(classes, steps, patterns, strict=True):
-            targets = [GOAL if b.target == GOAL else classes[b.target] for b in step.branches]
-            arms: Hashable = tuple(targets[:1])
-            if len(set(targets)) > 1:
-                chances = frozenset(chance_texts(policy, step, targets).items())
-                arms = varying, frozenset(zip(rows, targets, strict=True)), chances
-            signatures.append((own, arms))
+        for own, fork in zip(classes, forks, strict=False):
+            targets = frozenset([classes[arm.target] for arm in fork.arms])
+            tests = [(x.condition, x.chance, classes[x.target]) for x in fork.arms if x.condition]
+            signatures.append((own, frozenset(tests) if len(targets) > 1 else targets))
         refined = _numbered(signatures)
         if refined == classes:
-            break
+            return classes
         classes = refined
-    else:
-        return list(steps)
-    first: dict[int, Step] = {}
-    for own, step in zip(classes, steps, strict=True):
-        first.setdefault(own, step)
-    classes.append(GOAL)
-    return [
-        step._replace(branches=tuple(b._replace(target=classes[b.target]) for b in step.branches))
-        for step in first.values()
-    ]
+    return None
+
+
+def _distances(forks: Sequence[Fork]) -> dict[int, int]:
+    sources: dict[int, list[int]] = {}
+    for number, fork in enumerate(forks):
+        for arm in fork.arms:
+            sources.setdefault(arm.target, []).append(number)
+    distance, order = {GOAL: 0}, [GOAL]
+    for number in order:
+        for source in sources.get(number, ()):
+            if source not in distance:
+                distance[source] = distance[number] + 1
+                order.append(source)
+    return distance
 
 
 def _numbered(signatures: Sequence[Hashable]) -> list[int]:
     numbers: dict[Hashable, int] = {}
-    return [numbers.setdefault(signature, len(numbers)) for signature in signatures]
+    return [*[numbers.setdefault(signature, len(numbers)) for signature in signatures], GOAL]

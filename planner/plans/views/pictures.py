@@ -7,7 +7,7 @@ from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.views import graphviz as style
 from planner.plans.views.graphviz import new_graph, quote, wrapped
-from planner.plans.views.outline import chance_texts, outline, shares, worth
+from planner.plans.views.outline import chance_texts, merged, outline, shares, worth
 from planner.plans.wording import literal_text
 
 if TYPE_CHECKING:
@@ -94,10 +94,11 @@ def _draw_actions(graph: "pydot.Dot", policy: Policy, steps: Sequence[Step]) -> 
     from pydot import Edge, Node
 
     _add_start(graph, "s0" if steps else "goal")
-    for number, fork in enumerate(outline(policy, steps)):
+    for number, fork in enumerate(merged(outline(policy, steps), policy.words)):
         graph.add_node(_box(f"s{number}", fork.action, fork.value, not fork.arms))
-        for condition, target, chance in fork.arms:
-            graph.add_edge(Edge(f"s{number}", _step_id(target), **_caption(condition, chance)))
+        for arm in fork.arms:
+            caption = _caption(arm.condition, arm.chance)
+            graph.add_edge(Edge(f"s{number}", _step_id(arm.target), **caption))
     graph.add_node(Node("goal", label="goal", **_GOAL))
 
 
@@ -138,7 +139,7 @@ def network(policy: Policy) -> "networkx.DiGraph[Any]":
     graph.add_node("goal", goal=True)
     for number, (step, fork) in enumerate(zip(steps, outline(policy, steps), strict=True)):
         chances = shares(policy, step, [branch.target for branch in step.branches])
-        for condition, target, _ in fork.arms:
+        for condition, target, *_ in fork.arms:
             branches = [branch for branch in step.branches if branch.target == target]
             graph.add_edge(
                 number,

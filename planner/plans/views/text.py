@@ -1,22 +1,26 @@
-"""A plan as if / elif / else text, whose length is linear in the plan's size."""
+"""A plan as a structured program, whose length is linear in the plan's size."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
-from planner.plans.views.outline import Fork, outline
-from planner.plans.wording import literal_text
+from planner.plans.views.blocks import END, Block, Loop, Unit
+from planner.plans.views.loops import structure
+from planner.plans.views.outline import Arm, Fork, merged, outline
+from planner.plans.wording import Teller, literal_text
+from planner.support.process import no_collections
 from planner.support.wording import printable
 
-DEEPEST = 8  # levels of indentation; what would go deeper moves to a block of its own
+LONGEST_COPIED = 2  # last actions of a run, which read better written again than jumped to
 
 
 class Line(NamedTuple):
-    """`kind` is "action", "if", "label", "goto", "done", "quit" or "note".
+    """`kind` is "action", "if", "repeat", "until", "label", "goto", "done", "quit" or "note".
 
-    `step` is what the line stands for, and `odds` is its comment.
+    `step` is what the line stands for, and `odds` is its comment. The one line of a step that is
+    simply retried, `repeat ... until ...`, is an "action". The lines that open and close a longer
+    loop stand for its first step, and so does an "if" that asks how it ended.
     """
 
     depth: int
@@ -34,95 +38,38 @@ def as_text(lines: Iterable[Line]) -> str:
     return "\n".join(["    " * line.depth + line.shown for line in lines])
 
 
-def graph_lines(forks: Sequence[Fork]) -> list[Line]:
-    """Each step is written once. A block never runs on into the next: where it ends, the run does.
+def plan_text(policy: Policy) -> str:
+    """As short as it can be: steps that act alike are written as one."""
+    teller: Teller = policy.words
+    with no_collections():
+        if policy.steps is not None:
+            forks = outline(policy, policy.steps)
+        else:
+            from planner.plans.views.rule_graph import rule_outline
 
-    A step that several others lead to starts a labelled block of its own, below them. The head of
-    a loop is labelled where it stands.
-    """
+            if (found := rule_outline(policy)) is None:
+                return as_text(rule_lines(policy))
+            forks, teller = found
+        forks = merged(forks, teller)
+        lines = graph_lines(forks, teller)
+        if tails := _short_tails(forks, {line.step for line in lines if line.kind == "goto"}):
+            lines = graph_lines(forks, teller, tails)
+        return as_text(lines)
+
+
+def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:
+    """The lines for these steps of the policy, or for its rules if there are none to show."""
+    if steps is None:
+        return rule_lines(policy)
+    with no_collections():
+        return graph_lines(outline(policy, steps), policy.words)
+
+
+def graph_lines(forks: Sequence[Fork], teller: Teller, tails: Collection[int] = ()) -> list[Line]:
+    """Each action is written once, but for those of the `tails`."""
     if not forks:
         return [Line(0, "done", "done")]
-    entries = Counter(arm.target for fork in forks for arm in fork.arms)
-    order, loops = _topological_order(forks)
-    placed, blocks = {0}, {0}
-    lines: list[Line] = []
-    for start in filter(blocks.__contains__, order):
-        if lines and lines[-1].depth == 0 and lines[-1].kind == "action":
-            lines.append(Line(0, "done", "done"))
-        if lines:
-            lines.append(Line(0, "", "note"))
-        todo = _items(forks, start, 0, labelled=entries[start] > 0)[::-1]
-        while todo:
-            item = todo.pop()
-            if isinstance(item, Line):
-                lines.append(item)
-                continue
-            depth, step = item
-            if step == GOAL:
-                lines.append(Line(depth, "done", "done"))
-            elif not forks[step].arms:
-                lines += [_action_line(forks, step, depth)]
-            elif step in placed:
-                lines.append(Line(depth, "", "goto", step))
-            elif entries[step] - loops[step] > 1 or (
-                depth >= DEEPEST and len(forks[step].arms) > 1
-            ):
-                lines.append(Line(depth, "", "goto", step))
-                blocks.add(step)
-            else:
-                todo += _items(forks, step, depth, labelled=loops[step] > 0)[::-1]
-            placed.add(step)
-    return _with_labels(lines)
-
-
-def _topological_order(forks: Sequence[Fork]) -> tuple[list[int], Counter[int]]:
-    """The steps in order, but for the arms that close loops; and how many of those enter each."""
-    finished: dict[int, None] = {GOAL: None}
-    loops: Counter[int] = Counter()
-    path, entered = [(0, reversed(forks[0].arms))], {0}
-    while path:
-        arm = next(path[-1][1], None)
-        if arm is None:
-            finished[path.pop()[0]] = None
-        elif arm.target in finished:
-            continue
-        elif arm.target in entered:
-            loops[arm.target] += 1
-        else:
-            entered.add(arm.target)
-            path.append((arm.target, reversed(forks[arm.target].arms)))
-    return list(finished)[:0:-1], loops
-
-
-def _action_line(forks: Sequence[Fork], step: int, depth: int) -> Line:
-    action, arms, value = forks[step]
-    return Line(depth, action, "action" if arms else "quit", step, value)
-
-
-def _items(
-    forks: Sequence[Fork], step: int, depth: int, labelled: bool
-) -> list[Line | tuple[int, int]]:
-    """The step's own lines, with a (depth, step) pair wherever another step follows."""
-    fork = forks[step]
-    items: list[Line | tuple[int, int]] = [Line(depth, "", "label", step)] if labelled else []
-    items.append(_action_line(forks, step, depth))
-    if len(fork.arms) == 1:
-        return items if fork.arms[0].target == GOAL else [*items, (depth, fork.arms[0].target)]
-    for place, arm in enumerate(fork.arms, 1):
-        word = "if" if place == 1 else "elif"
-        text = "else:" if place == len(fork.arms) else f"{word} {arm.condition}:"
-        items += [Line(depth, text, "if", step, arm.chance), (depth + 1, arm.target)]
-    return items
-
-
-def _with_labels(lines: list[Line]) -> list[Line]:
-    labelled = [line.step for line in lines if line.kind == "label"]
-    names = {step: f"L{count}" for count, step in enumerate(labelled, 1)}
-    for place, (depth, _, kind, step, _) in enumerate(lines):
-        if kind in ("label", "goto"):
-            text = f"{names[step]}:" if kind == "label" else f"goto {names[step]}"
-            lines[place] = Line(depth, text, kind, step)
-    return lines
+    return _Writer(forks, structure(forks, teller, tails), tails).lines()
 
 
 def rule_lines(policy: Policy) -> Iterator[Line]:
@@ -137,6 +84,110 @@ def rule_lines(policy: Policy) -> Iterator[Line]:
         yield Line(2, str(GIVE_UP), "quit", len(policy))
 
 
-def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:
-    """The lines for these steps of the policy, or for its rules if there are none to show."""
-    return rule_lines(policy) if steps is None else graph_lines(outline(policy, steps))
+def _short_tails(forks: Sequence[Fork], starts: Iterable[int]) -> set[int]:
+    """The steps of the runs from these that end soon, and without branching."""
+    tails: set[int] = set()
+    for start in starts:
+        run = [start]
+        while len(run) <= LONGEST_COPIED and run[-1] != GOAL and len(forks[run[-1]].arms) == 1:
+            run.append(forks[run[-1]].arms[0].target)
+        if run[-1] == GOAL or not forks[run[-1]].arms:
+            tails.update(run[:-1])
+    return tails
+
+
+_Item = Line | tuple[Block, Unit, int]  # or a unit still to write, with its block and its depth
+
+
+class _Writer:
+    def __init__(self, forks: Sequence[Fork], plan: Block, tails: Collection[int]) -> None:
+        self._forks, self._plan, self._tails = forks, plan, tails
+
+    def lines(self) -> list[Line]:
+        lines: list[Line] = []
+        starts: dict[int, int] = {}
+        todo: list[_Item] = [(self._plan, self._plan.first, 0)]
+        while todo:
+            item = todo.pop()
+            if isinstance(item, Line):
+                lines.append(item)
+            else:
+                starts.setdefault(item[1].step, len(lines))
+                todo += self._unit(*item)[::-1]
+        return _with_labels(lines, starts)
+
+    def _unit(self, block: Block, unit: Unit, depth: int) -> list[_Item]:
+        items = self._loop(unit.loop, depth) if unit.loop else [self._action(unit.step, depth)]
+        if len(unit.arms) > 1:
+            items += self._branches(block, unit, depth)
+        elif unit.arms and not block.runs_on(unit, unit.arms[0].target):
+            items += self._way(block, unit, unit.arms[0].target, depth)
+        return items + [(block, block.units[step], depth) for step in block.sequels[unit.step]]
+
+    def _action(self, step: int, depth: int) -> Line:
+        action, arms, value = self._forks[step]
+        return Line(depth, action, "action" if arms else "quit", step, value)
+
+    def _loop(self, loop: Loop, depth: int) -> list[_Item]:
+        body, until, first = loop.body, loop.until, loop.body.first
+        if len(body.units) == 1 and not first.loop and not self._written(body, first):
+            action, _, value = self._forks[first.step]
+            odds = ", ".join(filter(None, [value, until.chance and f"{until.chance} a try"]))
+            return [
+                Line(depth, f"repeat {action} until {until.condition}", "action", first.step, odds)
+            ]
+        return [
+            Line(depth, "repeat:", "repeat", first.step),
+            (body, first, depth + 1),
+            Line(depth, f"until {until.condition}", "until", first.step, until.chance),
+        ]
+
+    def _written(self, block: Block, unit: Unit) -> list[Arm]:
+        """The arms that have lines. That the goal is reached is always worth one."""
+        return [
+            arm
+            for arm in unit.arms
+            if not block.runs_on(unit, arm.target) or (arm.target == GOAL and block is self._plan)
+        ]
+
+    def _branches(self, block: Block, unit: Unit, depth: int) -> list[_Item]:
+        arms = self._written(block, unit)
+        complete = len(arms) == len(unit.arms)
+        if complete and arms[-1].news:  # "else" is the best name for "nothing happened"
+            stale = [place for place, arm in enumerate(arms) if not arm.news]
+            arms += [arms.pop(place) for place in stale[-1:]]
+        items: list[_Item] = []
+        for place, arm in enumerate(arms, 1):
+            word = "if" if place == 1 else "elif"
+            text = "else:" if complete and place == len(arms) else f"{word} {arm.condition}:"
+            odds = f"{arm.chance} a try" if unit.loop and arm.chance else arm.chance
+            items.append(Line(depth, text, "if", unit.step, odds))
+            items += self._way(block, unit, arm.target, depth + 1)
+        return items
+
+    def _way(self, block: Block, unit: Unit, target: int, depth: int) -> list[_Item]:
+        """The lines that take a run from the unit to this target."""
+        if block.owners.get(target) == unit.step:
+            return [(block, block.units[target], depth)]
+        items: list[_Item] = []
+        while target in self._tails:
+            items.append(self._action(target, depth))
+            target = self._forks[target].arms[0].target
+        if target != GOAL:
+            quits = not self._forks[target].arms
+            items.append(self._action(target, depth) if quits else Line(depth, "", "goto", target))
+        elif not (items and block is self._plan and block.after[unit.step] == END):
+            items.append(Line(depth, "done", "done"))
+        return items
+
+
+def _with_labels(lines: list[Line], starts: dict[int, int]) -> list[Line]:
+    wanted = {starts[line.step]: line.step for line in lines if line.kind == "goto"}
+    names = {wanted[place]: f"L{count}" for count, place in enumerate(sorted(wanted), 1)}
+    labelled = []
+    for place, line in enumerate(lines):
+        if place in wanted:
+            labelled.append(Line(line.depth, f"{names[wanted[place]]}:", "label", wanted[place]))
+        jumps = line.kind == "goto"
+        labelled.append(line._replace(text=f"goto {names[line.step]}") if jumps else line)
+    return labelled

@@ -1,0 +1,139 @@
+"""The parts in which Python states differ: fields, places in tuples, keys and members."""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from contextlib import suppress
+from enum import Enum
+from numbers import Number
+from typing import Any
+
+from planner.model.keys import compared_fields
+from planner.plans.telling import Clue
+
+DEEPEST = 4  # parts of parts; what lies deeper counts as one value
+_ROOT = "state"
+_MISSING: Any = object()
+
+
+def field_names(value: object) -> Sequence[str] | None:
+    """Those of a named tuple, or of an attrs or dataclass value."""
+    if isinstance(value, tuple):
+        return getattr(value, "_fields", None)
+    return None if isinstance(value, Enum) else compared_fields(type(value))
+
+
+def has_parts(value: object) -> bool:
+    """A pair of numbers reads best whole, as it is most often a place."""
+    if isinstance(value, int | str | Enum):
+        return False
+    if field_names(value) or isinstance(value, Set | Mapping):
+        return True
+    return isinstance(value, tuple) and not (len(value) == 2 and all(map(_is_number, value)))
+
+
+class Differences:
+    """For each state after a step, the clues that hold in it, and those that the step changed.
+
+    `text` words a value. Both lists stay empty unless the states are of one shape.
+    """
+
+    def __init__(
+        self, befores: Sequence[Any], afters: Sequence[Any], text: Callable[[Any], str]
+    ) -> None:
+        self.true: list[list[Clue]] = [[] for _ in afters]
+        self.changed: list[list[Clue]] = [[] for _ in afters]
+        self._text = text
+        self._split(_ROOT, befores, afters, 0)
+
+    def _compare(
+        self, path: str, befores: Sequence[Any], afters: Sequence[Any], depth: int
+    ) -> None:
+        if all(_same(after, afters[0]) for after in afters):
+            return
+        if depth == DEEPEST or not self._split(path, befores, afters, depth):
+            self._add_values(path, befores, afters)
+
+    def _split(self, path: str, befores: Sequence[Any], afters: Sequence[Any], depth: int) -> bool:
+        """Compare the values part by part, if they have the same parts."""
+        first, prefix = afters[0], f"{path}." if depth else ""
+        if not all(type(after) is type(first) and has_parts(after) for after in afters):
+            return False
+        if isinstance(first, Set):
+            self._add_members(path, befores, afters)
+            return True
+        parts: dict[str, Any]
+        get: Callable[[Any, Any], Any]
+        if names := field_names(first):
+            parts, get = {prefix + name: name for name in names}, getattr
+        elif isinstance(first, Mapping):
+            keys = sorted({key for after in afters for key in after}, key=self._text)
+            parts = {
+                key if not depth and _is_word(key) else f"{path}[{self._text(key)}]": key
+                for key in keys
+            }
+            get = _entry
+        elif all(len(after) == len(first) for after in afters):
+            places = {at for after in afters for at in _unequal_places(first, after)}
+            parts, get = {f"{path}[{at}]": at for at in sorted(places)}, _item
+        else:
+            return False
+        for name, part in parts.items():
+            old = [get(x, part) if type(x) is type(first) else _MISSING for x in befores]
+            self._compare(name, old, [get(after, part) for after in afters], depth + 1)
+        return True
+
+    def _add_members(self, path: str, befores: Sequence[Any], afters: Sequence[Any]) -> None:
+        varying = set().union(*afters) - set(afters[0]).intersection(*afters)
+        texts = {member: self._text(member) for member in varying}
+
+        def clues(members: Set[Any]) -> list[Clue]:
+            found = sorted([texts[member] for member in members if member in texts])
+            return [Clue(f"{text} in {path}", f"{text} not in {path}") for text in found]
+
+        for place, (before, after) in enumerate(zip(befores, afters, strict=True)):
+            self.true[place] += clues(after)
+            self.changed[place] += clues(after ^ before if isinstance(before, Set) else after)
+
+    def _add_values(self, path: str, befores: Sequence[Any], afters: Sequence[Any]) -> None:
+        is_flag = all(type(after) is bool for after in afters)
+        known: dict[Any, Clue] = {}  # 1 and 1.0 are one value, so they must be one clue
+
+        def clue(value: Any) -> Clue:
+            if is_flag:
+                return Clue(path, f"not {path}")
+            if value is _MISSING:
+                return Clue(f"{path} is missing", f"{path} is present")
+            made = Clue(f"{path} = {self._text(value)}", f"{path} != {self._text(value)}")
+            with suppress(TypeError):
+                return known.setdefault(value, made)
+            return made
+
+        for place, (before, after) in enumerate(zip(befores, afters, strict=True)):
+            if after is not False or not is_flag:
+                self.true[place].append(clue(after))
+            if not _same(before, after):
+                self.changed[place] += [clue(after)] if is_flag else [clue(after), clue(before)]
+
+
+def _same(first: Any, second: Any) -> bool:
+    return first is second or (first == second) is True  # an array compares element by element
+
+
+def _unequal_places(first: Sequence[Any], second: Sequence[Any]) -> list[int]:
+    pairs = enumerate(zip(first, second, strict=True))
+    return [at for at, (one, other) in pairs if one is not other and (one == other) is not True]
+
+
+def _entry(mapping: Mapping[Any, Any], key: Any) -> Any:
+    return mapping.get(key, _MISSING)
+
+
+def _item(values: Sequence[Any], place: int) -> Any:
+    return values[place] if place < len(values) else _MISSING
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Number) and not isinstance(value, bool)
+
+
+def _is_word(key: object) -> bool:
+    return isinstance(key, str) and key.isidentifier()

@@ -1,0 +1,188 @@
+"""Short conditions that tell groups of outcomes apart."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from planner.support.numbers import set_bits
+
+
+class Clue(NamedTuple):
+    """Something that holds after an outcome or does not, worded both ways. A name has no `no`."""
+
+    yes: str
+    no: str = ""
+
+
+class Row(NamedTuple):
+    """One outcome. A clue that is neither among `names`, `true` nor `unknown` is false."""
+
+    group: int
+    names: tuple[str, ...]
+    true: tuple[Clue, ...]
+    changed: tuple[Clue, ...]
+    unknown: tuple[Clue, ...] = ()
+
+
+class Told(NamedTuple):
+    """A group's condition: any of the `options`. It is `news` if it names only what happened."""
+
+    options: tuple[str, ...]
+    news: bool = True
+
+    @property
+    def text(self) -> str:
+        return " or ".join(self.options)
+
+
+class FactView(NamedTuple):
+    """An outcome of a factored task. Sets of facts are bit masks, and `false` may be negative."""
+
+    label: str | None
+    true: int
+    false: int
+    changed: int
+
+
+def tell_by_names(names: Sequence[str], groups: Sequence[int]) -> dict[int, Told] | None:
+    """Each group's names, or None if two groups share one."""
+    owners: dict[str, int] = {}
+    options: dict[int, dict[str, None]] = {}
+    for name, group in zip(names, groups, strict=True):
+        if owners.setdefault(name, group) != group:
+            return None
+        options.setdefault(group, {})[name] = None
+    return {group: Told(tuple(texts)) for group, texts in options.items()}
+
+
+def tell_by_facts(
+    facts: Sequence[str],
+    views: Sequence[FactView],
+    groups: Sequence[int],
+    wanted: Collection[int] | None = None,
+    most: float = math.inf,
+) -> dict[int, Told] | None:
+    """As `tell`, from the facts that some of these outcomes change."""
+    changed, always, never = 0, -1, -1
+    for view in views:
+        changed, always, never = changed | view.changed, always & view.true, never & view.false
+    useful = changed & ~always & ~never
+
+    def clues(mask: int) -> tuple[Clue, ...]:
+        # Of facts that tell as much, one with arguments says more than a flag.
+        atoms = sorted([facts[fact] for fact in set_bits(mask)], key=lambda atom: -atom.count(" "))
+        return tuple([Clue(atom, f"(not {atom})") for atom in atoms])
+
+    distinct = dict.fromkeys(
+        (group, label, true & useful, news & useful, useful & ~(true | false))
+        for group, (label, true, false, news) in zip(groups, views, strict=True)
+    )
+    rows = [
+        Row(group, tuple(label.split(", ")) if label else (), *map(clues, masks))
+        for group, label, *masks in distinct
+    ]
+    return tell(rows, wanted, most)
+
+
+def tell(
+    rows: Sequence[Row], wanted: Collection[int] | None = None, most: float = math.inf
+) -> dict[int, Told] | None:
+    """For each wanted group (by default, all), a condition that holds in its rows and no others.
+
+    None if there is no such condition, or if it takes more than `most` options.
+    """
+    table = _Table(rows)
+    options: dict[int, list[str]] = {}
+    stale: set[int] = set()
+    covered = 0
+    for place, row in enumerate(rows):
+        if covered >> place & 1 or (wanted is not None and row.group not in wanted):
+            continue
+        literals = table.cover(row)
+        texts = options.setdefault(row.group, [])
+        if literals is None or len(texts) >= most:
+            return None
+        texts.append(" and ".join([literal.text for literal in literals]))
+        holds = table.members[row.group]
+        for literal in literals:
+            holds &= literal.sure
+            if not literal.news:
+                stale.add(row.group)
+        covered |= holds
+    return {group: Told(tuple(texts), group not in stale) for group, texts in options.items()}
+
+
+class _Literal(NamedTuple):
+    """With the rows in which it surely holds, and those in which it may, as bit masks."""
+
+    text: str
+    sure: int
+    possible: int
+    negative: bool
+    news: bool
+
+
+class _Table:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.everyone = (1 << len(rows)) - 1
+        self.members: dict[int, int] = {}
+        self._named: dict[str, int] = {}
+        self._true: dict[Clue, int] = {}
+        self._unknown: dict[Clue, int] = {}
+        for place, row in enumerate(rows):
+            bit = 1 << place
+            self.members[row.group] = self.members.get(row.group, 0) | bit
+            for name in row.names:
+                self._named[name] = self._named.get(name, 0) | bit
+            for column, clues in (self._true, row.true), (self._unknown, row.unknown):
+                for clue in clues:
+                    column[clue] = column.get(clue, 0) | bit
+
+    def cover(self, row: Row) -> list[_Literal] | None:
+        """Greedily: each literal rules out as many rival rows as it can, and suits most friends."""
+        friends = self.members[row.group]
+        rivals = self.everyone ^ friends
+        chosen: list[_Literal] = []
+
+        def demerit(x: _Literal) -> tuple[int, int, bool]:
+            return (rivals & x.possible).bit_count(), -(friends & x.sure).bit_count(), x.negative
+
+        for options in self._tiers(row):
+            while options := [x for x in options if rivals & x.possible != rivals]:
+                chosen.append(min(options, key=demerit))
+                rivals &= chosen[-1].possible
+            if not rivals:
+                needed = _needed(chosen, self.everyone ^ friends)
+                return sorted(needed, key=lambda literal: literal.negative)
+        return None
+
+    def _tiers(self, row: Row) -> Iterator[list[_Literal]]:
+        """What holds in the row: its names, then what it changed, and last all the rest."""
+        yield [_Literal(x, self._named[x], self._named[x], False, True) for x in row.names]
+        true, unknown = set(row.true), set(row.unknown)
+        for clues, news in (row.changed, True), (self._true, False):
+            yield [
+                self._literal(clue, clue in true, news)
+                for clue in clues
+                if clue not in unknown and (clue.no or clue in true)
+            ]
+
+    def _literal(self, clue: Clue, holds: bool, news: bool) -> _Literal:
+        sure = self._true.get(clue, 0)
+        possible = sure | self._unknown.get(clue, 0)
+        if holds:
+            return _Literal(clue.yes, sure, possible, False, news)
+        return _Literal(clue.no, self.everyone ^ possible, self.everyone ^ sure, True, news)
+
+
+def _needed(literals: list[_Literal], rivals: int) -> list[_Literal]:
+    """Without those that later ones have made idle."""
+    later = [-1]
+    for literal in reversed(literals[1:]):
+        later.append(later[-1] & literal.possible)
+    kept = []
+    for literal in literals:
+        if rivals & later.pop():
+            kept.append(literal)
+            rivals &= literal.possible
+    return kept
