@@ -13,6 +13,10 @@ import attrs
 Condition = tuple[int, ...]
 
 LEAST_CHANCE = sys.float_info.min  # what can happen never gets the chance 0
+NARROWED = (
+    "; the task is so large that actions which no plan needs were left out, "
+    "and load_pddl(..., whole=True) keeps them"
+)
 
 
 @attrs.frozen
@@ -107,6 +111,7 @@ class GroundTask:
     are always true; any other atom that is not in `facts` is always false. `initial` holds basic
     facts. Each stratum of axioms runs to its fixpoint before the next, and negates only earlier
     ones. A goal that cannot hold is kept as a derived fact that has no axiom.
+    If `narrowed`, some actions that can apply were left out, since no plan needs them.
     """
 
     domain_name: str
@@ -119,6 +124,7 @@ class GroundTask:
     goal: Condition
     actions: tuple[GroundAction, ...]
     strata: tuple[tuple[Axiom, ...], ...] = ()
+    narrowed: bool = False
 
 
 def holds(state: bytes, literal: int) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from planner.factored import transitions
-from planner.factored.ground import GroundAction, GroundTask
+from planner.factored.ground import NARROWED, GroundAction, GroundTask
 from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
 from planner.model.offers import overrides
 from planner.support.errors import UsageError
@@ -128,7 +128,7 @@ class Task(FactoredProblem):
             elif atom not in ground.static and atom != "(and)":
                 raise UsageError(
                     f"the atom {atom} is unknown, or can never hold in this task"
-                    + suggestion(atom, numbers)
+                    + (NARROWED if ground.narrowed else suggestion(atom, numbers))
                 )
         room = SPELLINGS_PER_ATOM * (len(numbers) + len(ground.static))
         if len(facts) < 2 and len(self._spellings) < room and len(text) <= LONGEST_SPELLING:
@@ -156,7 +156,11 @@ class Task(FactoredProblem):
             raise UsageError(f"the action {name} has no schema {schema!r} that can ever apply")
         raise UsageError(
             f"the action {name} is unknown, or can never apply in this task"
-            + suggestion(name.lower(), self._actions_by_name)
+            + (
+                NARROWED
+                if self.ground.narrowed
+                else suggestion(name.lower(), self._actions_by_name)
+            )
         )
 
     @cached_property

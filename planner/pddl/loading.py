@@ -20,11 +20,13 @@ def load_pddl(
     *,
     strict: bool = False,
     limits: Limits | None = None,
+    whole: bool = False,
 ) -> Task:
     """Read and ground the task in a domain file and a problem file, or in one file with both.
 
     A fault raises `PddlError`. A likely slip, such as an undeclared predicate, is a `PddlWarning`,
     or an error too with `strict`. Passing one of the `limits` raises `LimitReached`.
+    A task of over 500,000 actions loses some that no plan needs, unless it is wanted `whole`.
     """
     paths = [domain] if problem is None else [domain, problem]
     for path in paths:
@@ -32,26 +34,31 @@ def load_pddl(
             raise UsageError(f"load_pddl takes paths, not {type(path).__name__}")
         if isinstance(path, str) and "(define" in path.lower() and not os.path.exists(path):
             raise UsageError("load_pddl takes paths; parse_pddl takes text")
-    return _build([read_file(path) for path in paths], strict, limits)
+    return _build([read_file(path) for path in paths], strict, limits, whole)
 
 
 def parse_pddl(
-    domain: str, problem: str | None = None, *, strict: bool = False, limits: Limits | None = None
+    domain: str,
+    problem: str | None = None,
+    *,
+    strict: bool = False,
+    limits: Limits | None = None,
+    whole: bool = False,
 ) -> Task:
     """As `load_pddl`, from text. Messages call the texts `<domain>` and `<problem>`."""
     texts = {"<pddl>": domain} if problem is None else {"<domain>": domain, "<problem>": problem}
     for text in texts.values():
         if not isinstance(text, str):
             raise UsageError(f"parse_pddl takes text, not {type(text).__name__}")
-    return _build([Source(name, text) for name, text in texts.items()], strict, limits)
+    return _build([Source(name, text) for name, text in texts.items()], strict, limits, whole)
 
 
-def _build(sources: list[Source], strict: bool, limits: Limits | None) -> Task:
+def _build(sources: list[Source], strict: bool, limits: Limits | None, whole: bool) -> Task:
     limits = limits or Limits()
     names = Names(strict, limits)
     try:
         with no_collections():
-            return Task(ground(read_task(sources, names), limits, names.warn))
+            return Task(ground(read_task(sources, names), limits, names.warn, whole))
     except RecursionError:
         cause = "formulas are nested too deeply for what is left of Python's stack"
         raise PddlError(cause, sources[0].name) from None

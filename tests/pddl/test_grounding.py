@@ -206,7 +206,14 @@ def test_long_and_deep_formulas_need_no_deep_stack():
 )
 def test_what_is_too_large_is_refused(action, cause):
     with pytest.raises(PddlError, match=f"<domain>:1:.*{cause}"):
-        task(f"(:predicates (p ?x)) (:action a {action})", objects(40))
+        task(f"(:predicates (p ?x)) (:action a {action})", objects(40), whole=True)
+
+
+def test_what_is_too_large_after_narrowing_is_refused():
+    action = "(:action a :parameters (?a ?b ?c ?d ?e) :effect (p ?a ?b ?c ?d ?e))"
+    goal = "(exists (?a ?b ?c ?d ?e) (p ?a ?b ?c ?d ?e))"
+    with pytest.raises(PddlError, match="5,000,000 ground actions"):
+        task(f"(:predicates (p ?a ?b ?c ?d ?e)) {action}", objects(40), goal=goal)
 
 
 def test_nested_quantifiers_are_counted_together():
@@ -249,7 +256,7 @@ def test_limits_hold_while_reading_and_grounding():
     large = texts("(:action a :parameters (?a ?b ?c ?d))", objects(45))
     for seconds in (0, 0.05):
         with pytest.raises(LimitReached, match="time"):
-            parse_pddl(*large, limits=Limits(time_limit=seconds))
+            parse_pddl(*large, limits=Limits(time_limit=seconds), whole=True)
 
 
 def test_work_in_batches_gives_the_same_task(monkeypatch):

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-from planner.factored.ground import Condition, GroundAction, GroundTask, jointly, labeled
+import attrs
+
+from planner.factored.ground import Condition, GroundAction, GroundTask
 from planner.pddl.grounding.arithmetic import Arithmetic, Warn, rounded
 from planner.pddl.grounding.conditions import Conditions
 from planner.pddl.grounding.instances import Instantiator, Lookup, Template
-from planner.pddl.grounding.joins import batches, filler, sorted_rows
+from planner.pddl.grounding.joins import Crowded, batches, filler, sorted_rows
+from planner.pddl.grounding.plain import PlainOutcome, plain_outcomes
 from planner.pddl.grounding.reachability import Reachability
 from planner.pddl.reading.syntax import (
     Change,
@@ -24,15 +27,31 @@ from planner.pddl.reading.syntax import (
 )
 from planner.support.limits import Limits
 
-MAX_PLAIN_OUTCOMES = 64  # the quick path compares outcomes pair by pair
 MAX_PASSES = 3
+WIDE = 500_000  # instances: some seconds of grounding, and more than any ordinary task has
 
-PlainOutcome = tuple[list[Change], float, str | None]  # literals and costs, a chance and a label
+
+def ground(task: LiftedTask, limits: Limits, warn: Warn, whole: bool = False) -> GroundTask:
+    """Facts are ordered by name, and actions by schema and then by arguments.
+
+    Unless it is wanted `whole`, a wide task loses actions that no plan needs.
+    """
+    try:
+        reachable: Reachability | None = Reachability(task, limits, None if whole else WIDE)
+    except Crowded:
+        reachable = None
+    if reachable is not None:
+        return _instantiate(task, reachable, limits, warn)
+    from planner.pddl.grounding.narrowing import narrowed
+
+    narrow = narrowed(task, limits)
+    result = _instantiate(narrow, Reachability(narrow, limits), limits, warn)
+    return attrs.evolve(result, narrowed=narrow is not task)
 
 
-def ground(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
-    """Facts are ordered by name, and actions by schema and then by arguments."""
-    reachable = Reachability(task, limits)
+def _instantiate(
+    task: LiftedTask, reachable: Reachability, limits: Limits, warn: Warn
+) -> GroundTask:
     for rule in reachable.rules.values():
         rule.rows = sorted_rows(rule.rows, limits)
     possible = {name: set(relation.facts) for name, relation in reachable.relations.items()}
@@ -155,7 +174,7 @@ class _Grounder:
         if -1 in fixed or any(code >= 0 and code ^ 1 in fixed for code in fixed):
             return
         rest = self._rest([part for part in parts if not isinstance(part, Literal)], schema)
-        outcomes = None if schema is self.task.start else _plain_outcomes(schema.effect)
+        outcomes = None if schema is self.task.start else plain_outcomes(schema.effect)
         if outcomes is not None:
             effects = [self._template(x, schema, chance, label)[0] for x, chance, label in outcomes]
             costs = self._costs(outcomes, schema) if self.task.has_costs else None
@@ -233,31 +252,3 @@ class _Grounder:
             return costs
         constant = costs(())
         return lambda _: constant
-
-
-def _plain_outcomes(effect: Change) -> list[PlainOutcome] | None:
-    """The outcomes of an effect, if there are few, and no `when` or `forall`."""
-    if isinstance(effect, Literal | Increase):
-        return [([effect], 1.0, None)]
-    if not isinstance(effect, Junction):
-        return None
-    outcomes: list[PlainOutcome] = [([], 1.0, None)] if effect.conjunctive else []
-    for index, part in enumerate(effect.parts):
-        options = _plain_outcomes(part)
-        if options is None:
-            return None
-        if not effect.conjunctive:
-            branch: PlainOutcome = ([], effect.chances[index], effect.labels[index])
-            outcomes += [_both(branch, option) for option in options]
-        elif len(options) == 1 and options[0][2] is None:
-            for outcome in outcomes:
-                outcome[0].extend(options[0][0])
-        else:
-            outcomes = [_both(outcome, option) for outcome in outcomes for option in options]
-        if len(outcomes) > MAX_PLAIN_OUTCOMES:
-            return None
-    return outcomes
-
-
-def _both(first: PlainOutcome, second: PlainOutcome) -> PlainOutcome:
-    return first[0] + second[0], jointly(first[1], second[1]), labeled(first[2], second[2])

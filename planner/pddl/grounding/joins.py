@@ -15,6 +15,10 @@ Picker = Callable[[Row], Row]
 _BATCH = 20_000  # rows between two limit checks
 
 
+class Crowded(Exception):
+    """There are more rows than the caller has room for."""
+
+
 def batches(rows: list[Row], limits: Limits) -> Iterator[list[Row]]:
     for start in range(0, len(rows), _BATCH):
         limits.check()
@@ -193,9 +197,10 @@ class Join:
         exclusions: Iterable[tuple[Literal, set[Row]]],
         wanted: Row,
         place: Group,
+        room: int | None = None,
     ) -> None:
         layout, waiting, tests = list(given), list(operands), list(exclusions)
-        self._place = place
+        self._place, self._room = place, room
         self._first_tests = _ready_tests(tests, layout)
         self._steps = []
         self._free_from = 0  # from this step on it is a plain product, whose size is known early
@@ -245,6 +250,8 @@ class Join:
         return result
 
     def _check_size(self, size: int) -> None:
+        if self._room is not None and size > self._room:
+            raise Crowded
         if size > MAX_GROUND_ACTIONS:
             raise too_many(self._place)
 

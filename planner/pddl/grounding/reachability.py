@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from planner.pddl.errors import MAX_GROUND_ACTIONS
 from planner.pddl.grounding.joins import (
+    Crowded,
     Join,
     Operand,
     Relation,
@@ -39,10 +40,13 @@ MAX_JOINED = 40  # planning a join is cubic in its atoms, and leaving some out i
 
 
 class Reachability:
-    """The fixpoint. `rules` has the rule of each schema, whose `rows` are its arguments."""
+    """The fixpoint. `rules` has the rule of each schema, whose `rows` are its arguments.
 
-    def __init__(self, task: LiftedTask, limits: Limits) -> None:
-        self.limits = limits
+    It raises `Crowded` if the actions, or the rows of a join, are more than `room`.
+    """
+
+    def __init__(self, task: LiftedTask, limits: Limits, room: int | None = None) -> None:
+        self.limits, self.room = limits, room
         self.relations: defaultdict[str, Relation] = defaultdict(lambda: Relation(limits))
         self.fluents = set(task.levels)
         for schema in task.actions:
@@ -62,6 +66,8 @@ class Reachability:
             found = rule.fire()
             if rule.is_action:
                 instances += found
+            if room is not None and instances > room:
+                raise Crowded
             if max(instances, len(rule.rows)) > MAX_GROUND_ACTIONS:
                 raise too_many(rule.place)
 
@@ -244,8 +250,7 @@ class Rule:
             self._started = True
             for operand in self._operands:
                 operand.seen = len(operand.view.rows)
-            join = Join((), self._operands, self._exclusions, self.variables, self.place)
-            rows = join.run([()], limits)
+            rows = self._join((), self._operands).run([()], limits)
         else:
             return 0
         self.rows += rows
@@ -270,10 +275,11 @@ class Rule:
     def _join_from(self, first: Operand) -> Join:
         if first not in self._joins:
             others = [operand for operand in self._operands if operand is not first]
-            self._joins[first] = Join(
-                first.variables, others, self._exclusions, self.variables, self.place
-            )
+            self._joins[first] = self._join(first.variables, others)
         return self._joins[first]
+
+    def _join(self, given: Row, operands: list[Operand]) -> Join:
+        return Join(given, operands, self._exclusions, self.variables, self.place, self._owner.room)
 
 
 def _branches(effect: Change) -> Iterator[Change]:

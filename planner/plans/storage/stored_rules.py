@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn, cast
 
-from planner.factored.ground import GroundAction, GroundTask
+from planner.factored.ground import NARROWED, GroundAction, GroundTask
 from planner.factored.problem import FactoredProblem
 from planner.factored.transitions import satisfies
 from planner.plans.policies.policy import Document
@@ -170,6 +170,8 @@ def bound_rules(document: Document, problem: FactoredProblem) -> RuleList:
             continue
         named = _named_action(entry)
         meant = [a for a in namesakes.get(named.name, ()) if named.schema in (None, a.schema or 0)]
+        if task.narrowed and not meant and named is not GIVE_UP:
+            raise UsageError(f"the plan's action {named} is not in the ground task{NARROWED}")
         if len(meant) != 1 and named is not GIVE_UP:
             choices[len(rules)] = sorted(meant, key=lambda action: action.schema or 0)
         rules.append(
