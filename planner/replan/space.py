@@ -67,6 +67,10 @@ class Space:
         exploration = self.exploration
         return bool(exploration.clauses) and exploration.explore(state, self.goal) == math.inf
 
+    def is_dead(self, state: bytes) -> bool:
+        """Whether the goal is out of the relaxation's reach."""
+        return self.exploration.explore(state, self.goal) == math.inf
+
     def penalise(self, action: GroundAction, steps: float) -> None:
         self._prices[action.index] += steps
         self.exploration.prices[action.index] += steps

@@ -13,7 +13,7 @@ cdef class Exploration:
     cdef double[::1] total, cost
     cdef int[::1] needs, missing, supporter, stack
     cdef signed char[::1] wanted, needed, chosen
-    cdef int stack_size
+    cdef int stack_size, barred
     cdef Heap heap
     cdef readonly list plan, clauses
     cdef list clause_action, clause_support, clauses_with
@@ -22,6 +22,7 @@ cdef class Exploration:
     cpdef require(self, int action, tuple clause)
     @cython.locals(node=int, number=int, numbers=list)
     cpdef double explore(self, bytes state, tuple targets) except -1
+    cpdef bint reaches_without(self, bytes state, tuple targets, int node) except -1
     cpdef explore_all(self, bytes state)
     cpdef double cost_of(self, int node) noexcept
     @cython.locals(bits=cython.p_uchar, node=int, operator=int)
@@ -30,4 +31,6 @@ cdef class Exploration:
     cdef inline void _fire(self, int operator, double cost) noexcept
     @cython.locals(node=int, operator=int, number=int)
     cpdef double relaxed_plan_cost(self, bytes state, tuple targets) except -1
+    @cython.locals(node=int)
+    cpdef list achieved(self)
     cdef inline void _need(self, int node) noexcept

@@ -36,6 +36,7 @@ class Exploration:
         self.chosen = array("b", [0]) * operators
         self.stack = array("i", [0]) * nodes
         self.stack_size = 0
+        self.barred = -1  # a node that nothing may achieve
         self.heap = Heap(fair_ties=False)  # costs tie all the time, and order among them is dear
         self.heap.reserve(nodes)
         self.plan: list[int] = []  # the operators of the last relaxed plan, flagged in `chosen`
@@ -93,6 +94,13 @@ class Exploration:
             self.wanted[node] = 0
         return value
 
+    def reaches_without(self, state: bytes, targets: tuple[int, ...], node: int) -> bool:
+        """Whether the targets can be reached if this node, which does not hold, never does."""
+        self.barred = node
+        value = self.explore(state, targets)
+        self.barred = -1
+        return value < UNREACHED
+
     def explore_all(self, state: bytes) -> None:
         """Reach all that can be reached, heeding no costs and no clauses."""
         graph, head = self.graph, 0
@@ -127,6 +135,8 @@ class Exploration:
             if graph.relevant[node]:
                 self.stack[self.stack_size] = node
                 self.stack_size += 1
+        if self.barred >= 0:
+            self.cost[self.barred] = -1  # no achiever is cheaper, so it is never queued
         for operator in graph.unconditional:
             if not self.needs[operator]:
                 self._fire(operator, self.prices[operator])
@@ -178,6 +188,14 @@ class Exploration:
                 for number in self.clauses_of[operator]:
                     self._need(self.clause_support[number])
         return value
+
+    def achieved(self) -> list[int]:
+        """The basic literals that the last relaxed plan makes true because it needs them."""
+        found = []
+        for node in range(2 * self.graph.basic_count):
+            if self.needed[node] and self.supporter[node] >= 0:
+                found.append(node)
+        return found
 
     def _need(self, node: int) -> None:
         if not self.needed[node]:

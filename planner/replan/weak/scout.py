@@ -9,6 +9,7 @@ from planner.replan.space import Move, Space
 from planner.replan.tuning import FIRST_WORK, GIVING_UP, PROBE_STATES, REJOIN_STATES
 from planner.replan.weak.agenda import Agenda
 from planner.replan.weak.dead_ends import DeadEnds
+from planner.replan.weak.landmarks import Landmarks
 from planner.replan.weak.route import Route
 from planner.replan.weak.search import WeakSearch
 
@@ -30,6 +31,7 @@ class Scout:
         self._rejoin_states = REJOIN_STATES.stop
         self._first_budget = min(PROBE_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
         self._patience = PROBE_STATES
+        self._by_landmarks = False
         self.allowance = 0.0
         self.stranded: list[bytes] = []
 
@@ -48,7 +50,10 @@ class Scout:
             raise Restart
         self._give_way()
         self.stranded = []
-        return self._rejoin(state, rejoin) or self._pursue(state, cause)
+        moves = self._rejoin(state, rejoin) or self._pursue(state, cause)
+        if moves and self._space.techniques.twins and self._space.criterion.retries:
+            return self._search(state, self._space.goal).mildest(moves)
+        return moves
 
     def _rejoin(self, state: bytes, target: Target | None) -> list[Move] | None:
         """A slip is often cheap to undo, and then needs no new plan."""
@@ -67,6 +72,12 @@ class Scout:
     def _pursue(self, state: bytes, cause: Move | None) -> list[Move] | None:
         """The complete search takes turns with quicker, incomplete ones, on ever larger budgets."""
         space = self._space
+        if (
+            self._by_landmarks
+            and not space.is_dead(state)
+            and (moves := self._count_landmarks(state, self._first_budget))
+        ):
+            return moves
         search = self._search(state, space.goal)
         budget, turn = self._first_budget, 0
         while not search.run(budget):
@@ -80,6 +91,9 @@ class Scout:
                 route = Route(space, state, self._search)
                 if self._agenda.complete(route, PROBE_STATES * turn):
                     return route.moves()
+            if space.techniques.landmarks and search.retreats() > PROBE_STATES // 5:
+                if moves := self._count_landmarks(state, budget):
+                    return moves
             if space.techniques.probes and search.retreats() > PROBE_STATES // 5:
                 moves = self._probe(state, turn, budget)
                 if moves is not None:
@@ -95,6 +109,13 @@ class Scout:
                 raise Restart
             budget = 2 * budget + PROBE_STATES
         return search.plan()
+
+    def _count_landmarks(self, state: bytes, budget: int) -> list[Move] | None:
+        """For as long as this works, later searches begin with it."""
+        search = self._search(state, self._space.goal)
+        search.landmarks = Landmarks(self._space, state)
+        self._by_landmarks = bool(search.landmarks.all) and search.run(budget)
+        return search.plan() if self._by_landmarks else None
 
     def _probe(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
         """Start afresh a few times: which plateau greedy search gets stuck on is largely luck."""

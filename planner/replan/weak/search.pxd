@@ -15,7 +15,8 @@ cdef class WeakSearch:
     cdef tuple aim
     cdef list havens
     cdef set followed
-    cdef dict reached_by, estimates, options
+    cdef dict reached_by, estimates, options, landmarks_left
+    cdef public object landmarks
     cdef public tuple enough
     cdef bint retries, cautious
     cdef public bint only_certain

@@ -8,8 +8,10 @@ from planner.factored.ground import GroundAction, Outcome
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import satisfies
 from planner.replan.space import Move, Option
+from planner.replan.tuning import LANDMARK
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.frontier import Frontier
+from planner.replan.weak.landmarks import Landmarks
 
 UNNEEDED, SERVED, PLANNED = 0, 1, 2
 
@@ -22,8 +24,8 @@ class WeakSearch:
     each action's worst outcome, not the most convenient one. If no path is then left, the world
     can keep the agent from the goal for ever.
 
-    Before the first `run`, set `only_certain` to take only actions with one outcome, or `enough`
-    to end also where that condition holds.
+    Before the first `run`, set `only_certain` to take only actions with one outcome, `enough`
+    to end also where that condition holds, or `landmarks` to count those before FF's estimate.
     """
 
     def __init__(
@@ -43,6 +45,8 @@ class WeakSearch:
         self.cautious = not self.retries and space.techniques.caution
         self.only_certain = False
         self.enough: tuple[int, ...] | None = None
+        self.landmarks: Landmarks | None = None
+        self.landmarks_left: dict[bytes, int] = {}
         self.frontier = Frontier(space)
         self.reached_by: dict[bytes, Move | None] = {}
         self.inside: list[bytes] = []  # the states that were expanded
@@ -90,6 +94,48 @@ class WeakSearch:
             state = move[0]
         moves.reverse()
         return moves
+
+    def mildest(self, moves: list[Move]) -> list[Move]:
+        """The same path, each step by the action whose other outcomes leave the least to do."""
+        passed = {move[0] for move in moves}
+        result = []
+        for move in moves:
+            state, action, _ = move
+            if len(action.outcomes) > 1:
+                twins = self._twins(move)
+                if len(twins) > 1:
+                    efforts = [self._effort(twin, passed) for twin in twins]
+                    move = twins[efforts.index(min(efforts))]
+            result.append(move)
+        return result
+
+    def _twins(self, move: Move) -> list[Move]:
+        """The move, and the other allowed ones that make its change as cheaply and as often."""
+        state, action, number = move
+        meant, twins = action.outcomes[number], [move]
+        for other in self.task.actions(state):
+            if other is not action and self.useful[other.index]:
+                for number, outcome in enumerate(other.outcomes):
+                    if (
+                        outcome.adds == meant.adds
+                        and outcome.deletes == meant.deletes
+                        and outcome.conditional == meant.conditional
+                        and outcome.cost <= meant.cost
+                        and outcome.chance >= meant.chance
+                        and self._allowed(state, other)
+                    ):
+                        twins.append((state, other, number))
+        return twins
+
+    def _effort(self, move: Move, passed: set[bytes]) -> float:
+        state, action, _ = move
+        effort = 0.0
+        for successor in self.task.results(state, action):
+            if successor not in passed and not self._arrives(successor):
+                if successor not in self.estimates:
+                    self.estimates[successor] = self._estimate(successor)
+                effort += self.estimates[successor]
+        return effort
 
     def _allowed(self, state: bytes, action: GroundAction) -> bool:
         if self.dead_ends.forbids(state, action.index):
@@ -142,6 +188,10 @@ class WeakSearch:
         if estimate < math.inf:
             self.inside.append(state)
             self.space.limits.check(1, 0)
+            if self.landmarks is not None:
+                before = self.landmarks.all if move is None else self.landmarks_left[move[0]]
+                left = self.landmarks_left[state] = self.landmarks.left(before, state)
+                estimate += LANDMARK * left.bit_count()
             self._expand(state, estimate)
 
     def _expand(self, state: bytes, estimate: float) -> None:
