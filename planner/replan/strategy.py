@@ -13,7 +13,7 @@ from planner.replan.strong import StrongSearch
 from planner.replan.techniques import Techniques
 from planner.replan.tuning import FIRST_ALLOWANCE
 from planner.replan.weak.scout import Restart, Scout
-from planner.replan.whole_states import Decided, WholeStates
+from planner.replan.whole_states import Decided, Listed, WholeStates
 from planner.search.request import Request, Searcher
 from planner.search.result import Result, Status
 from planner.support.errors import UsageError
@@ -45,7 +45,10 @@ class Replan(Searcher):
         limits.check()
         with interrupting(limits):
             self.space = Space(task, criterion, limits, self.techniques, self.seed, self.by_cost)
-            root = _attempt_until_done(self.space)
+            try:
+                root = _attempt_until_done(self.space)
+            except Listed as listed:
+                return Result(Status.SOLVED, criterion.guarantee, listed.plan, limits.stats())
         if root is None:
             return Result(Status.UNSOLVABLE, criterion.guarantee, stats=limits.stats())
         plan = Plan.from_rules(task, criterion.guarantee, as_rules(root))

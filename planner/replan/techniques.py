@@ -26,3 +26,4 @@ class Techniques:
     penalty: bool = True  # charge more for actions that led to hidden dead ends
     restarts: bool = True  # give up an attempt that drags on
     whole_states: bool = True  # take turns with greedy search over whole states
+    sweep: bool = True  # and with a few loose rules, proved by visiting their states

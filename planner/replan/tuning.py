@@ -28,3 +28,10 @@ MUTEX_WORK = 1_500_000_000  # word operations: a second or two
 FIRST_TURN = 10_000  # states; most tasks are done sooner, and pay nothing
 TURN_GROWTH = 1.25  # resuming walks the graph once, so turns must grow with it
 MOST_EDGES, MOST_BYTES = 10_000_000, 200_000_000  # past either it is dropped, to bound memory
+MOST_ADOPTED = 50_000  # states of a plan that become rules; past this, the file would be vast
+
+# Turns for the sweep.
+FIRST_SWEEP = 2500  # weak plans: a controller that generalises seldom needs as many
+SWEEP_PACE = 150  # states for each weak plan, which take about as long
+SWEEP_RULES = 500  # it pays only where few rules cover many states
+SWEEP_STATES = 2_000_000  # the plan takes about 1 kB for each

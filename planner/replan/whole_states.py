@@ -1,16 +1,29 @@
-"""Turns for greedy search over whole states, which wins where states are few but tangled."""
+"""Turns for searches over whole states, which win where partial states generalise little."""
 
 from collections.abc import Sequence
 from math import inf
+from typing import NoReturn
 
 from planner.factored.ground import GroundAction
 from planner.factored.relaxation.exploration import Exploration
+from planner.plans.plan import Plan
 from planner.replan.controller import Controller, Node, Target, settle
 from planner.replan.space import Space
-from planner.replan.tuning import FIRST_TURN, MOST_BYTES, MOST_EDGES, TURN_GROWTH
+from planner.replan.sweep import Sweep
+from planner.replan.tuning import (
+    FIRST_SWEEP,
+    FIRST_TURN,
+    MOST_ADOPTED,
+    MOST_BYTES,
+    MOST_EDGES,
+    SWEEP_PACE,
+    SWEEP_STATES,
+    TURN_GROWTH,
+)
 from planner.search.graph import Graph
 from planner.search.request import plain_request
 from planner.search.strategies import greedy_search
+from planner.support.process import no_collections
 from planner.support.vectors import NONE
 
 
@@ -21,43 +34,89 @@ class Decided(Exception):
         self.root = root
 
 
+class Listed(Exception):
+    """The search is over, with a plan of too many states for a controller to hold."""
+
+    def __init__(self, plan: Plan[bytes, GroundAction]) -> None:
+        self.plan = plan
+
+
 class _TurnOver(Exception):
     """Raised only as an expansion begins, so the graph is whole."""
 
 
 class WholeStates:
-    """Keeps up with the rest of the replanner, state for state."""
+    """Greedy search keeps up with the rest of the replanner, state for state.
+
+    The sweep is far quicker for each state, and keeps up with the number of weak plans.
+    """
 
     def __init__(self, space: Space, controller: Controller) -> None:
         self._space, self._controller = space, controller
         self._due = FIRST_TURN if space.techniques.whole_states else inf
         self._search: _Greedy | None = None
+        self._sweep_due = FIRST_SWEEP if space.techniques.sweep and space.criterion.retries else inf
+        self._sweep: Sweep | None = None
+        self._calls = self._own = 0  # of `take_turn`, and the states generated in it
 
     def take_turn(self) -> None:
-        """Search on if a turn is due. Raises `Decided` if that settles the task."""
-        own = len(self._search.graph.states) if self._search else 0
-        others = self._space.limits.generated - own
-        if others < self._due:
-            return
-        self._due = TURN_GROWTH * others
+        """Search on if a turn is due. Raises `Decided` or `Listed` if that settles the task."""
+        limits = self._space.limits
+        others = limits.generated - self._own
+        self._calls += 1
+        if self._calls >= self._sweep_due:
+            self._sweep_on()
+        if others >= self._due:
+            self._search_on(others)
+        self._own = limits.generated - others
+
+    def _sweep_on(self) -> None:
+        self._sweep_due = 2 * self._calls
+        sweep = self._sweep = self._sweep or Sweep(self._space)
+        room = min(SWEEP_STATES, MOST_BYTES / (1 + len(self._space.task.initial)))
+        if sweep.resume(min(SWEEP_PACE * self._calls, room)):
+            self._conclude(sweep.choices)
+        if len(sweep.choices) >= room:
+            self._sweep_due, self._sweep = inf, None
+        elif sweep.failed:
+            self._sweep = None  # the next may know the dead ends better
+
+    def _search_on(self, most_states: int) -> None:
+        self._due = TURN_GROWTH * most_states
         search = self._search = self._search or _Greedy(self._space)
-        choice = search.resume(others)
+        choice = search.resume(most_states)
         if choice is not None:
-            raise Decided(self._adopt(search.graph, choice) if choice[0] != NONE else None)
+            if choice[0] == NONE:
+                raise Decided(None)
+            self._conclude(self._followed(search.graph, choice))
         if search.is_too_large():
             self._due, self._search = inf, None
 
-    def _adopt(self, graph: Graph, choice: Sequence[int]) -> Node:
-        """Close a node for each state that the plan reaches, and return the first."""
-        space, controller = self._space, self._controller
-        nodes: dict[bytes, Node] = {}
+    def _followed(self, graph: Graph, choice: Sequence[int]) -> dict[bytes, GroundAction]:
+        """The action in each state that the graph's plan reaches."""
+        space = self._space
+        choices: dict[bytes, GroundAction] = {}
         reached = [space.task.initial]
         for state in reached:
             space.limits.check()
             number = graph.numbers[state]
-            if state not in nodes and not graph.is_goal(number):
-                nodes[state] = Node(space, state, graph.problem_actions[choice[number]], 0)
-                reached += nodes[state].successors
+            if state not in choices and not graph.is_goal(number):
+                choices[state] = graph.problem_actions[choice[number]]
+                reached += space.task.results(state, choices[state])
+        return choices
+
+    def _conclude(self, choices: dict[bytes, GroundAction]) -> NoReturn:
+        """Close a node for each state of a plan, unless they are too many."""
+        space, controller = self._space, self._controller
+        if len(choices) > MOST_ADOPTED:
+            guarantee = space.criterion.guarantee
+            with no_collections():
+                plan = Plan.from_policy(space.task, guarantee, choices.__getitem__, space.limits)
+            raise Listed(plan)
+        nodes: dict[bytes, Node] = {}
+        for state, action in choices.items():
+            space.limits.check()
+            nodes[state] = Node(space, state, action, 0)
         for node in nodes.values():
             space.limits.check()
             node.targets = [
@@ -66,7 +125,7 @@ class WholeStates:
         part = list(reversed(nodes.values()))
         settle(space, part)
         controller.close(part)
-        return nodes[space.task.initial]
+        raise Decided(nodes[space.task.initial])
 
 
 class _Greedy:

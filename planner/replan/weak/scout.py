@@ -72,11 +72,7 @@ class Scout:
     def _pursue(self, state: bytes, cause: Move | None) -> list[Move] | None:
         """The complete search takes turns with quicker, incomplete ones, on ever larger budgets."""
         space = self._space
-        if (
-            self._by_landmarks
-            and not space.is_dead(state)
-            and (moves := self._count_landmarks(state, self._first_budget))
-        ):
+        if self._by_landmarks and (moves := self._count_landmarks(state, self._first_budget)):
             return moves
         search = self._search(state, space.goal)
         budget, turn = self._first_budget, 0
@@ -91,11 +87,8 @@ class Scout:
                 route = Route(space, state, self._search)
                 if self._agenda.complete(route, PROBE_STATES * turn):
                     return route.moves()
-            if space.techniques.landmarks and search.retreats() > PROBE_STATES // 5:
-                if moves := self._count_landmarks(state, budget):
-                    return moves
-            if space.techniques.probes and search.retreats() > PROBE_STATES // 5:
-                moves = self._probe(state, turn, budget)
+            if search.retreats() > PROBE_STATES // 5:
+                moves = self._count_landmarks(state, budget) or self._probe(state, turn, budget)
                 if moves is not None:
                     return moves
             if (
@@ -112,6 +105,8 @@ class Scout:
 
     def _count_landmarks(self, state: bytes, budget: int) -> list[Move] | None:
         """For as long as this works, later searches begin with it."""
+        if not self._space.techniques.landmarks or self._space.is_dead(state):
+            return None
         search = self._search(state, self._space.goal)
         search.landmarks = Landmarks(self._space, state)
         self._by_landmarks = bool(search.landmarks.all) and search.run(budget)
@@ -120,7 +115,7 @@ class Scout:
     def _probe(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
         """Start afresh a few times: which plateau greedy search gets stuck on is largely luck."""
         size = PROBE_STATES * turn
-        for _ in range(min(budget // size, turn)):
+        for _ in range(min(budget // size, turn) if self._space.techniques.probes else 0):
             self._space.shuffle()
             search = self._search(state, self._space.goal)
             if search.run(size):

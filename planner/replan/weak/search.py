@@ -100,8 +100,7 @@ class WeakSearch:
         passed = {move[0] for move in moves}
         result = []
         for move in moves:
-            state, action, _ = move
-            if len(action.outcomes) > 1:
+            if len(move[1].outcomes) > 1:
                 twins = self._twins(move)
                 if len(twins) > 1:
                     efforts = [self._effort(twin, passed) for twin in twins]

@@ -1,0 +1,67 @@
+"""Rules that heed only the intended outcome, proved by visiting every state that they reach.
+
+A controller's node must know where each outcome leads, so it knows every fact that any of them
+reads. Where the world can raise any of many questions, that takes a node for each set of answers,
+while a few of these rules do. It is the method of PRP (Muise, McIlraith and Beck).
+"""
+
+from planner.factored.ground import GroundAction, holds
+from planner.factored.matching import ConditionIndex
+from planner.replan.space import Space
+from planner.replan.tuning import PROBE_STATES, SWEEP_RULES
+from planner.replan.weak.dead_ends import DeadEnds
+from planner.replan.weak.search import WeakSearch
+
+
+class Sweep:
+    """Each rule's intended outcome meets an older rule or the goal, and the oldest match counts.
+
+    So a goal stays within reach of every state that has a rule, and a new rule changes nothing
+    for the states visited before. It only ever finds strong-cyclic plans: failing proves nothing.
+    """
+
+    def __init__(self, space: Space) -> None:
+        self._space, self._dead_ends = space, DeadEnds(space)
+        self._index = ConditionIndex()
+        self._rules: list[tuple[set[int], GroundAction]] = []
+        self._todo = [space.task.initial]
+        self.choices: dict[bytes, GroundAction] = {}
+        self.failed = False
+
+    def resume(self, most_states: float) -> bool:
+        """Whether `choices` is a plan, by the time that it has this many states."""
+        task, check, choices = self._space.task, self._space.limits.check, self.choices
+        todo, first_match = self._todo, self._index.first_match
+        while todo and len(choices) < most_states:
+            state = todo.pop()
+            if state in choices or task.is_goal(state):
+                continue
+            if first_match(state) < 0 and not self._cover(state):
+                self.failed = True
+                return False
+            action = choices[state] = self._rules[first_match(state)][1]
+            check(1, 1)
+            for outcome in range(len(action.outcomes)):
+                todo.append(task.apply(state, action, outcome))
+        return not todo
+
+    def _cover(self, state: bytes) -> bool:
+        """Add a rule for each step of a weak plan, if one is easily found."""
+        space, regression = self._space, self._space.regression
+        search = WeakSearch(self._dead_ends, [self._index], (), state, space.goal)
+        if len(self._rules) > SWEEP_RULES or not search.run(PROBE_STATES):
+            return False
+        assert search.end is not None
+        if space.task.is_goal(search.end):
+            condition = regression.reasons(space.ground.goal, search.end)
+        else:
+            condition = self._rules[self._index.first_match(search.end)][0]
+        for before, action, outcome in reversed(search.plan()):
+            condition = regression.before(condition, action.outcomes[outcome], before)
+            condition |= regression.reasons(action.precondition, before)
+            for number in space.exploration.clauses_of.get(action.index, ()):
+                clause = space.exploration.clauses[number]
+                condition.add(next(literal for literal in clause if holds(before, literal)))
+            self._index.add(condition)
+            self._rules.append((condition, action))
+        return True
