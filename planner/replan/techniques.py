@@ -14,9 +14,7 @@ class Techniques:
     agenda: bool = True  # reach the goals one at a time
     probes: bool = True  # search afresh, with ties broken another way
     landmarks: bool = True  # on a plateau, count what every plan must achieve
-    twins: bool = (
-        True  # of the actions that make the same step, take the one with the mildest slips
-    )
+    twins: bool = True  # of the actions for one step, take that with the mildest slips
     risk: bool = True  # charge more for actions with several outcomes, and try them later
     caution: bool = True  # for strong plans, follow the worst outcome
     rejoin: bool = True  # after a slip, try to get back on the path

@@ -20,7 +20,7 @@ SEEDS = range(int(os.environ.get("PLANNER_TEST_SEEDS", "80")))
 pytestmark = pytest.mark.filterwarnings("ignore::planner.PddlWarning")
 
 
-def agrees(texts, replanners, folder):
+def agrees(texts, replanners, folder, methods=("certificate",)):
     """Returns the pair of verdicts."""
     task, oracle = parse_pddl(*texts), Oracle(*texts)
     for guarantee in ("strong", "strong-cyclic"):
@@ -30,7 +30,7 @@ def agrees(texts, replanners, folder):
                 texts
             )
             if result.plan:
-                assert verify(task, result.plan).method == "certificate", texts
+                assert verify(task, result.plan).method in methods, texts
                 result.plan.save(folder / "plan.json")
                 oracle.check(json.loads((folder / "plan.json").read_text())["rules"], guarantee)
                 if guarantee == "strong":
@@ -53,7 +53,7 @@ def test_any_choice_of_techniques_is_right(generate, tmp_path):
 
 
 def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
-    """Small tasks then take the paths of large ones: agenda, probes and restarts."""
+    """Small tasks then take the paths of large ones: agenda, landmarks, probes and restarts."""
     monkeypatch.setattr(scout, "PROBE_STATES", 1)
     monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
     monkeypatch.setattr(strategy, "FIRST_ALLOWANCE", 1)
@@ -88,3 +88,19 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
     for seed in SEEDS:
         agrees(generate(seed), ["replan"], tmp_path)
     assert len(verdicts_by_whole_states) == 4
+
+
+@pytest.mark.parametrize("most_adopted", [0, 1000])
+@pytest.mark.parametrize("generate", [random_task, random_world])
+def test_the_plans_of_the_sweep_are_right(generate, most_adopted, monkeypatch, tmp_path):
+    swept = []
+    conclude = whole_states.WholeStates._conclude
+    monkeypatch.setattr(
+        whole_states.WholeStates, "_conclude", lambda *given: swept.append(1) or conclude(*given)
+    )
+    monkeypatch.setattr(whole_states, "FIRST_SWEEP", 0)
+    monkeypatch.setattr(whole_states, "MOST_ADOPTED", most_adopted)
+    methods = ["certificate", "certificate" if most_adopted else "exhaustive"]
+    for seed in SEEDS:
+        agrees(generate(seed), ["replan"], tmp_path, methods)
+    assert len(swept) > len(SEEDS) // 10

@@ -1,21 +1,27 @@
 """The facts that the replanner's proofs rest on, each checked by enumeration."""
 
+from functools import partial
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from planner import Limits, parse_pddl
 from planner.factored.ground import holds, literal_in
 from planner.factored.matching import ConditionIndex
+from planner.model.criteria import STRONG_CYCLIC
 from planner.replan.regression import Regression
+from planner.replan.space import Space
+from planner.replan.techniques import Techniques
+from planner.replan.weak.landmarks import Landmarks
 from planner.replan.weak.mutexes import Mutexes
 from tests.support.random_worlds import random_world
 
 
-def reachable(task):
+def reachable(task, allowed=lambda state: True):
     states = [task.initial]
     for state in states:
         for action in task.actions(state):
-            states += [after for after in task.results(state, action) if after not in states]
+            states += [x for x in task.results(state, action) if x not in states and allowed(x)]
     return states
 
 
@@ -67,3 +73,19 @@ def test_a_regressed_condition_is_enough_in_every_state_that_meets_it():
                             result = task.apply(other, action, number)
                             assert all(holds(result, literal) for literal in after), seed
     assert generalised > 100
+
+
+def test_no_path_to_the_goal_avoids_a_landmark():
+    found = 0
+    for seed in range(60):
+        task = parse_pddl(*random_world(seed))
+        space = Space(task, STRONG_CYCLIC, Limits(), Techniques(), 0)
+        if space.is_dead(task.initial):
+            continue
+        landmarks = Landmarks(space, task.initial)
+        for bit in [1 << fact for fact in range(task.ground.basic_count)]:
+            if landmarks.all & bit:
+                found += 1
+                avoiding = reachable(task, partial(landmarks.left, bit))
+                assert not any(map(task.is_goal, avoiding)), seed
+    assert found > 50

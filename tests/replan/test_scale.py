@@ -1,11 +1,14 @@
 """Tasks with exponentially many states get small plans, for little search."""
 
+import json
+
 import pytest
 
 from domains import ErraticVacuum
 from planner import LimitReached, UsageError, parse_pddl, solve, verify
 from planner.replan import Replan, whole_states
 from planner.replan.techniques import Techniques
+from tests.support import small_pddl
 
 
 def corridor(length, fall_back=False, badge=True):
@@ -155,3 +158,46 @@ def test_a_long_search_for_weak_plans_does_not_starve_the_search_over_whole_stat
     alone = solve(task, strategy=Replan(Techniques(whole_states=False)), max_states=50_000)
     assert alone.status == "limit"
     assert verify(task, solve(task, max_states=50_000).plan).method == "certificate"
+
+
+def without(technique):
+    return Replan(Techniques(**{technique: False}))
+
+
+def test_of_two_actions_for_one_step_it_takes_that_with_the_milder_slip():
+    moves = [
+        f"""(:action {name} :parameters (?a ?b) :precondition (and (at ?a) (next ?a ?b))
+          :effect (oneof (and (not (at ?a)) (at ?b)) {slip}))"""
+        for name, slip in [("leap", "(and (not (at ?a)) (fallen ?a))"), ("step", "(and)")]
+    ]
+    task = small_pddl.task(
+        f"""(:predicates (at ?a) (fallen ?a) (next ?a ?b)) {" ".join(moves)}
+        (:action rise :parameters (?a) :precondition (fallen ?a)
+          :effect (and (not (fallen ?a)) (at ?a)))""",
+        small_pddl.objects(6),
+        "(at o0) " + " ".join(f"(next o{n} o{n + 1})" for n in range(5)),
+        "(at o5)",
+    )
+    assert len(solve(task).plan) == 5
+    assert len(solve(task, strategy=without("twins")).plan) == 10
+
+
+def test_a_dialogue_in_which_the_world_picks_the_question_is_swept(monkeypatch, tmp_path):
+    slots = [f"s{n}" for n in range(9)]
+    task = small_pddl.task(
+        f"""(:constants {" ".join(slots)}) (:predicates (idle) (raised ?s) (known ?s) (done))
+        (:action listen :precondition (idle)
+          :effect (and (not (idle)) (oneof (done) {" ".join(f"(raised {s})" for s in slots)})))
+        (:action ask :parameters (?s) :precondition (and (raised ?s) (not (known ?s)))
+          :effect (and (known ?s) (not (raised ?s)) (idle)))
+        (:action skip :parameters (?s) :precondition (and (raised ?s) (known ?s))
+          :effect (and (not (raised ?s)) (idle)))""",
+        init="(idle)",
+        goal="(done)",
+    )
+    monkeypatch.setattr(whole_states, "FIRST_SWEEP", 50)
+    monkeypatch.setattr(whole_states, "MOST_ADOPTED", 100)
+    plan = solve(task).plan
+    assert verify(task, plan).states == 2**9 * 11
+    plan.save(tmp_path / "plan.json")
+    assert len(json.loads((tmp_path / "plan.json").read_text())["rules"]) == 1 + 2 * 9
