@@ -117,7 +117,7 @@ def report(result: Result[Any, Any]) -> dict[str, Any]:
         "depth": plan and json_number(plan.depth),
         "plan_size": plan and len(plan),
         "limit": result.limit,
-        "stats": attrs.asdict(result.stats),
+        "stats": attrs.asdict(result.stats, filter=attrs.filters.exclude("best")),
     }
 
 

@@ -19,11 +19,15 @@ PROGRESS_SECONDS = 0.1
 
 @attrs.frozen
 class Stats:
-    """The work done so far: states expanded, distinct states generated, and wall time."""
+    """The work done so far: states expanded, distinct states generated, and wall time.
+
+    In a search for the best odds, `best` is the expected cost or the chance of the plan in hand.
+    """
 
     expanded: int = 0
     generated: int = 0
     seconds: float = 0.0
+    best: float | None = None
 
 
 class Limits:
@@ -52,6 +56,7 @@ class Limits:
         self._interrupted = False  # an alarm has rung in a callback, whose answer is then void
         self.expanded = 0
         self.generated = 0
+        self.best: float | None = None
         self._max_resident = _bound("memory_limit", memory_limit)
         if memory_limit is not None and not whole_process:
             self._max_resident += resident_megabytes()
@@ -90,7 +95,7 @@ class Limits:
         return LimitReached(limit)
 
     def stats(self) -> Stats:
-        return Stats(self.expanded, self.generated, monotonic() - self.started)
+        return Stats(self.expanded, self.generated, monotonic() - self.started, self.best)
 
 
 def share_of(limits: Limits, most_states: float = math.inf, of_time: float = 1.0) -> Limits:
