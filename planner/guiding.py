@@ -1,9 +1,9 @@
 """The heuristic that a search gets, and the request that carries it."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import inf
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from planner.factored.problem import (
     FactoredProblem,
@@ -20,15 +20,20 @@ from planner.model.criteria import (
 )
 from planner.model.offers import Odds, overrides
 from planner.model.problem import Guarantee, Problem
+from planner.plans.plan import Plan
 from planner.search.request import Request, Strategy, ask, plain_request
 from planner.search.result import Result, Status
 from planner.search.strategies import STRATEGIES
 from planner.support.errors import LimitReached
-from planner.support.limits import Limits
+from planner.support.limits import Limits, charged_to
+
+if TYPE_CHECKING:
+    from planner.replan.run import Run
 
 Heuristic: TypeAlias = Callable[[Any], float] | str | None
 
 TOLERANCE = 1e-6
+READINGS_A_MICROSECOND = 100  # the two searches count their work in different units
 
 
 def has_own_heuristic(task: FactoredProblem) -> bool:
@@ -84,7 +89,7 @@ class _OddsRequest:
     ) -> None:
         self._problem, self._guide, self._limits = problem, guide, limits
         self._task, self._tolerance, self._odds = as_factored(problem), tolerance, Odds(problem)
-        self._learner: Any = None  # the run of `replan` whose dead ends prune the search
+        self._run: Run | None = None  # of `replan`, whose dead ends prune the search
 
     def under(self, criterion: Criterion) -> Request:
         task, work = self._task, 0.0
@@ -95,6 +100,7 @@ class _OddsRequest:
             tolerance=self._tolerance,
             estimate_work=work,
             sure_plan=self._sure_plan if task is not None or self._guidance() else None,
+            cheaper_plans=None if criterion.gives_up else self._cheaper_plans(),
             for_expected_cost=lambda: self.under(EXPECTED_COST),
         )
 
@@ -115,29 +121,38 @@ class _OddsRequest:
         bound = make_heuristic(task, str(name), self._limits, self._odds.priced is not None)
 
         def estimate(state: bytes) -> float:
-            space = self._learner and self._learner.space
-            return inf if space and space.is_known_dead(state) else bound(state)
+            return inf if self._run and self._run.space.is_known_dead(state) else bound(state)
 
         return estimate
 
-    def _sure_plan(self, limits: Limits, found: int) -> Result[Any, Any] | None:
-        """`replan` counts steps first, which is quickest, and then costs, with ever new ties."""
-        task = self._task
-        strategy: Strategy = STRATEGIES["greedy"]
-        request = plain_request(self._problem, STRONG_CYCLIC, limits, None)
-        if task is not None and moves_as_ground(task) and not callable(self._guide):
-            from planner.replan import Replan
-
-            strategy = Replan(seed=max(found - 1, 0), by_cost=found > 0)
-            self._learner = self._learner if found else strategy
-        elif found:
-            return None
-        else:
-            request = request._replace(heuristic=self._guidance())
+    def _sure_plan(self, limits: Limits) -> Result[Any, Any]:
+        task, guarantee = self._task, Guarantee.STRONG_CYCLIC
         try:
-            return ask(strategy, request)
+            if task is None or not moves_as_ground(task) or callable(self._guide):
+                request = plain_request(self._problem, STRONG_CYCLIC, limits, self._guidance())
+                return ask(STRATEGIES["greedy"], request)
+            from planner.replan.run import Run
+            from planner.replan.space import Space
+            from planner.replan.techniques import Techniques
+
+            self._run = run = Run(Space(task, STRONG_CYCLIC, limits, Techniques(), seed=0))
+            if run.solve():
+                return Result(Status.SOLVED, guarantee, run.plan())
+            return Result(Status.UNSOLVABLE, guarantee)
         except LimitReached:
-            return Result(Status.LIMIT, Guarantee.STRONG_CYCLIC)
+            return Result(Status.LIMIT, guarantee)
+
+    def _cheaper_plans(self) -> Iterator[tuple[Plan[Any, Any] | None, float]]:
+        """It goes on from `_sure_plan`, and so begins only once that has found one."""
+        if self._run is None or self._odds.priced is None:
+            return
+        share, rounds = self._run.space.limits, self._run.cheaper_plans()
+        while True:
+            with charged_to(self._limits, share):
+                plan, microseconds = next(rounds, (None, None))
+            if microseconds is None:
+                return
+            yield plan, READINGS_A_MICROSECOND * microseconds
 
 
 def is_trusted(guide: Heuristic, task: FactoredProblem | None) -> bool:

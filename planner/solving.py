@@ -24,7 +24,7 @@ from planner.model.criteria import STRONG_CYCLIC, Criterion
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search.request import Strategy, ask
 from planner.search.result import Result, Status, stopped
-from planner.support.errors import LimitReached, UsageError
+from planner.support.errors import LimitReached, UsageError, limit_of
 from planner.support.limits import Limits, Stats
 from planner.support.process import interrupting
 from planner.support.wording import brief
@@ -52,7 +52,7 @@ def solve(
     The defaults are "astar" and "strong" for a Python problem, and "replan" and "strong-cyclic"
     for a PDDL task. `objective="expected-cost"` asks for the sure plan that is cheapest on average,
     and `guarantee="best-effort"` for the greatest chance; both are proved to the relative
-    `tolerance`, by default 1e-6, and at a limit give the best plan so far.
+    `tolerance`, by default 1e-6, and at a limit or Ctrl-C give the best plan so far.
 
     `heuristic` is a function of a state, trusted to be admissible, or a name: "blind", and for
     PDDL "hmax", "lmcut", "hadd" or "ff". `time_limit` is in seconds, and `memory_limit` in MB
@@ -105,8 +105,7 @@ def solve_within(
             request = request_for(problem, guide, criterion, limits, share)
         result = ask(searcher(strategy), request)
     except (LimitReached, MemoryError) as error:
-        limit = error.limit if isinstance(error, LimitReached) else "memory"
-        return stopped(criterion, limits, limit)
+        return stopped(criterion, limits, limit_of(error))
     if not isinstance(result, Result):
         raise UsageError(f"the strategy's search() returned {brief(result)}, not a planner.Result")
     if result.status is Status.UNSOLVABLE:

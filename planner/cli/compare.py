@@ -78,6 +78,8 @@ def compare(
                 tolerance=tolerance,
                 heuristic=guide,
             )
+            if results[name].limit == "interrupt":  # it was meant for the whole table
+                raise KeyboardInterrupt
     if as_json:
         options.print_json([{"strategy": name} | report(r) for name, r in results.items()])
     else:

@@ -27,6 +27,8 @@ class Progress:
         from rich.text import Text
 
         counts = f"{stats.expanded:,} expanded, {stats.generated:,} generated"
+        if stats.best is not None:
+            counts += f", best so far {stats.best:.6g}"
         line = Text(f"{self.title}: {counts}, {stats.seconds:.1f} s")
         if self._status is None:
             self._status = Console(stderr=True).status(line)

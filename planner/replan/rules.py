@@ -2,20 +2,27 @@
 
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
-from planner.replan.controller import Node, Target
+from planner.replan.controller import Node, Target, edges_into
 
 
-def as_rules(root: Target) -> list[Rule]:
-    """The nodes that the root leads to, in an order that makes "first match wins" a solution."""
+def reached_from(root: Target) -> list[Node]:
     nodes = [root] if isinstance(root, Node) else []
-    sources: dict[Node, list[Node]] = {node: [] for node in nodes}
+    seen = set(nodes)
     for node in nodes:
         for follower in node.followers():
-            if follower not in sources:
-                sources[follower] = []
+            if follower not in seen:
+                seen.add(follower)
                 nodes.append(follower)
-            sources[follower].append(node)
-    order = _by_worst_case(sources) or _by_distance(sources)
+    return nodes
+
+
+def in_order(root: Target) -> list[Node]:
+    """The nodes that the root leads to, in an order that makes "first match wins" a solution."""
+    nodes = reached_from(root)
+    return by_worst_case(nodes) or _by_distance(nodes)
+
+
+def as_rules(order: list[Node]) -> list[Rule]:
     places: dict[Target | None, int] = {node: place for place, node in enumerate(order)}
     return [
         Rule(
@@ -27,9 +34,9 @@ def as_rules(root: Target) -> list[Rule]:
     ]
 
 
-def _by_worst_case(sources: dict[Node, list[Node]]) -> list[Node]:
+def by_worst_case(nodes: list[Node]) -> list[Node]:
     """Sorted by worst-case cost and then depth; empty if the controller can loop."""
-    waiting = {node: len(node.followers()) for node in sources}
+    sources, waiting = edges_into(nodes), {node: len(node.followers()) for node in nodes}
     ready = [node for node, count in waiting.items() if not count]
     worst: dict[Target | None, tuple[float, int]] = {}
     for node in ready:
@@ -39,18 +46,19 @@ def _by_worst_case(sources: dict[Node, list[Node]]) -> list[Node]:
             for outcome, rest in zip(node.action.outcomes, rests, strict=True)
         ]
         worst[node] = (max(costs), 1 + max(depth for _, depth in rests))
-        for source in sources[node]:
+        for source, _ in sources[node]:
             waiting[source] -= 1
             if not waiting[source]:
                 ready.append(source)
-    return sorted(ready, key=worst.__getitem__) if len(ready) == len(sources) else []
+    return sorted(ready, key=worst.__getitem__) if len(ready) == len(nodes) else []
 
 
-def _by_distance(sources: dict[Node, list[Node]]) -> list[Node]:
-    order = [node for node in sources if len(node.followers()) < len(node.targets)]
+def _by_distance(nodes: list[Node]) -> list[Node]:
+    sources = edges_into(nodes)
+    order = [node for node in nodes if len(node.followers()) < len(node.targets)]
     seen = set(order)
     for node in order:
-        for source in sources[node]:
+        for source, _ in sources[node]:
             if source not in seen:
                 seen.add(source)
                 order.append(source)

@@ -28,7 +28,6 @@ class Space:
         limits: Limits,
         techniques: Techniques,
         seed: int,
-        by_cost: bool = False,
     ) -> None:
         self.task, self.ground, self.limits, self.techniques = task, task.ground, limits, techniques
         self.criterion = criterion
@@ -46,8 +45,6 @@ class Space:
         graph = RelaxedGraph(self.ground, self.relevant, self.useful, limits)
         risk = RISK if techniques.risk else 0
         self._prices = [1.0 + risk * (len(action.outcomes) > 1) for action in actions]
-        if by_cost:
-            self._prices = _prices_by_cost(actions, self.relevant, self.useful)
         self.options: dict[int, list[Option]] = {}
         self._shuffles = seed << 32
         self.exploration = Exploration(graph, self._prices, True)

@@ -25,3 +25,4 @@ class Techniques:
     restarts: bool = True  # give up an attempt that drags on
     whole_states: bool = True  # take turns with greedy search over whole states
     sweep: bool = True  # and with a few loose rules, proved by visiting their states
+    improvement: bool = True  # make the first plan cheaper, within a fixed budget

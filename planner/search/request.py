@@ -1,13 +1,14 @@
 """What a search is asked, and the one interface that every strategy has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.criteria import Criterion, criterion_of
 from planner.model.offers import Offers, overrides, variant
 from planner.model.problem import Action, Guarantee, Problem, State
+from planner.plans.plan import Plan
 from planner.search.result import Result
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
@@ -26,8 +27,9 @@ class Request(NamedTuple):
     # Only the criteria of odds read the rest.
     tolerance: float = 1e-6
     estimate_work: float = 0.0  # of one call of the heuristic, in readings of an edge
-    # A quick search for a strong-cyclic plan, told how many it has found; None if it has no other.
-    sure_plan: Callable[[Limits, int], Result[Any, Any] | None] | None = None
+    sure_plan: Callable[[Limits], Result[Any, Any]] | None = None  # a quick search for any
+    # Then rounds of improving that plan: each gives its work, and the plan if it is a new one.
+    cheaper_plans: Iterator[tuple[Plan[Any, Any] | None, float]] | None = None
     for_expected_cost: "Callable[[], Request] | None" = None
 
 

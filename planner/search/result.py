@@ -29,7 +29,7 @@ class Result(Generic[State, Action]):
     stats: Stats = attrs.field(factory=Stats)
     optimal: bool = False
     objective: str | None = None  # "depth" or "cost" at worst, "expected-cost" or "probability"
-    limit: str | None = None  # which limit stopped the search: "time", "states" or "memory"
+    limit: str | None = None  # what stopped the search: "time", "states", "memory" or "interrupt"
     graph: Any = attrs.field(default=None, repr=False)
     allows_retries: bool = attrs.field(default=True, repr=False)  # whether the problem does
     explainer: Callable[..., str] | None = attrs.field(default=None, repr=False, eq=False)
@@ -56,7 +56,7 @@ class Result(Generic[State, Action]):
             return f"Solved: a {self.guarantee} plan. {self._odds(*self.bounds)}"
         if self.status is Status.SOLVED:
             best = f", of least worst-case {self.objective}" if self.optimal else ""
-            return f"Solved: a {self.guarantee} plan{best}."
+            return f"Solved: a {self.guarantee} plan{best}.{self._stopped()}"
         if self.guarantee == Guarantee.BEST_EFFORT:
             return "Unsolvable: no run can reach the goal."
         verdict = f"Unsolvable: no {self.guarantee} plan exists."
@@ -73,8 +73,11 @@ class Result(Generic[State, Action]):
         if self.optimal:
             return f"{subject} is {own:.6g}, and no plan is better."
         known = "not known" if own == inf else f"at {'least' if chance else 'most'} {own:.6g}"
-        stopped = f" The {self.limit} limit stopped the search." if self.limit else ""
-        return f"{subject} is {known}, and no plan can beat {best:.6g}.{stopped}"
+        return f"{subject} is {known}, and no plan can beat {best:.6g}.{self._stopped()}"
+
+    def _stopped(self) -> str:
+        cause = "Ctrl-C" if self.limit == "interrupt" else f"The {self.limit} limit"
+        return f" {cause} stopped the search for a better one." if self.limit else ""
 
     def __str__(self) -> str:
         return self.summary()

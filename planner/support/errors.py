@@ -48,3 +48,10 @@ class InvalidPlan(PlannerError):
 
 class WrongTask(InvalidPlan):
     """A plan was made for a different task."""
+
+
+def limit_of(error: BaseException) -> str:
+    """The name in `Result.limit` for what stopped a search."""
+    if isinstance(error, LimitReached):
+        return error.limit
+    return "interrupt" if isinstance(error, KeyboardInterrupt) else "memory"

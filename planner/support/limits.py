@@ -107,6 +107,18 @@ def share_of(limits: Limits, most_states: float = math.inf, of_time: float = 1.0
 
 
 @contextmanager
+def charged_to(limits: Limits, share: Limits) -> Iterator[None]:
+    """Within the block, the share may use all the states that are left, and they count."""
+    expanded, generated = share.expanded, share.generated
+    share.max_states = generated + limits.max_states - limits.generated
+    try:
+        yield
+    finally:
+        limits.expanded += share.expanded - expanded
+        limits.generated += share.generated - generated
+
+
+@contextmanager
 def reserving(limits: Limits, fraction: float) -> Iterator[None]:
     """Within the block, the deadline comes sooner by this share of the time that is left."""
     deadline = limits.deadline

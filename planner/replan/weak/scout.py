@@ -24,9 +24,11 @@ class Scout:
     Between its searches it calls `give_way`, so that another kind of search can have a turn.
     """
 
-    def __init__(self, space: Space, give_way: Callable[[], None]) -> None:
+    def __init__(
+        self, space: Space, give_way: Callable[[], None], dead_ends: DeadEnds | None = None
+    ) -> None:
         self._space, self._give_way = space, give_way
-        self._dead_ends = DeadEnds(space)
+        self.dead_ends = dead_ends or DeadEnds(space)
         self._agenda = Agenda(space)
         self._rejoin_states = REJOIN_STATES.stop
         self._first_budget = min(PROBE_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
@@ -37,7 +39,7 @@ class Scout:
 
     def serve(self, havens: list[ConditionIndex], avoid: Container[bytes] = ()) -> None:
         """From now on, a weak plan may end in any state that one of the `havens` matches."""
-        self._search = partial(WeakSearch, self._dead_ends, havens, avoid)
+        self._search = partial(WeakSearch, self.dead_ends, havens, avoid)
 
     def find(self, state: bytes, cause: Move | None, rejoin: Target | None) -> list[Move] | None:
         """A weak plan from the state that `cause` led to, if possible by way of `rejoin`.
@@ -126,9 +128,9 @@ class Scout:
         if search.avoided:
             self.stranded = search.inside
         elif not search.inside:
-            self._dead_ends.forbid(cause, search.start)
+            self.dead_ends.forbid(cause, search.start)
         else:
-            self._dead_ends.states.update(search.inside)
+            self.dead_ends.states.update(search.inside)
             if self._space.techniques.penalty:
                 # The heuristic did not see this coming, and may not see the next one like it.
                 self._space.penalise(cause[1], 1)

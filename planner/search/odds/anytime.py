@@ -1,5 +1,6 @@
 """The search for the best odds, which has a plan in hand whenever a limit stops it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from math import inf
@@ -16,8 +17,8 @@ from planner.search.odds.space import space_for
 from planner.search.request import Request
 from planner.search.result import Result, Status
 from planner.search.routing import Routing
-from planner.support.errors import LimitReached
-from planner.support.limits import last_moments, reserving, share_of
+from planner.support.errors import LimitReached, limit_of
+from planner.support.limits import Limits, last_moments, reserving, share_of
 from planner.support.process import holding_many_objects, interrupting
 from planner.support.vectors import NONE, IntColumn
 
@@ -25,8 +26,9 @@ from planner.support.vectors import NONE, IntColumn
 FIRST_TURN = 1e7  # small problems are solved before any other search starts
 DEAR_ESTIMATE = 50_000  # with one dearer than this, a single round may outlast the limit
 WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
-PLANS_A_TURN = 4
 FIRST_STATES = 20_000  # and how many it may always take
+PATIENCE = 1e7  # for improving a plan, beyond twice the work that its gains took
+IMPROVING_SHARE, HOPELESS_SHARE = 1 / 6, 2  # after that, of the work of LAO*
 CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
 SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for that aim
 RESERVE = 0.15  # of a time limit, for turning the graph into a plan
@@ -43,16 +45,20 @@ class _Found(NamedTuple):
 class OddsSearch:
     """LAO* takes turns with quicker searches that only look for some plan."""
 
-    def __init__(self, request: Request, breadth_first: bool = False) -> None:
+    def __init__(self, request: Request, breadth_first: bool = False, to_beat: float = inf) -> None:
+        """No plan is made unless its mean cost is below `to_beat`."""
         self._request, self._criterion, self._limits = request, request.criterion, request.limits
-        self._breadth_first = breadth_first
+        self._breadth_first, self._to_beat = breadth_first, to_beat
         self._best: _Found | None = None
         self._lower = -1.0 if self._criterion.gives_up else 0.0
-        self._hopeless = self._no_sure_plan = False
-        self._sure_plans = 0
+        self._hopeless = self._sought = False
+        self._rounds: Iterator[tuple[Plan[Any, Any] | None, float]] | None = None
+        self._improving = self._last_gain = 0.0  # the work of those rounds: so far, and by then
         self._lao: LAOStar | None = None
 
-    def result(self, most_work: float = inf) -> Result[Any, Any]:
+    def result(self, most_work: float = inf, stoppable: bool = False) -> Result[Any, Any]:
+        """If `stoppable`, Ctrl-C is one more limit, as long as there is a plan to keep."""
+        stops = (LimitReached, MemoryError, *([KeyboardInterrupt] if stoppable else []))
         with interrupting(self._limits):
             self._space = space_for(self._request)
         graph = self._graph = Graph(self._space.searched, informed=True)
@@ -61,33 +67,41 @@ class OddsSearch:
             try:
                 with reserving(self._limits, RESERVE), interrupting(self._limits):
                     self._search(most_work)
-            except (LimitReached, MemoryError) as error:
-                limit = error.limit if isinstance(error, LimitReached) else "memory"
+            except stops as error:
+                limit = limit_of(error)
             self._averages.allowance = inf
             try:
                 graph.limits = last_moments(self._limits, LEAST_RESERVE)
+                if limit == "interrupt":
+                    graph.limits = Limits(time_limit=LEAST_RESERVE)
                 with interrupting(graph.limits):
                     self._conclude(unhurried=limit is None)
-            except (LimitReached, MemoryError) as error:
-                limit = limit or (error.limit if isinstance(error, LimitReached) else "memory")
+            except stops as error:
+                limit = limit or limit_of(error)
             graph.expander = None
+            if limit == "interrupt" and self._best is None:
+                raise KeyboardInterrupt
             return self._report(limit)
 
     def _search(self, most_work: float) -> None:
         graph, turn = self._graph, FIRST_TURN
         if self._request.estimate_work > DEAR_ESTIMATE:
-            self._seek_sure_plans(FIRST_STATES, most_plans=1)
+            self._seek_sure_plan(FIRST_STATES)
         graph.start()
         lao = self._lao = LAOStar(self._averages, self._request.tolerance, self._breadth_first)
         routing = Routing(graph) if self._criterion.gives_up and self._request.heuristic else None
-        while lao.finished is None and lao.work() < most_work and not self._is_settled():
+        while lao.finished is None and not self._is_settled():
+            if lao.work() + self._improving >= most_work:
+                return
+            if self._improving_is_due(lao.work()):
+                self._improve()
+                continue
             if lao.work() < turn:
                 lao.step()
                 self._lower = max(self._lower, lao.value[graph.root])
                 continue
             turn = 3 * lao.work()
-            if not self._no_sure_plan:
-                self._seek_sure_plans(max(int(lao.work() / WORK_PER_STATE), FIRST_STATES))
+            self._seek_sure_plan(max(int(lao.work() / WORK_PER_STATE), FIRST_STATES))
             if routing is not None and self._best is None:
                 self._averages.allowance = self._averages.work + lao.work() / 2
                 with suppress(TurnOver):
@@ -96,30 +110,49 @@ class OddsSearch:
                 self._averages.allowance = inf
 
     def _is_settled(self) -> bool:
-        return self._hopeless or (self._best is not None and self._agree(self._best.value))
+        return self._hopeless or self._agree(self._best.value if self._best else self._to_beat)
 
     def _agree(self, upper: float) -> bool:
         return upper - self._lower <= self._request.tolerance * min(abs(upper), abs(self._lower))
 
-    def _seek_sure_plans(self, most_states: int, most_plans: int = PLANS_A_TURN) -> None:
-        """Each comes out a little differently, and the cheapest is kept."""
-        seek, gives_up = self._request.sure_plan, self._criterion.gives_up
-        for _ in range(1 if gives_up else most_plans):
-            share = share_of(self._limits, most_states)
-            result = seek(share, self._sure_plans) if seek else None
-            if result is None:
-                return
-            if result.plan is not None:
-                self._sure_plans += 1
-                plan, cost = appraised(result.plan, self._request)
-                if self._best is None or cost < self._best.value:
-                    self._best = _Found(plan, -1.0 if gives_up else cost, sure=True)
-            elif result.status is Status.UNSOLVABLE:
-                self._no_sure_plan, self._hopeless = True, not gives_up
-            self._limits.check(share.expanded, share.generated)
-            most_states -= share.generated
-            if result.plan is None or self._is_settled():
-                return
+    def _seek_sure_plan(self, most_states: int) -> None:
+        if self._request.sure_plan is None or self._sought:
+            return
+        share = share_of(self._limits, most_states)
+        result = self._request.sure_plan(share)
+        self._sought = result.status is not Status.LIMIT
+        if result.plan is not None:
+            self._offer(result.plan)
+            self._rounds = self._request.cheaper_plans
+        elif result.status is Status.UNSOLVABLE:
+            self._hopeless = not self._criterion.gives_up
+        self._limits.check(share.expanded, share.generated)
+
+    def _improving_is_due(self, lao_work: float) -> bool:
+        """It leads for as long as it pays, and where a proof is out of reach anyway."""
+        if self._rounds is None:
+            return False
+        share = HOPELESS_SHARE if self._request.estimate_work > DEAR_ESTIMATE else IMPROVING_SHARE
+        return self._improving < max(2 * self._last_gain + PATIENCE, share * lao_work)
+
+    def _improve(self) -> None:
+        plan, work = next(self._rounds or iter(()), (None, None))
+        if work is None:
+            self._rounds = None
+            return
+        self._improving += work
+        if plan is not None and self._offer(plan):
+            self._last_gain = self._improving
+
+    def _offer(self, sure_plan: Plan[Any, Any]) -> bool:
+        """Keep it if it is the best so far."""
+        plan, cost = appraised(sure_plan, self._request)
+        value = -1.0 if self._criterion.gives_up else cost
+        if self._best is not None and value >= self._best.value:
+            return False
+        self._best = _Found(plan, value, sure=True)
+        self._limits.best = abs(value) if value < inf else None
+        return True
 
     def _conclude(self, unhurried: bool) -> None:
         """Take the graph's plan, if it is the better one."""
@@ -139,6 +172,8 @@ class OddsSearch:
 
     def _adopt(self, choice: IntColumn, value: float) -> None:
         sure = value == -1 and bool(self._graph.solved[self._graph.root])
+        if value >= self._to_beat and self._to_beat < inf:
+            return
         if self._best is None or value <= self._best.value or self._agree(value):
             self._best = _Found(self._space.plan(self._averages, choice), value, sure)
 

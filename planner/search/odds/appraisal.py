@@ -46,7 +46,7 @@ class _Table(Problem[int, int]):
     def _priced_chances(self, state: int, action: int) -> Outcomes:
         return self._options[state][action]
 
-    def solved(self, limits: Limits) -> dict[int, tuple[float, int]]:
+    def solved(self, limits: Limits, hurried: bool = False) -> dict[int, tuple[float, int]]:
         """For each state that is sure to arrive: a bound on its mean cost, and its action."""
         graph = Graph(plain_request(self, EXPECTED_COST, share_of(limits), None))
         averages, node = Averages(graph), 0
@@ -55,12 +55,18 @@ class _Table(Problem[int, int]):
             if graph.is_tip(node):
                 graph.expand(node)
             node += 1
-        bounds, graph.expander = at_worst(averages, ROUGH), None
+        bounds, graph.expander = at_worst(averages, ROUGH, hurried), None
         return {
             state: (bounds.upper[node], graph.problem_actions[bounds.choice[node]])
             for node, state in enumerate(graph.states)
             if bounds.choice[node] != NONE
         }
+
+
+def mean_costs(rows: list[Outcomes], limits: Limits) -> list[float]:
+    """From each step of a sure plan, which starts at the first: a quick upper bound, or inf."""
+    found = _Table(0, {number: {0: row} for number, row in enumerate(rows)}).solved(limits, True)
+    return [found[number][0] if number in found else inf for number in range(len(rows))]
 
 
 def recast(plan: Plan[Any, Any], criterion: Criterion) -> Plan[Any, Any]:

@@ -1,0 +1,121 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
+"""A cheaper way from a state to a condition: weighted A* with FF, on a small part of the task."""
+
+from array import array
+from math import inf
+from random import Random
+
+import attrs
+
+from planner.factored.ground import Condition
+from planner.factored.relaxation.exploration import Exploration
+from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.transitions import Transitions, satisfies
+from planner.replan.cheaper.effort import Effort, estimate_work
+from planner.replan.cheaper.legs import Leg
+from planner.replan.space import Space
+from planner.support.vectors import NONE, Heap, Ints
+
+OTHERS_TURN = 4  # one state in so many is reached by a leg that the relaxed plan does not take
+
+
+class Detour:
+    """The search is lazy: a leg waits under the estimate of the state that offers it."""
+
+    def __init__(
+        self,
+        space: Space,
+        transitions: Transitions,
+        effort: Effort,
+        goal: Condition,
+        legs: list[Leg],
+        random: Random,
+    ) -> None:
+        self._goal, self._legs, noise = goal, legs, random.random
+        self._limits, self._effort, self._transitions = space.limits, effort, transitions
+        part = attrs.evolve(space.ground, goal=goal, actions=tuple([x.operator for x in legs]))
+        graph = RelaxedGraph(part, space.relevant, space.useful, space.limits)
+        prices = [leg.price for leg in legs]
+        self._prices = array("d", [*prices, 0.0])
+        # Free legs would leave no slope to follow, and noise makes each attempt another.
+        slope = sum(prices) / (len(prices) + 1) * noise() ** 3 / 2 + 1e-9
+        jitter = noise() / 4
+        guides = [(price + slope) * (1 + jitter * noise()) for price in prices]
+        self._exploration = Exploration(graph, guides, True)
+        clauses, clauses_of = space.exploration.clauses, space.exploration.clauses_of
+        for number in range(len(legs) if clauses else 0):
+            for clause in clauses_of.get(legs[number].action.index, ()):
+                self._exploration.require(number, clauses[clause])
+        self._aim = (graph.goal,)
+        self._work = estimate_work(graph.node_count, graph.operator_count)
+        self._spent = 60 + 20 * self._work
+        self._cheapest: dict[bytes, float] = {}
+        # Each node is a state, its cost, its cost by the guides, its parent and the leg from there.
+        self._nodes: list[tuple[bytes, float, float, int, int]] = []
+        self._sources, self._offered = Ints(), Ints()  # by entry of the queues
+        self._preferred, self._others = Heap(), Heap()
+        self._bound, self._weight, self._best = inf, 1.0, NONE
+
+    def search(self, start: bytes, bound: float, weight: float, most_states: int) -> list[Leg] | None:
+        """The cheapest way found that costs less than the bound."""
+        self._bound, self._weight = bound, weight
+        most_work = max(self._effort.left(), 0) + 5000
+        self._visit(start, 0.0, 0.0, NONE, NONE)
+        while self._preferred.size or self._others.size:
+            if len(self._nodes) >= most_states or self._spent > most_work:
+                break
+            others_turn = len(self._nodes) % OTHERS_TURN == 0 and self._others.size
+            queue = self._others if others_turn or not self._preferred.size else self._preferred
+            entry = queue.pop()
+            parent, number = self._sources.items[entry], self._offered.items[entry]
+            state, cost, guided, _, _ = self._nodes[parent]
+            cost += self._prices[number]
+            if cost < self._bound:
+                self._spent += 0.5
+                leg = self._legs[number]
+                state = self._transitions.apply(state, leg.outcome)
+                self._visit(state, cost, guided + self._exploration.prices[number], parent, number)
+        self._effort.spend(self._spent)
+        if self._best == NONE:
+            return None
+        path, node = [], self._nodes[self._best]
+        while node[3] != NONE:
+            path.append(self._legs[node[4]])
+            node = self._nodes[node[3]]
+        return path[::-1]
+
+    def _visit(self, state: bytes, cost: float, guided: float, parent: int, via: int) -> None:
+        if self._cheapest.get(state, inf) <= cost * (1 + 1e-9):
+            return
+        self._cheapest[state] = cost
+        self._nodes.append((state, cost, guided, parent, via))
+        if satisfies(state, self._goal):
+            self._best, self._bound = len(self._nodes) - 1, cost * (1 - 1e-9)
+            return
+        self._limits.check(1, 1)
+        self._spent += self._work
+        exploration = self._exploration
+        estimate = exploration.relaxed_plan_cost(state, self._aim)
+        if estimate == inf:
+            return
+        rest = 0.0
+        for number in exploration.plan:
+            rest += self._prices[min(number, len(self._legs))]
+        if cost + 0.85 * rest < self._bound:  # FF is not admissible, but seldom far above
+            self._offer(state, guided + self._weight * estimate)
+
+    def _offer(self, state: bytes, key: float) -> None:
+        exploration = self._exploration
+        for number in range(len(self._legs)):
+            price = exploration.prices[number]
+            if exploration.missing[number] or exploration.total[number] != price:
+                continue
+            leg = self._legs[number]
+            if satisfies(state, leg.precondition):
+                self._spent += 0.15
+                if exploration.chosen[number]:
+                    self._preferred.push(key + price - self._weight * price, self._sources.size)
+                else:
+                    self._others.push(key + price, self._sources.size)
+                self._sources.push(len(self._nodes) - 1)
+                self._offered.push(number)

@@ -1,0 +1,140 @@
+"""What a controller costs from each of its nodes, and the order of its rules."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from heapq import heappop, heappush
+
+from planner.factored.ground import GroundAction
+from planner.factored.matching import ConditionIndex
+from planner.factored.transitions import step_cost
+from planner.plans.policies.steps import GOAL
+from planner.replan.cheaper.legs import mean_cost
+from planner.replan.controller import Node, Target, edges_into
+from planner.replan.rules import by_worst_case, reached_from
+from planner.replan.space import Space
+from planner.search.odds.appraisal import mean_costs
+
+
+class Valued:
+    """A closed controller. `values` has each node's mean cost, or for a strong plan its worst."""
+
+    def __init__(self, space: Space, root: Node) -> None:
+        self.root, self._retries = root, space.criterion.retries
+        self.nodes = reached_from(root)
+        self.values: dict[Target | None, float] = {}
+        if self._retries:
+            self._average(space)
+        else:
+            for node in by_worst_case(self.nodes):
+                self.values[node] = max(self._totals(node))
+        self.cost = self.values[root]
+
+    def shortcut(self) -> bool:
+        """Send each outcome to the first rule that is sure to match. True if any was new."""
+        index, changed = self._index, False
+        for node in self.nodes:
+            for number, target in enumerate(node.targets):
+                if isinstance(target, Node):
+                    first = self.order[index.first_match(node.successors[number])]
+                    if first is not target and first.condition <= target.condition:
+                        node.targets[number], changed = first, True
+        return changed
+
+    def _totals(self, node: Node) -> list[float]:
+        return [
+            step_cost(node.state, outcome) + self.values.get(target, 0.0)
+            for outcome, target in zip(node.action.outcomes, node.targets, strict=True)
+        ]
+
+    def _average(self, space: Space) -> None:
+        places: dict[Target | None, int] = {node: place for place, node in enumerate(self.nodes)}
+        rows = [
+            [
+                (
+                    places.get(target, GOAL),
+                    outcome.chance,
+                    step_cost(node.state, outcome) + mean_cost(outcome) - outcome.cost,
+                )
+                for outcome, target in zip(node.action.outcomes, node.targets, strict=True)
+            ]
+            for node in self.nodes
+        ]
+        self.values.update(zip(self.nodes, mean_costs(rows, space.limits), strict=True))
+
+    @cached_property
+    def order(self) -> list[Node]:
+        """The cheapest first, so that no rule is pre-empted by a dearer one.
+
+        Each comes after one of its targets, as the certificate needs. Where it does no harm, each
+        comes after them all, so that the certificate bounds the worst case too.
+        """
+        if not self._retries:
+            return by_worst_case(self.nodes)
+        order = self._cheapest_first(after_all=True)
+        if len(order) == len(self.nodes) and not self._is_pre_empted(order):
+            return order
+        return self._cheapest_first(after_all=False)
+
+    def _cheapest_first(self, after_all: bool) -> list[Node]:
+        sources, order = edges_into(self.nodes), []
+        places = {node: place for place, node in enumerate(self.nodes)}
+        waiting, ready = {}, list[tuple[float, int]]()
+        for node in self.nodes:
+            count = len(node.followers())
+            waiting[node] = count if after_all else int(count == len(node.targets))
+            if not waiting[node]:
+                heappush(ready, (self.values[node], places[node]))
+        while ready:
+            order.append(self.nodes[heappop(ready)[1]])
+            for source, _ in sources[order[-1]]:
+                waiting[source] -= 1
+                if not waiting[source]:
+                    heappush(ready, (self.values[source], places[source]))
+        return order
+
+    def _is_pre_empted(self, order: list[Node]) -> bool:
+        index = _index(order)
+        return any(
+            self.values[order[index.first_match(state)]] > self.values[target] * (1 + 1e-6)
+            for node in order
+            for state, target in zip(node.successors, node.targets, strict=True)
+            if isinstance(target, Node)
+        )
+
+    @cached_property
+    def _places(self) -> dict[Target | None, int]:
+        return {node: place for place, node in enumerate(self.order)}
+
+    @cached_property
+    def _index(self) -> ConditionIndex:
+        return _index(self.order)
+
+    @cached_property
+    def slips(self) -> int:
+        """The nodes at which there is more to do than to try until it works."""
+        places = self._places
+        return sum(
+            len({places.get(to, GOAL) for to in node.targets if to is not node}) > 1
+            for node in self.nodes
+        )
+
+    def run_from(self, state: bytes) -> Iterator[tuple[GroundAction, int]]:
+        """A run to the goal, by the likeliest outcomes that get on; for a strong plan, the worst."""
+        first, places = self._index.first_match(state), self._places
+        node: Target | None = self.order[first] if first >= 0 else None
+        while isinstance(node, Node):
+            onward = [k for k, to in enumerate(node.targets) if places.get(to, GOAL) < places[node]]
+            outcomes, totals = node.action.outcomes, self._totals(node)
+            if self._retries:
+                number = max(onward, key=lambda k: (outcomes[k].chance, -totals[k]))
+            else:
+                number = max(onward, key=totals.__getitem__)
+            yield node.action, number
+            node = node.targets[number]
+
+
+def _index(order: list[Node]) -> ConditionIndex:
+    index = ConditionIndex()
+    for node in order:
+        index.add(node.condition)
+    return index
