@@ -114,8 +114,7 @@ def charged_to(limits: Limits, share: Limits) -> Iterator[None]:
     try:
         yield
     finally:
-        limits.expanded += share.expanded - expanded
-        limits.generated += share.generated - generated
+        limits.check(share.expanded - expanded, share.generated - generated)
 
 
 @contextmanager
