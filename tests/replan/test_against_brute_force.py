@@ -8,7 +8,7 @@ import attrs
 import pytest
 
 from planner import parse_pddl, solve, verify
-from planner.replan import Replan, strategy, whole_states
+from planner.replan import Replan, run, whole_states
 from planner.replan.techniques import Techniques
 from planner.replan.weak import scout
 from tests.support.pddl_oracle import Oracle
@@ -56,7 +56,7 @@ def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
     """Small tasks then take the paths of large ones: agenda, landmarks, probes and restarts."""
     monkeypatch.setattr(scout, "PROBE_STATES", 1)
     monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
-    monkeypatch.setattr(strategy, "FIRST_ALLOWANCE", 1)
+    monkeypatch.setattr(run, "FIRST_ALLOWANCE", 1)
     monkeypatch.setattr(whole_states, "FIRST_TURN", 3)
     replanners = ["replan", Replan(Techniques(whole_states=False))]
     verdicts = {agrees(random_world(-1 - seed), replanners, tmp_path) for seed in SEEDS}

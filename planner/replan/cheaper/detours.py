@@ -33,7 +33,8 @@ class Detour:
     ) -> None:
         self._goal, self._legs, noise = goal, legs, random.random
         self._limits, self._effort, self._transitions = space.limits, effort, transitions
-        part = attrs.evolve(space.ground, goal=goal, actions=tuple([x.operator for x in legs]))
+        operators = tuple([leg.operator or leg.action for leg in legs])
+        part = attrs.evolve(space.ground, goal=goal, actions=operators)
         graph = RelaxedGraph(part, space.relevant, space.useful, space.limits)
         prices = [leg.price for leg in legs]
         self._prices = array("d", [*prices, 0.0])
@@ -56,7 +57,9 @@ class Detour:
         self._preferred, self._others = Heap(), Heap()
         self._bound, self._weight, self._best = inf, 1.0, NONE
 
-    def search(self, start: bytes, bound: float, weight: float, most_states: int) -> list[Leg] | None:
+    def search(
+        self, start: bytes, bound: float, weight: float, most_states: int
+    ) -> list[Leg] | None:
         """The cheapest way found that costs less than the bound."""
         self._bound, self._weight = bound, weight
         most_work = max(self._effort.left(), 0) + 5000

@@ -7,7 +7,7 @@ from planner.factored.relaxation.heuristics import make_heuristic
 from planner.model.criteria import EXPECTED_COST, STRONG
 from planner.plans.plan import Plan
 from planner.replan.cheaper.tuning import GAIN
-from planner.replan.controller import Controller, Node, Target, settle
+from planner.replan.controller import Controller, Node, settle
 from planner.replan.space import Space
 from planner.search.odds.anytime import OddsSearch
 from planner.search.request import ask, plain_request

@@ -98,7 +98,9 @@ class Polisher:
         self._scopes.record(scope, self._effort.spent - spent, saved)
         return better
 
-    def _with_detour(self, course: Course, line: list[Leg], size: int, which: Frozen, most_unseen: int) -> list[Leg] | None:
+    def _with_detour(
+        self, course: Course, line: list[Leg], size: int, which: Frozen, most_unseen: int
+    ) -> list[Leg] | None:
         space, random = self._space, self._random
         before, inside, after = pick_window(line, size, space.ground.basic_count, random)
         self._effort.spend(60 + 0.7 * len(line))
@@ -109,7 +111,9 @@ class Polisher:
             seen |= int.from_bytes(state, "little")
         weight = random.choice(WEIGHTS)
         frozen = self._frozen(start, inside, goal, which)
-        legs = self._parts.legs(start, goal, frozen, seen.to_bytes(len(start), "little"), most_unseen)
+        legs = self._parts.legs(
+            start, goal, frozen, seen.to_bytes(len(start), "little"), most_unseen
+        )
         if legs is None:
             return None
         most = int(STATES_PER_LEG * (len(inside) + 3) / (0.05 + random.random()) ** 0.7)

@@ -119,7 +119,7 @@ class Valued:
         )
 
     def run_from(self, state: bytes) -> Iterator[tuple[GroundAction, int]]:
-        """A run to the goal, by the likeliest outcomes that get on; for a strong plan, the worst."""
+        """A run to the goal, by the likeliest outcomes that get on; if strong, by the worst."""
         first, places = self._index.first_match(state), self._places
         node: Target | None = self.order[first] if first >= 0 else None
         while isinstance(node, Node):

@@ -58,7 +58,8 @@ class OddsSearch:
 
     def result(self, most_work: float = inf, stoppable: bool = False) -> Result[Any, Any]:
         """If `stoppable`, Ctrl-C is one more limit, as long as there is a plan to keep."""
-        stops = (LimitReached, MemoryError, *([KeyboardInterrupt] if stoppable else []))
+        stops: tuple[type[BaseException], ...] = (LimitReached, MemoryError)
+        stops += (KeyboardInterrupt,) if stoppable else ()
         with interrupting(self._limits):
             self._space = space_for(self._request)
         graph = self._graph = Graph(self._space.searched, informed=True)
