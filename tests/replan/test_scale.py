@@ -161,7 +161,7 @@ def test_a_long_search_for_weak_plans_does_not_starve_the_search_over_whole_stat
 
 
 def without(technique):
-    return Replan(Techniques(**{technique: False}))
+    return Replan(Techniques(improvement=False, **{technique: False}))
 
 
 def test_of_two_actions_for_one_step_it_takes_that_with_the_milder_slip():

@@ -30,7 +30,7 @@ def pick_window(legs: list[Leg], size: int, basic_count: int, random: Random) ->
     count = random.choice((1, 1, 2, 2, 3))
     first = max(random.randrange(-size // 2, len(legs) - size // 2), 0)
     seeds = {first, *[random.randrange(first, len(legs)) for _ in range(count - 1)]}
-    before, inside, after = legs[:first], [], []
+    before, inside, after = legs[:first], list[Leg](), list[Leg]()
     groups: list[_Group] = []
     later, wanted = _Group(0), 0
     for place in range(first, len(legs)):
