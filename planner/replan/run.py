@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 class Run:
     def __init__(self, space: Space) -> None:
         self.space, self._controller = space, Controller(space)
-        self._scout = Scout(space, WholeStates(space, self._controller).take_turn)
+        self._whole_states = WholeStates(space, self._controller)
+        self._scout = Scout(space, self._whole_states.take_turn)
         self._root: Target | None = None
         self._listed: Plan[bytes, Any] | None = None
         self._improver: Improver | None = None
@@ -46,6 +47,7 @@ class Run:
                 allowance *= 2
                 space.shuffle()
                 continue
+            self._whole_states.release()
             return self._root is not None or self._listed is not None
 
     def improve(self) -> None:
@@ -73,5 +75,6 @@ class Run:
         if isinstance(self._root, Node) and costs_as_ground(space.task):
             from planner.replan.cheaper.improver import Improver
 
-            self._improver = Improver(self._scout.dead_ends, self._root, space.limits.generated)
+            states = space.limits.generated - self._whole_states.generated
+            self._improver = Improver(self._scout.dead_ends, self._root, states)
         return self._improver

@@ -24,5 +24,6 @@ class Techniques:
     penalty: bool = True  # charge more for actions that led to hidden dead ends
     restarts: bool = True  # give up an attempt that drags on
     whole_states: bool = True  # take turns with greedy search over whole states
+    blind: bool = True  # for strong plans where FF is dear, also with no heuristic
     sweep: bool = True  # and with a few loose rules, proved by visiting their states
     improvement: bool = True  # make the first plan cheaper, within a fixed budget

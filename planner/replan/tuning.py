@@ -30,6 +30,10 @@ TURN_GROWTH = 1.25  # resuming walks the graph once, so turns must grow with it
 MOST_EDGES, MOST_BYTES = 10_000_000, 200_000_000  # past either it is dropped, to bound memory
 MOST_ADOPTED = 50_000  # states of a plan that become rules; past this, the file would be vast
 
+# And for blind search.
+BLIND_STATE = 400  # operators of the relaxation that take FF as long as making a state does
+LEAST_PACE, MOST_PACE = 5, 50  # of its states for each of the rest; at fewer, FF is cheap enough
+
 # Turns for the sweep.
 FIRST_SWEEP = 2500  # weak plans: a controller that generalises seldom needs as many
 SWEEP_PACE = 150  # states for each weak plan, which take about as long

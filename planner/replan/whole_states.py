@@ -11,11 +11,14 @@ from planner.replan.controller import Controller, Node, Target, settle
 from planner.replan.space import Space
 from planner.replan.sweep import Sweep
 from planner.replan.tuning import (
+    BLIND_STATE,
     FIRST_SWEEP,
     FIRST_TURN,
+    LEAST_PACE,
     MOST_ADOPTED,
     MOST_BYTES,
     MOST_EDGES,
+    MOST_PACE,
     SWEEP_PACE,
     SWEEP_STATES,
     TURN_GROWTH,
@@ -48,27 +51,37 @@ class _TurnOver(Exception):
 class WholeStates:
     """Greedy search keeps up with the rest of the replanner, state for state.
 
-    The sweep is far quicker for each state, and keeps up with the number of weak plans.
+    The sweep is far quicker for each state, and keeps up with the number of weak plans. So is blind
+    search, which gets the time of the estimates that it saves.
     """
 
     def __init__(self, space: Space, controller: Controller) -> None:
         self._space, self._controller = space, controller
-        self._due = FIRST_TURN if space.techniques.whole_states else inf
-        self._search: _Greedy | None = None
+        self._due = FIRST_TURN
+        self._searches = [_Greedy(space)] if space.techniques.whole_states else []
+        # An adversary can make FF a poor guide, and then it only costs time.
+        pace = min(space.exploration.graph.operator_count / BLIND_STATE, MOST_PACE)
+        if space.techniques.blind and not space.criterion.retries and pace >= LEAST_PACE:
+            self._searches.insert(0, _Greedy(space, pace))
         self._sweep_due = FIRST_SWEEP if space.techniques.sweep and space.criterion.retries else inf
         self._sweep: Sweep | None = None
-        self._calls = self._own = 0  # of `take_turn`, and the states generated in it
+        self._calls = self.generated = 0  # of `take_turn`, and the states generated in it
 
     def take_turn(self) -> None:
         """Search on if a turn is due. Raises `Decided` or `Listed` if that settles the task."""
         limits = self._space.limits
-        others = limits.generated - self._own
+        others = limits.generated - self.generated
         self._calls += 1
-        if self._calls >= self._sweep_due:
-            self._sweep_on()
-        if others >= self._due:
-            self._search_on(others)
-        self._own = limits.generated - others
+        try:
+            if self._calls >= self._sweep_due:
+                self._sweep_on()
+            if others >= self._due:
+                self._search_on(others)
+        finally:
+            self.generated = limits.generated - others
+
+    def release(self) -> None:
+        self._searches, self._sweep = [], None
 
     def _sweep_on(self) -> None:
         self._sweep_due = 2 * self._calls
@@ -83,14 +96,14 @@ class WholeStates:
 
     def _search_on(self, most_states: int) -> None:
         self._due = TURN_GROWTH * most_states
-        search = self._search = self._search or _Greedy(self._space)
-        choice = search.resume(most_states)
-        if choice is not None:
-            if choice[0] == NONE:
-                raise Decided(None)
-            self._conclude(self._followed(search.graph, choice))
-        if search.is_too_large():
-            self._due, self._search = inf, None
+        for search in list(self._searches):
+            choice = search.resume(most_states)
+            if choice is not None:
+                if choice[0] == NONE:
+                    raise Decided(None)
+                self._conclude(self._followed(search.graph, choice))
+            if search.is_too_large():
+                self._searches.remove(search)
 
     def _followed(self, graph: Graph, choice: Sequence[int]) -> dict[bytes, GroundAction]:
         """The action in each state that the graph's plan reaches."""
@@ -129,26 +142,31 @@ class WholeStates:
 
 
 class _Greedy:
-    """The `greedy` strategy, in a form that can stop and go on."""
+    """The `greedy` strategy, in a form that can stop and go on.
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._most_states = 0
-        # Plain FF: what has misled the search for weak plans must not mislead this one too.
-        plain = Exploration(space.exploration.graph, [1.0] * len(space.ground.actions), True)
-        request = plain_request(
-            space.task,
-            space.criterion,
-            space.limits,
-            lambda state: plain.relaxed_plan_cost(state, space.goal),
-        )
+    With a `blind_pace` it has no heuristic, and takes that many times as many states.
+    """
+
+    def __init__(self, space: Space, blind_pace: float = 0) -> None:
+        self._space, self._blind_pace = space, blind_pace
+        self._most_states = 0.0
+
+    def _begin(self) -> None:
+        space = self._space
+        request = plain_request(space.task, space.criterion, space.limits)
+        if not self._blind_pace:
+            # Plain FF: what has misled the search for weak plans must not mislead this one too.
+            plain = Exploration(space.exploration.graph, [1.0] * len(space.ground.actions), True)
+            request = request._replace(heuristic=lambda s: plain.relaxed_plan_cost(s, space.goal))
         request.offers.successors = self._successors
         self.graph, self._run, _ = greedy_search(request)
         self.graph.start()
 
     def resume(self, most_states: int) -> Sequence[int] | None:
         """The action to take at each node, or None if it needs more states than this."""
-        self._most_states = most_states
+        if not self._most_states:
+            self._begin()
+        self._most_states = max(most_states * (self._blind_pace or 1), 1)
         try:
             return self._run()
         except _TurnOver:

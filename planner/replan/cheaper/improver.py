@@ -14,6 +14,7 @@ from planner.replan.cheaper.tuning import (
     FIRST_ROUND,
     GAIN,
     LATER_ROUNDS,
+    MOST_AGAIN,
     PLAIN,
     PRICED,
     ROUND_AGAIN,
@@ -33,7 +34,8 @@ class Improver:
         self.best = self._current = self._valued(root)
         graph = space.exploration.graph
         self._effort = Effort(10 + estimate_work(graph.node_count, graph.operator_count))
-        self._first_work = self._effort.state_work * states + 60 * len(self.best.nodes)
+        work = self._effort.state_work * states + 60 * len(self.best.nodes)
+        self._first_work = min(work, MOST_AGAIN)
         self._floor = 0.0
 
     def briefly(self) -> None:
@@ -46,7 +48,7 @@ class Improver:
         if 15 * len(ground.actions) < budget.exact:
             self._prove(int(budget.exact / (40 + one_pass / 2)))
         effort.allow(
-            budget.at_first + budget.again_at_first * first + budget.passes * one_pass,
+            budget.at_first + budget.again_at_first * first + budget.passes * min(one_pass, MOST_AGAIN / 2),
             budget.reward,
             budget.at_most + budget.again_at_most * first,
         )

@@ -48,7 +48,7 @@ class Parts:
                 guards += exploration.clauses[clause]
         if len(guards) > len(goal):
             _, useful = self._relevance.find(possible, settled, guards)
-        work = estimate_work(self._reach.graph.node_count, len(actions))
+        work = estimate_work(self._reach.graph.node_count, self._reach.graph.operator_count)
         self._effort.spend(work + (len(guards) + len(exploration.clauses_of)) / 10)
         if 20 * useful.count(1) > self._effort.left() + 10_000:
             return None
