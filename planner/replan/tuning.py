@@ -31,8 +31,8 @@ MOST_EDGES, MOST_BYTES = 10_000_000, 200_000_000  # past either it is dropped, t
 MOST_ADOPTED = 50_000  # states of a plan that become rules; past this, the file would be vast
 
 # And for blind search.
-BLIND_STATE = 400  # operators of the relaxation that take FF as long as making a state does
-LEAST_PACE, MOST_PACE = 5, 50  # of its states for each of the rest; at fewer, FF is cheap enough
+BLIND_STATE = 200  # operators of the relaxation that take FF as long as making a state does
+LEAST_PACE, MOST_PACE = 10, 100  # of its states for each of the rest; at fewer, FF is cheap enough
 
 # Turns for the sweep.
 FIRST_SWEEP = 2500  # weak plans: a controller that generalises seldom needs as many

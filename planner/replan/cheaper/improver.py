@@ -54,6 +54,9 @@ class Improver:
         )
         if effort.left() <= 3 * len(ground.actions):  # what it takes to get ready
             return
+        if budget is PRICED:  # the first plan counted steps, and may be far from any good one
+            self._begin_afresh(effort.left() / 2)
+            self._current = self.best
         failures = 0
         while failures < 2 and effort.left() > 0 and not self._is_done():
             best = self.best
@@ -73,7 +76,7 @@ class Improver:
             effort.allow(max(allowance, ROUND_AGAIN * self._first_work))
             if before - gained > gained - begun + effort.left():
                 begun = before
-                self._begin_afresh()
+                self._begin_afresh(3 * effort.left())
             else:
                 self._round(inf)
             if self._current is not current:
@@ -120,9 +123,9 @@ class Improver:
         self._legs.learn(new.values)
         return bool(old.slips or new.slips)
 
-    def _begin_afresh(self) -> None:
+    def _begin_afresh(self, most_work: float) -> None:
         self._space.count_costs()
-        root = self._rebuilding().run(None, 3 * self._effort.left())
+        root = self._rebuilding().run(None, most_work)
         if isinstance(root, Node):
             new = self._consider(root)
             if 0 < new.cost < DEAREST:

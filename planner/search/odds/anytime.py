@@ -29,6 +29,7 @@ WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
 FIRST_STATES = 20_000  # and how many it may always take
 PATIENCE = 1e7  # for improving a plan, beyond twice the work that its gains took
 IMPROVING_SHARE, HOPELESS_SHARE = 1 / 6, 2  # after that, of the work of LAO*
+WIDE_GAP = 2  # of the plan's cost over the bound: a proof is then far off
 CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
 SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for that aim
 RESERVE = 0.15  # of a time limit, for turning the graph into a plan
@@ -133,7 +134,9 @@ class OddsSearch:
         """It leads for as long as it pays, and where a proof is out of reach anyway."""
         if self._rounds is None:
             return False
-        share = HOPELESS_SHARE if self._request.estimate_work > DEAR_ESTIMATE else IMPROVING_SHARE
+        far_apart = self._best is not None and self._best.value > WIDE_GAP * self._lower
+        hopeless = far_apart or self._request.estimate_work > DEAR_ESTIMATE
+        share = HOPELESS_SHARE if hopeless else IMPROVING_SHARE
         return self._improving < max(2 * self._last_gain + PATIENCE, share * lao_work)
 
     def _improve(self) -> None:
