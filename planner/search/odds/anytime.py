@@ -28,8 +28,8 @@ DEAR_ESTIMATE = 50_000  # with one dearer than this, a single round may outlast 
 WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
 FIRST_STATES = 20_000  # and how many it may always take
 PATIENCE = 1e7  # for improving a plan, beyond twice the work that its gains took
-IMPROVING_SHARE, HOPELESS_SHARE = 1 / 6, 2  # after that, of the work of LAO*
-WIDE_GAP = 2  # of the plan's cost over the bound: a proof is then far off
+IMPROVING_SHARE = 1 / 6  # after that, of the work of LAO*
+WIDE_GAP = 1.5  # of the plan's cost over the bound: a proof is far off, and the shares are equal
 CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
 SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for that aim
 RESERVE = 0.15  # of a time limit, for turning the graph into a plan
@@ -131,12 +131,11 @@ class OddsSearch:
         self._limits.check(share.expanded, share.generated)
 
     def _improving_is_due(self, lao_work: float) -> bool:
-        """It leads for as long as it pays, and where a proof is out of reach anyway."""
+        """It leads for as long as it pays, and then keeps up with a share of the work."""
         if self._rounds is None:
             return False
         far_apart = self._best is not None and self._best.value > WIDE_GAP * self._lower
-        hopeless = far_apart or self._request.estimate_work > DEAR_ESTIMATE
-        share = HOPELESS_SHARE if hopeless else IMPROVING_SHARE
+        share = 1 if far_apart else IMPROVING_SHARE
         return self._improving < max(2 * self._last_gain + PATIENCE, share * lao_work)
 
     def _improve(self) -> None:
