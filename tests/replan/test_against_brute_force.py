@@ -104,3 +104,14 @@ def test_the_plans_of_the_sweep_are_right(generate, most_adopted, monkeypatch, t
     for seed in SEEDS:
         agrees(generate(seed), ["replan"], tmp_path, methods)
     assert len(swept) > len(SEEDS) // 10
+
+
+@pytest.mark.parametrize("generate", [random_task, random_world])
+def test_the_verdicts_of_blind_search_are_right(generate, monkeypatch, tmp_path):
+    begun, begin = [], whole_states._Greedy._begin
+    monkeypatch.setattr(whole_states._Greedy, "_begin", lambda self: begun.append(1) or begin(self))
+    monkeypatch.setattr(whole_states, "FIRST_TURN", 0)
+    monkeypatch.setattr(whole_states, "BLIND_STATE", 0.01)
+    for seed in SEEDS:
+        agrees(generate(seed), [Replan(Techniques(whole_states=False))], tmp_path)
+    assert len(begun) > len(SEEDS) // 4

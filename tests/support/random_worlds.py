@@ -40,3 +40,33 @@ def random_world(seed):
         f"(define (problem walk) (:domain world) (:init (at0) {initial})"
         f" (:goal (and ({places[-1]}) {literals(2)})))",
     )
+
+
+def random_trail(seed):
+    """A mostly one-way trail with supplies to use up, fixed gains, costs and free steps."""
+    rng, length = random.Random(seed), 6
+
+    def action(number):
+        here, supply = rng.randrange(length), f"(s{rng.randrange(6)})"
+        to = min(here + rng.choice([-1, 0, 1, 1, 1, 2]), length)
+        needs, effects = [f"(at{here})"], [f"(not (at{here})) (at{max(to, 0)})"]
+        if rng.random() < 0.5:
+            needs.append(supply), effects.append(f"(not {supply})")
+        elif rng.random() < 0.3:
+            needs.append("(not (used))"), effects.append("(used)")
+        needs += rng.choice([[], [], ["(fit)"], ["(key)"]])
+        risk = rng.choice(["(not (fit))", "(fit)", "(key)", "(when (key) (fit))", "(and)"])
+        return (
+            f"(:action a{number} :precondition (and {' '.join(needs)}) :effect (and"
+            f" (increase (total-cost) {rng.choice([0, 1, 1, 4])}) (probabilistic 0.3 {risk})"
+            f" (probabilistic {rng.choice([0.5, 1])} (and {' '.join(effects)}))))"
+        )
+
+    supplies = " ".join(f"(s{n})" for n in range(6))
+    places = " ".join(f"(at{n})" for n in range(length + 1))
+    return (
+        f"(define (domain d) (:predicates {places} {supplies} (fit) (key) (used))"
+        f" (:functions (total-cost)) {' '.join(map(action, range(20)))})",
+        f"(define (problem p) (:domain d) (:init (at0) (fit) {supplies}) (:goal (at{length}))"
+        " (:metric minimize (total-cost)))",
+    )

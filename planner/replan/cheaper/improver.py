@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from math import inf, log
+from math import inf, isclose, log
 
 from planner.factored.ground import GroundTask
 from planner.replan.cheaper.effort import Effort, estimate_work
@@ -47,16 +47,13 @@ class Improver:
         one_pass = effort.state_work * len(self._main_line())
         if 15 * len(ground.actions) < budget.exact:
             self._prove(int(budget.exact / (40 + one_pass / 2)))
-        effort.allow(
-            budget.at_first + budget.again_at_first * first + budget.passes * min(one_pass, MOST_AGAIN / 2),
-            budget.reward,
-            budget.at_most + budget.again_at_most * first,
-        )
-        if effort.left() <= 3 * len(ground.actions):  # what it takes to get ready
+        at_first = budget.at_first + budget.again_at_first * first
+        at_first += budget.passes * min(one_pass, MOST_AGAIN / 2)
+        if self._is_done() or at_first <= 3 * len(ground.actions):  # the work of getting ready
             return
-        if budget is PRICED:  # the first plan counted steps, and may be far from any good one
-            self._begin_afresh(effort.left() / 2)
-            self._current = self.best
+        if budget is PRICED:
+            self._plan_by_costs(at_first / 2)
+        effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)
         failures = 0
         while failures < 2 and effort.left() > 0 and not self._is_done():
             best = self.best
@@ -70,6 +67,9 @@ class Improver:
         Once a plan has gone as long without a gain as its gains took, another is begun.
         """
         effort, allowance = self._effort, FIRST_ROUND
+        if not self._is_done():
+            self._plan_by_costs(FIRST_ROUND / 2 + self._first_work)
+            yield effort.spent
         begun = gained = effort.spent
         while not self._is_done():
             current, before = self._current, effort.spent
@@ -123,6 +123,12 @@ class Improver:
         self._legs.learn(new.values)
         return bool(old.slips or new.slips)
 
+    def _plan_by_costs(self, most_work: float) -> None:
+        """The first plan counted steps, and may be far from any good one."""
+        self._effort.allow(most_work / 2)
+        self._begin_afresh(most_work)
+        self._current = self.best
+
     def _begin_afresh(self, most_work: float) -> None:
         self._space.count_costs()
         root = self._rebuilding().run(None, most_work)
@@ -154,9 +160,9 @@ def _is_better(new: Valued, old: Valued) -> bool:
 
 
 def _is_priced(ground: GroundTask) -> bool:
-    """Whether the task has costs other than 1, or odds that a plain `oneof` would not give."""
+    """Whether the task has costs other than 1, or uneven odds."""
     return any(
-        outcome.cost != 1 or outcome.chance * len(action.outcomes) not in (0.5, 1, 1.5)
+        outcome.cost != 1 or not isclose(outcome.chance * len(action.outcomes), 1)
         for action in ground.actions[:: 1 + len(ground.actions) // 1000]
         for outcome in action.outcomes
     )

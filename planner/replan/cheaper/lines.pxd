@@ -15,6 +15,8 @@ cdef class Course:
     @cython.locals(leg=Leg, place=Py_ssize_t)
     cpdef list moves(self, list line)
     cdef bint _is_fatal(self, bytes state, Leg leg) except -1
+    @cython.locals(leg=Leg)
+    cpdef tuple without(self, list line, Py_ssize_t place, bytes state)
     @cython.locals(leg=Leg, place=Py_ssize_t)
     cpdef list without_needless(self, list line)
     @cython.locals(leg=Leg, needed=set, fact=int)

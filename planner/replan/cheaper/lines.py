@@ -53,17 +53,22 @@ class Course:
                 return True
         return self._dead_ends.forbids(state, leg.action.index)
 
+    def without(self, line: list[Leg], place: int, state: bytes) -> tuple[list[Leg], bytes]:
+        """The line less the leg from this state, and less all that then fail; and where it ends."""
+        kept = line[:place]
+        for leg in line[place + 1 :]:
+            if satisfies(state, leg.precondition):
+                kept.append(leg)
+                state = self._transitions.apply(state, leg.outcome)
+        self._effort.spend(0.03 * len(line) + 0.2 * (len(kept) - place))
+        return kept, state
+
     def without_needless(self, line: list[Leg]) -> list[Leg]:
-        """Leave out each leg in turn, with all that then no longer applies."""
+        """Leave out each leg in turn, if the end is reached all the same."""
         state, place = self.start, 0
         while place < len(line) and self._effort.left() > 0:
             self._space.limits.check()
-            kept, reached = line[:place], state
-            for leg in line[place + 1 :]:
-                if satisfies(reached, leg.precondition):
-                    kept.append(leg)
-                    reached = self._transitions.apply(reached, leg.outcome)
-            self._effort.spend(0.03 * len(line) + 0.2 * (len(kept) - place))
+            kept, reached = self.without(line, place, state)
             if satisfies(reached, self.end) and self.moves(kept) is not None:
                 line = kept
             else:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from random import Random
 
-from planner.factored.ground import Condition
+from planner.factored.ground import Condition, holds
 from planner.factored.transitions import Transitions
 from planner.replan.cheaper.detours import Detour
 from planner.replan.cheaper.effort import Effort
 from planner.replan.cheaper.legs import Leg, Legs, price_of
 from planner.replan.cheaper.lines import Course
 from planner.replan.cheaper.parts import Parts
-from planner.replan.cheaper.tuning import CURIOSITY, MEMORY, SIZES, STATES_PER_LEG, WEIGHTS
+from planner.replan.cheaper.tuning import CURIOSITY, LONGEST_ERRAND, MEMORY, SIZES, STATES_PER_LEG, WEIGHTS
 from planner.replan.cheaper.windows import pick_window
 from planner.replan.weak.dead_ends import DeadEnds
 
@@ -60,7 +60,7 @@ class Polisher:
         self._random = Random(0)
         self._transitions = Transitions(self._space.ground)
         self._parts = Parts(self._space, legs, effort)
-        self._sizes, self._scopes = _Choice(len(SIZES)), _Choice(len(SCOPES))
+        self._sizes, self._scopes = _Choice(len(SIZES)), _Choice(len(SCOPES) + 1)
         self._tried = [0] * len(SIZES)
 
     def course(self, start: bytes, end: Condition) -> Course:
@@ -90,11 +90,15 @@ class Polisher:
         sizes = [size for size in SIZES if size < 2 * len(line)] or SIZES[:1]
         # A size is not tried before the one below it has been a few times.
         handicaps = [1 + s / 50 for n, s in enumerate(sizes) if not n or self._tried[n - 1] >= 4]
-        size, scope = self._sizes.pick(handicaps), self._scopes.pick([1.0] * len(SCOPES))
-        self._tried[size] += 1
-        better = self._with_detour(course, line, SIZES[size], *SCOPES[scope]) or line
+        size, scope = self._sizes.pick(handicaps), self._scopes.pick([1.0] * len(SCOPES) + [2.0])
+        if scope < len(SCOPES):
+            better = self._with_detour(course, line, SIZES[size], *SCOPES[scope]) or line
+        else:
+            better = self._with_errand_last(course, line) or line
         saved = max(1 - price_of(better) / price_of(line), 0)
-        self._sizes.record(size, self._effort.spent - spent, saved)
+        if scope < len(SCOPES):
+            self._tried[size] += 1
+            self._sizes.record(size, self._effort.spent - spent, saved)
         self._scopes.record(scope, self._effort.spent - spent, saved)
         return better
 
@@ -109,19 +113,44 @@ class Polisher:
         seen = 0
         for state in states[len(before) : len(states) - len(after)]:
             seen |= int.from_bytes(state, "little")
-        weight = random.choice(WEIGHTS)
         frozen = self._frozen(start, inside, goal, which)
         legs = self._parts.legs(
             start, goal, frozen, seen.to_bytes(len(start), "little"), most_unseen
         )
-        if legs is None:
-            return None
-        most = int(STATES_PER_LEG * (len(inside) + 3) / (0.05 + random.random()) ** 0.7)
-        detour = Detour(space, self._transitions, self._effort, goal, legs, random)
-        found = detour.search(start, price_of(inside) * (1 + ROUNDING) + 1e-300, weight, most)
+        found = self._detour(start, goal, legs, price_of(inside), len(inside))
         if found is None or course.moves(before + found + after) is None:
             return None
         return before + found + after
+
+    def _with_errand_last(self, course: Course, line: list[Leg]) -> list[Leg] | None:
+        """Drop a leg with all that rests on it or served it, and reach the lost goals at the end.
+
+        No window holds an errand that is begun early and finished much later.
+        """
+        self._effort.spend(60)
+        place = self._random.randrange(len(line))
+        kept, state = course.without(line, place, course.states(line)[place])
+        met = tuple([literal for literal in course.end if holds(state, literal)])
+        if len(line) - len(kept) > LONGEST_ERRAND or not met:
+            return None
+        kept = self.course(course.start, met).without_needless(kept)
+        start = course.states(kept)[-1]
+        frozen = self._frozen(start, [], met, Frozen.NEEDED)
+        legs = self._parts.legs(start, course.end, frozen, start, ANY)
+        saved, dropped = price_of(line) - price_of(kept), len(line) - len(kept)
+        found = self._detour(start, course.end, legs, saved, dropped)
+        return None if found is None or course.moves(kept + found) is None else kept + found
+
+    def _detour(
+        self, start: bytes, goal: Condition, legs: list[Leg] | None, price: float, length: int
+    ) -> list[Leg] | None:
+        """One that is no dearer than the stretch of this price and length that it replaces."""
+        if legs is None:
+            return None
+        random = self._random
+        most = int(STATES_PER_LEG * (length + 3) / (0.05 + random.random()) ** 0.7)
+        detour = Detour(self._space, self._transitions, self._effort, goal, legs, random)
+        return detour.search(start, price * (1 + ROUNDING) + 1e-300, random.choice(WEIGHTS), most)
 
     def _frozen(self, start: bytes, inside: list[Leg], goal: Condition, which: Frozen) -> bytes:
         """Facts that the window leaves alone, such as where the other vehicles and parcels are."""

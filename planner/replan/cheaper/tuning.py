@@ -18,7 +18,7 @@ class Budget(NamedTuple):
 
 # Where a task states costs or odds, someone cares about them. Elsewhere speed comes first.
 PRICED = Budget(75_000, 200_000, 1.0, 3, 4e6, 3e6, 0.0, 8)
-PLAIN = Budget(25_000, 15_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
+PLAIN = Budget(25_000, 22_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
 MOST_AGAIN = 2e6  # a first plan counts as no more work than this, so that the budget is bounded
 
 # Rounds that go on until a limit. A limit loses the round that it cuts, so they start short.
@@ -31,6 +31,7 @@ SIZE_AVERSION = 0.02  # a plan twice as large must be 1.4% cheaper, so that plan
 # Windows of a line.
 SIZES = [6 << power for power in range(8)]  # legs; those up to 24 save the most for their work
 STATES_PER_LEG = 6  # at least; a few windows get many times more
+LONGEST_ERRAND = 12  # legs that may fail with a dropped one; more would need a whole new plan
 WEIGHTS = (1.3, 2, 3, 5)  # of the estimate
 MEMORY = 0.995  # of what a size or a scope has saved, for each window
 CURIOSITY = 0.01  # the saving that each is credited with anyway
