@@ -1,7 +1,6 @@
 """Improving a plan keeps it valid, never makes it dearer, and finds what is known to be best."""
 
 import json
-import math
 import os
 from itertools import islice, pairwise
 
@@ -67,7 +66,8 @@ def test_small_tasks_get_nearly_the_least_cost(generate):
             least = solve(task, strategy="bfs", objective="expected-cost").bounds[0]
             ratios.append((cost_of(task, plan) + 1) / (least + 1))
     assert min(ratios) > 1 - 1e-5
-    assert math.prod(ratios) ** (1 / len(ratios)) < 1.01
+    # A rule's cost counts every conditional effect, and a larger plan must earn its size.
+    assert sum(ratio > 1.001 for ratio in ratios) <= len(ratios) / 25
 
 
 @GENERATORS
