@@ -21,6 +21,8 @@ class Techniques:
     bets: bool = True  # link to open nodes by partial state, not only by whole state
     mutexes: bool = True  # shorten the clauses that dead ends teach
     spreading: bool = True  # carry a dead end over to every action that risks it
+    symmetry: bool = True  # learn a hidden dead end for all renamings of alike objects
+    levels: bool = True  # and for all lower levels of fuel
     penalty: bool = True  # charge more for actions that led to hidden dead ends
     restarts: bool = True  # give up an attempt that drags on
     whole_states: bool = True  # take turns with greedy search over whole states

@@ -49,7 +49,9 @@ def test_polished_plans_are_valid_and_cheaper_on_the_whole(
         if first is not None:
             plan = solve(task, guarantee=guarantee).plan
             plan.save(tmp_path / "plan.json")
-            Oracle(*texts).check(json.loads((tmp_path / "plan.json").read_text())["rules"], guarantee)
+            Oracle(*texts).check(
+                json.loads((tmp_path / "plan.json").read_text())["rules"], guarantee
+            )
             before, after = before + cost_of(task, first), after + cost_of(task, plan)
     assert 0 < after <= before
 

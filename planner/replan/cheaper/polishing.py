@@ -11,7 +11,14 @@ from planner.replan.cheaper.effort import Effort
 from planner.replan.cheaper.legs import Leg, Legs, price_of
 from planner.replan.cheaper.lines import Course
 from planner.replan.cheaper.parts import Parts
-from planner.replan.cheaper.tuning import CURIOSITY, LONGEST_ERRAND, MEMORY, SIZES, STATES_PER_LEG, WEIGHTS
+from planner.replan.cheaper.tuning import (
+    CURIOSITY,
+    LONGEST_ERRAND,
+    MEMORY,
+    SIZES,
+    STATES_PER_LEG,
+    WEIGHTS,
+)
 from planner.replan.cheaper.windows import pick_window
 from planner.replan.weak.dead_ends import DeadEnds
 

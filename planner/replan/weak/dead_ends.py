@@ -11,6 +11,7 @@ from planner.factored.ground import GroundAction, literals_of
 from planner.factored.matching import any_holds
 from planner.replan.space import Move, Space
 from planner.replan.tuning import SPREAD_BUDGET
+from planner.replan.weak.likeness import Likeness, Outdone
 from planner.replan.weak.mutexes import Mutexes
 from planner.replan.weak.relaxed_dead_ends import Rescues
 
@@ -18,7 +19,8 @@ from planner.replan.weak.relaxed_dead_ends import Rescues
 class DeadEnds:
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.states: set[bytes] = set()  # those that only an exhausted search could prove dead
+        # Those that only an exhausted search could prove dead.
+        self.states: set[bytes] | Outdone = set()
         self._banned: set[int] = set()
         self._rescues = Rescues(space.exploration)
 
@@ -35,6 +37,12 @@ class DeadEnds:
         self._add_clause(action, [], list(self.space.regression.before(dead, outcome, state)))
         if self.space.techniques.spreading:
             self._spread(dead)
+
+    def remember(self, states: list[bytes]) -> None:
+        """Learn from a search that was exhausted."""
+        if not self.states and self.likeness:
+            self.states = Outdone(self.likeness)
+        self.states.update(states)
 
     def forbids(self, state: bytes, action: int) -> bool:
         exploration = self.space.exploration
@@ -67,6 +75,10 @@ class DeadEnds:
         exploration.require(action.index, tuple(sorted(clause)))
         if not clause:
             self._banned.add(action.index)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(self.space)
 
     @cached_property
     def _mutexes(self) -> Mutexes:

@@ -78,6 +78,8 @@ class Scout:
             return moves
         search = self._search(state, space.goal)
         budget, turn = self._first_budget, 0
+        if self.dead_ends.states:
+            search.skip_outdone()
         while not search.run(budget):
             if search.exhausted:
                 if cause is not None:
@@ -89,6 +91,8 @@ class Scout:
                 route = Route(space, state, self._search)
                 if self._agenda.complete(route, PROBE_STATES * turn):
                     return route.moves()
+            if search.retreats() > PROBE_STATES:
+                search.skip_outdone()
             if search.retreats() > PROBE_STATES // 5:
                 moves = self._count_landmarks(state, budget) or self._probe(state, turn, budget)
                 if moves is not None:
@@ -130,7 +134,7 @@ class Scout:
         elif not search.inside:
             self.dead_ends.forbid(cause, search.start)
         else:
-            self.dead_ends.states.update(search.inside)
+            self.dead_ends.remember(search.inside)
             if self._space.techniques.penalty:
                 # The heuristic did not see this coming, and may not see the next one like it.
                 self._space.penalise(cause[1], 1)

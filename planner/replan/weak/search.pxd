@@ -16,6 +16,7 @@ cdef class WeakSearch:
     cdef list havens
     cdef set followed
     cdef dict reached_by, estimates, options, landmarks_left
+    cdef object outdone
     cdef public object landmarks
     cdef public tuple enough
     cdef bint retries, cautious

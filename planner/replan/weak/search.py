@@ -12,6 +12,7 @@ from planner.replan.tuning import LANDMARK
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.frontier import Frontier
 from planner.replan.weak.landmarks import Landmarks
+from planner.replan.weak.likeness import Outdone
 
 UNNEEDED, SERVED, PLANNED = 0, 1, 2
 
@@ -52,6 +53,7 @@ class WeakSearch:
         self.inside: list[bytes] = []  # the states that were expanded
         self.estimates: dict[bytes, float] = {}  # of outcomes, for a cautious search
         self.followed: set[tuple[bytes, int]] = set()  # and the actions that it has taken
+        self.outdone: Outdone | None = None
         self.end: bytes | None = None
         self.arrived = self.exhausted = False
         self.avoided = False  # whether `avoid` made a difference
@@ -76,9 +78,21 @@ class WeakSearch:
                 if forks:
                     move = (state, action, self._worst_outcome(state, action))
                     successor = self.task.apply(*move)
-                if successor not in self.reached_by:
+                if successor not in self.reached_by and not self._is_outdone(successor):
                     self._visit(successor, move)
         return self.end is not None
+
+    def skip_outdone(self) -> None:
+        """From now on, enter no state that is no better than one seen. The aim must be the goal."""
+        if self.outdone is None and self.dead_ends.likeness:
+            self.outdone = Outdone(self.dead_ends.likeness)
+            self.outdone.update([self.start, *self.inside])
+
+    def _is_outdone(self, state: bytes) -> bool:
+        if self.outdone is None:
+            return False
+        self.space.limits.check()
+        return not self.outdone.add(state)
 
     def retreats(self) -> int:
         """How often it turned back since the estimate last fell. A long climb needs no retreat."""

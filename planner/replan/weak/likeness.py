@@ -1,0 +1,215 @@
+"""When one state is at least as good as another: the same but for names, or with more fuel.
+
+Then the other has a plan only if this one has, and no longer a one. So a search that is to prove
+a dead end need not enter the other, and a dead end is learned for all that it outdoes.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from operator import ge
+
+from planner.factored.ground import GroundAction, GroundTask, literals_of
+from planner.replan.space import Space
+
+LEAST_LEVELS, LEAST_ALIKE = 4, 3  # with fewer, comparing states costs more than it saves
+
+Levels = list[int]  # facts of which exactly one holds, the worst first
+Rest = tuple[frozenset[int], tuple[frozenset[int], ...]]  # of an action: needs and effects
+Alike = list[list[int]]  # for each object, its facts, in corresponding order
+
+
+class Likeness:
+    """Names only suggest levels and alike objects. Each is proved on the ground actions."""
+
+    def __init__(self, space: Space) -> None:
+        self._ground, self._limits = space.ground, space.limits
+        self._levels: list[tuple[int, dict[int, int]]] = []  # a mask, and the rank by fact
+        self._alike: list[tuple[int, int, dict[int, tuple[int, int]]]] = []
+        self._taken = 0  # the facts of both
+        if not space.ground.strata:
+            self._touching: dict[int, list[GroundAction]] = defaultdict(list)
+            for action in space.ground.actions:
+                space.limits.check()
+                for fact in _facts_of(action):
+                    self._touching[fact].append(action)
+            patterns = _patterns(space.ground)
+            self._find_levels(patterns if space.techniques.levels else {})
+            self._find_alike(patterns if space.techniques.symmetry else {})
+
+    def __bool__(self) -> bool:
+        return bool(self._taken)
+
+    def form(self, state: bytes) -> tuple[object, list[int]]:
+        """Of two states with the same key, one with no level lower is at least as good."""
+        bits = int.from_bytes(state, "little")
+        key: list[object] = [bits & ~self._taken]
+        for mask, count, owners in self._alike:
+            roles, rest = [0] * count, bits & mask
+            while rest:
+                fact = rest.bit_length() - 1
+                rest ^= 1 << fact
+                owner, role = owners[fact]
+                roles[owner] |= role
+            key += sorted(roles)
+        return tuple(key), [ranks[(bits & mask).bit_length() - 1] for mask, ranks in self._levels]
+
+    def _find_levels(self, patterns: dict[str, dict[str, int]]) -> None:
+        initial, wanted = set(self._ground.initial), {x >> 1 for x in self._ground.goal}
+        for members in patterns.values():
+            facts = members.values()
+            if len(facts) < LEAST_LEVELS or len(initial.intersection(facts)) != 1:
+                continue
+            if wanted.isdisjoint(facts) and not _mask(facts) & self._taken:
+                rising = [members[name] for name in sorted(members, key=_as_numbered)]
+                for levels in (rising, rising[::-1]):
+                    if self._rise(levels):
+                        self._levels.append((_mask(levels), {x: n for n, x in enumerate(levels)}))
+                        self._taken |= _mask(levels)
+                        break
+
+    def _rise(self, levels: Levels) -> bool:
+        """Whether each level can copy every action of the one below, and end no lower."""
+        ranks = {fact: rank for rank, fact in enumerate(levels)}
+        below: dict[Rest, list[list[int]]] = {}
+        for rank, fact in enumerate(levels):
+            here = defaultdict(list)
+            for action in self._touching[fact]:
+                self._limits.check()
+                step = _level_step(action, ranks)
+                if step is None:
+                    return False
+                start, rest, ends = step
+                if start == rank:
+                    here[rest].append(ends)
+            for rest, all_ends in below.items():
+                for ends in all_ends:
+                    needless = not any(rest[1]) and max(ends) <= rank  # it only gains what is there
+                    if not needless and not any(all(map(ge, x, ends)) for x in here[rest]):
+                        return False
+            below = dict(here)
+        return True
+
+    def _find_alike(self, patterns: dict[str, dict[str, int]]) -> None:
+        goal, owned = set(self._ground.goal), defaultdict(list)
+        for pattern, members in patterns.items():
+            for name, fact in members.items():
+                role = pattern, 2 * fact in goal, 2 * fact + 1 in goal, len(self._touching[fact])
+                owned[name].append((role, fact))
+        classes: dict[object, Alike] = defaultdict(list)
+        for pairs in owned.values():
+            roles, facts = zip(*pairs, strict=True)
+            classes[roles].append(list(facts))
+        for alike in sorted(classes.values(), key=len, reverse=True):
+            mask = _mask([fact for facts in alike for fact in facts])
+            distinct = mask.bit_count() == len(alike) * len(alike[0]) and not mask & self._taken
+            if len(alike) >= LEAST_ALIKE and distinct and self._can_swap(alike):
+                owners = {
+                    fact: (owner, 1 << place)
+                    for owner, facts in enumerate(alike)
+                    for place, fact in enumerate(facts)
+                }
+                self._alike.append((mask, len(alike), owners))
+                self._taken |= mask
+
+    def _can_swap(self, alike: Alike) -> bool:
+        """One swap and one rotation make every permutation, so only they are checked."""
+        facts = [fact for own in alike for fact in own]
+        actions = {a.index: a for fact in facts for a in self._touching[fact]}.values()
+        shapes = {_shape(action, {}) for action in actions}
+        for moved in ([alike[1], alike[0], *alike[2:]], [*alike[1:], alike[0]]):
+            renamed = dict(zip(facts, [fact for own in moved for fact in own], strict=True))
+            for action in actions:
+                self._limits.check()
+                if _shape(action, renamed) not in shapes:
+                    return False
+        return True
+
+
+class Outdone:
+    """The states that are no better than one of those added."""
+
+    def __init__(self, likeness: Likeness) -> None:
+        self._form = likeness.form
+        self._best: dict[object, list[list[int]]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._best)
+
+    def __contains__(self, state: bytes) -> bool:
+        key, levels = self._form(state)
+        return any(all(map(ge, best, levels)) for best in self._best.get(key, ()))
+
+    def add(self, state: bytes) -> bool:
+        """False if it was outdone already."""
+        key, levels = self._form(state)
+        known = self._best.get(key, ())
+        if any(all(map(ge, best, levels)) for best in known):
+            return False
+        self._best[key] = [levels, *[old for old in known if not all(map(ge, levels, old))]]
+        return True
+
+    def update(self, states: Iterable[bytes]) -> None:
+        for state in states:
+            self.add(state)
+
+
+def _patterns(ground: GroundTask) -> dict[str, dict[str, int]]:
+    """For each atom with one argument left open, the fact for each object there."""
+    patterns: dict[str, dict[str, int]] = defaultdict(dict)
+    for fact, name in enumerate(ground.facts):
+        words = name.strip("()").split()
+        for place in range(1, len(words)):
+            patterns[" ".join([*words[:place], "?", *words[place + 1 :]])][words[place]] = fact
+    return patterns
+
+
+def _as_numbered(name: str) -> tuple[list[tuple[int, str]], str]:
+    return [(len(digits), digits) for digits in re.findall(r"[1-9]\d*|0(?!\d)", name)], name
+
+
+def _mask(facts: Iterable[int]) -> int:
+    return sum({1 << fact for fact in facts})
+
+
+def _facts_of(action: GroundAction) -> set[int]:
+    literals = list(action.precondition)
+    for outcome in action.outcomes:
+        literals += literals_of(outcome)
+        for effect in outcome.conditional:
+            literals += [*effect.condition, *literals_of(effect)]
+    return {literal >> 1 for literal in literals}
+
+
+def _shape(action: GroundAction, renamed: dict[int, int]) -> object:
+    """All that decides where the action can lead."""
+
+    def moved(literals: Iterable[int]) -> frozenset[int]:
+        return frozenset([2 * renamed.get(x >> 1, x >> 1) + (x & 1) for x in literals])
+
+    return moved(action.precondition), frozenset(
+        (
+            moved(literals_of(outcome)),
+            frozenset((moved(x.condition), moved(literals_of(x))) for x in outcome.conditional),
+        )
+        for outcome in action.outcomes
+    )
+
+
+def _level_step(action: GroundAction, ranks: dict[int, int]) -> tuple[int, Rest, list[int]] | None:
+    """The level that it needs, all else that it needs and does, and the level after each outcome.
+
+    None unless it needs one level, and each outcome keeps that or trades it for one other.
+    """
+    needed = [literal for literal in action.precondition if literal >> 1 in ranks]
+    if len(needed) != 1 or needed[0] & 1:
+        return None
+    start, effects, ends = needed[0] >> 1, [], []
+    for outcome in action.outcomes:
+        added = [fact for fact in outcome.adds if fact in ranks] or [start]
+        deleted = [fact for fact in outcome.deletes if fact in ranks]
+        if outcome.conditional or len(added) > 1 or deleted != [start] * (added != [start]):
+            return None
+        effects.append(frozenset([x for x in literals_of(outcome) if x >> 1 not in ranks]))
+        ends.append(ranks[added[0]])
+    return ranks[start], (frozenset(action.precondition).difference(needed), tuple(effects)), ends

@@ -1,0 +1,120 @@
+"""Fuel and interchangeable objects: what counts as no better is no better, and it saves search."""
+
+import os
+
+import pytest
+
+from planner import parse_pddl, solve, verify
+from planner.model.criteria import STRONG
+from planner.replan import Replan
+from planner.replan.space import Space
+from planner.replan.techniques import Techniques
+from planner.replan.weak import scout
+from planner.replan.weak.likeness import Likeness, Outdone
+from planner.support.limits import Limits
+from tests.support import small_pddl
+from tests.support.random_worlds import random_expedition
+
+pytestmark = pytest.mark.filterwarnings("ignore::planner.PddlWarning")
+SEEDS = range(int(os.environ.get("PLANNER_TEST_SEEDS", "80")))
+
+
+def steps_at_worst(task):
+    """For each reachable state, by value iteration."""
+    options, waiting = {}, [task.initial]
+    for state in waiting:
+        if state not in options:
+            options[state] = [task.results(state, action) for action in task.actions(state)]
+            waiting += [result for results in options[state] for result in results]
+    steps = {state: 0 if task.is_goal(state) else float("inf") for state in options}
+    while lower := {
+        state: value
+        for state in options
+        for results in options[state]
+        if (value := 1 + max(map(steps.get, results))) < steps[state]
+    }:
+        steps.update(lower)
+    return steps
+
+
+def test_an_outdone_state_is_no_nearer_to_the_goal():
+    pairs = 0
+    for seed in SEEDS:
+        task = parse_pddl(*random_expedition(seed))
+        likeness = Likeness(Space(task, STRONG, Limits(), Techniques(), 0))
+        steps, farther = steps_at_worst(task), Outdone(likeness)
+        for value in sorted(set(steps.values()), reverse=True):
+            layer = [state for state in steps if steps[state] == value]
+            assert not any(state in farther for state in layer), seed
+            pairs += sum(not farther.add(state) for state in layer)
+    assert pairs > 10 * len(SEEDS)
+
+
+def test_verdicts_are_those_of_a_search_through_every_state(monkeypatch):
+    monkeypatch.setattr(scout, "PROBE_STATES", 1)
+    replanner, verdicts = Replan(Techniques(whole_states=False, improvement=False)), set()
+    for seed in SEEDS:
+        task = parse_pddl(*random_expedition(seed))
+        for guarantee in ("strong", "strong-cyclic"):
+            result = solve(task, strategy=replanner, guarantee=guarantee)
+            assert result.status == solve(task, strategy="bfs", guarantee=guarantee).status, seed
+            assert result.plan is None or verify(task, result.plan).method == "certificate"
+            verdicts.add((guarantee, result.status))
+    assert len(verdicts) == 4
+
+
+def fuses(stages, stock):
+    return small_pddl.task(
+        """(:types fuse stage) (:constants s0 - stage)
+        (:predicates (stock ?f) (bag ?f) (at ?s) (next ?a ?b) (ok))
+        (:action take :parameters (?f - fuse) :precondition (and (at s0) (stock ?f))
+          :effect (and (bag ?f) (not (stock ?f))))
+        (:action go :parameters (?a ?b - stage) :precondition (and (at ?a) (next ?a ?b) (ok))
+          :effect (and (not (at ?a)) (at ?b) (oneof (and) (not (ok)))))
+        (:action mend :parameters (?f - fuse) :precondition (and (bag ?f) (not (ok)))
+          :effect (and (ok) (not (bag ?f))))""",
+        f"""(:objects {" ".join(f"f{n}" for n in range(stock))} - fuse
+          {" ".join(f"s{n + 1}" for n in range(stages))} - stage)""",
+        " ".join(
+            ["(ok) (at s0)"]
+            + [f"(stock f{n})" for n in range(stock)]
+            + [f"(next s{n} s{n + 1})" for n in range(stages)]
+        ),
+        f"(and (ok) (at s{stages}))",
+    )
+
+
+@pytest.mark.parametrize(("stock", "status"), [(16, "solved"), (9, "unsolvable")])
+def test_a_dead_end_is_learned_once_for_all_interchangeable_objects(stock, status):
+    task = fuses(10, stock)
+    result = solve(task, strategy=Replan(Techniques(improvement=False)), max_states=8000)
+    assert result.status == status
+    assert result.plan is None or verify(task, result.plan).method == "certificate"
+    assert solve(task, strategy=Replan(Techniques(symmetry=False)), max_states=8000).plan is None
+
+
+def test_a_place_is_not_searched_again_with_less_fuel():
+    """One ticket cannot pay for two gates, but the relaxation never spends it."""
+    ring = [f"(road c{n} c{(n + step) % 12})" for n in range(12) for step in (1, 11)]
+    task = small_pddl.task(
+        """(:types cell level)
+        (:predicates (at ?c) (road ?a ?b) (fuel ?f) (less ?e ?f) (gate ?c) (open ?c) (ticket))
+        (:action go :parameters (?a ?b - cell ?e ?f - level)
+          :precondition (and (at ?a) (road ?a ?b) (fuel ?f) (less ?e ?f))
+          :effect (and (not (at ?a)) (at ?b) (not (fuel ?f)) (fuel ?e)))
+        (:action idle :parameters (?e ?f - level) :precondition (and (fuel ?f) (less ?e ?f))
+          :effect (and (not (fuel ?f)) (fuel ?e)))
+        (:action pay :parameters (?c - cell) :precondition (and (at ?c) (gate ?c) (ticket))
+          :effect (and (open ?c) (not (ticket))))""",
+        f"""(:objects {" ".join(f"c{n}" for n in range(12))} - cell
+          {" ".join(f"f{n}" for n in range(301))} - level)""",
+        " ".join(
+            ["(at c0) (fuel f300) (ticket) (gate c4) (gate c8)", *ring]
+            + [f"(less f{n} f{n + 1})" for n in range(300)]
+        ),
+        "(and (open c4) (open c8))",
+    )
+    without = solve(task, strategy=Replan(Techniques(levels=False, probes=False)))
+    result = solve(task, strategy=Replan(Techniques(probes=False)))
+    assert result.status == without.status == "unsolvable"
+    assert result.stats.generated < without.stats.generated / 2
