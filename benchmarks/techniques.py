@@ -3,7 +3,8 @@
     python benchmarks/techniques.py --cyclic ../shared/fond/cyclic.tsv \\
         --strong ../shared/fond/strong.tsv
 
-Times are of the search alone. A run that reaches the limit counts with what it had done by then.
+Times are of the search for the first plan. A run that reaches the limit counts with what it had
+done by then.
 """
 
 import argparse
@@ -27,7 +28,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    names = list(attrs.fields_dict(Techniques))
+    names = [name for name in attrs.fields_dict(Techniques) if name != "improvement"]
     add = parser.add_argument
     add("--cyclic", type=Path, help="tasks to solve with the guarantee strong-cyclic")
     add("--strong", type=Path, help="tasks to solve with the guarantee strong")
@@ -39,7 +40,10 @@ def parse_arguments():
 
 
 def results(arguments):
-    variants = {ALL: Techniques(), **{off: Techniques(**{off: False}) for off in arguments.without}}
+    every = Techniques(improvement=False)
+    variants = {ALL: every} | {
+        off: attrs.evolve(every, **{off: False}) for off in arguments.without
+    }
     for guarantee, path in (("strong-cyclic", arguments.cyclic), ("strong", arguments.strong)):
         for listed in read_tasks(path) if path else ():
             if re.search(arguments.only, listed.name):

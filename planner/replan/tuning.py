@@ -5,6 +5,8 @@ RISK = 1.0  # a step that can slip needs a plan for the slip too
 JITTER = 0.3  # noise for a fresh start: enough to break ties, too little to outweigh a step
 LEAST_PRICE = 0.2  # where prices are costs: free actions would leave no slope to follow
 LANDMARK = 1000.0  # for each one still to come: FF only breaks their ties
+FUEL_STEPS = 3  # for a step that burns the usual amount, where fuel is what a search saves
+FUEL_WEIGHTS = (1.5, 2.5)  # of the fuel still needed, over that which is spent
 GIVING_UP = 10  # for leading to a search that was given up: a detour is likely to be cheaper
 
 # States expanded with no fall in the estimate, before a weak search widens its choice.

@@ -118,3 +118,27 @@ def test_a_place_is_not_searched_again_with_less_fuel():
     result = solve(task, strategy=Replan(Techniques(probes=False)))
     assert result.status == without.status == "unsolvable"
     assert result.stats.generated < without.stats.generated / 2
+
+
+def test_a_tour_with_just_enough_fuel_is_found_by_saving_it():
+    """Short roads join the towns in a ring, and long ones all the others."""
+    towns, full = range(14), 15
+    ring = [5 * n % 14 for n in towns]
+    near = {
+        pair for a, b in zip(ring, ring[1:] + ring[:1], strict=True) for pair in [(a, b), (b, a)]
+    }
+    roads = [f"(road t{a} t{b} f{1 if (a, b) in near else 3})" for a in towns for b in towns]
+    sums = [f"(sum f{n - d} f{d} f{n})" for n in range(full + 1) for d in (1, 3) if d <= n]
+    task = small_pddl.task(
+        """(:types town level)
+        (:predicates (at ?t) (seen ?t) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f))
+        (:action go :parameters (?a ?b - town ?e ?d ?f - level)
+          :precondition (and (at ?a) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f) (not (= ?a ?b)))
+          :effect (and (not (at ?a)) (at ?b) (seen ?b) (not (fuel ?f)) (fuel ?e)))""",
+        f"""(:objects {" ".join(f"t{n}" for n in towns)} - town
+          {" ".join(f"f{n}" for n in range(full + 1))} - level)""",
+        " ".join([f"(at t0) (fuel f{full})", *roads, *sums]),
+        "(forall (?t - town) (seen ?t))",
+    )
+    assert verify(task, solve(task, max_states=3000).plan).valid
+    assert solve(task, strategy=Replan(Techniques(levels=False)), max_states=3000).plan is None

@@ -7,6 +7,7 @@ a dead end need not enter the other, and a dead end is learned for all that it o
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from operator import ge
 
 from planner.factored.ground import GroundAction, GroundTask, literals_of
@@ -52,7 +53,22 @@ class Likeness:
                 owner, role = owners[fact]
                 roles[owner] |= role
             key += sorted(roles)
-        return tuple(key), [ranks[(bits & mask).bit_length() - 1] for mask, ranks in self._levels]
+        return tuple(key), self.levels(state)
+
+    def levels(self, state: bytes) -> list[int]:
+        bits = int.from_bytes(state, "little")
+        return [ranks[(bits & mask).bit_length() - 1] for mask, ranks in self._levels]
+
+    @cached_property
+    def burned(self) -> dict[int, int]:
+        """For each action that can lower a level, by how many at worst."""
+        burned: dict[int, int] = defaultdict(int)
+        for _, ranks in self._levels:
+            for action in {a.index: a for fact in ranks for a in self._touching[fact]}.values():
+                step = _level_step(action, ranks)
+                if step is not None and min(step[2]) < step[0]:
+                    burned[action.index] += step[0] - min(step[2])
+        return burned
 
     def _find_levels(self, patterns: dict[str, dict[str, int]]) -> None:
         initial, wanted = set(self._ground.initial), {x >> 1 for x in self._ground.goal}

@@ -6,7 +6,14 @@ from functools import partial
 from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Target
 from planner.replan.space import Move, Space
-from planner.replan.tuning import FIRST_WORK, GIVING_UP, PROBE_STATES, REJOIN_STATES
+from planner.replan.tuning import (
+    FIRST_WORK,
+    FUEL_STEPS,
+    FUEL_WEIGHTS,
+    GIVING_UP,
+    PROBE_STATES,
+    REJOIN_STATES,
+)
 from planner.replan.weak.agenda import Agenda
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.landmarks import Landmarks
@@ -93,6 +100,8 @@ class Scout:
                     return route.moves()
             if search.retreats() > PROBE_STATES:
                 search.skip_outdone()
+                if moves := self._save_fuel(state, turn, 2 * budget):
+                    return moves
             if search.retreats() > PROBE_STATES // 5:
                 moves = self._count_landmarks(state, budget) or self._probe(state, turn, budget)
                 if moves is not None:
@@ -117,6 +126,24 @@ class Scout:
         search.landmarks = Landmarks(self._space, state)
         self._by_landmarks = bool(search.landmarks.all) and search.run(budget)
         return search.plan() if self._by_landmarks else None
+
+    def _save_fuel(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
+        """Weighted A* on the fuel, which the relaxation never runs out of."""
+        burned, prices = self.dead_ends.likeness.burned, self._space.exploration.prices
+        if not burned:
+            return None
+        steps_a_level = FUEL_STEPS * len(burned) / sum(burned.values())
+        search = self._search(state, self._space.goal)
+        search.skip_outdone()
+        search.worth_of_level = steps_a_level / FUEL_WEIGHTS[turn % len(FUEL_WEIGHTS)]
+        usual = {action: prices[action] for action in burned}
+        for action, levels in burned.items():
+            prices[action] = steps_a_level * levels
+        try:
+            return search.plan() if search.run(budget) else None
+        finally:
+            for action, price in usual.items():
+                prices[action] = price
 
     def _probe(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
         """Start afresh a few times: which plateau greedy search gets stuck on is largely luck."""

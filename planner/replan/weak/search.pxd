@@ -19,6 +19,7 @@ cdef class WeakSearch:
     cdef object outdone
     cdef public object landmarks
     cdef public tuple enough
+    cdef public double worth_of_level
     cdef bint retries, cautious
     cdef public bint only_certain
     cdef readonly bytes start, end

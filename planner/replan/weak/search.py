@@ -26,7 +26,8 @@ class WeakSearch:
     can keep the agent from the goal for ever.
 
     Before the first `run`, set `only_certain` to take only actions with one outcome, `enough`
-    to end also where that condition holds, or `landmarks` to count those before FF's estimate.
+    to end also where that condition holds, `landmarks` to count those before FF's estimate,
+    or `worth_of_level` to count the fuel that is left against that estimate.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class WeakSearch:
         self.inside: list[bytes] = []  # the states that were expanded
         self.estimates: dict[bytes, float] = {}  # of outcomes, for a cautious search
         self.followed: set[tuple[bytes, int]] = set()  # and the actions that it has taken
+        self.worth_of_level = 0.0
         self.outdone: Outdone | None = None
         self.end: bytes | None = None
         self.arrived = self.exhausted = False
@@ -205,6 +207,8 @@ class WeakSearch:
                 before = self.landmarks.all if move is None else self.landmarks_left[move[0]]
                 left = self.landmarks_left[state] = self.landmarks.left(before, state)
                 estimate += LANDMARK * left.bit_count()
+            if self.worth_of_level:
+                estimate -= self.worth_of_level * sum(self.dead_ends.likeness.levels(state))
             self._expand(state, estimate)
 
     def _expand(self, state: bytes, estimate: float) -> None:
