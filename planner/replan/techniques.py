@@ -12,7 +12,6 @@ class Techniques:
     helpful: bool = True  # then any action that gives what the relaxed plan needs
     novelty: bool = True  # on a plateau, follow states with new facts or pairs of facts
     agenda: bool = True  # reach the goals one at a time
-    probes: bool = True  # search afresh, with ties broken another way
     landmarks: bool = True  # on a plateau, count what every plan must achieve
     twins: bool = True  # of the actions for one step, take that with the mildest slips
     risk: bool = True  # charge more for actions with several outcomes, and try them later

@@ -238,3 +238,25 @@ def test_a_closed_pipe_is_no_error_message():
     )
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_ctrl_c_saves_the_best_plan_whose_cost_progress_has_shown(tmp_path, monkeypatch):
+    show = progress.Progress.__call__
+
+    def show_then_interrupt(self, stats):
+        if stats.best is not None:
+            self._wanted = True
+            show(self, attrs.evolve(stats, seconds=1.0))
+            shown.append(str(self._status.status))
+            raise KeyboardInterrupt
+
+    shown, files = [], [tmp_path / "domain.pddl", tmp_path / "problem.pddl"]
+    monkeypatch.setattr(progress.Progress, "__call__", show_then_interrupt)
+    for path, text in zip(files, warehouse.texts(20), strict=True):
+        path.write_text(text)
+    words = [*map(str, files), "--objective", "expected-cost", "-o", str(tmp_path / "plan.json")]
+    result = CliRunner().invoke(command, words)
+    assert result.exit_code == 0
+    assert "Ctrl-C stopped" in result.output and "best so far" in shown[0]
+    task = load_pddl(*files)
+    assert verify(task, load_plan(tmp_path / "plan.json", task)).valid

@@ -114,31 +114,40 @@ def test_a_place_is_not_searched_again_with_less_fuel():
         ),
         "(and (open c4) (open c8))",
     )
-    without = solve(task, strategy=Replan(Techniques(levels=False, probes=False)))
-    result = solve(task, strategy=Replan(Techniques(probes=False)))
+    without = solve(task, strategy=Replan(Techniques(levels=False)))
+    result = solve(task)
     assert result.status == without.status == "unsolvable"
     assert result.stats.generated < without.stats.generated / 2
 
 
-def test_a_tour_with_just_enough_fuel_is_found_by_saving_it():
-    """Short roads join the towns in a ring, and long ones all the others."""
-    towns, full = range(14), 15
-    ring = [5 * n % 14 for n in towns]
-    near = {
-        pair for a, b in zip(ring, ring[1:] + ring[:1], strict=True) for pair in [(a, b), (b, a)]
-    }
-    roads = [f"(road t{a} t{b} f{1 if (a, b) in near else 3})" for a in towns for b in towns]
-    sums = [f"(sum f{n - d} f{d} f{n})" for n in range(full + 1) for d in (1, 3) if d <= n]
+def test_a_round_with_just_enough_fuel_is_found_by_saving_it():
+    """The fast roads save steps, and burn twice the fuel."""
+    towns, parcels, full = range(13), range(8), 24
+    burns = {1: 1, 3: 6}
+    roads = [
+        f"(road t{a} t{b} f{burns[abs(a - b)]})"
+        for a in towns
+        for b in towns
+        if abs(a - b) in burns
+    ]
+    sums = [f"(sum f{n - d} f{d} f{n})" for n in range(full + 1) for d in (1, 6) if d <= n]
     task = small_pddl.task(
-        """(:types town level)
-        (:predicates (at ?t) (seen ?t) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f))
+        """(:types town level parcel)
+        (:predicates (at ?t) (in ?p ?t) (held ?p) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f))
         (:action go :parameters (?a ?b - town ?e ?d ?f - level)
-          :precondition (and (at ?a) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f) (not (= ?a ?b)))
-          :effect (and (not (at ?a)) (at ?b) (seen ?b) (not (fuel ?f)) (fuel ?e)))""",
+          :precondition (and (at ?a) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f))
+          :effect (and (not (at ?a)) (at ?b) (not (fuel ?f)) (fuel ?e)))
+        (:action load :parameters (?p - parcel ?t - town) :precondition (and (at ?t) (in ?p ?t))
+          :effect (and (held ?p) (not (in ?p ?t))))
+        (:action drop :parameters (?p - parcel ?t - town) :precondition (and (at ?t) (held ?p))
+          :effect (and (in ?p ?t) (not (held ?p))))""",
         f"""(:objects {" ".join(f"t{n}" for n in towns)} - town
+          {" ".join(f"p{n}" for n in parcels)} - parcel
           {" ".join(f"f{n}" for n in range(full + 1))} - level)""",
-        " ".join([f"(at t0) (fuel f{full})", *roads, *sums]),
-        "(forall (?t - town) (seen ?t))",
+        " ".join(
+            [f"(at t0) (fuel f{full})", *roads, *sums, *[f"(in p{n} t{12 - n})" for n in parcels]]
+        ),
+        f"(and {' '.join(f'(in p{n} t{n // 2})' for n in parcels)})",
     )
-    assert verify(task, solve(task, max_states=3000).plan).valid
-    assert solve(task, strategy=Replan(Techniques(levels=False)), max_states=3000).plan is None
+    assert verify(task, solve(task, max_states=8000).plan).valid
+    assert solve(task, strategy=Replan(Techniques(levels=False)), max_states=8000).plan is None

@@ -98,12 +98,11 @@ class Scout:
                 route = Route(space, state, self._search)
                 if self._agenda.complete(route, PROBE_STATES * turn):
                     return route.moves()
-            if search.retreats() > PROBE_STATES:
-                search.skip_outdone()
-                if moves := self._save_fuel(state, turn, 2 * budget):
-                    return moves
             if search.retreats() > PROBE_STATES // 5:
-                moves = self._count_landmarks(state, budget) or self._probe(state, turn, budget)
+                moves = self._count_landmarks(state, budget)
+                if moves is None and budget > PROBE_STATES:
+                    search.skip_outdone()
+                    moves = self._save_fuel(state, turn, 2 * budget)
                 if moves is not None:
                     return moves
             if (
@@ -144,16 +143,6 @@ class Scout:
         finally:
             for action, price in usual.items():
                 prices[action] = price
-
-    def _probe(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
-        """Start afresh a few times: which plateau greedy search gets stuck on is largely luck."""
-        size = PROBE_STATES * turn
-        for _ in range(min(budget // size, turn) if self._space.techniques.probes else 0):
-            self._space.shuffle()
-            search = self._search(state, self._space.goal)
-            if search.run(size):
-                return search.plan()
-        return None
 
     def _learn(self, search: WeakSearch, cause: Move) -> None:
         if search.avoided:
