@@ -4,12 +4,14 @@ import signal
 import subprocess
 import sys
 
+import attrs
 import pytest
 from click.testing import CliRunner
 
-from planner import __version__
-from planner.cli import main
+from planner import __version__, load_pddl, load_plan, verify
+from planner.cli import main, progress
 from planner.cli.loading import PROBLEMS, parse_arguments, registered
+from tests.support import warehouse
 from tests.support.plans import TYRES_DOMAIN, TYRES_PROBLEM
 
 MINE = """\
@@ -255,8 +257,9 @@ def test_ctrl_c_saves_the_best_plan_whose_cost_progress_has_shown(tmp_path, monk
     for path, text in zip(files, warehouse.texts(20), strict=True):
         path.write_text(text)
     words = [*map(str, files), "--objective", "expected-cost", "-o", str(tmp_path / "plan.json")]
-    result = CliRunner().invoke(command, words)
+    result = CliRunner().invoke(main, ["solve", *words])
     assert result.exit_code == 0
-    assert "Ctrl-C stopped" in result.output and "best so far" in shown[0]
+    assert "Ctrl-C stopped" in result.output
+    assert "best so far" in shown[0]
     task = load_pddl(*files)
     assert verify(task, load_plan(tmp_path / "plan.json", task)).valid

@@ -95,6 +95,7 @@ def random_expedition(seed):
               :effect (and (seen p2) (not (held ?x))))""",
         ]
     )
+    more = rng.choice(["", "(seen p1)", "(at p0)", "(held x0)"])
     extra += ")" * (extra.count("(") - extra.count(")"))
     return (
         f"""(define (domain d) (:types place level part)
@@ -115,5 +116,5 @@ def random_expedition(seed):
             {" ".join(f"x{n}" for n in parts)} - part)
           (:init (at p0) (whole) (fuel f{rng.choice(levels[2:])}) {" ".join(roads + steps)}
             {odd_level} {odd_part} {" ".join(f"(stock x{n})" for n in parts)})
-          (:goal (and (seen p2) (seen p3) {rng.choice(["", "(seen p1)", "(at p0)", "(held x0)"])})))""",
+          (:goal (and (seen p2) (seen p3) {more})))""",
     )
