@@ -24,6 +24,7 @@ class Run:
         self._whole_states = WholeStates(space, self._controller)
         self._scout = Scout(space, self._whole_states.take_turn)
         self._root: Target | None = None
+        self._states = 0  # that weak plans took; if another search won, they are not worth more
         self._listed: Plan[bytes, Any] | None = None
         self._improver: Improver | None = None
 
@@ -39,6 +40,7 @@ class Run:
             self._scout.allowance = allowance
             try:
                 self._root = DRIVERS[space.criterion](space, self._controller, self._scout).run()
+                self._states = space.limits.generated - self._whole_states.generated
             except Decided as decided:
                 self._root = decided.root
             except Listed as listed:
@@ -75,6 +77,5 @@ class Run:
         if isinstance(self._root, Node) and costs_as_ground(space.task):
             from planner.replan.cheaper.improver import Improver
 
-            states = space.limits.generated - self._whole_states.generated
-            self._improver = Improver(self._scout.dead_ends, self._root, states)
+            self._improver = Improver(self._scout.dead_ends, self._root, self._states)
         return self._improver

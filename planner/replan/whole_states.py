@@ -57,7 +57,7 @@ class WholeStates:
 
     def __init__(self, space: Space, controller: Controller) -> None:
         self._space, self._controller = space, controller
-        self._due = FIRST_TURN
+        self._due: float = FIRST_TURN
         self._searches = [_Greedy(space)] if space.techniques.whole_states else []
         # An adversary can make FF a poor guide, and then it only costs time.
         pace = min(space.exploration.graph.operator_count / BLIND_STATE, MOST_PACE)
@@ -72,13 +72,11 @@ class WholeStates:
         limits = self._space.limits
         others = limits.generated - self.generated
         self._calls += 1
-        try:
-            if self._calls >= self._sweep_due:
-                self._sweep_on()
-            if others >= self._due:
-                self._search_on(others)
-        finally:
-            self.generated = limits.generated - others
+        if self._calls >= self._sweep_due:
+            self._sweep_on()
+        if others >= self._due:
+            self._search_on(others)
+        self.generated = limits.generated - others
 
     def release(self) -> None:
         self._searches, self._sweep = [], None

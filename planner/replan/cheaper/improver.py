@@ -43,7 +43,7 @@ class Improver:
         if self._is_done():
             return
         ground, effort, first = self._space.ground, self._effort, self._first_work
-        budget = PRICED if _is_priced(ground) else PLAIN
+        budget = PRICED if _is_priced(ground, self._space.criterion.retries) else PLAIN
         one_pass = effort.state_work * len(self._main_line())
         if 15 * len(ground.actions) < budget.exact:
             self._prove(int(budget.exact / (40 + one_pass / 2)))
@@ -159,10 +159,10 @@ def _is_better(new: Valued, old: Valued) -> bool:
     return new.cost * (1 + SIZE_AVERSION * growth) < old.cost * (1 - GAIN)
 
 
-def _is_priced(ground: GroundTask) -> bool:
-    """Whether the task has costs other than 1, or uneven odds."""
+def _is_priced(ground: GroundTask, on_average: bool) -> bool:
+    """Whether the task has costs other than 1, or uneven odds where those count."""
     return any(
-        outcome.cost != 1 or not isclose(outcome.chance * len(action.outcomes), 1)
+        outcome.cost != 1 or (on_average and not isclose(outcome.chance * len(action.outcomes), 1))
         for action in ground.actions[:: 1 + len(ground.actions) // 1000]
         for outcome in action.outcomes
     )

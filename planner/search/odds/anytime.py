@@ -28,6 +28,7 @@ DEAR_ESTIMATE = 50_000  # with one dearer than this, a single round may outlast 
 WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
 FIRST_STATES = 20_000  # and how many it may always take
 PATIENCE = 1e7  # for improving a plan, beyond twice the work that its gains took
+IDLE_ROUNDS = 3  # and rounds without a gain, where LAO* may never hand the turn back
 IMPROVING_SHARE = 1 / 6  # after that, of the work of LAO*
 WIDE_GAP = 1.5  # of the plan's cost over the bound: a proof is far off, and the shares are equal
 CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
@@ -55,6 +56,7 @@ class OddsSearch:
         self._hopeless = self._sought = False
         self._rounds: Iterator[tuple[Plan[Any, Any] | None, float]] | None = None
         self._improving = self._last_gain = 0.0  # the work of those rounds: so far, and by then
+        self._idle_rounds = 0
         self._lao: LAOStar | None = None
 
     def result(self, most_work: float = inf, stoppable: bool = False) -> Result[Any, Any]:
@@ -134,6 +136,8 @@ class OddsSearch:
         """It leads for as long as it pays, and then keeps up with a share of the work."""
         if self._rounds is None:
             return False
+        if self._idle_rounds < IDLE_ROUNDS and self._request.estimate_work > DEAR_ESTIMATE:
+            return True
         far_apart = self._best is not None and self._best.value > WIDE_GAP * self._lower
         share = 1 if far_apart else IMPROVING_SHARE
         return self._improving < max(2 * self._last_gain + PATIENCE, share * lao_work)
@@ -144,8 +148,9 @@ class OddsSearch:
             self._rounds = None
             return
         self._improving += work
+        self._idle_rounds += 1
         if plan is not None and self._offer(plan):
-            self._last_gain = self._improving
+            self._last_gain, self._idle_rounds = self._improving, 0
 
     def _offer(self, sure_plan: Plan[Any, Any]) -> bool:
         """Keep it if it is the best so far."""
