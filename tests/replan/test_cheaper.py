@@ -115,12 +115,14 @@ def test_a_strong_plan_heeds_the_worst_case(no_proofs):
     assert cost_of(task, solve(task, guarantee="strong").plan) == 12 * 4
 
 
+@pytest.mark.compiled
 def test_a_task_always_gets_the_same_plan():
     texts = warehouse.texts(9)
     options = [{}, {"time_limit": 600}, {"progress": lambda _: sum(range(10**6))}]
     assert len({str(solve(parse_pddl(*texts), **each).plan) for each in options}) == 1
 
 
+@pytest.mark.compiled
 def test_a_limit_that_cuts_the_improvement_short_keeps_the_plan():
     task = parse_pddl(*warehouse.texts(9))
     first, whole = solve(task, strategy=UNIMPROVED).stats.generated, solve(task).stats.generated
@@ -167,6 +169,7 @@ def test_ctrl_c_before_any_plan_passes_through():
         solve(task, objective="expected-cost", heuristic="blind", progress=interrupt)
 
 
+@pytest.mark.compiled
 def test_the_search_for_the_least_mean_goes_on_improving_where_it_cannot_prove():
     task = parse_pddl(*warehouse.texts(20))
     result = solve(task, objective="expected-cost", max_states=150_000)

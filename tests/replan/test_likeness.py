@@ -93,6 +93,7 @@ def test_a_dead_end_is_learned_once_for_all_interchangeable_objects(stock, statu
     assert solve(task, strategy=Replan(Techniques(symmetry=False)), max_states=8000).plan is None
 
 
+@pytest.mark.compiled
 def test_a_place_is_not_searched_again_with_less_fuel():
     """One ticket cannot pay for two gates, but the relaxation never spends it."""
     ring = [f"(road c{n} c{(n + step) % 12})" for n in range(12) for step in (1, 11)]
