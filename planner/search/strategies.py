@@ -160,7 +160,7 @@ def _bounded(graph: Graph, objective: str) -> Search:
 def _lao_star(request: Request, breadth_first: bool = False) -> Result[Any, Any]:
     from planner.search.odds.anytime import OddsSearch
 
-    return OddsSearch(request, breadth_first).result(stoppable=True)
+    return OddsSearch(request, breadth_first).result(outermost=True)
 
 
 def _by_layers(request: Request) -> Result[Any, Any]:

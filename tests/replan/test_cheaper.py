@@ -176,3 +176,23 @@ def test_the_search_for_the_least_mean_goes_on_improving_where_it_cannot_prove()
     assert (result.optimal, result.limit) == (False, "states")
     assert result.bounds[1] == pytest.approx(warehouse.least_cost(20), rel=0.02)
     assert result.stats.best == pytest.approx(result.bounds[1])
+
+
+@pytest.mark.parametrize("first_turn", [0, 1e7])
+def test_the_statistics_have_the_value_of_the_plan_that_is_returned(first_turn, monkeypatch):
+    monkeypatch.setattr("planner.search.odds.anytime.FIRST_TURN", first_turn)
+    task = parse_pddl(*warehouse.texts(2))
+    assert solve(task, guarantee="best-effort").stats.best == 1
+    cheapest = solve(task, objective="expected-cost")
+    assert cheapest.stats.best == pytest.approx(warehouse.least_cost(2))
+
+
+def test_one_dear_action_among_thousands_earns_the_larger_budget():
+    task = small_pddl.task(
+        """(:predicates (done ?x) (bought)) (:functions (total-cost))
+        (:action do :parameters (?x) :effect (and (done ?x) (increase (total-cost) 1)))
+        (:action get :effect (and (bought) (increase (total-cost) 9)))""",
+        f"{small_pddl.objects(2999)} (:metric minimize (total-cost))",
+        goal="(and (bought) (forall (?x) (done ?x)))",
+    )
+    assert improver._is_priced(task.ground, on_average=False)

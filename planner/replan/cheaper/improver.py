@@ -163,6 +163,6 @@ def _is_priced(ground: GroundTask, on_average: bool) -> bool:
     """Whether the task has costs other than 1, or uneven odds where those count."""
     return any(
         outcome.cost != 1 or (on_average and not isclose(outcome.chance * len(action.outcomes), 1))
-        for action in ground.actions[:: 1 + len(ground.actions) // 1000]
+        for action in ground.actions
         for outcome in action.outcomes
     )

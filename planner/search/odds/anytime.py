@@ -59,10 +59,11 @@ class OddsSearch:
         self._idle_rounds = 0
         self._lao: LAOStar | None = None
 
-    def result(self, most_work: float = inf, stoppable: bool = False) -> Result[Any, Any]:
-        """If `stoppable`, Ctrl-C is one more limit, as long as there is a plan to keep."""
+    def result(self, most_work: float = inf, outermost: bool = False) -> Result[Any, Any]:
+        """The `outermost` search reports its best value, and takes Ctrl-C for one more limit."""
+        self._outermost = outermost
         stops: tuple[type[BaseException], ...] = (LimitReached, MemoryError)
-        stops += (KeyboardInterrupt,) if stoppable else ()
+        stops += (KeyboardInterrupt,) if outermost else ()
         with interrupting(self._limits):
             self._space = space_for(self._request)
         graph = self._graph = Graph(self._space.searched, informed=True)
@@ -158,9 +159,13 @@ class OddsSearch:
         value = -1.0 if self._criterion.gives_up else cost
         if self._best is not None and value >= self._best.value:
             return False
-        self._best = _Found(plan, value, sure=True)
-        self._limits.best = abs(value) if value < inf else None
+        self._keep(_Found(plan, value, sure=True))
         return True
+
+    def _keep(self, found: _Found) -> None:
+        self._best = found
+        if self._outermost:
+            self._limits.best = abs(found.value) if found.value < inf else None
 
     def _conclude(self, unhurried: bool) -> None:
         """Take the graph's plan, if it is the better one."""
@@ -183,7 +188,7 @@ class OddsSearch:
         if value >= self._to_beat and self._to_beat < inf:
             return
         if self._best is None or value <= self._best.value or self._agree(value):
-            self._best = _Found(self._space.plan(self._averages, choice), value, sure)
+            self._keep(_Found(self._space.plan(self._averages, choice), value, sure))
 
     def _cheapen(self) -> None:
         graph, best, request = self._graph, self._best, self._request
@@ -194,7 +199,7 @@ class OddsSearch:
             cheap = OddsSearch(request.for_expected_cost(), self._breadth_first)
             plan = cheap.result(CHEAPENING_WORK).plan
             if plan is not None:
-                self._best = _Found(recast(plan, self._criterion), -1.0, sure=True)
+                self._keep(_Found(recast(plan, self._criterion), -1.0, sure=True))
             return
         node = 0
         while node < graph.node_count and graph.edge_count < SMALL_GRAPH:
