@@ -8,7 +8,7 @@ while a few of these rules do. It is the method of PRP (Muise, McIlraith and Bec
 from planner.factored.ground import GroundAction, holds
 from planner.factored.matching import ConditionIndex
 from planner.replan.space import Space
-from planner.replan.tuning import PROBE_STATES, SWEEP_RULES
+from planner.replan.tuning import SEARCH_STATES, SWEEP_RULES
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.search import WeakSearch
 
@@ -49,7 +49,7 @@ class Sweep:
         """Add a rule for each step of a weak plan, if one is easily found."""
         space, regression = self._space, self._space.regression
         search = WeakSearch(self._dead_ends, [self._index], (), state, space.goal)
-        if len(self._rules) > SWEEP_RULES or not search.run(PROBE_STATES):
+        if len(self._rules) > SWEEP_RULES or not search.run(SEARCH_STATES):
             return False
         assert search.end is not None
         if space.task.is_goal(search.end):

@@ -15,7 +15,7 @@ EVERY_AFTER = 300  # all actions, and novelty, which are dear for each state
 
 # States for one search.
 REJOIN_STATES = range(10, 100)  # to undo a slip: less after each failure, since a new plan is sure
-PROBE_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
+SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
 FIRST_WORK = 2_000_000  # states times actions before the agenda, so that huge tasks try it sooner
 
 # Weak plans for the first attempt. One unlucky plan can need a huge controller.

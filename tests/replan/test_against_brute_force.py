@@ -54,7 +54,7 @@ def test_any_choice_of_techniques_is_right(generate, tmp_path):
 
 def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
     """Small tasks then take the paths of large ones: agenda, landmarks and restarts."""
-    monkeypatch.setattr(scout, "PROBE_STATES", 1)
+    monkeypatch.setattr(scout, "SEARCH_STATES", 1)
     monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
     monkeypatch.setattr(run, "FIRST_ALLOWANCE", 1)
     monkeypatch.setattr(whole_states, "FIRST_TURN", 3)

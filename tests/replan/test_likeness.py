@@ -51,7 +51,7 @@ def test_an_outdone_state_is_no_nearer_to_the_goal():
 
 
 def test_verdicts_are_those_of_a_search_through_every_state(monkeypatch):
-    monkeypatch.setattr(scout, "PROBE_STATES", 1)
+    monkeypatch.setattr(scout, "SEARCH_STATES", 1)
     replanner, verdicts = Replan(Techniques(whole_states=False, improvement=False)), set()
     for seed in SEEDS:
         task = parse_pddl(*random_expedition(seed))

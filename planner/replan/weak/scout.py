@@ -11,8 +11,8 @@ from planner.replan.tuning import (
     FUEL_STEPS,
     FUEL_WEIGHTS,
     GIVING_UP,
-    PROBE_STATES,
     REJOIN_STATES,
+    SEARCH_STATES,
 )
 from planner.replan.weak.agenda import Agenda
 from planner.replan.weak.dead_ends import DeadEnds
@@ -38,8 +38,8 @@ class Scout:
         self.dead_ends = dead_ends or DeadEnds(space)
         self._agenda = Agenda(space)
         self._rejoin_states = REJOIN_STATES.stop
-        self._first_budget = min(PROBE_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
-        self._patience = PROBE_STATES
+        self._first_budget = min(SEARCH_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
+        self._patience = SEARCH_STATES
         self._by_landmarks = False
         self.allowance = 0.0
         self.stranded: list[bytes] = []
@@ -96,11 +96,11 @@ class Scout:
             turn += 1
             if space.techniques.agenda and len(space.ground.goal) > 1:
                 route = Route(space, state, self._search)
-                if self._agenda.complete(route, PROBE_STATES * turn):
+                if self._agenda.complete(route, SEARCH_STATES * turn):
                     return route.moves()
-            if search.retreats() > PROBE_STATES // 5:
+            if search.retreats() > SEARCH_STATES // 5:
                 moves = self._count_landmarks(state, budget)
-                if moves is None and budget > PROBE_STATES:
+                if moves is None and budget > SEARCH_STATES:
                     search.skip_outdone()
                     moves = self._save_fuel(state, turn, 2 * budget)
                 if moves is not None:
@@ -114,7 +114,7 @@ class Scout:
                 self._patience *= 2
                 space.penalise(cause[1], GIVING_UP)
                 raise Restart
-            budget = 2 * budget + PROBE_STATES
+            budget = 2 * budget + SEARCH_STATES
         return search.plan()
 
     def _count_landmarks(self, state: bytes, budget: int) -> list[Move] | None:
