@@ -178,7 +178,7 @@ def test_the_search_for_the_least_mean_goes_on_improving_where_it_cannot_prove()
     assert result.stats.best == pytest.approx(result.bounds[1])
 
 
-@pytest.mark.parametrize("first_turn", [0, 1e7])
+@pytest.mark.parametrize("first_turn", [1, 1e7])
 def test_the_statistics_have_the_value_of_the_plan_that_is_returned(first_turn, monkeypatch):
     monkeypatch.setattr("planner.search.odds.anytime.FIRST_TURN", first_turn)
     task = parse_pddl(*warehouse.texts(2))
