@@ -1,0 +1,1 @@
+"""What a search did, step by step: the events, and the views of them. It knows no search."""

@@ -1,0 +1,122 @@
+"""The events of a trace, and the diagram that they build up.
+
+A diagram only grows. Its vertices and edges are numbered in the order in which they appear, so an
+event says how many are there so far, and which of them change their looks.
+"""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from math import inf
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import attrs
+
+# "or" is a state of a problem, and "and" one of its actions. The rest are positions of a game:
+# a "leaf" is one in which no move was looked at.
+Shape: TypeAlias = Literal["or", "and", "max", "min", "chance", "leaf"]
+# Every vertex and edge starts as "open". "best" is part of the plan or line that is preferred.
+Look: TypeAlias = Literal["open", "expanded", "goal", "solved", "lost", "pruned", "loop", "best"]
+
+
+class Kind(StrEnum):
+    """What happened. Each comment ends with the `numbers` that the event has, where known."""
+
+    START = "start"  # the search begins, at the root: h
+    FINISH = "finish"  # the verdict, or the move; always the last event: value
+    TRUNCATED = "truncated"  # the trace is full, and the search goes on unrecorded
+
+    # Planning. `state` is the state concerned, and `action` one of its actions, if any.
+    EXPAND = "expand"  # one for each of `stats.expanded`: g, h, f, bound. MCTS adds a node
+    SOLVED = "solved"  # a plan from the state is known, and starts with `action`
+    LOST = "lost"  # no plan starts at the state
+    LOOP = "loop"  # `action` may lead back to a state on the path, and is cut
+    FAIL = "fail"  # the state has no plan on this path or within this bound: g, h, f, bound
+    SKIP = "skip"  # a state leaves the frontier unexpanded, as no plan needs it
+    CHOOSE = "choose"  # `action` is tried, or becomes the state's choice
+    REVISE = "revise"  # the state's value is backed up from its outcomes: before, value
+    BOUND = "bound"  # a new limit on depth or cost, or a cheaper plan to beat: bound
+
+    # Minimax and alpha-beta. `action` is the move that led to `state`. Values are for MAX.
+    ENTER = "enter"  # a position whose moves are to be searched: alpha, beta
+    LEAF = "leaf"  # a position that is valued without search: value, or lower and upper
+    UPDATE = "update"  # a move's value comes back, and moves neither alpha nor beta: value
+    ALPHA = "alpha"  # it raises alpha: value, alpha, beta
+    BETA = "beta"  # it lowers beta: value, alpha, beta
+    CUTOFF = "cutoff"  # the moves in `pruned` are never searched: value, alpha, beta
+    AVERAGE = "average"  # a chance node's value, from those of its events: value
+    RETURN = "return"  # a position is done: value, or lower and upper
+
+    # Monte Carlo tree search, with EXPAND as its second phase. Each has: simulation.
+    SELECT = "select"  # one step down the tree; `frontier` compares the moves: UCB
+    SIMULATE = "simulate"  # a playout, an evaluation or a known value: utility
+    BACKPROPAGATE = "backpropagate"  # the path's wins and visits are updated: utility
+
+
+class Vertex(NamedTuple):
+    """`label` is the state as the problem describes it, or for an "and" the action's name."""
+
+    shape: Shape
+    label: str
+    state: Any = None  # to be drawn; None for an action, or for a move that was never made
+
+
+class Edge(NamedTuple):
+    """From a state to an action, from an action to an outcome, or a move of a game."""
+
+    source: int
+    target: int
+    label: str = ""  # a cost, a chance, or the move's name
+
+
+class Mark(NamedTuple):
+    """The look and the note that a vertex has from this event on. A note may have several lines."""
+
+    vertex: int
+    look: Look
+    note: str = ""
+
+
+class EdgeMark(NamedTuple):
+    edge: int
+    look: Look
+
+
+class Waiting(NamedTuple):
+    """One row of a frontier. `numbers` has some of the trace's `columns`."""
+
+    vertex: int | None  # None for a move that MCTS has yet to try
+    state: Any
+    label: str
+    numbers: Mapping[str, float]
+
+
+@attrs.frozen
+class Event:
+    """One step of a search. `text` says it in a plain sentence, which is also its `str`."""
+
+    kind: Kind
+    state: Any
+    text: str
+    action: Any = None
+    numbers: Mapping[str, float] = attrs.field(factory=dict)
+    pruned: tuple[Any, ...] = ()
+    # As it is after this step, the next first. None where the search has no frontier.
+    frontier: tuple[Waiting, ...] | None = attrs.field(default=None, repr=False)
+    waiting: int = attrs.field(default=0, repr=False)  # its length; a long one is listed in part
+
+    # For pictures:
+    vertex: int = attrs.field(default=0, repr=False)  # the one in focus
+    vertex_count: int = attrs.field(default=0, repr=False)  # of those that have appeared
+    edge_count: int = attrs.field(default=0, repr=False)
+    marks: tuple[Mark, ...] = attrs.field(default=(), repr=False)
+    edge_marks: tuple[EdgeMark, ...] = attrs.field(default=(), repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def figure(value: float) -> str:
+    """A number as every view of a trace spells it."""
+    if abs(value) == inf:
+        return "∞" if value > 0 else "-∞"
+    return f"{value + 0.0:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value + 0.0:.4g}"

@@ -1,0 +1,55 @@
+import pytest
+
+from planner import UsageError
+from planner.tracing import writer as writer_module
+from planner.tracing.events import EdgeMark, Kind, Mark, Waiting
+from planner.tracing.trace import Trace
+from planner.tracing.writer import Writer
+
+
+def small_trace():
+    writer = Writer(Trace("bfs on Hall", columns=("g",)))
+    root = writer.vertex("or", "hall", "hall")
+    writer.say(Kind.START, root, "hall", "Start at hall.")
+    action, door = writer.vertex("and", "walk"), writer.vertex("or", "door", "door")
+    writer.mark_edge(writer.edge(root, action), "best")
+    writer.edge(action, door)
+    writer.mark(root, "expanded", "g = 0")
+    rows = (Waiting(door, "door", "door", {"g": 1}),)
+    writer.say(Kind.EXPAND, root, "hall", "Expand hall.", frontier=rows, waiting=3)
+    return writer
+
+
+def test_an_event_holds_what_appeared_and_changed_since_the_last():
+    start, expand = small_trace().trace.events
+    assert (start.vertex_count, start.edge_count, start.marks) == (1, 0, ())
+    assert (expand.kind, expand.vertex_count, expand.edge_count) == ("expand", 3, 2)
+    assert expand.marks == (Mark(0, "expanded", "g = 0"),)
+    assert expand.edge_marks == (EdgeMark(0, "best"),)
+
+
+def test_the_table_has_a_row_for_each_event(tmp_path):
+    trace = small_trace().trace
+    trace.save(tmp_path / "trace.txt")
+    assert (tmp_path / "trace.txt").read_text(encoding="utf-8").splitlines() == [
+        "bfs on Hall",
+        "",
+        "Step  Event   What happens",
+        "   1  start   Start at hall.",
+        "   2  expand  Expand hall.",
+        "              Frontier, next first: door (g=1); and 2 more",
+    ]
+    assert 'label="hall\\ng = 0"' in trace.to_dot()
+    with pytest.raises(UsageError, match=r"trace\.doc: end its name in .*\.txt"):
+        trace.save(tmp_path / "trace.doc")
+
+
+def test_a_full_trace_says_so_and_still_finishes(monkeypatch):
+    monkeypatch.setattr(writer_module, "MOST_EVENTS", 5)
+    writer = small_trace()
+    for _ in range(9):
+        writer.say(Kind.EXPAND, 0, "hall", "Expand hall again.")
+    writer.say(Kind.FINISH, 0, "hall", "Solved.")
+    assert [event.kind for event in writer.trace.events][2:] == ["expand", "truncated", "finish"]
+    assert writer.trace.truncated
+    assert "at most 5 events" in writer.trace.events[-2].text
