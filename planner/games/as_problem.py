@@ -89,6 +89,15 @@ class GameProblem(Problem[State, Any]):
         bounds = self._bounds if given is None else contract.checked_bounds(given, state)
         return math.inf if all(self.player * bound < self.at_least for bound in bounds) else 1
 
+    def _headline(self) -> tuple[str, str]:
+        draw, name = self.player * self._abilities.draw, self.player.name
+        bound = "at least" if self.player is Player.MAX else "at most"
+        goal = {draw: f"{name} wins or draws", math.nextafter(draw, math.inf): f"{name} wins"}.get(
+            self.at_least,
+            f"the game ends with a utility of {bound} {self.player * self.at_least:z.12g}",
+        )
+        return f"Strategy for {name} in {type(self.game).__name__}", goal
+
     def _mover(self, state: State) -> Player:
         return contract.checked_player(self.game.to_move(state), state)
 

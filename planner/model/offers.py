@@ -36,6 +36,8 @@ class Offers:
         def own(name: str) -> Any:
             return getattr(problem, name, None) if overrides(problem, Problem, name) else None
 
+        # A title for a plan, and the goal in words.
+        self.headline: Callable[[], tuple[str, str]] | None = own("_headline")
         self.cost: Callable[[Any, Any, Any], float] | None = own("cost")
         self.heuristic: Callable[[Any], float] | None = own("heuristic")
         self.describe_action: Callable[[Any, Any], str] | None = own("describe_action")

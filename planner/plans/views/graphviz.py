@@ -83,7 +83,7 @@ def find_graphviz() -> str:
     return program
 
 
-def render(dot: str, kind: str, seconds: float | None = None) -> bytes:
+def render(dot: str, kind: str, seconds: float | None = None, quiet: bool = False) -> bytes:
     """DOT text as an "svg", "png" or "pdf" picture."""
     import subprocess
 
@@ -101,7 +101,7 @@ def render(dot: str, kind: str, seconds: float | None = None) -> bytes:
     said = done.stderr.decode(errors="replace").strip()[:2000]
     if done.returncode or not done.stdout:
         raise GraphvizError(f"Graphviz failed: {said or f'exit code {done.returncode}'}")
-    if said:
+    if said and not quiet:
         warnings.warn(f"Graphviz: {said}", stacklevel=2)
     return done.stdout
 

@@ -1,52 +1,74 @@
 """A plan as one HTML page. The page's script is in viewer/, and the plan is its data."""
 
-import html
-import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from planner.factored.ground import GroundTask
 from planner.factored.problem import moves_as_ground
+from planner.model.offers import Offers
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
-from planner.plans.views.outline import action_text, chance_texts, worth
-from planner.plans.views.text import plan_lines
+from planner.plans.views import page_picture
+from planner.plans.views.diagram import Gallery
+from planner.plans.views.document import assemble
+from planner.plans.views.outline import action_text, chance_texts, outline, worth
+from planner.plans.views.page_lines import Formulas, rule_rows, step_rows
 from planner.plans.wording import changes
-from planner.support.wording import printable
 
-_VIEWER = Path(__file__).with_name("viewer")
+MOST_GOALS = 6  # states that the page names
+
+_SCRIPTS = ("worlds", "run", "listing", "stepper", "plan")
 
 
 def to_html(policy: Policy, summary: str) -> str:
     task, steps = policy.task, policy.steps  # not merged, so that each step has one state to show
-    data: dict[str, Any] = {"version": 1, "summary": summary}
-    data["lines"] = [(x.depth, x.shown, x.kind, x.step) for x in plan_lines(policy, steps)]
-    title = (policy.document or {}).get("problem", type(policy.problem).__name__)
+    gallery = Gallery(policy.words.picture)
+    pictured = len(policy if steps is None else steps) <= page_picture.LARGEST_PICTURED
+    data: dict[str, Any] = {"summary": summary}
     if task is not None:
-        title = task.ground.problem_name or "PDDL task"
+        formulas = Formulas(task.ground)
         data["facts"] = policy.facts[: task.ground.named_count]
         data["initial"] = task.true_facts(task.initial)
-    if steps is not None:
-        data["nodes"] = _nodes(policy, steps)
-    elif task is not None and policy.start is not None and moves_as_ground(task):
-        data["machine"] = _machine(policy, task.ground)
-    parts = {
-        "TITLE": html.escape(printable(str(title))),
-        "STYLE": _read("page.css"),
-        "SCRIPT": "".join(map(_read, ["worlds.js", "listing.js", "stepper.js"])),
-        # With no "<" in it, nothing in the data can end its element.
-        "DATA": json.dumps(data, separators=(",", ":"), default=float).replace("<", "\\u003c"),
-    }
-    pieces = _read("page.html").split("@@")
-    return "".join([parts[piece] if place % 2 else piece for place, piece in enumerate(pieces)])
+        data["goal"] = [(formulas.text(literal), literal) for literal in task.ground.goal]
+    if steps is None:
+        assert task is not None  # only rules over facts have no steps
+        data["lines"] = list(rule_rows(policy, formulas))
+        if policy.start is not None and moves_as_ground(task):
+            data["machine"] = _machine(policy, task.ground)
+        if pictured:
+            data["diagram"] = page_picture.of_rules(policy, gallery)
+    else:
+        nodes = _nodes(policy, steps, gallery)
+        data["lines"], data["nodes"] = step_rows(policy, steps), nodes
+        if task is None:
+            data["goal"] = [[text] for text in _goal_texts(policy, nodes[len(steps) :])]
+        if pictured and task is None:
+            data["diagram"] = page_picture.of_states(nodes, policy.words.names_outcomes, gallery)
+        elif pictured:
+            data["diagram"] = page_picture.of_actions(outline(policy, steps), len(nodes), gallery)
+    data["drawings"] = gallery.drawings
+    return assemble("plan", _SCRIPTS, _title(policy), data)
 
 
-def _read(name: str) -> str:
-    return (_VIEWER / name).read_text("utf-8")
+def _title(policy: Policy) -> str:
+    if policy.task is not None:
+        return f"Plan for {policy.task.ground.problem_name or 'PDDL task'}"
+    if headline := Offers(policy.problem).headline:
+        return headline()[0]
+    return f"Plan for {(policy.document or {}).get('problem', type(policy.problem).__name__)}"
 
 
-def _nodes(policy: Policy, steps: Sequence[Step]) -> list[dict[str, Any]]:
+def _goal_texts(policy: Policy, ends: Sequence[dict[str, Any]]) -> list[str]:
+    """A problem's goal is only a test, so the goal states that the plan reaches stand for it."""
+    if headline := Offers(policy.problem).headline:
+        return [headline()[1]]
+    texts = [end["state"] for end in ends[:MOST_GOALS]]
+    if len(ends) > MOST_GOALS:
+        texts.append(f"one of {len(ends) - MOST_GOALS:,} more")
+    return ["\nor\n".join(texts) if "\n" in "".join(texts) else " or ".join(texts)] if ends else []
+
+
+def _nodes(policy: Policy, steps: Sequence[Step], gallery: Gallery) -> list[dict[str, Any]]:
     """The steps, then the goal states. For PDDL, outcomes hold changes instead of whole states."""
     task, words = policy.task, policy.words
     goals = {} if steps else {policy.problem.initial: 0}
@@ -68,6 +90,8 @@ def _nodes(policy: Policy, steps: Sequence[Step]) -> list[dict[str, Any]]:
     if task is None:
         for node, state in zip(nodes, [*(step.state for step in steps), *goals], strict=True):
             node["state"] = words.state(state)
+            if (drawing := gallery.place_of(state)) is not None:
+                node["drawing"] = drawing
     return nodes
 
 

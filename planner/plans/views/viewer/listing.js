@@ -1,10 +1,10 @@
-
 // The plan's text. Only the rows in view exist as elements, so its length does not matter.
+// A line stands for a step, or else for its `ways`: each a step and the number of an outcome.
 
-const ROW_HEIGHT = 24;
-const lines = plan.lines.map(([depth, text, kind, step]) => ({ depth, text, kind, step }));
+const MOST_UNFOLDED = 200; // rows of a list of rules, which otherwise starts folded
+const lines = data.lines.map(([depth, text, kind, step, ways]) => ({ depth, text, kind, step, ways }));
 const lineOfStep = new Map();
-const listing = { visible: [], folded: new Set(), matches: [], cursor: 0, here: -1 };
+const listing = { visible: [], folded: new Set(), matches: [], cursor: 0, here: -1, rowHeight: 24 };
 
 {
   const open = [];
@@ -17,21 +17,29 @@ const listing = { visible: [], folded: new Set(), matches: [], cursor: 0, here: 
   });
 }
 
+function conditionsOf(rule) {
+  const number = lineOfStep.get(rule);
+  return lines.slice(number + 1, (lines[number]?.last ?? 0) + 1).map((line) => line.text);
+}
+
 function layOut() {
+  const size = parseFloat(getComputedStyle(document.documentElement).fontSize);
+  listing.rowHeight = Math.round(size * (matchMedia("(pointer: coarse)").matches ? 2.2 : 1.6));
+  byId("rows").style.setProperty("--row", `${listing.rowHeight}px`);
   listing.visible = [];
   for (let number = 0; number < lines.length; number++) {
     listing.visible.push(number);
     if (listing.folded.has(number)) number = lines[number].last;
   }
   while (!listing.visible.includes(listing.cursor)) listing.cursor = lines[listing.cursor].parent;
-  byId("rows").style.height = `${listing.visible.length * ROW_HEIGHT}px`;
+  byId("rows").style.height = `${listing.visible.length * listing.rowHeight}px`;
   drawRows();
 }
 
 function drawRows() {
   const view = byId("listing");
-  const first = Math.max(0, Math.floor(view.scrollTop / ROW_HEIGHT) - 10);
-  const shown = listing.visible.slice(first, first + view.clientHeight / ROW_HEIGHT + 21);
+  const first = Math.max(0, Math.floor(view.scrollTop / listing.rowHeight) - 10);
+  const shown = listing.visible.slice(first, first + view.clientHeight / listing.rowHeight + 21);
   byId("rows").replaceChildren(...shown.map((number, place) => row(number, first + place)));
   view.setAttribute("aria-activedescendant", `line-${listing.cursor}`);
 }
@@ -44,14 +52,19 @@ function row(number, place) {
   made.classList.toggle("match", Boolean(line.matches));
   made.classList.toggle("here", number === listing.here);
   made.classList.toggle("cursor", number === listing.cursor);
-  made.style.cssText = `top: ${place * ROW_HEIGHT}px; padding-left: ${6 + line.depth * 24}px`;
+  made.style.cssText = `top: ${place * listing.rowHeight}px; --depth: ${line.depth}`;
   made.setAttribute("role", "treeitem");
   made.setAttribute("aria-level", line.depth + 1);
   if (line.last) made.setAttribute("aria-expanded", !folded);
   const twist = element("span", !line.last ? "" : folded ? "▸" : "▾", "twist");
   twist.setAttribute("aria-hidden", true);
   made.append(twist, line.text + (folded ? " …" : ""));
-  made.onclick = () => activate(number);
+  if (line.hint) made.append(element("span", line.hint, "hint"));
+  made.onclick = (event) => {
+    listing.cursor = number;
+    if (event.target === twist && line.last) setFolded(number, !folded);
+    else activate(number);
+  };
   return made;
 }
 
@@ -63,17 +76,18 @@ function reveal(number) {
   listing.cursor = number;
   if (opened) layOut();
   const view = byId("listing");
-  const top = listing.visible.indexOf(number) * ROW_HEIGHT;
-  if (top < view.scrollTop || top + ROW_HEIGHT > view.scrollTop + view.clientHeight) {
-    view.scrollTop = top - view.clientHeight / 2;
+  const top = listing.visible.indexOf(number) * listing.rowHeight;
+  if (top < view.scrollTop || top + listing.rowHeight > view.scrollTop + view.clientHeight) {
+    view.scrollTop = top - view.clientHeight / 3;
   }
   drawRows();
 }
 
 function markStep(step) {
   listing.here = lineOfStep.get(step) ?? -1;
-  if (listing.here >= 0) reveal(listing.here);
-  else drawRows();
+  if (listing.here < 0) return drawRows();
+  if (!data.nodes) reveal(lines[listing.here].last ?? listing.here); // the rule's conditions too
+  reveal(listing.here);
 }
 
 function setFolded(number, folded) {
@@ -82,23 +96,67 @@ function setFolded(number, folded) {
   layOut();
 }
 
-function activate(number) {
-  const line = lines[number];
-  listing.cursor = number;
-  if (line.last) setFolded(number, !listing.folded.has(number));
-  else if (line.step >= 0 && plan.nodes) runTo(line.step);
-  else drawRows();
+function foldAll() {
+  listing.folded = new Set([...lines.keys()].filter((number) => lines[number].last));
+  layOut();
 }
+
+function unfoldAll() {
+  listing.folded.clear();
+  layOut();
+}
+
+function activate(number) {
+  const { kind, step, ways, last } = lines[number];
+  if (!data.nodes) return last ? setFolded(number, !listing.folded.has(number)) : drawRows();
+  if ((ways || step >= 0) && visit(step, ways)) return;
+  reveal(kind === "goto" ? lineOfStep.get(step) : number);
+}
+
+function moveCursor(by) {
+  const { visible, cursor } = listing;
+  reveal(visible[clamp(visible.indexOf(cursor) + by, 0, visible.length - 1)]);
+}
+
+const rowsInView = () => Math.floor(byId("listing").clientHeight / listing.rowHeight);
+
+// On a line that has nothing under it, this folds the branch that the line is in.
+function foldAtCursor() {
+  const { cursor, folded } = listing;
+  const head = lines[cursor].last && !folded.has(cursor) ? cursor : lines[cursor].parent;
+  if (head === undefined) return;
+  setFolded(head, true);
+  reveal(head);
+}
+
+// What a line stands for without saying it: its state, and all that its outcomes bring.
+function unsaid({ kind, step, ways }) {
+  if (!data.nodes || !["action", "quit", "if", "until"].includes(kind)) return [];
+  const node = data.nodes[step];
+  const outcomes = ways?.map(outcomeOf) ?? node.outcomes.filter((outcome) => !tested.has(outcome));
+  const ends = outcomes.flatMap(({ to }) => (data.nodes[to].outcomes ? [] : data.nodes[to].state));
+  const texts = outcomes.flatMap((outcome) => [outcome.label, ...changeTexts(outcome)]);
+  return [!ways && node.state, ...texts, ...ends].filter(Boolean);
+}
+
+const outcomeOf = ([step, choice]) => data.nodes[step].outcomes[choice];
+// The outcomes that have a line of their own.
+const tested = new Set(
+  lines.flatMap(({ kind, ways }) => (kind === "if" || kind === "until" ? ways.map(outcomeOf) : [])),
+);
 
 function search() {
   const wanted = byId("search").value.trim().toLowerCase();
+  const has = (text) => text.toLowerCase().includes(wanted);
   listing.matches = [];
   lines.forEach((line, number) => {
-    const state = (line.kind === "action" && plan.nodes?.[line.step].state) || "";
-    line.matches = wanted && `${line.text}\n${state}`.toLowerCase().includes(wanted);
+    const said = wanted && has(line.text);
+    line.hint = wanted && !said && (line.unsaid ??= unsaid(line)).find(has)?.replaceAll("\n", " / ");
+    line.matches = said || line.hint;
     if (line.matches) listing.matches.push(number);
   });
-  byId("found").textContent = wanted ? "no match" : "";
+  byId("found").hidden = !wanted;
+  byId("found").textContent = "no match";
   if (listing.matches.length) showMatch(0);
   else drawRows();
 }
@@ -108,39 +166,7 @@ function showMatch(place) {
   reveal(listing.matches[place]);
 }
 
-byId("search").oninput = search;
-byId("search").onkeydown = (event) => {
-  const count = listing.matches.length;
-  if (event.key === "Enter" && count) {
-    const place = listing.matches.indexOf(listing.cursor);
-    showMatch(event.shiftKey ? (place > 0 ? place : count) - 1 : (place + 1) % count);
-  } else if (event.key === "Escape" || event.key === "ArrowDown") {
-    event.preventDefault();
-    byId("listing").focus();
-  }
-};
-byId("fold").onclick = () => {
-  listing.folded = new Set([...lines.keys()].filter((number) => lines[number].last));
-  layOut();
-};
-byId("unfold").onclick = () => {
-  listing.folded.clear();
-  layOut();
-};
-byId("listing").onscroll = window.onresize = drawRows;
-byId("listing").onkeydown = (event) => {
-  const { visible, cursor, folded } = listing;
-  const page = Math.floor(byId("listing").clientHeight / ROW_HEIGHT);
-  const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: 1e9, Home: -1e9 };
-  if (event.key in moves) {
-    const place = visible.indexOf(cursor) + moves[event.key];
-    reveal(visible[Math.max(0, Math.min(visible.length - 1, place))]);
-  } else if (event.key === "ArrowLeft") {
-    if (lines[cursor].last && !folded.has(cursor)) setFolded(cursor, true);
-    else reveal(lines[cursor].parent ?? cursor);
-  } else if (event.key === "ArrowRight") setFolded(cursor, false);
-  else if (event.key === "Enter" || event.key === " ") activate(cursor);
-  else return;
-  event.preventDefault();
-};
-layOut();
+function nextMatch(backwards) {
+  const { matches, cursor } = listing, count = matches.length, place = matches.indexOf(cursor);
+  if (count) showMatch(backwards ? (place > 0 ? place : count) - 1 : (place + 1) % count);
+}

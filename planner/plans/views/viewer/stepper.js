@@ -1,53 +1,37 @@
-
-// The run so far, and the panel that shows where it stands.
+// The panel that shows where the run stands.
 
 const TRAIL_SHOWN = 100;
 const LONGEST_COMPARED = 500;
-let run = []; // [{place, outcome}], where `outcome` is what led to the place
 
-function take(outcome) {
-  run.push({ place: world.follow(outcome), outcome });
-  show();
+function changeTexts({ adds = [], deletes = [] }) {
+  return [...adds.map((f) => data.facts[f]), ...deletes.map((f) => `(not ${data.facts[f]})`)];
 }
 
-function rewind(length) {
-  run.length = Math.max(1, length);
-  show();
-}
+const changeText = (outcome) => changeTexts(outcome).join(" ") || "no change";
+const outcomeText = (outcome) => outcome.label || changeText(outcome);
 
-function runTo(step) {
-  run.length = 1;
-  for (const outcome of world.outcomesLeadingTo(step)) {
-    run.push({ place: world.follow(outcome), outcome });
-  }
-  show();
-}
-
-function changeText({ adds, deletes }) {
-  const name = (fact) => plan.facts[fact];
-  return [...adds.map(name), ...deletes.map((f) => `(not ${name(f)})`)].join(" ") || "no change";
-}
-
-function outcomeButton(outcome, place) {
-  const button = element("button");
-  button.append(element("kbd", place + 1), outcome.label || changeText(outcome));
+function outcomeButton(outcome, choice) {
+  const made = button("", () => take(choice));
+  if (choice < 9) made.append(element("kbd", choice + 1));
   const detail = outcome.label && outcome.adds ? `${changeText(outcome)}, ` : "";
   const odds = outcome.odds ? `chance ${outcome.odds}, ` : "";
-  button.append(element("small", `${odds}${detail}cost ${outcome.cost}`));
-  button.onclick = () => take(outcome);
-  return button;
+  made.append(outcomeText(outcome), element("small", `${odds}${detail}cost ${outcome.cost}`));
+  return made;
 }
 
-function factChips() {
-  const facts = new Set(plan.initial.filter((fact) => fact < plan.facts.length));
-  for (const { outcome } of run.slice(1)) {
+function trueFacts() {
+  const facts = new Set(data.initial.filter((fact) => fact < data.facts.length));
+  for (const { outcome } of run.entries.slice(1, run.at + 1)) {
     outcome.deletes.forEach((fact) => facts.delete(fact));
     outcome.adds.forEach((fact) => facts.add(fact));
   }
-  const { adds = [], deletes = [] } = run.at(-1).outcome ?? {};
-  adds.forEach((fact) => facts.delete(fact));
-  const chips = (tag, list) => list.map((fact) => element(tag, plan.facts[fact], "fact"));
-  const same = [...facts].sort((a, b) => a - b);
+  return facts;
+}
+
+function factChips(facts) {
+  const { adds = [], deletes = [] } = run.entries[run.at].outcome ?? {}, added = new Set(adds);
+  const chips = (tag, list) => list.map((fact) => element(tag, data.facts[fact], "fact"));
+  const same = [...facts].filter((fact) => !added.has(fact)).sort((a, b) => a - b);
   return [...chips("ins", adds), ...chips("del", deletes), ...chips("span", same)];
 }
 
@@ -79,53 +63,71 @@ function comparedTexts(oldText, newText) {
   return [after, before];
 }
 
-function stateParts() {
-  if (plan.facts) return factChips();
-  const now = run.at(-1).place.state;
-  return run.length > 1 ? comparedTexts(run.at(-2).place.state, now) : [element("p", now)];
+// There can be more parts than a call takes arguments.
+function fill(id, parts) {
+  byId(id).replaceChildren();
+  for (const part of parts) byId(id).append(part);
+  byId(`${id}-part`).hidden = !parts.length;
+}
+
+function showState(facts) {
+  const { state = "", drawing } = here(), before = run.entries[run.at - 1]?.place.state;
+  byId("portrait").hidden = drawing === undefined && !isBoard(state);
+  byId("portrait").replaceChildren(portrait(state, drawing));
+  if (facts) fill("state", factChips(facts));
+  else if (isBoard(state)) fill("state", []);
+  else fill("state", run.at ? comparedTexts(before, state) : [element("p", state)]);
+}
+
+function showGoal(facts) {
+  const chips = data.goal.map(([text, literal]) => {
+    const known = facts && literal >> 1 < data.facts.length;
+    const met = known ? facts.has(literal >> 1) !== Boolean(literal & 1) : here().goal;
+    return element("span", met ? `✓ ${text}` : text, met ? "fact met" : "fact");
+  });
+  fill("goal", chips);
+}
+
+function showReason() {
+  const rows = data.nodes ? [] : conditionsOf(here().step);
+  byId("reason-heading").textContent = `Rule ${here().step + 1} is the first that holds`;
+  fill("reason", rows.map((text) => element("div", text)));
+}
+
+function showTrail() {
+  const last = Math.min(run.entries.length - 1, run.at + TRAIL_SHOWN / 2);
+  const first = Math.max(0, last - TRAIL_SHOWN);
+  const items = run.entries.slice(first, last).map(({ place }, offset) => {
+    const at = first + offset, item = element("li", "", at < run.at ? "" : "ahead");
+    const entry = item.appendChild(button(place.action, () => moveTo(at)));
+    entry.append(element("small", ` → ${outcomeText(run.entries[at + 1].outcome)}`));
+    return item;
+  });
+  byId("trail").start = first + 1;
+  fill("trail", items);
 }
 
 function show() {
-  const { place } = run.at(-1);
-  const cost = run.reduce((sum, { outcome }) => sum + (outcome?.cost ?? 0), 0);
-  const hadFocus = byId("outcomes").contains(document.activeElement);
-  byId("position").textContent = `Step ${run.length - 1}, cost ${+cost.toPrecision(12)}`;
+  const place = here(), facts = data.facts && trueFacts();
+  const cost = run.entries.slice(1, run.at + 1).reduce((sum, { outcome }) => sum + outcome.cost, 0);
+  const hadFocus = byId("stepper").querySelector(".scroll").contains(document.activeElement);
+  clearNotice();
+  byId("position").textContent = `Step ${run.at}, cost ${+cost.toPrecision(12)}`;
   byId("action").textContent = place.action ?? (place.goal ? "Goal reached" : "Not covered");
   byId("action").className = place.goal ? "goal" : place.outcomes.length ? "" : "stuck";
   byId("value").textContent = place.value ? `From here: ${place.value}` : "";
   byId("question").hidden = !place.outcomes.length;
   byId("question").textContent = place.outcomes.length > 1 ? "Pick an outcome" : "Outcome";
   byId("outcomes").replaceChildren(...place.outcomes.map(outcomeButton));
-  byId("state").replaceChildren();
-  for (const part of stateParts()) byId("state").append(part);
-  const first = Math.max(0, run.length - 1 - TRAIL_SHOWN);
-  const items = run.slice(first, -1).map((entry, offset) => {
-    const item = element("li", entry.place.action);
-    item.onclick = () => rewind(first + offset + 1);
-    return item;
-  });
-  byId("trail").start = first + 1;
-  byId("trail").replaceChildren(...items);
-  byId("trail-heading").hidden = byId("back").disabled = byId("restart").disabled = !items.length;
+  byId("back").disabled = !run.at;
+  byId("forward").disabled = run.at === run.entries.length - 1;
+  byId("restart").disabled = run.entries.length === 1;
+  showState(facts);
+  showGoal(facts);
+  showReason();
+  showTrail();
   if (hadFocus) (byId("outcomes").firstChild ?? byId("back")).focus();
   markStep(place.step);
-}
-
-document.onkeydown = (event) => {
-  if (event.target === byId("search") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const outcome = run.at(-1)?.place.outcomes[event.key - 1];
-  if (event.key === "/") byId("search").focus();
-  else if (outcome) take(outcome);
-  else if (world && event.key === "Backspace") rewind(run.length - 1);
-  else if (world && event.key.toLowerCase() === "r") rewind(1);
-  else return;
-  event.preventDefault();
-};
-byId("back").onclick = () => rewind(run.length - 1);
-byId("restart").onclick = () => rewind(1);
-byId("summary").textContent = plan.summary;
-byId("stepper").hidden = !world; // rules that were loaded without their task cannot be run
-if (world) {
-  run = [{ place: world.start }];
-  show();
+  showPicture();
+  updateLink();
 }

@@ -2,39 +2,38 @@
 // {step, action, value, goal, outcomes: [{label, cost, odds, adds, deletes, to}]}, where `step` is
 // the number that the plan's lines use. An action with no outcome gives up.
 
-const plan = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-
-// Names only ever reach the page as text nodes.
-function element(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
 function graphWorld(nodes) {
-  const cameFrom = new Map([[0, null]]);
-  for (const [number] of cameFrom) {
-    for (const outcome of nodes[number].outcomes ?? []) {
-      if (!cameFrom.has(outcome.to)) cameFrom.set(outcome.to, { step: number, outcome });
+  const at = (step) => ({ step, outcomes: [], goal: !nodes[step].outcomes, ...nodes[step] });
+
+  // The fewest outcomes, by number, that lead from a step to one of some others, if any do.
+  function route(from, ends) {
+    const cameFrom = new Map([[from, null]]);
+    for (const [step] of cameFrom) {
+      if (ends.has(step)) {
+        const choices = [];
+        for (let link = cameFrom.get(step); link; link = cameFrom.get(link.step)) choices.push(link.choice);
+        return { end: step, choices: choices.reverse() };
+      }
+      nodes[step].outcomes?.forEach((outcome, choice) => {
+        if (!cameFrom.has(outcome.to)) cameFrom.set(outcome.to, { step, choice });
+      });
     }
   }
-  const at = (step) => ({ step, outcomes: [], goal: !nodes[step].outcomes, ...nodes[step] });
-  return {
-    start: at(0),
-    follow: (outcome) => at(outcome.to),
-    outcomesLeadingTo(step) {
-      const path = [];
-      for (let link = cameFrom.get(step); link; link = cameFrom.get(link.step)) {
-        path.push(link.outcome);
-      }
-      return path.reverse();
-    },
-  };
+
+  function stepsLeadingTo(ends) {
+    const before = nodes.map(() => []), found = new Set(ends);
+    nodes.forEach(({ outcomes }, step) => outcomes?.forEach((each) => before[each.to].push(step)));
+    for (const step of found) before[step].forEach((earlier) => found.add(earlier));
+    return found;
+  }
+
+  return { start: at(0), follow: (outcome) => at(outcome.to), route, stepsLeadingTo };
 }
 
 // Too many states to list, so the rules are run here: the first that matches gives the action.
 function ruleWorld({ rules, actions, goal, basic, strata }) {
   const holds = (facts, literals) => literals.every((x) => facts.has(x >> 1) !== Boolean(x & 1));
-  const named = (facts) => facts.filter((fact) => fact < plan.facts.length);
+  const named = (facts) => facts.filter((fact) => fact < data.facts.length);
 
   function apply(facts, effects) {
     const fired = effects.filter(([condition]) => holds(facts, condition));
@@ -84,7 +83,8 @@ function ruleWorld({ rules, actions, goal, basic, strata }) {
     return { step, action: action.name, outcomes: [...distinct.values()] };
   }
 
-  return { start: at(new Set(plan.initial)), follow: (outcome) => at(outcome.to) };
+  return { start: at(new Set(data.initial)), follow: (outcome) => at(outcome.to) };
 }
 
-const world = plan.nodes ? graphWorld(plan.nodes) : plan.machine && ruleWorld(plan.machine);
+// Rules that were loaded without their task cannot be run.
+const world = data.nodes ? graphWorld(data.nodes) : data.machine && ruleWorld(data.machine);

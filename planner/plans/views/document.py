@@ -1,0 +1,47 @@
+"""Puts the parts in viewer/ together as one HTML file that refers to nothing outside it."""
+
+import html
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from planner.support.wording import printable
+
+VERSION = 2  # of the data in a page
+
+_VIEWER = Path(__file__).with_name("viewer")
+_SHARED = ("common", "diagram", "camera", "snapshot")
+
+
+def assemble(name: str, scripts: Sequence[str], title: str, data: dict[str, Any]) -> str:
+    """The page of `name`.html and `name`.css. These scripts run after the shared ones."""
+    text = json.dumps({"version": VERSION} | data, separators=(",", ":"), default=float)
+    parts = {
+        "TITLE": html.escape(printable(title)),
+        "STYLE": _read("common.css") + _read(f"{name}.css"),
+        "BODY": _filled(_read(f"{name}.html"), {"DIAGRAM": _read("diagram.html")}),
+        "SCRIPT": "".join([_read(f"{script}.js") for script in (*_SHARED, *scripts)]),
+        # With no "<" in it, nothing in the data can end its element.
+        "DATA": text.replace("<", "\\u003c"),
+    }
+    return _filled(_read("document.html"), parts)
+
+
+def inline(page: str, title: str) -> str:
+    """The page as a notebook's output. The frame keeps its keys and styles to itself."""
+    return (
+        f'<iframe title="{html.escape(printable(title))}" sandbox="allow-scripts allow-downloads" '
+        f'allow="fullscreen *" style="width: 100%; height: 640px; border: 0" '
+        f'srcdoc="{html.escape(page)}"></iframe>'
+    )
+
+
+def _read(name: str) -> str:
+    return (_VIEWER / name).read_text("utf-8")
+
+
+def _filled(template: str, parts: dict[str, str]) -> str:
+    """In one pass, so that a user's text is never taken for a place to fill."""
+    pieces = template.split("@@")
+    return "".join([parts[piece] if place % 2 else piece for place, piece in enumerate(pieces)])

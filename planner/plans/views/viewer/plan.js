@@ -1,0 +1,108 @@
+// Joins the plan's panels: the picture, the buttons and the keys.
+
+function showTab(picture) {
+  byId("text-tab").setAttribute("aria-pressed", !picture);
+  byId("picture-tab").setAttribute("aria-pressed", picture);
+  byId("diagram").hidden = !picture;
+  for (const id of ["listing", "fold", "unfold"]) byId(id).hidden = picture;
+  if (picture) showPicture();
+  else reveal(listing.cursor);
+}
+
+function togglePicture() {
+  if (data.diagram) showTab(byId("diagram").hidden);
+  else notify("This plan is too large for a picture.");
+}
+
+const edgeBetween = new Map(edges.map(({ ends }, number) => [String(ends), number]));
+const vertexAt = (place) => data.diagram.vertexOf[place.step] ?? (place.goal ? data.diagram.goal : -1);
+
+function showPicture() {
+  if (byId("diagram").hidden) return;
+  const passed = run.entries.slice(0, run.at + 1).flatMap(({ place }, at) => {
+    const action = data.diagram.actionOf[place.step];
+    return action !== undefined && at < run.at ? [vertexAt(place), action] : [vertexAt(place)];
+  });
+  showScene({
+    vertices: vertices.length,
+    edges: edges.length,
+    mark: (number) => data.diagram.marks[number],
+    status: () => "expanded",
+    focus: passed.at(-1) ?? -1,
+    lit: new Set(passed.slice(1).map((to, at) => edgeBetween.get(`${passed[at]},${to}`))),
+  });
+}
+
+function pickVertex(vertex) {
+  const { vertexOf, actionOf } = data.diagram;
+  const steps = [...vertexOf.keys()].filter((n) => vertexOf[n] === vertex || actionOf[n] === vertex);
+  if (data.nodes) visit(world.route(here().step, new Set(steps))?.end ?? steps[0]);
+  else if (steps.length) {
+    showTab(false);
+    setFolded(lineOfStep.get(steps[0]), false);
+    reveal(lineOfStep.get(steps[0]));
+  }
+}
+
+// These keys work wherever the focus is, and bring it to the plan's text.
+function inText(action) {
+  return () => {
+    showTab(false);
+    byId("listing").focus({ preventScroll: true });
+    action();
+  };
+}
+
+const back = () => moveTo(run.at - 1), forward = () => moveTo(run.at + 1);
+const by = (rows) => inText(() => moveCursor(rows()));
+const digits = [...Array(9).keys()].map((n) => [n + 1, () => here().outcomes[n] && take(n)]);
+const runKeys = [
+  ["1–9", "take that outcome", Object.fromEntries(digits)],
+  ["Backspace", "back", { Backspace: back }],
+  ["F", "forward", { f: forward }],
+  ["R", "restart", { r: restart }],
+];
+bindKeys([
+  ...(world ? runKeys : []),
+  ["/", "search", { "/": () => byId("search").focus() }],
+  ["↑ ↓", "mark a line", {
+    ArrowUp: by(() => -1), PageUp: by(() => -rowsInView()), Home: by(() => -Infinity),
+    ArrowDown: by(() => 1), PageDown: by(rowsInView), End: by(() => Infinity),
+  }],
+  ["←", "fold", { ArrowLeft: inText(foldAtCursor) }],
+  ["→", "unfold", { ArrowRight: inText(() => setFolded(listing.cursor, false)) }],
+  ...(data.nodes ? [["Enter", "run to the marked line", { Enter: inText(() => activate(listing.cursor)) }]] : []),
+  ...(data.diagram ? [["P", "picture or text", { p: togglePicture }]] : []),
+]);
+
+byId("search").oninput = () => {
+  showTab(false);
+  search();
+};
+byId("search").onkeydown = (event) => {
+  if (event.key === "Enter") nextMatch(event.shiftKey);
+  else if (["Escape", "ArrowDown", "ArrowUp"].includes(event.key)) byId("listing").focus();
+  else return;
+  event.preventDefault();
+};
+byId("found").onclick = inText(() => nextMatch(false));
+byId("text-tab").onclick = () => showTab(false);
+byId("picture-tab").onclick = () => byId("diagram").hidden && togglePicture();
+byId("fold").onclick = foldAll;
+byId("unfold").onclick = unfoldAll;
+byId("back").onclick = back;
+byId("forward").onclick = forward;
+byId("restart").onclick = restart;
+byId("listing").onscroll = drawRows;
+window.onresize = layOut;
+
+byId("diagram").hidden = true;
+byId("stepper").hidden = !world;
+byId("copy").hidden ||= !world;
+if (data.diagram) {
+  startCamera(pickVertex);
+  offerSnapshots(() => ["plan", [document.title]]);
+}
+if (!data.nodes && lines.length > MOST_UNFOLDED) foldAll();
+else layOut();
+if (world) keepLink(linkFields, restoreRun);
