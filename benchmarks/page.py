@@ -1,21 +1,23 @@
-"""How long plan.html takes to answer real keys and clicks, on large plans beside a tiny one.
+"""How long the pages take to answer real keys, when large beside when tiny, in both browsers.
 
-It needs Playwright and an installed Chromium. Each time runs from sending the input to the next
-drawn frame, so it includes the driver and up to one frame of waiting; the tiny plan shows how much.
+Each time runs from the key's event to the end of the next drawn frame, so it includes up to one
+frame of waiting; the tiny pages show how much. Run it as `python -m benchmarks.page`.
 """
 
-import argparse
-import shutil
 import tempfile
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
-from playwright.sync_api import sync_playwright
+from selenium.webdriver import Keys
 
-from planner import Problem, solve
+from domains import ErraticVacuum, TicTacToe
+from planner import Problem, decide, solve
+from tests.support.browsers import browser
 
-NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+STOPWATCH = """window.times = [];
+addEventListener("keydown", ({timeStamp}) => requestAnimationFrame(() =>
+  setTimeout(() => times.push(performance.now() - timeStamp))), true);"""
+PRESSES = 40
 
 
 class Branching(Problem):
@@ -27,7 +29,7 @@ class Branching(Problem):
         self.size, self.chain = size, chain
 
     def actions(self, state):
-        return [f"go {state};"]
+        return [f"go {state}"]
 
     def results(self, state, action):
         return [state + 1, 2 * self.size] if self.chain else [2 * state, 2 * state + 1]
@@ -36,55 +38,46 @@ class Branching(Problem):
         return state > self.size
 
 
-def milliseconds(page, act, *arguments):
-    started = perf_counter()
-    act(*arguments)
-    page.evaluate(NEXT_FRAME)
-    return 1000 * (perf_counter() - started)
+def pages():
+    """Each with the key that steps, and where to start."""
+    for size in 50, 10_000:
+        yield f"plan of {size:,} steps", solve(Branching(size, chain=True)).plan, "1", ""
+    traces = {
+        "ids": solve(ErraticVacuum(4), strategy="ids", trace=True),
+        "bfs": solve(Branching(5000, chain=False), strategy="bfs", trace=True),
+        "alpha-beta": decide(TicTacToe(), table=False, ordering=False, trace=True),
+        "mcts": decide(TicTacToe(), algorithm="mcts", simulations=2000, seed=0, trace=True),
+    }
+    for name, found in traces.items():
+        count = len(found.trace.events)
+        yield f"{name}, {count:,} events", found.trace, Keys.RIGHT, f"#step={count // 2 - PRESSES}"
 
 
-def expect(page, selector, text):
-    if page.text_content(selector) != text:
-        raise SystemExit(f"{selector} shows {page.text_content(selector)!r}, not {text!r}")
-
-
-def click(page, selector):
-    box = page.locator(selector).bounding_box()
-    return milliseconds(page, page.mouse.click, box["x"] + 5, box["y"] + 5)
-
-
-def one_visit(page, address, size):
-    """Take a step, find the last step of the plan, go there and back one, fold and unfold."""
-    press = page.keyboard.press
-    times = {"load": milliseconds(page, page.goto, address)}
-    times["step"] = milliseconds(page, press, "1")
-    expect(page, "#action", "go 2;")
-    press("/")
-    times["search"] = max(milliseconds(page, page.keyboard.type, key) for key in f"go {size};")
-    expect(page, "#found", "1 of 1")
-    press("Escape")
-    times["jump"] = milliseconds(page, press, "Enter")
-    expect(page, "#action", f"go {size};")
-    times["back"] = milliseconds(page, press, "Backspace")
-    times["fold all"] = click(page, "#fold")
-    times["unfold all"] = click(page, "#unfold")
-    return times
+def milliseconds(reader, path, key, fragment):
+    run = reader.open(path, fragment=fragment).driver.execute_script
+    run(STOPWATCH)
+    before = reader.text("#position")
+    for count in range(1, PRESSES + 1):
+        reader.press(key)
+        reader.until(lambda count=count: run("return times.length") == count)
+    if reader.text("#position") == before:
+        raise SystemExit(f"{path.name} did not move")
+    return run("return times")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nodes", type=int, default=10_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--browser", default=shutil.which("chromium"))
-    options = parser.parse_args()
-    with sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
-        page = driver.chromium.launch(executable_path=options.browser).new_page()
-        for size, shape in (10, "chain"), (options.nodes, "chain"), (options.nodes, "tree"):
-            path = Path(folder, f"{shape}-{size}.html")
-            solve(Branching(size, shape == "chain"), strategy="dfs").plan.save(path)
-            visits = [one_visit(page, path.as_uri(), size) for _ in range(options.repeats)]
-            medians = [f"{name} {median(v[name] for v in visits):.0f}" for name in visits[0]]
-            print(f"{shape} of {size:,}, ms: {', '.join(medians)}")
+    with tempfile.TemporaryDirectory() as folder:
+        saved = []
+        for number, (name, shown, key, fragment) in enumerate(pages()):
+            shown.save(path := Path(folder, f"{number}.html"))
+            saved.append((name, path, key, fragment))
+        for program in "chromium", "firefox":
+            with browser(program, Path(folder)) as reader:
+                for name, *visit in saved:
+                    times = milliseconds(reader, *visit)
+                    print(
+                        f"{program}, {name}: median {median(times):.0f}, worst {max(times):.0f} ms"
+                    )
 
 
 if __name__ == "__main__":

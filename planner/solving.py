@@ -19,6 +19,7 @@ from planner.choosing import (
 )
 from planner.factored.problem import as_factored
 from planner.guiding import Heuristic, guide_for, is_trusted, request_for
+from planner.model.aima import warn_of_ignored
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG_CYCLIC, Criterion
 from planner.model.problem import Action, Guarantee, Problem, State
@@ -46,6 +47,7 @@ def solve(
     memory_limit: float | None = None,
     progress: Callable[[Stats], object] | None = None,
     keep_graph: bool = False,
+    trace: bool = False,
 ) -> Result[State, Action]:
     """Find a conditional plan, prove that there is none, or stop at a limit.
 
@@ -57,7 +59,8 @@ def solve(
     `heuristic` is a function of a state, trusted to be admissible, or a name: "blind", and for
     PDDL "hmax", "lmcut", "hadd" or "ff". `time_limit` is in seconds, and `memory_limit` in MB
     beyond what the process already holds. `progress` is called with the statistics about ten times
-    a second. `keep_graph` fills `result.graph`.
+    a second. `keep_graph` fills `result.graph`, and `trace` fills `result.trace` with the steps of
+    the search.
     """
     limits = Limits(
         time_limit=time_limit,
@@ -75,6 +78,7 @@ def solve(
         tolerance=tolerance,
         heuristic=heuristic,
         memory_limit=memory_limit,
+        trace=trace,
     )
 
 
@@ -88,9 +92,11 @@ def solve_within(
     tolerance: float | None = None,
     heuristic: Heuristic = None,
     memory_limit: float | None = None,
+    trace: bool = False,
 ) -> Result[State, Action]:
     """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
     require_problem(problem)
+    warn_of_ignored(problem, stacklevel=3, has_heuristic=heuristic is not None)
     task, criterion = as_factored(problem), chosen_criterion(problem, guarantee, objective)
     heuristic = checked_heuristic(heuristic, task)
     strategy = chosen_strategy(strategy, criterion, task, heuristic, limits)
@@ -98,6 +104,10 @@ def solve_within(
     if heuristic is not None and not uses_heuristic(strategy, heuristic):
         warnings.warn(f'the strategy "{strategy}" does not use the heuristic', stacklevel=3)
     guide = guide_for(heuristic, strategy, criterion, task)
+    if trace:
+        from planner.search.watching.recorder import Recorder
+
+        limits._recorder = Recorder(problem, strategy, criterion)
     try:
         with interrupting(limits):
             if task is not None:
@@ -105,25 +115,24 @@ def solve_within(
             request = request_for(problem, guide, criterion, limits, share)
         result = ask(searcher(strategy), request)
     except (LimitReached, MemoryError) as error:
-        return stopped(criterion, limits, limit_of(error))
+        result = stopped(criterion, limits, limit_of(error))
     if not isinstance(result, Result):
         raise UsageError(f"the strategy's search() returned {brief(result)}, not a planner.Result")
-    if result.status is Status.UNSOLVABLE:
-        if limits._reached:  # something caught the error, and carried on as if nothing were there
-            return attrs.evolve(result, status=Status.LIMIT, limit=limits._reached)
+    if result.status is Status.UNSOLVABLE and limits._reached:
+        # Something caught the error, and carried on as if nothing were there.
+        result = attrs.evolve(result, status=Status.LIMIT, limit=limits._reached)
+    elif result.status is Status.UNSOLVABLE:
         spent = limits.stats().seconds
         left = limits.deadline - limits.started - spent
         allowance = min(left, _EXPLAINING_SECONDS + 3 * spent), limits.max_states, memory_limit
-        return attrs.evolve(
+        result = attrs.evolve(
             result,
             allows_retries=problem.strong_only is None,
             explainer=partial(_explain, problem, criterion, heuristic, *allowance),
         )
-    return (
-        result
-        if criterion.objective or is_trusted(guide, task)
-        else attrs.evolve(result, optimal=False)
-    )
+    elif result.optimal and not (criterion.objective or is_trusted(guide, task)):
+        result = attrs.evolve(result, optimal=False)
+    return attrs.evolve(result, trace=limits._recorder.finish(result)) if trace else result
 
 
 def _explain(

@@ -13,11 +13,9 @@ from planner.games.decide import ALGORITHMS
 from planner.games.decision import Decision
 from planner.games.features import WeightedFeatures
 from planner.model.game import Game, Player
-from planner.plans.plan import check_destination
-from planner.plans.views.graphviz import PICTURE_SUFFIXES
 from planner.support.errors import UsageError
-from planner.support.files import suffix_of
 from planner.support.wording import counted
+from planner.tracing.trace import check_trace_destination
 
 DEFAULT_SECONDS = 5.0
 
@@ -35,7 +33,7 @@ DEFAULT_SECONDS = 5.0
     "pictures",
     metavar="FILE",
     multiple=True,
-    help=f"Draw the searched tree: {' '.join(PICTURE_SUFFIXES)}.",
+    help="Save the search as a page (.html), a table (.txt), or a .dot, .svg, .png or .pdf tree.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
@@ -56,9 +54,9 @@ def command(
     state = engines.position_of(game, position)
     evaluator = _evaluator(game) if features else None
     for path in pictures:
-        _check_picture(path)
+        check_trace_destination(path)
         options["trace"] = True
-    tuned = options.get("table", True) and options.get("ordering", True)
+    tuned = all(options.get(name, not game.searched_as_by_hand) for name in ("table", "ordering"))
     if options["algorithm"] == "alphabeta" and tuned and not engines.has_budget(options):
         options["time_limit"] = DEFAULT_SECONDS
     decision = engines.make_engine(game, options)(state)
@@ -80,12 +78,6 @@ def _evaluator(game: Game[Any, Any]) -> WeightedFeatures[Any]:
     if not isinstance(evaluate, WeightedFeatures):
         raise UsageError(f"--features needs {type(game).__name__}.evaluate to be WeightedFeatures")
     return evaluate
-
-
-def _check_picture(path: str) -> None:
-    if suffix_of(path) not in PICTURE_SUFFIXES:
-        raise UsageError(f"cannot draw {path}: end its name in {', '.join(PICTURE_SUFFIXES)}")
-    check_destination(path)
 
 
 def _line(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> list[str]:

@@ -83,7 +83,7 @@ def make_engine(game: Game[Any, Any], options: Mapping[str, Any]) -> Engine:
     if is_mcts and "trace" not in options:
         # One player for the whole game, so that its tree is reused.
         player = MonteCarlo(game, **{name: options[name] for name in OPTIONS if name in options})
-        budget = {name: options.get(name) for name in ("simulations", "time_limit")}
+        budget: dict[str, Any] = {name: options.get(name) for name in ("simulations", "time_limit")}
         return lambda state: player.decide(state, **budget)
     return lambda state: decide(game, state, **options)
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from planner.cli import bundled
 from planner.cli.bundled import GAMES, PROBLEMS
 from planner.cli.exits import user_folders
+from planner.model.aima import missing_methods, renamings
 from planner.model.problem import Problem
 from planner.support.errors import PlannerError, UsageError
 from planner.support.limits import Limits
@@ -83,13 +84,14 @@ def instantiate(spec: str, group: str, base: type) -> Any:
         _call(maker, spec, arguments) if callable(maker) and not isinstance(maker, base) else maker
     )
     if not isinstance(made, base):
-        raise UsageError(f"{spec} gives a {type(made).__name__}, not a planner.{base.__name__}")
+        fault = f"{spec} gives a {type(made).__name__}, not a planner.{base.__name__}"
+        raise UsageError(fault + (renamings(made) if base is Problem else ""))
     return made
 
 
 def _call(maker: Any, spec: str, arguments: str) -> Any:
     if inspect.isabstract(maker):
-        raise UsageError(f"{spec} must define {', '.join(sorted(maker.__abstractmethods__))}")
+        raise UsageError(f"{spec} {missing_methods(maker)}")
     positional, named = parse_arguments(arguments)
     try:
         return maker(*positional, **named)

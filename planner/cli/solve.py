@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import attrs
@@ -15,12 +17,12 @@ from planner.cli.progress import Progress
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, STRONG_CYCLIC
 from planner.model.keys import canonical_key
-from planner.plans.plan import Plan, check_destination
+from planner.plans.plan import STYLES, Plan, check_destination
 from planner.plans.views.graphviz import PICTURE_SUFFIXES
 from planner.search.result import Result, Status, stopped
 from planner.solving import solve_within
 from planner.support.errors import LimitReached, PlannerError, UsageError
-from planner.support.files import suffix_of
+from planner.support.files import suffix_of, write_atomically
 from planner.support.process import interrupting
 from planner.support.wording import counted, json_number
 
@@ -49,6 +51,13 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
     help="Save the plan as .txt, .json, .dot, .svg, .png, .pdf, .html or .py. May be repeated.",
 )
 @click.option("--graph", metavar="FILE", help="Draw the explored graph: .dot, .svg, .png or .pdf.")
+@click.option("--tree", is_flag=True, help="Unfold --graph into a tree with GOAL and LOOP leaves.")
+@click.option("--trace", metavar="FILE", help="Save the search's steps: .html, .txt or a picture.")
+@click.option(
+    "--style",
+    type=click.Choice(STYLES),
+    help="Of the plan as printed, or saved as .txt.  [default: program]",
+)
 def solve(
     words: tuple[str, ...],
     strategy: str | None,
@@ -61,12 +70,19 @@ def solve(
     explain: bool,
     outputs: tuple[str, ...],
     graph: str | None,
+    tree: bool,
+    trace: str | None,
+    style: str | None,
     **given_limits: Any,
 ) -> None:
     """Find a conditional plan, or prove that there is none."""
     with Progress("reading") as progress:
         limits = options.start_limits(given_limits, progress, keep_graph=graph is not None)
-        _check_outputs(outputs, graph, source_files(words))
+        _check_outputs(outputs, graph, trace, source_files(words))
+        if tree and graph is None:
+            raise UsageError("--tree needs --graph FILE")
+        if style and (as_json or outputs) and ".txt" not in map(suffix_of, outputs):
+            raise UsageError("with --json or -o no plan is printed, so --style needs -o FILE.txt")
         try:
             with interrupting(limits):
                 problem = load_problem(words, strict=strict, limits=limits)
@@ -87,6 +103,7 @@ def solve(
                 tolerance=tolerance,
                 heuristic=heuristic,
                 memory_limit=given_limits["memory_limit"],
+                trace=trace is not None,
             )
     explanation = None
     if explain and result.status is Status.UNSOLVABLE:
@@ -94,14 +111,28 @@ def solve(
         explanation = result.explain(
             time_limit=allowed and max(allowed - limits.stats().seconds, 0)
         )
-    saved = _save(result, outputs, graph)
+    jobs = list(_saving_jobs(result, outputs, style))
+    if trace is not None and result.trace is not None:
+        jobs.append(partial(result.trace.save, trace))
+    if graph is not None and result.graph is not None:
+        jobs.append(partial(result.graph.save, graph, tree))
+    for path, kept in (graph, result.graph), (trace, result.trace):
+        if path is not None and kept is None:
+            say(f"warning: there is no explored graph, so {path} was not written")
+    saved = all([_attempt(job) for job in jobs])  # noqa: C419 - each is tried
     if as_json:
         options.print_json(report(result) | ({"explanation": explanation} if explanation else {}))
     elif result.plan is None:
         click.echo(explanation or result.summary())
     else:
         # A plan that could not be saved is printed after all, so that the search is not lost.
-        _print_plan(result, result.plan, briefly=bool(outputs) and saved)
+        briefly = bool(outputs) and saved
+        if style == "textbook" and not briefly:
+            plan = result.plan
+            briefly = _attempt(lambda: click.echo(plan.to_text(style)))
+            saved &= briefly
+        if style != "textbook" or not briefly or outputs:
+            _print_plan(result, result.plan, briefly)
     sys.exit(EXIT_CODES[result.status] if saved else BAD_INPUT)
 
 
@@ -121,31 +152,47 @@ def report(result: Result[Any, Any]) -> dict[str, Any]:
     }
 
 
-def _check_outputs(outputs: tuple[str, ...], graph: str | None, inputs: list[str]) -> None:
+def _check_outputs(
+    outputs: tuple[str, ...], graph: str | None, trace: str | None, inputs: list[str]
+) -> None:
     if graph is not None and suffix_of(graph) not in PICTURE_SUFFIXES:
         raise UsageError(f"--graph takes a file that ends in one of {', '.join(PICTURE_SUFFIXES)}")
-    for path in outputs if graph is None else (*outputs, graph):
+    if trace is not None:
+        from planner.tracing.trace import check_trace_destination
+
+        check_trace_destination(trace)
+    paths = [*dict.fromkeys(outputs), *[path for path in (graph, trace) if path is not None]]
+    for place, path in enumerate(paths):
         check_destination(path)
         if os.path.exists(path) and any(os.path.samefile(path, source) for source in inputs):
             raise UsageError(f"the plan would overwrite the problem in {path}")
+        if os.path.realpath(path) in map(os.path.realpath, paths[:place]):
+            raise UsageError(f"{path} is named twice; give each output a file of its own")
 
 
-def _save(result: Result[Any, Any], outputs: tuple[str, ...], graph: str | None) -> bool:
-    """Write all that can be written, and tell whether that was everything."""
-    slow_last = sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES)
-    jobs = [] if result.plan is None else [(result.plan, path) for path in slow_last]
-    if graph is not None and result.graph is None:
-        say(f"warning: there is no explored graph, so {graph} was not written")
-    elif graph is not None:
-        jobs.append((result.graph, graph))
-    saved = True
-    for drawing, path in jobs:
-        try:
-            drawing.save(path)
-        except PlannerError as error:
-            say(f"error: {error}")
-            saved = False
-    return saved
+def _saving_jobs(
+    result: Result[Any, Any], outputs: tuple[str, ...], style: str | None
+) -> Iterator[Callable[[], None]]:
+    plan = result.plan
+    for path in sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES):  # slow last
+        if plan is not None and style and suffix_of(path) == ".txt":
+            yield partial(_save_text, plan, style, path)
+        elif plan is not None:
+            yield partial(plan.save, path)
+
+
+def _save_text(plan: Plan[Any, Any], style: str, path: str) -> None:
+    write_atomically(path, f"{plan.to_text(style)}\n")
+
+
+def _attempt(job: Callable[[], object]) -> bool:
+    """One output that fails must not cost the others."""
+    try:
+        job()
+    except PlannerError as error:
+        say(f"error: {error}")
+        return False
+    return True
 
 
 def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -> None:

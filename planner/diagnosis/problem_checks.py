@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from planner.model import contract
+from planner.model.aima import warn_of_ignored
 from planner.model.criteria import STRONG_CYCLIC
 from planner.model.problem import Problem
 from planner.search.graph import ENDLESS_REPEATS, Graph
@@ -34,6 +35,7 @@ def check_problem(problem: Problem[Any, Any], *, max_states: int = 10_000) -> Ch
     Nothing is reported that is not a fault, even if the check is not complete.
     """
     contract.require_problem(problem)
+    warn_of_ignored(problem, stacklevel=2)
     most = int(min(Limits(max_states=max_states).max_states, 2**31))
     # The limit is only for an expansion that never ends.
     graph = Graph(

@@ -11,7 +11,7 @@ from planner.games.decision import Decision, GameStats
 from planner.games.guidance import Guidance, Network
 from planner.games.minimax.deepening import deepen
 from planner.games.minimax.searcher import Finding, Searcher
-from planner.games.settings import TABLE_SIZE, Settings, amount, warn_unused, whole_number
+from planner.games.settings import TABLE_SIZE, USUAL, Settings, amount, warn_unused, whole_number
 from planner.games.states import StateCursor
 from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
@@ -33,9 +33,9 @@ def decide(
     time_limit: float | None = None,
     simulations: int | None = None,
     seed: int | None = None,
-    table: bool = True,
-    ordering: bool | Iterable[str] = True,
-    prefer_quick: bool = True,
+    table: bool = USUAL,
+    ordering: bool | Iterable[str] = USUAL,
+    prefer_quick: bool = USUAL,
     *,
     time_cost: float | None = None,
     quiescence: bool = True,
@@ -48,13 +48,14 @@ def decide(
     """The best move in `state` (the initial state if left out), and its value for MAX.
 
     "minimax" and "alphabeta" return the minimax value at `depth` plies, or of the whole game.
-    `table` and `ordering` change only the work done. `ordering` may name some of "previous",
-    "killers", "history" and "game". With a `time_limit` in seconds, or a `time_cost` in utility
+    `table` and `ordering` change only the work done; like `prefer_quick`, they are on unless the
+    game is `searched_as_by_hand`. `ordering` may name some of "previous", "killers", "history"
+    and "game". With a `time_limit` in seconds, or a `time_cost` in utility
     a second, the search deepens step by step and always returns a legal move.
 
     `quiescence` and `value_bounds` switch the game's hooks of those names, which can sharpen a
-    depth-limited value; `value_bounds` is on unless a depth is given. `trace` keeps the searched
-    tree for `decision.trace.to_dot()`. A trained `network` orders the moves.
+    depth-limited value; `value_bounds` is on unless a depth is given. `trace` keeps the steps of
+    the search in `decision.trace`. A trained `network` orders the moves.
 
     "mcts" takes `simulations`, `seed`, `time_limit`, `trace` and the options of `MonteCarlo`.
     An option that the algorithm has no use for gives a warning.
@@ -69,7 +70,7 @@ def decide(
             "depth": depth is not None,
             "table": not table,
             "table_size": table_size != TABLE_SIZE,
-            "ordering": ordering is not True,
+            "ordering": ordering is not USUAL and ordering is not True,
             "prefer_quick": not prefer_quick,
             "quiescence": not quiescence,
             "value_bounds": value_bounds is not None,
@@ -81,6 +82,11 @@ def decide(
         raise UsageError(f"{algorithm} has no option {name!r}")
     abilities = Abilities(game)
     state = abilities.start_at(state)
+    tuned = not game.searched_as_by_hand or network is not None
+    table, ordering = (
+        (tuned or table_size != TABLE_SIZE) if table is USUAL else table,
+        tuned if ordering is USUAL else ordering,
+    )
     if network is not None:
         # A cursor has an ordering of its own, and no states to show the network.
         abilities.order, abilities.cursor = Guidance(abilities, network).order, None
@@ -116,7 +122,7 @@ def decide(
         timed=limits.deadline < math.inf or bool(time_cost) or (forced and time_cost is not None),
         table_size=table_size if table else 0,
         ordering=ordering,
-        prefer_quick=prefer_quick,
+        prefer_quick=tuned if prefer_quick is USUAL else prefer_quick,
         quiescence=quiescence,
         value_bounds=value_bounds,
         traces=trace,

@@ -45,4 +45,12 @@ class Decision(Generic[Action]):
     line: tuple[Action, ...] = ()
     stats: GameStats = attrs.field(factory=GameStats)
     stop_reason: StopReason = StopReason.PROVED
-    trace: Any = attrs.field(default=None, repr=False, eq=False)  # has `to_dot()`, if asked for
+    trace: Any = attrs.field(default=None, repr=False, eq=False)  # a `Trace`, if asked for
+
+    def _repr_html_(self) -> str:
+        from planner.plans.views.notebook import shown
+
+        kind = "exact" if self.exact else "an estimate"
+        move = "Chance moves next" if self.action is None else f"Play {self.action}"
+        work = f"{self.stats.nodes:,} nodes to depth {self.stats.depth}, {self.stats.seconds:.2f} s"
+        return shown(f"{move}. The value for MAX is {self.value:.6g} ({kind}). {work}.", self.trace)

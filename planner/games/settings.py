@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 from planner.games.abilities import Abilities
 from planner.model.cursor import Cursor
@@ -14,6 +14,16 @@ from planner.support.wording import brief
 UNLIMITED = 2**24  # as a depth: no cut-off
 TABLE_SIZE, LARGEST_TABLE = 2**21, 2**40
 ORDERINGS = ("previous", "killers", "history", "game")
+
+
+class _Usual(int):
+    """True, but not asked for in so many words: a game that is searched by hand goes without."""
+
+    def __repr__(self) -> str:
+        return "True"
+
+
+USUAL = cast(bool, _Usual(1))
 
 
 class Settings:
@@ -41,7 +51,7 @@ class Settings:
         self.traces = traces
 
         plies_left = abilities.plies_left(state) if abilities.plies_left else None
-        self.finite = plies_left is not None
+        self.solves_first = plies_left is not None or abilities.game.searched_as_by_hand
         if depth is None or (plies_left is not None and depth >= plies_left):
             self.depth = UNLIMITED
         else:
@@ -60,7 +70,7 @@ class Settings:
             self.deepens = has_evaluation and (timed or "previous" in self.ordering)
         # A line of the greatest depth would fill the memory as surely as an endless one.
         self.refuses_repeats = self.depth >= UNLIMITED - 1 and not (
-            timed or self.deepens or self.finite
+            timed or self.deepens or plies_left is not None
         )
 
         # With no table and no ordering, this is the textbook's search, node for node.

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from planner.model.aima import renamings
 from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.support.errors import ModelError, UsageError
@@ -21,7 +22,8 @@ def require_problem(problem: object) -> None:
     if isinstance(problem, type) and issubclass(problem, Problem):
         raise UsageError(f"{problem.__name__} is a class; pass an instance: {problem.__name__}()")
     if not isinstance(problem, Problem):
-        hint = "; for a game, pass as_problem(game)" if hasattr(problem, "to_move") else ""
+        is_game = hasattr(problem, "to_move")
+        hint = "; for a game, pass as_problem(game)" if is_game else renamings(problem)
         raise UsageError(f"expected a planner.Problem, not {brief(problem)}{hint}")
     if not hasattr(problem, "initial"):
         raise ModelError(

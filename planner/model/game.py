@@ -31,6 +31,7 @@ class Game(ABC, Generic[State, Action]):
     initial: State
     utility_bounds: tuple[float, float] | None = None
     timed_utility: bool = False  # a quicker win has a higher utility, so no tie needs breaking
+    searched_as_by_hand: bool = False  # by default no table, ordering or tie-breaking: one pass
 
     @abstractmethod
     def to_move(self, state: State) -> Player:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from planner.model.aima import explain_if_abstract
 from planner.model.chances import checked_chances
 
 State = TypeVar("State")
@@ -49,6 +50,7 @@ class Problem(ABC, Generic[State, Action]):
         super().__init_subclass__(**options)
         if cls.results is Problem.results and callable(getattr(cls, "chances", None)):
             cls.results = _possible_outcomes  # type: ignore[method-assign]
+        explain_if_abstract(cls)
 
     @abstractmethod
     def actions(self, state: State) -> Iterable[Action]:

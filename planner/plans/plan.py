@@ -13,7 +13,7 @@ from planner.plans.wording import value_text
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
 from planner.support.limits import Limits
-from planner.support.wording import counted, number_text
+from planner.support.wording import brief, counted, number_text
 
 if TYPE_CHECKING:
     import networkx
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from planner.plans.policies.rule import Rule
 
 SUFFIXES = (".txt", ".json", ".html", ".py", *PICTURE_SUFFIXES)
+STYLES = ("program", "textbook")
 LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
 
 
@@ -151,6 +152,29 @@ class Plan(Drawable, Generic[State, Action]):
         from planner.plans.views.text import plan_text
 
         return plan_text(self.policy)
+
+    def to_text(self, style: str = "program") -> str:
+        """The same as `str`, or in the "textbook" style: `[Suck, if State = 5 then ...]`.
+
+        That style unfolds the plan, and raises `UsageError` past 10,000 actions and branches.
+        """
+        if style not in STYLES:
+            raise UsageError(f'the style must be "program" or "textbook", not {brief(style)}')
+        if style == "program":
+            return str(self)
+        from planner.plans.views.textbook import textbook_text
+
+        return textbook_text(self.policy)
+
+    def to_list(self) -> list[Any]:
+        """Actions, then a dictionary from outcomes to lists: `["Suck", {5: [...], 7: []}]`.
+
+        "L1:" marks a step, "L1" goes back to it, and None gives up. Raises `UsageError` past
+        10,000 actions and branches, or 200 levels.
+        """
+        from planner.plans.views.textbook import nested_lists
+
+        return nested_lists(self.policy)
 
     def to_pydot(self) -> "pydot.Dot":
         from planner.plans.views.pictures import draw

@@ -22,10 +22,14 @@ cdef class AOStar:
     cpdef run(self)
     cdef _expand_tips(self)
     cdef _revise_ancestors(self)
+    cdef _revise(self, Ints nodes)
+    cdef inline _report(self, int node)
+    @cython.locals(node=int)
+    cpdef _tips_of_best_plan(self)
     cdef _grow(self)
     cdef bint _enter(self, int node) noexcept
     cdef bint _is_complete(self, int action) noexcept
-    cdef bint _keeps_value(self, int node) noexcept
+    cdef bint _keeps_value(self, int node) except -1
     cdef bint _descends(self, int node, int action) noexcept
     cdef _mark_stale(self, int node)
     cdef bint _take_forced_step(self) except -1

@@ -42,6 +42,8 @@ class AOStar:
 
     def run(self) -> IntColumn:
         """Returns the action that the plan, if there is one, takes at each node."""
+        if self._graph.watcher is not None:
+            self._graph.watcher.follow(self._tips_of_best_plan)
         self._grow()
         while not self.complete[self._top]:
             if not self._take_forced_step():
@@ -99,10 +101,33 @@ class AOStar:
                     self._mark_stale(parent)
                 edge = graph.next_incoming[edge]
         self._work += 4 * self._stale.size
-        self._best.revise(self._stale)
+        self._revise(self._stale)
         for place in range(self._stale.size):
             self.is_stale[self._stale.items[place]] = False
         self._stale.clear()
+
+    def _revise(self, nodes: Ints) -> None:
+        self._best.revise(nodes)
+        if self._graph.watcher is not None:
+            for place in range(nodes.size):
+                self._report(nodes.items[place])
+
+    def _report(self, node: int) -> None:
+        if self._graph.watcher is not None:
+            self._graph.watcher.valued(node, self._best.value[node], self._best.choice[node])
+
+    def _tips_of_best_plan(self) -> tuple[list[int], int]:
+        """For a trace, in the order of the next walk."""
+        graph, tips, seen, stack = self._graph, [], set(), [self._top]
+        while stack:
+            node = stack.pop()
+            if node not in seen and not self.complete[node]:
+                seen.add(node)
+                if graph.is_tip(node):
+                    tips.append(node)
+                elif self._best.choice[node] != NONE:
+                    stack += reversed(graph.outcomes(self._best.choice[node]))
+        return tips, len(tips) - 1
 
     def _grow(self) -> None:
         self._by_node.fit(self, self._graph.node_count)
@@ -136,6 +161,7 @@ class AOStar:
         if least > self._best.value[node]:
             return False
         self._best.choice[node] = best
+        self._report(node)
         return True
 
     def _descends(self, node: int, action: int) -> bool:
@@ -170,6 +196,8 @@ class AOStar:
         if following == NONE:
             return False
         self._forced.push(self._best.choice[top])
+        if graph.watcher is not None:
+            graph.watcher.forced(self._best.choice[top])
         graph.mark_dead(top)
         self._mark_stale(top)
         self._top = following
@@ -185,7 +213,7 @@ class AOStar:
             for node in range(graph.node_count):
                 if graph.is_expanded(node) and not self.complete[node]:
                     unfinished.push(node)
-            self._best.revise(unfinished)
+            self._revise(unfinished)
             helped = self._best.value[self._top] > bound
             self._patience = 1.0 if helped else min(4 * self._patience, MOST_PATIENCE)
         self._work = 0

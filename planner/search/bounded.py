@@ -64,7 +64,8 @@ class CostTree(Tree):
         Right after labelling, a search at the lower bound follows the labelled choices, which
         form no loop, so it must succeed or expand a state. That is why this always ends.
         """
-        core, lower, graph, root = AlphaBeta(self), self._lower, self._graph, self._graph.root
+        lower, graph, root = self._lower, self._graph, self._graph.root
+        core = AlphaBeta(self if graph.watcher is None else graph.watcher.around(self))
         self._grow()
         stride = 0.0
         last_visits = unlabelled_visits = 0

@@ -21,6 +21,7 @@ cdef class FrontierLoop:
     cdef long long _due
 
     cpdef run(self)
+    cpdef double _g_of(self, int node)
     cdef _reach_outcomes(self)
     cdef _reach(self, int node, double g, int depth)
     cdef bint _matters(self, int node) noexcept

@@ -43,6 +43,8 @@ class FrontierLoop:
         The graph may be one that an earlier loop left unfinished.
         """
         graph = self._graph
+        if graph.watcher is not None:
+            graph.watcher.follow(self._frontier.waiting, self._g_of)
         self._by_node.fit(self, graph.node_count)
         self._reach(graph.root, 0.0, 0)
         self._reach_outcomes()
@@ -56,6 +58,8 @@ class FrontierLoop:
                     self._label()
                 break
             if not self._is_open(node):
+                if graph.watcher is not None:
+                    graph.watcher.skipped(node)
                 continue
             if self.g[node] + self._least_step >= self._best:
                 break  # a plan that used this tip, or any later one, would cost as much
@@ -63,6 +67,9 @@ class FrontierLoop:
             self._passing.push(node)
             self._reach_outcomes()
         return self._plan()
+
+    def _g_of(self, node: int) -> float:
+        return self.g[node] if node < self._by_node.room else UNBOUNDED
 
     def _reach_outcomes(self) -> None:
         graph = self._graph
@@ -123,6 +130,8 @@ class FrontierLoop:
         self._due += size // 4 if size < 20_000 else size
         if self._optimal and graph.solved[graph.root]:
             self._best = StrongValues(graph, hopeful=False).update()
+            if graph.watcher is not None:
+                graph.watcher.has_plan(self._best)
             return
         if graph.retries:
             labelling.prove_cyclic(graph)

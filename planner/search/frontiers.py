@@ -2,12 +2,13 @@
 # cython: infer_types=True
 """The orders in which frontier search can expand the tips of the graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from heapq import heappop, heappush
+from itertools import chain
 
 from planner.search.graph import Graph
 from planner.support.errors import ModelError
-from planner.support.vectors import NONE, Heap, Ints
+from planner.support.vectors import NONE, Heap, Ints, places_in_order
 
 
 class Frontier:
@@ -26,6 +27,10 @@ class Frontier:
     def may_label(self) -> bool:
         return True
 
+    def waiting(self) -> tuple[Iterable[int], int]:
+        """For a trace: what `pop` would give from now on, and how many those are."""
+        raise NotImplementedError
+
 
 class Queue(Frontier):
     """Oldest first."""
@@ -39,6 +44,9 @@ class Queue(Frontier):
 
     def pop(self) -> int:
         return self._nodes.take() if self._nodes.has_next() else NONE
+
+    def waiting(self) -> tuple[Iterable[int], int]:
+        return self._nodes.in_order(False), self._nodes.size - self._nodes._taken
 
 
 class Stack(Frontier):
@@ -59,6 +67,10 @@ class Stack(Frontier):
     def is_empty(self) -> bool:
         return self._nodes.size + self._latest.size == 0
 
+    def waiting(self) -> tuple[Iterable[int], int]:
+        nodes = chain(self._latest.in_order(False), self._nodes.in_order(True))
+        return nodes, self._nodes.size + self._latest.size
+
 
 class Cheapest(Frontier):
     """Least g first, or least g + h if `informed`."""
@@ -76,6 +88,9 @@ class Cheapest(Frontier):
 
     def pop(self) -> int:
         return self._heap.pop() if self._heap.size else NONE
+
+    def waiting(self) -> tuple[Iterable[int], int]:
+        return self._heap.in_order(), self._heap.size
 
 
 class Deepening(Cheapest):
@@ -96,6 +111,8 @@ class Deepening(Cheapest):
     def pop(self) -> int:
         if self._within.is_empty() and self._heap.size:
             self._bound = self._heap.least()
+            if self.graph.watcher is not None:
+                self.graph.watcher.bounded(self._bound)
             while self._heap.size and self._heap.least() <= self._bound:
                 self.graph.tick()
                 self._within.push(self._heap.pop(), 0.0, 0)
@@ -103,6 +120,10 @@ class Deepening(Cheapest):
 
     def may_label(self) -> bool:
         return self._within.is_empty()
+
+    def waiting(self) -> tuple[Iterable[int], int]:
+        within, count = self._within.waiting()
+        return chain(within, self._heap.in_order()), count + self._heap.size
 
 
 class Greediest(Cheapest):
@@ -139,6 +160,11 @@ class Custom(Frontier):
             return heappop(self._entries)[1] if self._entries else NONE
         except TypeError as error:
             raise _unsortable(error) from None
+
+    def waiting(self) -> tuple[Iterable[int], int]:
+        entries = self._entries
+        places = places_in_order(len(entries), entries.__getitem__)
+        return (entries[place][1] for place in places), len(entries)
 
 
 def _unsortable(error: TypeError) -> ModelError:

@@ -10,7 +10,7 @@ cdef double UNBOUNDED, UNASKED
 cdef class Graph:
     cdef readonly object request, problem
     cdef public Limits limits
-    cdef public object expander
+    cdef public object expander, watcher
     cdef readonly bint retries, gives_up
     cdef readonly int root, node_count, action_count, edge_count
     cdef readonly list states, problem_actions

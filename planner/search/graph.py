@@ -104,6 +104,8 @@ class Graph:
         self._by_edge = Columns(self, target=NONE, action_of=NONE, next_incoming=NONE)
         self._by_estimate = Columns(self, estimates=UNASKED)
         self._by_cost = Columns(self, costs=1.0)
+        # Under a trace, this is told of each step. `watching.watcher` has its methods.
+        self.watcher: Any = self.limits._recorder and self.limits._recorder.watch(self)
 
     def start(self, trusting: bool = True) -> None:
         """Add the root. This comes first, and like all that follows it can reach a limit.
@@ -113,6 +115,8 @@ class Graph:
         if not trusting:
             self.estimates[self.root] = 0.0
         self._add_node(self.problem.initial)
+        if self.watcher is not None:
+            self.watcher.started()
         self._distrust_late_answers()
 
     def _distrust_late_answers(self) -> None:
@@ -174,6 +178,8 @@ class Graph:
 
     def expand(self, node: int) -> None:
         """Add the actions of a tip, and pass on what they prove."""
+        if self.watcher is not None:
+            self.watcher.expanding(node)
         self.limits.check(1, 0)
         self._patience = self._most_outcomes
         state, first = self.states[node], self.action_count
@@ -189,6 +195,8 @@ class Graph:
                 self.add_action(node, state, action)
         self._distrust_late_answers()
         self.first_action[node], self.end_of_actions[node] = first, self.action_count
+        if self.watcher is not None:
+            self.watcher.expanded(node)
         self._label(node)
 
     def actions_in(self, state: Any) -> Any:
@@ -317,6 +325,8 @@ class Graph:
         while self._news.size:
             self.tick()
             node = self._news.pop()
+            if self.watcher is not None:
+                self.watcher.solved(node)
             edge = self.first_incoming[node]
             while edge != NONE:
                 action = self.action_of[edge]
@@ -336,7 +346,10 @@ class Graph:
         self.deaths.push(node)
         while self.deaths.has_next():
             self.tick()
-            edge = self.first_incoming[self.deaths.take()]
+            node = self.deaths.take()
+            if self.watcher is not None:
+                self.watcher.lost(node)
+            edge = self.first_incoming[node]
             while edge != NONE:
                 action = self.action_of[edge]
                 if self.is_usable(action) and self._is_spoilt(action):

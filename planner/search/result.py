@@ -12,6 +12,8 @@ from planner.model.problem import Action, Guarantee, State
 from planner.plans.plan import Plan
 from planner.support.limits import Limits, Stats
 
+LARGEST_IN_A_NOTEBOOK = 2000  # steps or rules; the notebook's file holds the whole page
+
 
 class Status(StrEnum):
     SOLVED = "solved"
@@ -34,6 +36,7 @@ class Result(Generic[State, Action]):
     allows_retries: bool = attrs.field(default=True, repr=False)  # whether the problem does
     explainer: Callable[..., str] | None = attrs.field(default=None, repr=False, eq=False)
     bounds: tuple[float, float] | None = None  # proved, on the best expected cost or probability
+    trace: Any = attrs.field(default=None, repr=False, eq=False)  # a `Trace`, if asked for
 
     def explain(self, *, time_limit: float | None = None) -> str:
         """Why there is no plan, and whether a weaker guarantee has one.
@@ -81,6 +84,12 @@ class Result(Generic[State, Action]):
 
     def __str__(self) -> str:
         return self.summary()
+
+    def _repr_html_(self) -> str:
+        from planner.plans.views.notebook import shown
+
+        large = self.plan is not None and len(self.plan) > LARGEST_IN_A_NOTEBOOK
+        return shown(self.summary(), self.trace or (None if large else self.plan))
 
 
 def stopped(criterion: Criterion, limits: Limits, limit: str) -> Result[Any, Any]:

@@ -19,6 +19,7 @@ cdef class Routing(Routes):
     cdef Novelty _novelty
 
     cpdef run(self)
+    cpdef int _open_target(self, int edge)
     cdef bint _walk_policy(self) except -1
     cdef _visit(self, int node)
     cdef _search(self, int start)

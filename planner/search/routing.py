@@ -12,6 +12,7 @@ no earlier state of the same heuristic value had. That crosses the plateaus whic
 heuristic keeps pointing at an action that has proved unsafe.
 """
 
+from collections.abc import Iterable
 from math import inf
 
 from planner.factored.novelty import Novelty
@@ -39,6 +40,8 @@ class Routing(Routes):
     def run(self) -> IntColumn:
         """Returns the action that the plan, if there is one, takes at each node."""
         graph = self.graph
+        if graph.watcher is not None and not graph.gives_up:
+            graph.watcher.follow(self._waiting)
         self._catch_up()
         while not graph.is_decided(graph.root) and not self._walk_policy():
             pass
@@ -46,6 +49,12 @@ class Routing(Routes):
         for node in range(graph.node_count):
             choice[node] = graph.choice[node] if graph.solved[node] else self.action_at(node)
         return choice
+
+    def _waiting(self) -> tuple[Iterable[int], int]:
+        return map(self._open_target, self._frontier.in_order()), self._frontier.size
+
+    def _open_target(self, edge: int) -> int:
+        return self.graph.target[edge] if self._is_open(edge) else NONE
 
     def _walk_policy(self) -> bool:
         """Route each state that the policy reaches. True if no route was cut meanwhile."""
@@ -172,6 +181,8 @@ class Routing(Routes):
         while edge != NONE and graph.is_usable(graph.action_of[edge]):
             node = graph.source[graph.action_of[edge]]
             self.via[node] = edge
+            if graph.watcher is not None:
+                graph.watcher.routed(edge)
             edge = self.reached_by[node]
 
     def _catch_up(self) -> None:

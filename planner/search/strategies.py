@@ -92,6 +92,13 @@ def _depth_first(request: Request) -> Search:
     return _first_plan(Stack(Graph(request, unit_costs=True)))
 
 
+def _recursion(request: Request) -> Search:
+    from planner.search.depth_first import DepthFirst
+
+    graph = Graph(request, unit_costs=True)
+    return Search(graph, DepthFirst(graph).run)
+
+
 def _breadth_first(request: Request) -> Search:
     return _first_plan(Queue(Graph(request, unit_costs=True)))
 
@@ -169,7 +176,7 @@ def _by_layers(request: Request) -> Result[Any, Any]:
 
 # For strong plans, for strong-cyclic ones, and for the criteria of odds.
 STRATEGIES = {
-    "dfs": NamedStrategy(_depth_first, _depth_first, None, informed=False),
+    "dfs": NamedStrategy(_recursion, _depth_first, None, informed=False),
     "bfs": NamedStrategy(_shallowest_plan, _breadth_first, _by_layers, informed=False),
     "ucs": NamedStrategy(_cheapest_plan, _uniform_cost, _lao_star, informed=False),
     "ids": NamedStrategy(_bounded_depth, _rising_depth, None, informed=False),

@@ -5,6 +5,7 @@ from enum import Enum
 from typing import Any, Generic
 
 from planner.model import contract
+from planner.model.aima import warn_of_ignored
 from planner.model.keys import ordered
 from planner.model.problem import Problem, State
 from planner.plans.policies.steps import GOAL, Step
@@ -48,6 +49,7 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
     ) -> None:
         if initial is None or not isinstance(problem, Problem):
             contract.require_problem(problem)
+        warn_of_ignored(problem, stacklevel=2)
         if percept is not None and not callable(percept):
             raise UsageError(f"percept must be a function of a state, not {brief(percept)}")
         if initial is None:

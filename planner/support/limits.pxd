@@ -7,7 +7,7 @@ cdef class Limits:
     cdef readonly bint keep_graph
     cdef public bint _interrupted
     cdef readonly object _reached
-    cdef public object best
+    cdef public object best, _recorder
     cdef double _max_resident, _next_check, _next_report
     cdef object _progress
 

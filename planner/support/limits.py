@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Real
 from time import monotonic
+from typing import Any
 
 import attrs
 
@@ -57,6 +58,7 @@ class Limits:
         self.expanded = 0
         self.generated = 0
         self.best: float | None = None
+        self._recorder: Any = None  # of a trace; it rides here so as to pass through any strategy
         self._max_resident = _bound("memory_limit", memory_limit)
         if memory_limit is not None and not whole_process:
             self._max_resident += resident_megabytes()

@@ -11,8 +11,8 @@ cdef class Columns:
 @cython.final
 cdef class Ints:
     cdef public int[::1] items
-    cdef readonly int size
-    cdef int _taken, _room
+    cdef readonly int size, _taken
+    cdef int _room
     cdef Columns _columns
 
     cpdef push(self, int value)

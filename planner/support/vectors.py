@@ -3,6 +3,8 @@
 """Growable arrays of machine numbers, and a heap: a graph in these costs no object per edge."""
 
 from array import array
+from collections.abc import Callable, Iterator
+from heapq import heappop, heappush
 from math import inf
 from typing import Any, TypeAlias
 
@@ -98,6 +100,22 @@ class Ints:
     def clear(self) -> None:
         self.size = self._taken = 0
 
+    def in_order(self, as_stack: bool) -> Iterator[int]:
+        """What `pop`, or else `take`, would give from now on."""
+        places = range(self._taken, self.size)
+        for place in reversed(places) if as_stack else places:
+            yield self.items[place]
+
+
+def places_in_order(size: int, entry: Callable[[int], Any]) -> Iterator[int]:
+    """The places of a binary heap, from 0, by least entry. It reads no more than it must."""
+    ahead = [(entry(0), 0)] if size else []
+    while ahead:
+        place = heappop(ahead)[1]
+        yield place
+        for child in range(2 * place + 1, min(2 * place + 3, size)):
+            heappush(ahead, (entry(child), child))
+
 
 class Heap:
     """Integers from 0, by least key. With `fair_ties`, equal keys go by least integer.
@@ -157,6 +175,14 @@ class Heap:
         while self.size:
             self.places[self.items[self.size]] = 0
             self.size -= 1
+
+    def in_order(self) -> Iterator[int]:
+        """What `pop` would give from now on, if ties are fair."""
+        for place in places_in_order(self.size, self._entry):
+            yield self.items[place + 1]
+
+    def _entry(self, place: int) -> tuple[float, int]:
+        return self.keys[place + 1], self.items[place + 1]
 
     def _sink(self, place: int, key: float, item: int) -> None:
         while 2 * place <= self.size:

@@ -1,4 +1,4 @@
-"""The last step of a trace, as a graph for Graphviz."""
+"""One step of a trace, as a graph for Graphviz."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import pydot
 
 from planner.plans.views import graphviz as style
-from planner.plans.views.graphviz import quote, wrapped
+from planner.plans.views.graphviz import Drawable, quote, wrapped
 from planner.tracing.events import Edge, Event, Mark, Vertex
 
 _FAINT = {"color": style.MUTED, "fontcolor": style.MUTED}
@@ -18,20 +18,33 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "pruned": _FAINT | {"style": "dashed"},
     "best": {"color": style.ACCENT, "fillcolor": style.ACCENT_FILL, "penwidth": 2.5},
 }
+_SHAPES = {"and": "ellipse", "chance": "circle", "max": "triangle", "min": "invtriangle"}
 
 
-def final_diagram(
-    vertices: Sequence[Vertex], edges: Sequence[Edge], events: Sequence[Event]
-) -> pydot.Dot:
-    marks = {mark.vertex: mark for event in events for mark in event.marks}
-    edge_looks = {mark.edge: mark.look for event in events for mark in event.edge_marks}
-    graph = style.new_graph("trace")
-    for number, vertex in enumerate(vertices):
-        _, look, note = marks.get(number, Mark(number, "open"))
-        label = quote(f"{wrapped(vertex.label)}\n{note}".rstrip())
-        shape = "ellipse" if vertex.shape == "and" else "box"
-        graph.add_node(pydot.Node(f"n{number}", label=label, shape=shape, **_LOOKS.get(look, {})))
-    for number, (source, target, label) in enumerate(edges):
-        more = _LOOKS.get(edge_looks.get(number, "open"), {})
-        graph.add_edge(pydot.Edge(f"n{source}", f"n{target}", label=quote(label), **more))
-    return graph
+class StepPicture(Drawable):
+    """The diagram after the last of these events."""
+
+    def __init__(
+        self, vertices: Sequence[Vertex], edges: Sequence[Edge], events: Sequence[Event]
+    ) -> None:
+        self._vertices = vertices[: events[-1].vertex_count]
+        self._edges, self._events = edges[: events[-1].edge_count], events
+
+    def to_pydot(self) -> pydot.Dot:
+        marks = {mark.vertex: mark for event in self._events for mark in event.marks}
+        edge_looks = {mark.edge: mark.look for event in self._events for mark in event.edge_marks}
+        caption = f"{len(self._events)}. {self._events[-1].text}"
+        graph = style.new_graph("trace", label=quote(f"\n{wrapped(caption, 70)}"), ordering="out")
+        for number, (shape, label, _) in enumerate(self._vertices):
+            _, look, note = marks.get(number, Mark(number, "open"))
+            more: dict[str, Any] = {"style": "filled"} | _LOOKS.get(look, {})
+            if shape in _SHAPES and (shape == "and" or len(label) <= 2):
+                more |= {"shape": _SHAPES[shape], "xlabel": quote(note), "margin": 0.02}
+            else:
+                turn = shape.upper() if shape in _SHAPES else ""
+                label = "\n".join(filter(None, [turn, wrapped(label), note]))
+            graph.add_node(pydot.Node(f"n{number}", label=quote(label), **more))
+        for number, (source, target, label) in enumerate(self._edges):
+            more = _LOOKS.get(edge_looks.get(number, "expanded"), {})
+            graph.add_edge(pydot.Edge(f"n{source}", f"n{target}", label=quote(label), **more))
+        return graph

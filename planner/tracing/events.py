@@ -82,7 +82,7 @@ class EdgeMark(NamedTuple):
 
 
 class Waiting(NamedTuple):
-    """One row of a frontier. `numbers` has some of the trace's `columns`."""
+    """One row of a frontier. `numbers` are such as g, h and f."""
 
     vertex: int | None  # None for a move that MCTS has yet to try
     state: Any

@@ -3,21 +3,22 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from planner.plans.plan import check_destination
 from planner.plans.views import graphviz
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, suffix_of, write_atomically
+from planner.support.wording import brief
 from planner.tracing.events import Edge, Event, Vertex
 
 if TYPE_CHECKING:
     import pydot
 
-SUFFIXES = (".txt", *graphviz.PICTURE_SUFFIXES)
+SUFFIXES = (".html", ".txt", *graphviz.PICTURE_SUFFIXES)
 
 
 class Trace(graphviz.Drawable):
     """What a search did. `events` are in order, and build up a diagram whose root is vertex 0.
 
-    `columns` names the numbers in the rows of a frontier, and `frontier_title` is their heading.
     A `truncated` trace lacks the events between its "truncated" and its "finish".
     """
 
@@ -25,11 +26,10 @@ class Trace(graphviz.Drawable):
         self,
         title: str,
         draw_state: Callable[[Any], str | None] | None = None,
-        columns: tuple[str, ...] = (),
         frontier_title: str = "Frontier, next first",
     ) -> None:
         self.title, self.draw_state = title, draw_state
-        self.columns, self.frontier_title = columns, frontier_title
+        self.frontier_title = frontier_title
         self.events: list[Event] = []
         self.vertices: list[Vertex] = []
         self.edges: list[Edge] = []
@@ -45,20 +45,39 @@ class Trace(graphviz.Drawable):
         return table(self.title, self.events, self.frontier_title)
 
     def to_pydot(self) -> "pydot.Dot":
-        """The diagram as it is at the end."""
-        from planner.tracing.dot import final_diagram
+        return self.step(len(self.events)).to_pydot()
 
-        return final_diagram(self.vertices, self.edges, self.events)
+    def to_html(self) -> str:
+        """One self-contained page on which to step through the search."""
+        from planner.tracing.page import to_html
+
+        parts = self.vertices, self.edges, self.events
+        return to_html(self.title, *parts, self.frontier_title, self.draw_state)
+
+    def step(self, number: int) -> graphviz.Drawable:
+        """The picture of one step, with its sentence. Steps count from 1, as on the page."""
+        from planner.tracing.dot import StepPicture
+
+        if type(number) is not int or not 1 <= number <= len(self.events):
+            raise UsageError(f"this trace has steps 1 to {len(self.events)}, not {brief(number)}")
+        return StepPicture(self.vertices, self.edges, self.events[:number])
 
     def save(self, path: FilePath) -> None:
-        """Write the table as .txt, or the diagram as .dot, .svg, .png or .pdf."""
-        check_suffix(path)
-        if suffix_of(path) == ".txt":
-            write_atomically(path, self.to_text())
+        """Write the page as .html, the table as .txt, or a picture as .dot, .svg, .png or .pdf."""
+        check_trace_destination(path)
+        if write := {".html": self.to_html, ".txt": self.to_text}.get(suffix_of(path)):
+            write_atomically(path, write())
         else:
             super().save(path)
 
+    def _repr_html_(self) -> str:
+        from planner.plans.views.notebook import shown
 
-def check_suffix(path: FilePath) -> None:
+        return shown(self.title, self)
+
+
+def check_trace_destination(path: FilePath) -> None:
+    """Raise now what would keep a trace from being saved there."""
     if suffix_of(path) not in SUFFIXES:
         raise UsageError(f"cannot save a trace as {path}: end its name in {', '.join(SUFFIXES)}")
+    check_destination(path)

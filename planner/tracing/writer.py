@@ -17,6 +17,7 @@ class Writer:
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
+        self.expansions = 0
         self._marks: dict[int, Mark] = {}
         self._edge_looks: dict[int, Look] = {}
         self._new_marks: dict[int, Mark] = {}
@@ -79,6 +80,7 @@ class Writer:
             **fields,
         )
         trace.events.append(event)
+        self.expansions += kind is Kind.EXPAND
         self._new_marks, self._new_edge_looks = {}, {}
 
 
@@ -88,7 +90,9 @@ def short(label: str) -> str:
     return line if len(line) <= LONGEST_NAME else f"{line[: LONGEST_NAME - 1]}…"
 
 
-def listed(names: list[str], joint: str = "and") -> str:
+def listed(names: list[str], joint: str = "and", comma: str = ", ") -> str:
     if len(names) > MOST_LISTED:
         names = [*names[: MOST_LISTED - 1], f"{len(names) - MOST_LISTED + 1:,} more"]
-    return f"{', '.join(names[:-1])} {joint} {names[-1]}" if len(names) > 1 else "".join(names)
+    if len(names) <= 1:
+        return "".join(names)
+    return f"{comma.join(names[:-1])}{comma.rstrip(', ')} {joint} {names[-1]}"

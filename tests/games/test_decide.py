@@ -99,7 +99,8 @@ def test_chance_is_pruned_given_bounds():
 def test_probing_one_reply_to_each_roll_can_be_enough():
     gamble = {"chance": [(0.1, [-1 + n / 20 for n in range(10)]) for _ in range(10)]}
     game = TreeGame([0, gamble], utility_bounds=(-9, 9))
-    assert decide(game).stats.leaves <= 11 < 90 <= decide(game, **PLAIN).stats.leaves
+    tuned = decide(game, table=True, ordering=True)
+    assert tuned.stats.leaves <= 11 < 90 <= decide(game, **PLAIN).stats.leaves
 
 
 def test_a_gamble_is_weighted_once():
@@ -129,11 +130,11 @@ def test_a_won_game_is_won_and_not_shuffled():
 
 
 def test_with_bounds_of_zero_and_one_a_zero_is_a_loss():
-    assert decide(TreeGame([0, [[0]]], utility_bounds=(0, 1))).action == 1
+    assert decide(TreeGame([0, [[0]]], utility_bounds=(0, 1)), prefer_quick=True).action == 1
 
 
 def test_infinite_utilities():
-    decision = decide(TreeGame([[[math.inf]], math.inf, -math.inf]))
+    decision = decide(TreeGame([[[math.inf]], math.inf, -math.inf]), prefer_quick=True)
     assert (decision.action, decision.value, decision.exact) == (1, math.inf, True)
 
 

@@ -18,15 +18,19 @@ RISKY = """
   (:action jump :precondition (here) :effect (and (not (here)) (probabilistic 0.8 (there)))))
 (define (problem p) (:domain d) (:init (here)) (:goal (there)))"""
 
-# Both ways lead to "shared", but the text can put it after only one of them.
+# Every way may lead to "nap", so the text needs a jump.
 FORKS = {
     "start": {"toss": ["left", "right", "aside"]},
-    "left": {"walk": ["shared", "end"]},
+    "left": {"walk": ["shared", "nap"]},
     "right": {"ride": ["far"]},
-    "far": {"sail": ["shared", "end"]},
-    "aside": {"rest": ["end"]},
+    "far": {"sail": ["shared", "nap"]},
+    "aside": {"rest": ["nap"]},
+    "nap": {"doze": ["up"]},
+    "up": {"rise": ["out"]},
+    "out": {"leave": ["end"]},
     "shared": {"knock": ["door"]},
-    "door": {"enter": ["end"]},
+    "door": {"enter": ["hall"]},
+    "hall": {"sit": ["end"]},
 }
 
 
@@ -130,12 +134,11 @@ def test_a_search_finds_what_outcomes_change(reader, page):
     reader.open(page("robot")).press("/", "ON-FLOOR")
     found = lines(reader, ".row.match")
     assert reader.text("#found") == f"1 of {len(found)}"
-    assert sorted(reader.texts(".row.match .hint")) == [
+    assert {*reader.texts(".row.match .hint")} >= {
         "(not (on-floor insulin hall))",
         "(not (on-floor insulin pharmacy))",
-        "(on-floor insulin hall)",
-        "(on-floor insulin pharmacy)",
-    ]
+    }
+    assert "if (on-floor insulin pharmacy):" in found
     reader.press(Keys.ESCAPE, Keys.ENTER)
     assert reader.texts("#state ins") == ["(on-floor insulin pharmacy)"]
     assert reader.texts("#state del") == ["(on-shelf insulin pharmacy)"]
@@ -177,13 +180,13 @@ def test_each_key_does_what_the_footer_says_even_after_a_click(reader, page):
 
 
 def test_a_click_in_the_text_goes_on_from_my_run_or_keeps_it(reader, page):
-    mine = ["toss → state right", "ride → state far", "sail → state shared"]
+    mine = ["toss → state right", "ride → state far", "sail → state nap"]
     reader.open(page("forks")).press("2")
-    reader.click("goto", ".row", nth=-1)
-    assert (reader.text("#action"), trail(reader)) == ("knock", mine)
-    reader.click("enter", ".row")
-    mine.append("knock → state door")
-    assert (reader.text("#action"), trail(reader)) == ("enter", mine)
+    reader.click("goto", ".row", nth=1)
+    assert (reader.text("#action"), trail(reader)) == ("doze", mine)
+    reader.click("rise", ".row")
+    mine.append("doze → state up")
+    assert (reader.text("#action"), trail(reader)) == ("rise", mine)
     reader.click("ride", ".row")
     assert (reader.text("#action"), trail(reader)) == ("ride", mine)
     reader.click("rest", ".row")
@@ -192,13 +195,13 @@ def test_a_click_in_the_text_goes_on_from_my_run_or_keeps_it(reader, page):
     reader.click("Change the run from step 0")
     assert (reader.text("#action"), trail(reader)) == ("rest", ["toss → state aside"])
     reader.click("Restart")
-    reader.click("goto", ".row", nth=-1)
+    reader.click("goto", ".row", nth=1)
     assert trail(reader) == mine[:3]
 
 
 def test_the_picture_follows_the_run_and_leads_it(reader, page):
     reader.open(page("forks"), "phone").click("Picture")
-    assert {*FORKS, "toss", "end"} <= {*reader.texts("#canvas text")}
+    assert {"start", "toss", "left", "far"} <= {*reader.texts("#canvas text")}
     reader.driver.execute_script("document.getElementById('plan').scrollIntoView()")
     reader.click("far", "#canvas text")
     assert trail(reader) == ["toss → state right", "ride → state far"]

@@ -15,7 +15,7 @@ PROGRAMS = {
     "chromium": (["chromium", "chromium-browser", "google-chrome"], "chromedriver"),
     "firefox": (["firefox-esr", "firefox"], "geckodriver"),
 }
-PATIENCE = 60  # seconds; only a failure waits so long
+PATIENCE = 30  # seconds; only a failure waits so long
 
 # On screen, and neither clipped by a scrolled box nor covered, at its middle and near two corners.
 _IN_VIEW = """

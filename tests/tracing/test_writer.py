@@ -8,7 +8,7 @@ from planner.tracing.writer import Writer
 
 
 def small_trace():
-    writer = Writer(Trace("bfs on Hall", columns=("g",)))
+    writer = Writer(Trace("bfs on Hall"))
     root = writer.vertex("or", "hall", "hall")
     writer.say(Kind.START, root, "hall", "Start at hall.")
     action, door = writer.vertex("and", "walk"), writer.vertex("or", "door", "door")

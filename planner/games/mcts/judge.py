@@ -68,6 +68,9 @@ class Judge:
         self.result, self._playout = self.abilities.result, self.abilities.playout
         return state
 
+    def plays_out(self) -> bool:
+        return self._evaluation is None
+
     def _middle(self) -> float:
         return (self.least + self.most) / 2
 

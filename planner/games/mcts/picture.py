@@ -54,10 +54,13 @@ class TreePicture(Drawable):
         return graph
 
 
-def _look(tree: Tree, node: Node, chooser: int) -> dict[str, Any]:
+def wins(tree: Tree, node: Node, chooser: int) -> float:
     judge = tree.judge
-    wins = node.visits / 2 + chooser * (node.score - node.visits * judge.draw()) / judge.span()
-    label = f"{round(wins, 1) + 0:.12g}/{node.visits}"
+    return node.visits / 2 + chooser * (node.score - node.visits * judge.draw()) / judge.span()
+
+
+def _look(tree: Tree, node: Node, chooser: int) -> dict[str, Any]:
+    label = f"{round(wins(tree, node, chooser), 1) + 0:.12g}/{node.visits}"
     look = {"shape": SHAPES[node.mover]}
     if node.lower == node.upper:
         label += f"\nproved {node.lower:g}"

@@ -8,8 +8,6 @@ from random import Random
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Generic, cast
 
-import attrs
-
 from planner.games import contract
 from planner.games.abilities import Abilities
 from planner.games.decision import Decision, GameStats, StopReason
@@ -92,7 +90,7 @@ class MonteCarlo(Generic[State, Action]):
         weighs_margins = margin_weight is not None and margin_weight != 1
         if margin_weight is None:
             margin_weight = TIMED_MARGIN_WEIGHT if game.timed_utility else 1.0
-        self.game, self._careful = game, careful and not evaluation
+        self.game, self._careful, self._guided = game, careful and not evaluation, bool(priors)
         self._time_cost = amount("time_cost", time_cost)
         self._simulation_cost = amount("simulation_cost", simulation_cost)
         judge = Judge(
@@ -128,6 +126,7 @@ class MonteCarlo(Generic[State, Action]):
         *,
         simulations: int | None = None,
         time_limit: float | None = None,
+        trace: bool = False,
     ) -> Decision[Action]:
         """A legal move, on any budget. Without a budget or a cost, 1,000 simulations are run."""
         started = monotonic()
@@ -149,7 +148,12 @@ class MonteCarlo(Generic[State, Action]):
             count = sys.maxsize
         else:
             count = DEFAULT_SIMULATIONS
-        stop_reason = StopReason.SIMULATIONS
+        stop_reason, narrator = StopReason.SIMULATIONS, None
+        if trace:
+            from planner.games.mcts.narrator import Narrator
+
+            narrator = Narrator(tree, self._guided)
+        tree.watcher = narrator
         try:
             with contract.reading_cursors():
                 if deliberating:
@@ -160,18 +164,21 @@ class MonteCarlo(Generic[State, Action]):
                     tree.run(count, deadline)
         except LimitReached:
             stop_reason = StopReason.TIME
+        tree.watcher = None
         exact = tree.root.lower == tree.root.upper
         line = _best_line(tree, by_mean=deliberating)
         stats = GameStats(
             tree.opened, tree.simulations, tree.simulations, tree.depth, monotonic() - started
         )
+        value = _value(tree, line[0] if line else tree.root)
         return Decision(
             cast(Action, line[0].action if line else None),
-            _value(tree, line[0] if line else tree.root),
+            value,
             exact,
             tuple(node.action for node in line),
             stats,
             StopReason.PROVED if exact else stop_reason,
+            narrator and narrator.finish(line, value, self.picture()),
         )
 
     def picture(self, depth: int = 2, width: int = 8) -> "TreePicture":
@@ -203,8 +210,7 @@ def decide_once(
     player = MonteCarlo(game, **options)
     seconds = amount("time_limit", time_limit)
     seconds = seconds and seconds * (1 - FREEING_SHARE)
-    decision = player.decide(state, simulations=simulations, time_limit=seconds)
-    return attrs.evolve(decision, trace=player.picture()) if trace else decision
+    return player.decide(state, simulations=simulations, time_limit=seconds, trace=trace)
 
 
 def _best_line(tree: Tree, by_mean: bool) -> list[Node]:

@@ -13,6 +13,7 @@ cdef list _GROWTH
 cdef class Tree:
     cdef readonly Judge judge
     cdef readonly Node root
+    cdef public object watcher
     cdef readonly long long simulations, opened
     cdef readonly Py_ssize_t size, depth
     cdef object _borrowed, _is_terminal, _value_bounds, _priors

@@ -48,6 +48,7 @@ class Tree:
         self.size = 1
         self.simulations = self.opened = self.depth = 0
         self._crowded = False
+        self.watcher: Any = None  # under a trace, the `Narrator`
 
     def move_to(self, state: Any) -> None:
         """Make this unfinished position the root, keeping what is known about it."""
@@ -129,6 +130,8 @@ class Tree:
             first = None
             if not child.opened:
                 self._open(node, child)
+            if self.watcher is not None:
+                self.watcher.selected(node, child)
             path.append(child)
             node = child
             # Most nodes are never visited again, so bounds are asked for on the second visit.
@@ -145,6 +148,8 @@ class Tree:
         else:
             utility = min(max(self.judge.sample(node.state, deadline), node.lower), node.upper)
         self._back_up(path, utility)
+        if self.watcher is not None:
+            self.watcher.simulated(path, utility)
 
     def _select(self, node: Node, alpha: float, beta: float) -> Node:
         """The child with the best upper confidence bound, of those inside the window."""
@@ -172,6 +177,8 @@ class Tree:
             bound = sign * self.estimate(child) if child.visits else untried
             if blunder or not (lost and judge.wins_first):  # the size of a loss can wait
                 bound += reach * (child.prior / (1 + child.visits) if guided else child.doubt)
+            if self.watcher is not None:
+                self.watcher.weighed(node, child, bound)
             if bound > best_bound:
                 best, best_bound = child, bound
         return best

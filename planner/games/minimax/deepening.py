@@ -18,7 +18,12 @@ def deepen(
 ) -> tuple[Finding | None, StopReason]:
     """The last search that finished, if any did, and why there was no further one."""
     settings = searcher.settings
-    if settings.deepens and settings.finite and settings.depth == UNLIMITED and time_cost is None:
+    if (
+        settings.deepens
+        and settings.solves_first
+        and settings.depth == UNLIMITED
+        and time_cost is None
+    ):
         # Estimates only slow down a search that can reach the end.
         with contextlib.suppress(LimitReached):
             share = SOLVING_SHARE * (limits.deadline - limits.started)

@@ -38,14 +38,15 @@ class Searcher:
 
     def search(self, depth: int, limits: Limits) -> Finding:
         """The depth-limited minimax value and line. Raises `LimitReached` if time runs out."""
-        settings, core, trace = self.settings, self._core, None
+        settings, core, recorder = self.settings, self._core, None
         cursor = self._cursor(self.state)
         self.tree.start(cursor, depth, limits)
         if settings.traces:
             from planner.games.minimax.trace import Recorder
 
-            recorder = Recorder(self.tree, self.abilities, self.state)
-            core, trace = AlphaBeta(recorder), recorder.trace
+            plies = None if depth == UNLIMITED else depth
+            recorder = Recorder(self.tree, self.abilities, self.state, settings.prunes, plies)
+            core = AlphaBeta(recorder)
         if depth == UNLIMITED and settings.scouts:
             root = core.search(*self._close_in(cursor))
         else:
@@ -64,7 +65,9 @@ class Searcher:
             with contextlib.suppress(LimitReached):
                 self._extend(line, longest, Score(value, pace, exact), depth, limits)
         reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
-        return Finding(value, exact, final, tuple(line), reached, trace)
+        if recorder is not None:
+            recorder.narrator.finish(line, value)
+        return Finding(value, exact, final, tuple(line), reached, recorder and recorder.trace)
 
     def _cursor(self, state: Any) -> Cursor:
         must_hash = self.settings.table_size > 0

@@ -6,11 +6,14 @@ import attrs
 
 from planner.games.abilities import Abilities
 from planner.games.contract import checked_chances
+from planner.games.minimax.narrator import Narrator
 from planner.games.minimax.tree import GameTree
-from planner.model.game import Game, Player
+from planner.model.game import Player
 from planner.plans.views import graphviz
 from planner.plans.views.graphviz import quote, wrapped
 from planner.search.alphabeta import Frame, Tree
+from planner.tracing.events import figure
+from planner.tracing.trace import Trace
 
 if TYPE_CHECKING:
     import pydot
@@ -37,11 +40,12 @@ class TraceNode:
     unrecorded: bool = False  # some children were searched, but are left out
 
 
-class Trace(graphviz.Drawable):
+class GameTrace(Trace):
     """The last finished search. `nodes` lists its visits in order, the root first."""
 
-    def __init__(self, game: Game[Any, Any]) -> None:
-        self.game = game
+    def __init__(self, abilities: Abilities, algorithm: str) -> None:
+        super().__init__(f"{algorithm} on {type(abilities.game).__name__}", abilities.draw_state)
+        self.game = abilities.game
         self.nodes: list[TraceNode] = []
 
     def to_pydot(self) -> "pydot.Dot":
@@ -84,35 +88,36 @@ class Trace(graphviz.Drawable):
 
     def _label(self, node: TraceNode) -> str:
         if node.lower == node.upper:
-            value = _number(node.lower)
+            value = figure(node.lower)
         elif node.upper <= node.alpha:
-            value = f"≤ {_number(node.upper)}"
+            value = f"≤ {figure(node.upper)}"
         elif node.lower >= node.beta:
-            value = f"≥ {_number(node.lower)}"
+            value = f"≥ {figure(node.lower)}"
         else:
-            value = f"{_number(node.lower)} to {_number(node.upper)}"
+            value = f"{figure(node.lower)} to {figure(node.upper)}"
         state = wrapped(self.game.describe(node.state))
         if node.player is None:
             kind = "" if self.game.is_terminal(node.state) else "\n(not searched)"
             return value if state == value else f"{state}\nvalue {value}{kind}".strip()
-        window = f"alpha {_number(node.alpha)}\nbeta {_number(node.beta)}"
+        window = f"alpha {figure(node.alpha)}\nbeta {figure(node.beta)}"
         note = "\n(too many nodes to show)" if node.unrecorded else ""
         return "\n".join(filter(None, (f"{node.player.name} {value}", state, window))) + note
-
-
-def _number(value: float) -> str:
-    return f"{value + 0.0:.4g}".replace("inf", "∞")
 
 
 class Recorder(Tree):
     """Stands between the search and the game's tree, and writes down what passes."""
 
-    def __init__(self, tree: GameTree, abilities: Abilities, state: Any) -> None:
-        self.trace = Trace(abilities.game)
+    def __init__(
+        self, tree: GameTree, abilities: Abilities, state: Any, prunes: bool, depth: int | None
+    ) -> None:
+        self.trace = GameTrace(abilities, "alpha-beta" if prunes else "minimax")
+        opening = "Search to the end of the game" if depth is None else f"Search to depth {depth}"
+        self.narrator = Narrator(abilities.game, self.trace, prunes, opening)
         self._tree, self._result = tree, abilities.result
         self._path: list[TraceNode | None] = [TraceNode(state, None)]  # None: not recorded
         self._counts: list[int] = []  # of moves, by ply
         self._searched: list[int] = []  # and how many of them were tried
+        self._indices = [0]  # of each node on the path, among its parent's moves
 
     def enter(self, frame: Frame) -> None:
         self._tree.enter(frame)
@@ -122,9 +127,12 @@ class Recorder(Tree):
             node.alpha, node.beta = frame.alpha.value, frame.beta.value
             node.player = Player(frame.side) if frame.count else None
             self.trace.nodes.append(node)
+            self.narrator.enter(frame, node.state, node.action)
 
     def descend(self, frame: Frame, child: Frame) -> None:
         self._searched[-1] = max(self._searched[-1], frame.index + 1)
+        self._indices.append(frame.index)
+        self.narrator.back_up(frame)
         node, recorded = self._path[-1], None
         if node and (frame.ply == 0 or len(self.trace.nodes) < MOST_NODES):
             self._tree.arrange(frame)
@@ -133,14 +141,17 @@ class Recorder(Tree):
             node.children.append(recorded)
         elif node:
             node.unrecorded = True
+            self.narrator.stop(f"{MOST_NODES:,} positions")
         self._path.append(recorded)
         self._tree.descend(frame, child)
 
     def leave(self, frame: Frame) -> None:
         skipped = range(self._searched.pop(), self._counts.pop())
+        index = self._indices.pop()
         if node := self._path.pop():
             node.lower, node.upper = frame.lower.value, frame.upper.value
-            node.pruned = [self._tree.action(index) for index in skipped]
+            node.pruned = [self._tree.action(move) for move in skipped]
+            self.narrator.leave(frame, index, node.pruned)
             if 0 <= frame.best_index < len(node.children):
                 node.best = node.children[frame.best_index]
         self._tree.leave(frame)

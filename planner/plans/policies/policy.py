@@ -126,6 +126,13 @@ class Policy(ABC):
         except UsageError as error:
             raise StateNotCovered(f"the plan does not cover this state: {error}") from error
 
+    def outside_state(self, state: Any) -> Any:
+        """A step's state, as a caller would pass it to `action`."""
+        if self.task is None:
+            return state
+        named = self.task.ground.named_count
+        return frozenset([self.facts[f] for f in self.task.true_facts(state) if f < named])
+
     def _giving_up(self, state: Any) -> GaveUp:
         return GaveUp(f"the plan gives up in the state {brief_state(self.problem, state)}")
 

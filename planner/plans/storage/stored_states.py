@@ -101,6 +101,9 @@ class StoredStates(StepTable):
             advice = "give its encoded value, or load the plan with its problem"
             raise StateNotCovered(f"{state!r} has no canonical key: {advice}") from error
 
+    def outside_state(self, state: str) -> Any:
+        return decoded(state)
+
     def action_in(self, problem: Problem[Any, Any], state: Any) -> Any:
         """The problem's own action, for one of its states that is not a goal."""
         entry = self.problem.entries.get(canonical_key(state, problem))

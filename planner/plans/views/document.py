@@ -28,15 +28,6 @@ def assemble(name: str, scripts: Sequence[str], title: str, data: dict[str, Any]
     return _filled(_read("document.html"), parts)
 
 
-def inline(page: str, title: str) -> str:
-    """The page as a notebook's output. The frame keeps its keys and styles to itself."""
-    return (
-        f'<iframe title="{html.escape(printable(title))}" sandbox="allow-scripts allow-downloads" '
-        f'allow="fullscreen *" style="width: 100%; height: 640px; border: 0" '
-        f'srcdoc="{html.escape(page)}"></iframe>'
-    )
-
-
 def _read(name: str) -> str:
     return (_VIEWER / name).read_text("utf-8")
 

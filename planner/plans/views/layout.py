@@ -84,7 +84,7 @@ def lay_out(
         with suppress(GraphvizError):
             if not is_tree:
                 return _routed_by_graphviz(sizes, links, forest, growing)
-            edges = [(link, {}) for link in links]
+            edges: list[tuple[Link, dict[str, Any]]] = [(link, {}) for link in links]
             centres = _graphviz(slots, edges, ranksep=gap / 72, ordering="out", splines="none")[0]
     centres = centres or _rows(slots, forest, gap)
     return Layout(centres, [_direct(link, sizes, centres) for link in links])

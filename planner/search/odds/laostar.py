@@ -92,6 +92,8 @@ class LAOStar:
         if best != NONE and least > self.value[node]:
             changed |= least > self.value[node] * (1 + ROUGH / 100)
             self.value[node] = least
+        if changed and graph.watcher is not None:
+            graph.watcher.valued(node, self.value[node], best)
         return changed
 
     def _walk_while_it_pays(self) -> None:
@@ -143,6 +145,8 @@ class LAOStar:
             if bounds.choice[node] != NONE:
                 self.value[node] = max(self.value[node], bounds.lower[node])
                 self.choice[node] = bounds.choice[node]
+                if self._graph.watcher is not None:
+                    self._graph.watcher.valued(node, self.value[node], self.choice[node])
         return bounds
 
     def _has_tip(self) -> bool:

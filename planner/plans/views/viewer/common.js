@@ -34,7 +34,7 @@ function bindKeys(bindings) {
   document.onkeydown = (event) => {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("input[type=search]")) return;
+    if (target.matches("input[type=search], select")) return;
     if (target.matches("button") && (key === "Enter" || key === " ")) return;
     const action = actions.get(key.length === 1 ? key.toLowerCase() : key);
     if (!action) return;

@@ -36,7 +36,6 @@ function edgesDownTo(vertex) {
 }
 
 const frontierOf = (event) => (event.frontier ?? []).map((place) => waiting[place]);
-const oneLine = (vertex) => vertices[vertex].label.replaceAll("\n", " / ");
 
 function tableRow(tag, cells) {
   const row = element("tr");
@@ -47,10 +46,10 @@ function tableRow(tag, cells) {
 function showFrontier(event) {
   const rows = frontierOf(event), unlisted = event.waiting - rows.length;
   byId("frontier-part").hidden = !event.frontier;
-  byId("frontier-heading").textContent = rows.length ? "Frontier, next first" : "Frontier: empty";
+  byId("frontier-heading").textContent = data.frontierTitle + (rows.length ? "" : ": none");
   byId("frontier").hidden = !rows.length;
   byId("frontier").tBodies[0].replaceChildren(
-    ...rows.map(([vertex, ...numbers], at) => tableRow("td", [at + 1, oneLine(vertex), ...numbers])),
+    ...rows.map(([, ...cells], at) => tableRow("td", [at + 1, ...cells])),
   );
   byId("unlisted").textContent = unlisted > 0 ? `and ${grouped(unlisted)} more` : "";
 }
@@ -118,12 +117,12 @@ function restore(fields) {
 
 function captions() {
   const event = events[shown], rows = frontierOf(event);
-  const entries = rows.map(([vertex, ...numbers]) => {
+  const entries = rows.map(([, label, ...numbers]) => {
     const named = numbers.flatMap((text, at) => (text ? [`${data.columns[at]} = ${text}`] : []));
-    return oneLine(vertex) + (named.length ? ` (${named.join(", ")})` : "");
+    return label + (named.length ? ` (${named.join(", ")})` : "");
   });
   if (event.waiting > rows.length) entries.push(`and ${grouped(event.waiting - rows.length)} more`);
-  return [`${shown + 1}. ${event.text}`, entries.length ? `Frontier: ${entries.join("; ")}` : ""];
+  return [`${shown + 1}. ${event.text}`, entries.length ? `${data.frontierTitle}: ${entries.join("; ")}` : ""];
 }
 
 const back = () => jump(shown - 1), forward = () => jump(shown + 1);
@@ -133,7 +132,7 @@ byId("forward").onclick = forward;
 byId("play").onclick = playOrPause;
 byId("slider").max = events.length;
 byId("slider").oninput = () => jump(byId("slider").value - 1);
-byId("frontier").tHead.replaceChildren(tableRow("th", ["", "state", ...data.columns]));
+byId("frontier").tHead.replaceChildren(tableRow("th", ["", "", ...data.columns]));
 byId("portrait").classList.toggle(
   "words",
   !vertices.some(({ label, drawing }) => drawing !== undefined || isBoard(label)),

@@ -1,0 +1,79 @@
+"""The trace of one call of `solve`."""
+
+import warnings
+from typing import Any
+
+from planner.factored.problem import as_factored
+from planner.model.criteria import Criterion
+from planner.model.offers import Offers
+from planner.model.problem import Problem
+from planner.plans.wording import state_text
+from planner.search.graph import Graph
+from planner.search.result import Result
+from planner.search.watching.watcher import Watcher
+from planner.support.wording import counted
+from planner.tracing.events import Kind
+from planner.tracing.trace import Trace
+from planner.tracing.writer import Writer, short
+
+
+class Recorder:
+    """The first graph that is made under the run's limits is the one that is drawn."""
+
+    def __init__(self, problem: Problem[Any, Any], strategy: object, criterion: Criterion) -> None:
+        self._problem = problem
+        self._strategy = strategy if isinstance(strategy, str) else type(strategy).__name__
+        task = as_factored(problem)
+        name = (task and task.ground.problem_name) or type(problem).__name__
+        title = f"{self._strategy} on {name} ({criterion.name})"
+        self._writer = Writer(Trace(title, Offers(problem).draw_state))
+        self._watcher: Watcher | None = None
+
+    def watch(self, graph: Graph) -> Any:
+        if self._watcher is not None:
+            return _Aside(graph, self._writer)
+        # Iterative deepening makes up an estimate of its own.
+        self._watcher = Watcher(graph, self._writer, shows_estimates=self._strategy != "ids")
+        return self._watcher
+
+    def finish(self, result: Result[Any, Any]) -> Trace:
+        writer, start, text = self._writer, self._problem.initial, result.summary()
+        if self._watcher is not None:
+            self._watcher.close(result.plan)
+        elif result.limit is None:
+            warnings.warn(
+                f'the strategy "{self._strategy}" records no steps, so its trace has only a start '
+                'and a finish; choose another, such as "greedy"',
+                stacklevel=4,
+            )
+        if not writer.trace.events:
+            label = state_text(self._problem, start)
+            writer.say(
+                Kind.START, writer.vertex("or", label, start), start, f"Start at {short(label)}."
+            )
+        unseen = result.stats.expanded - writer.expansions
+        if unseen > 0 and not writer.trace.truncated:
+            text += f" Not shown: {counted(unseen, 'expansion')} by searches that keep no trace."
+        writer.say(Kind.FINISH, 0, start, text)
+        return writer.trace
+
+
+class _Aside:
+    """Watches a further search of the same run, of which only the expansions are told."""
+
+    def __init__(self, graph: Graph, writer: Writer) -> None:
+        self._graph, self._writer = graph, writer
+
+    def expanding(self, node: int) -> None:
+        if not self._writer.has_room():
+            self._graph.watcher = None
+            return
+        state = self._graph.states[node]
+        name = short(state_text(self._graph.problem, state))
+        self._writer.say(Kind.EXPAND, 0, state, f"A further search expands {name}.")
+
+    def around(self, tree: Any) -> Any:
+        return tree
+
+    def __getattr__(self, report: str) -> Any:
+        return lambda *details: None

@@ -1,0 +1,50 @@
+"""A problem that has aima-python's names is told ours."""
+
+import warnings
+
+import pytest
+
+from domains import ErraticVacuum
+from planner import Problem, UsageError, solve
+
+
+class Theirs:
+    initial = 0
+
+    def actions(self, state):
+        return ["on"]
+
+    def result(self, state, action):
+        return state + 1
+
+    def goal_test(self, state):
+        return state == 2
+
+
+def test_a_class_that_lacks_our_names_is_told_them():
+    class Half(Theirs, Problem):
+        pass
+
+    with pytest.raises(TypeError, match=r"goal_test, define is_goal\(state\).*define results"):
+        Half()
+    with pytest.raises(UsageError, match="goal_test, define is_goal"):
+        solve(Theirs())
+
+
+@pytest.mark.parametrize(("name", "ours"), [("h", "heuristic"), ("path_cost", "cost")])
+def test_a_method_that_would_be_ignored_gives_a_warning(name, ours):
+    problem = type("Mine", (ErraticVacuum,), {name: lambda self, *arguments: 1})()
+    with pytest.warns(UserWarning, match=rf"Mine\.{name} is ignored.*define {ours}\("):
+        assert solve(problem).plan is not None
+
+
+def test_a_helper_of_that_name_gives_none():
+    class Mine(ErraticVacuum):
+        def h(self, state):
+            return 0
+
+        def heuristic(self, state):
+            return self.h(state)
+
+    with warnings.catch_warnings(action="error"):
+        assert solve(Mine()).optimal
