@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from domains.grid import SlipperyGrid as SlipperyGrid
     from domains.nim import Nim as Nim
     from domains.pig import Pig as Pig
+    from domains.sensing_vacuum import SensingVacuum as SensingVacuum
+    from domains.sensing_vacuum import SensorlessVacuum as SensorlessVacuum
     from domains.spiel import OpenSpielGame as OpenSpielGame
     from domains.tictactoe import TicTacToe as TicTacToe
     from domains.tireworld import TriangleTireworld as TriangleTireworld
@@ -34,6 +36,8 @@ _HOMES: dict[str, str] = {
     "Nim": "nim",
     "OpenSpielGame": "spiel",
     "Pig": "pig",
+    "SensingVacuum": "sensing_vacuum",
+    "SensorlessVacuum": "sensing_vacuum",
     "SlipperyGrid": "grid",
     "SlipperyVacuum": "vacuum",
     "TicTacToe": "tictactoe",

@@ -1,7 +1,7 @@
 """Cleaning two squares with no sensors, and then with a sensor for the agent's own square."""
 
 from domains import Vacuum
-from planner import BeliefProblem, solve, verify
+from planner import BeliefProblem, Executor, solve, verify
 
 world = Vacuum()
 
@@ -15,10 +15,10 @@ plan = solve(sensing).plan
 verify(sensing, plan)
 print(f"From {sensing.describe(sensing.initial)}, with local sensing:\n{plan}\n")
 
-# The agent never sees the true state. It keeps a belief, and updates it by each percept.
-truth, belief = 3, sensing.initial
-while not sensing.is_goal(belief):
-    action = plan.action(belief)
+# The agent never sees the true state, only its percepts.
+truth, agent = 3, Executor(plan)
+action = agent.start()
+while action is not None:
     (truth,) = world.results(truth, action)
-    belief = sensing.update(belief, action, world.local_percept(truth))
-    print(f"{action}, and now believe {sensing.describe(belief)}")
+    print(f"{action}, and see {world.local_percept(truth)}")
+    action = agent.observe(world.local_percept(truth))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from planner.games.decision import StopReason as StopReason
     from planner.games.features import WeightedFeatures as WeightedFeatures
     from planner.games.mcts.player import MonteCarlo as MonteCarlo
+    from planner.loading import load_pddl as load_pddl
+    from planner.loading import parse_pddl as parse_pddl
     from planner.model.cursor import Cursor as Cursor
     from planner.model.cursor import Moves as Moves
     from planner.model.game import Game as Game
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
     from planner.model.problem import Problem as Problem
     from planner.pddl.errors import PddlError as PddlError
     from planner.pddl.errors import PddlWarning as PddlWarning
-    from planner.pddl.loading import load_pddl as load_pddl
-    from planner.pddl.loading import parse_pddl as parse_pddl
     from planner.plans.checking.evaluation import evaluate as evaluate
     from planner.plans.checking.verification import verify as verify
     from planner.plans.executor import Executor as Executor
@@ -94,9 +94,9 @@ _HOMES = {
     "check_problem": "diagnosis.problem_checks",
     "decide": "games.decide",
     "evaluate": "plans.checking.evaluation",
-    "load_pddl": "pddl.loading",
+    "load_pddl": "loading",
     "load_plan": "plans.loading",
-    "parse_pddl": "pddl.loading",
+    "parse_pddl": "loading",
     "process_effects": "support.process",
     "require_extra": "support.extras",
     "solve": "solving",

@@ -18,6 +18,7 @@ from planner.model.criteria import (
     Criterion,
     criterion_of,
 )
+from planner.model.hidden import HiddenProblem, as_hidden
 from planner.model.problem import Guarantee, Problem
 from planner.search.request import Strategy, serves
 from planner.search.strategies import STRATEGIES
@@ -29,9 +30,24 @@ from planner.support.wording import brief
 STRATEGY_NAMES = (*STRATEGIES, "replan")
 
 
-def chosen_criterion(problem: Problem[Any, Any], guarantee: object, objective: object) -> Criterion:
+def chosen_criterion(
+    problem: Problem[Any, Any], guarantee: object, objective: object, strategy: object = None
+) -> Criterion:
+    hidden = as_hidden(problem)
     cyclic = as_factored(problem) is not None and problem.strong_only is None
+    cyclic |= bool(hidden and hidden.hiding) and strategy in (None, "replan")
     chosen = named_criterion(guarantee, objective, STRONG_CYCLIC if cyclic else STRONG)
+    if hidden and chosen.objective:
+        raise UsageError(
+            f'"{chosen.name}" is refused: with hidden facts, the best odds are those of a POMDP; '
+            'use "strong" or "strong-cyclic"'
+        )
+    if hidden and chosen.retries and problem.strong_only is HiddenProblem.strong_only:
+        if strategy in (None, "replan"):
+            return chosen
+        raise UsageError(
+            f'only the strategy "replan" finds "{chosen.name}" plans here, as {problem.strong_only}'
+        )
     if chosen.retries and problem.strong_only is not None:
         raise UsageError(f'"{chosen.name}" is refused: {problem.strong_only}; use "strong"')
     return chosen
@@ -66,8 +82,10 @@ def checked_tolerance(tolerance: object, criterion: Criterion) -> float:
 def serving(problem: Problem[Any, Any], guarantee: object, objective: object) -> list[str]:
     """The names of the strategies that can be asked for this."""
     criterion = chosen_criterion(problem, guarantee, objective)
+    if as_hidden(problem):
+        return list(STRATEGY_NAMES) if guarantee is None or criterion is STRONG else ["replan"]
     names = STRATEGIES if as_factored(problem) is None else STRATEGY_NAMES
-    return [name for name in names if serves(searcher(name), criterion)]
+    return [name for name in names if serves(searcher(name, problem), criterion)]
 
 
 def checked_heuristic(heuristic: Heuristic, task: FactoredProblem | None) -> Heuristic:
@@ -85,10 +103,19 @@ def checked_heuristic(heuristic: Heuristic, task: FactoredProblem | None) -> Heu
 def chosen_strategy(
     strategy: object,
     criterion: Criterion,
-    task: FactoredProblem | None,
+    problem: Problem[Any, Any],
     heuristic: Heuristic,
     limits: Limits,
 ) -> Strategy | str:
+    task, hidden = as_factored(problem), as_hidden(problem)
+    if hidden and strategy is None and not criterion.retries and limits.keep_graph:
+        return "greedy" if hidden.hiding else "astar"
+    if hidden and (
+        strategy == "replan" or (strategy is None and (hidden.hiding or criterion.retries))
+    ):
+        if limits.keep_graph:
+            _warn('the strategy "replan" has no explored graph to keep')
+        return "replan"
     if strategy is None:
         if task is None or criterion.objective:
             return "astar"
@@ -103,7 +130,7 @@ def chosen_strategy(
         raise UsageError("a function is not a strategy; wrap it: FrontierSearch(priority)")
     name = _one_of("strategy", strategy, STRATEGY_NAMES)
     if criterion.objective:
-        _require_service(name, searcher(name), criterion)
+        _require_service(name, searcher(name, problem), criterion)
     if name != "replan":
         return name
     if task is None:
@@ -139,7 +166,11 @@ def uses_heuristic(strategy: Strategy | str, heuristic: Heuristic) -> bool:
     return not isinstance(strategy, str) or STRATEGIES[strategy].informed or heuristic == "blind"
 
 
-def searcher(strategy: Strategy | str) -> Strategy:
+def searcher(strategy: Strategy | str, problem: Problem[Any, Any]) -> Strategy:
+    if strategy == "replan" and as_hidden(problem):
+        from planner.sensing.strategy import BeliefReplan
+
+        return BeliefReplan()
     if strategy == "replan":
         from planner.replan import Replan
 

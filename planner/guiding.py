@@ -18,6 +18,7 @@ from planner.model.criteria import (
     STRONG_CYCLIC,
     Criterion,
 )
+from planner.model.hidden import as_hidden
 from planner.model.offers import Odds, overrides
 from planner.model.problem import Guarantee, Problem
 from planner.plans.plan import Plan
@@ -42,10 +43,19 @@ def has_own_heuristic(task: FactoredProblem) -> bool:
     return overrides(task, Task, "heuristic")
 
 
+def guiding_task(problem: Problem[Any, Any]) -> FactoredProblem | None:
+    """The task that the named heuristics are made for: with hidden facts, that of true states."""
+    hidden = as_hidden(problem)
+    return as_factored(hidden.world if hidden and hidden.hiding else problem)
+
+
 def guide_for(
-    given: Heuristic, strategy: Strategy | str, criterion: Criterion, task: FactoredProblem | None
+    given: Heuristic, strategy: Strategy | str, criterion: Criterion, problem: Problem[Any, Any]
 ) -> Heuristic:
     """The heuristic that the strategy is to be handed. None is the problem's own."""
+    task = guiding_task(problem)
+    if strategy == "replan" and as_hidden(problem):
+        strategy = "greedy"  # which it falls back on
     if isinstance(strategy, str) and (strategy == "replan" or not STRATEGIES[strategy].informed):
         return "blind"
     if criterion is EXPECTED_COST and (callable(given) or given in ("ff", "hadd")):
@@ -68,7 +78,7 @@ def request_for(
     limits: Limits,
     tolerance: float = TOLERANCE,
 ) -> Request:
-    task = as_factored(problem)
+    task = guiding_task(problem)
     if criterion.objective:
         return _OddsRequest(problem, guide, limits, tolerance).under(criterion)
     if guide is None or callable(guide):
@@ -78,7 +88,10 @@ def request_for(
         return plain_request(problem, criterion, limits, None)
     from planner.factored.relaxation.heuristics import make_heuristic
 
-    return plain_request(problem, criterion, limits, make_heuristic(task, guide, limits))
+    estimate = make_heuristic(task, guide, limits)
+    if task is not problem:
+        estimate = problem.estimator(estimate)  # type: ignore[attr-defined]
+    return plain_request(problem, criterion, limits, estimate)
 
 
 class _OddsRequest:

@@ -18,10 +18,11 @@ from planner.choosing import (
     uses_heuristic,
 )
 from planner.factored.problem import as_factored
-from planner.guiding import Heuristic, guide_for, is_trusted, request_for
+from planner.guiding import Heuristic, guide_for, guiding_task, is_trusted, request_for
 from planner.model.aima import warn_of_ignored
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG_CYCLIC, Criterion
+from planner.model.hidden import as_hidden
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.search.request import Strategy, ask
 from planner.search.result import Result, Status, stopped
@@ -97,23 +98,30 @@ def solve_within(
     """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
     require_problem(problem)
     warn_of_ignored(problem, stacklevel=3, has_heuristic=heuristic is not None)
-    task, criterion = as_factored(problem), chosen_criterion(problem, guarantee, objective)
+    task, criterion = (
+        guiding_task(problem),
+        chosen_criterion(problem, guarantee, objective, strategy),
+    )
     heuristic = checked_heuristic(heuristic, task)
-    strategy = chosen_strategy(strategy, criterion, task, heuristic, limits)
+    strategy = chosen_strategy(strategy, criterion, problem, heuristic, limits)
     share = checked_tolerance(tolerance, criterion)
-    if heuristic is not None and not uses_heuristic(strategy, heuristic):
+    hidden = as_hidden(problem)
+    listed = hidden is not None and task is None  # `replan` takes any heuristic for such beliefs
+    if heuristic is not None and not (
+        uses_heuristic(strategy, heuristic) or (listed and strategy == "replan")
+    ):
         warnings.warn(f'the strategy "{strategy}" does not use the heuristic', stacklevel=3)
-    guide = guide_for(heuristic, strategy, criterion, task)
+    guide = guide_for(heuristic, strategy, criterion, problem)
     if trace:
         from planner.search.watching.recorder import Recorder
 
         limits._recorder = Recorder(problem, strategy, criterion)
     try:
         with interrupting(limits):
-            if task is not None:
+            if task is problem:
                 task.prepare(limits)
             request = request_for(problem, guide, criterion, limits, share)
-        result = ask(searcher(strategy), request)
+        result = ask(searcher(strategy, problem), request)
     except (LimitReached, MemoryError) as error:
         result = stopped(criterion, limits, limit_of(error))
     if not isinstance(result, Result):
@@ -130,7 +138,9 @@ def solve_within(
             allows_retries=problem.strong_only is None,
             explainer=partial(_explain, problem, criterion, heuristic, *allowance),
         )
-    elif result.optimal and not (criterion.objective or is_trusted(guide, task)):
+    elif (result.optimal and not (criterion.objective or is_trusted(guide, task))) or (
+        result.objective == "cost" and hidden and not hidden.costs_are_seen()
+    ):
         result = attrs.evolve(result, optimal=False)
     return attrs.evolve(result, trace=limits._recorder.finish(result)) if trace else result
 
@@ -145,11 +155,12 @@ def _explain(
     time_limit: float | None,
 ) -> str:
     from planner.diagnosis.explanation import Explanation
+    from planner.diagnosis.secrets import Secrets
 
     task = as_factored(problem)
     if task is not None and not callable(heuristic):
         heuristic = None  # the defaults find plans and dead ends soonest
-    guide = guide_for(heuristic, "greedy", STRONG_CYCLIC, task)
+    guide = guide_for(heuristic, "greedy", STRONG_CYCLIC, problem)
     if criterion.objective and not isinstance(guide, str):
         guide = "blind"  # under these criteria, a dead end of the user's heuristic proves nothing
     steer = partial(request_for, problem, guide)
@@ -161,4 +172,6 @@ def _explain(
         max_states=None if max_states == inf else int(max_states),
         memory_limit=memory_limit,
     )
+    if hidden := as_hidden(problem):
+        return Secrets(hidden, criterion, solve_within, limits).text()
     return Explanation(problem, criterion, steer, retry, limits).text()

@@ -15,6 +15,8 @@ PROBLEMS, GAMES = "planner.problems", "planner.games"
 NAMES = {
     PROBLEMS: {
         "erratic-vacuum": "ErraticVacuum",
+        "sensing-vacuum": "SensingVacuum",
+        "sensorless-vacuum": "SensorlessVacuum",
         "slippery-grid": "SlipperyGrid",
         "slippery-vacuum": "SlipperyVacuum",
         "triangle-tireworld": "TriangleTireworld",

@@ -10,7 +10,7 @@ from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.cli.solve import EXIT_CODES, report
-from planner.factored.problem import as_factored
+from planner.model.hidden import as_hidden
 from planner.search.result import Result
 from planner.solving import solve_within
 from planner.support.errors import UsageError
@@ -60,11 +60,9 @@ def compare(
             problem = load_problem(words, strict=strict, limits=limits)
         if given_limits["time_limit"] is None:
             given_limits["time_limit"] = DEFAULT_SECONDS
-        factored = as_factored(problem) is not None
-        able = [name for name in STRATEGY_NAMES if factored or name != "replan"]
-        if not names and (objective or guarantee == "best-effort"):
-            able = serving(problem, guarantee, objective)
-        for name in names or able:
+        if as_hidden(problem):
+            guarantee = guarantee or (None if objective else "strong")
+        for name in names or serving(problem, guarantee, objective):
             progress.title = name
             limits = options.start_limits(given_limits, progress)
             # In a whole table, the heuristic is meant for the strategies that take one.

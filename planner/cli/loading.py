@@ -37,9 +37,10 @@ def load_problem(
     if not words or len(words) > (2 if is_pddl(words) else 1):
         raise UsageError("name one problem: NAME, FILE.py:Class, or DOMAIN.pddl PROBLEM.pddl")
     if is_pddl(words):
-        from planner.pddl.loading import load_pddl
+        from planner.loading import load_pddl
 
-        return load_pddl(*words, strict=strict, limits=limits)
+        task: Problem[Any, Any] = load_pddl(*words, strict=strict, limits=limits)
+        return task
     problem: Problem[Any, Any] = instantiate(words[0], PROBLEMS, Problem)
     return problem
 

@@ -1,22 +1,25 @@
 """`planner run`: simulate a plan."""
 
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from planner.cli import bundled, options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
+from planner.cli.hidden_run import Turn, by_percepts, in_a_true_state, true_start
 from planner.cli.loading import load_problem
-from planner.model.contract import step_cost
-from planner.model.keys import ordered
+from planner.factored.problem import as_factored
+from planner.model.hidden import as_hidden
 from planner.model.offers import Odds
-from planner.model.problem import results_follow_from_chances
+from planner.model.problem import Problem, results_follow_from_chances
 from planner.plans.executor import Executor
 from planner.plans.plan import Plan
-from planner.plans.policies.steps import GOAL, Branch, Step
-from planner.plans.wording import Wording, wording_for
-from planner.plans.worlds import World, WorstWorld, random_world
+from planner.plans.policies.controller import Controller
+from planner.plans.policies.steps import Branch, Step
+from planner.plans.wording import Wording, state_text, wording_for
+from planner.plans.worlds import World, WorstWorld, random_world, taken_in
 from planner.support.errors import GaveUp, StateNotCovered, UsageError, WrongTask
 from planner.support.wording import counted, number_text, printable
 
@@ -33,6 +36,7 @@ STEPS_ALLOWED = 100_000
     help="How the world picks an outcome: by the odds, at its worst, or from standard input.",
 )
 @click.option("--seed", type=int, help="Makes a random run repeatable.")
+@click.option("--start", metavar="STATE", help="With hidden facts: the hidden atoms that hold.")
 @click.option(
     "--max-steps",
     type=click.IntRange(0),
@@ -41,7 +45,12 @@ STEPS_ALLOWED = 100_000
 )
 @options.strict_option
 def run(
-    words: tuple[str, ...], outcomes: str, seed: int | None, max_steps: int | None, strict: bool
+    words: tuple[str, ...],
+    outcomes: str,
+    seed: int | None,
+    start: str | None,
+    max_steps: int | None,
+    strict: bool,
 ) -> None:
     """Follow a saved plan from the initial state, and print the run."""
     words, path = options.split_plan(words)
@@ -50,41 +59,63 @@ def run(
         executor = Executor(path, problem)
     except WrongTask as error:
         raise UsageError(str(error)) from error
-    wording = wording_for(problem)
-    world: World = random_world(seed, Odds(problem) if _has_odds(executor.plan, words) else None)
+    plan, hidden = executor.plan, as_hidden(problem)
+    if start is not None and not (hidden and outcomes == "random"):
+        raise UsageError("--start is for a random run of a plan for hidden facts")
+    wording = plan.policy.words if hidden else wording_for(problem)
+    rules = hidden.world if hidden else problem
+    world: World = random_world(seed, Odds(rules) if _has_odds(plan, rules, words) else None)
     if outcomes != "random":
-        world = WorstWorld(executor.plan) if outcomes == "worst" else lambda s: _ask(wording, s)
-    if max_steps is None:
-        max_steps = STEPS_ALLOWED + len(executor.plan)
-    state, count, total = problem.initial, 0, 0.0
-    _show(f"start: {wording.state(state)}")
-    while not problem.is_goal(state):
-        if count == max_steps:
-            fail(f"stopped: no goal after {counted(count, 'step')} (--max-steps)", LIMIT)
-        try:
-            action = executor.step(state)
-        except GaveUp:
-            _show(f"the plan gives up after {counted(count, 'step')}, at cost {number_text(total)}")
-            sys.exit(NO_PLAN)
-        except StateNotCovered as error:
-            fail(f"the run fails: {error}", NO_PLAN)
-        count += 1
-        _show(f"{count}. {wording.action(state, action)}")
-        possible = dict.fromkeys(ordered(problem.results(state, action), problem))
-        branches = tuple(Branch(o, step_cost(problem, state, action, o), GOAL) for o in possible)
-        step = Step(state, action, branches)
-        taken = world(step) if len(branches) > 1 else branches[0]
-        _show(f"   -> {wording.change(state, taken.outcome)}")
-        state, total = taken.outcome, total + float(taken.cost)
+        world = WorstWorld(plan) if outcomes == "worst" else lambda step: _ask(wording, step)
+    if hidden and outcomes == "random":
+        state = true_start(hidden, start, seed)
+        _show(f"start, hidden from the agent: {state_text(rules, state)}")
+        turns = in_a_true_state(hidden, plan.policy.controller, state, world)
+    else:
+        _show(f"start: {state_text(problem, problem.initial)}")
+        turns = _in_view(executor, wording, world)
+        if isinstance(plan.policy, Controller):
+            turns = by_percepts(hidden, plan.policy, world)
+    _follow(turns, STEPS_ALLOWED + len(plan) if max_steps is None else max_steps)
+
+
+def _follow(turns: Iterator[Turn], max_steps: int) -> None:
+    count, total = 0, 0.0
+    try:
+        for turn in turns:
+            if isinstance(turn, tuple):
+                _show(f"   -> {turn[0]}")
+                total += float(turn[1])
+            elif count == max_steps:
+                fail(f"stopped: no goal after {counted(count, 'step')} (--max-steps)", LIMIT)
+            else:
+                count += 1
+                _show(f"{count}. {turn}")
+    except GaveUp:
+        _show(f"the plan gives up after {counted(count, 'step')}, at cost {number_text(total)}")
+        sys.exit(NO_PLAN)
+    except StateNotCovered as error:
+        fail(f"the run fails: {error}", NO_PLAN)
     _show(f"goal reached after {counted(count, 'step')}, at cost {number_text(total)}")
 
 
-def _has_odds(plan: Plan[Any, Any], words: tuple[str, ...]) -> bool:
+def _in_view(executor: Executor[Any, Any], wording: Wording, world: World) -> Iterator[Turn]:
+    problem = executor.plan.problem
+    state = problem.initial
+    while not problem.is_goal(state):
+        action = executor.step(state)
+        yield wording.action(state, action)
+        taken = taken_in(problem, state, action, world)
+        yield wording.change(state, taken.outcome), taken.cost
+        state = taken.outcome
+
+
+def _has_odds(plan: Plan[Any, Any], rules: Problem[Any, Any], words: tuple[str, ...]) -> bool:
     """Any other problem may use the name `chances` for something else."""
     return (
         plan.objective is not None
-        or plan.policy.task is not None
-        or results_follow_from_chances(plan.problem)
+        or as_factored(rules) is not None
+        or results_follow_from_chances(rules)
         or words[0].partition(":")[0] in bundled.NAMES[bundled.PROBLEMS]
     )
 

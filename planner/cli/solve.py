@@ -92,7 +92,8 @@ def solve(
         else:
             if any(suffix_of(path) in (".json", ".py") for path in outputs):
                 require_problem(problem)
-                canonical_key(problem.initial, problem)  # better to fail now than after the search
+                if not is_pddl(words):
+                    canonical_key(problem.initial, problem)  # better now than after the search
             progress.title = "searching"
             result = solve_within(
                 problem,
@@ -202,7 +203,7 @@ def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -
     if plan.objective:
         size = counted(len(plan), "decision point" if plan.rules is None else "rule")
         summary = f"{result.summary()} {size}, {work}."
-    largest = LONGEST_PRINTED if plan.policy.task is None else LARGEST_TRIED
+    largest = LONGEST_PRINTED if plan.policy.shows_states else LARGEST_TRIED
     text = None if briefly or len(plan) > largest else str(plan)
     if text is not None and text.count("\n") < LONGEST_PRINTED:
         click.echo(text)

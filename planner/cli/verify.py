@@ -9,6 +9,7 @@ from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
+from planner.model.hidden import as_hidden
 from planner.plans.checking.verification import verify_within
 from planner.plans.loading import load_plan
 from planner.plans.wording import Wording
@@ -39,7 +40,9 @@ def verify(
         if not as_json:
             click.echo("\n".join(map(printable, f"invalid plan: {error}".split("\n"))))
             sys.exit(NO_PLAN)
-        wording = Wording(problem)
+        wording = Wording(
+            hidden.world if (hidden := as_hidden(problem)) and hidden.hiding else problem
+        )
         run = [
             {
                 "state": wording.state(state),

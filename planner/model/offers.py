@@ -9,7 +9,6 @@ from planner.model.contract import checked_cost, checked_results
 from planner.model.drawing import Artist
 from planner.model.problem import Problem
 from planner.support.errors import ModelError
-from planner.support.limits import Limits
 from planner.support.wording import brief
 
 AnyProblem = TypeVar("AnyProblem", bound=Problem[Any, Any])
@@ -22,11 +21,6 @@ _STEP = ("results", "chances", "apply", "cost")
 class Successors(Protocol):
     def __call__(self, state: Any, /) -> Iterable[tuple[Any, Sequence[tuple[Any, float]]]]:
         """Each action that applies, with its (outcome, cost) pairs, in a reproducible order."""
-
-
-class TrueRunCheck(Protocol):
-    def __call__(self, steps: Sequence[Any], limits: Limits, /) -> None:
-        """Where states are beliefs: raise `InvalidPlan` if the steps fail in some true state."""
 
 
 class Offers:
@@ -45,7 +39,6 @@ class Offers:
         self.describes = overrides(problem, Problem, "describe")
         self.stored_change: Callable[[Any, Any, Any], str | None] | None = own("_stored_change")
         self.draw_state = artist_of(problem)
-        self.check_true_runs: TrueRunCheck | None = own("check_true_runs")
         self.successors: Successors | None = None
         if problem.fast_successors and not _outdated(problem, "successors", *_EXPANSION):
             self.successors = own("successors")

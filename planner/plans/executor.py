@@ -10,7 +10,9 @@ from planner.model.offers import variant
 from planner.model.problem import Action, Problem, State
 from planner.plans.loading import bind, load_plan
 from planner.plans.plan import Plan
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
+from planner.plans.policies.steps import GOAL
 from planner.support.errors import GaveUp, GoalReached, StateNotCovered, UsageError
 from planner.support.files import FilePath
 
@@ -39,10 +41,48 @@ class Executor(Generic[State, Action]):
             raise UsageError("replan is the function that finds new plans: pass replan=solve")
         if replan is not None and self.plan.policy.document is not None:
             raise UsageError("replanning needs the problem: Executor(plan, problem, replan=solve)")
+        if replan is not None and isinstance(self.plan.policy, Controller):
+            raise UsageError(
+                "a plan over percepts covers all that can be seen, and takes no replan"
+            )
         self.replans = 0
+        self._node: int | None = None
         self._replan = replan
         self._earlier: list[Plan[State, Action]] = []
         self.plan.policy.rank(b"")  # builds any index now, so that no step waits for it
+
+    def start(self) -> Action | None:
+        """For an agent that sees only percepts: begin a run, and give its first action."""
+        self._node = self._controller().outline.initial
+        return self._next_action()
+
+    def observe(self, percept: Any = None) -> Action | None:
+        """The next action, or None when done, given what the last one has shown.
+
+        For PDDL, that is the set of the atoms which it observed to be true. After an error, such as
+        `StateNotCovered` for a percept that cannot be, the run stands where it stood.
+        """
+        controller = self._controller()
+        if self._node is None or self._node == GOAL:
+            raise UsageError(
+                f"{'no run is begun' if self._node is None else 'the run is over'}: call start()"
+            )
+        self._node = controller.following(self._node, percept)
+        return self._next_action()
+
+    def _controller(self) -> Controller:
+        controller: Controller | None = self.plan.policy.controller
+        if controller is None:
+            raise UsageError(
+                "this plan acts on states, so call step(state); or if it is for a BeliefProblem, "
+                "load it with that problem"
+            )
+        return controller
+
+    def _next_action(self) -> Action | None:
+        return (
+            None if self._node in (None, GOAL) else self._controller().nodes[self._node or 0].action
+        )
 
     def step(self, state: State | Iterable[str]) -> Action | None:
         """The next action, or None at a goal. For a PDDL task, give the set of the true facts.

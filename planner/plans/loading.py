@@ -1,14 +1,17 @@
 """From a plan file to a plan, with or without its problem."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any
 
+from planner.factored.ground import GroundTask
 from planner.model.contract import require_problem
+from planner.model.hidden import as_hidden
 from planner.model.problem import Guarantee, Problem
 from planner.plans.plan import Plan
 from planner.plans.policies.policy import Document
-from planner.plans.storage.reading import check_kind, read_document
+from planner.plans.storage.reading import check_kind, holds_nodes, read_document
+from planner.plans.storage.stored_nodes import stored_controller
 from planner.plans.storage.stored_rules import StoredRules, bound_policy
 from planner.plans.storage.stored_states import StoredStates
 from planner.plans.storage.writing import to_document
@@ -26,8 +29,10 @@ def load_plan(path: FilePath, problem: Problem[Any, Any] | None = None) -> Plan[
     document = read_document(path)
     if problem is not None:
         return _bound(document, problem, os.fspath(path))
-    policy = StoredRules(document) if "rules" in document else StoredStates(document)
-    return Plan(Guarantee(document["guarantee"]), policy)
+    guarantee = Guarantee(document["guarantee"])
+    if holds_nodes(document):
+        return Plan(guarantee, stored_controller(document, None))
+    return Plan(guarantee, StoredRules(document) if "rules" in document else StoredStates(document))
 
 
 def bind(plan: Plan[Any, Any], problem: Problem[Any, Any]) -> Plan[Any, Any]:
@@ -41,25 +46,52 @@ def _bound(document: Document, problem: Problem[Any, Any], name: str) -> Plan[An
     require_problem(problem)
     task = check_kind(document, problem, name)
     guarantee = Guarantee(document["guarantee"])
+    if hidden := as_hidden(problem) if holds_nodes(document) else None:
+        plan: Plan[Any, Any] = Plan(guarantee, stored_controller(document, hidden))
+        if hidden.hiding is None:
+            return _proved(plan, f"{name} was made for a different task: it fails on this one")
+        return _if_made_for(lambda: plan, document, hidden.fingerprint, hidden.ground, name)
     if task is None:
         table = StoredStates(document).bound_to(problem)
         if isinstance(table, str):
             raise WrongTask(f"{name} was made for a different task: {table}")
         return Plan(guarantee, table)
-    made_for, ours = document.get("task"), task.fingerprint
-    if not ours or not isinstance(made_for, dict) or made_for.get("fingerprint", ours) == ours:
-        return Plan(guarantee, bound_policy(document, task))
-    theirs = made_for.get("problem"), made_for.get("domain")
-    same_names = theirs == (task.ground.problem_name, task.ground.domain_name)
-    if same_names and made_for.get("release", __version__) != __version__:
-        # Another release may ground the same files differently, so only a proof can decide.
-        from planner.plans.checking.verification import verify
+    return _if_made_for(
+        lambda: Plan(guarantee, bound_policy(document, task)),
+        document,
+        task.fingerprint,
+        task.ground,
+        name,
+    )
 
-        plan: Plan[Any, Any] = Plan(guarantee, bound_policy(document, task))
-        with suppress(InvalidPlan):
-            verify(problem, plan)
-            return plan
-    raise WrongTask(
+
+def _if_made_for(
+    bound: Callable[[], Plan[Any, Any]],
+    document: Document,
+    ours: str,
+    ground: GroundTask,
+    name: str,
+) -> Plan[Any, Any]:
+    made_for = document.get("task")
+    if not ours or not isinstance(made_for, dict) or made_for.get("fingerprint", ours) == ours:
+        return bound()
+    theirs = made_for.get("problem"), made_for.get("domain")
+    same_names = theirs == (ground.problem_name, ground.domain_name)
+    fault = (
         f"{name} was made for a different task: {'another version of ' * same_names}"
         f"the problem {theirs[0]} in the domain {theirs[1]}"
     )
+    if same_names and made_for.get("release", __version__) != __version__:
+        # Another release may ground the same files differently, so only a proof can decide.
+        return _proved(bound(), fault)
+    raise WrongTask(fault)
+
+
+def _proved(plan: Plan[Any, Any], fault: str) -> Plan[Any, Any]:
+    from planner.plans.checking.verification import verify
+
+    try:
+        verify(plan.problem, plan)
+    except InvalidPlan:
+        raise WrongTask(fault) from None
+    return plan

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
 from planner.factored.problem import FactoredProblem
+from planner.model.hidden import as_hidden
 from planner.model.problem import Action, Guarantee, Problem, State
+from planner.plans.policies.controller import Controller, merged
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import Step, unfold
@@ -50,6 +52,8 @@ class Plan(Drawable, Generic[State, Action]):
     ) -> "Plan[State, Action]":
         """The plan that follows `policy` from the initial state. It gives up on `GaveUp`."""
         table = StepTable(problem, unfold(problem, policy, limits))
+        if (hidden := as_hidden(problem)) and hidden.hiding:  # its beliefs have no keys to save
+            return cls(guarantee, merged(table.controller))
         return cls(guarantee, table.aiming(guarantee, objective))
 
     @staticmethod
@@ -115,6 +119,8 @@ class Plan(Drawable, Generic[State, Action]):
         if not isinstance(other, Plan):
             return NotImplemented
         same_policy = self.steps == other.steps and self.rules == other.rules
+        if isinstance(self.policy, Controller) and isinstance(other.policy, Controller):
+            same_policy &= str(self) == str(other)  # steps do not hold the percepts
         return same_policy and (self.guarantee, self.objective) == (
             other.guarantee,
             other.objective,
@@ -142,7 +148,7 @@ class Plan(Drawable, Generic[State, Action]):
         cost, depth = number_text(self.worst_cost), number_text(self.depth)
         if cost == depth == "unbounded":
             return f"{self.guarantee} plan: {size}, no bound on cost or depth"
-        bound = "" if self.rules is None else "at most "
+        bound = "" if self.rules is None and not isinstance(self.policy, Controller) else "at most "
         return f"{self.guarantee} plan: {size}, worst-case cost {bound}{cost}, depth {bound}{depth}"
 
     def __repr__(self) -> str:

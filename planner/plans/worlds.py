@@ -7,9 +7,20 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
+from planner.model.contract import step_cost
+from planner.model.keys import ordered
 from planner.model.offers import Odds
+from planner.model.problem import Problem
 from planner.plans.plan import Plan
-from planner.plans.policies.steps import Branch, Step, distances, odds_among, unfold, worst_cases
+from planner.plans.policies.steps import (
+    GOAL,
+    Branch,
+    Step,
+    distances,
+    odds_among,
+    unfold,
+    worst_cases,
+)
 from planner.support.errors import LimitReached, StateNotCovered
 
 MOST_STATES = 50_000  # up to here, the worst outcomes of a compact plan are worked out exactly
@@ -31,6 +42,12 @@ def random_world(seed: int | None = None, odds: Odds | None = None) -> World:
     return draw
 
 
+def taken_in(problem: Problem[Any, Any], state: Any, action: Any, world: World) -> Branch:
+    possible = dict.fromkeys(ordered(problem.results(state, action), problem))
+    branches = tuple([Branch(o, step_cost(problem, state, action, o), GOAL) for o in possible])
+    return world(Step(state, action, branches)) if len(branches) > 1 else branches[0]
+
+
 class WorstWorld:
     """Makes the plan give up if it can, and otherwise makes the run as costly as it can be.
 
@@ -39,7 +56,8 @@ class WorstWorld:
     """
 
     def __init__(self, plan: Plan[Any, Any]) -> None:
-        self._problem, self._policy, steps = plan.problem, plan.policy, plan.steps
+        self._policy, steps = plan.policy, plan.steps
+        self._problem = getattr(plan.policy, "outline", plan.problem)
         if plan.policy.compact:
             with suppress(LimitReached, StateNotCovered):
                 steps = unfold(plan.problem, plan.action, most=MOST_STATES)

@@ -1,18 +1,21 @@
 """Planning without seeing: any problem, searched over the sets of states that might be true."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from planner.model import contract
 from planner.model.aima import warn_of_ignored
+from planner.model.hidden import HiddenProblem
 from planner.model.keys import ordered
+from planner.model.offers import variant
 from planner.model.problem import Problem, State
-from planner.plans.policies.steps import GOAL, Step
 from planner.plans.wording import Wording, state_text, steady
-from planner.support.errors import InvalidPlan, ModelError, StateNotCovered, UsageError
-from planner.support.limits import Limits
+from planner.support.errors import ModelError, StateNotCovered, UsageError
 from planner.support.wording import brief
+
+if TYPE_CHECKING:
+    from random import Random
 
 
 class Sensing(Enum):
@@ -24,7 +27,7 @@ class Sensing(Enum):
         return self.value
 
 
-class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
+class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     """`problem`, for an agent that starts in one of `initial` and sees only `percept(state)`.
 
     Without a percept function the agent is sensorless, and its plan is a sequence. A state of
@@ -35,11 +38,6 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
     """
 
     OBSERVE = Sensing.OBSERVE
-
-    strong_only = (
-        "a belief hides which state is true, so retrying need not bring the hoped-for percept: "
-        "the true state may be one that can never give it"
-    )
 
     def __init__(
         self,
@@ -126,13 +124,30 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
     def encode(self, value: object) -> object:
         return self.problem.encode(value)
 
-    def check_true_runs(self, steps: Sequence[Step], limits: Limits) -> None:
-        """For `verify`: follow the steps from every true state, by percepts alone.
+    @property
+    def world(self) -> Problem[State, Any]:  # type: ignore[override]
+        return self.problem
 
-        This uses the wrapped problem, and not the belief updates that search relied on. Raises
-        `InvalidPlan` with a failing run.
-        """
-        _TrueRuns(self, steps).check(limits)
+    def percepts(self, belief: frozenset[State], action: Any) -> list[tuple[Any, frozenset[State]]]:
+        return [(self._percept_of(after), after) for after in self.results(belief, action)]
+
+    def seen_in(self, action: Any, state: State) -> Hashable:
+        return self.percept(state)
+
+    def seen_from(self, state: State) -> Problem[State, Any]:
+        return variant(self.problem, initial=state)
+
+    def starts(self) -> list[State]:
+        return ordered(self.initial, self)
+
+    def count_starts(self) -> int:
+        return len(self.initial)
+
+    def random_start(self, random: "Random") -> State:
+        return random.choice(self.starts())
+
+    def only_looks(self, action: Any) -> bool:
+        return action is self.OBSERVE
 
     def _percept_of(self, belief: frozenset[State]) -> Hashable:
         return self.percept(next(iter(belief)))
@@ -148,7 +163,7 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
         members: dict[Hashable, set[State]] = {}
         costs: dict[Hashable, float] = {}
         for member in ordered(belief, self):
-            for outcome, cost in self._steps(member, action):
+            for outcome, cost in self.true_steps(member, action):
                 seen = self.percept(outcome)
                 members.setdefault(seen, set()).add(outcome)
                 costs[seen] = max(cost, costs.get(seen, cost))
@@ -156,7 +171,7 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
         self._latest = belief, action, outcomes
         return outcomes
 
-    def _steps(self, member: State, action: Any) -> list[tuple[State, float]]:
+    def true_steps(self, member: State, action: Any) -> list[tuple[State, float]]:
         if action is self.OBSERVE:
             return [(member, 0)]
         problem, steps = self.problem, []
@@ -170,60 +185,3 @@ class BeliefProblem(Problem[frozenset[State], Any], Generic[State]):
         if not steps:
             raise contract.no_outcome(member, action)
         return steps
-
-
-class _TrueRuns:
-    """A depth-first walk over the pairs of a true state and a step of the plan."""
-
-    def __init__(self, beliefs: BeliefProblem[Any], steps: Sequence[Step]) -> None:
-        self._beliefs, self._world, self._steps = beliefs, beliefs.problem, steps
-        self._run: dict[tuple[Any, int], None] = {}
-        self._targets: list[dict[Hashable, set[int]]] = [{} for _ in steps]  # by percept
-        for step, targets in zip(steps, self._targets, strict=True):
-            for outcome, _, target in step.branches:
-                targets.setdefault(beliefs.percept(next(iter(outcome))), set()).add(target)
-
-    def check(self, limits: Limits) -> None:
-        start = 0 if self._steps else GOAL
-        done: set[tuple[Any, int]] = set()
-        stack = [iter([(state, start) for state in ordered(self._beliefs.initial, self._world)])]
-        while stack:
-            limits.check()
-            pair = next(stack[-1], None)
-            if pair is None:
-                stack.pop()
-                if stack:
-                    done.add(self._run.popitem()[0])
-            elif pair in self._run:
-                raise self._fault(pair[0], "the run can repeat for ever")
-            elif pair not in done:
-                following = self._following(*pair)
-                self._run[pair] = None
-                stack.append(iter(following))
-
-    def _following(self, state: Any, number: int) -> list[tuple[Any, int]]:
-        if number == GOAL:
-            if not self._world.is_goal(state):
-                raise self._fault(state, "the plan ends, but this is not a goal")
-            return []
-        step = self._steps[number]
-        if step.action is Sensing.OBSERVE:
-            outcomes = [state]
-        elif step.action in list(self._world.actions(state)):
-            outcomes = ordered(self._world.results(state, step.action), self._world)
-        else:
-            raise self._fault(state, f"{step.action} does not apply")
-        return [(outcome, self._target(state, number, outcome)) for outcome in outcomes]
-
-    def _target(self, state: Any, number: int, outcome: Any) -> int:
-        step, seen = self._steps[number], self._beliefs.percept(outcome)
-        targets = self._targets[number].get(seen, set())
-        if len(targets) != 1:
-            count = "more than one branch" if targets else "no branch"
-            raise self._fault(state, f"{step.action} has {count} for the percept {brief(seen)}")
-        return min(targets)
-
-    def _fault(self, state: Any, cause: str) -> InvalidPlan:
-        run = tuple((visited, self._steps[number].action) for visited, number in self._run)
-        trail = "".join(f"{state_text(self._world, s)}, {a}; " for s, a in run[-10:])
-        return InvalidPlan(f"true states: {trail}{state_text(self._world, state)}: {cause}", run)

@@ -24,7 +24,7 @@ def parameters(function):
 
 def _literal(default):
     plain = default is None or type(default) in (bool, int, float, str, tuple)
-    return repr(default) if plain else "..."
+    return repr(default) if plain or repr(default) == "True" else "..."
 
 
 def describe(value):

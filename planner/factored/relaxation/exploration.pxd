@@ -16,7 +16,7 @@ cdef class Exploration:
     cdef int stack_size, barred
     cdef Heap heap
     cdef readonly list plan, clauses
-    cdef list clause_action, clause_support, clauses_with
+    cdef list granted, clause_action, clause_support, clauses_with
     cdef readonly dict clauses_of
 
     cpdef require(self, int action, tuple clause)

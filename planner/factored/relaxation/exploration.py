@@ -36,6 +36,7 @@ class Exploration:
         self.chosen = array("b", [0]) * operators
         self.stack = array("i", [0]) * nodes
         self.stack_size = 0
+        self.granted: list[int] = []  # literals that hold at first, as well as their opposites
         self.barred = -1  # a node that nothing may achieve
         self.heap = Heap(fair_ties=False)  # costs tie all the time, and order among them is dear
         self.heap.reserve(nodes)
@@ -135,6 +136,12 @@ class Exploration:
             if graph.relevant[node]:
                 self.stack[self.stack_size] = node
                 self.stack_size += 1
+        for node in self.granted:
+            if self.cost[node] and graph.relevant[node]:
+                self.cost[node] = 0
+                self.supporter[node] = -1
+                self.stack[self.stack_size] = node
+                self.stack_size += 1
         if self.barred >= 0:
             self.cost[self.barred] = -1  # no achiever is cheaper, so it is never queued
         for operator in graph.unconditional:
@@ -188,6 +195,13 @@ class Exploration:
                 for number in self.clauses_of[operator]:
                     self._need(self.clause_support[number])
         return value
+
+    def wished(self, state: bytes, targets: tuple[int, ...], granted: list[int]) -> list[int]:
+        """Those of the granted literals that a relaxed plan uses, if it may have any for free."""
+        self.granted = granted
+        found = self.relaxed_plan_cost(state, targets) < UNREACHED
+        self.granted = []
+        return [node for node in granted if found and self.needed[node]]
 
     def achieved(self) -> list[int]:
         """The basic literals that the last relaxed plan makes true because it needs them."""

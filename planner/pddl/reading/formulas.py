@@ -117,6 +117,22 @@ class FormulaReader:
                 parts.append(self._assignment(group, scope))
         return parts[0] if len(parts) == 1 else Junction(True, tuple(parts))
 
+    def observed(self, parent: Group, index: int, scope: Scope) -> list[Literal]:
+        """The atoms of an :observe: one, or several with or without `and`."""
+        atoms, todo = [], [(parent, index)]
+        while todo:
+            group = self.group_or_atom(*todo.pop(), "an atom")
+            head = self._operator(group)
+            if head in ("and", "not") or not group.head:
+                todo += [(group, i) for i in reversed(range(bool(head), len(group)))]
+            elif head in _CHOICES or head == "noisy" or number(group.head) is not None:
+                raise unsupported.refusal(unsupported.NOISE, group)
+            elif head in _RESERVED:
+                raise group.error(f"an :observe lists atoms, and '{head}' cannot stand in it")
+            else:
+                atoms.append(self.literal(group, scope, True, ":observe"))
+        return atoms
+
     def literal(self, group: Group, scope: Scope, positive: bool, where: str) -> Literal:
         head, names = group.head, self.names
         if names.arities.get(head) != len(group) - 1 or Group in map(type, group):
@@ -257,7 +273,7 @@ class FormulaReader:
             chances = zip(places, probabilities(group, self.owner, self.names), strict=True)
             return [(place, jointly(float(p), 1.0), None) for place, p in chances if p]
         if self.owner == INIT:
-            raise unsupported.refusal(unsupported.UNCERTAIN_START, group)
+            raise group.error(f"in :init, '{group.head}' cannot stand inside 'probabilistic'")
         has_labels = group.head == "labeled-oneof"
         first = 2 if has_labels and group[1:] and isinstance(group[1], str) else 1
         if len(group) == first:

@@ -7,6 +7,7 @@ from planner.pddl.errors import PddlError
 from planner.pddl.reading import unsupported
 from planner.pddl.reading.formulas import FormulaReader, function_name
 from planner.pddl.reading.names import Names, group_at, show, unexpected
+from planner.pddl.reading.numbers import number
 from planner.pddl.reading.start import Start, with_draw
 from planner.pddl.reading.syntax import NOTHING, LiftedTask, Literal, Schema, Variables, literals
 from planner.pddl.reading.tokens import Group, Source, read_groups
@@ -19,7 +20,7 @@ _SECTIONS = {
 }
 _IGNORED_SECTIONS = (":goal-reward", ":length", ":horizon", ":discount")
 _IGNORED_METRICS = ("reward", "total-time", "goal-achieved", "goal-probability")
-_ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect")
+_ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect", ":observe")
 _PLURALS = {":preconditions": ":precondition", ":effects": ":effect"}
 
 
@@ -61,6 +62,7 @@ def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
         goal=goal,
         has_costs=formulas.cost_function is not None,
         timeless=start.timeless,
+        clauses=start.clauses,
     )
     return with_draw(task, start.draws, sections[":init"][0], names) if start.draws else task
 
@@ -145,6 +147,9 @@ def _collect_sections(
         head = ":" + item.head.removeprefix(":")
         if head in _SECTIONS[kind]:
             sections[head].append(item)
+        elif head == ":hidden":
+            cause = "the section :hidden is ignored: the plan is for every initial state"
+            names.warn(cause, item, advice=True)
         elif head in _IGNORED_SECTIONS:
             names.warn(f"the section {head} is ignored", item)
         elif head not in unsupported.KEYWORDS:
@@ -250,13 +255,16 @@ def _action(section: Group, formulas: FormulaReader) -> Schema:
                 parameters[variable] = members
     scope = {variable: variable for variable in parameters}
     condition, effect = places.get(":precondition"), places.get(":effect")
-    return Schema(
+    schema = Schema(
         name,
         parameters,
         formulas.condition(section, condition, scope) if condition else NOTHING,
         formulas.effect(section, effect, scope) if effect else NOTHING,
         section,
     )
+    if ":observe" in places and not _is_empty(section[places[":observe"]]):
+        schema.observed = formulas.observed(section, places[":observe"], scope)
+    return schema
 
 
 def _action_parts(section: Group) -> dict[str, int]:
@@ -266,6 +274,8 @@ def _action_parts(section: Group) -> dict[str, int]:
     while index < len(section):
         key = section[index]
         if not isinstance(key, str) or key[0] != ":":
+            if section[index - 2] == ":observe" and number(key) is not None:
+                raise unsupported.refusal(unsupported.NOISE, section, index)
             error = unexpected(section, index, "':parameters', ':precondition' or ':effect'")
             several = isinstance(key, Group) and index > 2 and not key.head.startswith(":")
             hint = "; write (and ...) around several parts" if several else ""

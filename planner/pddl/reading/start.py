@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Container
 
-from planner.pddl.reading import unsupported
 from planner.pddl.reading.formulas import INIT, FormulaReader
 from planner.pddl.reading.names import Names, show, unexpected
 from planner.pddl.reading.numbers import number
 from planner.pddl.reading.syntax import (
     Change,
+    Clause,
     Junction,
     LiftedTask,
     Literal,
@@ -21,7 +21,7 @@ from planner.pddl.reading.tokens import Group
 
 
 class Start:
-    """What these sections say: sure facts, values of functions, and the draws of further facts."""
+    """What these sections say: sure facts, values of functions, draws, and hidden facts."""
 
     def __init__(self, sections: list[Group], formulas: FormulaReader) -> None:
         self.facts: defaultdict[str, set[Row]] = defaultdict(set)
@@ -29,6 +29,8 @@ class Start:
         self.timeless: list[Literal] = []
         self.draws: list[Change] = []
         self._formulas = formulas
+        self.clauses: list[Clause] = []
+        self._given: list[tuple[Literal, Group]] = []
         self._denied: list[tuple[Literal, Group]] = []
         formulas.owner = INIT
         for section in sections:
@@ -36,6 +38,37 @@ class Start:
         for literal, group in self._denied:
             if literal.terms in self.facts.get(literal.predicate, ()):
                 formulas.names.warn("this fact is given as true as well, and counts as true", group)
+        if self.clauses:
+            self._add_given_facts()
+
+    def _operands(self, clause: Group) -> list[Literal]:
+        formulas, found = self._formulas, []
+        todo = [(clause, index, True) for index in range(len(clause) - 1, 0, -1)]
+        while todo:
+            formulas.names.limits.check()
+            parent, index, positive = todo.pop()
+            group = formulas.group_or_atom(parent, index, "a literal")
+            if group.head in ("not", "and") and len(group) == 2:
+                todo.append((group, 1, positive == (group.head == "and")))
+            elif group.head == clause.head == "or" and positive:
+                todo += [(group, place, True) for place in range(len(group) - 1, 0, -1)]
+            elif group.head == "=" or group.head in formulas.names.derived:
+                raise group.error(f"{show(group.head)} follows from other facts, so is not hidden")
+            else:
+                where = f"the '{clause.head}' of :init, which takes only literals"
+                found.append(formulas.literal(group, {}, positive, where))
+        return found
+
+    def _add_given_facts(self) -> None:
+        """What :init says outright of a fact that a clause names is one more clause."""
+        named = {(x.predicate, x.terms) for clause in self.clauses for x in clause.literals}
+        for literal, group in self._given + self._denied:
+            if (literal.predicate, literal.terms) not in named:
+                continue
+            if literal in self.timeless:
+                raise group.error("this fact is timeless, so it cannot be hidden as well")
+            if literal.positive or literal.terms not in self.facts.get(literal.predicate, ()):
+                self.clauses.append(Clause("or", [literal], group))
 
     def _read(self, section: Group) -> None:
         formulas, names = self._formulas, self._formulas.names
@@ -53,7 +86,7 @@ class Start:
                 elif head == "probabilistic" and not timeless and Group in map(type, group):
                     self.draws.append(formulas.effect(parent, index, {}))
                 elif head in ("oneof", "or", "unknown") and Group in map(type, group):
-                    raise unsupported.refusal(unsupported.UNCERTAIN_START, group)
+                    self.clauses.append(Clause(head, self._operands(group), group))
                 elif head == "not" and len(group) == 2:
                     atom = formulas.group_or_atom(group, 1, "a fact")
                     literal = formulas.literal(atom, {}, False, section.head)
@@ -64,6 +97,7 @@ class Start:
                 else:
                     literal = formulas.literal(group, {}, True, section.head)
                     self.facts[head].add(literal.terms)
+                    self._given.append((literal, group))
                 if timeless and literal and literal.predicate not in names.derived:
                     self.timeless.append(literal)
 

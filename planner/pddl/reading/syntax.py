@@ -6,7 +6,7 @@ plain classes because generating their methods would take longer than reading a 
 """
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from planner.pddl.reading.tokens import Group
@@ -86,6 +86,15 @@ class Schema:
     ) -> None:
         self.name, self.parameters, self.place = name, parameters, place
         self.condition, self.effect = condition, effect
+        self.observed: list[Literal] = []
+
+
+class Clause(NamedTuple):
+    """An `unknown`, `oneof` or `or` of :init. A fact that one names is an `or` of itself."""
+
+    kind: str
+    literals: list[Literal]
+    place: Group
 
 
 class LiftedTask(NamedTuple):
@@ -106,6 +115,7 @@ class LiftedTask(NamedTuple):
     has_costs: bool
     timeless: list[Literal]
     start: Schema | None = None
+    clauses: Sequence[Clause] = ()
 
 
 NOTHING = Junction(True, ())

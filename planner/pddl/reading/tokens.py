@@ -67,6 +67,12 @@ class Group(list["Group | str"]):
         group.source, group.start, group.end = self.source, self.start, self.end
         return group
 
+    def text(self, most: int = 120) -> str:
+        """As it was written, but on one line and no longer than this."""
+        parts = [item if isinstance(item, str) else item.text(most - 1) for item in self[:most]]
+        text = f"({' '.join(parts)})"
+        return text if len(text) <= most else f"{text[: most - 4]}...)"
+
     def error(self, cause: str, item: int | None = None) -> PddlError:
         """An error at the item with this index, or at the opening bracket."""
         token = self.start

@@ -5,8 +5,8 @@ from planner.pddl.reading.tokens import Group
 
 NUMERIC = "numeric fluents other than action costs"
 DURATIVE = "durative actions and timed literals"
-SENSING = "sensing and partial observability"
-UNCERTAIN_START = "uncertain initial states (sensing and partial observability)"
+SENSING = "sensing dialects other than :observe, with unknown, oneof and or in :init,"
+NOISE = "noisy sensors"
 TEMPORAL = "temporal goals and trajectory constraints"
 IMPRECISE = "imprecise or interval probabilities"
 _FAIRNESS = "fairness assumptions"
@@ -17,9 +17,11 @@ _HIERARCHY = "hierarchical tasks and methods"
 KEYWORDS = {
     **dict.fromkeys((":durative-action", ":duration"), DURATIVE),
     **dict.fromkeys(
-        (":observe", ":observation", ":observations", ":observables", ":observable"), SENSING
+        (":observation", ":observations", ":observables", ":observable", ":observes"), SENSING
     ),
-    **dict.fromkeys((":sensor", ":sense", ":sensing", ":sensing-action", ":hidden"), SENSING),
+    **dict.fromkeys(
+        (":sensor", ":sense", ":sensing", ":sensing-action", ":sensing-model"), SENSING
+    ),
     **dict.fromkeys((":constraints", ":safety", ":ltlgoal", ":ctlgoal"), TEMPORAL),
     **dict.fromkeys((":process", ":event"), _PROCESSES),
     **dict.fromkeys((":task", ":method", ":htn", ":expansion"), _HIERARCHY),
@@ -42,7 +44,7 @@ OPERATORS = {
     **dict.fromkeys(("<", ">", "<=", ">=", "=", "!=", "+", "-", "*", "/"), NUMERIC),
     **dict.fromkeys(("increase", "decrease", "assign", "scale-up", "scale-down"), NUMERIC),
     **dict.fromkeys(("at", "over"), DURATIVE),
-    **dict.fromkeys(("unknown", "observe", "observes", "know", "knows", "k"), SENSING),
+    **dict.fromkeys(("unknown", "invariant", "observe", "observes", "know", "knows", "k"), SENSING),
     **dict.fromkeys(("imprecise", "interval"), IMPRECISE),
     **dict.fromkeys(("fair", "unfair"), _FAIRNESS),
     "preference": _PREFERENCES,

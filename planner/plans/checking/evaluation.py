@@ -13,10 +13,17 @@ from typing import Any
 import attrs
 
 from planner.model.contract import no_outcome
+from planner.model.hidden import as_hidden
 from planner.model.offers import Odds
 from planner.model.problem import Problem
 from planner.plans.checking.quantiles import Quantiles, among
-from planner.plans.checking.verification import choices_for, explicit_size, require_pair
+from planner.plans.checking.true_runs import TrueRuns
+from planner.plans.checking.verification import (
+    choices_for,
+    controller_for,
+    explicit_size,
+    require_pair,
+)
 from planner.plans.checking.walk import Chooser
 from planner.plans.plan import Plan
 from planner.plans.policies.chain import Chain, Row, TooTangled
@@ -119,8 +126,15 @@ def evaluate_within(
     if seed is not None and not isinstance(seed, Integral):
         raise UsageError(f"seed must be a whole number, not {brief(seed)}")
     seed = None if seed is None else int(seed)
-    outcomes = partial(_outcomes, problem, Odds(problem), choices_for(problem, plan)[0])
-    most = limits.max_states
+    most, starts = limits.max_states, 1
+    choose: Chooser
+    first: Callable[[Random], Any]
+    if hidden := as_hidden(problem):
+        problem = runs_of = TrueRuns(hidden, controller_for(hidden, plan))
+        choose, first, starts = runs_of.choose, runs_of.drawn, hidden.count_starts()
+    else:
+        choose, first = choices_for(problem, plan)[0], lambda _: problem.initial
+    outcomes = partial(_outcomes, problem, Odds(problem), choose)
     if runs is None:
         if math.isinf(most):
             most = max(MOST_STATES, explicit_size(plan))
@@ -129,13 +143,15 @@ def evaluate_within(
             time_limit=max(limits.deadline - monotonic(), 0) / 2, progress=lambda _: limits.check()
         )
         with suppress(LimitReached, TooTangled):
+            if starts > max(most, 1):
+                raise LimitReached("states")
             chain = Chain(_rows(problem, outcomes, half, most), half)
             chain.limits = Limits()  # quantiles are asked for later, and bound their own work
             quantiles = Quantiles(chain, seed)
             return Evaluation(chain.probability(0), chain.expected_cost(0), "exact", quantiles)
     elif math.isfinite(most):
         warnings.warn("max_states has no effect when the runs are given", stacklevel=3)
-    return _sampled(problem, outcomes, limits, runs, Random(seed), PATIENCE + len(plan))
+    return _sampled(problem, first, outcomes, limits, runs, Random(seed), PATIENCE + len(plan))
 
 
 def _outcomes(
@@ -174,6 +190,7 @@ def _rows(problem: Problem[Any, Any], outcomes: Outcomes, limits: Limits, most: 
 
 def _sampled(
     problem: Problem[Any, Any],
+    first: Callable[[Random], Any],
     outcomes: Outcomes,
     limits: Limits,
     runs: int | None,
@@ -187,7 +204,7 @@ def _sampled(
     while made < (runs or MOST_RUNS):
         if runs is None and made >= FEWEST_RUNS and (steps > ENOUGH_STEPS or monotonic() > late):
             break
-        made, state, spent, length = made + 1, problem.initial, 0.0, 0
+        made, state, spent, length = made + 1, first(random), 0.0, 0
         while not (arrived := problem.is_goal(state)) and (branches := outcomes(state)):
             limits.check()
             if length == patience:

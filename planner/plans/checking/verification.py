@@ -9,32 +9,36 @@ import attrs
 
 from planner.factored.problem import as_factored, costs_as_ground
 from planner.model.contract import require_problem
-from planner.model.criteria import STRONG, criterion_of
-from planner.model.offers import Offers
+from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
+from planner.model.hidden import HiddenProblem, as_hidden
 from planner.model.problem import Guarantee, Problem
+from planner.plans.checking.true_runs import TrueRuns
 from planner.plans.checking.walk import Chooser, Walk
 from planner.plans.plan import Plan
+from planner.plans.policies.controller import Controller, controller_of
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.steps import unfold
 from planner.plans.storage.reading import GUARANTEES, check_kind
+from planner.plans.storage.stored_nodes import stored_controller
 from planner.plans.storage.stored_rules import bound_rules
 from planner.plans.storage.stored_states import StoredStates
 from planner.plans.storage.writing import to_document
 from planner.plans.wording import chance_text
-from planner.support.errors import LimitReached, UsageError
-from planner.support.limits import Limits
+from planner.support.errors import InvalidPlan, LimitReached, StateNotCovered, UsageError
+from planner.support.limits import Limits, share_of
 from planner.support.wording import counted, number_text
 
 MOST_STATES = 250_000  # for rules without a certificate, which can reach exponentially many
+_HOW = {"certificate": "its certificate", "symbolic": "every initial state at once"}
 
 
 @attrs.frozen
 class Report:
     """What `verify` found out about a valid plan.
 
-    `method` is "exhaustive", with exact figures, or "certificate", with upper bounds and no count
-    of states. `probability` is the chance of arriving: None only if the plan can give up, and its
-    loops are too tangled to solve exactly.
+    `method` is "exhaustive", with exact figures; or "certificate" or "symbolic", with upper bounds
+    and no count of states. `probability` is the chance of arriving: None only if the plan can give
+    up, and its loops are too tangled to solve exactly.
     """
 
     guarantee: Guarantee
@@ -47,7 +51,7 @@ class Report:
 
     def __str__(self) -> str:
         exact = self.states is not None
-        how = f"all {counted(self.states or 0, 'state')}" if exact else "its certificate"
+        how = f"all {counted(self.states or 0, 'state')}" if exact else _HOW[self.method]
         bound = "" if exact or math.isinf(self.worst_cost) else "at most "
         cost = bound + number_text(self.worst_cost)
         if self.guarantee == Guarantee.BEST_EFFORT:
@@ -92,7 +96,11 @@ def verify_within(
     if guarantee not in (None, *Guarantee):
         raise UsageError(f"guarantee must be {GUARANTEES}, not {guarantee!r}")
     # Where retrying is unsound, a plan that retries proves nothing.
-    criterion = STRONG if problem.strong_only else criterion_of(guarantee or plan.guarantee)
+    criterion, hidden = criterion_of(guarantee or plan.guarantee), as_hidden(problem)
+    if problem.strong_only and not (hidden and criterion is STRONG_CYCLIC):
+        criterion = STRONG
+    if hidden and (hidden.hiding or isinstance(plan.policy, Controller)):
+        return _of_controller(hidden, controller_for(hidden, plan), criterion, limits)
     choose, rules = choices_for(problem, plan)
     most, reason, certified = limits.max_states, "", None
     if rules is not None:
@@ -111,10 +119,39 @@ def verify_within(
         walk.sample(limits)
         raise TooManyStates("states", reason)
     bounds = walk.judge()
-    if check_true_runs := Offers(problem).check_true_runs:
-        check_true_runs(unfold(problem, choose, limits), limits)
+    if hidden:
+        TrueRuns(hidden, controller_for(hidden, plan)).judge(criterion, share_of(limits))
     chance = walk.probability(limits)
     return Report(criterion.guarantee, "exhaustive", len(walk.states), *bounds, probability=chance)
+
+
+def _of_controller(
+    problem: HiddenProblem[Any, Any], controller: Controller, criterion: Criterion, limits: Limits
+) -> Report:
+    if problem.hiding is None:
+        count, bounds = TrueRuns(problem, controller).judge(criterion, limits)
+        return Report(criterion.guarantee, "exhaustive", count, *bounds)
+    from planner.plans.checking.true_sets import TrueSets
+
+    try:
+        bounds = TrueSets(problem, controller, limits).judge(criterion)
+    except MemoryError:
+        raise TooManyStates("memory") from None
+    return Report(criterion.guarantee, "symbolic", None, *bounds)
+
+
+def controller_for(problem: HiddenProblem[Any, Any], plan: Plan[Any, Any]) -> Controller:
+    """The plan's, in terms of a problem that need not be its own."""
+    if isinstance(plan.policy, Controller) and plan.problem is problem:
+        return plan.policy
+    if isinstance(plan.policy, Controller) or problem.hiding:
+        document = to_document(plan.guarantee, plan.policy)
+        check_kind(document, problem, "the plan")
+        return stored_controller(document, problem)
+    try:
+        return controller_of(problem, unfold(problem, choices_for(problem, plan)[0]))
+    except StateNotCovered as error:
+        raise InvalidPlan(str(error)) from None
 
 
 def require_pair(function: str, problem: object, plan: object) -> None:
@@ -129,7 +166,8 @@ def choices_for(
 ) -> tuple[Chooser, RuleList | None]:
     """The plan's action in each state of a problem that need not be its own; and its rules."""
     policy = plan.policy
-    if plan.problem is not problem and (policy.task, as_factored(problem)) != (None, None):
+    factored = (policy.task, as_factored(problem)) != (None, None)
+    if plan.problem is not problem and (factored or isinstance(policy, Controller)):
         document = to_document(plan.guarantee, policy)
         task = check_kind(document, problem, "the plan")
         assert task is not None

@@ -26,7 +26,7 @@ class Walk:
 
     def __init__(self, problem: Problem[Any, Any], policy: Chooser, criterion: Criterion) -> None:
         self.criterion = criterion
-        self.problem, self.policy, self.words = problem, policy, wording_for(problem)
+        self.problem, self.policy = problem, policy
         self.states, self.parents = [problem.initial], [-1]
         self.actions: list[Any] = []
         self.edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
@@ -172,15 +172,18 @@ class Walk:
         return self._invalid(f"the plan can loop back to the state {state}, so is not strong", run)
 
     def _invalid(self, fault: str, run: Run) -> InvalidPlan:
-        lines = [fault, "the run that fails:"]
-        first = f"state {brief_state(self.problem, run[0][0])}"
-        for place, (state, action) in enumerate(run):
-            if place < SHOWN_STEPS or place >= len(run) - SHOWN_STEPS:
-                lines.append(
-                    f"  {self.words.arrival(run[place - 1][0], state) if place else first}"
-                )
-                if place < len(run) - 1:
-                    lines.append(f"    do {printable(self.words.action(state, action))}")
-            elif place == SHOWN_STEPS:
-                lines.append(f"  ... {counted(len(run) - 2 * SHOWN_STEPS, 'more step')} ...")
-        return InvalidPlan("\n".join(lines), tuple(run))
+        return failing_run(self.problem, fault, run)
+
+
+def failing_run(problem: Problem[Any, Any], fault: str, run: Run) -> InvalidPlan:
+    words = wording_for(problem)
+    lines = [fault, "the run that fails:"]
+    first = f"state {brief_state(problem, run[0][0])}"
+    for place, (state, action) in enumerate(run):
+        if place < SHOWN_STEPS or place >= len(run) - SHOWN_STEPS:
+            lines.append(f"  {words.arrival(run[place - 1][0], state) if place else first}")
+            if place < len(run) - 1:
+                lines.append(f"    do {printable(words.action(state, action))}")
+        elif place == SHOWN_STEPS:
+            lines.append(f"  ... {counted(len(run) - 2 * SHOWN_STEPS, 'more step')} ...")
+    return InvalidPlan("\n".join(lines), tuple(run))

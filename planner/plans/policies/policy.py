@@ -33,11 +33,13 @@ class Policy(ABC):
     compact = False  # whether it is a list of rules, and not of steps
     rules: tuple["Rule", ...] = ()
     choices: Mapping[int, Sequence["GroundAction"]] = {}  # for rules that name no one action
+    shows_states = True  # if not, pictures have actions in their boxes
     objective: str | None = None  # "expected-cost" or "probability", if made with the odds in mind
     document: Document | None = None  # its file, if it was loaded without its problem
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
         self.problem, self.task = problem, as_factored(problem)
+        self.shows_states &= self.task is None
         self.facts: Sequence[str] = () if self.task is None else self.task.ground.facts
 
     def aiming(self, guarantee: Guarantee | str, objective: str | None) -> Self:
@@ -74,6 +76,11 @@ class Policy(ABC):
     def start(self) -> int | None:
         """The step or rule that comes first: `GOAL` if none has to, and None if none applies."""
         return 0
+
+    @property
+    def controller(self) -> Any:
+        """The same as a `Controller`, if it is for an agent that sees only percepts."""
+        return None
 
     def rank(self, state: Any) -> int:
         """Where there are no steps to tell: roughly how far the state is from the goal."""

@@ -3,7 +3,9 @@
 from functools import cached_property
 from typing import Any
 
+from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
+from planner.plans.policies.controller import controller_of
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, Bounds, Step, worst_case
 from planner.support.errors import StateNotCovered
@@ -23,6 +25,11 @@ class StepTable(Policy):
     @cached_property
     def bounds(self) -> Bounds:
         return worst_case(self.steps)
+
+    @cached_property
+    def controller(self) -> Any:
+        hidden = as_hidden(self.problem)
+        return hidden and controller_of(hidden, self.steps)
 
     @cached_property
     def _actions(self) -> dict[Any, Any]:

@@ -8,9 +8,13 @@ from typing import Any
 from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.chances import SUM_TOLERANCE
 from planner.model.contract import LARGEST_COST
+from planner.model.hidden import as_hidden
 from planner.model.problem import Guarantee, Problem
 from planner.plans.policies.policy import OBJECTIVES, Document
+from planner.plans.policies.steps import GOAL
+from planner.plans.storage.stored_nodes import is_by_facts
 from planner.plans.storage.writing import FORMAT, NEWEST_VERSION
+from planner.plans.wording import NEGATION
 from planner.support.errors import PlannerError, WrongTask
 from planner.support.files import FileError, FilePath
 from planner.support.wording import brief
@@ -18,22 +22,10 @@ from planner.support.wording import brief
 GUARANTEES = '"best-effort", "strong" or "strong-cyclic"'
 
 _ATOM = re.compile(r"\s*\(\s*[^()\s][^()]*\)\s*")
-_NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 
 
 class PlanFileError(PlannerError, ValueError):
     """A file is not a plan that this release can read."""
-
-
-def _plain_atom(text: str) -> str:
-    """Atoms are equal whatever their letter case and spacing."""
-    return "(" + " ".join(text.lower().replace("(", " ").replace(")", " ").split()) + ")"
-
-
-def parse_literal(text: str) -> tuple[str, bool]:
-    """The atom, and whether it is negated."""
-    negation = _NEGATION.fullmatch(text)
-    return _plain_atom(negation[1] if negation else text), bool(negation)
 
 
 def read_document(path: FilePath) -> Document:
@@ -82,7 +74,8 @@ def _checked(document: Any) -> Document:
         f"this is version {brief(version)} of the plan format, and this release reads up to "
         f"version {NEWEST_VERSION}: upgrade andor-planner",
     )
-    _require("rules" in document or "states" in document, 'there is no "rules" list')
+    kinds = "rules", "states", "nodes"
+    _require(any(kind in document for kind in kinds), 'there is no "rules" list')
     _require(
         document.get("guarantee") in list(Guarantee),
         f'"guarantee" must be {GUARANTEES}, not {document.get("guarantee")!r}',
@@ -94,8 +87,11 @@ def _checked(document: Any) -> Document:
     )
     if "rules" in document:
         _check_rules(document["rules"], "rule")
-    else:
+    elif "states" in document:
         _check_states(document["states"], objective is not None)
+    else:
+        _require(objective is None, 'a plan of "nodes" is "strong" or "strong-cyclic"')
+        _check_nodes(document["nodes"])
     return dict(document)
 
 
@@ -104,6 +100,10 @@ def stored_objective(document: Document) -> str | None:
     if document["guarantee"] == Guarantee.BEST_EFFORT:
         return "probability"
     return document["objective"] if document.get("objective") in OBJECTIVES else None
+
+
+def holds_nodes(document: Document) -> bool:
+    return "rules" not in document and "states" not in document
 
 
 def gives_up(entry: Document) -> bool:
@@ -133,7 +133,7 @@ def _check_literals(literals: Any, place: str, seen: set[str]) -> None:
     if set(map(type, literals)) <= {str} and seen.issuperset(literals):
         return
     for text in literals:
-        negation = isinstance(text, str) and _NEGATION.fullmatch(text)
+        negation = isinstance(text, str) and NEGATION.fullmatch(text)
         _require(
             isinstance(text, str) and _ATOM.fullmatch(negation[1] if negation else text),
             f'{place} holds {text!r}, which is not a literal like "(at a)" or "(not (flat))"',
@@ -173,17 +173,45 @@ def _check_states(entries: Any, with_odds: bool) -> None:
         _require(isinstance(outcomes, list) and outcomes, f'{place} needs a list of "outcomes"')
         for outcome in outcomes:
             _require(isinstance(outcome, dict), f"an outcome of {place} is not an object")
-            target, cost = outcome.get("to"), outcome.get("cost", 1)
-            _require(
-                type(target) is int and 0 <= target < len(entries),
-                f"{place} leads to {target!r}, which is not the number of a state",
-            )
-            _require(
-                type(cost) in (int, float) and 0 <= cost <= LARGEST_COST,
-                f"{place} has the cost {brief(cost)}, which is not a finite number from 0",
-            )
+            _check_way(outcome, place, 0, len(entries))
         if with_odds and any("chance" in outcome for outcome in outcomes):
             _check_chances([outcome.get("chance") for outcome in outcomes], place)
+
+
+def _check_nodes(entries: Any) -> None:
+    _require(isinstance(entries, list), '"nodes" must be a list')
+    literals: set[str] = set()
+    kinds = set()
+    for number, entry in enumerate(entries):
+        place = f"nodes[{number}]"
+        _require(isinstance(entry, dict), f'{place} must be an object with "then" and "next"')
+        action, ways, schema = entry.get("then"), entry.get("next"), entry.get("schema", 0)
+        _require(isinstance(action, str), f'{place} needs an action as its "then"')
+        _require(isinstance(ways, list) and ways, f'{place} needs a list of branches as its "next"')
+        _require(type(schema) is int, f'the "schema" of {place} must be a whole number')
+        _check_literals(entry.get("observes", []), f'the "observes" of {place}', literals)
+        for way in ways:
+            _require(isinstance(way, dict), f"a branch of {place} is not an object")
+            kinds.add("seen" in way)
+            _require(len(kinds) == 1, f'{place} mixes branches with "seen" and with "percept"')
+            if not isinstance(way.get("percept"), str) or "seen" in way:
+                _check_literals(way.get("seen"), f'the "seen" of a branch of {place}', literals)
+                _require(
+                    _ATOM.fullmatch(action), f'the "then" of {place} must look like "(move a b)"'
+                )
+            _check_way(way, place, GOAL, len(entries))
+
+
+def _check_way(way: Document, place: str, least: int, count: int) -> None:
+    target, cost = way.get("to"), way.get("cost", 1)
+    _require(
+        type(target) is int and least <= target < count,
+        f"{place} leads to {target!r}, which is not the number of a {'node' if least else 'state'}",
+    )
+    _require(
+        type(cost) in (int, float) and 0 <= cost <= LARGEST_COST,
+        f"{place} has the cost {brief(cost)}, which is not a finite number from 0",
+    )
 
 
 def _check_chances(chances: list[Any], place: str) -> None:
@@ -200,7 +228,13 @@ def _check_chances(chances: list[Any], place: str) -> None:
 
 def check_kind(document: Document, problem: Problem[Any, Any], name: str) -> FactoredProblem | None:
     """The problem as a task, if the file holds rules. `WrongTask` if the two are of other kinds."""
-    task = as_factored(problem)
+    task, hidden = as_factored(problem), as_hidden(problem)
+    if holds_nodes(document) or (hidden and hidden.hiding):
+        if holds_nodes(document) and hidden and is_by_facts(document) == bool(hidden.hiding):
+            return None
+        kind = "another kind of task with hidden facts" if hidden else "a task with hidden facts"
+        kind = kind if holds_nodes(document) else "a task in which the agent sees everything"
+        raise WrongTask(f"{name} was made for a different task: it is for {kind}")
     if ("rules" in document) != (task is not None):
         kind = "a PDDL task" if "rules" in document else "a Python problem"
         raise WrongTask(f"{name} was made for a different task: it is for {kind}")

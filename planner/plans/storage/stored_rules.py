@@ -14,12 +14,11 @@ from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP, Bounds, unfold
 from planner.plans.storage.reading import (
-    _plain_atom,
     gives_up,
-    parse_literal,
     stored_goal,
     stored_objective,
 )
+from planner.plans.wording import parse_literal, plain_atom
 from planner.support.errors import LimitReached, StateNotCovered, UsageError
 from planner.support.numbers import set_bits
 
@@ -34,7 +33,7 @@ def clause(entry: Document) -> Clause:
     literals = [parse_literal(text) for text in entry["if"]]
     true = [atom for atom, negated in literals if not negated]
     false = [atom for atom, negated in literals if negated]
-    return true, false, "" if gives_up(entry) else _plain_atom(entry["then"])
+    return true, false, "" if gives_up(entry) else plain_atom(entry["then"])
 
 
 def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[str]:
@@ -57,7 +56,7 @@ def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[st
 def _named_action(entry: Document) -> GroundAction:
     if gives_up(entry):
         return cast(GroundAction, GIVE_UP)
-    return GroundAction(_plain_atom(entry["then"]), entry.get("schema"), -1, (), ())
+    return GroundAction(plain_atom(entry["then"]), entry.get("schema"), -1, (), ())
 
 
 class StoredTask(FactoredProblem):
@@ -80,12 +79,12 @@ class StoredTask(FactoredProblem):
 
     def state_of(self, atoms: Iterable[str]) -> bytes:
         if self._strata:
-            atoms = _with_derived({_plain_atom(str(atom)) for atom in atoms}, self._strata)
+            atoms = _with_derived({plain_atom(str(atom)) for atom in atoms}, self._strata)
         numbers, state = self._numbers, bytearray(self.initial)
         for atom in atoms:
             fact = numbers.get(atom)
             if fact is None:  # another spelling, or a fact that no rule reads
-                fact = numbers.get(_plain_atom(str(atom)), -1)
+                fact = numbers.get(plain_atom(str(atom)), -1)
                 if len(numbers) < self._most_spellings and len(str(atom)) <= LONGEST_SPELLING:
                     numbers[atom] = fact
             if fact >= 0:

@@ -1,9 +1,7 @@
 """The plan file of a Python problem: usable alone, or bound to the problem."""
 
-import ast
 import warnings
-from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 from planner.model.keys import NoCanonicalKey, canonical_key, stand_in
@@ -11,21 +9,12 @@ from planner.model.problem import Problem
 from planner.plans.policies.policy import Document, NotApplicable
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GOAL, unfold
+from planner.plans.storage.keys import decoded
 from planner.plans.storage.namesakes import actions_meant
 from planner.plans.storage.reading import gives_up, stored_objective
+from planner.plans.storage.stored_nodes import stored_controller
 from planner.plans.wording import brief_state
 from planner.support.errors import GaveUp, StateNotCovered
-
-
-@lru_cache(maxsize=1024)
-def decoded(key: str) -> Any:
-    """The primitive or tuple that a key names. For any other value, the key stands in."""
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        value = ast.literal_eval(key)
-        hash(value)
-        if value is not ...:
-            return value
-    return stand_in(key)
 
 
 class StoredProblem(Problem[str, Any]):
@@ -100,6 +89,29 @@ class StoredStates(StepTable):
         except NoCanonicalKey as error:
             advice = "give its encoded value, or load the plan with its problem"
             raise StateNotCovered(f"{state!r} has no canonical key: {advice}") from error
+
+    @cached_property
+    def controller(self) -> Any:
+        entries = [entry for entry in self._entries if entry.get("goal") is not True]
+        ways = [way for entry in entries for way in entry.get("outcomes") or [{}]]
+        if (
+            not self.document
+            or not self.document.get("beliefs")
+            or not all(isinstance(way.get("percept"), str) for way in ways)
+        ):
+            return None
+        places = [
+            place for place, entry in enumerate(self._entries) if entry.get("goal") is not True
+        ]
+        numbers = (
+            {place: number for number, place in enumerate(places)} if places[:1] == [0] else {}
+        )
+        nodes = [
+            entry
+            | {"next": [way | {"to": numbers.get(way["to"], GOAL)} for way in entry["outcomes"]]}
+            for entry in entries[: len(numbers)]
+        ]
+        return stored_controller({"problem": "", "nodes": nodes}, None)
 
     def outside_state(self, state: str) -> Any:
         return decoded(state)

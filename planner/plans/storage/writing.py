@@ -2,16 +2,20 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from planner.factored.ground import GroundTask
 from planner.factored.problem import ends_as_ground
-from planner.model.keys import canonical_key
+from planner.model.hidden import as_hidden
+from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.problem import Guarantee
 from planner.plans.policies.certificate import Definitions
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Document, Policy
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP, GOAL
 from planner.plans.storage.namesakes import tell_from_namesakes
+from planner.plans.storage.stored_nodes import node_entries
 from planner.plans.storage.telling_rules import telling_rules
 from planner.plans.wording import literal_text
 from planner.support.errors import ModelError
@@ -32,14 +36,26 @@ def to_document(guarantee: Guarantee, policy: Policy) -> Document:
         document["objective"] = policy.objective
     cost, depth = map(json_number, policy.bounds)
     document |= {"worst_cost": cost, "depth": depth}
+    hidden = as_hidden(policy.problem)
+    if isinstance(policy, Controller):
+        document |= {"version": 2, "problem": type(policy.problem).__name__}
+        if hidden and hidden.hiding:
+            del document["problem"]
+            document["task"] = _task_entry(hidden.ground, hidden.fingerprint)
+        return document | {"nodes": node_entries(policy)}
     if policy.task is None:
         states = _state_entries(policy)
         document["version"] = 1 + (gives_up or any("then_type" in entry for entry in states))
-        return document | {"problem": type(policy.problem).__name__, "states": states}
+        document["problem"] = type(policy.problem).__name__
+        if hidden:
+            with suppress(NoCanonicalKey):  # then it runs only with its problem at hand
+                for entry, node in zip(states, node_entries(policy.controller), strict=False):
+                    for outcome, way in zip(entry["outcomes"], node["next"], strict=True):
+                        outcome["percept"] = way["percept"]
+                document["beliefs"] = True
+        return document | {"states": states}
     ground = policy.task.ground
-    document["task"] = {"domain": ground.domain_name, "problem": ground.problem_name}
-    if policy.task.fingerprint:
-        document["task"] |= {"fingerprint": policy.task.fingerprint, "release": __version__}
+    document["task"] = _task_entry(ground, policy.task.fingerprint)
     if not policy.compact:
         document["explicit"] = len(policy)
     steps = () if policy.compact else policy.steps or ()
@@ -52,11 +68,16 @@ def to_document(guarantee: Guarantee, policy: Policy) -> Document:
     return document
 
 
+def _task_entry(ground: GroundTask, fingerprint: str) -> Document:
+    names = {"domain": ground.domain_name, "problem": ground.problem_name}
+    return names | ({"fingerprint": fingerprint, "release": __version__} if fingerprint else {})
+
+
 def to_json(document: Document) -> str:
     """One rule or state a line, which suits people and `diff`."""
     encode, lines = json.JSONEncoder(check_circular=False).encode, []
     for key, value in document.items():
-        if key in ("rules", "states") and isinstance(value, list) and value:
+        if key in ("rules", "states", "nodes") and isinstance(value, list) and value:
             lines.append(f' "{key}": [\n  ' + ",\n  ".join(map(encode, value)) + "\n ]")
         else:
             lines.append(f" {encode(key)}: {encode(value)}")

@@ -5,7 +5,9 @@ from typing import Any
 
 from planner.factored.ground import GroundTask
 from planner.factored.problem import moves_as_ground
+from planner.model.hidden import as_hidden
 from planner.model.offers import Offers
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.views import page_picture
@@ -22,6 +24,8 @@ _SCRIPTS = ("worlds", "run", "listing", "stepper", "plan")
 
 def to_html(policy: Policy, summary: str) -> str:
     task, steps = policy.task, policy.steps  # not merged, so that each step has one state to show
+    if isinstance(policy, Controller) and (hidden := as_hidden(policy.problem)):
+        policy.outline.known = hidden.known_at(policy)
     gallery = Gallery(policy.words.picture)
     pictured = len(policy if steps is None else steps) <= page_picture.LARGEST_PICTURED
     data: dict[str, Any] = {"summary": summary}
@@ -42,7 +46,7 @@ def to_html(policy: Policy, summary: str) -> str:
         data["lines"], data["nodes"] = step_rows(policy, steps), nodes
         if task is None:
             data["goal"] = [[text] for text in _goal_texts(policy, nodes[len(steps) :])]
-        if pictured and task is None:
+        if pictured and policy.shows_states:
             data["diagram"] = page_picture.of_states(nodes, policy.words.names_outcomes, gallery)
         elif pictured:
             data["diagram"] = page_picture.of_actions(outline(policy, steps), len(nodes), gallery)
@@ -55,7 +59,9 @@ def _title(policy: Policy) -> str:
         return f"Plan for {policy.task.ground.problem_name or 'PDDL task'}"
     if headline := Offers(policy.problem).headline:
         return headline()[0]
-    return f"Plan for {(policy.document or {}).get('problem', type(policy.problem).__name__)}"
+    document = policy.document or {}
+    names = document["task"] if isinstance(document.get("task"), dict) else document
+    return f"Plan for {names.get('problem', type(policy.problem).__name__)}"
 
 
 def _goal_texts(policy: Policy, ends: Sequence[dict[str, Any]]) -> list[str]:
@@ -71,7 +77,7 @@ def _goal_texts(policy: Policy, ends: Sequence[dict[str, Any]]) -> list[str]:
 def _nodes(policy: Policy, steps: Sequence[Step], gallery: Gallery) -> list[dict[str, Any]]:
     """The steps, then the goal states. For PDDL, outcomes hold changes instead of whole states."""
     task, words = policy.task, policy.words
-    goals = {} if steps else {policy.problem.initial: 0}
+    goals = {} if steps else {getattr(policy, "outline", policy.problem).initial: 0}
     nodes: list[dict[str, Any]] = []
     for step in steps:
         outcomes: list[dict[str, Any]] = []

@@ -29,7 +29,7 @@ def draw(policy: Policy, steps: Sequence[Step] | None) -> "pydot.Dot":
     if steps is None:
         return _draw_rules(policy)
     graph = new_graph("plan")
-    (_draw_states if policy.task is None else _draw_actions)(graph, policy, steps)
+    (_draw_states if policy.shows_states else _draw_actions)(graph, policy, steps)
     return graph
 
 

@@ -8,16 +8,22 @@ module's one public function.
 from inspect import getsource
 
 from planner.model.keys import key_source
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Document
-from planner.plans.storage.reading import _plain_atom, gives_up, stored_goal
+from planner.plans.storage.keys import decoded
+from planner.plans.storage.reading import gives_up, holds_nodes, stored_goal
+from planner.plans.storage.stored_nodes import stored_controller
 from planner.plans.storage.stored_rules import _with_derived, clause
-from planner.plans.storage.stored_states import decoded
+from planner.plans.storage.stored_states import StoredStates
+from planner.plans.wording import plain_atom
 
-_HEAD = '''"""A {guarantee} plan, written by andor-planner (stand-alone format, version 1)."""
+_HEAD = '''"""A {guarantee} plan, written by andor-planner (stand-alone format, version {n})."""
 
 from __future__ import annotations
 
 '''
+
+_PLAIN_ATOM = getsource(plain_atom).replace("def ", "def _")
 
 _RULE_FUNCTION = '''def action(facts):
     """The next action, such as "(move a b)", given the facts that are true, such as {"(at a)"}.
@@ -49,10 +55,71 @@ _STATE_FUNCTION = '''def action(state):
     return _ACTIONS[key]
 '''
 
+_FITS_FACTS = """def _fits(seen, percept, observed):
+    true = set(map(_plain_atom, [percept] if isinstance(percept, str) else percept or ()))
+    if observed is not None and not true.issubset(observed):
+        raise LookupError(f"the last action does not observe {sorted(true.difference(observed))}")
+    return all((atom in true) == holds for atom, holds in seen)
+"""
+
+_FITS_KEYS = """def _fits(seen, percept, observed):
+    return seen == _key(percept, None)
+"""
+
+_AGENT = '''class Agent:
+    """One run at a time. The module's own `start` and `observe` are those of one agent."""
+
+    _node = -1
+
+    def start(self):
+        """Begin a run, and give its first action; None if there is nothing to do."""
+        return self._go(0 if _NODES else -1)
+
+    def observe(self, percept=None):
+        """The next action, or None when done. For PDDL, pass the atoms seen to be true.
+
+        Raises LookupError for a percept that cannot follow the last action.
+        """
+        if self._node < 0:
+            raise LookupError("no run is under way: call start()")
+        action, observed, branches = _NODES[self._node]
+        for seen, target in branches:
+            if _fits(seen, percept, observed):
+                return self._go(target)
+        raise LookupError(f"the percept {percept!r} cannot follow {action}")
+
+    def _go(self, node):
+        self._node = node
+        return None if node < 0 else _NODES[node][0]
+
+
+_agent = Agent()
+start, observe = _agent.start, _agent.observe
+'''
+
 
 def to_python(document: Document) -> str:
-    parts = _rule_parts(document) if "rules" in document else _state_parts(document)
-    return _HEAD.format(guarantee=document["guarantee"]) + "\n\n".join(parts)
+    controller = None
+    if holds_nodes(document):
+        controller = stored_controller(document, None)
+        parts = [_PLAIN_ATOM if controller.by_facts else key_source()]
+    elif "rules" in document:
+        parts = _rule_parts(document)
+    else:
+        parts, controller = _state_parts(document), StoredStates(document).controller
+    parts += _controller_parts(controller) if controller is not None else []
+    head = _HEAD.format(guarantee=document["guarantee"], n=1 if controller is None else 2)
+    return head + "\n\n".join(parts)
+
+
+def _controller_parts(controller: Controller) -> list[str]:
+    lines = [
+        f"    {(node.action, node.observed, [(arm.seen, arm.target) for arm in node.arms])!a},\n"
+        for node in controller.nodes
+    ]
+    data = "# Each has an action, the atoms that it observes, and its branches.\n"
+    data += f"_NODES = [\n{''.join(lines)}]\n"
+    return [data, _FITS_FACTS if controller.by_facts else _FITS_KEYS, _AGENT]
 
 
 def _rule_parts(document: Document) -> list[str]:
@@ -65,7 +132,12 @@ def _rule_parts(document: Document) -> list[str]:
         "# Each entry lists the facts that must be true, and then those that must be false.\n"
         f"_GOAL = {goal!a}\n_AXIOMS = {strata!a}\n_RULES = [\n{rules}]\n"
     )
-    return [data, _RULE_FUNCTION, getsource(_plain_atom), getsource(_with_derived)]
+    return [
+        data,
+        _RULE_FUNCTION,
+        _PLAIN_ATOM,
+        getsource(_with_derived),
+    ]
 
 
 def _state_parts(document: Document) -> list[str]:

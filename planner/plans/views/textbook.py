@@ -5,6 +5,7 @@ from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, unfold
 from planner.plans.views.outline import action_text
@@ -61,11 +62,21 @@ def textbook_text(policy: Policy) -> str:
 
 def nested_lists(policy: Policy) -> list[Any]:
     steps = _steps(policy)
-    state = cache(policy.outside_state)
+
+    def key(number: int, branch: Branch) -> Any:
+        if isinstance(policy, Controller):
+            return policy.outline.describe_outcome(number, None, branch.target)
+        return policy.outside_state(branch.outcome)
 
     def action(number: int) -> Any:
         planned = steps[number].action
-        return None if planned is GIVE_UP else planned if policy.task is None else str(planned)
+        return (
+            None
+            if planned is GIVE_UP
+            else planned
+            if policy.shows_states or not getattr(policy, "by_facts", True)
+            else str(planned)
+        )
 
     whole: list[Any] = []
     todo = [(_tree(steps, lambda number: str(action(number))), whole)]
@@ -80,8 +91,8 @@ def nested_lists(policy: Policy) -> list[Any]:
             items += [f"{visit.label}:"] * visit.revisited + [action(visit.number)]
         items += [visit.label for visit in run.jump]
         if run.forks:
-            items.append({state(branch.outcome): [] for branch, _ in run.forks})
-            todo += [(inner, items[-1][state(branch.outcome)]) for branch, inner in run.forks]
+            items.append({key(run.steps[-1].number, branch): [] for branch, _ in run.forks})
+            todo += zip([inner for _, inner in run.forks], items[-1].values(), strict=True)
     return whole
 
 

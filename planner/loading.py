@@ -1,17 +1,21 @@
-"""From PDDL files or text to a `Task`."""
+"""From PDDL files or text to a task."""
 
 import os
 import warnings
+from typing import Any
 
 from planner.factored.task import Task
 from planner.pddl.errors import PddlError, PddlWarning
 from planner.pddl.grounding.grounder import ground
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.reader import read_task
+from planner.pddl.reading.syntax import LiftedTask
 from planner.pddl.reading.tokens import Source, read_file
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.process import no_collections
+
+MOST_QUOTED = 12  # clauses
 
 
 def load_pddl(
@@ -21,11 +25,12 @@ def load_pddl(
     strict: bool = False,
     limits: Limits | None = None,
     whole: bool = False,
-) -> Task:
+) -> Any:
     """Read and ground the task in a domain file and a problem file, or in one file with both.
 
     A fault raises `PddlError`. A likely slip, such as an undeclared predicate, is a `PddlWarning`,
     or an error too with `strict`. Passing one of the `limits` raises `LimitReached`.
+    A task with hidden facts is a `Problem` whose states are beliefs, and not a `Task`.
     A task of over 500,000 actions loses some that no plan needs, unless it is wanted `whole`.
     """
     paths = [domain] if problem is None else [domain, problem]
@@ -44,7 +49,7 @@ def parse_pddl(
     strict: bool = False,
     limits: Limits | None = None,
     whole: bool = False,
-) -> Task:
+) -> Any:
     """As `load_pddl`, from text. Messages call the texts `<domain>` and `<problem>`."""
     texts = {"<pddl>": domain} if problem is None else {"<domain>": domain, "<problem>": problem}
     for text in texts.values():
@@ -53,15 +58,36 @@ def parse_pddl(
     return _build([Source(name, text) for name, text in texts.items()], strict, limits, whole)
 
 
-def _build(sources: list[Source], strict: bool, limits: Limits | None, whole: bool) -> Task:
+def _build(sources: list[Source], strict: bool, limits: Limits | None, whole: bool) -> Any:
     limits = limits or Limits()
     names = Names(strict, limits)
     try:
         with no_collections():
-            return Task(ground(read_task(sources, names), limits, names.warn, whole))
+            lifted = read_task(sources, names)
+            if lifted.clauses or any(schema.observed for schema in lifted.actions):
+                return _hidden_task(lifted, names)
+            return Task(ground(lifted, limits, names.warn, whole))
     except RecursionError:
         cause = "formulas are nested too deeply for what is left of Python's stack"
         raise PddlError(cause, sources[0].name) from None
     finally:
         for message in names.warnings:
             warnings.warn(message, PddlWarning, stacklevel=3)
+
+
+def _hidden_task(lifted: LiftedTask, names: Names) -> Any:
+    from planner.pddl.grounding.hidden import ground_hidden
+    from planner.sensing.logic import clashing
+    from planner.sensing.task import HiddenTask
+
+    whole, hiding = ground_hidden(lifted, names.limits, names.warn)
+    task = HiddenTask(whole, hiding, names.limits)
+    if not task.initial:
+        places = clashing(task.logic.true, [*map(task.logic.clause, hiding.doubts)], names.limits)
+        clauses = [lifted.clauses[place].place for place in places]
+        named = [
+            f"{group.text()} on line {group.error('').line}" for group in clauses[:MOST_QUOTED]
+        ]
+        more = f", and {len(clauses) - MOST_QUOTED:,} more" * (len(clauses) > MOST_QUOTED)
+        raise clauses[0].error(f"no state satisfies :init; these clash: {', '.join(named)}{more}")
+    return task

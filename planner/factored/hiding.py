@@ -1,0 +1,133 @@
+"""What is hidden in a ground task, and what its actions let the agent see. Plain data."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from planner.factored.ground import GroundTask, literals_of
+from planner.support.limits import Limits
+
+MOST_DOUBTFUL = 10_000  # facts; operations on diagrams recurse once for each
+_ROUNDS = 30
+
+Group = tuple[int, ...]  # facts that one clause or effect ties together
+
+
+class Doubt(NamedTuple):
+    """A clause about the initial state. Its facts need not be as `GroundTask.initial` has them."""
+
+    kind: str  # "oneof": exactly one literal holds; "or": at least one; "unknown": any may
+    literals: tuple[int, ...]
+
+
+class Hiding(NamedTuple):
+    """By action, `sensors` has the facts that are seen after its effects.
+
+    `observed` names them, and also the atoms that it observes but that never change.
+    """
+
+    doubts: tuple[Doubt, ...]
+    sensors: tuple[tuple[int, ...], ...]
+    observed: tuple[tuple[str, ...], ...]
+    doubtful: tuple[int, ...]  # see `doubtful_facts`
+
+
+def supports(task: GroundTask) -> dict[int, frozenset[int]]:
+    """For each derived fact, the basic facts on which it rests."""
+    found: dict[int, frozenset[int]] = {
+        fact: frozenset() for fact in range(task.basic_count, len(task.facts))
+    }
+    for stratum in task.strata:
+        grown = True
+        while grown:
+            grown = False
+            for axiom in stratum:
+                below = [found.get(x >> 1, (x >> 1,)) for x in axiom.body]
+                more = found[axiom.head].union(*below)
+                grown |= len(more) > len(found[axiom.head])
+                found[axiom.head] = more
+    return found
+
+
+def influences(task: GroundTask) -> Iterator[tuple[set[int], set[int]]]:
+    """The basic facts that a conditional effect reads, and those that it changes."""
+    below = supports(task)
+    for action in task.actions:
+        for effect in {effect for outcome in action.outcomes for effect in outcome.conditional}:
+            read = {fact for x in effect.condition for fact in below.get(x >> 1, (x >> 1,))}
+            yield read, {*effect.adds, *effect.deletes}
+
+
+def doubtful_facts(task: GroundTask, doubts: Sequence[Doubt], limits: Limits) -> list[int]:
+    """The basic facts that the agent may come to be unsure of, with related ones close together.
+
+    Every other fact follows from the actions taken.
+    """
+    groups: list[Collection[int]] = [
+        {x >> 1 for x in doubt.literals} for doubt in doubts if doubt.kind != "unknown"
+    ]
+    doubtful = {x >> 1 for doubt in doubts for x in doubt.literals}
+    for action in task.actions:
+        if len(action.outcomes) > 1:
+            changes = [
+                {((), x) for x in literals_of(outcome)}
+                | {(e.condition, x) for e in outcome.conditional for x in literals_of(e)}
+                for outcome in action.outcomes
+            ]
+            groups.append({x >> 1 for _, x in set.union(*changes) - set.intersection(*changes)})
+            doubtful.update(groups[-1])
+    changed_by: defaultdict[int, set[int]] = defaultdict(set)
+    for read, changed in influences(task):
+        groups.append(read | changed)
+        for fact in read:
+            changed_by[fact] |= changed
+    todo = list(doubtful)
+    while todo:
+        todo += (fresh := changed_by[todo.pop()] - doubtful)
+        doubtful |= fresh
+    if len(doubtful) > MOST_DOUBTFUL:
+        return sorted(doubtful)
+    kept = {tuple(sorted(doubtful.intersection(group))) for group in groups}
+    ties = sorted([group for group in kept if len(group) > 1])
+    return _close_together(sorted(doubtful), ties, limits)
+
+
+def _close_together(facts: list[int], groups: Sequence[Group], limits: Limits) -> list[int]:
+    """A diagram is wide where many groups cross, so each group is drawn into a short stretch.
+
+    This is the FORCE heuristic of Aloul, Markov and Sakallah, from a breadth-first order.
+    """
+    groups_of: dict[int, list[Group]] = {fact: [] for fact in facts}
+    for group in sorted(groups, key=len):
+        for fact in group:
+            groups_of[fact].append(group)
+    placed: dict[int, None] = {}
+    for seed in facts:
+        if seed in placed:
+            continue
+        order = _breadth_first(_breadth_first(seed, groups_of)[-1], groups_of)
+        own = {group for fact in order for group in groups_of[fact]}
+        for _ in range(_ROUNDS if len(own) > 1 else 0):
+            limits.check()
+            place = {fact: number for number, fact in enumerate(order)}
+            centre = {group: sum(map(place.__getitem__, group)) / len(group) for group in own}
+            pull = {
+                fact: sum([centre[group] / len(group) for group in groups_of[fact]])
+                / sum([1 / len(group) for group in groups_of[fact]])
+                for fact in order
+            }
+            if order == (order := sorted(order, key=pull.__getitem__)):
+                break
+        placed.update(dict.fromkeys(order))
+    return list(placed)
+
+
+def _breadth_first(start: int, groups_of: dict[int, list[Group]]) -> list[int]:
+    reached, used, order = {start}, set(), [start]
+    for fact in order:
+        for group in groups_of[fact]:
+            if group not in used:
+                used.add(group)
+                order += [other for other in group if other not in reached]
+                reached.update(group)
+    return order

@@ -1,0 +1,94 @@
+"""What a problem offers when its states are beliefs about another problem's."""
+
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from planner.model.problem import Action, Problem, State
+
+if TYPE_CHECKING:
+    from random import Random
+
+Seen: TypeAlias = Any  # a percept; in a PDDL task, the (atom, truth) pairs that tell it from others
+MOST_NAMED = 40  # facts, in each part of what is known
+
+
+class HiddenProblem(Problem[State, Action]):
+    """`world` has the true states. A belief is a set, with `&`, `|`, `-` and `<=`."""
+
+    world: Problem[Any, Any]
+    hiding: Any = None  # a `Hiding`, if the world is a ground task
+    ground: Any = None  # that task
+
+    # The seven strategies judge a loop by its beliefs, and so must not be asked for one.
+    strong_only = (
+        "a belief hides which state is true, so retrying need not bring the hoped-for percept: "
+        "the true state may be one that can never give it"
+    )
+
+    @abstractmethod
+    def percepts(self, belief: State, action: Action) -> Sequence[tuple[Seen, State]]:
+        """Each of `results`, after the percept that tells the agent so."""
+
+    @abstractmethod
+    def seen_in(self, action: Action, state: Any) -> Hashable:
+        """What the agent gives `Executor.observe` once the action has led to this true state."""
+
+    @abstractmethod
+    def starts(self) -> Iterable[Any]:
+        """The true states that may be the first."""
+
+    @abstractmethod
+    def count_starts(self) -> int: ...
+
+    @abstractmethod
+    def random_start(self, random: "Random") -> Any:
+        """Each is as likely as any other."""
+
+    @abstractmethod
+    def seen_from(self, state: Any) -> Problem[Any, Any]:
+        """The world, starting in this true state."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names a ground task in plan files."""
+        return ""
+
+    def known_at(self, controller: Any) -> Sequence[str]:
+        """What the agent knows at each node, and last at the end; or nothing."""
+        return [*map(self.describe, controller.beliefs), "goal"] if controller.beliefs else ()
+
+    def costs_are_seen(self) -> bool:
+        """Whether the cost of a step is the same in every state of a belief."""
+        return True
+
+    def observed(self, action: Action) -> tuple[str, ...] | None:
+        """The atoms that the action shows, where a percept is a set of atoms."""
+        return None
+
+    def dearest(self, belief: State, action: Action, after: State) -> float:
+        """The most that a step of a controller can cost, which was chosen for this belief."""
+        return self.cost(belief, action, after)
+
+    def only_looks(self, action: Action) -> bool:
+        """Whether this is a free step of the agent's own, which the world does not know."""
+        return False
+
+
+def as_hidden(problem: Problem[Any, Any]) -> HiddenProblem[Any, Any] | None:
+    return problem if isinstance(problem, HiddenProblem) else None
+
+
+def seen_text(seen: Seen) -> str:
+    return " and ".join([atom if true else f"(not {atom})" for atom, true in seen]) or "nothing new"
+
+
+def known_text(facts: Sequence[str], known: int) -> str:
+    """`known` has a bit for each literal that surely holds. What is surely false is left out."""
+    parts = []
+    for title, bits in ("known", 1), ("unknown", 0):
+        names = [name for fact, name in enumerate(facts) if known >> 2 * fact & 3 == bits]
+        more = f" and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
+        parts += [f"{title}: {' '.join(names[:MOST_NAMED])}{more}"] * bool(names)
+    return "; ".join(parts) or "known: no fact holds"

@@ -1,0 +1,122 @@
+"""Sets of a ground task's states as diagrams, for the verifier alone."""
+
+from collections.abc import Collection, Iterable
+
+from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome, literals_of
+from planner.factored.hiding import MOST_DOUBTFUL, Hiding
+from planner.support.bdds import Bdd, conjoined, constant, one_of, variables
+from planner.support.errors import LimitReached
+from planner.support.limits import Limits
+
+
+class StateSets:
+    """Each fact that is hidden, or that the actions change, has a variable and a next one."""
+
+    def __init__(
+        self, task: GroundTask, hiding: Hiding, actions: Collection[GroundAction], limits: Limits
+    ) -> None:
+        self._task, self._limits = task, limits
+        changes: list[Outcome | Effect] = [each for action in actions for each in action.outcomes]
+        changes += [effect for a in actions for each in a.outcomes for effect in each.conditional]
+        hidden = {x >> 1 for doubt in hiding.doubts for x in doubt.literals}
+        varying = hidden.union([x >> 1 for change in changes for x in literals_of(change)])
+        if len(varying) > 2 * MOST_DOUBTFUL:
+            raise LimitReached("memory")
+        self._facts = sorted(varying.difference(hiding.doubtful))
+        self._facts += [fact for fact in hiding.doubtful if fact in varying]
+        pairs = variables(2 * len(self._facts))
+        self._now = dict(zip(self._facts, pairs[::2], strict=True))
+        self._next = dict(zip(self._facts, pairs[1::2], strict=True))
+        self._to_now = Bdd.make_substitution(zip(range(1, len(pairs), 2), pairs[::2], strict=True))
+        self.nothing, self._true = constant(False), set(task.initial)
+        self._latest: tuple[Bdd | None, dict[int, Bdd]] = (None, {})
+        parts = [self._basic(2 * f + (f not in self._true)) for f in varying - hidden]
+        for kind, literals in hiding.doubts:
+            options = [self._basic(literal) for literal in literals]
+            if kind != "unknown":
+                parts.append(
+                    one_of(options) if kind == "oneof" else ~conjoined([~x for x in options])
+                )
+        self.initial = conjoined(parts)
+
+    def _basic(self, literal: int) -> Bdd:
+        fact = literal >> 1
+        value = self._now[fact] if fact in self._now else constant(fact in self._true)
+        return ~value if literal & 1 else value
+
+    def where(
+        self, condition: Iterable[int], states: Bdd, derived: dict[int, Bdd] | None = None
+    ) -> Bdd:
+        found = states
+        for literal in condition:
+            if literal >> 1 < self._task.basic_count:
+                found &= self._basic(literal)
+            else:
+                value = (self._derived(states) if derived is None else derived).get(
+                    literal >> 1, self.nothing
+                )
+                found &= ~value if literal & 1 else value
+        return found
+
+    def _derived(self, states: Bdd) -> dict[int, Bdd]:
+        if self._latest[0] != states:
+            derived: dict[int, Bdd] = {}
+            for stratum in self._task.strata:
+                before = None
+                while before != derived:
+                    before = dict(derived)
+                    for axiom in stratum:
+                        self._limits.check()
+                        body = self.where(axiom.body, states, derived)
+                        derived[axiom.head] = derived.get(axiom.head, self.nothing) | body
+            self._latest = states, derived
+        return self._latest[1]
+
+    def _pairs(self, states: Bdd, outcome: Outcome) -> tuple[Bdd, list[int]]:
+        """Each state with the next values of the facts that may change; and those facts."""
+        causes = dict.fromkeys(literals_of(outcome), constant(True))
+        for effect in outcome.conditional:
+            derived = any(x >> 1 >= self._task.basic_count for x in effect.condition)
+            fires = self.where(effect.condition, states if derived else constant(True))
+            for literal in literals_of(effect):
+                causes[literal] = causes.get(literal, self.nothing) | fires
+        facts = list({literal >> 1 for literal in causes})
+        for fact in facts:
+            self._limits.check()
+            kept = self._now[fact] & ~causes.get(2 * fact + 1, self.nothing)
+            states &= self._next[fact].equiv(causes.get(2 * fact, self.nothing) | kept)
+        return states, facts
+
+    def after(self, states: Bdd, outcome: Outcome) -> Bdd:
+        pairs, facts = self._pairs(states, outcome)
+        return pairs.exists(conjoined([self._now[f] for f in facts])).substitute(self._to_now)
+
+    def before(self, states: Bdd, outcome: Outcome, ends: Bdd) -> Bdd:
+        """Those of the states that the outcome takes to one of the ends."""
+        pairs, facts = self._pairs(states, outcome)
+        renaming = [(self._now[fact].node_var() or 0, self._next[fact]) for fact in facts]
+        pairs &= ends.substitute(Bdd.make_substitution(renaming))
+        return pairs.exists(conjoined([self._next[fact] for fact in facts]))
+
+    def one_of(self, states: Bdd) -> Bdd:
+        values = (states.pick_cube() or [])[::2]
+        return conjoined(
+            [v if true else ~v for v, true in zip(self._now.values(), values, strict=False)]
+        )
+
+    def atoms(self, state: Bdd) -> list[str]:
+        known = self.sure(state)
+        return [
+            name
+            for f, name in enumerate(self._task.facts[: self._task.basic_count])
+            if known >> 2 * f & 1
+        ]
+
+    def sure(self, states: Bdd) -> int:
+        """A bit for each literal of a named fact that holds in all the states."""
+        self._limits.check()
+        known = 0
+        for fact in range(self._task.named_count):
+            part = self.where([2 * fact], states)
+            known |= (part == states) << 2 * fact | (part == self.nothing) << 2 * fact + 1
+        return known

@@ -1,0 +1,55 @@
+"""Beliefs that are proved to have no plan. Knowing less never helps, so nor has any larger one."""
+
+from math import inf
+
+from planner.factored.ground import GroundAction, literals_of
+from planner.factored.relaxation.exploration import Exploration
+from planner.replan.weak.relaxed_dead_ends import Rescues
+from planner.sensing.logic import mask_of
+from planner.sensing.task import Belief, HiddenTask
+from planner.support.bdds import Bdd
+from planner.support.limits import Limits
+
+
+class DeadEnds:
+    def __init__(self, task: HiddenTask, exploration: Exploration, limits: Limits) -> None:
+        self._task, self._exploration, self._limits = task, exploration, limits
+        self._beliefs: dict[int, list[Bdd]] = {}  # by their plain facts
+        self._cubes: list[tuple[int, Bdd]] = []  # of states without a plan even if all were seen
+
+    def __bool__(self) -> bool:
+        return bool(self._beliefs or self._cubes)
+
+    def __contains__(self, belief: Belief) -> bool:
+        plain, worlds = belief.plain, belief.worlds
+        return any(dead.imp(worlds).valid() for dead in self._beliefs.get(plain, ())) or any(
+            not needed & ~plain and (cube & worlds).satisfiable() for needed, cube in self._cubes
+        )
+
+    def add(self, belief: Belief) -> None:
+        self._beliefs.setdefault(belief.plain, []).append(belief.worlds)
+
+    def learn(self, state: bytes) -> bool:
+        """If the relaxation finds no way on from the state, learn why, and who may lead there."""
+        exploration, logic = self._exploration, self._task.logic
+        if exploration.explore(state, (exploration.graph.goal,)) < inf:
+            return False
+        finder = Rescues(exploration)
+        dead = {literal ^ 1 for literal in finder.among(finder.unreached(state))}
+        doubtful = [literal for literal in dead if literal >> 1 in logic.variable]
+        self._cubes.append((mask_of(dead) & logic.plain_mask, logic.holds(doubtful, 0)))
+        for action in self._task.ground.actions:
+            if len(action.outcomes) > 1:
+                self._limits.check()
+                self._forbid(action, dead)
+        return True
+
+    def _forbid(self, action: GroundAction, dead: set[int]) -> None:
+        """From now on, a relaxed plan may take the action only where it runs no such risk."""
+        for outcome in action.outcomes:
+            made = set(literals_of(outcome))
+            after = made.union([x for x in action.precondition if x ^ 1 not in made])
+            if dead & made and not outcome.conditional and not any(x ^ 1 in dead for x in after):
+                self._exploration.require(
+                    action.index, tuple(sorted([x ^ 1 for x in dead - after]))
+                )

@@ -1,0 +1,134 @@
+"""What steers the search for a path: true states that are picked from a belief, and their FF."""
+
+from collections.abc import Sequence
+from math import inf
+
+from planner.factored.ground import Condition, GroundTask, holds, literal_in
+from planner.factored.relaxation.exploration import Exploration
+from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.relaxation.relevance import Relevance
+from planner.sensing.guided.dead_ends import DeadEnds
+from planner.sensing.logic import clashing
+from planner.sensing.task import Belief, HiddenTask
+from planner.support.limits import Limits
+
+DETOUR = 4  # how much farther than the goal a finished part may be, and still be made for
+MOST_REMEMBERED = 100_000
+
+
+class Guide:
+    def __init__(self, task: HiddenTask, limits: Limits) -> None:
+        ground = task.ground
+        self._task, self._logic, self._limits = task, task.logic, limits
+        self._relevance = Relevance(ground, limits)
+        self._lookers = [action for action in ground.actions if task.hiding.sensors[action.index]]
+        self._lookouts = tuple({x: 0 for action in self._lookers for x in action.precondition})
+        needed = self._relevance.find(goal=[*ground.goal, *self._lookouts])
+        graph = RelaxedGraph(ground, *needed, limits)
+        # An action that is needed for several of its conditional effects is often needed again.
+        self._prices = _prices(ground) + [1.0] * (graph.operator_count - len(ground.actions))
+        self._exploration = Exploration(graph, self._prices, True)
+        self.dead = DeadEnds(task, self._exploration, limits)
+        self._plans: dict[tuple[bytes, Condition], list[int] | None] = {}
+
+    def stages(self) -> list[Condition]:
+        """Growing parts of the goal, which rest on no hidden fact in common.
+
+        If a plan looked for two hidden things at once, it would need a step for each pair of
+        places; in turn, one for each place.
+        """
+        groups: list[tuple[set[int], list[int]]] = []
+        for literal in self._task.ground.goal:
+            self._limits.check()
+            relevant = self._relevance.find(goal=[literal])[0]
+            facts = {f for f in self._logic.doubtful if relevant[2 * f] or relevant[2 * f + 1]}
+            if not facts:
+                continue
+            touching = [group for group in groups if group[0] & facts]
+            groups = [group for group in groups if not group[0] & facts]
+            literals = [x for _, own in touching for x in own] + [literal]
+            groups.append((facts.union(*[own for own, _ in touching]), literals))
+        stages, goal = [], list[int]()
+        for _, literals in groups[:-1]:
+            goal += literals
+            stages.append(tuple(goal))
+        return [*stages, self._task.ground.goal]
+
+    def estimate(self, states: Sequence[bytes], goal: Condition) -> tuple[float, set[int]]:
+        """The price of all the relaxed plans together, and their operators."""
+        operators: set[int] = set()
+        for state in states:
+            if (state, goal) not in self._plans:
+                if len(self._plans) > MOST_REMEMBERED:
+                    self._plans.clear()
+                found = self._exploration.relaxed_plan_cost(state, goal) < inf
+                self._plans[state, goal] = self._exploration.plan if found else None
+            if (plan := self._plans[state, goal]) is None:
+                return inf, operators
+            operators.update(plan)
+        return sum(map(self._prices.__getitem__, operators)), operators
+
+    def give_up(self, belief: Belief, state: bytes) -> None:
+        """No path leads on from the belief when this state is the true one."""
+        if self.dead.learn(state):
+            self._plans.clear()
+        self.dead.add(belief)
+
+    def luckiest(self, belief: Belief, goal: Condition) -> bytes:
+        """A state in which as much as can be is as the shortest relaxed plan would like it."""
+        task, state, known = self._task, self._task.member(belief), belief.known
+        unknown = [fact for fact in self._logic.doubtful if not known >> 2 * fact & 3]
+        if not unknown:
+            return state
+        literals = [x for fact in unknown for x in (2 * fact, 2 * fact + 1)]
+        return task.member(self._granting(belief, self._exploration.wished(state, goal, literals)))
+
+    def counterexamples(self, belief: Belief, goal: Condition, count: int) -> list[bytes]:
+        """States that are short of the goal: one by as much as can be, and then others until each
+        fact that may hold does in one of them.
+        """
+        away = belief.where(~self._logic.holds(goal, belief.plain))
+        states = [self._task.member(self._granting(away, [literal ^ 1 for literal in goal]))]
+        wishes = [2 * fact for fact in self._logic.doubtful if not away.known >> 2 * fact & 3]
+        while (wishes := [x for x in wishes if not holds(states[-1], x)]) and len(states) < count:
+            self._limits.check()
+            states.append(self._task.member(self._granting(away, wishes)))
+        return states
+
+    def errand(self, belief: Belief, state: bytes, wanted: Condition) -> Condition | None:
+        """The precondition of the nearest of some looks that together would show this to hold."""
+        task, exploration = self._task, self._exploration
+        exploration.explore(state, self._lookouts)
+        looks: dict[int, tuple[float, Condition]] = {}
+        for action in self._lookers:
+            for fact in task.hiding.sensors[action.index]:
+                if not belief.known >> 2 * fact & 3:
+                    way = sum(map(exploration.cost_of, action.precondition)), action.precondition
+                    looks[fact] = min(way, looks.get(fact, way))
+        facts = sorted([fact for fact in looks if looks[fact][0] < inf], key=looks.__getitem__)
+        seen = [self._logic.literal(literal_in(state, fact), belief.plain) for fact in facts]
+        doubt = belief.worlds & ~self._logic.holds(wanted, belief.plain)
+        needed = clashing(doubt, seen, self._limits)
+        return looks[facts[needed[0]]][1] if needed else None
+
+    def nearest(self, state: bytes, places: list[Condition], goal: Condition) -> Condition | None:
+        """The one that is easiest to reach, unless the goal is far nearer."""
+        if not places:
+            return None
+        exploration = self._exploration
+        exploration.explore(state, tuple({literal for place in places for literal in place}))
+        place = min(places, key=lambda place: sum(map(exploration.cost_of, place)))
+        way = self.estimate([state], place)[0]
+        return place if way < self.estimate([state], goal)[0] + DETOUR else None
+
+    def _granting(self, belief: Belief, wishes: Sequence[int]) -> Belief:
+        for literal in wishes:
+            belief = belief.where(self._logic.literal(literal, belief.plain)) or belief
+        return belief
+
+
+def _prices(ground: GroundTask) -> list[float]:
+    """Each step counts, since it is a line of the plan; and so does its cost."""
+    costs = [min([outcome.cost for outcome in action.outcomes]) for action in ground.actions]
+    typical = sorted(costs)[len(costs) // 2] if costs else 0
+    return [(1 + cost / (typical or max(costs) or 1)) / 2 for cost in costs]

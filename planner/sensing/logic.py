@@ -1,0 +1,225 @@
+"""Sets of states as diagrams, and what actions do to them.
+
+Only the *doubtful* facts are variables. The rest are *plain*: the same in every state of a belief.
+They are kept as a mask with a bit for each literal that holds, as is all that a belief knows.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome, literals_of
+from planner.factored.hiding import Doubt, supports
+from planner.support.bdds import Bdd, conjoined, constant, one_of, variables
+from planner.support.limits import Limits
+
+LARGEST_CLUSTER = 1000  # nodes; a larger relation is applied piece by piece
+MOST_REMEMBERED = 500_000
+
+
+def mask_of(literals: Iterable[int]) -> int:
+    return sum([1 << literal for literal in set(literals)])
+
+
+def both_ways(facts: Iterable[int]) -> int:
+    return sum([3 << 2 * fact for fact in set(facts)])
+
+
+class Change(NamedTuple):
+    """What one outcome does, given the plain facts that it reads."""
+
+    cleared: int  # both literals of each fact that it sets for sure
+    made: int
+    fixed: Bdd  # the doubtful ones among those, as a cube
+    touched: Bdd  # the variables of all the doubtful facts that it may change
+    relation: Sequence[Bdd]  # from the present state to the next values of the other such facts
+    to_next: Any  # renames these others
+    following: Bdd  # and their next variables
+    triggers: Sequence[int]  # one of these masks must be possible for those to change
+    costs: Sequence[tuple[Bdd, float]]
+
+
+class Logic:
+    """Variable 2i is the i-th doubtful fact, and 2i + 1 is its next value."""
+
+    def __init__(self, ground: GroundTask, doubtful: Sequence[int]) -> None:
+        self.ground, self.doubtful = ground, doubtful
+        pairs = variables(2 * len(self.doubtful))
+        self.true, self.false = constant(True), constant(False)
+        self.variable = dict(zip(self.doubtful, pairs[::2], strict=True))
+        self._next = dict(zip(self.doubtful, pairs[1::2], strict=True))
+        self._to_present = Bdd.make_substitution(
+            [(2 * place + 1, pairs[2 * place]) for place in range(len(self.doubtful))]
+        )
+        self.supports = supports(ground)
+        self.plain_mask = both_ways(set(range(ground.basic_count)).difference(self.doubtful))
+        self.positive_mask = (1 << 2 * len(ground.facts)) // 3
+        self._under_derived = self.reads([2 * fact for fact in self.supports])
+        self._derived: dict[int, dict[int, Bdd]] = {}
+        self._changes: dict[tuple[int, int], list[Change]] = {}
+        self._action_reads: dict[int, int] = {}
+        self._implied: dict[Bdd, int] = {}
+
+    def opposite(self, mask: int) -> int:
+        return (mask & self.positive_mask) << 1 | (mask >> 1) & self.positive_mask
+
+    def reads(self, literals: Iterable[int]) -> int:
+        """Both literals of each plain fact on which these depend."""
+        facts = [fact for x in literals for fact in self.supports.get(x >> 1, (x >> 1,))]
+        return both_ways(facts) & self.plain_mask
+
+    def action_reads(self, action: GroundAction) -> int:
+        if action.index not in self._action_reads:
+            tested = [x for o in action.outcomes for e in o.conditional for x in e.condition]
+            self._action_reads[action.index] = self.reads(tested)
+        return self._action_reads[action.index]
+
+    def holds(self, condition: Iterable[int], plain: int) -> Bdd:
+        whole = self.true
+        for literal in condition:
+            whole &= self.literal(literal, plain)
+        return whole
+
+    def literal(self, literal: int, plain: int, derived: dict[int, Bdd] | None = None) -> Bdd:
+        fact = literal >> 1
+        if (value := self.variable.get(fact)) is None:
+            if fact < self.ground.basic_count:
+                return self.true if plain >> literal & 1 else self.false
+            value = (derived or self.derived(plain))[fact]
+        return ~value if literal & 1 else value
+
+    def derived(self, plain: int) -> dict[int, Bdd]:
+        if (values := self._derived.get(plain & self._under_derived)) is not None:
+            return values
+        values = dict.fromkeys(self.supports, self.false)
+        for stratum in self.ground.strata:
+            grown = True
+            while grown:
+                grown = False
+                for axiom in stratum:
+                    body = self.true
+                    for literal in axiom.body:
+                        body &= self.literal(literal, plain, values)
+                    before, values[axiom.head] = values[axiom.head], values[axiom.head] | body
+                    grown |= before != values[axiom.head]
+        if len(self._derived) * len(values) > MOST_REMEMBERED:
+            self._derived.clear()
+        self._derived[plain & self._under_derived] = values
+        return values
+
+    def clause(self, doubt: Doubt, or_none: bool = False) -> Bdd:
+        parts = [self.literal(literal, 0) for literal in doubt.literals]
+        if doubt.kind == "oneof":
+            return one_of(parts, or_none)
+        return ~conjoined([~part for part in parts]) if doubt.kind == "or" else self.true
+
+    def implied(self, worlds: Bdd) -> int:
+        """The doubtful literals that hold throughout the set: all of them, if it is empty."""
+        known = self._implied
+        if len(known) > MOST_REMEMBERED or not known:
+            known = self._implied = {self.true: 0, self.false: -1}
+        todo = [worlds]
+        while todo:
+            if (node := todo[-1]) in known:
+                todo.pop()
+                continue
+            high, low = node.cofactors()  # type: ignore[misc]
+            if (if_true := known.get(high)) is None:
+                todo.append(high)
+            elif (if_false := known.get(low)) is None:
+                todo.append(low)
+            else:
+                bit = 1 << 2 * self.doubtful[node.node_var() >> 1]  # type: ignore[operator]
+                known[todo.pop()] = (if_true | bit) & (if_false | bit << 1)
+        return known[worlds]
+
+    def derived_known(self, plain: int, worlds: Bdd) -> int:
+        known = 0
+        for fact, value in self.derived(plain).items():
+            if not (inside := worlds & value).satisfiable():
+                known |= 2 << 2 * fact
+            elif inside == worlds:
+                known |= 1 << 2 * fact
+        return known
+
+    def changes(self, action: GroundAction, plain: int) -> list[Change]:
+        key = action.index, plain & self.action_reads(action)
+        if (found := self._changes.get(key)) is None:
+            if len(self._changes) > MOST_REMEMBERED // 10:
+                self._changes.clear()
+            found = self._changes[key] = [self._change(each, plain) for each in action.outcomes]
+        return found
+
+    def _change(self, outcome: Outcome, plain: int) -> Change:
+        causes = dict.fromkeys(literals_of(outcome), self.true)
+        conditions: list[Condition] = []
+        costs = [(self.true, outcome.cost)]
+        for effect in outcome.conditional:
+            if (fires := self.holds(effect.condition, plain)).satisfiable():
+                conditions.append(effect.condition)
+                costs += [(fires, effect.cost)] * bool(effect.cost)
+                for literal in literals_of(effect):
+                    causes[literal] = causes.get(literal, self.false) | fires
+        made, values = [], {}
+        for fact in {literal >> 1 for literal in causes}:
+            added, deleted = causes.get(2 * fact, self.false), causes.get(2 * fact + 1, self.false)
+            value = added | (self.literal(2 * fact, 1 << 2 * fact) & ~deleted)
+            if value in (self.true, self.false):
+                made.append(2 * fact + (value == self.false))
+            elif value != self.variable[fact]:
+                values[fact] = value
+        fixed = [literal for literal in made if literal >> 1 in self.variable]
+        return Change(
+            both_ways([literal >> 1 for literal in made]),
+            mask_of(made),
+            conjoined([self.literal(literal, 0) for literal in fixed]),
+            conjoined([self.variable[fact] for fact in (*values, *[x >> 1 for x in fixed])]),
+            self._clusters([self._next[fact].equiv(value) for fact, value in values.items()]),
+            Bdd.make_substitution(
+                [(self.variable[f].node_var() or 0, self._next[f]) for f in values]
+            ),
+            conjoined([self._next[fact] for fact in values]),
+            [self.opposite(mask_of(condition)) for condition in conditions] if values else (),
+            costs,
+        )
+
+    def _clusters(self, parts: list[Bdd]) -> list[Bdd]:
+        clusters: list[Bdd] = []
+        for part in sorted(parts, key=lambda part: -(part.node_level() or 0)):
+            if clusters and (joined := clusters[-1] & part).node_count() <= LARGEST_CLUSTER:
+                clusters[-1] = joined
+            else:
+                clusters.append(part)
+        return clusters
+
+    def image(self, worlds: Bdd, change: Change) -> Bdd:
+        for cluster in change.relation:
+            worlds &= cluster
+        worlds = worlds.exists(change.touched)
+        return (worlds.substitute(self._to_present) if change.relation else worlds) & change.fixed
+
+    def preimage(self, target: Bdd, change: Change, among: Bdd) -> Bdd:
+        """Those of some states that the change takes into the target."""
+        if change.relation:
+            target = target.substitute(change.to_next)
+        target = (target & change.fixed).exists(change.touched)
+        if not change.relation:
+            return target & among
+        for cluster in change.relation:
+            among &= cluster
+        return (among & target).exists(change.following)
+
+
+def clashing(core: Bdd, clauses: Sequence[Bdd], limits: Limits) -> list[int]:
+    """The places of clauses that leave nothing of `core`, each of them needed; or none at all."""
+    needed: list[int] = []
+    while core.satisfiable():
+        trial = core
+        for place in range(min(needed, default=len(clauses))):
+            limits.check()
+            if not (trial := trial & clauses[place]).satisfiable():
+                needed.append(place)
+                core &= clauses[place]
+                break
+        else:
+            break
+    return sorted(needed)

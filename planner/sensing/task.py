@@ -1,0 +1,341 @@
+"""A ground task with hidden facts, as a problem whose states are beliefs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from random import Random
+from typing import Any
+
+import attrs
+
+from planner.factored.ground import GroundAction, GroundTask, Outcome, holds
+from planner.factored.hiding import Hiding
+from planner.factored.task import Task
+from planner.factored.transitions import ActionIndex, Transitions
+from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
+from planner.sensing.logic import Change, Logic, mask_of
+from planner.support.bdds import Bdd, conjoined
+from planner.support.errors import InvalidPlan, LimitReached, UsageError
+from planner.support.limits import Limits
+from planner.support.numbers import set_bits
+from planner.support.wording import brief
+
+KNOWING_SECONDS = 30
+
+
+class Belief:
+    """A set of states: those of `worlds`, with the `plain` literals. See `Logic`."""
+
+    __slots__ = ("_basic", "_known", "logic", "plain", "worlds")
+
+    def __init__(self, logic: Logic, plain: int, worlds: Bdd, basic: int | None = None) -> None:
+        self.logic, self.plain, self.worlds = logic, plain, worlds
+        self._basic, self._known = basic, None if logic.supports else basic
+
+    @property
+    def known(self) -> int:
+        """The literals that hold in every state, as a mask."""
+        if self._known is None:
+            if self._basic is None:
+                self._basic = self.plain | self.logic.implied(self.worlds)
+            self._known = self._basic
+            if self.logic.supports:
+                self._known |= self.logic.derived_known(self.plain, self.worlds)
+        return self._known
+
+    def where(self, worlds: Bdd) -> "Belief":
+        worlds &= self.worlds
+        return self if worlds == self.worlds else Belief(self.logic, self.plain, worlds)
+
+    def count(self) -> int:
+        return self.worlds.sat_count(len(self.logic.doubtful))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Belief) and (self.worlds, self.plain) == (
+            other.worlds,
+            other.plain,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.plain, self.worlds))
+
+    def __bool__(self) -> bool:
+        return self.worlds.satisfiable()
+
+    def __le__(self, other: "Belief") -> bool:
+        return self.plain == other.plain and self.worlds.imp(other.worlds).valid()
+
+    def __and__(self, other: "Belief") -> "Belief":
+        return self.where(other.worlds)
+
+    def __sub__(self, other: "Belief") -> "Belief":
+        return self.where(~other.worlds)
+
+    def __or__(self, other: "Belief") -> "Belief":
+        return Belief(self.logic, self.plain, self.worlds | other.worlds)
+
+    def __repr__(self) -> str:
+        return f"<belief of {brief(self.count())} states>"
+
+
+class HiddenTask(HiddenProblem[Belief, GroundAction]):
+    """An action must apply, and the goal must hold, in every state of the belief.
+
+    A step costs the most that it can cost in any of them. `world` is the task with all in view,
+    whose states are the true ones.
+    """
+
+    world: Task
+    hiding: Hiding
+    ground: GroundTask
+    fast_successors = True
+
+    def __init__(self, ground: GroundTask, hiding: Hiding, limits: Limits | None = None) -> None:
+        self.ground, self.hiding, self.world = ground, hiding, Task(ground)
+        logic = self.logic = Logic(ground, hiding.doubtful)
+        true, unsure = set(ground.initial), {x >> 1 for d in hiding.doubts for x in d.literals}
+        sure = [2 * f + (f not in true) for f in range(ground.basic_count) if f not in unsure]
+        worlds = conjoined([logic.literal(x, 0) for x in sure if x >> 1 in logic.variable])
+        clauses = [logic.clause(doubt) for doubt in hiding.doubts]
+        for clause in sorted(clauses, key=lambda clause: -(clause.node_level() or 0)):
+            (limits or Limits()).check()
+            worlds &= clause
+        self.initial = Belief(logic, mask_of(sure) & logic.plain_mask, worlds)
+        self.goal = mask_of(ground.goal)
+        self.transitions = Transitions(ground)
+        self._numbers = {name: fact for fact, name in enumerate(ground.facts)}
+        self.idle = [  # by action: whether it has no effect
+            not any(each.adds or each.deletes or each.conditional for each in action.outcomes)
+            for action in ground.actions
+        ]
+
+    def __repr__(self) -> str:
+        return f"{repr(self.world)[:-1]}, {brief(self.initial.count())} initial states>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.ground, self.hiding)
+
+    def __copy__(self) -> "HiddenTask":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    @cached_property
+    def _index(self) -> ActionIndex:
+        """Over what is known: each literal is a fact of its own."""
+        actions = [
+            GroundAction("", None, each.index, tuple([2 * x for x in each.precondition]), ())
+            for each in self.ground.actions
+        ]
+        known = attrs.evolve(self.ground, facts=self.ground.facts * 2, actions=tuple(actions))
+        return ActionIndex(known, Limits())
+
+    def actions(self, state: Belief) -> list[GroundAction]:
+        known = state.known.to_bytes(len(self.ground.facts) // 4 + 1, "little")
+        return [self.ground.actions[each.index] for each in self._index.applicable(known)]
+
+    def is_goal(self, state: Belief) -> bool:
+        return not self.goal & ~state.known
+
+    def results(self, state: Belief, action: GroundAction) -> list[Belief]:
+        return [belief for _, belief in self.percepts(state, action)]
+
+    def successors(
+        self, state: Belief
+    ) -> Iterator[tuple[GroundAction, list[tuple[Belief, float]]]]:
+        """Without the actions that surely change and show nothing."""
+        for action in self.actions(state):
+            if (outcomes := self.results(state, action)) != [state]:
+                cost = self.cost(state, action, state)
+                yield action, [(outcome, cost) for outcome in outcomes]
+
+    def cost(self, state: Belief, action: GroundAction, outcome: Belief) -> float:
+        return max(
+            sum([cost for where, cost in change.costs if (where & state.worlds).satisfiable()])
+            for change in self.logic.changes(action, state.plain)
+        )
+
+    def after(self, belief: Belief, action: GroundAction) -> Belief:
+        """Before anything is seen."""
+        changes = self.logic.changes(action, belief.plain)
+        whole = self._changed(belief, changes[0])
+        for change in changes[1:]:
+            whole |= self._changed(belief, change)
+        return whole
+
+    def _changed(self, belief: Belief, change: Change) -> Belief:
+        logic, worlds, known = self.logic, belief.worlds, belief._basic
+        plain = (belief.plain & ~change.cleared | change.made) & logic.plain_mask
+        if change.relation and (known is None or any(not known & t for t in change.triggers)):
+            return Belief(logic, plain, logic.image(worlds, change))
+        if change.fixed != logic.true:
+            worlds = logic.image(worlds, change)
+        elif plain == belief.plain:
+            return belief
+        known = None if known is None else known & ~change.cleared | change.made
+        return Belief(logic, plain, worlds, known)
+
+    def percepts(self, belief: Belief, action: GroundAction) -> list[tuple[Seen, Belief]]:
+        """A percept names only the facts that could have been otherwise."""
+        after = self.after(belief, action)
+        parts: list[tuple[Seen, Belief]] = [((), after)]
+        for fact in self.hiding.sensors[action.index]:
+            value = self.logic.literal(2 * fact, after.plain)
+            if (after.worlds & value) not in (after.worlds, self.logic.false):
+                atom = self.ground.facts[fact]
+                halves = ((atom, True), value), ((atom, False), ~value)
+                parts = [
+                    ((*seen, x), part.where(half)) for seen, part in parts for x, half in halves
+                ]
+                parts = [pair for pair in parts if pair[1]]
+        return parts
+
+    def literals(self, seen: Seen) -> list[int]:
+        return [2 * self._numbers[atom] + (not true) for atom, true in seen]
+
+    def observed(self, action: GroundAction) -> tuple[str, ...]:
+        return self.hiding.observed[action.index]
+
+    def seen_in(self, action: GroundAction, state: bytes) -> frozenset[str]:
+        facts, observed = self.ground.facts, self.hiding.observed[action.index]
+        true = [facts[fact] for fact in self.hiding.sensors[action.index] if holds(state, 2 * fact)]
+        return frozenset([*true, *self.ground.static.intersection(observed)])
+
+    def describe(self, state: Belief) -> str:
+        return known_text(self.ground.facts[: self.ground.named_count], state.known)
+
+    def describe_outcome(self, state: Belief, action: GroundAction, outcome: Belief) -> str:
+        return next(seen_text(s) for s, after in self.percepts(state, action) if after == outcome)
+
+    def heuristic(self, state: Belief) -> float:
+        return self.estimator(self.world.heuristic)(state)
+
+    def estimator(self, estimate: Callable[[bytes], float]) -> Callable[[Belief], float]:
+        """A plan for a belief is a plan for each of its states, so the bound of any one holds."""
+
+        def of_a_member(belief: Belief) -> float:
+            away = belief.where(~self.logic.holds(self.ground.goal, belief.plain))
+            return estimate(self.member(away)) if away else 0.0
+
+        return of_a_member
+
+    def member(self, belief: Belief) -> bytes:
+        values = belief.worlds.pick_cube() or ()
+        true = [
+            fact for fact, value in zip(self.logic.doubtful, values[::2], strict=False) if value
+        ]
+        return self._packed(belief.plain, true)
+
+    def _packed(self, plain: int, doubtful: Sequence[int]) -> bytes:
+        true = [literal >> 1 for literal in set_bits(plain & self.logic.positive_mask)]
+        return self.transitions.pack([*true, *doubtful])
+
+    def only(self, belief: Belief, state: bytes) -> Belief:
+        """The part of the belief that is this state: nothing, or all of it."""
+        cube = self.logic.true
+        for fact, variable in reversed(self.logic.variable.items()):
+            cube &= variable if holds(state, 2 * fact) else ~variable
+        return belief.where(cube)
+
+    def start_with(self, text: str) -> bytes:
+        """The initial state in which these hidden atoms hold, and no others."""
+        hidden = {x >> 1 for doubt in self.hiding.doubts for x in doubt.literals}
+        named = [
+            f
+            for f in self.world.true_facts(self.world.state_of(text))
+            if f < self.ground.basic_count
+        ]
+        state = self.transitions.pack([*named, *set(self.ground.initial).difference(hidden)])
+        if self._packed(
+            self.initial.plain, [f for f in self.logic.doubtful if holds(state, 2 * f)]
+        ) != state or not self.only(self.initial, state):
+            raise UsageError(f"no initial state has just these hidden atoms: {text}")
+        return state
+
+    def seen_from(self, state: bytes) -> Task:
+        basic = [fact for fact in self.world.true_facts(state) if fact < self.ground.basic_count]
+        return Task(attrs.evolve(self.ground, initial=tuple(basic)))
+
+    def watching(self, facts: Sequence[int]) -> "HiddenTask":
+        """The task with a further action for each fact, which shows it."""
+        ground, hiding, nothing = self.ground, self.hiding, (Outcome((), ()),)
+        looks = [
+            GroundAction(f"(look {fact})", None, len(ground.actions) + number, (), nothing)
+            for number, fact in enumerate(facts)
+        ]
+        hiding = hiding._replace(
+            sensors=hiding.sensors + tuple(zip(facts)),
+            observed=hiding.observed + tuple([(ground.facts[fact],) for fact in facts]),
+        )
+        return HiddenTask(attrs.evolve(ground, actions=(*ground.actions, *looks)), hiding)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        from hashlib import sha256
+
+        doubts = sorted({(kind, tuple(sorted(literals))) for kind, literals in self.hiding.doubts})
+        return sha256(
+            repr((self.world.fingerprint, doubts, self.hiding.observed)).encode()
+        ).hexdigest()
+
+    def known_at(self, controller: Any) -> Sequence[str]:
+        """However the agent came there, which no one belief tells."""
+        from planner.plans.checking.true_sets import TrueSets
+
+        with suppress(InvalidPlan, LimitReached):  # a page is of use without
+            sets = TrueSets(self, controller, Limits(time_limit=KNOWING_SECONDS))
+            sets.spread()
+            return sets.known()
+        return ()
+
+    def _headline(self) -> tuple[str, str]:
+        named = [
+            (self.ground.facts[x >> 1], not x & 1)
+            for x in self.ground.goal
+            if x >> 1 < self.ground.named_count
+        ]
+        return f"Plan for {self.ground.problem_name}", seen_text(
+            named
+        ) if named else "as the task states it"
+
+    def count_starts(self) -> int:
+        return self.initial.count()
+
+    def starts(self) -> Iterator[bytes]:
+        left = self.initial
+        while left:
+            yield (state := self.member(left))
+            left -= self.only(left, state)
+
+    def random_start(self, random: Random) -> bytes:
+        return self.drawn(self.initial, random)
+
+    def drawn(self, belief: Belief, random: Random) -> bytes:
+        """Each state is as likely as any other."""
+        worlds, true, count = belief.worlds, [], belief.count()
+        for place, fact in enumerate(self.logic.doubtful):
+            halves = worlds.cofactors() if worlds.node_var() == 2 * place else None
+            high, low = halves or (worlds, worlds)
+            weight = self._count(high)  # twice its share, as it leaves this variable free
+            if random.randrange(2 * count) < weight:
+                worlds, count = high, weight
+                true.append(fact)
+            else:
+                worlds, count = low, 2 * count - weight
+        return self._packed(belief.plain, true)
+
+    @cached_property
+    def _count(self) -> Callable[[Bdd], int]:
+        return lru_cache(100_000)(lambda worlds: worlds.sat_count(len(self.logic.doubtful)))
+
+    def dearest(self, belief: Belief, action: GroundAction, after: Belief) -> float:
+        """In any state at all, as other beliefs may come to share the step."""
+        return max([o.cost + sum([e.cost for e in o.conditional]) for o in action.outcomes])
+
+    def costs_are_seen(self) -> bool:
+        """If not, the dearest steps of a belief may be those of no one run."""
+        return not any(
+            len({outcome.cost for outcome in action.outcomes}) > 1
+            or any(effect.cost for outcome in action.outcomes for effect in outcome.conditional)
+            for action in self.ground.actions
+        )
