@@ -8,6 +8,10 @@ from planner.support.version import __version__ as __version__
 if TYPE_CHECKING:
     from planner.diagnosis.game_checks import check_game as check_game
     from planner.diagnosis.problem_checks import check_problem as check_problem
+    from planner.factored.modelling.expressions import Condition as Condition
+    from planner.factored.modelling.expressions import Variable as Variable
+    from planner.factored.modelling.model import Model as Model
+    from planner.factored.modelling.model import Outcome as Outcome
     from planner.factored.task import Task as Task
     from planner.games.as_problem import WAIT as WAIT
     from planner.games.as_problem import as_problem as as_problem
@@ -56,6 +60,7 @@ if TYPE_CHECKING:
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {
     "BeliefProblem": "sensing.beliefs",
+    "Condition": "factored.modelling.expressions",
     "Cursor": "model.cursor",
     "Decision": "games.decision",
     "Executor": "plans.executor",
@@ -69,9 +74,11 @@ _HOMES = {
     "LimitReached": "support.errors",
     "Limits": "support.limits",
     "MissingExtra": "support.extras",
+    "Model": "factored.modelling.model",
     "ModelError": "support.errors",
     "MonteCarlo": "games.mcts.player",
     "Moves": "model.cursor",
+    "Outcome": "factored.modelling.model",
     "PddlError": "pddl.errors",
     "PddlWarning": "pddl.errors",
     "Plan": "plans.plan",
@@ -86,6 +93,7 @@ _HOMES = {
     "Strategy": "search.request",
     "Task": "factored.task",
     "UsageError": "support.errors",
+    "Variable": "factored.modelling.expressions",
     "WAIT": "games.as_problem",
     "WeightedFeatures": "games.features",
     "WrongTask": "support.errors",

@@ -117,8 +117,10 @@ def chosen_strategy(
             _warn('the strategy "replan" has no explored graph to keep')
         return "replan"
     if strategy is None:
-        if task is None or criterion.objective:
+        if criterion.objective:
             return "astar"
+        if task is None:  # with retries there is no cost to be best in, so any plan will do
+            return "greedy" if criterion.retries else "astar"
         plain = moves_as_ground(task) and not has_own_heuristic(task) and not limits.keep_graph
         return "replan" if plain and uses_heuristic("replan", heuristic or "ff") else "greedy"
     if isinstance(strategy, Strategy):

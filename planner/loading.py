@@ -4,6 +4,8 @@ import os
 import warnings
 from typing import Any
 
+import attrs
+
 from planner.factored.task import Task
 from planner.pddl.errors import PddlError, PddlWarning
 from planner.pddl.grounding.grounder import ground
@@ -11,6 +13,7 @@ from planner.pddl.reading.names import Names
 from planner.pddl.reading.reader import read_task
 from planner.pddl.reading.syntax import LiftedTask
 from planner.pddl.reading.tokens import Source, read_file
+from planner.pddl.source import PddlSource
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.process import no_collections
@@ -59,29 +62,35 @@ def parse_pddl(
 
 
 def _build(sources: list[Source], strict: bool, limits: Limits | None, whole: bool) -> Any:
-    limits = limits or Limits()
-    names = Names(strict, limits)
+    names = Names(strict, limits or Limits())
     try:
-        with no_collections():
-            lifted = read_task(sources, names)
-            if lifted.clauses or any(schema.observed for schema in lifted.actions):
-                return _hidden_task(lifted, names)
-            return Task(ground(lifted, limits, names.warn, whole))
-    except RecursionError:
-        cause = "formulas are nested too deeply for what is left of Python's stack"
-        raise PddlError(cause, sources[0].name) from None
+        return _grounded(PddlSource(sources, whole, _grounded), names)
     finally:
         for message in names.warnings:
             warnings.warn(message, PddlWarning, stacklevel=3)
 
 
-def _hidden_task(lifted: LiftedTask, names: Names) -> Any:
+def _grounded(source: PddlSource, names: Names) -> Any:
+    try:
+        with no_collections():
+            lifted = read_task(*source.definitions(names), names)
+            if lifted.clauses or any(schema.observed for schema in lifted.actions):
+                return _hidden_task(lifted, names, source)
+            return Task(
+                source.adopt(ground(lifted, names.limits, names.warn, source.whole), lifted, names)
+            )
+    except RecursionError:
+        cause = "formulas are nested too deeply for what is left of Python's stack"
+        raise PddlError(cause, source.texts[0].name) from None
+
+
+def _hidden_task(lifted: LiftedTask, names: Names, source: PddlSource) -> Any:
     from planner.pddl.grounding.hidden import ground_hidden
     from planner.sensing.logic import clashing
     from planner.sensing.task import HiddenTask
 
     whole, hiding = ground_hidden(lifted, names.limits, names.warn)
-    task = HiddenTask(whole, hiding, names.limits)
+    task = HiddenTask(attrs.evolve(whole, source=source), hiding, names.limits)
     if not task.initial:
         places = clashing(task.logic.true, [*map(task.logic.clause, hiding.doubts)], names.limits)
         clauses = [lifted.clauses[place].place for place in places]

@@ -53,9 +53,10 @@ def solve(
     """Find a conditional plan, prove that there is none, or stop at a limit.
 
     The defaults are "astar" and "strong" for a Python problem, and "replan" and "strong-cyclic"
-    for a PDDL task. `objective="expected-cost"` asks for the sure plan that is cheapest on average,
-    and `guarantee="best-effort"` for the greatest chance; both are proved to the relative
-    `tolerance`, by default 1e-6, and at a limit or Ctrl-C give the best plan so far.
+    for a task from PDDL or a `Model`. A Python problem's strong-cyclic plan is found by "greedy".
+    `objective="expected-cost"` asks for the sure plan that is cheapest on average, and
+    `guarantee="best-effort"` for the greatest chance; both are proved to the relative `tolerance`,
+    by default 1e-6, and at a limit or Ctrl-C give the best plan so far.
 
     `heuristic` is a function of a state, trusted to be admissible, or a name: "blind", and for
     PDDL "hmax", "lmcut", "hadd" or "ff". `time_limit` is in seconds, and `memory_limit` in MB

@@ -6,15 +6,19 @@ from pathlib import Path
 
 import click
 
+from planner.batch.folders import find_tasks
 from planner.batch.journal import Journal, Record
 from planner.batch.runner import is_done, run_jobs
 from planner.batch.solve_job import solve_jobs
+from planner.batch.summary import HEADINGS, as_csv, summary
 from planner.batch.tasks import read_tasks
-from planner.choosing import STRATEGY_NAMES
 from planner.cli.exits import say
+from planner.cli.options import print_table, strategy_names
 from planner.factored.problem import HEURISTIC_NAMES
 from planner.model.problem import Guarantee
 from planner.support.errors import UsageError
+from planner.support.files import check_writable, write_atomically
+from planner.support.wording import printable
 
 VERDICTS = ("solved", "unsolvable")
 FAILURES = ("limit", "error", "crashed")
@@ -27,7 +31,7 @@ def _positive(_: click.Context, __: click.Parameter, value: float | None) -> flo
 
 
 @click.command()
-@click.argument("tasks", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("tasks", type=click.Path(path_type=Path))
 @click.option(
     "-o",
     "--output",
@@ -56,7 +60,13 @@ def _positive(_: click.Context, __: click.Parameter, value: float | None) -> flo
     callback=_positive,
     help="For each task.",
 )
-@click.option("--strategy", type=click.Choice(STRATEGY_NAMES))
+@click.option(
+    "--strategy",
+    "strategies",
+    multiple=True,
+    metavar="S",
+    help="For several, repeat it or use commas.",
+)
 @click.option("--guarantee", type=click.Choice([guarantee.value for guarantee in Guarantee]))
 @click.option("--objective", type=click.Choice(["expected-cost"]))
 @click.option("--tolerance", type=float, metavar="T", callback=_positive, help="As for solve.")
@@ -66,6 +76,12 @@ def _positive(_: click.Context, __: click.Parameter, value: float | None) -> flo
     type=click.Path(file_okay=False, path_type=Path),
     help="Save each plan, as JSON, in this folder.",
 )
+@click.option(
+    "--csv",
+    "table",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the closing table to this file.",
+)
 @click.option("--retry", is_flag=True, help="Run again the tasks that ended without a verdict.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster (extra `cluster`).")
 def batch(
@@ -73,18 +89,37 @@ def batch(
     output: Path | None,
     jobs: int | None,
     plans: Path | None,
+    strategies: tuple[str, ...],
+    table: Path | None,
     retry: bool,
     scheduler: str | None,
     **options: str | float | None,
 ) -> None:
     """Solve a list of tasks, each in a process of its own.
 
-    TASKS is a table with the columns `domain` and `problem`, and paths relative to it. Run the
-    same command again to resume. The exit code is 0 once every task has a result, of any kind.
+    TASKS is a table with the columns `domain` and `problem`, and paths relative to it; or a folder
+    of PDDL files. Run the same command again to resume. The exit code is 0 once every task has a
+    result, of any kind.
     """
     given = {name: value for name, value in options.items() if value is not None}
-    work = solve_jobs(read_tasks(tasks), given, plans)
-    output = output or Path(f"{tasks.stem}.results.jsonl")
+    listed, names = (
+        (find_tasks if tasks.is_dir() else read_tasks)(tasks),
+        strategy_names(strategies),
+    )
+    choices = [{"strategy": name} for name in names] or [{}]
+    work = [
+        job
+        for place, choice in enumerate(choices)
+        for job in solve_jobs(listed, given | choice, plans)
+        if not (place and "strategy" in job.task.options)  # a task's own strategy runs once
+    ]
+    output = output or Path(
+        f"{tasks.resolve().name if tasks.is_dir() else tasks.stem}.results.jsonl"
+    )
+    if table is not None:
+        if table.resolve() in (tasks.resolve(), output.resolve()):
+            raise UsageError(f"--csv would overwrite {table}: name another file")
+        check_writable(table)
     if plans is not None:
         try:
             plans.mkdir(parents=True, exist_ok=True)
@@ -97,7 +132,8 @@ def batch(
             status = f"{record['limit']} limit"
         cause = "".join(f": {line}" for line in record.get("message", "").splitlines()[-1:])
         count = f"{done:>{len(str(len(work)))}}/{len(work)}"
-        say(f"[{count}] {status:<12} {record['seconds']:7.2f} s  {record['name']}{cause}")
+        name = record["name"] + (f" ({record['options']['strategy']})" if names[1:] else "")
+        say(f"[{count}] {status:<12} {record['seconds']:7.2f} s  {name}{cause}")
 
     with Journal(output) as journal:
         if known := sum(is_done(job, journal) for job in work):
@@ -113,3 +149,8 @@ def batch(
     counts = Counter(record["status"] for record in records)
     tally = ", ".join(f"{counts[name]} {name}" for name in VERDICTS + FAILURES if counts[name])
     click.echo(f"{tally}; the results are in {output}")
+    rows = summary(records)
+    cells = [["-" if cell is None else printable(str(cell)) for cell in row] for row in rows]
+    print_table(HEADINGS, cells, range(2, len(HEADINGS)))
+    if table is not None:
+        write_atomically(table, as_csv(rows))

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from planner.choosing import STRATEGY_NAMES, serving, uses_heuristic
+from planner.choosing import serving, uses_heuristic
 from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
@@ -13,7 +13,6 @@ from planner.cli.solve import EXIT_CODES, report
 from planner.model.hidden import as_hidden
 from planner.search.result import Result
 from planner.solving import solve_within
-from planner.support.errors import UsageError
 from planner.support.process import interrupting
 from planner.support.wording import number_text
 
@@ -48,11 +47,7 @@ def compare(
 
     The limits hold for each strategy by itself. The default time limit is 10 seconds.
     """
-    names = [name.strip() for given in strategies for name in given.split(",")]
-    if unknown := [name for name in names if name not in STRATEGY_NAMES]:
-        raise UsageError(
-            f"unknown strategy {unknown[0]!r}; choose from {', '.join(STRATEGY_NAMES)}"
-        )
+    names = options.strategy_names(strategies)
     results: dict[str, Result[Any, Any]] = {}
     with Progress("reading") as progress:
         limits = options.start_limits(given_limits, progress)
@@ -86,30 +81,22 @@ def compare(
 
 
 def _print_table(results: dict[str, Result[Any, Any]], objective: str | None) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    title = f"{next(iter(results.values())).guarantee} plans"
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False)
-    for place, heading in enumerate(HEADINGS):
-        table.add_column(heading, justify="right" if 2 <= place < 7 else "left", no_wrap=True)
-    if objective:
-        table.add_column(f"bounds on {objective}", no_wrap=True)
+    rows = []
     for name, result in results.items():
         plan, figures = result.plan, ["-"] * 3
         if plan is not None:
             figures = [number_text(plan.depth), number_text(plan.worst_cost), f"{len(plan):,}"]
-        table.add_row(
-            name,
-            f"{result.status} ({result.limit})" if result.limit else str(result.status),
-            *figures,
-            f"{result.stats.expanded:,}",
-            f"{result.stats.seconds:.3f}",
-            result.objective if result.optimal else "-",
-            *([" to ".join(map(number_text, result.bounds or ())) or "-"] if objective else []),
+        rows.append(
+            [
+                name,
+                f"{result.status} ({result.limit})" if result.limit else str(result.status),
+                *figures,
+                f"{result.stats.expanded:,}",
+                f"{result.stats.seconds:.3f}",
+                str(result.objective) if result.optimal else "-",
+                *([" to ".join(map(number_text, result.bounds or ())) or "-"] if objective else []),
+            ]
         )
-    console = Console(width=200)  # on a narrow terminal, wrap rather than cut figures short
-    with console.capture() as captured:
-        console.print(table)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    headings = [*HEADINGS, *[f"bounds on {objective}"] * bool(objective)]
+    title = f"{next(iter(results.values())).guarantee} plans"
+    options.print_table(headings, rows, range(2, 7), title)

@@ -1,6 +1,6 @@
 """The arguments that the planning commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -74,6 +74,37 @@ def split_plan(words: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
     if len(words) < 2 or words[-1].lower().endswith(".pddl"):
         raise UsageError("give the problem and then the plan: PROBLEM PLAN.json")
     return words[:-1], words[-1]
+
+
+def strategy_names(given: Iterable[str]) -> list[str]:
+    """From an option that may be repeated, and may hold commas."""
+    from planner.choosing import STRATEGY_NAMES
+
+    names = list(dict.fromkeys([name.strip() for each in given for name in each.split(",")]))
+    if unknown := [name for name in names if name not in STRATEGY_NAMES]:
+        raise UsageError(
+            f"unknown strategy {unknown[0]!r}; choose from {', '.join(STRATEGY_NAMES)}"
+        )
+    return names
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], numbers: range, title: str | None = None
+) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False)
+    for place, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if place in numbers else "left", no_wrap=True)
+    for row in rows:
+        table.add_row(*row)
+    # On a narrow terminal, wrap rather than cut figures short.
+    console = Console(width=400, markup=False, emoji=False)
+    with console.capture() as captured:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
 def print_json(value: object) -> None:

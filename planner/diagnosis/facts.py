@@ -56,7 +56,7 @@ class Facts:
                 each.body for stratum in ground.strata for each in stratum if each.head == fact
             ]
         if not bodies:
-            return literal_text(ground.facts, literal)
+            return literal_text(ground.shown_facts(), literal)
         options = []
         for body in bodies[:MOST_FACTS]:
             parts = [self._text(part, depth - 1) for part in body]

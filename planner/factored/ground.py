@@ -7,8 +7,12 @@ A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts
 """
 
 import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
 
 import attrs
+
+from planner.factored.vocabulary import Vocabulary
 
 Condition = tuple[int, ...]
 
@@ -111,7 +115,8 @@ class GroundTask:
     are always true; any other atom that is not in `facts` is always false. `initial` holds basic
     facts. Each stratum of axioms runs to its fixpoint before the next, and negates only earlier
     ones. A goal that cannot hold is kept as a derived fact that has no axiom.
-    If `narrowed`, some actions that can apply were left out, since no plan needs them.
+    If `narrowed`, some actions that can apply were left out, since no plan needs them. If
+    `bound_to_start`, the outcomes are right only in the states that this start can reach.
     """
 
     domain_name: str
@@ -125,6 +130,51 @@ class GroundTask:
     actions: tuple[GroundAction, ...]
     strata: tuple[tuple[Axiom, ...], ...] = ()
     narrowed: bool = False
+    bound_to_start: bool = False
+    vocabulary: Vocabulary | None = None
+    source: "Source | None" = None
+
+    def shown_facts(self) -> Sequence[str]:
+        return self.vocabulary.spelled(self.facts) if self.vocabulary else self.facts
+
+
+class Source(Protocol):
+    """What a ground task was made from."""
+
+    def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
+        """With another start or goal; None keeps what is there."""
+
+    def to_pddl(self, task: GroundTask) -> tuple[str, str]: ...
+
+
+class Disjunctions:
+    """Makes conjunctions of any formula, with auxiliary facts from `first` on. None is false."""
+
+    def __init__(self, first: int) -> None:
+        self._first = first
+        self._facts: dict[tuple[Condition, ...], int] = {}
+
+    @staticmethod
+    def both(parts: Iterable[Condition | None]) -> Condition | None:
+        found: set[int] = set()
+        for part in parts:
+            if part is None:
+                return None
+            found.update(part)
+        return None if any(x ^ 1 in found for x in found) else tuple(sorted(found))
+
+    def either(self, parts: Iterable[Condition | None]) -> Condition | None:
+        ways = tuple(sorted({tuple(sorted(part)) for part in parts if part is not None}))
+        if len(ways) < 2 or not ways[0]:
+            return ways[0] if ways else None
+        return (2 * self._facts.setdefault(ways, self._first + len(self._facts)),)
+
+    def added_to(self, task: GroundTask) -> GroundTask:
+        if not self._facts:
+            return task
+        axioms = tuple([Axiom(fact, way) for ways, fact in self._facts.items() for way in ways])
+        names = [f"<condition {fact - task.named_count + 1}>" for fact in self._facts.values()]
+        return attrs.evolve(task, facts=(*task.facts, *names), strata=(*task.strata, axioms))
 
 
 def holds(state: bytes, literal: int) -> bool:

@@ -1,11 +1,12 @@
 """A ground task as a problem that every strategy can search."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from planner.factored import transitions
-from planner.factored.ground import NARROWED, GroundAction, GroundTask
+from planner.factored.ground import NARROWED, GroundAction, GroundTask, Source
 from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
 from planner.model.offers import overrides
 from planner.support.errors import UsageError
@@ -55,10 +56,60 @@ class Task(FactoredProblem):
         if "_index" not in vars(self):
             self._index = transitions.ActionIndex(self.ground, limits)
 
-    def actions(self, state: bytes) -> list[GroundAction]:
-        return self._index.applicable(state)
+    def replace(self, *, initial: Any = None, goal: Any = None) -> Self:
+        """The task with another start or goal.
 
-    def results(self, state: bytes, action: GroundAction) -> list[bytes]:
+        For PDDL, `initial` is every fact of :init, static ones too (see `initial_facts`), and
+        `goal` a formula as text. For a `Model`, they are the values that change, and conditions.
+        """
+        if type(initial) is bytes:
+            static = self.ground.static
+            initial = (
+                self.values(initial) if self.ground.vocabulary else [*self.atoms(initial), *static]
+            )
+        return self._on(self._source("be replaced").replaced(self.ground, initial, goal))
+
+    def _on(self, ground: GroundTask) -> Self:
+        twin = copy(self)
+        if ground.actions is not self.ground.actions or ground.facts is not self.ground.facts:
+            for built in ("_index", "_transitions"):
+                vars(twin).pop(built, None)
+        twin.ground, twin._last_costs = ground, (b"", None, {})
+        twin.initial = twin._transitions.pack(ground.initial)
+        return twin
+
+    def to_pddl(self) -> tuple[str, str]:
+        """The domain and the problem, as text for other planners."""
+        if changed := self._overridden():
+            raise UsageError(f"PDDL cannot say what {type(self).__name__}.{min(changed)} does")
+        return self._source("be written").to_pddl(self.ground)
+
+    def _source(self, purpose: str) -> Source:
+        if self.ground.source is None:
+            raise UsageError(f"only a task from PDDL or from a Model can {purpose}")
+        return self.ground.source
+
+    @property
+    def initial_facts(self) -> frozenset[str]:
+        """All that holds at first, static facts included."""
+        return self.ground.static.union([self.ground.facts[fact] for fact in self.ground.initial])
+
+    def values(self, state: bytes) -> dict[str, Any]:
+        """The state of a `Model`'s task, as a dictionary."""
+        if self.ground.vocabulary is None:
+            raise UsageError("only a Model's task has variables: use atoms(state)")
+        return self.ground.vocabulary.values(set(self.atoms(state)))
+
+    def actions(self, state: Any) -> list[GroundAction]:
+        return self._index.applicable(state if type(state) is bytes else self.state_of(state))
+
+    def results(self, state: Any, action: GroundAction) -> list[Any]:
+        """Given a `Model`'s state as a dictionary, and an action or its name, it gives such too."""
+        if isinstance(state, dict):
+            for own in self.actions(packed := self.state_of(state)):
+                if own.name == str(action):
+                    return [self.values(outcome) for outcome in self.results(packed, own)]
+            raise UsageError(f"{action} does not apply in the state {self.describe(packed)}")
         return [successor for successor, _ in self._priced_results(state, action)]
 
     def successors(self, state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
@@ -78,8 +129,9 @@ class Task(FactoredProblem):
     def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:
         return self._transitions.apply(state, action.outcomes[outcome])
 
-    def is_goal(self, state: bytes) -> bool:
-        return transitions.satisfies(state, self.ground.goal)
+    def is_goal(self, state: Any) -> bool:
+        packed = state if type(state) is bytes else self.state_of(state)
+        return transitions.satisfies(packed, self.ground.goal)
 
     def cost(self, state: bytes, action: GroundAction, outcome: bytes) -> float:
         # Callers ask about each outcome in turn, which must not apply all of them every time.
@@ -106,13 +158,18 @@ class Task(FactoredProblem):
         return [facts[fact] for fact in transitions.true_facts(state) if fact < named]
 
     def describe(self, state: bytes) -> str:
+        if self.ground.vocabulary:
+            return ", ".join([f"{name} = {value}" for name, value in self.values(state).items()])
         return " ".join(self.atoms(state)) or "(and)"
 
     def state_of(self, atoms: Iterable[str]) -> bytes:
         """The state in which these atoms hold, written in any case and spacing.
 
         Static and derived atoms may be left out. One string may hold several atoms.
+        For a `Model`'s task, give a dictionary with a value for each variable.
         """
+        if self.ground.vocabulary and isinstance(atoms, Mapping):
+            atoms = self.ground.vocabulary.atoms(atoms)
         texts = [atoms] if isinstance(atoms, str) else atoms
         return self._transitions.pack_names(texts, self._spellings, self._basic_facts_in)
 
@@ -121,7 +178,7 @@ class Task(FactoredProblem):
             raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
         ground, numbers = self.ground, self._fact_numbers
         facts = []
-        for atom in [text] if text in numbers or text in ground.static else _canonical(text):
+        for atom in [text] if text in numbers or text in ground.static else canonical_atoms(text):
             if atom in numbers:
                 if numbers[atom] < ground.basic_count:
                     facts.append(numbers[atom])
@@ -138,7 +195,7 @@ class Task(FactoredProblem):
     def actions_named(self, name: str) -> list[GroundAction]:
         """The actions with this name, in any case and spacing: at most one for each schema."""
         named = self._actions_by_name
-        name = name if name in named else " ".join(_canonical(name))
+        name = name if name in named else " ".join(canonical_atoms(name))
         if name not in named:
             return []
         return [named[name]] if named[name].schema is None else list(self._namesakes[name])
@@ -234,7 +291,7 @@ class Task(FactoredProblem):
         return named
 
 
-def _canonical(text: str) -> list[str]:
+def canonical_atoms(text: str) -> list[str]:
     """The atoms in a text, spelled as the task spells them. A lone one needs no brackets."""
     words = text.lower().replace("(", " ( ").replace(")", " ) ").split()
     atoms = " ".join(words).replace("( ", "(").replace(" )", ")")

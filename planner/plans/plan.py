@@ -1,5 +1,7 @@
 """The conditional plan. Each way of showing or storing one is imported when it is asked for."""
 
+import os
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from planner.factored.ground import GroundAction
     from planner.plans.policies.rule import Rule
 
-SUFFIXES = (".txt", ".json", ".html", ".py", *PICTURE_SUFFIXES)
+SUFFIXES = (".txt", ".json", ".html", ".py", ".plan", *PICTURE_SUFFIXES)
 STYLES = ("program", "textbook")
 LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
 
@@ -211,6 +213,12 @@ class Plan(Drawable, Generic[State, Action]):
 
         return to_python(to_document(self.guarantee, self.policy))
 
+    def to_sas_plan(self) -> str:
+        """One action a line, as classical planners write. `UsageError` refuses a branch or loop."""
+        from planner.plans.views.sequence import sas_plan
+
+        return sas_plan(self.policy)
+
     def save(self, path: FilePath) -> None:
         """Write the form that the extension names. A failure leaves an existing file as it was."""
         check_destination(path)
@@ -219,9 +227,10 @@ class Plan(Drawable, Generic[State, Action]):
             ".json": self.to_json,
             ".html": self.to_html,
             ".py": self.to_python,
+            ".plan": self.to_sas_plan,
         }
-        if suffix_of(path) in writers:
-            write_atomically(path, writers[suffix_of(path)]())
+        if _form_of(path) in writers:
+            write_atomically(path, writers[_form_of(path)]())
         else:
             super().save(path)
 
@@ -229,9 +238,14 @@ class Plan(Drawable, Generic[State, Action]):
         return None if len(self) > 10 * LARGEST_INLINE else super()._repr_svg_()
 
 
+def _form_of(path: FilePath) -> str:
+    suffix = suffix_of(path)
+    return ".plan" if re.fullmatch(r"sas_plan(\.\d+)?", os.path.basename(path)) else suffix
+
+
 def check_destination(path: FilePath) -> None:
     """Raise now what would keep a plan from being saved there."""
-    suffix = suffix_of(path)
+    suffix = _form_of(path)
     if suffix not in SUFFIXES:
         raise UsageError(f"cannot save {path}: the extension must be one of {', '.join(SUFFIXES)}")
     check_writable(path)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from planner.factored.vocabulary import Spelled
 from planner.support.numbers import set_bits
 
 
@@ -55,6 +56,10 @@ def tell_by_names(names: Sequence[str], groups: Sequence[int]) -> dict[int, Told
     return {group: Told(tuple(texts)) for group, texts in options.items()}
 
 
+def denial(facts: Sequence[str], fact: int) -> str:
+    return facts.denials[fact] if isinstance(facts, Spelled) else f"(not {facts[fact]})"
+
+
 def tell_by_facts(
     facts: Sequence[str],
     views: Sequence[FactView],
@@ -70,8 +75,8 @@ def tell_by_facts(
 
     def clues(mask: int) -> tuple[Clue, ...]:
         # Of facts that tell as much, one with arguments says more than a flag.
-        atoms = sorted([facts[fact] for fact in set_bits(mask)], key=lambda atom: -atom.count(" "))
-        return tuple([Clue(atom, f"(not {atom})") for atom in atoms])
+        ranked = sorted(set_bits(mask), key=lambda fact: -facts[fact].count(" "))
+        return tuple([Clue(facts[fact], denial(facts, fact)) for fact in ranked])
 
     distinct = dict.fromkeys(
         (group, label, true & useful, news & useful, useful & ~(true | false))

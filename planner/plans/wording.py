@@ -9,11 +9,21 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from planner.factored.problem import FactoredProblem, as_factored, moves_as_ground
+from planner.factored.vocabulary import Spelled
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.offers import Offers
 from planner.model.problem import Problem
 from planner.plans.fields import Differences, field_names, has_parts
-from planner.plans.telling import Clue, FactView, Row, Told, tell, tell_by_facts, tell_by_names
+from planner.plans.telling import (
+    Clue,
+    FactView,
+    Row,
+    Told,
+    denial,
+    tell,
+    tell_by_facts,
+    tell_by_names,
+)
 from planner.support.numbers import set_bits
 from planner.support.wording import brief, printable
 
@@ -172,6 +182,7 @@ class _FactWording(Wording):
 
     def __init__(self, problem: FactoredProblem) -> None:
         super().__init__(problem)
+        self._facts = problem.ground.shown_facts()
         self._basic, self._labelled = (
             (1 << problem.ground.basic_count) - 1,
             moves_as_ground(problem),
@@ -179,9 +190,10 @@ class _FactWording(Wording):
 
     def change(self, before: bytes, after: bytes) -> str:
         added, deleted = changes(self._problem, before, after)
+        facts, joint = self._facts, ", " if isinstance(self._facts, Spelled) else " "
+        deleted = [fact for fact in deleted if fact not in getattr(facts, "implied", ())]
         literals = [2 * fact for fact in added] + [2 * fact + 1 for fact in deleted]
-        facts = self._problem.ground.facts
-        return " ".join([literal_text(facts, literal) for literal in literals]) or "no change"
+        return joint.join([literal_text(facts, literal) for literal in literals]) or "no change"
 
     def arrival(self, before: bytes, after: bytes) -> str:
         whole = super().arrival(before, after)
@@ -204,7 +216,7 @@ class _FactWording(Wording):
             for label in labels[state, action].get(outcome, [None]):
                 views.append(FactView(label, new, ~new, (old ^ new) & self._basic))
                 owners.append(group)
-        return tell_by_facts(self._problem.ground.facts, views, owners, wanted, most)
+        return tell_by_facts(self._facts, views, owners, wanted, most)
 
     def _by_states(self, sights: Sequence[Sight], groups: Sequence[int]) -> None:
         """A list of facts would read as a test that a state with more of them passes too."""
@@ -279,7 +291,7 @@ def parse_literal(text: str) -> tuple[str, bool]:
 
 
 def literal_text(facts: Sequence[str], literal: int) -> str:
-    return f"(not {facts[literal >> 1]})" if literal & 1 else facts[literal >> 1]
+    return denial(facts, literal >> 1) if literal & 1 else facts[literal >> 1]
 
 
 def changes(task: FactoredProblem, before: bytes, after: bytes) -> tuple[list[int], list[int]]:

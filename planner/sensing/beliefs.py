@@ -1,17 +1,20 @@
 """Planning without seeing: any problem, searched over the sets of states that might be true."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Generic
 
 from planner.model import contract
 from planner.model.aima import warn_of_ignored
+from planner.model.criteria import STRONG
 from planner.model.hidden import HiddenProblem
 from planner.model.keys import ordered
 from planner.model.offers import variant
 from planner.model.problem import Problem, State
+from planner.plans.policies.steps import Step
 from planner.plans.wording import Wording, state_text, steady
 from planner.support.errors import ModelError, StateNotCovered, UsageError
+from planner.support.limits import Limits
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
@@ -148,6 +151,13 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
 
     def only_looks(self, action: Any) -> bool:
         return action is self.OBSERVE
+
+    def check_true_runs(self, steps: Sequence[Step], limits: Limits) -> None:
+        """Follow the steps from every true state, by percepts alone; or raise `InvalidPlan`."""
+        from planner.plans.checking.true_runs import TrueRuns
+        from planner.plans.policies.controller import controller_of
+
+        TrueRuns(self, controller_of(self, steps)).judge(STRONG, limits)
 
     def _percept_of(self, belief: frozenset[State]) -> Hashable:
         return self.percept(next(iter(belief)))

@@ -237,6 +237,13 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
             cube &= variable if holds(state, 2 * fact) else ~variable
         return belief.where(cube)
 
+    def replace(self, *, initial: Any = None, goal: Any = None) -> Any:
+        """As `Task.replace`. `initial` may have clauses, such as "(unknown (open))"."""
+        return self.ground.source.changed(self.ground, initial, goal).rebuilt()  # type: ignore[union-attr]
+
+    def to_pddl(self) -> tuple[str, str]:
+        return self.world.to_pddl()
+
     def start_with(self, text: str) -> bytes:
         """The initial state in which these hidden atoms hold, and no others."""
         hidden = {x >> 1 for doubt in self.hiding.doubts for x in doubt.literals}

@@ -132,3 +132,32 @@ def test_a_failed_write_names_its_file_and_leaves_nothing(tmp_path, monkeypatch,
 def test_the_largest_limits_are_obeyed(tmp_path):
     limits = ["--time-limit", "1e308", "--memory-limit", "1e308", "--jobs", str(10**400)]
     assert batch(write_list(tmp_path, "mine.py:Count"), *limits).stdout.startswith("1 solved")
+
+
+def test_a_folder_is_paired_run_with_each_strategy_and_summed_up():
+    def write(path, text):
+        Path("all", path).parent.mkdir(parents=True, exist_ok=True)
+        Path("all", path).write_text(text)
+
+    def domain(name):
+        return f"(define (domain {name}) (:predicates (p) (q)) (:action a :effect (p)))"
+
+    def problem(name, goal):
+        return f"; (define (domain no)\r\n(DEFINE (problem x) (:domain {name}) (:goal ({goal})))"
+
+    write("=one/domain.pddl", domain("one"))
+    write("=one/sub/p1.pddl", problem("one", "p"))
+    for number, goal in [(2, "p"), (10, "q")]:
+        write(f"two/d{number}.pddl", domain("two"))
+        write(f"two/p{number}.pddl", problem("two", goal))
+    done = batch("all", "--strategy", "bfs,replan", "--csv", "table.csv", "-j", "2")
+    pairs = {(each["domain"], each["problem"]) for each in results(Path("all.results.jsonl"))}
+    assert pairs == {
+        ("=one/domain.pddl", "=one/sub/p1.pddl"),
+        ("two/d2.pddl", "two/p2.pddl"),
+        ("two/d10.pddl", "two/p10.pddl"),
+    }
+    rows = [line.split(",") for line in Path("table.csv").read_text().splitlines()]
+    assert rows[1][:4] == ["'=one", "bfs", "1", "1"]
+    assert rows[-1][:6] + rows[-1][7:] == ["(all)", "replan", "3", "2", "1", "2", "1.0", "1.0"]
+    assert done.stdout.splitlines()[-1].split() == rows[-1]

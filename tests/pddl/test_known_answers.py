@@ -40,6 +40,8 @@ def solve_as_expected(row, paths, options):
             return None
         task = load_pddl(*paths)
     assert message == "-" or any(message in str(warning.message) for warning in caught)
+    if hasattr(task, "hiding") and options.get("strategy") == "greedy":
+        options = {"strategy": "greedy"}  # only "replan" retries over beliefs
     result = solve(task, time_limit=60, **options)
     strong = options.get("guarantee") == "strong"
     solvable = row["strong" if strong else "strong_cyclic"] == "yes"

@@ -54,6 +54,9 @@ class Exclusion:
                 classes.append([index])
         return classes
 
+    def has_groups(self) -> bool:
+        return any(self._groups_of.values())
+
     def _exclusive(self, first: frozenset[int], second: frozenset[int]) -> bool:
         groups = self._groups_of
         return any(

@@ -106,6 +106,7 @@ class _Grounder:
         self.intricate: list[tuple[int, Schema, Row]] = []  # actions that have no outcomes yet
         # Whether exact conditions may have ruled out something that the relaxation allowed.
         self.may_have_fixed_facts = bool(task.axioms)
+        self.bound_to_start = False
 
     def run(self) -> GroundTask:
         task, conditions = self.task, self.conditions
@@ -116,7 +117,9 @@ class _Grounder:
             from planner.pddl.grounding.intricate import with_outcomes
 
             count = len(self.actions)
-            self.actions = with_outcomes(self.actions, self.intricate, task, conditions, self._task)
+            self.actions, self.bound_to_start = with_outcomes(
+                self.actions, self.intricate, task, conditions, self._task
+            )
             self.may_have_fixed_facts |= len(self.actions) < count
         goal = conditions.ground(task.goal, {})
         if goal is None:
@@ -143,6 +146,7 @@ class _Grounder:
             goal=goal,
             actions=tuple(actions),
             strata=conditions.strata(),
+            bound_to_start=self.bound_to_start,
         )
 
     def _add_axioms(self, schema: Schema) -> None:

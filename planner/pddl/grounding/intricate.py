@@ -23,10 +23,10 @@ def with_outcomes(
     task: LiftedTask,
     conditions: Conditions,
     assemble: Callable[[list[GroundAction], Condition], GroundTask],
-) -> list[GroundAction]:
+) -> tuple[list[GroundAction], bool]:
     """The actions, of which the `intricate` had no outcomes, less those whose cost has no value.
 
-    `assemble` makes a ground task of actions and a goal.
+    And whether those outcomes rest on the start. `assemble` makes a task of actions and a goal.
     """
     limits, trees = conditions.limits, {}
     for index, schema, row in intricate:
@@ -39,20 +39,20 @@ def with_outcomes(
                 continue
             actions[index] = attrs.evolve(actions[index], precondition=precondition)
         trees[index] = tree
-    partition = Exclusion(actions, trees, conditions, task.initial).partition
+    exclusion = Exclusion(actions, trees, conditions, task.initial)
     flatteners = {}
     for index, schema, _ in intricate:
         if index in trees:
             cost = int(not task.has_costs and schema is not task.start)
             known = actions[index].precondition
             flatteners[index] = Flattener(
-                trees[index], known, cost, schema.place, partition, limits.check
+                trees[index], known, cost, schema.place, exclusion.partition, limits.check
             )
-    _flatten(actions, flatteners, conditions, assemble)
+    bound = _flatten(actions, flatteners, conditions, assemble) or exclusion.has_groups()
     if len(trees) == len(intricate):
-        return actions
+        return actions, bound
     kept = [action for action in actions if action.outcomes]
-    return [attrs.evolve(action, index=index) for index, action in enumerate(kept)]
+    return [attrs.evolve(action, index=index) for index, action in enumerate(kept)], bound
 
 
 def _flatten(
@@ -60,7 +60,8 @@ def _flatten(
     flatteners: dict[int, Flattener],
     conditions: Conditions,
     assemble: Callable[[list[GroundAction], Condition], GroundTask],
-) -> None:
+) -> bool:
+    """True if it took a visit to the states."""
     factors: dict[int, list[Options]] = {}
     wide: dict[int, Flattener] = {}
     least_total = total = 0
@@ -100,3 +101,4 @@ def _flatten(
             finish(index, found[index], False)
         else:
             multiply(index)
+    return bool(found)

@@ -24,9 +24,7 @@ _ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect", ":observe")
 _PLURALS = {":preconditions": ":precondition", ":effects": ":effect"}
 
 
-def read_task(sources: Sequence[Source], names: Names) -> LiftedTask:
-    """From a domain and a problem, or from one source with both."""
-    domain, problem = _find_definitions(sources, names)
+def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
     sections: defaultdict[str, list[Group]] = defaultdict(list)
     for definition in (domain, problem):
         _collect_sections(definition, sections, names)
@@ -86,7 +84,8 @@ def _words(title: Group) -> str:
     return " ".join(map(str, title[1:]))
 
 
-def _find_definitions(sources: Sequence[Source], names: Names) -> tuple[Group, Group]:
+def find_definitions(sources: Sequence[Source], names: Names) -> tuple[Group, Group]:
+    """In a domain and a problem, or in one source with both."""
     files = [_definitions_in(source, names) for source in sources]
     domains, problems = files[0]["domain"], files[-1]["problem"]
     if not domains and not problems:

@@ -177,6 +177,17 @@ def choices_for(
     return policy.action, policy if isinstance(policy, RuleList) else None
 
 
+def rebound(problem: Problem[Any, Any], plan: Plan[Any, Any], limits: Limits) -> Plan[Any, Any]:
+    """The same choices as a plan for another problem, once they are proved to hold there."""
+    verify_within(problem, plan, limits)
+    if (hidden := as_hidden(problem)) and (hidden.hiding or isinstance(plan.policy, Controller)):
+        return Plan(plan.guarantee, controller_for(hidden, plan))
+    choose, rules = choices_for(problem, plan)
+    if rules is None:
+        return Plan.from_policy(problem, plan.guarantee, choose, objective=plan.objective)
+    return Plan(plan.guarantee, rules.aiming(plan.guarantee, plan.objective))
+
+
 def explicit_size(plan: Plan[Any, Any]) -> int:
     size = (plan.policy.document or {}).get("explicit")
     return min(size, sys.maxsize) if type(size) is int else len(plan.steps)

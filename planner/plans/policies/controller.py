@@ -166,6 +166,9 @@ class _Outline(Problem[int, Any]):
     def results(self, state: int, action: Any) -> list[int]:
         return [arm.target for arm in self._nodes[state].arms]
 
+    def cost(self, state: int, action: Any, outcome: int) -> float:
+        return max([arm.cost for arm in self._nodes[state].arms if arm.target == outcome])
+
     def is_goal(self, state: int) -> bool:
         return state == GOAL
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from planner.factored.problem import as_factored
+from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.offers import Odds
 from planner.model.problem import Guarantee, Problem
 from planner.plans.policies.steps import Bounds, Figures, Step, odds_among
@@ -40,7 +40,11 @@ class Policy(ABC):
     def __init__(self, problem: Problem[Any, Any]) -> None:
         self.problem, self.task = problem, as_factored(problem)
         self.shows_states &= self.task is None
-        self.facts: Sequence[str] = () if self.task is None else self.task.ground.facts
+
+    @cached_property
+    def facts(self) -> Sequence[str]:
+        """As people read them."""
+        return () if self.task is None else self.task.ground.shown_facts()
 
     def aiming(self, guarantee: Guarantee | str, objective: str | None) -> Self:
         """This new policy, with its objective set."""
@@ -117,26 +121,14 @@ class Policy(ABC):
         return wording_for(self.problem)
 
     def observed(self, state: Any) -> Any:
-        """The state itself; for a factored task, a collection of true facts stands for one too."""
-        task = self.task
-        if task is None:
-            return frozenset(state) if type(state) is set else state  # equal, and hashable
-        if type(state) is bytes and len(state) == len(task.initial):
-            return state
-        if isinstance(state, str | bytes) or not isinstance(state, Iterable):
-            advice = "give the set of the facts that are true"
-            raise StateNotCovered(f"{brief(state)} is not a state: {advice}")
-        if task.ground.static and isinstance(state, set | frozenset):
-            state = state - task.ground.static  # often most of the facts, and far quicker this way
-        try:
-            return task.state_of(state)
-        except UsageError as error:
-            raise StateNotCovered(f"the plan does not cover this state: {error}") from error
+        return as_state(self.task, state)
 
     def outside_state(self, state: Any) -> Any:
         """A step's state, as a caller would pass it to `action`."""
         if self.task is None:
             return state
+        if self.task.ground.vocabulary:  # a dictionary could be no key
+            return self.words.state(state)
         named = self.task.ground.named_count
         return frozenset([self.facts[f] for f in self.task.true_facts(state) if f < named])
 
@@ -148,3 +140,21 @@ class Policy(ABC):
         if at_goal:
             return GoalReached(f"the goal is reached in the state {shown}")
         return StateNotCovered(f"the plan does not cover the state {shown}")
+
+
+def as_state(task: FactoredProblem | None, state: Any) -> Any:
+    """The state itself; for a factored task, a collection of true facts stands for one too."""
+    if task is None:
+        return frozenset(state) if type(state) is set else state  # equal, and hashable
+    if type(state) is bytes and len(state) == len(task.initial):
+        return state
+    if isinstance(state, str | bytes) or not isinstance(state, Iterable):
+        advice = "give the set of the facts that are true"
+        advice = "give a dictionary of values" if task.ground.vocabulary else advice
+        raise StateNotCovered(f"{brief(state)} is not a state: {advice}")
+    if task.ground.static and isinstance(state, set | frozenset):
+        state = state - task.ground.static  # often most of the facts, and far quicker this way
+    try:
+        return task.state_of(state)
+    except UsageError as error:
+        raise StateNotCovered(f"the plan does not cover this state: {error}") from error

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from planner.model.keys import stand_in
+from planner.model.keys import NoCanonicalKey, canonical_key, stand_in
 
 
 @lru_cache(maxsize=1024)
@@ -17,3 +17,11 @@ def decoded(key: str) -> Any:
         if value is not ...:
             return value
     return stand_in(key)
+
+
+def as_stored(value: Any) -> Any:
+    """What a plan that was loaded without its problem has in place of this value."""
+    try:
+        return decoded(canonical_key(value))
+    except NoCanonicalKey:
+        return value

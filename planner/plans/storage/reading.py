@@ -6,12 +6,14 @@ import re
 from typing import Any
 
 from planner.factored.problem import FactoredProblem, as_factored
+from planner.factored.vocabulary import Vocabulary
 from planner.model.chances import SUM_TOLERANCE
 from planner.model.contract import LARGEST_COST
 from planner.model.hidden import as_hidden
 from planner.model.problem import Guarantee, Problem
 from planner.plans.policies.policy import OBJECTIVES, Document
 from planner.plans.policies.steps import GOAL
+from planner.plans.storage.keys import decoded
 from planner.plans.storage.stored_nodes import is_by_facts
 from planner.plans.storage.writing import FORMAT, NEWEST_VERSION
 from planner.plans.wording import NEGATION
@@ -87,6 +89,8 @@ def _checked(document: Any) -> Document:
     )
     if "rules" in document:
         _check_rules(document["rules"], "rule")
+        if version >= 2 and "model" in document:
+            _check_model(document["model"])
     elif "states" in document:
         _check_states(document["states"], objective is not None)
     else:
@@ -126,6 +130,27 @@ def _check_rules(rules: Any, noun: str) -> None:
             schema is None or (type(schema) is int and schema >= 0),
             f'the "schema" of {noun} {number} must be a whole number from 0, not {schema!r}',
         )
+
+
+def _check_model(model: Any) -> None:
+    parts = [model.get(key) for key in ("variables", "actions")] if isinstance(model, dict) else [0]
+    _require(
+        all(isinstance(part, dict) for part in parts), '"model" needs "variables" and "actions"'
+    )
+    for name, atoms in model["variables"].items():
+        sound = isinstance(atoms, dict) and all(isinstance(x, str | None) for x in atoms.values())
+        _require(sound and atoms, f"the variable {name!r} needs an atom, or null, for each value")
+    _require(all(isinstance(x, str) for x in model["actions"].values()), "an action's name is text")
+
+
+def stored_vocabulary(document: Document) -> Vocabulary | None:
+    if document.get("version", 1) < 2 or "model" not in document:
+        return None
+    variables = {
+        name: {decoded(key): atom for key, atom in atoms.items()}
+        for name, atoms in document["model"]["variables"].items()
+    }
+    return Vocabulary(variables, document["model"]["actions"])
 
 
 def _check_literals(literals: Any, place: str, seen: set[str]) -> None:

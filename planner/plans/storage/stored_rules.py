@@ -1,22 +1,27 @@
 """The plan file of a PDDL task: usable alone, or bound to the task."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn, cast
+
+import attrs
 
 from planner.factored.ground import NARROWED, GroundAction, GroundTask
 from planner.factored.problem import FactoredProblem
 from planner.factored.transitions import satisfies
+from planner.factored.vocabulary import Vocabulary
 from planner.plans.policies.policy import Document
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP, Bounds, unfold
+from planner.plans.storage.keys import as_stored
 from planner.plans.storage.reading import (
     gives_up,
     stored_goal,
     stored_objective,
+    stored_vocabulary,
 )
 from planner.plans.wording import parse_literal, plain_atom
 from planner.support.errors import LimitReached, StateNotCovered, UsageError
@@ -53,10 +58,13 @@ def _with_derived(facts: set[str], strata: Sequence[Sequence[Clause]]) -> set[st
     return facts
 
 
-def _named_action(entry: Document) -> GroundAction:
+def _named_action(entry: Document, vocabulary: Vocabulary | None = None) -> GroundAction:
     if gives_up(entry):
         return cast(GroundAction, GIVE_UP)
-    return GroundAction(plain_atom(entry["then"]), entry.get("schema"), -1, (), ())
+    atom = plain_atom(entry["then"])
+    return GroundAction(
+        vocabulary.actions.get(atom, atom) if vocabulary else atom, entry.get("schema"), -1, (), ()
+    )
 
 
 class StoredTask(FactoredProblem):
@@ -75,9 +83,13 @@ class StoredTask(FactoredProblem):
         self.initial = bytes(len(numbers) // 8 + 1)
         wanted = tuple(sorted(self.literals[text] for text in goal))
         count = len(numbers)
-        self.ground = GroundTask("", "", tuple(numbers), count, count, frozenset(), (), wanted, ())
+        ground = GroundTask("", "", tuple(numbers), count, count, frozenset(), (), wanted, ())
+        self.ground = attrs.evolve(ground, vocabulary=stored_vocabulary(document))
 
-    def state_of(self, atoms: Iterable[str]) -> bytes:
+    def state_of(self, atoms: Iterable[Any]) -> bytes:
+        if self.ground.vocabulary and isinstance(atoms, Mapping):
+            values = {name: as_stored(value) for name, value in atoms.items()}
+            atoms = list(self.ground.vocabulary.atoms(values))
         if self._strata:
             atoms = _with_derived({plain_atom(str(atom)) for atom in atoms}, self._strata)
         numbers, state = self._numbers, bytearray(self.initial)
@@ -95,7 +107,8 @@ class StoredTask(FactoredProblem):
         return set_bits(int.from_bytes(state, "little"))
 
     def describe(self, state: bytes) -> str:
-        return " ".join([self.ground.facts[fact] for fact in self.true_facts(state)]) or "()"
+        facts = self.ground.shown_facts()
+        return " ".join([facts[fact] for fact in self.true_facts(state)]) or "()"
 
     def is_goal(self, state: bytes) -> bool:
         return self._knows_goal and satisfies(state, self.ground.goal)
@@ -114,7 +127,7 @@ class StoredRules(RuleList):
         rules = [
             Rule(tuple(sorted(set(map(task.literals.__getitem__, entry["if"])))), action, targets)
             for entry, targets in zip(document["rules"], _certificate(document), strict=True)
-            for action in [_named_action(entry)]
+            for action in [_named_action(entry, task.ground.vocabulary)]
         ]
         super().__init__(task, rules)
         self.document, self.objective = document, stored_objective(document)
@@ -159,8 +172,9 @@ def bound_rules(document: Document, problem: FactoredProblem) -> RuleList:
         constant = _NEVER if (atom in task.static) == negated else _ALWAYS
         literals[text] = 2 * numbers[atom] + negated if atom in numbers else constant
     namesakes: dict[str, list[GroundAction]] = {}
-    for action in task.actions:
-        namesakes.setdefault(action.name, []).append(action)
+    names = task.vocabulary.actions if task.vocabulary else [each.name for each in task.actions]
+    for name, action in zip(names, task.actions, strict=True):
+        namesakes.setdefault(name, []).append(action)
     rules: list[Rule] = []
     choices: dict[int, list[GroundAction]] = {}
     for entry, targets in zip(document["rules"], _certificate(document), strict=True):

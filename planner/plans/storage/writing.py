@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from planner.factored.ground import GroundTask
 from planner.factored.problem import ends_as_ground
+from planner.factored.vocabulary import Vocabulary
 from planner.model.hidden import as_hidden
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.problem import Guarantee
@@ -63,6 +64,9 @@ def to_document(guarantee: Guarantee, policy: Policy) -> Document:
         ground, [s.state for s in steps], [s.action for s in steps]
     )
     document |= _rule_entries(ground, rules)
+    if ground.vocabulary:
+        used = {entry["then"] for entry in document["rules"]}
+        document |= {"version": 2, "model": _model_entry(ground.vocabulary, used)}
     if not ends_as_ground(policy.task):
         del document["goal"]  # only the subclass can tell
     return document
@@ -71,6 +75,18 @@ def to_document(guarantee: Guarantee, policy: Policy) -> Document:
 def _task_entry(ground: GroundTask, fingerprint: str) -> Document:
     names = {"domain": ground.domain_name, "problem": ground.problem_name}
     return names | ({"fingerprint": fingerprint, "release": __version__} if fingerprint else {})
+
+
+def _model_entry(vocabulary: Vocabulary, used: set[str]) -> Document:
+    variables = {
+        name: {
+            canonical_key(value) if type(value) is not bool else str(value): atom
+            for value, atom in atoms.items()
+        }
+        for name, atoms in vocabulary.variables.items()
+    }
+    actions = {atom: name for atom, name in vocabulary.actions.items() if atom in used}
+    return {"variables": variables, "actions": actions}
 
 
 def to_json(document: Document) -> str:
@@ -99,10 +115,13 @@ def _rule_entries(task: GroundTask, rules: Sequence[Rule]) -> Document:
         ]
     entries: list[Document] = []
     document["rules"] = entries
+    atoms = list(task.vocabulary.actions) if task.vocabulary else None
     for rule in rules:
-        then = None if rule.action is GIVE_UP else rule.action.name
+        then = None
+        if rule.action is not GIVE_UP:
+            then = atoms[rule.action.index] if atoms else rule.action.name
         entries.append({"if": list(map(name, rule.condition)), "then": then})
-        if rule.action.schema is not None:
+        if rule.action.schema is not None and not atoms:
             entries[-1]["schema"] = rule.action.schema
     if any(rule.targets is not None for rule in rules):
         document["certificate"] = [rule.targets and list(rule.targets) for rule in rules]

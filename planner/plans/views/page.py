@@ -5,6 +5,7 @@ from typing import Any
 
 from planner.factored.ground import GroundTask
 from planner.factored.problem import moves_as_ground
+from planner.factored.vocabulary import Spelled
 from planner.model.hidden import as_hidden
 from planner.model.offers import Offers
 from planner.plans.policies.controller import Controller
@@ -32,6 +33,9 @@ def to_html(policy: Policy, summary: str) -> str:
     if task is not None:
         formulas = Formulas(task.ground)
         data["facts"] = policy.facts[: task.ground.named_count]
+        if isinstance(policy.facts, Spelled):
+            denials, implied = policy.facts.denials, policy.facts.implied
+            data["denials"] = ["" if f in implied else text for f, text in enumerate(denials)]
         data["initial"] = task.true_facts(task.initial)
         data["goal"] = [(formulas.text(literal), literal) for literal in task.ground.goal]
     if steps is None:

@@ -7,6 +7,7 @@ from planner.factored.ground import Condition, GroundTask
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.views.text import plan_lines
+from planner.plans.wording import literal_text
 from planner.support.wording import printable
 
 WIDEST_ROW = 36  # letters of a rule's condition, which fits a phone
@@ -73,6 +74,10 @@ def _condition_rows(condition: Condition, formulas: "Formulas") -> Iterator[str]
     """A row keeps to one predicate. Long lists say the least, so they come last."""
     if not condition:
         yield "always"
+    if formulas.in_own_words:
+        for place, literal in enumerate(condition):
+            yield f"{'and' if place else 'if '} {formulas.text(literal)}"
+        return
     groups: dict[tuple[int, str], list[str]] = {}
     for literal in condition:
         atom = formulas.text(literal & ~1)
@@ -94,9 +99,9 @@ class Formulas:
     """Literals in words. A fact that grounding made up is spelled out as what it stands for."""
 
     def __init__(self, task: GroundTask) -> None:
-        self._task = task
+        self._task, self._facts = task, task.shown_facts()
         self._bodies: dict[int, list[Condition]] = {}
-        self._room = 0
+        self._room, self.in_own_words = 0, task.vocabulary is not None
         for stratum in task.strata:
             for axiom in stratum:
                 if axiom.head >= task.named_count:
@@ -109,9 +114,8 @@ class Formulas:
     def _literal(self, literal: int) -> str:
         fact, self._room = literal >> 1, self._room - 1
         if fact < self._task.named_count:
-            text = self._task.facts[fact]
-        else:
-            text = _joined("or", [*self._while_room(self._bodies.get(fact, ()), self._all)])
+            return literal_text(self._facts, literal)
+        text = _joined("or", [*self._while_room(self._bodies.get(fact, ()), self._all)])
         return f"(not {text})" if literal & 1 else text
 
     def _all(self, body: Condition) -> str:

@@ -114,4 +114,4 @@ class _Flow(Teller):
         most: float = math.inf,
         mixed: bool = False,
     ) -> dict[int, Told] | None:
-        return tell_by_facts(self._task.ground.facts, sights, groups, wanted, most)
+        return tell_by_facts(self._policy.facts, sights, groups, wanted, most)

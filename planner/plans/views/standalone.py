@@ -11,7 +11,7 @@ from planner.model.keys import key_source
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Document
 from planner.plans.storage.keys import decoded
-from planner.plans.storage.reading import gives_up, holds_nodes, stored_goal
+from planner.plans.storage.reading import gives_up, holds_nodes, stored_goal, stored_vocabulary
 from planner.plans.storage.stored_nodes import stored_controller
 from planner.plans.storage.stored_rules import _with_derived, clause
 from planner.plans.storage.stored_states import StoredStates
@@ -39,6 +39,25 @@ _RULE_FUNCTION = '''def action(facts):
                 raise LookupError(f"the plan gives up in the state {sorted(facts)}")
             return name
     raise LookupError(f"the plan does not cover the state {sorted(facts)}")
+'''
+
+_MODEL_FUNCTION = '''def action(state):
+    """The name of the next action, given a dictionary with a value for each variable.
+
+    Returns None at the goal. Raises LookupError off the plan, and where it gives up.
+    """
+    if state.keys() != _VARIABLES.keys():
+        raise LookupError(f"unknown or missing variables: {sorted(state.keys() ^ _VARIABLES)}")
+    facts = []
+    for name, atoms in _VARIABLES.items():
+        key = _key(state[name], None)
+        if key not in atoms:
+            raise LookupError(f"{name!r} cannot be {state[name]!r}")
+        facts.append(atoms[key])
+    try:
+        return _NAMES.get(_action(filter(None, facts)))
+    except LookupError:
+        raise LookupError(f"the plan has no action for the state {state!r}") from None
 '''
 
 _STATE_FUNCTION = '''def action(state):
@@ -108,7 +127,8 @@ def to_python(document: Document) -> str:
     else:
         parts, controller = _state_parts(document), StoredStates(document).controller
     parts += _controller_parts(controller) if controller is not None else []
-    head = _HEAD.format(guarantee=document["guarantee"], n=1 if controller is None else 2)
+    version = 2 if controller is not None or _MODEL_FUNCTION in parts else 1
+    head = _HEAD.format(guarantee=document["guarantee"], n=version)
     return head + "\n\n".join(parts)
 
 
@@ -132,12 +152,16 @@ def _rule_parts(document: Document) -> list[str]:
         "# Each entry lists the facts that must be true, and then those that must be false.\n"
         f"_GOAL = {goal!a}\n_AXIOMS = {strata!a}\n_RULES = [\n{rules}]\n"
     )
-    return [
-        data,
-        _RULE_FUNCTION,
-        _PLAIN_ATOM,
-        getsource(_with_derived),
-    ]
+    functions = [_RULE_FUNCTION]
+    if vocabulary := stored_vocabulary(document):
+        keys = {"False": "0", "True": "1"}
+        variables = {
+            name: {keys.get(key, key): atom for key, atom in atoms.items()}
+            for name, atoms in document["model"]["variables"].items()
+        }
+        data += f"_VARIABLES = {variables!a}\n_NAMES = {vocabulary.actions!a}\n"
+        functions = [_MODEL_FUNCTION, _RULE_FUNCTION.replace("def ", "def _"), key_source()]
+    return [data, *functions, _PLAIN_ATOM, getsource(_with_derived)]
 
 
 def _state_parts(document: Document) -> list[str]:

@@ -4,10 +4,11 @@ const TRAIL_SHOWN = 100;
 const LONGEST_COMPARED = 500;
 
 function changeTexts({ adds = [], deletes = [] }) {
-  return [...adds.map((f) => data.facts[f]), ...deletes.map((f) => `(not ${data.facts[f]})`)];
+  const denied = deletes.map((f) => data.denials?.[f] ?? `(not ${data.facts[f]})`);
+  return [...adds.map((f) => data.facts[f]), ...denied.filter(Boolean)];
 }
 
-const changeText = (outcome) => changeTexts(outcome).join(" ") || "no change";
+const changeText = (outcome) => changeTexts(outcome).join(data.denials ? ", " : " ") || "no change";
 const outcomeText = (outcome) => outcome.label || changeText(outcome);
 
 function outcomeButton(outcome, choice) {

@@ -1,0 +1,68 @@
+"""The user's own names for the facts and actions of a task that was made from a `Model`."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from planner.support.errors import UsageError
+from planner.support.wording import brief, suggestion
+
+
+class Spelled(list[str]):
+    """The facts as people read them. `denials` has their negations.
+
+    Where a fact is one of many values, `implied` says that its loss needs no mention.
+    """
+
+    denials: list[str]
+    implied: set[int]
+
+
+class Vocabulary(NamedTuple):
+    """By variable and value, the atom that holds; of two values, the first has none.
+
+    `actions` has the user's name for the atom by which files know each ground action.
+    """
+
+    variables: Mapping[str, Mapping[Hashable, str | None]]
+    actions: Mapping[str, str]
+
+    def atoms(self, state: Mapping[Any, Any]) -> Iterator[str]:
+        given = {getattr(name, "name", name): value for name, value in state.items()}
+        for name in given.keys() - self.variables.keys():
+            raise UsageError(
+                f"there is no variable {name!r}{suggestion(str(name), self.variables)}"
+            )
+        for name, atoms in self.variables.items():
+            if name not in given:
+                raise UsageError(f"the state gives no value for {name!r}")
+            if not isinstance(given[name], Hashable) or given[name] not in atoms:
+                raise UsageError(f"{name!r} cannot be {brief(given[name])}")
+            if atom := atoms[given[name]]:
+                yield atom
+
+    def values(self, true: set[str]) -> dict[str, Any]:
+        return {
+            name: next((value for value, atom in atoms.items() if atom in true), next(iter(atoms)))
+            for name, atoms in self.variables.items()
+        }
+
+    def spelled(self, facts: Sequence[str]) -> Spelled:
+        texts, implied = {}, set()
+        for name, atoms in self.variables.items():
+            first = next(iter(atoms))
+            for value, atom in atoms.items():
+                if atoms[first] is not None:
+                    texts[atom] = f"{name} = {value}", f"{name} != {value}"
+                    implied.add(atom)
+                else:
+                    is_flag = first is False and value is True
+                    texts[atom] = (
+                        (name, f"not {name}")
+                        if is_flag
+                        else (f"{name} = {value}", f"{name} = {first}")
+                    )
+        pairs = [texts.get(atom, (atom, f"(not {atom})")) for atom in facts]
+        spelled = Spelled([true for true, _ in pairs])
+        spelled.denials = [false for _, false in pairs]
+        spelled.implied = {fact for fact, atom in enumerate(facts) if atom in implied}
+        return spelled

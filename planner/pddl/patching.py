@@ -1,0 +1,141 @@
+"""A new start or goal for a task that is already ground, where that needs no new ground action."""
+
+import re
+from collections.abc import Set
+from functools import cached_property
+from itertools import product
+
+import attrs
+
+from planner.factored.ground import Condition, Disjunctions, GroundAction, GroundTask
+from planner.pddl.reading.syntax import (
+    Change,
+    Junction,
+    LiftedTask,
+    Literal,
+    Quantified,
+    atom_text,
+    conjuncts,
+    literals,
+)
+
+MOST_PARTS = 100_000  # of a goal, which is instantiated here with no joins
+
+
+class _NeedsGrounding(Exception):
+    pass
+
+
+class Patcher:
+    """`first` is the task as it was ground from `lifted`. Each patch starts from it."""
+
+    def __init__(self, first: GroundTask, lifted: LiftedTask, built_in: Set[str]) -> None:
+        self._first, self._lifted, self._built_in = first, lifted, built_in
+        self._parts = 0
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self._first.facts, range(self._first.named_count), strict=False))
+
+    def patched(self, initial: Set[str] | None, goal: "Change | None") -> GroundTask | None:
+        """None stands for what was read; and as an answer, for a change that needs grounding."""
+        task = self._first
+        if task.narrowed or self._lifted.start or (initial is not None and task.bound_to_start):
+            return None
+        try:
+            task = task if initial is None else self._started(initial, goal is None)
+            if goal is None:
+                return task
+            choices, self._parts = Disjunctions(len(task.facts)), 0
+            wanted = self._ground(goal, {}, task.static, choices)
+        except _NeedsGrounding:
+            return None
+        return None if wanted is None else attrs.evolve(choices.added_to(task), goal=wanted)
+
+    def _started(self, initial: Set[str], keeps_goal: bool) -> GroundTask:
+        first = self._first
+        facts = [self._numbers.get(atom, first.basic_count) for atom in initial - first.static]
+        if self._lifted.timeless or max(facts, default=-1) >= first.basic_count:
+            raise _NeedsGrounding
+        task = attrs.evolve(first, initial=tuple(sorted(facts)))
+        rows = [atom[1:-1].split(" ") for atom in first.static - initial]
+        if not (rows := [row for row in rows if row[0] not in self._built_in]):
+            return task
+        lost = {row[0] for row in rows}
+        if lost & self._entangled or (
+            keeps_goal and lost & {x.predicate for x in literals(self._lifted.goal)}
+        ):
+            raise _NeedsGrounding
+        gone = {atom_text(row[0], tuple(row[1:])) for row in rows}
+        return attrs.evolve(task, static=first.static - gone, actions=self._without(rows))
+
+    @cached_property
+    def _entangled(self) -> set[str]:
+        """The predicates that are used as more than a plain need of an action."""
+        parts: list[Change] = [schema.effect for schema in self._lifted.actions]
+        parts += [schema.condition for schema in self._lifted.axioms]
+        for schema in self._lifted.actions:
+            needs = conjuncts(schema.condition)
+            parts += [x for x in needs if not (isinstance(x, Literal) and x.positive)]
+        return {literal.predicate for part in parts for literal in literals(part)}
+
+    def _without(self, rows: list[list[str]]) -> tuple[GroundAction, ...]:
+        """The actions that need none of these atoms. The last ones move up to fill the gaps."""
+        actions, dropped = list(self._first.actions), set()
+        names = [schema.name for schema in self._lifted.actions]
+        if len(set(names)) < len(names) or len(rows) > 100:
+            raise _NeedsGrounding
+        for schema, (predicate, *row) in product(self._lifted.actions, rows):
+            for need in conjuncts(schema.condition):
+                if not isinstance(need, Literal) or need.predicate != predicate:
+                    continue
+                binding: dict[str, str] = {}
+                pairs = zip(need.terms, row, strict=False)
+                if all(o == (binding.setdefault(t, o) if t[0] == "?" else t) for t, o in pairs):
+                    words = [
+                        re.escape(binding[p]) if p in binding else r"\S+" for p in schema.parameters
+                    ]
+                    dropped.update(self._matching(" ".join([re.escape(schema.name), *words])))
+        for place in sorted(dropped, reverse=True):
+            if (last := actions.pop()) and place < len(actions):
+                actions[place] = attrs.evolve(last, index=place)
+        return tuple(actions)
+
+    def _matching(self, pattern: str) -> list[int]:
+        text, places, line, start = self._all_names, [], 0, 0
+        for match in re.finditer(rf"\({pattern}\)", text):
+            line, start = line + text.count("\n", start, match.start()), match.start()
+            places.append(line)
+        return places
+
+    @cached_property
+    def _all_names(self) -> str:
+        return "\n".join([action.name for action in self._first.actions])
+
+    def _ground(
+        self, formula: Change, binding: dict[str, str], static: Set[str], choices: Disjunctions
+    ) -> Condition | None:
+        self._parts += 1
+        if isinstance(formula, Literal) and self._parts < MOST_PARTS:
+            row = tuple(map(binding.get, formula.terms, formula.terms))
+            if (atom := atom_text(formula.predicate, row)) in self._numbers:
+                return (2 * self._numbers[atom] + (not formula.positive),)
+            if formula.predicate in self._built_in and formula.predicate not in self._lifted.levels:
+                raise _NeedsGrounding  # a type, which may not have been used as a predicate before
+            holds = row[0] == row[1] if formula.predicate == "=" else atom in static
+            return () if holds == formula.positive else None
+        if isinstance(formula, Junction):
+            parts = [self._ground(part, binding, static, choices) for part in formula.parts]
+            return choices.both(parts) if formula.conjunctive else choices.either(parts)
+        if not isinstance(formula, Quantified):
+            raise _NeedsGrounding
+        parts = [
+            self._ground(
+                formula.body,
+                binding | dict(zip(formula.variables, row, strict=True)),
+                static,
+                choices,
+            )
+            for row in product(*map(sorted, formula.variables.values()))
+        ]
+        return choices.both(parts) if formula.universal else choices.either(parts)

@@ -1,0 +1,177 @@
+"""What a task remembers of its PDDL, so that it can take a new start or goal, and be written."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from planner.factored.ground import GroundTask
+from planner.factored.task import canonical_atoms
+from planner.pddl.reading.formulas import FormulaReader
+from planner.pddl.reading.names import Names
+from planner.pddl.reading.reader import find_definitions
+from planner.pddl.reading.syntax import Change, LiftedTask
+from planner.pddl.reading.tokens import Group, Source, read_groups
+from planner.support.errors import UsageError
+from planner.support.limits import Limits
+from planner.support.wording import brief
+
+if TYPE_CHECKING:
+    from planner.pddl.patching import Patcher
+
+
+class PddlSource:
+    """The texts, and what has since taken the place of their :init and :goal.
+
+    `build` makes a task of a source, by reading and grounding it.
+    """
+
+    def __init__(
+        self, texts: Sequence[Source], whole: bool, build: Callable[["PddlSource", Names], Any]
+    ) -> None:
+        self.texts, self.whole, self._build = texts, whole, build
+        self._initial: frozenset[str] | None = None
+        self._goal: str | None = None
+        self._read: tuple[GroundTask, LiftedTask, Names, PddlSource] | None = None
+        self._patcher: list[Patcher] = []  # made on first use, and shared by copies
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_read": None, "_patcher": []}
+
+    def adopt(self, task: GroundTask, lifted: LiftedTask, names: Names) -> GroundTask:
+        self._read, self._patcher = (task, lifted, names, self._copy()), []
+        return attrs.evolve(task, source=self)
+
+    def _copy(self) -> "PddlSource":
+        twin = object.__new__(PddlSource)
+        vars(twin).update(vars(self))
+        return twin
+
+    def definitions(self, names: Names) -> tuple[Group, Group]:
+        domain, problem = find_definitions(self.texts, names)
+        if self._initial is not None:
+            values = [each for section in _sections(problem, ":init") for each in _values(section)]
+            section = _section(":init", "\n".join(sorted(self._initial)), "<initial>")
+            given = [each[1:2] for each in _values(section)]
+            section += [each for each in values if each[1:2] not in given]
+            _put(problem, section)
+        if self._goal is not None:
+            _put(problem, _section(":goal", self._goal, "<goal>"))
+        return domain, problem
+
+    def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
+        source = self.changed(task, initial, goal)
+        if (patched := source._patched()) is not None:
+            return attrs.evolve(patched, source=source)
+        made = source.rebuilt()
+        if hasattr(made, "hiding"):
+            raise UsageError("this start would hide facts: load such a task with parse_pddl")
+        ground: GroundTask = made.ground
+        return ground
+
+    def changed(self, task: GroundTask, initial: Any, goal: Any) -> "PddlSource":
+        source = self._copy()
+        if goal is not None and not isinstance(goal, str):
+            raise UsageError(f'the goal is a formula as text, such as "(at a)", not {brief(goal)}')
+        source._goal = self._goal if goal is None else goal
+        if initial is not None:
+            source._initial = _atoms(initial, task)
+        return source
+
+    def rebuilt(self) -> Any:
+        """A slip in what is new is an error, though the files may have had it for a warning."""
+        names = Names(False, Limits())
+        made = self._build(self, names)
+        for message in names.warnings:
+            if message.startswith(("<initial>", "<goal>")) and "derived" not in message:
+                raise UsageError(message)
+        return made
+
+    def _patched(self) -> GroundTask | None:
+        if self._read is None:
+            return None
+        from planner.pddl.patching import Patcher
+
+        task, lifted, names, first = self._read
+        if not self._patcher:
+            built_in = names.derived | (names.subtypes.keys() - names.argument_ranges.keys())
+            self._patcher.append(Patcher(task, lifted, built_in))
+        initial = None if self._initial is first._initial else self._initial
+        if self._goal is first._goal:
+            return self._patcher[0].patched(initial, None)
+        goal = _formula(self._goal or "", names)
+        return None if goal is None else self._patcher[0].patched(initial, goal)
+
+    def to_pddl(self, task: GroundTask) -> tuple[str, str]:
+        from planner.pddl.writing import definition_text
+
+        domain, problem = self.definitions(Names(False, Limits()))
+        return definition_text(domain), definition_text(problem)
+
+
+def _atoms(initial: Any, task: GroundTask) -> frozenset[str]:
+    if isinstance(initial, str):
+        return frozenset(
+            [
+                each.text(10**9) if isinstance(each, Group) else each
+                for each in _section(":init", initial, "<initial>")[1:]
+            ]
+        )
+    if isinstance(initial, Iterable) and not isinstance(initial, Mapping):
+        texts = list(initial)
+        if set(map(type, texts)) <= {str}:
+            others = frozenset(texts).difference(task.static, task.facts)
+            spelled = [
+                atom
+                for text in others
+                for atom in (_atoms(text, task) if text.count("(") > 1 else canonical_atoms(text))
+            ]
+            return frozenset(texts).difference(others).union(spelled)
+    raise UsageError(f'initial is the facts that hold, such as {{"(at a)"}}, not {brief(initial)}')
+
+
+def _formula(text: str, names: Names) -> "Change | None":
+    """None if reading it takes more than the names that are known already."""
+    names, section = copy(names), _section(":goal", text, "<goal>")
+    names.limits, names.warnings, names._warned = Limits(), [], set()
+    names.arities, names.undeclared_objects = dict(names.arities), set()
+    names.types_as_predicates = set(names.types_as_predicates)
+    names.strict = False
+    formula = FormulaReader(names, None).condition(section, 1, {}) if len(section) == 2 else None
+    return None if names.warnings else formula
+
+
+def _section(head: str, text: str, name: str) -> Group:
+    section = read_groups(Source(name, text), Limits())
+    if not section and head == ":goal":
+        raise UsageError("the goal is empty")
+    section.insert(0, head)
+    section.start, section.end = -2, -1  # the head is not in the text
+    return section
+
+
+def _sections(definition: Group, head: str) -> list[Group]:
+    return [each for each in definition if isinstance(each, Group) and each.head == head]
+
+
+def _put(problem: Group, section: Group) -> None:
+    places = [
+        at
+        for at, each in enumerate(problem)
+        if isinstance(each, Group) and each.head == section.head
+    ]
+    for place in reversed(places[1:]):
+        del problem[place]
+    goals = [
+        at for at, each in enumerate(problem) if isinstance(each, Group) and each.head == ":goal"
+    ]
+    first = (places or goals or [len(problem)])[0]
+    problem[first : first + bool(places)] = [section]
+
+
+def _values(section: Group) -> list[Group]:
+    """The values of functions, which a new start keeps unless it gives others."""
+    groups = [each for each in section if isinstance(each, Group)]
+    inner = [value for each in groups if each.head == "and" for value in _values(each)]
+    return [each for each in groups if each.head == "="] + inner

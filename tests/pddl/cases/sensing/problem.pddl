@@ -1,0 +1,4 @@
+(define (problem sensing-1)
+  (:domain sensing)
+  (:init (oneof (in-red) (in-green)))
+  (:goal (found)))
