@@ -66,13 +66,18 @@ class AllOrNothing(build_ext):
             self.compiler.compile([str(source)], output_dir=folder)
 
 
+def flags(types: Path) -> list[str]:
+    """Game search is many tiny calls, which -O3 inlines. Elsewhere it only slows the build."""
+    for_games = {"games", "domains"} & {*types.parts} or types.stem in ("alphabeta", "cursor")
+    return [] if sys.platform == "win32" else ["-O3" if for_games else "-O2", "-g0"]
+
+
 def kernels() -> list[Extension]:
-    flags = [] if sys.platform == "win32" else ["-O2", "-g0"]
     return [
         Extension(
             ".".join(types.with_suffix("").parts),
             [types.with_suffix(".py").as_posix()],
-            extra_compile_args=flags,
+            extra_compile_args=flags(types),
         )
         for package in ("planner", "domains")
         for types in sorted(Path(package).rglob("*.pxd"))

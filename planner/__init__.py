@@ -21,8 +21,11 @@ if TYPE_CHECKING:
     from planner.games.decision import StopReason as StopReason
     from planner.games.features import WeightedFeatures as WeightedFeatures
     from planner.games.mcts.player import MonteCarlo as MonteCarlo
+    from planner.games.minimax.player import AlphaBeta as AlphaBeta
     from planner.loading import load_pddl as load_pddl
     from planner.loading import parse_pddl as parse_pddl
+    from planner.matches.match import match as match
+    from planner.matches.outcome import MatchOutcome as MatchOutcome
     from planner.model.cursor import Cursor as Cursor
     from planner.model.cursor import Moves as Moves
     from planner.model.game import Game as Game
@@ -59,6 +62,7 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that a short run imports only what it needs.
 _HOMES = {
+    "AlphaBeta": "games.minimax.player",
     "BeliefProblem": "sensing.beliefs",
     "Condition": "factored.modelling.expressions",
     "Cursor": "model.cursor",
@@ -73,6 +77,7 @@ _HOMES = {
     "InvalidPlan": "support.errors",
     "LimitReached": "support.errors",
     "Limits": "support.limits",
+    "MatchOutcome": "matches.outcome",
     "MissingExtra": "support.extras",
     "Model": "factored.modelling.model",
     "ModelError": "support.errors",
@@ -104,6 +109,7 @@ _HOMES = {
     "evaluate": "plans.checking.evaluation",
     "load_pddl": "loading",
     "load_plan": "plans.loading",
+    "match": "matches.match",
     "parse_pddl": "loading",
     "process_effects": "support.process",
     "require_extra": "support.extras",

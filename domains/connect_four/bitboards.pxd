@@ -11,10 +11,10 @@ ctypedef fused bits:
 cdef word_t _ALL_BITS, _MULTIPLIER, _INCREMENT
 
 cpdef int win_score(int empty_cells) noexcept
-@cython.locals(direction=int, step=int)
-cdef bint _has_four(bits own, int height)
-@cython.locals(step=int)
-cdef bits _threats(bits own, bits empty, int height)
+cdef inline bits _fours(bits own, int step)
+cdef inline bint _has_four(bits own, int height)
+cdef inline bits _gaps(bits own, int step)
+cdef inline bits _threats(bits own, bits empty, int height)
 @cython.locals(total=int)
 cdef int _count(bits cells)
 @cython.locals(lead=int)
@@ -22,6 +22,13 @@ cdef double _estimate(bits mover, bits stones, bits board, bits middle, int heig
 cdef double _promise(bits own, bits empty, int column, int width, int height)
 cdef bits _look_ahead(
     bits mover, bits stones, bits board, bits bottom, int height, int left, Scores scores
+)
+@cython.locals(most=int)
+cdef _follow_up(
+    bits mover, bits stones, bits board, bits bottom, bits tops, int height, Scores scores
+)
+cdef bits _bound(
+    bits mover, bits stones, bits board, bits bottom, bits tops, int height, int left, Scores scores
 )
 @cython.locals(side=int, column=int)
 cdef int _random_game(
@@ -36,22 +43,23 @@ cdef class Board:
     cdef readonly int width, height, cells
     cdef readonly bint fits_word
     cdef readonly list columns
-    cdef readonly object all, bottom, middle
-    cdef word_t _all_word
+    cdef readonly object all, bottom, middle, tops
+    cdef word_t _all_word, _bottom_word, _tops_word
 
     @cython.locals(word=word_t, at=int, step=int)
     cpdef list open_columns(self, stones)
-    @cython.locals(word=word_t)
-    cpdef bint has_four(self, own)
+    @cython.locals(own=word_t, word=word_t, whole=word_t, cell=word_t)
+    cpdef tuple after(self, mover, stones, int column)
     cpdef drop(self, stones, int column)
     cpdef double promise(self, mover, stones, int column)
+    @cython.locals(own=word_t, word=word_t, board=word_t, bottom=word_t, left=int, height=int)
     cpdef tuple score_bounds(self, mover, stones, int plies)
     @cython.locals(word=word_t, mover_word=word_t, left=int)
     cpdef int random_game(self, mover, stones, int plies, word_t seed)
 
 cdef class WordCursor(Cursor):
     cdef int _width, _height, _left, _side
-    cdef word_t _all, _bottom, _middle, _first_column, _mover, _stones
+    cdef word_t _all, _bottom, _middle, _tops, _first_column, _mover, _stones, _worthwhile
     cdef Scores _scores
 
     cdef word_t _column(self, int move) noexcept
@@ -68,5 +76,6 @@ cdef class WordCursor(Cursor):
     cpdef unsigned long long code(self)
     cpdef double lower_bound(self)
     cpdef double upper_bound(self)
+    cpdef int tag(self, int move)
     @cython.locals(cell=word_t, empty=word_t)
     cpdef double priority(self, int move)

@@ -17,22 +17,29 @@ def win_score(empty_cells: int) -> int:
     return empty_cells // 2 + 1 if empty_cells >= 0 else 0
 
 
+def _fours(own: int, step: int) -> int:
+    pairs = own & (own >> step)
+    return pairs & (pairs >> 2 * step)
+
+
 def _has_four(own: int, height: int) -> bool:
-    for direction in range(4):
-        step = height + direction - 1 if direction else 1  # up, and three ways across
-        pairs = own & (own >> step)
-        if pairs & (pairs >> 2 * step):
-            return True
-    return False
+    """Up, or one of three ways across."""
+    across = _fours(own, height) | _fours(own, height + 1) | _fours(own, height + 2)
+    return (_fours(own, 1) | across) != 0
+
+
+def _gaps(own: int, step: int) -> int:
+    before, after = own << step, own >> step
+    pair = before & (before << step)
+    threes = pair & (after | (pair << step))
+    pair = after & (after >> step)
+    return threes | (pair & (before | (pair >> step)))
 
 
 def _threats(own: int, empty: int, height: int) -> int:
     """The empty cells that would give these stones four in a row."""
     cells = (own << 1) & (own << 2) & (own << 3)
-    for step in range(height, height + 3):
-        before, after = own << step, own >> step
-        cells |= before & (own << 2 * step) & (after | (own << 3 * step))
-        cells |= after & (own >> 2 * step) & (before | (own >> 3 * step))
+    cells |= _gaps(own, height) | _gaps(own, height + 1) | _gaps(own, height + 2)
     return cells & empty
 
 
@@ -80,6 +87,40 @@ def _look_ahead(
     return safe
 
 
+def _follow_up(
+    mover: int, stones: int, board: int, bottom: int, tops: int, height: int, scores: "Scores"
+) -> None:
+    """Allis's follow-up, for an even number of empty cells, lowers what the mover can hope for.
+
+    The other player can always answer just above, or in another column with an odd number left.
+    They then get all of `tops` (every second row, from the top) that cannot be played now.
+    """
+    empty = board ^ stones
+    theirs = empty & tops & ~(stones + bottom)
+    # No column is filled past a cell that wins for them at once. The spare bits stop the borrow.
+    ends = _threats(stones ^ mover, theirs, height) | (board + bottom)
+    reachable = (ends - bottom) & ~ends
+    if not _has_four(mover | (reachable & (empty ^ theirs)), height):
+        most = -1 if _has_four((stones ^ mover) | theirs, height) else 0
+        scores.most = min(scores.most, most)
+
+
+def _bound(
+    mover: int,
+    stones: int,
+    board: int,
+    bottom: int,
+    tops: int,
+    height: int,
+    left: int,
+    scores: "Scores",
+) -> int:
+    cells = _look_ahead(mover, stones, board, bottom, height, left, scores)
+    if scores.least < scores.most and not left & 1:
+        _follow_up(mover, stones, board, bottom, tops, height, scores)
+    return cells
+
+
 def _random_game(
     mover: int, stones: int, board: int, width: int, height: int, left: int, seed: int
 ) -> int:
@@ -113,7 +154,20 @@ class Board:
         self.all = sum(self.columns)
         self._all_word = self.all if self.fits_word else 0
         self.bottom = self.all & ~(self.all << 1)
+        self.tops = sum([self.bottom << row for row in range(height - 1, -1, -2)])
+        self._bottom_word = self.bottom if self.fits_word else 0
+        self._tops_word = self.tops if self.fits_word else 0
         self.middle = self.columns[width // 2] | self.columns[(width - 1) // 2]
+
+    def after(self, mover: int, stones: int, column: int) -> tuple[int, int, bool] | None:
+        """The next `mover` and `stones`, and whether the move wins; None if the column is full."""
+        if self.fits_word:
+            own, word, whole = mover, stones, self.columns[column]
+            cell = (word + self._bottom_word) & whole
+            return (word ^ own, word | cell, _has_four(own | cell, self.height)) if cell else None
+        if not (place := self.drop(stones, column)):
+            return None
+        return stones ^ mover, stones | place, _has_four(mover | place, self.height)
 
     def open_columns(self, stones: int) -> list[int]:
         """The columns with room, counted from 1."""
@@ -127,12 +181,6 @@ class Board:
         """The cell where a stone lands in this column (from 0), or 0 if it is full."""
         return (stones + self.bottom) & self.columns[column]
 
-    def has_four(self, own: int) -> bool:
-        if self.fits_word:
-            word = own
-            return _has_four(word, self.height)
-        return _has_four(own, self.height)
-
     def estimate(self, mover: int, stones: int) -> float:
         return _estimate(mover, stones, self.all, self.middle, self.height)
 
@@ -141,8 +189,12 @@ class Board:
         return _promise(mover | cell, self.all ^ stones ^ cell, column, self.width, self.height)
 
     def score_bounds(self, mover: int, stones: int, plies: int) -> tuple[int, int]:
-        scores = Scores()
-        _look_ahead(mover, stones, self.all, self.bottom, self.height, self.cells - plies, scores)
+        scores, left, height = Scores(), self.cells - plies, self.height
+        if self.fits_word:
+            own, word, board, bottom = mover, stones, self._all_word, self._bottom_word
+            _bound(own, word, board, bottom, self._tops_word, height, left, scores)
+        else:
+            _bound(mover, stones, self.all, self.bottom, self.tops, height, left, scores)
         return scores.least, scores.most
 
     def random_game(self, mover: int, stones: int, plies: int, seed: int) -> int:
@@ -165,14 +217,19 @@ class WordCursor(Cursor):
         self._mover, self._stones = mover, stones
         self._left = board.cells - plies
         self._side = -1 if plies % 2 else 1
-        self._scores = Scores()
+        self._tops, self._scores = board.tops, Scores()
+        self._worthwhile = 0  # the moves that `_bound` left; 0 if not asked in this position
 
     def _column(self, move: int) -> int:
         return self._first_column << move * (self._height + 1)
 
     def _look_ahead(self) -> int:
-        mover, stones, height = self._mover, self._stones, self._height
-        return _look_ahead(mover, stones, self._all, self._bottom, height, self._left, self._scores)
+        if not self._worthwhile:
+            mover, stones, board, bottom = self._mover, self._stones, self._all, self._bottom
+            self._worthwhile = _bound(
+                mover, stones, board, bottom, self._tops, self._height, self._left, self._scores
+            )
+        return self._worthwhile
 
     def to_move(self) -> int:
         return self._side
@@ -193,20 +250,21 @@ class WordCursor(Cursor):
             raise TypeError("list_moves needs a planner.Moves, not None")
         cells = self._look_ahead() if selective else (self._stones + self._bottom) & self._all
         for move in range(self._width):
-            if cells & self._column(move):
+            if cells & self._first_column:
                 moves.add(move)
+            cells >>= self._height + 1
 
     def play(self, move: int) -> None:
         self._mover ^= self._stones
         self._stones |= (self._stones + self._bottom) & self._column(move)
         self._left -= 1
-        self._side = -self._side
+        self._side, self._worthwhile = -self._side, 0
 
     def undo(self, move: int) -> None:
         self._stones ^= ((self._stones + self._bottom) >> 1) & self._column(move)
         self._mover ^= self._stones
         self._left += 1
-        self._side = -self._side
+        self._side, self._worthwhile = -self._side, 0
 
     def action(self, move: int) -> int:
         return move + 1
@@ -220,6 +278,9 @@ class WordCursor(Cursor):
 
     def upper_bound(self) -> float:
         return self._scores.most if self._side > 0 else -self._scores.least
+
+    def tag(self, move: int) -> int:
+        return -1  # killers and history save no nodes beside `priority`, and cost a tenth
 
     def priority(self, move: int) -> float:
         cell = (self._stones + self._bottom) & self._column(move)

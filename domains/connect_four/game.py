@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 LONGEST_SIDE = 1000
 _PLAYERS = (Player.MAX, Player.MIN)
+_new_tuple = tuple.__new__
 
 
 class Position(NamedTuple):
@@ -57,11 +58,13 @@ class ConnectFour(Game[Position, int]):
         if not 1 <= action <= self.width:
             raise UsageError(f"there is no column {action}: they run from 1 to {self.width}")
         mover, stones, plies, _ = state
-        cell = self._board.drop(stones, action - 1)
-        if not cell:
+        try:
+            after = self._board.after(mover, stones, action - 1)
+        except OverflowError:
+            raise self._misfit(state) from None
+        if after is None:
             raise UsageError(f"column {action} is full")
-        won = self._board.has_four(mover | cell)
-        return tuple.__new__(Position, (stones ^ mover, stones | cell, plies + 1, won))
+        return _new_tuple(Position, (after[0], after[1], plies + 1, after[2]))
 
     def is_terminal(self, state: Position) -> bool:
         return state.won or state.plies == self._cells

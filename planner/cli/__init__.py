@@ -19,6 +19,7 @@ COMMANDS: list[str] = [
     "run",
     "decide",
     "play",
+    "match",
     "batch",
     "train",
 ]

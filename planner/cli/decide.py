@@ -12,6 +12,7 @@ from planner.cli.loading import load_game
 from planner.games.decide import ALGORITHMS
 from planner.games.decision import Decision
 from planner.games.features import WeightedFeatures
+from planner.matches.players import has_budget, make_engine
 from planner.model.game import Game, Player
 from planner.support.errors import UsageError
 from planner.support.wording import counted
@@ -25,6 +26,7 @@ DEFAULT_SECONDS = 5.0
 @click.argument("position", nargs=-1)
 @click.option("--algorithm", type=click.Choice(ALGORITHMS), default="alphabeta", show_default=True)
 @engines.search_options
+@click.option("--all-moves", is_flag=True, default=None, help="Give the value of every move.")
 @click.option("--features", is_flag=True, help="Show each feature's share of the evaluation.")
 @click.option(
     "-o",
@@ -57,9 +59,9 @@ def command(
         check_trace_destination(path)
         options["trace"] = True
     tuned = all(options.get(name, not game.searched_as_by_hand) for name in ("table", "ordering"))
-    if options["algorithm"] == "alphabeta" and tuned and not engines.has_budget(options):
+    if options["algorithm"] == "alphabeta" and tuned and not has_budget(options):
         options["time_limit"] = DEFAULT_SECONDS
-    decision = engines.make_engine(game, options)(state)
+    decision = make_engine(game, options)(state)
     if as_json:
         shares = {"features": evaluator.shares(state)} if evaluator else {}
         click.echo(json.dumps(_as_data(game, state, decision) | shares))
@@ -94,12 +96,22 @@ def _move(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> str | No
     return str(game.describe_action(state, decision.action))
 
 
+def _number(value: float) -> float | str:
+    """JSON has no infinity."""
+    return value if math.isfinite(value) else str(value)
+
+
 def _as_data(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> dict[str, Any]:
+    values = [
+        {"action": str(game.describe_action(state, action)), "value": _number(value)}
+        for action, value in (decision.values or {}).items()
+    ]
     return {
         "player": Player(game.to_move(state)).name,
         "action": _move(game, state, decision),
-        # JSON has no infinity.
-        "value": decision.value if math.isfinite(decision.value) else str(decision.value),
+        "value": _number(decision.value),
+        **({} if decision.values is None else {"values": values}),
+        "plies_to_end": decision.plies_to_end,
         "exact": decision.exact,
         "line": _line(game, state, decision),
         "stop_reason": decision.stop_reason,
@@ -108,7 +120,7 @@ def _as_data(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> dict[
 
 
 def _as_text(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> str:
-    stats, move = decision.stats, _move(game, state, decision)
+    stats, move, plies = decision.stats, _move(game, state, decision), decision.plies_to_end
     mover = Player(game.to_move(state)).name
     work = counted(
         *((stats.simulations, "simulation") if stats.simulations else (stats.nodes, "node"))
@@ -117,6 +129,8 @@ def _as_text(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> str:
         "move": "none, as chance moves next" if move is None else f"{move} (by {mover})",
         "value": engines.value_text(decision),
         "line": ", ".join(_line(game, state, decision)),
+        "ends": plies and f"in {plies} {'ply' if plies == 1 else 'plies'}",
+        "moves": engines.values_text(game, state, decision),
         "search": f"{work}, depth {stats.depth}, {stats.seconds:.2f} s",
         "stopped": decision.stop_reason,
     }

@@ -1,25 +1,16 @@
-"""The search options that `planner decide` and `planner play` share, and what they select."""
+"""The search options that `planner decide` and `planner play` share, and how they print."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import click
 
 from planner.games.abilities import starting_state
-from planner.games.decide import NOT_FOR_MCTS, ONLY_FOR_MCTS, decide
 from planner.games.decision import Decision
-from planner.games.mcts.player import OPTIONS, MonteCarlo
-from planner.games.settings import warn_unused
 from planner.model.game import Game
-from planner.support.errors import UsageError
 from planner.support.wording import printable
 
 Command = TypeVar("Command", bound=Callable[..., None])
-Engine = Callable[[Any], Decision[Any]]
-
-BUDGETS = ("depth", "time_limit", "time_cost")
-MCTS_BUDGETS = ("simulations", "time_limit", "time_cost", "simulation_cost")
 
 
 def _switch(name: str, purpose: str) -> Any:
@@ -30,6 +21,8 @@ def _switch(name: str, purpose: str) -> Any:
 _OPTIONS = [
     click.option("--depth", type=int, metavar="PLIES", help="Cut the search off here."),
     click.option("--time-limit", type=float, metavar="SECONDS", help="For each decision."),
+    click.option("--node-limit", type=int, metavar="N", help="For each decision."),
+    click.option("--margin", type=float, metavar="UTILITY", help="Pick among moves this good."),
     click.option("--seed", type=int, help="Fixes every random choice."),
     _switch("table", "Use the transposition table (on by default, like the next three)."),
     _switch("ordering", "Try promising moves first."),
@@ -55,39 +48,6 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def has_budget(options: Mapping[str, Any]) -> bool:
-    budgets = MCTS_BUDGETS if options.get("algorithm") == "mcts" else BUDGETS
-    return any(name in options for name in budgets)
-
-
-def make_engine(game: Game[Any, Any], options: Mapping[str, Any]) -> Engine:
-    """A function that decides in any state of the game, with these arguments of `decide`."""
-    known = list(inspect.signature(decide).parameters)[2:-1]
-    mcts_only = [name for name in OPTIONS if name not in known]
-    known += mcts_only
-    for name in options:
-        if name not in known:
-            raise UsageError(f"an engine has no option {name!r}; choose from {', '.join(known)}")
-    options = dict(options)
-    if "network" in options:
-        from planner.learn import load_predictor
-
-        options["network"] = load_predictor(str(options["network"]))
-    is_mcts = options.get("algorithm") == "mcts"
-    if is_mcts:
-        unused = options.keys() - {"algorithm", "trace", *MCTS_BUDGETS, *OPTIONS}
-    else:
-        unused = options.keys() & {"simulations", *mcts_only}
-    warn_unused(NOT_FOR_MCTS if is_mcts else ONLY_FOR_MCTS, dict.fromkeys(sorted(unused), True))
-    options = {name: value for name, value in options.items() if name not in unused}
-    if is_mcts and "trace" not in options:
-        # One player for the whole game, so that its tree is reused.
-        player = MonteCarlo(game, **{name: options[name] for name in OPTIONS if name in options})
-        budget: dict[str, Any] = {name: options.get(name) for name in ("simulations", "time_limit")}
-        return lambda state: player.decide(state, **budget)
-    return lambda state: decide(game, state, **options)
-
-
 def position_of(game: Game[Any, Any], words: tuple[str, ...]) -> Any:
     return game.parse(" ".join(words)) if words else starting_state(game, None)
 
@@ -99,3 +59,8 @@ def show(text: object) -> None:
 
 def value_text(decision: Decision[Any]) -> str:
     return f"{decision.value + 0.0:.6g} for MAX ({'exact' if decision.exact else 'estimate'})"
+
+
+def values_text(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> str:
+    pairs = (decision.values or {}).items()
+    return ", ".join([f"{game.describe_action(state, move)} ({x + 0.0:.6g})" for move, x in pairs])

@@ -3,7 +3,6 @@
 erratic-vacuum    erratic-vacuum:squares=5    my_file.py:Mine    my_file.py:Mine:3,wet=True
 """
 
-import ast
 import inspect
 import os
 import re
@@ -18,6 +17,7 @@ from planner.cli.bundled import GAMES, PROBLEMS
 from planner.cli.exits import user_folders
 from planner.model.aima import missing_methods, renamings
 from planner.model.problem import Problem
+from planner.support.arguments import parse_arguments
 from planner.support.errors import PlannerError, UsageError
 from planner.support.limits import Limits
 
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from planner.model.game import Game
 
 _PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)
-_ARGUMENT = re.compile(r"(?:([A-Za-z_][\w-]*)=)?(.*)", re.DOTALL)
 
 
 def load_problem(
@@ -104,33 +103,6 @@ def _call(maker: Any, spec: str, arguments: str) -> Any:
             raise  # from inside the constructor, and no fault of the command line
         hint = "arguments are written NAME:key=value,key=value"
         raise UsageError(f"cannot make {spec}: {error} ({hint})") from error
-
-
-def parse_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
-    """`3,size=(2,4),name=big` as arguments. What is not a Python literal is a string."""
-    positional: list[Any] = []
-    named: dict[str, Any] = {}
-    pieces, depth, quote = [""], 0, ""
-    for character in text:
-        if character in "'\"" and quote in ("", character):
-            quote = "" if quote else character
-        elif not quote:
-            depth += (character in "([{") - (character in ")]}")
-        if character == "," and not depth and not quote:
-            pieces.append("")
-        else:
-            pieces[-1] += character
-    for piece in filter(None, map(str.strip, pieces)):
-        key, written = _ARGUMENT.findall(piece)[0]
-        try:
-            value = ast.literal_eval(written)
-        except (ValueError, SyntaxError, TypeError, RecursionError, OverflowError, MemoryError):
-            value = {"true": True, "false": False}.get(written, written)
-        if key:
-            named[key.replace("-", "_")] = value
-        else:
-            positional.append(value)
-    return positional, named
 
 
 def _run_file(path: str) -> ModuleType:

@@ -8,16 +8,17 @@ from typing import Any
 import click
 
 from planner.cli import engines
-from planner.cli.loading import load_game, parse_arguments
+from planner.cli.loading import load_game
 from planner.games import contract
 from planner.games.abilities import Abilities
-from planner.games.decide import ALGORITHMS
+from planner.games.decide import ALGORITHMS, decide
 from planner.games.settings import warn_unused
+from planner.matches.players import engine_options, make_engine
 from planner.model.game import Game, Player
 from planner.support.errors import UsageError
 
-DEFAULT_SECONDS = 1.0
-_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+HINT_SECONDS = 1.0
+_PEOPLE = ("human", "person")
 
 # From a state to the action, and a remark on it.
 Chooser = Callable[[Any], tuple[Any, str]]
@@ -25,6 +26,10 @@ Chooser = Callable[[Any], tuple[Any, str]]
 
 class _Unfinished(Exception):
     """The game stops before its end."""
+
+
+class _Undo(Exception):
+    """A person takes back their last move, and all that followed it."""
 
 
 @click.command()
@@ -53,7 +58,8 @@ def command(
 
     A PLAYER is human, random, engine, or an algorithm with options of its own, as in
     alphabeta:depth=4. MAX moves first in the bundled games. An engine that is given no budget
-    takes 1 second a move. At the prompt, `help` lists the moves and `quit` stops.
+    takes 1 second a move. At the prompt, `help` lists the moves, `hint` rates them, `undo` takes
+    yours back, and `quit` stops.
     """
     game, options = load_game(game_name), engines.given(options)
     state = engines.position_of(game, position)
@@ -71,7 +77,9 @@ def command(
         unused = {name: name not in ("algorithm", "seed") for name in options}
         warn_unused("is not used, as no engine plays", unused)
     try:
-        state = _play(game, state, choosers, max_moves)
+        sides = {Player.MAX: max_player, Player.MIN: min_player}
+        people = [side for side, player in sides.items() if player in _PEOPLE]
+        state = _play(game, state, choosers, people, max_moves)
     except _Unfinished as reason:
         click.echo(f"The game is unfinished: {reason}.")
         return
@@ -85,9 +93,14 @@ def command(
 
 
 def _play(
-    game: Game[Any, Any], state: Any, choosers: Mapping[Player, Chooser], max_moves: int | None
+    game: Game[Any, Any],
+    state: Any,
+    choosers: Mapping[Player, Chooser],
+    people: list[Player],
+    max_moves: int | None,
 ) -> Any:
     moves = 0
+    earlier: list[tuple[Any, int]] = []  # where a person was to move
     while not game.is_terminal(state):
         player = contract.checked_player(game.to_move(state), state)
         if player is not Player.CHANCE:
@@ -95,7 +108,14 @@ def _play(
             if moves == max_moves:
                 raise _Unfinished("the limit on moves was reached")
             moves += 1
-        action, remark = choosers[player](state)
+        try:
+            action, remark = choosers[player](state)
+        except _Undo:
+            click.echo("Taken back." if earlier else "There is no move of yours to take back.")
+            state, moves = earlier.pop() if earlier else (state, moves - 1)
+            continue
+        if player in people:
+            earlier.append((state, moves - 1))
         who = "Chance gives" if player is Player.CHANCE else f"{player.name} plays"
         engines.show(f"{who} {game.describe_action(state, action)}{remark}")
         state = game.result(state, action)
@@ -107,32 +127,28 @@ def _dice(game: Game[Any, Any], rng: Random) -> Chooser:
 
 
 def _chooser(game: Game[Any, Any], spec: str, shared: Mapping[str, Any], rng: Random) -> Chooser:
-    if spec in ("human", "person"):
+    if spec in _PEOPLE:
         return lambda state: (_ask(game, state), "")
     if spec == "random":
         return lambda state: (rng.choice(contract.checked_actions(game, state)), "")
-    name, _, arguments = spec.partition(":")
-    unnamed, own = parse_arguments(arguments)
-    if name not in ("engine", *ALGORITHMS) or unnamed:
-        raise UsageError(
-            f"{spec!r} is not a player: choose from human, random, engine, {', '.join(ALGORITHMS)},"
-            " and give an engine's options as in alphabeta:depth=4,table=false"
-        )
-    own = {
-        key: _SWITCHES.get(value.lower(), value) if isinstance(value, str) else value
-        for key, value in own.items()
-    }
-    warn_unused("is not used by planner play", {"trace": own.pop("trace", False)})
-    options = {**shared, **({} if name == "engine" else {"algorithm": name}), **own}
-    if not engines.has_budget(options):
-        options["time_limit"] = DEFAULT_SECONDS
-    engine = engines.make_engine(game, options)
+    engine = make_engine(game, engine_options(spec, shared, "human, random"))
 
     def choose(state: Any) -> tuple[Any, str]:
         decision = engine(state)
         return decision.action, f"; value {engines.value_text(decision)}"
 
     return choose
+
+
+def _hint(game: Game[Any, Any], state: Any) -> str:
+    try:
+        decision = decide(game, state, time_limit=HINT_SECONDS, all_moves=True)
+    except UsageError:  # actions that cannot be keys
+        decision = decide(game, state, time_limit=HINT_SECONDS)
+    values = engines.values_text(game, state, decision)
+    move = game.describe_action(state, decision.action)
+    advice = f"Try {move}; value {engines.value_text(decision)}"
+    return f"{advice}\nAll moves: {values}" if values else advice
 
 
 def _ask(game: Game[Any, Any], state: Any) -> Any:
@@ -153,8 +169,13 @@ def _ask(game: Game[Any, Any], state: Any) -> Any:
         except ValueError as error:  # UsageError, or what `int` raises in a user's own parser
             if text.lower() in ("quit", "exit", "q"):
                 raise _Unfinished("you quit") from None
-            if text.lower() in ("help", "moves", "?", ""):
+            if text.lower() == "undo":
+                raise _Undo from None
+            if text.lower() == "hint":
+                engines.show(_hint(game, state))
+            elif text.lower() in ("help", "moves", "?", ""):
                 names = (str(game.describe_action(state, action)) for action in actions)
                 engines.show(f"Type quit, or one of: {', '.join(names)}")
+                click.echo("`hint` rates the moves, and `undo` takes back your last.")
             else:
                 engines.show(error)

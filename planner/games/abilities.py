@@ -46,6 +46,7 @@ class Abilities:
         if self.cursor_is_outdated:
             self.cursor = None
         self.result: Hook = game.result
+        self.tags: dict[Any, int] = {}  # a number for each action, the same in every search
         self.floor, self.ceiling = _utility_bounds(game)
         # What parts wins from losses: 0, or the middle of bounds such as (0, 1).
         middle = (self.floor + self.ceiling) / 2

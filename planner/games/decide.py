@@ -1,28 +1,19 @@
 """Choosing a move."""
 
-import math
 from collections.abc import Iterable
-from time import monotonic
-from typing import Any, cast
+from typing import Any
 
-from planner.games import contract
-from planner.games.abilities import Abilities
-from planner.games.decision import Decision, GameStats
-from planner.games.guidance import Guidance, Network
-from planner.games.minimax.deepening import deepen
-from planner.games.minimax.searcher import Finding, Searcher
-from planner.games.settings import TABLE_SIZE, USUAL, Settings, amount, warn_unused, whole_number
-from planner.games.states import StateCursor
-from planner.model.cursor import Cursor
-from planner.model.game import Game, Player
+from planner.games.decision import Decision
+from planner.games.guidance import Network
+from planner.games.minimax.player import OneMinimax, OneSearch
+from planner.games.settings import TABLE_SIZE, USUAL, warn_unused
+from planner.games.steering import Progress, Stop
+from planner.model.game import Game
 from planner.model.problem import Action, State
-from planner.support.errors import ModelError, UsageError
-from planner.support.limits import Limits
+from planner.support.errors import UsageError
 
 NOT_FOR_MCTS, ONLY_FOR_MCTS = "is not used by mcts", "is used only by the algorithm mcts"
 ALGORITHMS = ("alphabeta", "minimax", "mcts")
-SEARCH_SHARE = 0.94  # of the time limit; freeing a large table takes some of the rest
-SMALL_TABLE, ENTRIES_A_SECOND = 4096, 1e6  # growing a larger table could overrun the limit
 
 
 def decide(
@@ -43,6 +34,11 @@ def decide(
     table_size: int = TABLE_SIZE,
     trace: bool = False,
     network: Network | None = None,
+    all_moves: bool = False,
+    margin: float = 0,
+    node_limit: int | None = None,
+    progress: Progress | None = None,
+    stop: Stop | None = None,
     **mcts_options: Any,
 ) -> Decision[Action]:
     """The best move in `state` (the initial state if left out), and its value for MAX.
@@ -57,10 +53,15 @@ def decide(
     depth-limited value; `value_bounds` is on unless a depth is given. `trace` keeps the steps of
     the search in `decision.trace`. A trained `network` orders the moves.
 
-    "mcts" takes `simulations`, `seed`, `time_limit`, `trace` and the options of `MonteCarlo`.
+    `all_moves` fills `decision.values`. With a `seed`, equally good moves are chosen at random, and
+    with a `margin` all that are within it of the best. `progress` gets a `Decision` as the search
+    goes on. After `node_limit` nodes, or once the event `stop` is set, the search ends.
+
+    "mcts" takes `simulations` and the options of `MonteCarlo`, and has no depth or table.
     An option that the algorithm has no use for gives a warning.
     """
-    started = monotonic()
+    asked: dict[str, Any] = {"all_moves": all_moves, "node_limit": node_limit, "trace": trace}
+    asked |= {"progress": progress, "stop": stop}
     if algorithm not in ALGORITHMS:
         raise UsageError(f"unknown algorithm {algorithm!r}; choose from {', '.join(ALGORITHMS)}")
     if algorithm == "mcts":
@@ -68,6 +69,7 @@ def decide(
 
         given = {
             "depth": depth is not None,
+            "margin": margin,
             "table": not table,
             "table_size": table_size != TABLE_SIZE,
             "ordering": ordering is not USUAL and ordering is not True,
@@ -77,77 +79,28 @@ def decide(
         }
         warn_unused(NOT_FOR_MCTS, given)
         options = {"seed": seed, "time_cost": time_cost, "network": network} | mcts_options
-        return decide_once(game, state, simulations, time_limit, trace, options)
+        return decide_once(game, state, time_limit, asked | {"simulations": simulations}, options)
     for name in mcts_options:
         raise UsageError(f"{algorithm} has no option {name!r}")
-    abilities = Abilities(game)
-    state = abilities.start_at(state)
-    tuned = not game.searched_as_by_hand or network is not None
-    table, ordering = (
-        (tuned or table_size != TABLE_SIZE) if table is USUAL else table,
-        tuned if ordering is USUAL else ordering,
-    )
-    if network is not None:
-        # A cursor has an ordering of its own, and no states to show the network.
-        abilities.order, abilities.cursor = Guidance(abilities, network).order, None
-    if game.is_terminal(state):
-        raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
-    seconds = amount("time_limit", time_limit)
-    time_cost = amount("time_cost", time_cost)
-
-    limits = Limits(time_limit=None if seconds is None else SEARCH_SHARE * seconds)
-    mover = contract.checked_player(game.to_move(state), state)
-    actions = [] if mover is Player.CHANCE else contract.checked_actions(game, state)
-    forced = len(actions) == 1
-    table_size = whole_number("table_size", table_size, 1)
     if simulations is not None:
         warn_unused(ONLY_FOR_MCTS, {"simulations": True})
-    if not table:
-        warn_unused("is not used without the table", {"table_size": table_size != TABLE_SIZE})
     if algorithm == "minimax":
         given = {
-            "ordering": bool(ordering) and ordering is not True,
+            "ordering": bool(ordering) and ordering is not True and ordering is not USUAL,
             "value_bounds": bool(value_bounds),
         }
         warn_unused("is not used by minimax", given)
-    if seconds is not None:
-        table_size = int(min(table_size, SMALL_TABLE + ENTRIES_A_SECOND * seconds))
-    cursor = abilities.cursor_at(state) or StateCursor(abilities, state, True)
-    settings = Settings(
-        abilities,
-        state,
-        cursor,
-        prunes=algorithm == "alphabeta",
-        depth=None if depth is None else whole_number("depth", depth, 1),
-        timed=limits.deadline < math.inf or bool(time_cost) or (forced and time_cost is not None),
-        table_size=table_size if table else 0,
+    player = (OneSearch if algorithm == "alphabeta" else OneMinimax)(
+        game,
+        seed=seed,
+        margin=margin,
+        table=table,
         ordering=ordering,
-        prefer_quick=tuned if prefer_quick is USUAL else prefer_quick,
+        prefer_quick=prefer_quick,
+        time_cost=time_cost,
         quiescence=quiescence,
         value_bounds=value_bounds,
-        traces=trace,
+        table_size=table_size,
+        network=network,
     )
-    if network is not None and "game" not in settings.ordering:
-        warn_unused('is used only by mcts, and by alphabeta\'s ordering "game"', {"network": True})
-    searcher = Searcher(abilities, state, settings, limits)
-    with contract.reading_cursors():
-        _check_start(cursor, mover, state)
-        finding, stop_reason = deepen(searcher, limits, time_cost, forced)
-    if finding is None:
-        guess = abilities.evaluate(state) if abilities.evaluate else settings.draw
-        value = contract.checked_number(guess, "evaluate", state)
-        finding = Finding(value, exact=False, final=False, line=tuple(actions[:1]), depth=0)
-    tree = searcher.tree
-    stats = GameStats(tree.nodes, tree.leaves, 0, finding.depth, monotonic() - started)
-    action = cast(Action, finding.line[0] if finding.line else None)
-    return Decision(
-        action, finding.value, finding.exact, finding.line, stats, stop_reason, finding.trace
-    )
-
-
-def _check_start(cursor: Cursor, mover: Player, state: Any) -> None:
-    if cursor.is_terminal() or cursor.to_move() != mover:
-        raise ModelError(
-            f"{mover.name} is to move in the state {state!r}, but the cursor's is_terminal or"
-            " to_move says otherwise: make the cursor follow the same rules"
-        )
+    return player.decide(state, depth=depth, time_limit=time_limit, **asked)

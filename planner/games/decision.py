@@ -14,6 +14,9 @@ class StopReason(StrEnum):
     PROVED = "proved"  # more search could change nothing
     DEPTH = "depth"
     TIME = "time"
+    NODES = "nodes"
+    STOPPED = "stopped"  # by the caller
+    RUNNING = "running"  # not yet: this is a report of progress
     SIMULATIONS = "simulations"
     FORCED = "forced"  # there is only one legal move
     SETTLED = "settled"  # proofs fix the move, though not its value
@@ -37,6 +40,8 @@ class Decision(Generic[Action]):
 
     `exact` means that no cut-off or sampling affected the value. `line` is the principal
     variation: the actions of best play, as far as the cut-off or the first chance node.
+    `values` has each move's value for MAX, best first, if `all_moves` was asked for.
+    `plies_to_end` is how long a game with a proved result lasts under best play, if that is known.
     """
 
     action: Action
@@ -46,6 +51,8 @@ class Decision(Generic[Action]):
     stats: GameStats = attrs.field(factory=GameStats)
     stop_reason: StopReason = StopReason.PROVED
     trace: Any = attrs.field(default=None, repr=False, eq=False)  # a `Trace`, if asked for
+    values: dict[Action, float] | None = attrs.field(default=None, hash=False)
+    plies_to_end: int | None = None
 
     def _repr_html_(self) -> str:
         from planner.plans.views.notebook import shown

@@ -42,13 +42,14 @@ class Settings:
         quiescence: bool,
         value_bounds: bool | None,
         traces: bool,
+        warm: bool,
     ) -> None:
         self.floor, self.ceiling, self.draw = abilities.floor, abilities.ceiling, abilities.draw
         self.prunes = prunes
         self.quick = prefer_quick and not abilities.game.timed_utility
         self.table_size = min(table_size, LARGEST_TABLE)
         self.ordering = _ordering_kinds(ordering) if prunes else frozenset()
-        self.traces = traces
+        self.traces, self.timed = traces, timed
 
         plies_left = abilities.plies_left(state) if abilities.plies_left else None
         self.solves_first = plies_left is not None or abilities.game.searched_as_by_hand
@@ -67,7 +68,8 @@ class Settings:
         if unlimited:
             self.deepens = timed
         else:
-            self.deepens = has_evaluation and (timed or "previous" in self.ordering)
+            # A table that is `warm` from earlier moves orders as well as shallow searches would.
+            self.deepens = has_evaluation and (timed or ("previous" in self.ordering and not warm))
         # A line of the greatest depth would fill the memory as surely as an endless one.
         self.refuses_repeats = self.depth >= UNLIMITED - 1 and not (
             timed or self.deepens or plies_left is not None
@@ -79,6 +81,7 @@ class Settings:
         self.uses_value_bounds = prunes and wanted and abilities.value_bounds is not None
         self.star2 = bool(table_size and self.ordering)
         self.scouts = self.star2 and not traces
+        self.cursor_kind = type(cursor)
         self.keyed = type(cursor).key is not Cursor.key
 
 
@@ -86,6 +89,14 @@ def whole_number(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise UsageError(f"{name} must be a whole number, {least} or more, not {brief(value)}")
     return int(value)
+
+
+def checked_seed(seed: object) -> int | None:
+    if seed is None:
+        return None
+    if not isinstance(seed, Integral):
+        raise UsageError(f"seed must be a whole number, not {seed!r}")
+    return int(seed)
 
 
 def amount(name: str, value: object) -> float | None:

@@ -60,7 +60,7 @@ class StateCursor(Cursor):
         self._ply = 0
         self._key: Hashable = None
         self._upper = inf
-        self._tags: dict[Any, int] | None = {}
+        self._tags: dict[Any, int] | None = abilities.tags
 
     def to_move(self) -> int:
         player = self._to_move(self._here.state)

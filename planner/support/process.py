@@ -174,7 +174,9 @@ def _no_full_collections() -> Iterator[None]:
 
 
 @contextmanager
-def holding_many_objects(free_some: Callable[[], bool]) -> Iterator[None]:
+def holding_many_objects(
+    free_some: Callable[[], bool], seconds: float | None = None
+) -> Iterator[None]:
     """For a search with millions of states, which a full collection would stall past its limit.
 
     Afterwards `free_some` is called until it returns False. That can take seconds, so what is
@@ -185,7 +187,7 @@ def holding_many_objects(free_some: Callable[[], bool]) -> Iterator[None]:
         try:
             yield
         finally:
-            stop = monotonic() + RELEASE_SECONDS
+            stop = monotonic() + (RELEASE_SECONDS if seconds is None else seconds)
             while free_some():
                 if monotonic() > stop and _allowed["threads"]:
                     _free_later(free_some, held.pop_all())

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 
 from planner import __version__, load_pddl, load_plan, verify
 from planner.cli import main, progress
-from planner.cli.loading import PROBLEMS, parse_arguments, registered
+from planner.cli.loading import PROBLEMS, registered
+from planner.support.arguments import parse_arguments
 from tests.support import warehouse
 from tests.support.plans import TYRES_DOMAIN, TYRES_PROBLEM
 

@@ -13,14 +13,15 @@ cdef class Judge:
     cdef readonly object game, abilities, result
     cdef object _rng, _random, _to_move, _actions, _is_terminal, _utility
     cdef object _evaluation, _playout, _cursor
+    cdef public object stop
     cdef Moves _moves
     cdef long long _playout_limit
-    cdef double _margin_weight
+    cdef double _win_slope, _loss_slope
     cdef bint _dice, _clipped
 
+    cdef check(self, double deadline)
     cdef double _middle(self) noexcept
 
-    @cython.locals(edge=double, shortfall=double)
     cpdef double score(self, double utility) noexcept
 
     cpdef double span(self) noexcept

@@ -60,13 +60,22 @@ class Judge:
         self._moves = Moves()
         self.wins_first = not self._dice and bounded and evaluation is None and margin_weight < 1
         self._clipped = not self._dice and evaluation is not None
-        self._margin_weight = margin_weight
+        half = margin_weight * (self.most - self.least) / 2
+        self._win_slope = half / (self.most - self.even) if self.most > self.even else 0.0
+        self._loss_slope = half / (self.even - self.least) if self.even > self.least else 0.0
+        self.stop: Any = None
 
     def start_at(self, state: Any) -> Any:
         """As `Abilities.start_at`, which may put `result` and `playout` under watch."""
         state = self.abilities.start_at(state)
         self.result, self._playout = self.abilities.result, self.abilities.playout
         return state
+
+    def check(self, deadline: float) -> None:
+        if deadline < inf and monotonic() >= deadline:
+            raise LimitReached("time")
+        if self.stop is not None and self.stop.is_set():
+            raise LimitReached("stop")
 
     def plays_out(self) -> bool:
         return self._evaluation is None
@@ -79,9 +88,9 @@ class Judge:
         if self.wins_first:
             if utility == self.even:
                 return self._middle()
-            edge = self.most if utility > self.even else self.least
-            shortfall = (edge - utility) / (edge - self.even)
-            return edge - self._margin_weight * shortfall * (edge - self._middle())
+            if utility > self.even:
+                return self.most - self._win_slope * (self.most - utility)
+            return self.least + self._loss_slope * (utility - self.least)
         if self._clipped and self.low < self.high:
             # A mate can be worth a thousand evaluations, and would drown them all in a mean.
             return min(max(utility, self.low), self.high)
@@ -128,8 +137,8 @@ class Judge:
             state = self.result(state, action)
             if self._is_terminal(state):
                 return self.utility(state)
-            if ply % PLIES_BETWEEN_CLOCKS == 0 and deadline < inf and monotonic() >= deadline:
-                raise LimitReached("time")
+            if ply % PLIES_BETWEEN_CLOCKS == 0:
+                self.check(deadline)
         if self.abilities.evaluate is not None:
             return self._checked(self.game.evaluate(state), "evaluation", state)
         return self.even
@@ -148,8 +157,8 @@ class Judge:
             cursor.play(moves.moves[self.pick(moves.size) if moves.size > 1 else 0])
             if cursor.is_terminal():
                 return cursor.utility()
-            if ply % (PLIES_BETWEEN_CLOCKS * 8) == 0 and monotonic() >= deadline:
-                raise LimitReached("time")
+            if ply % (PLIES_BETWEEN_CLOCKS * 8) == 0:
+                self.check(deadline)
         return cursor.evaluate() if self.abilities.evaluate is not None else self.even
 
     def uniform(self) -> float:

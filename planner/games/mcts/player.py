@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Callable
 from math import inf
-from numbers import Integral
 from random import Random
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Generic, cast
+from typing import TYPE_CHECKING, Any, Generic
+
+import attrs
 
 from planner.games import contract
 from planner.games.abilities import Abilities
@@ -16,10 +17,12 @@ from planner.games.mcts.judge import Judge
 from planner.games.mcts.metareasoning import deliberate, expected_shares
 from planner.games.mcts.node import Node
 from planner.games.mcts.tree import Priors, Tree
-from planner.games.settings import amount, warn_unused, whole_number
+from planner.games.settings import amount, checked_seed, warn_unused, whole_number
+from planner.games.steering import REASONS, Progress, Stop, prompt, require_hashable, steering
 from planner.model.game import Game
 from planner.model.problem import Action, State
 from planner.support.errors import LimitReached, UsageError
+from planner.support.limits import PROGRESS_SECONDS
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
@@ -81,8 +84,6 @@ class MonteCarlo(Generic[State, Action]):
         for name, hook in (("priors", priors), ("evaluation", evaluation)):
             if hook and not callable(hook):
                 raise UsageError(f"{name} must be a function, not {hook!r}")
-        if not isinstance(seed, Integral | None):
-            raise UsageError(f"seed must be a whole number, not {seed!r}")
         if careful and (
             abilities.chances or not (abilities.cursor or abilities.cursor_is_outdated)
         ):
@@ -95,7 +96,7 @@ class MonteCarlo(Generic[State, Action]):
         self._simulation_cost = amount("simulation_cost", simulation_cost)
         judge = Judge(
             abilities,
-            Random(None if seed is None else int(seed)),
+            Random(checked_seed(seed)),
             evaluation or None,
             _at_most(1, "margin_weight", margin_weight),
             _count("playout_limit", playout_limit, 0),
@@ -127,10 +128,14 @@ class MonteCarlo(Generic[State, Action]):
         simulations: int | None = None,
         time_limit: float | None = None,
         trace: bool = False,
+        all_moves: bool = False,
+        node_limit: int | None = None,
+        progress: Progress | None = None,
+        stop: Stop | None = None,
     ) -> Decision[Action]:
-        """A legal move, on any budget. Without a budget or a cost, 1,000 simulations are run."""
+        """A legal move, on any budget. With no budget, cost or `stop`, 1,000 simulations run."""
         started = monotonic()
-        tree = self._tree
+        tree, node_limit = self._tree, steering(node_limit, progress, stop).node_limit
         state = tree.judge.start_at(state)
         if self.game.is_terminal(state):
             raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
@@ -144,42 +149,42 @@ class MonteCarlo(Generic[State, Action]):
         deliberating = tree.root.mover != 0 and costs != (None, None)
         if simulations is not None:
             count = _count("simulations", simulations, 0)
-        elif deadline < inf or (deliberating and any(costs)):
+        elif (deadline, node_limit, stop) != (inf, None, None) or (deliberating and any(costs)):
             count = sys.maxsize
         else:
             count = DEFAULT_SIMULATIONS
-        stop_reason, narrator = StopReason.SIMULATIONS, None
+        spent, narrator = StopReason.SIMULATIONS, None
+        if node_limit is not None and node_limit - tree.opened < count:  # each opens one at most
+            count, spent = max(node_limit - tree.opened, 0), StopReason.NODES
+        if all_moves:
+            require_hashable([child.action for child in tree.root.children or ()])
         if trace:
             from planner.games.mcts.narrator import Narrator
 
             narrator = Narrator(tree, self._guided)
-        tree.watcher = narrator
+
+        def decision(reason: StopReason) -> Decision[Action]:
+            return _decision(tree, reason, deliberating, all_moves, monotonic() - started)
+
+        tree.watcher, tree.judge.stop = narrator, stop
+        tree.report = progress and (lambda: progress(decision(StopReason.RUNNING)))
+        tree.next_report = started + PROGRESS_SECONDS
+        reason = spent
         try:
-            with contract.reading_cursors():
+            with contract.reading_cursors(), prompt(stop):
                 if deliberating:
-                    stop_reason = deliberate(
-                        tree, count, deadline, costs[0] or 0.0, costs[1] or 0.0
-                    )
+                    reason = deliberate(tree, count, deadline, costs[0] or 0.0, costs[1] or 0.0)
                 else:
                     tree.run(count, deadline)
-        except LimitReached:
-            stop_reason = StopReason.TIME
-        tree.watcher = None
-        exact = tree.root.lower == tree.root.upper
+        except LimitReached as reached:
+            reason = REASONS.get(reached.limit, StopReason.TIME)
+        finally:
+            tree.watcher = tree.report = None
+        made = decision(spent if reason is StopReason.SIMULATIONS else reason)
+        if narrator is None:
+            return made
         line = _best_line(tree, by_mean=deliberating)
-        stats = GameStats(
-            tree.opened, tree.simulations, tree.simulations, tree.depth, monotonic() - started
-        )
-        value = _value(tree, line[0] if line else tree.root)
-        return Decision(
-            cast(Action, line[0].action if line else None),
-            value,
-            exact,
-            tuple(node.action for node in line),
-            stats,
-            StopReason.PROVED if exact else stop_reason,
-            narrator and narrator.finish(line, value, self.picture()),
-        )
+        return attrs.evolve(made, trace=narrator.finish(line, made.value, self.picture()))
 
     def picture(self, depth: int = 2, width: int = 8) -> "TreePicture":
         """The top of the tree: `depth` plies, and each node's `width` most visited children."""
@@ -199,9 +204,8 @@ OPTIONS = tuple(MonteCarlo.__init__.__kwdefaults__ or ())
 def decide_once(
     game: Game[State, Action],
     state: State | None,
-    simulations: int | None,
     time_limit: float | None,
-    trace: bool,
+    asked: dict[str, Any],
     options: dict[str, Any],
 ) -> Decision[Action]:
     """One decision by a new player, for `decide`."""
@@ -210,7 +214,35 @@ def decide_once(
     player = MonteCarlo(game, **options)
     seconds = amount("time_limit", time_limit)
     seconds = seconds and seconds * (1 - FREEING_SHARE)
-    return player.decide(state, simulations=simulations, time_limit=seconds, trace=trace)
+    with prompt(asked["stop"], player._tree.free_some):
+        return player.decide(state, time_limit=seconds, **asked)
+
+
+def _decision(
+    tree: Tree, reason: StopReason, by_mean: bool, all_moves: bool, seconds: float
+) -> Decision[Any]:
+    root, line = tree.root, _best_line(tree, by_mean)
+    exact, values = root.lower == root.upper, None
+    value = _value(tree, line[0] if line else root, root)
+    if all_moves:
+        moves = dict.fromkeys([*line[:1], *(root.children or ())]) if root.mover else {}
+        pairs = [(move.action, _value(tree, move)) for move in moves]
+        values = dict(sorted(pairs, key=lambda pair: -root.mover * pair[1]))
+    # A longer proof need not be the quickest, unless the utility itself tells the time.
+    game = tree.judge.game
+    lead = root.mover * (value - tree.judge.even)
+    is_best = (len(line) == 1 and lead > 0) or game.timed_utility or lead == 0
+    ends = exact and is_best and line and game.is_terminal(line[-1].state)
+    return Decision(
+        line[0].action if line else None,
+        value,
+        exact,
+        tuple(node.action for node in line),
+        GameStats(tree.opened, tree.simulations, tree.simulations, tree.depth, seconds),
+        StopReason.PROVED if exact else reason,
+        values=values,
+        plies_to_end=len(line) if ends else None,
+    )
 
 
 def _best_line(tree: Tree, by_mean: bool) -> list[Node]:
@@ -248,10 +280,10 @@ def _best_move(tree: Tree, node: Node, by_mean: bool) -> Node:
     return secured if lead > 0 or (lead == 0 and sure >= sign * judge.even) else best
 
 
-def _value(tree: Tree, node: Node) -> float:
+def _value(tree: Tree, node: Node, *above: Node) -> float:
     """The mean utility that came back through the node, within all that is proved."""
     mean = node.total / node.visits if node.visits else tree.judge.even
-    for bounds in (node, tree.root):
+    for bounds in (node, *above):
         mean = min(max(mean, bounds.lower), bounds.upper)
     return mean
 

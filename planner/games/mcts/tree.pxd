@@ -6,14 +6,16 @@ from planner.games.mcts.judge cimport Judge
 from planner.games.mcts.node cimport Node
 
 cdef double UNTRIED_HANDICAP
-cdef int BLUNDER_VISITS
-cdef list _GROWTH
+cdef int BLUNDER_VISITS, _FEW_VISITS
+cdef double[::1] _GROWTH, _DOUBT
 
 @cython.final
 cdef class Tree:
     cdef readonly Judge judge
     cdef readonly Node root
-    cdef public object watcher
+    cdef public object watcher, report
+    cdef public double next_report
+    cdef list _leaving
     cdef readonly long long simulations, opened
     cdef readonly Py_ssize_t size, depth
     cdef object _borrowed, _is_terminal, _value_bounds, _priors
@@ -28,6 +30,9 @@ cdef class Tree:
 
     @cython.locals(root=Node)
     cpdef run(self, long long count, double deadline, Node first=*)
+
+    @cython.locals(node=Node)
+    cpdef bint free_some(self) except -1
 
     cpdef bint is_open(self, Node move) except -1
 

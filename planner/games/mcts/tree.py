@@ -1,6 +1,7 @@
 # cython: cdivision=True, cpow=True, infer_types=True
 """The simulations of Monte Carlo tree search: select, expand, play out, back up."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from math import inf, log, sqrt
@@ -12,8 +13,10 @@ from planner.games.contract import bad_bounds, checked_bounds, checked_chances
 from planner.games.mcts.judge import Judge
 from planner.games.mcts.node import Node
 from planner.model.mutation import is_data, is_frozen, same_state, snapshot
-from planner.support.errors import LimitReached, ModelError
+from planner.support.errors import ModelError
+from planner.support.limits import PROGRESS_SECONDS
 from planner.support.numbers import as_float
+from planner.support.process import allow_interrupt
 from planner.support.wording import brief
 
 Priors = Callable[[Any, Sequence[Any]], Iterable[float]]
@@ -21,7 +24,9 @@ Priors = Callable[[Any, Sequence[Any]], Iterable[float]]
 REUSE_EFFORT = 20_000  # nodes looked at for the next position, before starting afresh
 UNTRIED_HANDICAP = 0.1  # with priors, an untried move counts as this much worse than its parent
 BLUNDER_VISITS = 8  # the most that a refuted reply gets, so that it cannot hold up a proof
-_GROWTH = [sqrt(log(max(visits, 1))) for visits in range(1024)]  # most nodes have few visits
+_FEW_VISITS = 2048  # most nodes have fewer
+_GROWTH = array("d", [sqrt(log(max(visits, 1))) for visits in range(_FEW_VISITS)])
+_DOUBT = array("d", [max(visits, 1) ** -0.5 for visits in range(_FEW_VISITS)])
 
 
 class Tree:
@@ -49,6 +54,9 @@ class Tree:
         self.simulations = self.opened = self.depth = 0
         self._crowded = False
         self.watcher: Any = None  # under a trace, the `Narrator`
+        self.report: Callable[[], object] | None = None
+        self.next_report = 0.0
+        self._leaving: list[Node] = []
 
     def move_to(self, state: Any) -> None:
         """Make this unfinished position the root, keeping what is known about it."""
@@ -100,12 +108,27 @@ class Tree:
         for _ in range(count):
             if root.lower == root.upper or (first is not None and not self.is_open(first)):
                 return
-            if deadline < inf and monotonic() >= deadline:
-                raise LimitReached("time")
+            self.judge.check(deadline)
+            if not self.simulations & 63:
+                allow_interrupt()
+            if self.report is not None and monotonic() >= self.next_report:
+                self.next_report = monotonic() + PROGRESS_SECONDS
+                self.report()
             if self._crowded:
                 self._make_room()
             self._simulate(first, deadline)
             self.simulations += 1
+
+    def free_some(self) -> bool:
+        """Let go of some nodes, and say whether more are left. The tree is then of no use."""
+        if self.root.children is not None:
+            self._leaving.extend(self.root.children)
+            self.root.children = None
+        for _ in range(2000):
+            if self._leaving:
+                node = self._leaving.pop()
+                self._leaving.extend(node.children or ())
+        return bool(self._leaving)
 
     def is_open(self, move: Node) -> bool:
         """Whether this move of the root may yet beat the best guarantee."""
@@ -184,7 +207,9 @@ class Tree:
         return best
 
     def _growth(self, visits: int) -> float:
-        return _GROWTH[visits] if visits < len(_GROWTH) else sqrt(log(visits))
+        if visits < _FEW_VISITS:
+            return _GROWTH[visits]
+        return sqrt(log(visits))
 
     def _roll(self, node: Node) -> Node:
         assert node.children is not None
@@ -272,7 +297,7 @@ class Tree:
                     judge.note_proved(sure)
                     utility, score = sure, judge.score(sure)
             node.visits += 1
-            node.doubt = node.visits**-0.5
+            node.doubt = _DOUBT[node.visits] if node.visits < _FEW_VISITS else node.visits**-0.5
             node.total += utility
             node.score += score
             mean = node.score / node.visits

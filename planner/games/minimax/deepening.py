@@ -1,57 +1,105 @@
 """Iterative deepening, and the reasons to stop it."""
 
-import contextlib
+import math
+from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
+from typing import Any
 
-from planner.games.decision import StopReason
+from planner.games.decision import Decision, StopReason
 from planner.games.minimax.searcher import Finding, Searcher
+from planner.games.minimax.variety import Variety, with_all_values
 from planner.games.settings import UNLIMITED
+from planner.games.steering import REASONS, Steering
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 
 SOLVING_SHARE = 2 / 3  # of the time limit, for a game that says how long it can last
+SOLVING_RATIO, SOLVING_FROM = 2, 1000  # or in nodes: to the last iteration, once it has so many
 SLOW_GROWTH = 1.5  # iterations that grow less than this take longer strides
 
 
-def deepen(
-    searcher: Searcher, limits: Limits, time_cost: float | None, forced: bool
-) -> tuple[Finding | None, StopReason]:
-    """The last search that finished, if any did, and why there was no further one."""
-    settings = searcher.settings
-    if (
-        settings.deepens
-        and settings.solves_first
-        and settings.depth == UNLIMITED
-        and time_cost is None
-    ):
-        # Estimates only slow down a search that can reach the end.
-        with contextlib.suppress(LimitReached):
-            share = SOLVING_SHARE * (limits.deadline - limits.started)
-            return searcher.search(UNLIMITED, Limits(time_limit=share)), StopReason.PROVED
+class Deepening:
+    """The searches for one decision. `decision` makes that of the last one that finished."""
 
-    worth = WorthOfDeepening(settings.ceiling - settings.floor)
-    finding, depth, last_nodes = None, 1 if settings.deepens else settings.depth, 0
-    while True:
-        started, nodes_before = monotonic(), searcher.tree.nodes
+    def __init__(
+        self,
+        searcher: Searcher,
+        limits: Limits,
+        steering: Steering,
+        decision: Callable[[Finding | None, StopReason], Decision[Any]],
+        all_moves: bool,
+        variety: Variety | None,
+    ) -> None:
+        self._searcher, self._limits, self._steering = searcher, limits, steering
+        self._decision, self._all_moves, self._variety = decision, all_moves, variety
+        self._chosen: Finding | None = None
+
+    def run(self, time_cost: float | None, forced: bool) -> Decision[Any]:
+        self._searcher.tree.allow(self._steering.node_limit)
         try:
-            finding = searcher.search(depth, limits)
-        except LimitReached:
-            return finding, StopReason.TIME
-        if finding.final:
-            return finding, StopReason.PROVED
-        if depth == settings.depth:
-            return finding, StopReason.DEPTH
-        if time_cost is not None:
-            if forced:
-                return finding, StopReason.FORCED
-            worth.observe(finding, monotonic() - started)
-            if worth.expected_gain() < time_cost * worth.expected_seconds():
-                return finding, StopReason.TIME_COST
-        nodes = searcher.tree.nodes - nodes_before
-        stride = 1 + depth // 8 if nodes < SLOW_GROWTH * last_nodes else 1
-        depth, last_nodes = min(depth + stride, settings.depth), nodes
-        if depth == UNLIMITED:
-            return finding, StopReason.DEPTH
+            reason = self._deepen(time_cost, forced)
+        except LimitReached as reached:
+            reason = REASONS.get(reached.limit, StopReason.TIME)
+        return self._decision(self._chosen, reason)
+
+    def _deepen(self, time_cost: float | None, forced: bool) -> StopReason:
+        settings, tree, limits = self._searcher.settings, self._searcher.tree, self._limits
+        solves = settings.deepens and settings.solves_first and settings.depth == UNLIMITED
+        solves &= time_cost is None
+        # Estimates only slow down a search that can reach the end; but one that may be stopped at
+        # any moment needs a move in hand, and so takes turns.
+        takes_turns = solves and self._steering != (None, None, None)
+        if solves and not takes_turns:
+            share = SOLVING_SHARE * (limits.deadline - limits.started)
+            if self._solved(Limits(time_limit=share), math.inf):
+                return StopReason.PROVED
+
+        worth = WorthOfDeepening(settings.ceiling - settings.floor)
+        depth, last_nodes = 1 if settings.deepens else settings.depth, 0
+        while True:
+            started, nodes_before = monotonic(), tree.nodes
+            finding = self._iterate(depth, limits)
+            if finding.final:
+                return StopReason.PROVED
+            if depth == settings.depth:
+                return StopReason.DEPTH
+            if time_cost is not None:
+                if forced:
+                    return StopReason.FORCED
+                worth.observe(finding, monotonic() - started)
+                if worth.expected_gain() < time_cost * worth.expected_seconds():
+                    return StopReason.TIME_COST
+            nodes = tree.nodes - nodes_before
+            if takes_turns and nodes > SOLVING_FROM and self._solved(limits, SOLVING_RATIO * nodes):
+                return StopReason.PROVED
+            stride = 1 + depth // 8 if nodes < SLOW_GROWTH * last_nodes else 1
+            depth, last_nodes = min(depth + stride, settings.depth), nodes
+            if depth == UNLIMITED:
+                return StopReason.DEPTH
+
+    def _solved(self, limits: Limits, nodes: float) -> bool:
+        tree, most, before = self._searcher.tree, self._steering.node_limit, self._chosen
+        if nodes < math.inf:
+            tree.allow(int(min(tree.nodes + nodes, math.inf if most is None else most)))
+        with suppress(LimitReached):  # the next search finds out whether that holds for the whole
+            self._iterate(UNLIMITED, limits)
+        tree.allow(most)
+        return self._chosen is not before
+
+    def _iterate(self, depth: int, limits: Limits) -> Finding:
+        searcher, settings = self._searcher, self._searcher.settings
+        finding = searcher.search(depth, limits)
+        may_be_last = settings.timed or finding.final or depth == settings.depth
+        if self._all_moves and may_be_last and searcher.side:
+            self._chosen = self._chosen or (finding if depth < UNLIMITED else None)
+            finding = with_all_values(searcher, finding, depth, limits)
+        self._chosen = finding
+        if self._variety is not None and may_be_last and searcher.side:
+            self._chosen = self._variety.varied(searcher, finding, depth, limits)
+        if self._steering.progress is not None:
+            self._steering.progress(self._decision(self._chosen, StopReason.RUNNING))
+        return finding
 
 
 class WorthOfDeepening:

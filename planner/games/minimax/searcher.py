@@ -1,6 +1,6 @@
+# cython: infer_types=True
 """Single searches of one position: to a depth, or to the end of the game."""
 
-import contextlib
 import math
 from typing import Any, NamedTuple
 
@@ -18,7 +18,10 @@ MOST_BISECTIONS, MOST_STEPS = 16, 5  # before a wide window settles what is left
 
 
 class Finding(NamedTuple):
-    """What one finished search found. It is `final` if no deeper search could differ."""
+    """What one finished search found. It is `final` if no deeper search could differ.
+
+    It is `secure` if the mover is proved to get that much.
+    """
 
     value: float
     exact: bool
@@ -26,54 +29,95 @@ class Finding(NamedTuple):
     line: tuple[Any, ...]
     depth: int
     trace: Any = None
+    pace: int = 0
+    secure: bool = False
+    plies_to_end: int | None = None
+    values: dict[Any, float] | None = None
 
 
 class Searcher:
     """Successive searches share one table and one move history."""
 
-    def __init__(self, abilities: Abilities, state: Any, settings: Settings, limits: Limits):
+    def __init__(
+        self, abilities: Abilities, state: Any, settings: Settings, tree: GameTree, side: int
+    ) -> None:
         self.abilities, self.state, self.settings = abilities, state, settings
-        self.tree = GameTree(settings, limits)
-        self._core = AlphaBeta(self.tree)
+        self.tree, self.side = tree, int(side)
+        self._core = AlphaBeta(tree)
+        self._actions: list[Any] = []
 
-    def search(self, depth: int, limits: Limits) -> Finding:
-        """The depth-limited minimax value and line. Raises `LimitReached` if time runs out."""
+    def search(
+        self, depth: int, limits: Limits, only: int = -1, whole_line: bool = False
+    ) -> Finding:
+        """The depth-limited minimax value and line. Raises `LimitReached` if time runs out.
+
+        With `only`, it is as if the mover had just the move with that number.
+        """
         settings, core, recorder = self.settings, self._core, None
         cursor = self._cursor(self.state)
-        self.tree.start(cursor, depth, limits)
-        if settings.traces:
+        self.tree.start(cursor, depth, limits, only)
+        if settings.traces and only < 0:
             from planner.games.minimax.trace import Recorder
 
             plies = None if depth == UNLIMITED else depth
             recorder = Recorder(self.tree, self.abilities, self.state, settings.prunes, plies)
             core = AlphaBeta(recorder)
         if depth == UNLIMITED and settings.scouts:
-            root = core.search(*self._close_in(cursor))
+            alpha, beta = self._close_in(cursor, only)
+            root = core.search(alpha, beta)
         else:
             root = core.search()
 
         value, pace = root.lower.value + 0.0, root.lower.pace
         settled = root.lower.proved and root.upper.proved
+        secure = (root.lower if self.side > 0 else root.upper).proved
         exact = _is_proved(root, settings.floor, settings.ceiling)
         # Quiescence can prove a long win while a quicker one lies just past the cut-off.
         final = settled or (exact and (pace == 0 or FASTEST - abs(pace) <= depth))
-        exact = exact or _is_proved(root, cursor.lower_bound(), cursor.upper_bound())
+        if only < 0:
+            exact = exact or _is_proved(root, cursor.lower_bound(), cursor.upper_bound())
         # A proof may run on through quiescence, and then so does the line.
         longest = UNLIMITED if exact or pace else depth
-        line = _unrolled(root.line)[:longest]
-        if settings.uses_utility_bounds or settings.uses_value_bounds or settings.table_size:
-            with contextlib.suppress(LimitReached):
-                self._extend(line, longest, Score(value, pace, exact), depth, limits)
+        line, ends = _unrolled(root.line)[:longest], False
+        if only < 0 or whole_line:
+            ends = self._extend(line, longest, Score(value, pace, exact), depth, limits)
+        plies_to_end = FASTEST - abs(pace) if pace else len(line) if ends else None
         reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
         if recorder is not None:
             recorder.narrator.finish(line, value)
-        return Finding(value, exact, final, tuple(line), reached, recorder and recorder.trace)
+        trace, length = recorder and recorder.trace, plies_to_end if final else None
+        return Finding(value, exact, final, tuple(line), reached, trace, pace, secure, length)
+
+    def count_moves(self) -> int:
+        self._actions = self._actions or self.tree.actions_of(self._cursor(self.state))
+        return len(self._actions)
+
+    def action(self, move: int) -> Any:
+        return self._actions[move]
+
+    def reaches(self, move: int, score: Score, depth: int, limits: Limits) -> bool:
+        """Whether this move gives the mover as much; by a proof, if the score is proved."""
+        self.tree.start(self._cursor(self.state), depth, limits, move)
+        return self._attaining(score, self.side) is not None
+
+    def _attaining(self, score: Score, side: int) -> Frame | None:
+        """The root, if it has such a move."""
+        # The first window stops at any move that reaches the value, even by an estimate.
+        for beyond in range(2 if score.proved else 1):
+            short = Score(score.value, score.pace - side)
+            past = Score(score.value, score.pace + side * beyond)
+            root = self._core.search(short, past) if side > 0 else self._core.search(past, short)
+            if score.beats(root.best, side):
+                break
+            if root.best.proved >= score.proved:
+                return root
+        return None
 
     def _cursor(self, state: Any) -> Cursor:
         must_hash = self.settings.table_size > 0
         return self.abilities.cursor_at(state) or StateCursor(self.abilities, state, must_hash)
 
-    def _close_in(self, cursor: Cursor) -> tuple[Score, Score]:
+    def _close_in(self, cursor: Cursor, only: int) -> tuple[Score, Score]:
         """A window around the game's value, found with narrow ones, which cut far more."""
         lower, upper = Score(-math.inf, -FASTEST), Score(math.inf, FASTEST)
         if self.settings.uses_value_bounds:
@@ -81,46 +125,57 @@ class Searcher:
             upper.value = min(self.settings.ceiling, cursor.upper_bound())
             if lower.value > upper.value:
                 raise contract.bad_bounds((lower.value, upper.value), cursor.describe())
+        if only >= 0 and self.side > 0:  # one move may be far worse than the position
+            lower.value = self.settings.floor
+        elif only >= 0:
+            upper.value = self.settings.ceiling
         bisects = upper.value - lower.value < math.inf
         for _ in range(MOST_BISECTIONS if bisects else MOST_STEPS):
             window = (_bisection if bisects else _step)(lower, upper, self.settings.draw)
             if window is None or self.tree.met_chance:
                 break
-            root = self._core.search(*window)
-            lower = Score(*max(_pair(lower), _pair(root.lower)))
-            upper = Score(*min(_pair(upper), _pair(root.upper)))
+            root = self._core.search(window[0], window[1])
+            lower.improve(root.lower, 1)
+            upper.improve(root.upper, -1)
         return Score(lower.value, lower.pace - 1), Score(upper.value, upper.pace + 1)
 
     def _extend(
         self, line: list[Any], longest: int, score: Score, depth: int, limits: Limits
-    ) -> None:
-        """A line stops where a stored bound answered. Ask from there which move keeps the value."""
-        game, state, played, left, free = self.abilities.game, self.state, 0, depth, False
-        value, pace, root_move = score.value, score.pace, self.tree.root_move
+    ) -> bool:
+        """A line stops where a stored bound answered. Ask from there which move keeps the value.
+
+        Returns whether the line is proved, and ends the game.
+        """
+        settings, tree, game, state = self.settings, self.tree, self.abilities.game, self.state
+        asks = settings.uses_utility_bounds or settings.uses_value_bounds or settings.table_size > 0
+        result, responds = self.abilities.result, settings.responds
+        played, left, free, pace, root_move = 0, depth, False, score.pace, tree.root_move
         try:
-            while played < len(line) < longest:
+            while played < len(line) < longest and (asks or score.proved):
                 for action in line[played:]:
-                    free = self.settings.responds and not free and game.must_respond(state)
+                    free = responds and not free and game.must_respond(state)
                     left -= not (free or depth == UNLIMITED)
-                    state = self.abilities.result(state, action)
+                    state = result(state, action)
                 played = len(line)
-                side = 0 if game.is_terminal(state) else int(game.to_move(state))
-                if not side:  # a line ends at a chance node too
-                    return
-                wanted = Score(value, pace and pace + (played if pace > 0 else -played))
-                worst = self.settings.floor if side > 0 else self.settings.ceiling
-                needs_proof = score.proved and value != worst
-                # The first window stops at any move that reaches the value, even by an estimate.
-                for beyond in (0, side) if needs_proof else (0,):
-                    window = Score(value, wanted.pace - side), Score(value, wanted.pace + beyond)
-                    self.tree.start(self._cursor(state), left, limits)
-                    self.tree.root_move = -1
-                    root = self._core.search(*window[::side])
-                    if side * root.best.value >= side * value and root.best.proved >= needs_proof:
-                        line += _unrolled(root.line)[: longest - played]
-                        break
+                if game.is_terminal(state):
+                    return score.proved
+                side = int(game.to_move(state))
+                if not (side and asks):  # a line ends at a chance node too
+                    break
+                worst = settings.floor if side > 0 else settings.ceiling
+                later = pace and pace + (played if pace > 0 else -played)
+                tree.start(self._cursor(state), left, limits, -1)
+                tree.root_move = -1
+                root = self._attaining(
+                    Score(score.value, later, score.proved and score.value != worst), side
+                )
+                if root is not None:
+                    line += _unrolled(root.line)[: longest - played]
+        except LimitReached:
+            pass  # the value stands, with a shorter line
         finally:
-            self.tree.root_move = root_move
+            tree.root_move = root_move
+        return False
 
 
 def _bisection(lower: Score, upper: Score, draw: float) -> tuple[Score, Score] | None:
@@ -137,17 +192,13 @@ def _bisection(lower: Score, upper: Score, draw: float) -> tuple[Score, Score] |
 
 def _step(lower: Score, upper: Score, draw: float) -> tuple[Score, Score] | None:
     """Ask who wins, and then whether the winner can do better than has been shown."""
-    if _pair(lower) >= _pair(upper):
+    if not upper.beats(lower, 1):
         return None
     if lower.value > draw:
         return lower, Score(lower.value, lower.pace + 1)
     if upper.value < draw:
         return Score(upper.value, upper.pace - 1), upper
     return Score(draw, -1), Score(draw, 1)
-
-
-def _pair(score: Score) -> tuple[float, int]:
-    return score.value, score.pace
 
 
 def _is_proved(root: Frame, least: float, most: float) -> bool:

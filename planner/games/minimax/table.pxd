@@ -36,6 +36,7 @@ cdef class Table:
     cdef Py_ssize_t _capacity
     cdef Slots _slots
     cdef Score _score
+    cdef object _stop
     cdef int move
     cdef bint searched_before
 

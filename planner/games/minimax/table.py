@@ -5,10 +5,13 @@ Bounds that rest on an estimate are used only at the depth they were found at, a
 that depth or more. So the table never changes the value of a search to a given depth.
 """
 
+import mmap
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
 from planner.search.alphabeta import Frame, Score
+from planner.support.process import allow_interrupt
 
 # An entry is 48 bytes, seen as six 64-bit words or reals, or as twelve 32-bit integers.
 _WORDS, _INTS = 6, 12
@@ -22,11 +25,21 @@ _SPREAD = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio
 _LATEST = -1  # in place of a depth: the position's most recent entry
 
 
+def _zeros(size: int) -> bytearray | mmap.mmap:
+    """A large block is cleared as it is first used, and in huge pages, which are found sooner."""
+    if size < 2**21:
+        return bytearray(size)
+    memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    with suppress(AttributeError, OSError):  # only Linux has them
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return memory
+
+
 class Slots:
     """The raw memory. A slot is empty while its effort is 0."""
 
     def __init__(self, size: int, keyed: bool) -> None:
-        memory = memoryview(bytearray(size * _WORDS * 8))
+        memory = memoryview(_zeros(size * _WORDS * 8))
         self.words = memory.cast("Q")
         self.reals = memory.cast("d")
         self.ints = memory.cast("i")
@@ -104,11 +117,22 @@ class Table:
     """
 
     def __init__(self, capacity: int, keyed: bool) -> None:
-        self._capacity = 1 << (max(capacity, 2).bit_length() - 1)
+        self.begin(capacity, None)
         self._slots = Slots(min(_FIRST_SIZE, self._capacity), keyed)
         self._score = Score()
         self.move = -1  # from the last `load`: the stored best move
         self.searched_before = False  # and whether an entry had that very depth
+
+    def begin(self, capacity: int, stop: Any) -> None:
+        """For the next decision. A table that is already larger stays so."""
+        self._capacity, self._stop = 1 << (max(capacity, 2).bit_length() - 1), stop
+
+    def free_some(self) -> bool:
+        """Let go of some keys, and say whether more are left. The table is then of no use."""
+        keys = self._slots.keys
+        if keys:
+            del keys[-4096:]
+        return bool(keys)
 
     def load(self, code: int, key: Hashable, depth: int, frame: Frame) -> None:
         """Tighten the frame's bounds with whatever is known at this depth."""
@@ -173,6 +197,11 @@ class Table:
         old = self._slots
         new = Slots(min(4 * old.size, self._capacity), old.keys is not None)
         for slot in range(old.size):
+            if slot & 8191 == 8191:
+                allow_interrupt()
+                if self._stop is not None and self._stop.is_set():
+                    self._capacity = old.size
+                    return
             if old.effort(slot):
                 new.adopt(old, slot, old.archived_depth(slot))
         self._slots = new

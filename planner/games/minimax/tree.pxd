@@ -29,7 +29,9 @@ cdef class GameTree(Tree):
     cdef double _floor, _ceiling, _draw
     cdef bint _prunes, _quick, _evaluates, _quiesces, _responds, _scouts, _star2, _caches_leaves
     cdef bint _uses_utility_bounds, _uses_value_bounds
-    cdef long long _probes, _probe_cuts, _probe_chances, _clock_mask
+    cdef long long _probes, _probe_cuts, _probe_chances, _stride, _next_check, _most_nodes
+    cdef int _only
+    cdef object _stop, _cursor_kind
     cdef Table _table
     cdef MoveOrder _order
     cdef set _on_path
@@ -41,7 +43,13 @@ cdef class GameTree(Tree):
 
     @cython.locals(cursor=Cursor, visit=Visit, table_first=bint, hint=int)
     cpdef enter(self, Frame frame)
-    cdef _count_node(self)
+    cdef _check_limits(self)
+    cpdef start(self, Cursor cursor, int depth, Limits limits, int only)
+    @cython.locals(moves=Moves, at=int)
+    cpdef list actions_of(self, Cursor cursor)
+    @cython.locals(moves=Moves)
+    cdef _list_one_move(self, Frame frame, int side)
+    cdef _take_over(self, GameTree earlier)
     @cython.locals(visit=Visit, side=int)
     cdef _open(self, Frame frame, int hint)
     @cython.locals(side=int)

@@ -12,12 +12,14 @@ from planner.games.settings import UNLIMITED, Settings
 from planner.model.cursor import Cursor, Moves
 from planner.search.alphabeta import FASTEST, Frame, Score, Tree
 from planner.search.chance import Expectation
+from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 from planner.support.process import allow_interrupt
 
 _FASTEST, _UNLIMITED, _INFINITY = FASTEST, UNLIMITED, inf
 _TOLERANCE = contract.PROBABILITY_TOLERANCE
 _QUIESCENCE_PLIES = 16  # noisy moves are followed this far past a cut-off
+_ALL_NODES = 2**62
 _CHANCE_RUN = 64  # chance events cost no depth, but this many in a row are cut off
 _SCOUT_DEPTH = 3  # nearer the cut-off, a null window saves less than its re-searches cost
 _PROBE_TRIAL, _PROBES_PER_CUT = 16, 4  # Star2 goes on while one probe in so many cuts
@@ -44,7 +46,10 @@ class Visit:
 
 
 class GameTree(Tree):
-    def __init__(self, settings: Settings, limits: Limits) -> None:
+    def __init__(
+        self, settings: Settings, limits: Limits, stop: Any, earlier: "GameTree | None"
+    ) -> None:
+        """It takes over the table and the history of an `earlier` search of the same game."""
         self.cursor = Cursor()
         self.root_move = -1  # the best one so far, to be tried first
         self.nodes = self.leaves = 0
@@ -57,21 +62,52 @@ class GameTree(Tree):
         self._uses_value_bounds = settings.uses_value_bounds
         self._scouts, self._star2 = settings.scouts, settings.star2
         self._probes = self._probe_cuts = self._probe_chances = 0
-        self._table = Table(settings.table_size, settings.keyed) if settings.table_size else None
-        self._caches_leaves = self._table is not None and settings.keyed
+        self._cursor_kind = settings.cursor_kind
+        self._table: Table | None = None
         self._order = MoveOrder(settings.ordering)
+        if earlier is not None:
+            self._take_over(earlier)
+        if self._table is None and settings.table_size:
+            self._table = Table(settings.table_size, settings.keyed)
+        if self._table is not None:
+            self._table.begin(settings.table_size, stop)
+        self._caches_leaves = self._table is not None and settings.keyed
         self._on_path: set[Hashable] | None = set() if settings.refuses_repeats else None
-        self._limits = limits
+        self._limits, self._stop, self._only = limits, stop, -1
         # A hook written in Python may be slow, so then the clock is read at every node.
-        self._clock_mask = 0 if settings.keyed and limits.deadline < inf else 63
+        hurried = limits.deadline < inf or stop is not None
+        self._stride = 1 if hurried and settings.keyed else 64
+        self._next_check, self._most_nodes = self._stride - 1, _ALL_NODES
         self._moves = Moves()
         self._visit = Visit()
         self._visits = [self._visit]
         self._score = Score()
 
-    def start(self, cursor: Cursor, depth: int, limits: Limits) -> None:
-        """Get ready to search from this position. The table and the history carry over."""
-        self.cursor, self._limits = cursor, limits
+    def _take_over(self, earlier: "GameTree") -> None:
+        if earlier._cursor_kind is self._cursor_kind:  # another kind would have other codes
+            self._table, self._order = earlier._table, earlier._order
+
+    def allow(self, nodes: int | None) -> None:
+        """So many nodes in all, counting those that are searched already."""
+        self._most_nodes = _ALL_NODES if nodes is None else nodes
+        self._next_check = min(self._next_check, self._most_nodes)
+
+    def actions_of(self, cursor: Cursor) -> list[Any]:
+        """Every action there, in the order by which `start` numbers them."""
+        moves = Moves()
+        cursor.to_move()
+        cursor.list_moves(moves, False)
+        return [cursor.action(moves.moves[at]) for at in range(moves.size)]
+
+    def free_some(self) -> bool:
+        return self._table is not None and self._table.free_some()
+
+    def start(self, cursor: Cursor, depth: int, limits: Limits, only: int) -> None:
+        """Get ready to search from this position: the move with the number `only`, or for -1 all.
+
+        The table and the history carry over.
+        """
+        self.cursor, self._limits, self._only = cursor, limits, only
         self._visit = self._visits[0]
         self._visit.depth, self._visit.free = depth, False
         self._moves.size = 0
@@ -82,7 +118,9 @@ class GameTree(Tree):
     def enter(self, frame: Frame) -> None:
         cursor, visit = self.cursor, self._visit
         visit.first, visit.nodes_before, visit.store_as = self._moves.size, self.nodes, -1
-        self._count_node()
+        if self.nodes >= self._next_check:
+            self._check_limits()
+        self.nodes += 1
         # Hooks in Python cost more than the table, so it comes first, and keeps leaves too.
         table_first = self._caches_leaves and visit.depth >= 0
         hint = self._look_up(frame) if table_first else -1
@@ -109,17 +147,23 @@ class GameTree(Tree):
         if not frame.is_settled():
             self._open(frame, hint)
 
-    def _count_node(self) -> None:
-        self.nodes += 1
-        if not self.nodes & self._clock_mask:
-            self._limits.check()
-            if not self.nodes & 4095:
-                allow_interrupt()
+    def _check_limits(self) -> None:
+        if self.nodes >= self._most_nodes:
+            raise LimitReached("nodes")
+        if self._stop is not None and self._stop.is_set():
+            raise LimitReached("stop")
+        self._limits.check()
+        self._next_check = min(self.nodes + self._stride, self._most_nodes)
+        if self.nodes & 2047 < self._stride:
+            allow_interrupt()
 
     def _open(self, frame: Frame, hint: int) -> None:
         visit, side = self._visit, self._mover()
-        self._list_moves(frame, side)
-        visit.store_as = self._table_depth()
+        if frame.ply == 0 and self._only >= 0:
+            self._list_one_move(frame, side)
+        else:
+            self._list_moves(frame, side)
+            visit.store_as = self._table_depth()
         self._mark_path()
         # An answer to a threat is free, but not two in a row, so that the search ends.
         visit.free = side == 0 or (self._responds and not visit.run and self.cursor.must_respond())
@@ -145,6 +189,14 @@ class GameTree(Tree):
         if side == 0:
             self._keep_possible_events()
         frame.open(side, self._moves.size - self._visit.first)
+
+    def _list_one_move(self, frame: Frame, side: int) -> None:
+        moves = self._moves
+        self.cursor.list_moves(moves, False)
+        if self._only >= moves.size:
+            raise contract.no_moves(self.cursor.describe())
+        moves.moves[0], moves.size = moves.moves[self._only], 1
+        frame.open(side, 1)
 
     def _keep_possible_events(self) -> None:
         moves, kept, total = self._moves, self._visit.first, 0.0
@@ -308,7 +360,7 @@ class GameTree(Tree):
         if frame.best_index < 0 or not frame.best.beats(to_beat, frame.side):
             return -1
         best = visit.first + frame.best_index
-        if frame.ply == 0:
+        if frame.ply == 0 and self._only < 0:
             self.root_move = self._moves.moves[best]
         if self._order.learns and frame.count > 1:
             self._order.learn(self.cursor, self._moves, visit.first, best, frame.ply, frame.side)

@@ -1,0 +1,58 @@
+"""The score of a match, and how far it can be trusted."""
+
+from math import sqrt
+from statistics import fmean, pvariance
+
+import attrs
+
+Z = 1.96
+
+
+@attrs.frozen
+class MatchOutcome:
+    """`points` has 1, 1/2 or 0 for each game, for the first player, who is MAX in the even ones.
+
+    `unfinished` games reached the limit on plies, and count as draws.
+    """
+
+    points: tuple[float, ...] = attrs.field(repr=False)
+    unfinished: int = 0
+
+    @property
+    def wins(self) -> int:
+        return self.points.count(1)
+
+    @property
+    def draws(self) -> int:
+        return self.points.count(0.5)
+
+    @property
+    def losses(self) -> int:
+        return self.points.count(0)
+
+    @property
+    def score(self) -> float:
+        return fmean(self.points)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%. Where the games of a pair tend to agree, they count as fewer."""
+        score, games = self.score, float(len(self.points))
+        pairs = [*map(fmean, zip(self.points[::2], self.points[1::2], strict=True))]
+        if spread := pvariance(pairs):
+            games = min(games, len(pairs) * score * (1 - score) / spread)
+        centre, shrink = score + Z**2 / (2 * games), 1 + Z**2 / games
+        margin = Z * sqrt(score * (1 - score) / games + Z**2 / (4 * games**2))
+        low, high = (centre - margin) / shrink, (centre + margin) / shrink
+        return min(max(low, 0), score), max(min(high, 1), score)
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        cut_off = f"; {self.unfinished} unfinished, counted as draws" if self.unfinished else ""
+        return (
+            f"{self.score:.1%} over {len(self.points)} games (+{self.wins} ={self.draws} "
+            f"-{self.losses}), 95% interval {low:.1%} to {high:.1%}{cut_off}"
+        )
+
+    def __repr__(self) -> str:
+        return f"<match: {self}>"
