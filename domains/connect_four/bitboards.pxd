@@ -10,30 +10,32 @@ ctypedef fused bits:
 
 cdef word_t _ALL_BITS, _MULTIPLIER, _INCREMENT
 
+# Without a clause, Cython asks for an error after every call. Functions that give Python's
+# integers pass errors on in spite of `noexcept`.
 cpdef int win_score(int empty_cells) noexcept
-cdef inline bits _fours(bits own, int step)
-cdef inline bint _has_four(bits own, int height)
-cdef inline bits _gaps(bits own, int step)
-cdef inline bits _threats(bits own, bits empty, int height)
+cdef bits _fours(bits own, int step) noexcept
+cdef bint _has_four(bits own, int height) except -1
+cdef bits _gaps(bits own, int step) noexcept
+cdef bits _threats(bits own, bits empty, int height) noexcept
 @cython.locals(total=int)
-cdef int _count(bits cells)
+cdef int _count(bits cells) except -1
 @cython.locals(lead=int)
-cdef double _estimate(bits mover, bits stones, bits board, bits middle, int height)
-cdef double _promise(bits own, bits empty, int column, int width, int height)
+cdef double _estimate(bits mover, bits stones, bits board, bits middle, int height) except? -0.5
+cdef double _promise(bits own, bits empty, int column, int width, int height) except? -0.5
 cdef bits _look_ahead(
     bits mover, bits stones, bits board, bits bottom, int height, int left, Scores scores
-)
+) noexcept
 @cython.locals(most=int)
 cdef _follow_up(
     bits mover, bits stones, bits board, bits bottom, bits tops, int height, Scores scores
 )
 cdef bits _bound(
     bits mover, bits stones, bits board, bits bottom, bits tops, int height, int left, Scores scores
-)
+) noexcept
 @cython.locals(side=int, column=int)
 cdef int _random_game(
     bits mover, bits stones, bits board, int width, int height, int left, word_t seed
-)
+) except? -9999999
 
 @cython.final
 cdef class Scores:
@@ -63,7 +65,7 @@ cdef class WordCursor(Cursor):
     cdef Scores _scores
 
     cdef word_t _column(self, int move) noexcept
-    cdef word_t _look_ahead(self)
+    cdef word_t _look_ahead(self) except? 0
     cpdef int to_move(self)
     cpdef bint is_terminal(self)
     cpdef double utility(self)

@@ -57,7 +57,7 @@ cdef class GameTree(Tree):
     cdef _list_moves(self, Frame frame, int side)
     @cython.locals(moves=Moves, kept=int, at=int, move=int, probability=double, total=double)
     cdef _keep_possible_events(self)
-    cdef double _checked(self, double value, str hook)
+    cdef double _checked(self, double value, str hook) except? -0.5
     cdef int _pace(self, double value, int ply) noexcept
     @cython.locals(lower=double, upper=double)
     cdef _apply_bounds(self, Frame frame)
