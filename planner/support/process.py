@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # the command tunes the collector before it imports anything 
     from planner.support.limits import Limits
 
 GRACE_SECONDS = 0.5  # ordinary checks get this long to stop the work in good order
+_SELDOM = 25_000  # new objects between collections, each of which then takes a few milliseconds
 RELEASE_SECONDS = 0.2  # what a caller waits for memory to be freed
 _RING_AGAIN_SECONDS = 0.25  # for a callback that swallowed the interruption and went on
 _LONGEST_TIMER = 1e8
@@ -156,6 +157,21 @@ def no_collections() -> Iterator[None]:
             gc.freeze()  # this pair moves the new objects to the oldest generation, unscanned
             gc.unfreeze()
         gc.enable()
+
+
+@contextmanager
+def few_collections() -> Iterator[None]:
+    """For a search whose objects mostly stay alive, while its callbacks may still leave garbage."""
+    young = gc.get_threshold()[0]
+    if not (_allowed["collector"] and 0 < young < _SELDOM):
+        yield
+        return
+    gc.set_threshold(_SELDOM)
+    try:
+        yield
+    finally:
+        if gc.get_threshold()[0] == _SELDOM:
+            gc.set_threshold(young)
 
 
 @contextmanager

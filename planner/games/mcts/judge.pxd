@@ -8,7 +8,7 @@ cdef int PLIES_BETWEEN_CLOCKS
 
 @cython.final
 cdef class Judge:
-    cdef readonly double least, most, even, low, high
+    cdef readonly double least, most, even, low, high, best_loss, least_win
     cdef readonly bint wins_first
     cdef readonly object game, abilities, result
     cdef object _rng, _random, _to_move, _actions, _is_terminal, _utility

@@ -63,6 +63,8 @@ class Judge:
         half = margin_weight * (self.most - self.least) / 2
         self._win_slope = half / (self.most - self.even) if self.most > self.even else 0.0
         self._loss_slope = half / (self.even - self.least) if self.even > self.least else 0.0
+        self.best_loss = self.least + half if self.wins_first else inf  # as scores
+        self.least_win = self.most - half if self.wins_first else -inf
         self.stop: Any = None
 
     def start_at(self, state: Any) -> Any:

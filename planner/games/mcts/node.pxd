@@ -12,6 +12,7 @@ cdef class Node:
     cdef readonly int mover, plies
     cdef readonly bint opened
 
+    cdef begin(self, action, double prior, double lower, double upper)
     cpdef double guarantee(self, int sign) noexcept
     cpdef double hope(self, int sign) noexcept
 
@@ -21,8 +22,8 @@ cdef class Node:
     @cython.locals(child=Node, best=Node, value=double, haste=double)
     cpdef Node secured(self, double even)
 
-    @cython.locals(node=Node, child=Node, size=Py_ssize_t, stack=list)
-    cdef Py_ssize_t cut_back(self, long long least_visits) except -1
+    @cython.locals(node=Node, child=Node, size=Py_ssize_t, next_pause=Py_ssize_t, stack=list)
+    cdef Py_ssize_t cut_back(self, long long least_visits, pause) except -1
 
     @cython.locals(node=Node, child=Node, queue=list)
     cdef Node find(self, state, same, Py_ssize_t effort)

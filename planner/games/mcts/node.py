@@ -14,10 +14,11 @@ class Node:
     the length of the line that proves it.
     """
 
-    def __init__(self, action: Any) -> None:
+    def begin(self, action: Any, prior: float, lower: float, upper: float) -> None:
+        """In place of `__init__`, which compiled code would have to call by way of Python."""
         self.action = action
-        self.prior = 1.0  # below a chance node, the probability
-        self.lower, self.upper = -inf, inf
+        self.prior = prior  # below a chance node, the probability
+        self.lower, self.upper = lower, upper
         self.state: Any = None
         self.opened = False
         self.mover = 0
@@ -77,11 +78,14 @@ class Node:
                 best, best_value, best_haste = child, value, haste
         return best
 
-    def cut_back(self, least_visits: int) -> int:
+    def cut_back(self, least_visits: int, pause: Callable[[], object]) -> int:
         """Drop the children of every node below with fewer visits; count the nodes that remain."""
-        size = 1
+        size, next_pause = 1, 0
         stack = [self]
         while stack:
+            if size >= next_pause:
+                next_pause += 4096
+                pause()
             node = stack.pop()
             if node.children is not None:
                 size += len(node.children)

@@ -23,6 +23,7 @@ from planner.model.game import Game
 from planner.model.problem import Action, State
 from planner.support.errors import LimitReached, UsageError
 from planner.support.limits import PROGRESS_SECONDS
+from planner.support.process import few_collections
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
@@ -171,7 +172,7 @@ class MonteCarlo(Generic[State, Action]):
         tree.next_report = started + PROGRESS_SECONDS
         reason = spent
         try:
-            with contract.reading_cursors(), prompt(stop):
+            with contract.reading_cursors(), prompt(stop), few_collections():
                 if deliberating:
                     reason = deliberate(tree, count, deadline, costs[0] or 0.0, costs[1] or 0.0)
                 else:
@@ -211,11 +212,14 @@ def decide_once(
     """One decision by a new player, for `decide`."""
     for name in options.keys() - OPTIONS:
         raise UsageError(f"mcts has no option {name!r}; choose from {', '.join(OPTIONS)}")
-    player = MonteCarlo(game, **options)
     seconds = amount("time_limit", time_limit)
     seconds = seconds and seconds * (1 - FREEING_SHARE)
-    with prompt(asked["stop"], player._tree.free_some):
-        return player.decide(state, time_limit=seconds, **asked)
+    with few_collections():
+        player = MonteCarlo(game, **options)
+        with prompt(asked["stop"], player._tree.free_some):
+            decision = player.decide(state, time_limit=seconds, **asked)
+        del player  # before the collector looks through its tree
+    return decision
 
 
 def _decision(

@@ -36,7 +36,7 @@ cdef class Tree:
 
     cpdef bint is_open(self, Node move) except -1
 
-    @cython.locals(mean=double)
+    @cython.locals(mean=double, judge=Judge)
     cpdef double estimate(self, Node node) noexcept
 
     @cython.locals(node=Node, child=Node, path=list, alpha=double, beta=double, utility=double)

@@ -69,7 +69,7 @@ class Tree:
         self.opened = 1
         if root.children is None:
             root.children = tuple(self._new_children(root))
-        self.size = root.cut_back(0)
+        self.size = root.cut_back(0, allow_interrupt)
         # A decision needs a move that attains the value, which a bound alone does not name.
         if root.mover >= 0:
             root.lower = self.judge.least
@@ -136,8 +136,11 @@ class Tree:
 
     def estimate(self, node: Node) -> float:
         """The node's mean score for MAX, corrected by what is proved."""
-        mean = node.score / node.visits if node.visits else self.judge.draw()
-        return min(max(mean, self.judge.score(node.lower)), self.judge.score(node.upper))
+        judge = self.judge
+        mean = node.score / node.visits if node.visits else judge.draw()
+        if node.lower < judge.even < node.upper and judge.best_loss <= mean <= judge.least_win:
+            return mean
+        return min(max(mean, judge.score(node.lower)), judge.score(node.upper))
 
     def _simulate(self, first: Node | None, deadline: float) -> None:
         node = self.root
@@ -245,8 +248,8 @@ class Tree:
         return children
 
     def _new_node(self, action: Any, prior: float) -> Node:
-        node = Node(action)
-        node.prior, node.lower, node.upper = prior, self.judge.least, self.judge.most
+        node = Node.__new__(Node)
+        node.begin(action, prior, self.judge.least, self.judge.most)
         return node
 
     def _open(self, parent: Node, child: Node) -> None:
@@ -302,11 +305,15 @@ class Tree:
             node.score += score
             mean = node.score / node.visits
 
+    def _pause(self) -> None:
+        allow_interrupt()
+        self.judge.check(inf)
+
     def _make_room(self) -> None:
         """Halve the tree by forgetting its least visited branches. Their roots keep their sums."""
         least_visits = 4
         while self.size > self._max_nodes // 2 and least_visits <= 2 * self.root.visits:
-            self.size = self.root.cut_back(least_visits)
+            self.size = self.root.cut_back(least_visits, self._pause)
             least_visits *= 2
         self._crowded = False
 
