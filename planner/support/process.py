@@ -162,16 +162,16 @@ def no_collections() -> Iterator[None]:
 @contextmanager
 def few_collections() -> Iterator[None]:
     """For a search whose objects mostly stay alive, while its callbacks may still leave garbage."""
-    young = gc.get_threshold()[0]
+    young, middle, _ = gc.get_threshold()
     if not (_allowed["collector"] and 0 < young < _SELDOM):
         yield
         return
-    gc.set_threshold(_SELDOM)
+    gc.set_threshold(_SELDOM, 0)  # ten times as many in the middle generation would be a stall
     try:
         yield
     finally:
         if gc.get_threshold()[0] == _SELDOM:
-            gc.set_threshold(young)
+            gc.set_threshold(young, middle)
 
 
 @contextmanager
