@@ -43,7 +43,7 @@ def main():
             found = answer(
                 *PLANNER, "solve", *files, *flags, "--memory-limit=4096", "--json", "-o", plan
             )
-            seconds, status, checks = perf_counter() - started, found.get("status"), []
+            seconds, status, checks = perf_counter() - started, found.get("status", "refused"), []
             if status == "solved":
                 checks.append(answer(*PLANNER, "verify", *files, plan, "--json").get("valid"))
                 if options.judge:
