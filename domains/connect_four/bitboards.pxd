@@ -21,17 +21,20 @@ cdef bits _threats(bits own, bits empty, int height) noexcept
 cdef int _count(bits cells) except -1
 @cython.locals(lead=int)
 cdef double _estimate(bits mover, bits stones, bits board, bits middle, int height) except? -0.5
-cdef double _promise(bits own, bits empty, int column, int width, int height) except? -0.5
-cdef bits _look_ahead(
-    bits mover, bits stones, bits board, bits bottom, int height, int left, Scores scores
-) noexcept
-@cython.locals(most=int)
-cdef _follow_up(
-    bits mover, bits stones, bits board, bits bottom, bits tops, int height, Scores scores
+cdef bits _look_ahead(bits playable, bits chances, bits danger, int left, Scores scores) noexcept
+cdef int _follow_up(
+    bits mover, bits stones, bits danger, bits board, bits bottom, bits tops, int height, int left
+) except 2
+@cython.locals(scores=Scores)
+cdef tuple _score_bounds(
+    bits mover, bits stones, bits board, bits bottom, bits tops, int height, int left
 )
-cdef bits _bound(
-    bits mover, bits stones, bits board, bits bottom, bits tops, int height, int left, Scores scores
-) noexcept
+cdef double _off_centre(int column, int width) noexcept
+@cython.locals(promise=int, most=int)
+cdef int _promise(
+    bits own, bits stones, bits cell, bits chances, bits danger, bits board, bits bottom, bits tops,
+    int height, int left
+) except? -9999999
 @cython.locals(side=int, column=int)
 cdef int _random_game(
     bits mover, bits stones, bits board, int width, int height, int left, word_t seed
@@ -40,6 +43,8 @@ cdef int _random_game(
 @cython.final
 cdef class Scores:
     cdef int least, most
+
+    cdef void lower(self, int followed_up) noexcept
 
 cdef class Board:
     cdef readonly int width, height, cells
@@ -53,7 +58,8 @@ cdef class Board:
     @cython.locals(own=word_t, word=word_t, whole=word_t, cell=word_t)
     cpdef tuple after(self, mover, stones, int column)
     cpdef drop(self, stones, int column)
-    cpdef double promise(self, mover, stones, int column)
+    @cython.locals(height=int, left=int)
+    cpdef double promise(self, mover, stones, int plies, int column)
     @cython.locals(own=word_t, word=word_t, board=word_t, bottom=word_t, left=int, height=int)
     cpdef tuple score_bounds(self, mover, stones, int plies)
     @cython.locals(word=word_t, mover_word=word_t, left=int)
@@ -62,10 +68,12 @@ cdef class Board:
 cdef class WordCursor(Cursor):
     cdef int _width, _height, _left, _side
     cdef word_t _all, _bottom, _middle, _tops, _first_column, _mover, _stones, _worthwhile
+    cdef word_t _chances, _danger
     cdef Scores _scores
 
     cdef word_t _column(self, int move) noexcept
-    cdef word_t _look_ahead(self) except? 0
+    @cython.locals(empty=word_t, playable=word_t)
+    cdef word_t _look_ahead(self) noexcept
     cpdef int to_move(self)
     cpdef bint is_terminal(self)
     cpdef double utility(self)
@@ -79,5 +87,5 @@ cdef class WordCursor(Cursor):
     cpdef double lower_bound(self)
     cpdef double upper_bound(self)
     cpdef int tag(self, int move)
-    @cython.locals(cell=word_t, empty=word_t)
+    @cython.locals(cell=word_t)
     cpdef double priority(self, int move)

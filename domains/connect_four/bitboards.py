@@ -59,25 +59,15 @@ def _estimate(mover: int, stones: int, board: int, middle: int, height: int) -> 
     return lead / (abs(lead) + 16.0)
 
 
-def _promise(own: int, empty: int, column: int, width: int, height: int) -> float:
-    """How good a move looks: by the threats that the mover then has, then by nearness to the
-    middle. `own` and `empty` are as the move leaves them."""
-    return 2 * width * _count(_threats(own, empty, height)) - abs(2 * column + 1 - width)
-
-
-def _look_ahead(
-    mover: int, stones: int, board: int, bottom: int, height: int, left: int, scores: "Scores"
-) -> int:
+def _look_ahead(playable: int, chances: int, danger: int, left: int, scores: "Scores") -> int:
     """The moves that win at once, or else those that do not lose at once, or else all.
 
-    What that proves about the mover's score, with `left` cells empty, goes into `scores`.
+    `chances` are the mover's threats, and `danger` the other's. What this proves about the mover's
+    score, with `left` cells empty, goes into `scores`.
     """
-    playable, empty = (stones + bottom) & board, board ^ stones
-    winning = playable & _threats(mover, empty, height)
-    if winning:
+    if playable & chances:
         scores.least = scores.most = win_score(left - 1)
-        return winning
-    danger = _threats(stones ^ mover, empty, height)
+        return playable & chances
     forced = playable & danger
     safe = (forced if forced else playable) & ~(danger >> 1)
     if forced & (forced - 1) or not safe:
@@ -88,37 +78,76 @@ def _look_ahead(
 
 
 def _follow_up(
-    mover: int, stones: int, board: int, bottom: int, tops: int, height: int, scores: "Scores"
-) -> None:
-    """Allis's follow-up, for an even number of empty cells, lowers what the mover can hope for.
+    mover: int, stones: int, danger: int, board: int, bottom: int, tops: int, height: int, left: int
+) -> int:
+    """The most that the mover can score against Allis's follow-up; 1 if it proves nothing.
 
-    The other player can always answer just above, or in another column with an odd number left.
-    They then get all of `tops` (every second row, from the top) that cannot be played now.
+    With an even number of empty cells, the other player can always answer just above, or in another
+    column with an odd number left. They then get all of `tops` (every second row, from the top)
+    that cannot be played now. With an odd number, they need a threat in one of the other rows: its
+    column ends there, which makes the number even.
     """
-    empty = board ^ stones
-    theirs = empty & tops & ~(stones + bottom)
+    waiting, spare = board & ~stones & ~(stones + bottom), board + bottom
+    if left & 1:
+        threats = danger & waiting & ~tops
+        if not threats:
+            return 1
+        above = ((spare | (threats & ~(threats - 1))) - bottom) & spare
+        tops ^= above - (above >> height)
+    theirs = waiting & tops
     # No column is filled past a cell that wins for them at once. The spare bits stop the borrow.
-    ends = _threats(stones ^ mover, theirs, height) | (board + bottom)
+    ends = (danger & theirs) | spare
     reachable = (ends - bottom) & ~ends
-    if not _has_four(mover | (reachable & (empty ^ theirs)), height):
-        most = -1 if _has_four((stones ^ mover) | theirs, height) else 0
-        scores.most = min(scores.most, most)
+    if _has_four(mover | (reachable & ~stones & ~theirs), height):
+        return 1
+    if danger & theirs:
+        return -win_score(_count(board & ~reachable) - 1)
+    return -1 if _has_four((stones ^ mover) | theirs, height) else 0
 
 
-def _bound(
-    mover: int,
+def _score_bounds(
+    mover: int, stones: int, board: int, bottom: int, tops: int, height: int, left: int
+) -> tuple[int, int]:
+    chances = _threats(mover, board ^ stones, height)
+    danger = _threats(stones ^ mover, board ^ stones, height)
+    scores = Scores.__new__(Scores)
+    _look_ahead((stones + bottom) & board, chances, danger, left, scores)
+    if scores.least < scores.most:
+        scores.lower(_follow_up(mover, stones, danger, board, bottom, tops, height, left))
+    return scores.least, scores.most
+
+
+def _off_centre(column: int, width: int) -> float:
+    return 6.0 * abs(2 * column + 1 - width) / (2 * width)
+
+
+def _promise(
+    own: int,
     stones: int,
+    cell: int,
+    chances: int,
+    danger: int,
     board: int,
     bottom: int,
     tops: int,
     height: int,
     left: int,
-    scores: "Scores",
 ) -> int:
-    cells = _look_ahead(mover, stones, board, bottom, height, left, scores)
-    if scores.least < scores.most and not left & 1:
-        _follow_up(mover, stones, board, bottom, tops, height, scores)
-    return cells
+    """How good it looks to play in this cell, in sixths of a threat."""
+    if cell & (chances | danger):
+        return 300 if cell & chances else 200
+    if (cell << 1) & danger:
+        return -100
+    own, stones = own | cell, stones | cell
+    threats = _threats(own, board ^ stones, height)
+    forcing = threats & (stones + bottom)
+    if forcing & (forcing - 1) or forcing & (threats >> 1):  # too many to block
+        return 100
+    promise = 6 * _count(threats) - 5 * _count(threats & (danger << 1))
+    if (cell << 1) & chances:  # it lets a threat be blocked
+        promise -= 2
+    most = _follow_up(stones ^ own, stones, threats, board, bottom, tops, height, left - 1)
+    return promise + (20 if most < 0 else 4 if most == 0 else 0)
 
 
 def _random_game(
@@ -142,6 +171,10 @@ def _random_game(
 class Scores:
     def __init__(self) -> None:
         self.least = self.most = 0
+
+    def lower(self, followed_up: int) -> None:
+        if followed_up <= 0:
+            self.most = min(self.most, followed_up)
 
 
 class Board:
@@ -184,18 +217,22 @@ class Board:
     def estimate(self, mover: int, stones: int) -> float:
         return _estimate(mover, stones, self.all, self.middle, self.height)
 
-    def promise(self, mover: int, stones: int, column: int) -> float:
+    def promise(self, mover: int, stones: int, plies: int, column: int) -> float:
+        board, bottom, height, left = self.all, self.bottom, self.height, self.cells - plies
+        chances = _threats(mover, board ^ stones, height)
+        danger = _threats(stones ^ mover, board ^ stones, height)
         cell = self.drop(stones, column)
-        return _promise(mover | cell, self.all ^ stones ^ cell, column, self.width, self.height)
+        promise = _promise(
+            mover, stones, cell, chances, danger, board, bottom, self.tops, height, left
+        )
+        return promise - _off_centre(column, self.width)
 
     def score_bounds(self, mover: int, stones: int, plies: int) -> tuple[int, int]:
-        scores, left, height = Scores(), self.cells - plies, self.height
+        left, height = self.cells - plies, self.height
         if self.fits_word:
             own, word, board, bottom = mover, stones, self._all_word, self._bottom_word
-            _bound(own, word, board, bottom, self._tops_word, height, left, scores)
-        else:
-            _bound(mover, stones, self.all, self.bottom, self.tops, height, left, scores)
-        return scores.least, scores.most
+            return _score_bounds(own, word, board, bottom, self._tops_word, height, left)
+        return _score_bounds(mover, stones, self.all, self.bottom, self.tops, height, left)
 
     def random_game(self, mover: int, stones: int, plies: int, seed: int) -> int:
         left = self.cells - plies
@@ -218,16 +255,19 @@ class WordCursor(Cursor):
         self._left = board.cells - plies
         self._side = -1 if plies % 2 else 1
         self._tops, self._scores = board.tops, Scores()
-        self._worthwhile = 0  # the moves that `_bound` left; 0 if not asked in this position
+        self._worthwhile = 0  # the moves that `_look_ahead` left; 0 if not asked in this position
+        self._chances = self._danger = 0  # the threats that it went by
 
     def _column(self, move: int) -> int:
         return self._first_column << move * (self._height + 1)
 
     def _look_ahead(self) -> int:
         if not self._worthwhile:
-            mover, stones, board, bottom = self._mover, self._stones, self._all, self._bottom
-            self._worthwhile = _bound(
-                mover, stones, board, bottom, self._tops, self._height, self._left, self._scores
+            empty, playable = self._all ^ self._stones, (self._stones + self._bottom) & self._all
+            self._chances = _threats(self._mover, empty, self._height)
+            self._danger = _threats(self._stones ^ self._mover, empty, self._height)
+            self._worthwhile = _look_ahead(
+                playable, self._chances, self._danger, self._left, self._scores
             )
         return self._worthwhile
 
@@ -274,6 +314,12 @@ class WordCursor(Cursor):
 
     def lower_bound(self) -> float:
         self._look_ahead()
+        if self._scores.least < self._scores.most:
+            mover, stones, board, bottom = self._mover, self._stones, self._all, self._bottom
+            most = _follow_up(
+                mover, stones, self._danger, board, bottom, self._tops, self._height, self._left
+            )
+            self._scores.lower(most)
         return self._scores.least if self._side > 0 else -self._scores.most
 
     def upper_bound(self) -> float:
@@ -283,6 +329,19 @@ class WordCursor(Cursor):
         return -1  # killers and history save no nodes beside `priority`, and cost a tenth
 
     def priority(self, move: int) -> float:
-        cell = (self._stones + self._bottom) & self._column(move)
-        empty = self._all ^ self._stones ^ cell
-        return _promise(self._mover | cell, empty, move, self._width, self._height)
+        self._look_ahead()
+        mover, stones, board, bottom = self._mover, self._stones, self._all, self._bottom
+        cell, chances, danger = (stones + bottom) & self._column(move), self._chances, self._danger
+        promise = _promise(
+            mover,
+            stones,
+            cell,
+            chances,
+            danger,
+            board,
+            bottom,
+            self._tops,
+            self._height,
+            self._left,
+        )
+        return promise - _off_centre(move, self._width)

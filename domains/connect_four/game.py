@@ -82,8 +82,8 @@ class ConnectFour(Game[Position, int]):
         return self.to_move(state) * self._board.estimate(state.mover, state.stones)
 
     def order(self, state: Position, actions: Sequence[int]) -> list[int]:
-        promise = self._board.promise
-        return sorted(actions, key=lambda column: -promise(state.mover, state.stones, column - 1))
+        promise, (mover, stones, plies, _) = self._board.promise, state
+        return sorted(actions, key=lambda column: -promise(mover, stones, plies, column - 1))
 
     @shortcut
     def value_bounds(self, state: Position) -> tuple[int, int]:

@@ -66,9 +66,11 @@ def explain_if_abstract(kind: Any) -> None:
 
 def warn_of_ignored(problem: Any, stacklevel: int, has_heuristic: bool = False) -> None:
     """Only a warning: a problem that works may use these names for something else."""
-    for name, (ours, _) in _OURS.items():
-        replaced = has_heuristic if ours == "heuristic" else problem.fast_successors
-        if name != "result" and not replaced and _is_ignored(problem, name):
+    for name in _OURS:
+        if not hasattr(problem, name) or name == "result":
+            continue
+        replaced = has_heuristic if name == "h" else problem.fast_successors
+        if not replaced and _is_ignored(problem, name):
             message = f"{type(problem).__name__}.{name} is ignored: {_advice(name)}"
             warnings.warn(message, stacklevel=stacklevel + 1)
 

@@ -77,7 +77,8 @@ class HiddenProblem(Problem[State, Action]):
 
 
 def as_hidden(problem: Problem[Any, Any]) -> HiddenProblem[Any, Any] | None:
-    return problem if isinstance(problem, HiddenProblem) else None
+    # `isinstance` is slow on abstract classes, and every solve asks this several times.
+    return problem if HiddenProblem in type(problem).__mro__ else None  # type: ignore[return-value]
 
 
 def seen_text(seen: Seen) -> str:

@@ -67,6 +67,35 @@ def test_whole_endgames_agree_with_plain_minimax():
                 assert (game.is_terminal(state), game.utility(state)) == (True, decision.value)
 
 
+def quiet_endgame(game, rng, empty_cells):
+    """Neither side has left the other a win at once, unless it had to."""
+    state = game.initial
+    while game.plies_left(state) > empty_cells and not state.won:
+        after = [game.result(state, column) for column in game.actions(state)]
+        quiet = [
+            each
+            for each in after
+            if not (each.won or any(game.result(each, at).won for at in game.actions(each)))
+        ]
+        state = rng.choice(quiet or after)
+    return state
+
+
+@pytest.mark.parametrize("size", [(7, 6), (5, 5), (6, 5), (4, 7)], ids=str)
+@pytest.mark.parametrize("empty_cells", [7, 8], ids=["odd", "even"])
+def test_the_follow_up_rule_never_promises_too_much(size, empty_cells):
+    game, rng, proved_losses = ConnectFour(*size), random.Random(4), 0
+    score = minimax(game)
+    for _ in range(150):
+        state = quiet_endgame(game, rng, empty_cells)
+        if not game.is_terminal(state):
+            (least, most), cursor = game.value_bounds(state), game.cursor(state)
+            assert least <= score(state, None)[0] <= most
+            assert (cursor.lower_bound(), cursor.upper_bound()) == (least, most)
+            proved_losses += least < most and (most < 0 or least > 0)
+    assert proved_losses
+
+
 @pytest.mark.compiled
 @pytest.mark.parametrize(
     ("width", "height", "value"), [(4, 4, 0), (5, 4, 0), (4, 5, 0), (5, 5, 0), (6, 4, -1)]

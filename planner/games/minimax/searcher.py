@@ -130,8 +130,14 @@ class Searcher:
         elif only >= 0:
             upper.value = self.settings.ceiling
         bisects = upper.value - lower.value < math.inf
-        for _ in range(MOST_BISECTIONS if bisects else MOST_STEPS):
-            window = (_bisection if bisects else _step)(lower, upper, self.settings.draw)
+        draw, steps = self.settings.draw, 0 if bisects else MOST_STEPS
+        for probe in range(MOST_BISECTIONS if bisects else MOST_STEPS):
+            # With neither a large win nor a large loss, the value is likely to be near a draw.
+            if bisects and probe == 2 and lower.value <= draw <= upper.value:
+                steps = probe + MOST_STEPS
+            if bisects and lower.value >= upper.value:
+                break
+            window = _step(lower, upper, draw) if probe < steps else _bisection(lower, upper, draw)
             if window is None or self.tree.met_chance:
                 break
             root = self._core.search(window[0], window[1])
@@ -178,10 +184,8 @@ class Searcher:
         return False
 
 
-def _bisection(lower: Score, upper: Score, draw: float) -> tuple[Score, Score] | None:
+def _bisection(lower: Score, upper: Score, draw: float) -> tuple[Score, Score]:
     """Large wins and losses are tried first: value bounds make those searches shallow."""
-    if lower.value >= upper.value:
-        return None
     guess = (lower.value + upper.value) / 2
     if guess <= draw:
         guess = min(guess, (lower.value + draw) / 2)

@@ -131,7 +131,7 @@ class Table:
         """Let go of some keys, and say whether more are left. The table is then of no use."""
         keys = self._slots.keys
         if keys:
-            del keys[-4096:]
+            del keys[max(len(keys) - 4096, 0) :]
         return bool(keys)
 
     def load(self, code: int, key: Hashable, depth: int, frame: Frame) -> None:
