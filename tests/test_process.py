@@ -4,16 +4,19 @@ import gc
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
+from domains import TicTacToe
 from planner import (
     LimitReached,
     Limits,
     Problem,
     Result,
     UsageError,
+    decide,
     parse_pddl,
     process_effects,
     solve,
@@ -147,3 +150,26 @@ def test_every_effect_can_be_switched_off(monkeypatch):
     assert seen == {settings()}
     with pytest.raises(UsageError, match="signals must be True or False"):
         process_effects(signals="no")
+
+
+@pytest.mark.parametrize("hurry", [{"time_limit": 60}, {"stop": threading.Event()}])
+def test_monte_carlo_search_lets_garbage_pile_up_only_when_nobody_waits(hurry):
+    def threshold_during(**options):
+        seen = set()
+
+        def evaluation(state):
+            seen.add(gc.get_threshold()[0])
+            return 0
+
+        decide(TicTacToe(), algorithm="mcts", simulations=5, evaluation=evaluation, **options)
+        return seen.pop()
+
+    before = gc.get_threshold()
+    gc.set_threshold(700)  # an earlier test may have run the command, which sets its own
+    try:
+        with ThreadPoolExecutor() as pool:
+            in_a_worker = pool.submit(threshold_during).result()
+        assert 700 < threshold_during(**hurry) == in_a_worker < threshold_during()
+        assert gc.get_threshold() == (700, *before[1:])
+    finally:
+        gc.set_threshold(*before)

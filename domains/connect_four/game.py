@@ -57,14 +57,13 @@ class ConnectFour(Game[Position, int]):
     def result(self, state: Position, action: int) -> Position:
         if not 1 <= action <= self.width:
             raise UsageError(f"there is no column {action}: they run from 1 to {self.width}")
-        mover, stones, plies, _ = state
         try:
-            after = self._board.after(mover, stones, action - 1)
+            after = self._board.after(state.mover, state.stones, action - 1)
         except OverflowError:
             raise self._misfit(state) from None
         if after is None:
             raise UsageError(f"column {action} is full")
-        return _new_tuple(Position, (after[0], after[1], plies + 1, after[2]))
+        return _new_tuple(Position, (after[0], after[1], state.plies + 1, after[2]))
 
     def is_terminal(self, state: Position) -> bool:
         return state.won or state.plies == self._cells
@@ -104,10 +103,10 @@ class ConnectFour(Game[Position, int]):
 
     @shortcut
     def playout(self, state: Position, rng: "Random") -> int:
-        mover, stones, plies, won = state
-        if won:
+        if state.won:
             return self.utility(state)
-        score = self._board.random_game(mover, stones, plies, rng.getrandbits(64))
+        plies = state.plies
+        score = self._board.random_game(state.mover, state.stones, plies, rng.getrandbits(64))
         return -score if plies & 1 else score
 
     def _misfit(self, state: Position) -> UsageError:

@@ -160,17 +160,23 @@ def no_collections() -> Iterator[None]:
 
 
 @contextmanager
-def few_collections() -> Iterator[None]:
-    """For a search whose objects mostly stay alive, while its callbacks may still leave garbage."""
+def few_collections(hurried: bool = True) -> Iterator[None]:
+    """For a search whose objects mostly stay alive, while its callbacks may still leave garbage.
+
+    Pauses are kept short if it is `hurried`, or runs beside the main thread.
+    """
+    from threading import current_thread, main_thread
+
     young, middle, _ = gc.get_threshold()
     if not (_allowed["collector"] and 0 < young < _SELDOM):
         yield
         return
-    gc.set_threshold(_SELDOM, 0)  # ten times as many in the middle generation would be a stall
+    seldom = _SELDOM if hurried or current_thread() is not main_thread() else 10 * _SELDOM
+    gc.set_threshold(seldom, 0)  # ten times as many in the middle generation would be a stall
     try:
         yield
     finally:
-        if gc.get_threshold()[0] == _SELDOM:
+        if gc.get_threshold()[0] == seldom:
             gc.set_threshold(young, middle)
 
 

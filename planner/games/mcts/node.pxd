@@ -3,11 +3,10 @@ cimport cython
 cdef double inf
 
 @cython.final
-@cython.no_gc
 cdef class Node:
     cdef readonly object action, state
     cdef readonly tuple children
-    cdef readonly double prior, lower, upper, total, score, doubt
+    cdef readonly double prior, lower, upper, total, score, mean, doubt
     cdef readonly long long visits
     cdef readonly int mover, plies
     cdef readonly bint opened

@@ -9,9 +9,9 @@ from typing import Any
 class Node:
     """The position after `action`. Its `state` is worked out when it is first `opened`.
 
-    `total` sums the utilities that came back through it, and `score` their scores, both for MAX.
-    The true value for MAX is proved to lie from `lower` to `upper`; once they meet, `plies` is
-    the length of the line that proves it.
+    `total` sums the utilities that came back through it, and `score` their scores, both for MAX;
+    `mean` is the score a visit. The true value for MAX is proved to lie from `lower` to `upper`;
+    once they meet, `plies` is the length of the line that proves it.
     """
 
     def begin(self, action: Any, prior: float, lower: float, upper: float) -> None:
@@ -23,10 +23,9 @@ class Node:
         self.opened = False
         self.mover = 0
         self.visits = 0
-        self.total = self.score = 0.0
+        self.total = self.score = self.mean = 0.0
         self.doubt = inf  # one over the square root of the visits
         self.plies = 0
-        # A tuple, because the garbage collector soon stops looking into one that holds only nodes.
         self.children: tuple[Node, ...] | None = None
 
     def guarantee(self, sign: int) -> float:

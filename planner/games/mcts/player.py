@@ -214,7 +214,8 @@ def decide_once(
         raise UsageError(f"mcts has no option {name!r}; choose from {', '.join(OPTIONS)}")
     seconds = amount("time_limit", time_limit)
     seconds = seconds and seconds * (1 - FREEING_SHARE)
-    with few_collections():
+    clocks = seconds, asked["stop"], asked["progress"], options["time_cost"]
+    with few_collections(hurried=clocks != (None,) * 4):
         player = MonteCarlo(game, **options)
         with prompt(asked["stop"], player._tree.free_some):
             decision = player.decide(state, time_limit=seconds, **asked)

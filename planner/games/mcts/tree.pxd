@@ -39,13 +39,15 @@ cdef class Tree:
     @cython.locals(mean=double, judge=Judge)
     cpdef double estimate(self, Node node) noexcept
 
+    cdef inline bint _mean_stands(self, Node node) noexcept
+
     @cython.locals(node=Node, child=Node, path=list, alpha=double, beta=double, utility=double)
     cdef _simulate(self, Node first, double deadline)
 
     @cython.locals(
         judge=Judge, child=Node, best=Node, sign=int, guided=bint, reach=double,
         untried=double, bound=double, best_bound=double, may_err=bint, lost=bint,
-        closed=bint, blunder=bint,
+        closed=bint, blunder=bint, plain=bint,
     )
     cdef Node _select(self, Node node, double alpha, double beta)
 

@@ -1,4 +1,4 @@
-# cython: cdivision=True, cpow=True, infer_types=True
+# cython: cdivision=True, cpow=True, infer_types=True, initializedcheck=False
 """The simulations of Monte Carlo tree search: select, expand, play out, back up."""
 
 from array import array
@@ -137,10 +137,15 @@ class Tree:
     def estimate(self, node: Node) -> float:
         """The node's mean score for MAX, corrected by what is proved."""
         judge = self.judge
-        mean = node.score / node.visits if node.visits else judge.draw()
-        if node.lower < judge.even < node.upper and judge.best_loss <= mean <= judge.least_win:
-            return mean
+        mean = node.mean if node.visits else judge.draw()
         return min(max(mean, judge.score(node.lower)), judge.score(node.upper))
+
+    def _mean_stands(self, node: Node) -> bool:
+        """A quick sign that no proof corrects the mean of this visited node."""
+        return (
+            node.lower < self.judge.even < node.upper
+            and self.judge.best_loss <= node.mean <= self.judge.least_win
+        )
 
     def _simulate(self, first: Node | None, deadline: float) -> None:
         node = self.root
@@ -190,9 +195,15 @@ class Tree:
         # Refuted replies keep their few visits, as in plain UCT. That costs nothing to play out,
         # and favours the lines in which the opponent has more ways to go wrong.
         may_err = not guided and node is not self.root and node.hope(sign) >= sign * judge.even
+        plain = not guided and self.watcher is None
         for child in node.children:
-            lost = child.hope(sign) < sign * judge.even
             closed = child.upper <= alpha if sign > 0 else child.lower >= beta
+            if plain and child.visits and not closed and self._mean_stands(child):
+                bound = sign * child.mean + reach * child.doubt  # the usual case of what follows
+                if bound > best_bound:
+                    best, best_bound = child, bound
+                continue
+            lost = child.hope(sign) < sign * judge.even
             blunder = (
                 may_err and lost and child.lower == child.upper and child.visits < BLUNDER_VISITS
             )
@@ -303,7 +314,7 @@ class Tree:
             node.doubt = _DOUBT[node.visits] if node.visits < _FEW_VISITS else node.visits**-0.5
             node.total += utility
             node.score += score
-            mean = node.score / node.visits
+            mean = node.mean = node.score / node.visits
 
     def _pause(self) -> None:
         allow_interrupt()

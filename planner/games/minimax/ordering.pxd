@@ -9,11 +9,12 @@ cdef int _record(int tag, int side) noexcept
 
 @cython.final
 cdef class MoveOrder:
-    cdef bint previous, learns, _game, _history
+    cdef bint previous, learns, _game, _history, _has_records
     cdef double _killer_bonus
     cdef int[::1] _killer, _older_killer
     cdef double[::1] _cuts, _work, _usual_nodes
 
+    cdef _make_records(self)
     @cython.locals(at=int)
     cdef bint promote(self, Moves moves, int first, int move) noexcept
     @cython.locals(at=int, gap=int, move=int, weight=double)

@@ -26,6 +26,10 @@ class MoveOrder:
         # History is the better guide, so beside it killers only break near ties.
         self._killer_bonus = (0.04 if self._history else 0.8) if "killers" in kinds else 0.0
         self.learns = self._history or self._killer_bonus > 0
+        self._has_records = False  # making them takes longer than an easy search
+
+    def _make_records(self) -> None:
+        self._has_records = True
         self._killer = array("i", [-1]) * _PLIES  # tags, by ply
         self._older_killer = array("i", [-1]) * _PLIES
         self._cuts = array("d", [0]) * 32  # by `_record`
@@ -50,7 +54,7 @@ class MoveOrder:
         for at in range(first, moves.size):
             move = moves.moves[at]
             weight = cursor.priority(move) if self._game else 0.0
-            if self.learns:
+            if self._has_records:
                 weight += self._bonus(cursor.tag(move), ply, side)
             moves.weights[at] = weight
         if moves.size - first > _FEW_MOVES:
@@ -96,6 +100,8 @@ class MoveOrder:
             tag = cursor.tag(moves.moves[at])
             if not 0 <= tag < _MOST_TAGS:
                 continue
+            if not self._has_records:
+                self._make_records()
             record = _record(tag, side)
             if record >= len(self._cuts):
                 self._work = array("d", self._work) + array("d", [0]) * record
