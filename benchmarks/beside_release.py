@@ -4,7 +4,8 @@
 
 Each piece of work runs in a fresh process, through the public API alone. The two versions run at
 the same moment, on a core each, so that a machine that drifts slows both. A figure is CPU time: for
-start-up and the FOND lists, that of the whole process.
+start-up and the FOND lists, that of the whole process. `--instructions` counts those with valgrind
+instead, which shows differences that are too small for the clock of a shared machine.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import PIPE
 
@@ -107,6 +109,28 @@ def measured(pythons, words, repeats, whole_process):
     return sorted(rounds, key=lambda sides: sides[0][0] / sides[1][0])[repeats // 2]
 
 
+def instructions(python, words, whole_process):
+    """Of the whole process, or else between the two readings of the clock in `timed`."""
+    with tempfile.TemporaryDirectory() as folder:
+        counter = ["valgrind", "--tool=callgrind", "--callgrind-out-file=counts"]
+        counter += [] if whole_process else ["--dump-before=time_process_time"]
+        same_hashes = os.environ | {"PYTHONHASHSEED": "0"}
+        command = [*counter, python, "-W", "ignore", *words]
+        subprocess.run(command, cwd=folder, env=same_hashes, capture_output=True, check=True)
+        counts = Path(folder, "counts" if whole_process else "counts.2").read_text()
+    return int(re.search(r"^totals: (\d+)", counts, re.MULTILINE)[1])
+
+
+def compare(name, pythons, words, options, whole_process=False):
+    if options.instructions:
+        with ThreadPoolExecutor() as pool:
+            ours, theirs = pool.map(lambda each: instructions(each, words, whole_process), pythons)
+        print(f"{name:28}{ours:16,}{theirs:16,}   ratio {ours / theirs:.3f}", flush=True)
+    else:
+        repeats = options.repeats * (9 if whole_process else 1)
+        show(name, *[seconds for seconds, _ in measured(pythons, words, repeats, whole_process)])
+
+
 def show(name, ours, theirs, more=""):
     print(f"{name:28}{ours:8.3f} s{theirs:8.3f} s   ratio {ours / theirs:.2f}{more}", flush=True)
 
@@ -129,17 +153,15 @@ def main():
     parser.add_argument("shared", type=Path)
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--only", default="", metavar="REGEX")
+    parser.add_argument("--instructions", action="store_true", help="for all but the FOND lists")
     options = parser.parse_args()
     pythons, shared = [sys.executable, options.other], options.shared.resolve()
     wanted = re.compile(options.only).search
     if wanted("start-up"):
-        sides = measured(pythons, [*SOLVE, "erratic-vacuum"], 9 * options.repeats, True)
-        show("start-up", *[seconds for seconds, _ in sides])
+        compare("start-up", pythons, [*SOLVE, "erratic-vacuum"], options, whole_process=True)
     for name in filter(wanted, WORK):
-        code = PRELUDE.format(shared=str(shared)) + WORK[name]
-        sides = measured(pythons, ["-c", code], options.repeats, False)
-        show(name, *[seconds for seconds, _ in sides])
-    for name in filter(wanted, LISTS):
+        compare(name, pythons, ["-c", PRELUDE.format(shared=str(shared)) + WORK[name]], options)
+    for name in filter(wanted, () if options.instructions else LISTS):
         compare_list(pythons, shared / f"fond/{name}.tsv", LISTS[name])
 
 

@@ -78,13 +78,12 @@ def request_for(
     limits: Limits,
     tolerance: float = TOLERANCE,
 ) -> Request:
-    task = guiding_task(problem)
     if criterion.objective:
         return _OddsRequest(problem, guide, limits, tolerance).under(criterion)
     if guide is None or callable(guide):
         request = plain_request(problem, criterion, limits)
         return request._replace(heuristic=request.offers.heuristic if guide is None else guide)
-    if guide == "blind" or task is None:
+    if guide == "blind" or (task := guiding_task(problem)) is None:
         return plain_request(problem, criterion, limits, None)
     from planner.factored.relaxation.heuristics import make_heuristic
 

@@ -45,7 +45,8 @@ class FactoredProblem(Problem[bytes, "GroundAction"]):
 
 
 def as_factored(problem: Problem[Any, Any]) -> FactoredProblem | None:
-    return problem if isinstance(problem, FactoredProblem) else None
+    # `isinstance` is slow on abstract classes, and every solve asks this several times.
+    return problem if FactoredProblem in type(problem).__mro__ else None  # type: ignore[return-value]
 
 
 def moves_as_ground(task: FactoredProblem) -> bool:

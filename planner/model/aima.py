@@ -67,7 +67,7 @@ def explain_if_abstract(kind: Any) -> None:
 def warn_of_ignored(problem: Any, stacklevel: int, has_heuristic: bool = False) -> None:
     """Only a warning: a problem that works may use these names for something else."""
     for name in _OURS:
-        if not hasattr(problem, name) or name == "result":
+        if name == "result" or not hasattr(problem, name):
             continue
         replaced = has_heuristic if name == "h" else problem.fast_successors
         if not replaced and _is_ignored(problem, name):
