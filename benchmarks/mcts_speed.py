@@ -56,7 +56,7 @@ def python_bot(simulations, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--simulations", type=int, default=10_000)
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=41)
     arguments = parser.parse_args()
     bots = {
         "OpenSpiel C++": native_bot,

@@ -44,7 +44,7 @@ cdef int _random_game(
 cdef class Scores:
     cdef int least, most
 
-    cdef void lower(self, int followed_up) noexcept
+    cdef void cap(self, int followed_up) noexcept
 
 cdef class Board:
     cdef readonly int width, height, cells

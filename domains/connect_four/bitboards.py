@@ -113,11 +113,12 @@ def _score_bounds(
     scores = Scores.__new__(Scores)
     _look_ahead((stones + bottom) & board, chances, danger, left, scores)
     if scores.least < scores.most:
-        scores.lower(_follow_up(mover, stones, danger, board, bottom, tops, height, left))
+        scores.cap(_follow_up(mover, stones, danger, board, bottom, tops, height, left))
     return scores.least, scores.most
 
 
 def _off_centre(column: int, width: int) -> float:
+    """Less than one threat."""
     return 6.0 * abs(2 * column + 1 - width) / (2 * width)
 
 
@@ -133,7 +134,10 @@ def _promise(
     height: int,
     left: int,
 ) -> int:
-    """How good it looks to play in this cell, in sixths of a threat."""
+    """How good it looks to play in this cell, in sixths of a threat.
+
+    A threat just above one of the other's is worth little, and a follow-up that holds much.
+    """
     if cell & (chances | danger):
         return 300 if cell & chances else 200
     if (cell << 1) & danger:
@@ -172,7 +176,7 @@ class Scores:
     def __init__(self) -> None:
         self.least = self.most = 0
 
-    def lower(self, followed_up: int) -> None:
+    def cap(self, followed_up: int) -> None:
         if followed_up <= 0:
             self.most = min(self.most, followed_up)
 
@@ -319,7 +323,7 @@ class WordCursor(Cursor):
             most = _follow_up(
                 mover, stones, self._danger, board, bottom, self._tops, self._height, self._left
             )
-            self._scores.lower(most)
+            self._scores.cap(most)
         return self._scores.least if self._side > 0 else -self._scores.most
 
     def upper_bound(self) -> float:

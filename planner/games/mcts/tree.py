@@ -171,7 +171,7 @@ class Tree:
             if node.visits == 0 or not (node.lower < beta and alpha < node.upper):
                 break
         self.depth = max(self.depth, len(path) - 1)
-        if self._prove:
+        if self._prove and (self.judge.least < node.lower or node.upper < self.judge.most):
             self._back_up_bounds(path)
         if node.lower == node.upper:
             utility = node.lower
