@@ -8,23 +8,11 @@ import time
 import pytest
 
 from domains import ErraticVacuum, SlipperyVacuum
-from planner import Problem, Result, Status, UsageError, solve
+from planner import Result, Status, UsageError, solve
 from planner.search import harness
 
 ALL = ["dfs", "bfs", "ucs", "ids", "greedy", "astar", "idastar"]
-
-
-class Unbounded(Problem):
-    initial = 1
-
-    def actions(self, state):
-        return ["split"]
-
-    def results(self, state, action):
-        return [2 * state, 2 * state + 1]
-
-    def is_goal(self, state):
-        return False
+from tests.support.unbounded import Unbounded
 
 
 def altered(**methods):

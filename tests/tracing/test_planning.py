@@ -8,11 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 from domains import ErraticVacuum, SlipperyGrid
-from planner import FrontierSearch, Problem, UsageError, load_pddl, solve
+from planner import FrontierSearch, UsageError, load_pddl, solve
 from planner.cli import main
 from planner.search.strategies import STRATEGIES
 from planner.tracing import writer
 from tests.support.random_problems import Table, cyclic_states, random_problem, strong_values
+from tests.support.unbounded import Unbounded
 
 ROBOT = [
     Path(__file__).parents[2] / f"examples/robot/{name}.pddl" for name in ("domain", "problem")
@@ -85,22 +86,9 @@ def test_rounds_and_loops_are_told():
     assert (loop.action, loop.text[:19]) == ("Suck", "Cut Suck at state 5")
 
 
-class Endless(Problem):
-    initial = 1
-
-    def actions(self, state):
-        return ["split"]
-
-    def results(self, state, action):
-        return [2 * state, 2 * state + 1]
-
-    def is_goal(self, state):
-        return False
-
-
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_an_expansion_that_a_limit_stops_is_told_too(strategy):
-    result = solve(Endless(), strategy=strategy, max_states=30, trace=True)
+    result = solve(Unbounded(), strategy=strategy, max_states=30, trace=True)
     assert len(of_kind(result.trace, "expand")) == result.stats.expanded
     assert "Stopped at the state limit" in result.trace.events[-1].text
 
