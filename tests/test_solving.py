@@ -10,9 +10,9 @@ import pytest
 from domains import ErraticVacuum, SlipperyVacuum
 from planner import Result, Status, UsageError, solve
 from planner.search import harness
+from tests.support.unbounded import Unbounded
 
 ALL = ["dfs", "bfs", "ucs", "ids", "greedy", "astar", "idastar"]
-from tests.support.unbounded import Unbounded
 
 
 def altered(**methods):
