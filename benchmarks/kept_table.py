@@ -29,4 +29,5 @@ def ratio(game, depth, games, most_plies):
 if __name__ == "__main__":
     for depth in (6, 8, 10, 12):
         print(f"Connect Four, depth {depth}: {ratio(ConnectFour(), depth, 10, 42):.2f}")
-    print(f"Chess, depth 3, 40 plies: {ratio(Chess(), 3, 1, 40):.2f}")
+    for depth in (3, 4, 5):
+        print(f"Chess, depth {depth}, 40 plies: {ratio(Chess(), depth, 1, 40):.2f}")
