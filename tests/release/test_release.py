@@ -1,4 +1,5 @@
-"""The promises of release 0.1.0. That release wrote all that is in files/ and manual/.
+"""The promises of past releases. They wrote all that is in files/ and manual/: 0.1.0 what is at
+the top, and each later one the folder that has its number.
 
 Never edit those to make a test pass: users have files and programs just like them.
 """
@@ -24,7 +25,8 @@ from tests.support.manual import run_blocks
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = [json.loads(line) for line in (FILES / "interface.jsonl").read_text().splitlines()]
-PROGRAMS = sorted(Path(__file__).with_name("manual").glob("*.md"))
+MANUAL = Path(__file__).with_name("manual")
+PROGRAMS = sorted(MANUAL.rglob("*.md"))
 
 
 def assert_still_callable(old, new, name):
@@ -93,9 +95,10 @@ def test_a_compiled_game_can_still_cimport_its_base_class():
     assert [line for line in today if line in released] == released
 
 
-@pytest.mark.parametrize("path", PROGRAMS, ids=[path.stem for path in PROGRAMS])
+@pytest.mark.parametrize("path", PROGRAMS, ids=[str(path.relative_to(MANUAL)) for path in PROGRAMS])
 def test_a_program_of_the_released_manual_runs(path, tmp_path, monkeypatch):
     shutil.copytree(FILES / "robot", tmp_path / "examples/robot")
+    shutil.copytree(FILES / "0.2.0/printer", tmp_path / "examples/printer")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", [path.name])
     module = ModuleType("__main__")
@@ -129,6 +132,30 @@ def test_a_released_python_export_acts_as_todays_does(name):
         assert old["action"](seen) == new["action"](seen) == step.action
 
 
+@pytest.mark.parametrize("name", ["ford", "courier-rules"])
+def test_a_released_plan_acts_without_its_task_as_its_export_does(name):
+    task, path = PLANS[f"0.2.0/{name}"][0](), FILES / f"0.2.0/{name}.json"
+    alone, export = planner.load_plan(path), {}
+    exec(path.with_suffix(".py.txt").read_text(), export)
+    steps = [step for step in planner.load_plan(path, task).policy.steps if step.branches]
+    assert len(steps) > 1
+    for step in steps:
+        seen = task.atoms(step.state) if name == "ford" else task.values(step.state)
+        assert export["action"](seen) == alone.action(seen) == step.action
+
+
+@pytest.mark.parametrize(
+    ("name", "percepts"),
+    [("printer", [{"(light-on)"}, (), {"(jammed)"}, (), ()]), ("percepts", [(0, "Clean")] * 2)],
+)
+def test_a_released_controller_acts_as_its_export_does(name, percepts):
+    path, export = FILES / f"0.2.0/{name}.json", {}
+    exec(path.with_suffix(".py.txt").read_text(), export)
+    agent = planner.Executor(path)
+    assert agent.start() == export["start"]() is not None
+    assert [*map(agent.observe, percepts)] == [*map(export["observe"], percepts)]
+
+
 def test_a_released_checkpoint_predicts_as_it_did():
     pytest.importorskip("torch")
     from domains import Chess
@@ -141,8 +168,9 @@ def test_a_released_checkpoint_predicts_as_it_did():
     assert value == pytest.approx(expected["value"], abs=1e-4)
 
 
-def test_released_batch_results_stay_and_their_tasks_run_again(tmp_path, monkeypatch):
-    shutil.copytree(FILES, tmp_path, dirs_exist_ok=True)
+@pytest.mark.parametrize("folder", [".", "0.2.0"])
+def test_released_batch_results_stay_and_their_tasks_run_again(folder, tmp_path, monkeypatch):
+    shutil.copytree(FILES / folder, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     before = Path("results.jsonl").read_text()
     assert CliRunner().invoke(main, ["batch", "tasks.csv", "-o", "results.jsonl"]).exit_code == 0
