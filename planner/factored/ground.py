@@ -117,6 +117,8 @@ class GroundTask:
     ones. A goal that cannot hold is kept as a derived fact that has no axiom.
     If `narrowed`, some actions that can apply were left out, since no plan needs them. If
     `bound_to_start`, the outcomes are right only in the states that this start can reach.
+    If `assumes_odds`, some outcomes were given no chances, and share them equally.
+    If `maximizes_chance`, the task's own metric asks for the greatest chance of the goal.
     """
 
     domain_name: str
@@ -133,6 +135,8 @@ class GroundTask:
     bound_to_start: bool = False
     vocabulary: Vocabulary | None = None
     source: "Source | None" = None
+    assumes_odds: bool = False
+    maximizes_chance: bool = False
 
     def shown_facts(self) -> Sequence[str]:
         return self.vocabulary.spelled(self.facts) if self.vocabulary else self.facts
