@@ -26,13 +26,16 @@ def load_pddl(
     problem: str | os.PathLike[str] | None = None,
     *,
     strict: bool = False,
+    lenient: bool = False,
+    unit_cost: bool = False,
     limits: Limits | None = None,
     whole: bool = False,
 ) -> Any:
     """Read and ground the task in a domain file and a problem file, or in one file with both.
 
-    A fault raises `PddlError`. A likely slip, such as an undeclared predicate, is a `PddlWarning`,
-    or an error too with `strict`. Passing one of the `limits` raises `LimitReached`.
+    A fault raises `PddlError`, and so does a slip that can change the answer, unless `lenient`.
+    A harmless slip is a `PddlWarning`, or an error too with `strict`. With `unit_cost`, each step
+    costs 1 whatever the metric, rewards or horizon. Passing a limit raises `LimitReached`.
     A task with hidden facts is a `Problem` whose states are beliefs, and not a `Task`.
     A task of over 500,000 actions loses some that no plan needs, unless it is wanted `whole`.
     """
@@ -42,7 +45,8 @@ def load_pddl(
             raise UsageError(f"load_pddl takes paths, not {type(path).__name__}")
         if isinstance(path, str) and "(define" in path.lower() and not os.path.exists(path):
             raise UsageError("load_pddl takes paths; parse_pddl takes text")
-    return _build([read_file(path) for path in paths], strict, limits, whole)
+    names = Names(strict, limits or Limits(), lenient, unit_cost)
+    return _build([read_file(path) for path in paths], names, whole)
 
 
 def parse_pddl(
@@ -50,6 +54,8 @@ def parse_pddl(
     problem: str | None = None,
     *,
     strict: bool = False,
+    lenient: bool = False,
+    unit_cost: bool = False,
     limits: Limits | None = None,
     whole: bool = False,
 ) -> Any:
@@ -58,13 +64,14 @@ def parse_pddl(
     for text in texts.values():
         if not isinstance(text, str):
             raise UsageError(f"parse_pddl takes text, not {type(text).__name__}")
-    return _build([Source(name, text) for name, text in texts.items()], strict, limits, whole)
+    names = Names(strict, limits or Limits(), lenient, unit_cost)
+    return _build([Source(name, text) for name, text in texts.items()], names, whole)
 
 
-def _build(sources: list[Source], strict: bool, limits: Limits | None, whole: bool) -> Any:
-    names = Names(strict, limits or Limits())
+def _build(sources: list[Source], names: Names, whole: bool) -> Any:
+    source = PddlSource(sources, whole, _grounded, names.lenient, names.unit_cost)
     try:
-        return _grounded(PddlSource(sources, whole, _grounded), names)
+        return _grounded(source, names)
     finally:
         for message in names.warnings:
             warnings.warn(message, PddlWarning, stacklevel=3)

@@ -30,7 +30,7 @@ HEADINGS = ("strategy", "status", "depth", "cost", "plan size", "expansions", "t
     help="Only these: repeat the option, or use commas.  [default: all that can serve]",
 )
 @options.search_options
-@options.strict_option
+@options.reading_options
 @options.json_option
 def compare(
     words: tuple[str, ...],
@@ -39,7 +39,7 @@ def compare(
     objective: str | None,
     tolerance: float | None,
     heuristic: str | None,
-    strict: bool,
+    reading: dict[str, bool],
     as_json: bool,
     **given_limits: Any,
 ) -> None:
@@ -52,7 +52,7 @@ def compare(
     with Progress("reading") as progress:
         limits = options.start_limits(given_limits, progress)
         with interrupting(limits):
-            problem = load_problem(words, strict=strict, limits=limits)
+            problem = load_problem(words, limits=limits, **reading)
         if given_limits["time_limit"] is None:
             given_limits["time_limit"] = DEFAULT_SECONDS
         if as_hidden(problem):

@@ -27,13 +27,13 @@ SHARES = (0.5, 0.9, 0.99)
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="For sampling.")
 @options.limit_options
-@options.strict_option
+@options.reading_options
 @options.json_option
 def evaluate(
     words: tuple[str, ...],
     runs: int | None,
     seed: int,
-    strict: bool,
+    reading: dict[str, bool],
     as_json: bool,
     **given_limits: Any,
 ) -> None:
@@ -47,7 +47,7 @@ def evaluate(
         limits = options.start_limits(given_limits, progress)
         with interrupting(limits):
             plan = load_plan(path)
-            problem = load_problem(words, strict=strict, limits=limits)
+            problem = load_problem(words, limits=limits, **reading)
             report = evaluate_within(problem, plan, limits, runs, seed)
         with suppress(LimitReached), interrupting(limits):  # the rest is worth having without them
             for q in SHARES if report.probability else ():

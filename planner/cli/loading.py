@@ -30,7 +30,7 @@ _PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)
 
 
 def load_problem(
-    words: Sequence[str], *, strict: bool = False, limits: Limits | None = None
+    words: Sequence[str], *, limits: Limits | None = None, **reading: bool
 ) -> Problem[Any, Any]:
     """The problem that `NAME`, `FILE.py:Class`, `DOMAIN PROBLEM` or one PDDL file stands for."""
     if not words or len(words) > (2 if is_pddl(words) else 1):
@@ -38,8 +38,10 @@ def load_problem(
     if is_pddl(words):
         from planner.loading import load_pddl
 
-        task: Problem[Any, Any] = load_pddl(*words, strict=strict, limits=limits)
+        task: Problem[Any, Any] = load_pddl(*words, limits=limits, **reading)
         return task
+    if reading.get("unit_cost"):
+        raise UsageError(f"--unit-cost is for PDDL, and {words[0]} gives its own costs")
     problem: Problem[Any, Any] = instantiate(words[0], PROBLEMS, Problem)
     return problem
 

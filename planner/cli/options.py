@@ -22,7 +22,6 @@ problem_argument = click.argument("words", metavar="PROBLEM", nargs=-1, required
 problem_and_plan_argument = click.argument(
     "words", metavar="PROBLEM PLAN.json", nargs=-1, required=True
 )
-strict_option = click.option("--strict", is_flag=True, help="Refuse PDDL that gives warnings.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead.")
 guarantee_option = click.option(
     "--guarantee",
@@ -41,6 +40,22 @@ tolerance_option = click.option(
 heuristic_option = click.option(
     "--heuristic", metavar="H", help="blind, or for PDDL also hmax, lmcut, hadd or ff."
 )
+
+
+def reading_options(command: Command) -> Command:
+    """Gives the command `reading`: the keywords for `load_pddl` that say how to read a file."""
+
+    def keep(context: click.Context, option: click.Parameter, value: bool) -> None:
+        context.params.setdefault("reading", {})[option.name] = value
+
+    for flag, text in (
+        ("--unit-cost", "Each PDDL step costs 1, whatever the metric, rewards or horizon."),
+        ("--lenient", "Read past slips in PDDL that can change the answer."),
+        ("--strict", "Refuse PDDL that gives warnings."),
+    ):
+        option = click.option(flag, is_flag=True, expose_value=False, callback=keep, help=text)
+        command = option(command)
+    return command
 
 
 def limit_options(command: Command) -> Command:

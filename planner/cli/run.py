@@ -43,18 +43,18 @@ STEPS_ALLOWED = 100_000
     metavar="N",
     help=f"Stop a long run.  [default: {STEPS_ALLOWED:,} more than the plan's size]",
 )
-@options.strict_option
+@options.reading_options
 def run(
     words: tuple[str, ...],
     outcomes: str,
     seed: int | None,
     start: str | None,
     max_steps: int | None,
-    strict: bool,
+    reading: dict[str, bool],
 ) -> None:
     """Follow a saved plan from the initial state, and print the run."""
     words, path = options.split_plan(words)
-    problem = load_problem(words, strict=strict)
+    problem = load_problem(words, **reading)
     try:
         executor = Executor(path, problem)
     except WrongTask as error:

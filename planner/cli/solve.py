@@ -39,7 +39,7 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
     help=f"{', '.join(STRATEGY_NAMES)}.  [default: astar; for PDDL, replan]",
 )
 @options.search_options
-@options.strict_option
+@options.reading_options
 @options.json_option
 @click.option("--explain", is_flag=True, help="If there is no plan, say why.")
 @click.option(
@@ -65,7 +65,7 @@ def solve(
     objective: str | None,
     tolerance: float | None,
     heuristic: str | None,
-    strict: bool,
+    reading: dict[str, bool],
     as_json: bool,
     explain: bool,
     outputs: tuple[str, ...],
@@ -85,7 +85,7 @@ def solve(
             raise UsageError("with --json or -o no plan is printed, so --style needs -o FILE.txt")
         try:
             with interrupting(limits):
-                problem = load_problem(words, strict=strict, limits=limits)
+                problem = load_problem(words, limits=limits, **reading)
         except LimitReached as reached:
             default = STRONG_CYCLIC if is_pddl(words) else STRONG
             result = stopped(named_criterion(guarantee, objective, default), limits, reached.limit)

@@ -22,10 +22,14 @@ from planner.support.wording import json_number, printable
 @options.problem_and_plan_argument
 @click.option("--guarantee", metavar="G", help="Check this guarantee, not the plan's own.")
 @options.limit_options
-@options.strict_option
+@options.reading_options
 @options.json_option
 def verify(
-    words: tuple[str, ...], guarantee: str | None, strict: bool, as_json: bool, **given_limits: Any
+    words: tuple[str, ...],
+    guarantee: str | None,
+    reading: dict[str, bool],
+    as_json: bool,
+    **given_limits: Any,
 ) -> None:
     """Prove that a plan keeps its guarantee, or show a run that breaks it."""
     words, path = options.split_plan(words)
@@ -34,7 +38,7 @@ def verify(
             limits = options.start_limits(given_limits, progress)
             with interrupting(limits):
                 plan = load_plan(path)
-                problem = load_problem(words, strict=strict, limits=limits)
+                problem = load_problem(words, limits=limits, **reading)
                 report = verify_within(problem, plan, limits, guarantee)
     except InvalidPlan as error:
         if not as_json:

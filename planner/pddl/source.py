@@ -10,7 +10,7 @@ from planner.factored.ground import GroundTask
 from planner.factored.task import canonical_atoms
 from planner.pddl.reading.formulas import FormulaReader
 from planner.pddl.reading.names import Names
-from planner.pddl.reading.reader import find_definitions
+from planner.pddl.reading.reader import OBJECTIVE, find_definitions
 from planner.pddl.reading.syntax import Change, LiftedTask
 from planner.pddl.reading.tokens import Group, Source, read_groups
 from planner.support.errors import UsageError
@@ -28,8 +28,14 @@ class PddlSource:
     """
 
     def __init__(
-        self, texts: Sequence[Source], whole: bool, build: Callable[["PddlSource", Names], Any]
+        self,
+        texts: Sequence[Source],
+        whole: bool,
+        build: Callable[["PddlSource", Names], Any],
+        lenient: bool = False,
+        unit_cost: bool = False,
     ) -> None:
+        self.lenient, self.unit_cost = lenient, unit_cost
         self.texts, self.whole, self._build = texts, whole, build
         self._initial: frozenset[str] | None = None
         self._goal: str | None = None
@@ -47,6 +53,9 @@ class PddlSource:
         twin = object.__new__(PddlSource)
         vars(twin).update(vars(self))
         return twin
+
+    def _names(self) -> Names:
+        return Names(False, Limits(), self.lenient, self.unit_cost)
 
     def definitions(self, names: Names) -> tuple[Group, Group]:
         domain, problem = find_definitions(self.texts, names)
@@ -81,7 +90,7 @@ class PddlSource:
 
     def rebuilt(self) -> Any:
         """A slip in what is new is an error, though the files may have had it for a warning."""
-        names = Names(False, Limits())
+        names = self._names()
         made = self._build(self, names)
         for message in names.warnings:
             if message.startswith(("<initial>", "<goal>")) and "derived" not in message:
@@ -106,7 +115,9 @@ class PddlSource:
     def to_pddl(self, task: GroundTask) -> tuple[str, str]:
         from planner.pddl.writing import definition_text
 
-        domain, problem = self.definitions(Names(False, Limits()))
+        domain, problem = self.definitions(self._names())
+        if self.unit_cost:
+            problem[:] = [x for x in problem if not isinstance(x, Group) or x.head not in OBJECTIVE]
         return definition_text(domain), definition_text(problem)
 
 
@@ -137,7 +148,7 @@ def _formula(text: str, names: Names) -> "Change | None":
     names.limits, names.warnings, names._warned = Limits(), [], set()
     names.arities, names.undeclared_objects = dict(names.arities), set()
     names.types_as_predicates = set(names.types_as_predicates)
-    names.strict = False
+    names.strict, names.lenient = False, True  # a slip is then a warning, and is read again
     formula = FormulaReader(names, None).condition(section, 1, {}) if len(section) == 2 else None
     return None if names.warnings else formula
 

@@ -318,7 +318,8 @@ class FormulaReader:
             return [Increase(amount, group)] if target == self.cost_function else []
         if target != "reward":
             raise unsupported.refusal(unsupported.NUMERIC, group)
-        self.names.warn("rewards are ignored", group)
+        if not self.names.unit_cost:
+            self.names.warn("rewards are ignored", group)
         return []
 
     def _amount(self, parent: Group, index: int, scope: Scope, depth: int) -> Amount:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from planner.pddl.errors import MAX_VARIABLES, PddlError
 from planner.pddl.reading.tokens import Group
+from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.wording import suggestion
 
@@ -20,8 +21,12 @@ def show(item: Group | str) -> str:
 class Names:
     """What has been declared so far. Declare types, then objects, then predicates."""
 
-    def __init__(self, strict: bool, limits: Limits) -> None:
-        self.strict = strict
+    def __init__(
+        self, strict: bool, limits: Limits, lenient: bool = False, unit_cost: bool = False
+    ) -> None:
+        if strict and lenient:
+            raise UsageError("strict and lenient exclude each other: choose one")
+        self.strict, self.lenient, self.unit_cost = strict, lenient, unit_cost
         self.limits = limits
         self.warnings: list[str] = []
         self.subtypes: dict[str, set[str]] = {"object": set()}

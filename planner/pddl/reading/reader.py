@@ -18,6 +18,7 @@ _SECTIONS = {
     "domain": (*_ANYWHERE, ":predicates", ":functions", ":action", ":derived"),
     "problem": (*_ANYWHERE, ":domain", ":init", ":goal", ":metric"),
 }
+OBJECTIVE = (":metric", ":goal-reward", ":horizon", ":discount")
 _IGNORED_SECTIONS = (":goal-reward", ":length", ":horizon", ":discount")
 _IGNORED_METRICS = ("reward", "total-time", "goal-achieved", "goal-probability")
 _ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect", ":observe")
@@ -144,6 +145,8 @@ def _collect_sections(
                 index,
             )
         head = ":" + item.head.removeprefix(":")
+        if head in OBJECTIVE and names.unit_cost:
+            continue
         if head in _SECTIONS[kind]:
             sections[head].append(item)
         elif head == ":hidden":
