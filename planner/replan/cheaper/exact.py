@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from planner.factored.relaxation.heuristics import make_heuristic
 from planner.model.criteria import EXPECTED_COST, STRONG
 from planner.plans.plan import Plan
+from planner.plans.policies.steps import unfold
 from planner.replan.cheaper.tuning import GAIN
 from planner.replan.controller import Controller, Node, settle
 from planner.replan.space import Space
@@ -46,13 +47,18 @@ def solve_exactly(space: Space, in_hand: float, most_states: int) -> Exact:
     floor, cost = result.bounds or (floor, in_hand)
     if result.plan is not None and not retries:
         floor = cost = result.plan.worst_cost
-    if result.plan is None or cost >= in_hand * (1 - GAIN) or len(result.plan.steps) > most_states:
+    if result.plan is None or cost >= in_hand * (1 - GAIN):
         return Exact(floor)
-    return Exact(floor, _as_controller(space, result.plan))
+    return Exact(floor, _as_controller(space, result.plan, most_states))
 
 
-def _as_controller(space: Space, plan: Plan[bytes, Any]) -> Node:
-    nodes = {step.state: Node(space, step.state, step.action, 0) for step in plan.steps}
+def _as_controller(space: Space, plan: Plan[bytes, Any], most_states: int) -> Node | None:
+    """A node for each state that the plan reaches, or None if they are too many."""
+    try:
+        steps = unfold(space.task, plan.action, most=most_states)
+    except LimitReached:
+        return None
+    nodes = {step.state: Node(space, step.state, step.action, 0) for step in steps}
     goals = Controller(space)
     for node in nodes.values():
         node.targets = [nodes.get(state) or goals.match(state) for state in node.successors]

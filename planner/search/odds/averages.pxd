@@ -3,7 +3,7 @@ cimport cython
 from planner.search.graph cimport Graph
 from planner.support.vectors cimport Columns
 
-cdef double _SUM_TOLERANCE
+cdef double _SUM_TOLERANCE, _LEAST
 
 @cython.final
 cdef class Averages:

@@ -10,14 +10,14 @@ from math import inf
 from typing import Any
 
 from planner.model import contract
-from planner.model.chances import SUM_TOLERANCE, checked_chances
+from planner.model.chances import LARGEST_RESIDUE, SUM_TOLERANCE, checked_chances
 from planner.model.offers import Odds
 from planner.search.graph import Graph
 from planner.support.vectors import Columns, RealColumn
 
 FAR = 1e300  # sums stop here, short of the infinity that would mean "no plan"
 EDGE_WORK = 60  # making an edge, in the unit of work: reading one in a backup
-_SUM_TOLERANCE = SUM_TOLERANCE
+_SUM_TOLERANCE, _LEAST = SUM_TOLERANCE, LARGEST_RESIDUE
 
 
 class TurnOver(Exception):
@@ -115,7 +115,7 @@ def _is_plainly_chances(pairs: Any) -> bool:
     for pair in pairs:
         if type(pair) is not tuple or len(pair) != 2:
             return False
-        if (type(pair[1]) is not float and type(pair[1]) is not int) or not 0 < pair[1] <= 1:
+        if (type(pair[1]) is not float and type(pair[1]) is not int) or not _LEAST < pair[1] <= 1:
             return False
         total += pair[1]
     return abs(total - 1) <= _SUM_TOLERANCE
