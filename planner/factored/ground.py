@@ -116,7 +116,8 @@ class GroundTask:
     facts. Each stratum of axioms runs to its fixpoint before the next, and negates only earlier
     ones. A goal that cannot hold is kept as a derived fact that has no axiom.
     If `narrowed`, some actions that can apply were left out, since no plan needs them. If
-    `bound_to_start`, the outcomes are right only in the states that this start can reach.
+    `bound_to_start`, the outcomes are right only in the states that this start can reach; or, if
+    there are `exclusive` groups of facts, in all states where at most one of each group holds.
     If `assumes_odds`, some outcomes were given no chances, and share them equally.
     If `maximizes_chance`, the task's own metric asks for the greatest chance of the goal.
     """
@@ -137,6 +138,7 @@ class GroundTask:
     source: "Source | None" = None
     assumes_odds: bool = False
     maximizes_chance: bool = False
+    exclusive: tuple[tuple[int, ...], ...] = ()
 
     def shown_facts(self) -> Sequence[str]:
         return self.vocabulary.spelled(self.facts) if self.vocabulary else self.facts

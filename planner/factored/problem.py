@@ -24,6 +24,10 @@ class FactoredProblem(Problem[bytes, "GroundAction"]):
         """Names the task in plan files, unless it is empty."""
         return ""
 
+    @property
+    def assumes_odds(self) -> bool:  # type: ignore[override]
+        return self.ground.assumes_odds
+
     def prepare(self, limits: Limits) -> None:
         """Build now, under these limits, what would otherwise be built on first use."""
 

@@ -55,7 +55,7 @@ class PddlSource:
         return twin
 
     def _names(self) -> Names:
-        return Names(False, Limits(), self.lenient, self.unit_cost)
+        return Names(False, Limits(), True, self.unit_cost)
 
     def definitions(self, names: Names) -> tuple[Group, Group]:
         domain, problem = find_definitions(self.texts, names)
@@ -118,6 +118,7 @@ class PddlSource:
         domain, problem = self.definitions(self._names())
         if self.unit_cost:
             problem[:] = [x for x in problem if not isinstance(x, Group) or x.head not in OBJECTIVE]
+            problem.append(_section(":metric", "minimize (total-time)", "<metric>"))
         return definition_text(domain), definition_text(problem)
 
 
