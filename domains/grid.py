@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from numbers import Real
 
 from domains import drawing
+from domains.shortcuts import agreeing
 from planner import Problem, UsageError
 
 Cell = tuple[int, int]  # row, column
@@ -63,6 +64,7 @@ class SlipperyGrid(Problem[Cell, str]):
             return [aimed]
         return [aimed, self._moved(state, -right, down), self._moved(state, right, -down)]
 
+    @agreeing
     def chances(self, state: Cell, action: str) -> list[tuple[Cell, float]]:
         aimed, *sides = self.results(state, action)
         slips = [(side, self._slip / len(sides)) for side in sides]

@@ -1,4 +1,4 @@
-"""Hooks and promises that hold for a bundled game's own rules, but not for a variant's."""
+"""Hooks and promises that hold for a bundled domain's own rules, but not for a variant's."""
 
 from typing import Any, TypeVar, cast
 
@@ -43,6 +43,12 @@ def pure(result: Hook) -> Hook:
     """Marks a `result` that is known to leave its state as it was, so that no search watches it."""
     vars(result)["never_changes_states"] = True
     return result
+
+
+def agreeing(chances: Hook) -> Hook:
+    """Marks a `chances` that has the very outcomes of `results`, so that none compares them."""
+    vars(chances)["agrees_with_results"] = True
+    return chances
 
 
 class _UsualBounds(tuple[float, float]):

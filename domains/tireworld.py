@@ -5,6 +5,7 @@ from numbers import Real
 from typing import NamedTuple
 
 from domains.arguments import whole_number
+from domains.shortcuts import agreeing
 from planner import Problem, UsageError
 
 CHANGE = "change tire"
@@ -47,6 +48,7 @@ class TriangleTireworld(Problem[Car, str]):
         spare = row > 1 and (row % 2 == 0 or column == 1 or row + column == self._side + 1)
         return [Car(row, column, flat, spare) for flat in (False, True)]
 
+    @agreeing
     def chances(self, state: Car, action: str) -> list[tuple[Car, float]]:
         intact, *flats = self.results(state, action)
         mishaps = [(car, self._flat_chance / len(flats)) for car in flats]

@@ -10,6 +10,7 @@ from numbers import Integral, Real
 
 from domains import drawing
 from domains.arguments import whole_number
+from domains.shortcuts import agreeing
 from planner import Problem, UsageError
 
 SUCK, RIGHT, LEFT = "Suck", "Right", "Left"
@@ -134,6 +135,7 @@ class _Unreliable(Vacuum):
             raise UsageError(f"{name} must be a chance above 0 and below 1, not {chance!r}")
         self._mishap = float(chance)
 
+    @agreeing
     def chances(self, state: int, action: str) -> list[tuple[int, float]]:
         meant, *others = self.results(state, action)
         rest = [(other, self._mishap / len(others)) for other in others]

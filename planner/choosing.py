@@ -9,7 +9,7 @@ from planner.factored.problem import (
     as_factored,
     moves_as_ground,
 )
-from planner.guiding import TOLERANCE, Heuristic, has_own_heuristic
+from planner.guiding import TOLERANCE, Heuristic, guiding_task, has_own_heuristic
 from planner.model.criteria import (
     BEST_EFFORT,
     EXPECTED_COST,
@@ -18,7 +18,7 @@ from planner.model.criteria import (
     Criterion,
     criterion_of,
 )
-from planner.model.hidden import HiddenProblem, as_hidden
+from planner.model.hidden import as_hidden
 from planner.model.problem import Guarantee, Problem
 from planner.search.request import Strategy, serves
 from planner.search.strategies import STRATEGIES
@@ -30,27 +30,24 @@ from planner.support.wording import brief
 STRATEGY_NAMES = (*STRATEGIES, "replan")
 
 
-def chosen_criterion(
-    problem: Problem[Any, Any], guarantee: object, objective: object, strategy: object = None
-) -> Criterion:
+def chosen_criterion(problem: Problem[Any, Any], guarantee: object, objective: object) -> Criterion:
     hidden = as_hidden(problem)
-    cyclic = as_factored(problem) is not None and problem.strong_only is None
-    cyclic |= bool(hidden and hidden.hiding) and strategy in (None, "replan")
-    chosen = named_criterion(guarantee, objective, STRONG_CYCLIC if cyclic else STRONG)
+    chosen = named_criterion(guarantee, objective, _default_criterion(problem))
     if hidden and chosen.objective:
         raise UsageError(
             f'"{chosen.name}" is refused: with hidden facts, the best odds are those of a POMDP; '
             'use "strong" or "strong-cyclic"'
         )
-    if hidden and chosen.retries and problem.strong_only is HiddenProblem.strong_only:
-        if strategy in (None, "replan"):
-            return chosen
-        raise UsageError(
-            f'only the strategy "replan" finds "{chosen.name}" plans here, as {problem.strong_only}'
-        )
     if chosen.retries and problem.strong_only is not None:
         raise UsageError(f'"{chosen.name}" is refused: {problem.strong_only}; use "strong"')
     return chosen
+
+
+def _default_criterion(problem: Problem[Any, Any]) -> Criterion:
+    task = guiding_task(problem)
+    if task is None or problem.strong_only is not None:
+        return STRONG
+    return BEST_EFFORT if task is problem and task.ground.maximizes_chance else STRONG_CYCLIC
 
 
 def named_criterion(guarantee: object, objective: object, default: Criterion) -> Criterion:
@@ -83,7 +80,7 @@ def serving(problem: Problem[Any, Any], guarantee: object, objective: object) ->
     """The names of the strategies that can be asked for this."""
     criterion = chosen_criterion(problem, guarantee, objective)
     if as_hidden(problem):
-        return list(STRATEGY_NAMES) if guarantee is None or criterion is STRONG else ["replan"]
+        return list(STRATEGY_NAMES)
     names = STRATEGIES if as_factored(problem) is None else STRATEGY_NAMES
     return [name for name in names if serves(searcher(name, problem), criterion)]
 
@@ -166,6 +163,16 @@ def uses_heuristic(strategy: Strategy | str, heuristic: Heuristic) -> bool:
     if strategy == "replan":
         return heuristic == "ff"  # a form of its own, which learns from dead ends
     return not isinstance(strategy, str) or STRATEGIES[strategy].informed or heuristic == "blind"
+
+
+def searcher_for(
+    strategy: Strategy | str, problem: Problem[Any, Any], criterion: Criterion
+) -> Strategy:
+    if strategy != "replan" and criterion.retries and as_hidden(problem):
+        from planner.sensing.retries import StrongFirst
+
+        return StrongFirst(searcher(strategy, problem))
+    return searcher(strategy, problem)
 
 
 def searcher(strategy: Strategy | str, problem: Problem[Any, Any]) -> Strategy:

@@ -66,7 +66,7 @@ def guide_for(
         )
     if given is not None or task is None or has_own_heuristic(task):
         return given
-    if strategy in ("astar", "idastar") and criterion is STRONG:
+    if strategy in ("astar", "idastar") and (criterion is STRONG or task is not problem):
         return "lmcut" if costs_as_ground(task) else "blind"
     return "ff"
 

@@ -14,7 +14,7 @@ from planner.choosing import (
     checked_tolerance,
     chosen_criterion,
     chosen_strategy,
-    searcher,
+    searcher_for,
     uses_heuristic,
 )
 from planner.factored.problem import as_factored
@@ -99,10 +99,7 @@ def solve_within(
     """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
     require_problem(problem)
     warn_of_ignored(problem, stacklevel=3, has_heuristic=heuristic is not None)
-    task, criterion = (
-        guiding_task(problem),
-        chosen_criterion(problem, guarantee, objective, strategy),
-    )
+    task, criterion = guiding_task(problem), chosen_criterion(problem, guarantee, objective)
     heuristic = checked_heuristic(heuristic, task)
     strategy = chosen_strategy(strategy, criterion, problem, heuristic, limits)
     share = checked_tolerance(tolerance, criterion)
@@ -122,7 +119,7 @@ def solve_within(
             if task is problem:
                 task.prepare(limits)
             request = request_for(problem, guide, criterion, limits, share)
-        result = ask(searcher(strategy, problem), request)
+        result = ask(searcher_for(strategy, problem, criterion), request)
     except (LimitReached, MemoryError) as error:
         result = stopped(criterion, limits, limit_of(error))
     if not isinstance(result, Result):
@@ -136,13 +133,13 @@ def solve_within(
         allowance = min(left, _EXPLAINING_SECONDS + 3 * spent), limits.max_states, memory_limit
         result = attrs.evolve(
             result,
-            allows_retries=problem.strong_only is None,
+            allows_retries=problem.strong_only is None and not hidden,
             explainer=partial(_explain, problem, criterion, heuristic, *allowance),
         )
-    elif (result.optimal and not (criterion.objective or is_trusted(guide, task))) or (
+    elif not (criterion.objective or is_trusted(guide, task)) or (
         result.objective == "cost" and hidden and not hidden.costs_are_seen()
     ):
-        result = attrs.evolve(result, optimal=False)
+        result = attrs.evolve(result, optimal=False, overestimate=None)
     return attrs.evolve(result, trace=limits._recorder.finish(result)) if trace else result
 
 

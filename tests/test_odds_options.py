@@ -100,13 +100,6 @@ def test_bad_chances_name_the_state_and_the_action(chances, cause):
         assert "action 'toss' in state 'tails'" in str(raised.value)
 
 
-def test_chances_that_contradict_results_are_refused_only_where_they_are_read():
-    problem = coin([("heads", 1)], results=lambda self, state, action: ["heads", "tails"])
-    assert solve(problem, guarantee="strong-cyclic").plan
-    with pytest.raises(ModelError, match="disagree on the outcome 'tails'"):
-        solve(problem, objective="expected-cost")
-
-
 def test_a_problem_with_neither_results_nor_chances_is_abstract():
     with pytest.raises(TypeError, match="results"):
         type("Bare", (Problem,), {"actions": id, "is_goal": id, "chances": {}})()

@@ -10,11 +10,10 @@ from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.cli.solve import EXIT_CODES, report
-from planner.model.hidden import as_hidden
 from planner.search.result import Result
 from planner.solving import solve_within
 from planner.support.process import interrupting
-from planner.support.wording import number_text
+from planner.support.wording import EQUAL_ODDS, number_text
 
 DEFAULT_SECONDS = 10  # without a limit, one hopeless strategy would hold up the table
 HEADINGS = ("strategy", "status", "depth", "cost", "plan size", "expansions", "time (s)", "optimal")
@@ -55,8 +54,6 @@ def compare(
             problem = load_problem(words, limits=limits, **reading)
         if given_limits["time_limit"] is None:
             given_limits["time_limit"] = DEFAULT_SECONDS
-        if as_hidden(problem):
-            guarantee = guarantee or (None if objective else "strong")
         for name in names or serving(problem, guarantee, objective):
             progress.title = name
             limits = options.start_limits(given_limits, progress)
@@ -76,12 +73,13 @@ def compare(
     if as_json:
         options.print_json([{"strategy": name} | report(r) for name, r in results.items()])
     else:
-        _print_table(results, "probability" if guarantee == "best-effort" else objective)
+        _print_table(results)
     sys.exit(min(EXIT_CODES[result.status] for result in results.values()))
 
 
-def _print_table(results: dict[str, Result[Any, Any]], objective: str | None) -> None:
-    rows = []
+def _print_table(results: dict[str, Result[Any, Any]]) -> None:
+    first, rows = next(iter(results.values())), []
+    objective = first.objective if first.bounds else None
     for name, result in results.items():
         plan, figures = result.plan, ["-"] * 3
         if plan is not None:
@@ -98,5 +96,7 @@ def _print_table(results: dict[str, Result[Any, Any]], objective: str | None) ->
             ]
         )
     headings = [*HEADINGS, *[f"bounds on {objective}"] * bool(objective)]
-    title = f"{next(iter(results.values())).guarantee} plans"
+    title = f"{first.guarantee} plans"
+    if any(result.assumes_odds for result in results.values()):
+        title += f", {EQUAL_ODDS}"
     options.print_table(headings, rows, range(2, 7), title)

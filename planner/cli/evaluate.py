@@ -61,6 +61,7 @@ def evaluate(
             "probability_error": report.probability_error,
             "runs": report.runs,
             "unfinished": report.unfinished,
+            "assumes_odds": report.assumes_odds,
             "quantiles": {str(q): json_number(found[q][0]) if q in found else None for q in SHARES},
             "quantiles_exact": all(q in found and found[q][1] for q in SHARES),
         }

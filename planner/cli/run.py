@@ -6,16 +6,13 @@ from typing import Any
 
 import click
 
-from planner.cli import bundled, options
+from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.hidden_run import Turn, by_percepts, in_a_true_state, true_start
 from planner.cli.loading import load_problem
-from planner.factored.problem import as_factored
 from planner.model.hidden import as_hidden
 from planner.model.offers import Odds
-from planner.model.problem import Problem, results_follow_from_chances
 from planner.plans.executor import Executor
-from planner.plans.plan import Plan
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import Branch, Step
 from planner.plans.wording import Wording, state_text, wording_for
@@ -64,7 +61,7 @@ def run(
         raise UsageError("--start is for a random run of a plan for hidden facts")
     wording = plan.policy.words if hidden else wording_for(problem)
     rules = hidden.world if hidden else problem
-    world: World = random_world(seed, Odds(rules) if _has_odds(plan, rules, words) else None)
+    world: World = random_world(seed, Odds(rules))
     if outcomes != "random":
         world = WorstWorld(plan) if outcomes == "worst" else lambda step: _ask(wording, step)
     if hidden and outcomes == "random":
@@ -108,16 +105,6 @@ def _in_view(executor: Executor[Any, Any], wording: Wording, world: World) -> It
         taken = taken_in(problem, state, action, world)
         yield wording.change(state, taken.outcome), taken.cost
         state = taken.outcome
-
-
-def _has_odds(plan: Plan[Any, Any], rules: Problem[Any, Any], words: tuple[str, ...]) -> bool:
-    """Any other problem may use the name `chances` for something else."""
-    return (
-        plan.objective is not None
-        or as_factored(rules) is not None
-        or results_follow_from_chances(rules)
-        or words[0].partition(":")[0] in bundled.NAMES[bundled.PROBLEMS]
-    )
 
 
 def _show(line: str) -> None:

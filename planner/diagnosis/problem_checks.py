@@ -8,15 +8,13 @@ from planner.model import contract
 from planner.model.aima import warn_of_ignored
 from planner.model.criteria import STRONG_CYCLIC
 from planner.model.problem import Problem
-from planner.search.graph import ENDLESS_REPEATS, Graph
+from planner.search.graph import ENDLESS_REPEATS, ROUNDING, Graph
 from planner.search.labelling import prove_cyclic
 from planner.search.request import plain_request
 from planner.search.worst_case import StrongValues
 from planner.support.errors import LimitReached, ModelError
 from planner.support.limits import Limits
 from planner.support.wording import brief
-
-_ROUNDING = 1e-9
 
 
 class Checked(NamedTuple):
@@ -94,12 +92,12 @@ def _check_heuristic(graph: Graph, count: int) -> None:
         estimate = contract.checked_estimate(graph.problem.heuristic(state), state)
         cost = values.value[node]
         if graph.is_goal(node):
-            if estimate > _ROUNDING:
+            if estimate > ROUNDING:
                 raise ModelError(
                     f"the heuristic overestimates: it gives {estimate:g} in the goal state "
                     f"{brief(state)}; return 0 at a goal"
                 )
-        elif estimate > cost * (1 + _ROUNDING):
+        elif estimate > cost * (1 + ROUNDING):
             first = graph.problem_actions[values.choice[node]]
             raise ModelError(
                 f"the heuristic overestimates: it gives {estimate:.12g} in state {brief(state)}, "

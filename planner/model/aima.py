@@ -65,14 +65,30 @@ def explain_if_abstract(kind: Any) -> None:
 
 
 def warn_of_ignored(problem: Any, stacklevel: int, has_heuristic: bool = False) -> None:
-    """Only a warning: a problem that works may use these names for something else."""
-    for name in _OURS:
-        if name == "result" or not hasattr(problem, name):
+    """Warn of an `h` that no search will use, which costs time and changes no verdict."""
+    if not has_heuristic and hasattr(problem, "h") and _is_ignored(problem, "h"):
+        message = f"{type(problem).__name__}.h is ignored: {_advice('h')}"
+        warnings.warn(message, stacklevel=stacklevel + 1)
+
+
+def refuse_ignored(problem: Any) -> None:
+    """Raise `ModelError` for a goal or a cost that the problem states only under their name."""
+    for name in ("goal_test", "path_cost", "action_cost"):
+        if not hasattr(problem, name) or not _is_ignored(problem, name):
             continue
-        replaced = has_heuristic if name == "h" else problem.fast_successors
-        if not replaced and _is_ignored(problem, name):
-            message = f"{type(problem).__name__}.{name} is ignored: {_advice(name)}"
-            warnings.warn(message, stacklevel=stacklevel + 1)
+        if name == "goal_test" or not (problem.fast_successors or _is_a_helper(problem, name)):
+            raise ModelError(
+                f"{type(problem).__name__}.{name} would be ignored: {_advice(name)}; "
+                "if it means something else, rename it"
+            )
+
+
+def _is_a_helper(problem: Any, name: str) -> bool:
+    """Whether it takes a single argument, such as a path, and so cannot price a step."""
+    from inspect import signature
+
+    parameters = [*signature(getattr(problem, name)).parameters.values()]
+    return len(parameters) < 2 and all(each.kind is not each.VAR_POSITIONAL for each in parameters)
 
 
 def _advice(name: str) -> str:

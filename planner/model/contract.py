@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from planner.model.aima import renamings
+from planner.model.aima import refuse_ignored, renamings
 from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.support.errors import ModelError, UsageError
@@ -31,6 +31,7 @@ def require_problem(problem: object) -> None:
         )
     if not is_hashable(problem.initial):
         raise ModelError(f"the initial state {brief(problem.initial)} is not hashable; {_FREEZE}")
+    refuse_ignored(problem)
 
 
 def is_hashable(value: object) -> bool:

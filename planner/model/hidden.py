@@ -21,12 +21,6 @@ class HiddenProblem(Problem[State, Action]):
     hiding: Any = None  # a `Hiding`, if the world is a ground task
     ground: Any = None  # that task
 
-    # The seven strategies judge a loop by its beliefs, and so must not be asked for one.
-    strong_only = (
-        "a belief hides which state is true, so retrying need not bring the hoped-for percept: "
-        "the true state may be one that can never give it"
-    )
-
     @abstractmethod
     def percepts(self, belief: State, action: Action) -> Sequence[tuple[Seen, State]]:
         """Each of `results`, after the percept that tells the agent so."""

@@ -1,13 +1,14 @@
 """What a problem may offer beyond its three methods, and the one place that finds out."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from planner.model.chances import checked_chances
-from planner.model.contract import checked_cost, checked_results
+from planner.model.contract import checked_cost, checked_results, is_hashable, unhashable
 from planner.model.drawing import Artist
-from planner.model.problem import Problem
+from planner.model.problem import Problem, results_follow_from_chances
 from planner.support.errors import ModelError
 from planner.support.wording import brief
 
@@ -15,6 +16,7 @@ AnyProblem = TypeVar("AnyProblem", bound=Problem[Any, Any])
 Priced = Callable[[Any, Any], Sequence[tuple[Any, float, float]]]
 
 _EXPANSION = ("actions", "results", "apply", "cost")
+_MOVES = ("results", "apply")
 _STEP = ("results", "chances", "apply", "cost")
 
 
@@ -42,25 +44,21 @@ class Offers:
         self.successors: Successors | None = None
         if problem.fast_successors and not _outdated(problem, "successors", *_EXPANSION):
             self.successors = own("successors")
+        if self.successors and _has_unchecked_chances(problem):
+            self.successors = partial(_agreed_successors, problem)
 
 
 class Odds:
-    """What a problem knows of probabilities. Ask only under a criterion or a view that needs them.
-
-    A problem that was written without odds in mind may use these names for something else.
-    """
+    """What a problem knows of probabilities. They are `assumed` if nobody gave some of them."""
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
-        def own(name: str, *stands_for: str) -> Any:
-            method = getattr(problem, name, None)
-            return (
-                method if callable(method) and not _outdated(problem, name, *stands_for) else None
-            )
-
         self._problem = problem
-        self.chances: Callable[[Any, Any], Any] | None = own("chances", "results", "apply")
-        self.priced: Priced | None = own("_priced_chances", *_STEP)
-        self.heuristic: Callable[[Any], float] | None = own("expected_heuristic")
+        self.chances: Callable[[Any, Any], Any] | None = _own(problem, "chances", *_MOVES)
+        if _may_disagree(problem):
+            self.chances = lambda state, action: _agreed(problem, state, action)[1]
+        self.priced: Priced | None = _own(problem, "_priced_chances", *_STEP)
+        self.heuristic: Callable[[Any], float] | None = _own(problem, "expected_heuristic")
+        self.assumed = self.chances is None or problem.assumes_odds
 
     def of(self, state: Any, action: Any) -> Sequence[tuple[Any, float, float]]:
         """Each distinct outcome, with its probability and its mean cost."""
@@ -82,17 +80,61 @@ class Odds:
             for outcome, chance in chances.items()
         ]
 
-    def agreeing(
-        self, state: Any, action: Any, results: Iterable[Any]
-    ) -> Sequence[tuple[Any, float, float]]:
-        """As `of`, with a `ModelError` unless its outcomes are these results."""
-        outcomes = self.of(state, action)
-        if differing := {outcome for outcome, _, _ in outcomes}.symmetric_difference(results):
-            raise ModelError(
-                f"chances() and results() disagree on the outcome {brief(differing.pop())} of "
-                f"action {brief(action)} in state {brief(state)}; define chances() alone"
-            )
-        return outcomes
+
+def results_of(problem: Problem[Any, Any]) -> Callable[[Any, Any], Any]:
+    """The problem's `results`, which raises `ModelError` where `chances` has other outcomes."""
+    if _may_disagree(problem):
+        return lambda state, action: _agreed(problem, state, action)[0]
+    return problem.results
+
+
+def _may_disagree(problem: Problem[Any, Any]) -> bool:
+    return _has_unchecked_chances(problem) and not results_follow_from_chances(problem)
+
+
+def _has_unchecked_chances(problem: Problem[Any, Any]) -> bool:
+    """Whether a user wrote `chances`. A task's and a bundled problem's need no watch."""
+    chances = _own(problem, "chances", *_MOVES)
+    if chances is None or hasattr(chances, "agrees_with_results"):
+        return False
+    return _own(problem, "_priced_chances", "chances") is None
+
+
+def _agreed(problem: Any, state: Any, action: Any) -> tuple[list[Any], dict[Any, float]]:
+    """The answers of `results` and of `chances`, which must have the same outcomes."""
+    listed = [*checked_results(problem, state, action, problem.results(state, action))]
+    chances = checked_chances(problem, state, action, problem.chances(state, action))
+    _require_agreement(chances, listed, "results", state, action)
+    return listed, chances
+
+
+def _agreed_successors(problem: Any, state: Any) -> Iterator[tuple[Any, list[Any]]]:
+    for action, answer in problem.successors(state):
+        pairs = list(answer)
+        chances = checked_chances(problem, state, action, problem.chances(state, action))
+        _require_agreement(chances, [outcome for outcome, _ in pairs], "successors", state, action)
+        yield action, pairs
+
+
+def _require_agreement(
+    chances: dict[Any, float], listed: list[Any], method: str, state: Any, action: Any
+) -> None:
+    for outcome in listed:
+        if not is_hashable(outcome):
+            raise unhashable(state, action, outcome)
+    if differing := chances.keys() ^ listed:
+        outcome = next(each for each in (*listed, *chances) if each in differing)
+        cause = f"{method}() leaves it out" if outcome in chances else "it has no chance"
+        raise ModelError(
+            f"chances() and {method}() disagree on the outcome {brief(outcome)} of action "
+            f"{brief(action)} in state {brief(state)}: {cause}; define chances() alone"
+        )
+
+
+def _own(problem: object, name: str, *stands_for: str) -> Any:
+    """The method, unless the problem lacks it or has since changed what it stands for."""
+    method = getattr(problem, name, None)
+    return method if callable(method) and not _outdated(problem, name, *stands_for) else None
 
 
 def artist_of(owner: object) -> Artist | None:

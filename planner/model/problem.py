@@ -46,6 +46,9 @@ class Problem(ABC, Generic[State, Action]):
     # Why retries are unsound here, if they are. "strong-cyclic" is then refused with this reason.
     strong_only: str | None = None
 
+    # Whether `chances` makes some outcomes equally likely only because nobody gave their odds.
+    assumes_odds = False
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if cls.results is Problem.results and callable(getattr(cls, "chances", None)):

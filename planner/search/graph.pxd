@@ -4,7 +4,7 @@ from planner.support.limits cimport Limits
 from planner.support.vectors cimport Columns, Ints
 
 cdef int NONE, BLOCKED
-cdef double UNBOUNDED, UNASKED
+cdef double UNBOUNDED, UNASKED, _ABOVE
 
 @cython.final
 cdef class Graph:
@@ -37,6 +37,7 @@ cdef class Graph:
     cpdef actions(self, int node)
     cpdef start(self, bint trusting=*)
     cpdef double estimate(self, int node) except -1
+    cpdef bint overestimates(self, int node, double cost) except -1
     cpdef tick(self)
     cpdef expand(self, int node)
     cdef inline _distrust_late_answers(self)

@@ -23,6 +23,7 @@ from math import inf
 from typing import Any
 
 from planner.model import contract
+from planner.model.offers import results_of
 from planner.search.request import Request
 from planner.support.errors import LimitReached
 from planner.support.process import allow_interrupt
@@ -31,6 +32,8 @@ from planner.support.vectors import NONE, Columns, IntColumn, Ints, RealColumn
 UNBOUNDED = inf
 BLOCKED = -1
 UNASKED = -1.0
+ROUNDING = 1e-9  # a heuristic may add the same costs in another order
+_ABOVE = 1 + ROUNDING
 # Endless repeats make no new state, so under a state limit they need a stop of their own.
 ENDLESS_REPEATS = 1_000_000
 
@@ -69,7 +72,7 @@ class Graph:
         self.retries, self.gives_up = request.criterion.retries, request.criterion.gives_up
         self.expander: Callable[[int, Any], None] | None = None  # adds a node's actions, if set
         self._actions = self.problem.actions
-        self._results: Callable[[Any, Any], Any] = self.problem.results
+        self._results: Callable[[Any, Any], Any] = results_of(self.problem)
         if type(self.problem.initial) not in (int, str, bytes):
             from planner.model.mutation import watched_results
 
@@ -167,6 +170,11 @@ class Graph:
             if self.estimates[node] == UNBOUNDED and not self.solved[node]:
                 self.mark_dead(node)
         return self.estimates[node]
+
+    def overestimates(self, node: int, cost: float) -> bool:
+        """Whether the heuristic, if it was asked about the node, gave more than this cost."""
+        self._by_estimate.fit(self, node + 1)
+        return self.estimates[node] > cost * _ABOVE
 
     def tick(self) -> None:
         """Check the limits now and then, from a loop whose turns are short."""

@@ -5,9 +5,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from planner.model import contract
+from planner.model.hidden import as_hidden
 from planner.plans.plan import Plan
+from planner.plans.wording import brief_state
 from planner.search.graph import Graph
 from planner.search.result import Result, Status
+from planner.search.worst_case import overestimated
 from planner.support.errors import LimitReached
 from planner.support.process import holding_many_objects, interrupting
 from planner.support.vectors import NONE
@@ -29,7 +32,7 @@ class Search(NamedTuple):
 
 def run_search(search: Search) -> Result[Any, Any]:
     """The result, whether or not a limit is reached. The graph is spent afterwards."""
-    graph, plan, limit = search.graph, None, None
+    graph, plan, limit, fault = search.graph, None, None, None
     with holding_many_objects(partial(free_some, graph)):
         try:
             with interrupting(graph.limits):
@@ -37,6 +40,8 @@ def run_search(search: Search) -> Result[Any, Any]:
                 choice = [NONE] if graph.is_decided(graph.root) else search.run()
                 if graph.is_goal(graph.root) or choice[graph.root] != NONE:
                     plan = _extract_plan(graph, choice)
+                    if search.objective == "cost" and graph.request.heuristic is not None:
+                        fault = overestimate_text(graph, *overestimated(graph, choice))
         except LimitReached as reached:
             plan, limit = None, reached.limit
         except MemoryError:
@@ -47,11 +52,22 @@ def run_search(search: Search) -> Result[Any, Any]:
             graph.request.criterion.guarantee,
             plan,
             graph.limits.stats(),
-            optimal=solved and search.objective is not None,
+            optimal=solved and search.objective is not None and fault is None,
             objective=search.objective,
             limit=limit,
             graph=explored(graph, plan),
+            overestimate=fault,
         )
+
+
+def overestimate_text(graph: Graph, node: int, cost: float) -> str | None:
+    """What is wrong with the estimate of a node from which a plan has this cost, if it is one."""
+    if node == NONE:
+        return None
+    return (
+        f"the heuristic overestimates: it gives {graph.estimates[node]:.6g} in the state "
+        f"{brief_state(graph.problem, graph.states[node])}, from which the plan costs {cost:.6g}"
+    )
 
 
 def _extract_plan(graph: Graph, choice: Sequence[int]) -> Plan[Any, Any]:
@@ -61,7 +77,14 @@ def _extract_plan(graph: Graph, choice: Sequence[int]) -> Plan[Any, Any]:
             raise contract.unrepeatable(state)
         return graph.problem_actions[choice[node]]
 
-    return Plan.from_policy(graph.problem, graph.request.criterion.guarantee, policy, graph.limits)
+    plan = Plan.from_policy(graph.problem, graph.request.criterion.guarantee, policy, graph.limits)
+    if graph.request.task is None and as_hidden(graph.problem) is None:
+        # `results` has been asked twice now, so one that draws at random is likely to show.
+        for state, _, branches in plan.steps:
+            outcomes = {graph.numbers.get(branch.outcome) for branch in branches}
+            if outcomes != set(graph.outcomes(choice[graph.numbers[state]])):
+                raise contract.unrepeatable(state)
+    return plan
 
 
 class _Connectors(Sequence[Any]):

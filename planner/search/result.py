@@ -11,6 +11,7 @@ from planner.model.criteria import Criterion
 from planner.model.problem import Action, Guarantee, State
 from planner.plans.plan import Plan
 from planner.support.limits import Limits, Stats
+from planner.support.wording import EQUAL_ODDS
 
 LARGEST_IN_A_NOTEBOOK = 2000  # steps or rules; the notebook's file holds the whole page
 
@@ -37,6 +38,8 @@ class Result(Generic[State, Action]):
     explainer: Callable[..., str] | None = attrs.field(default=None, repr=False, eq=False)
     bounds: tuple[float, float] | None = None  # proved, on the best expected cost or probability
     trace: Any = attrs.field(default=None, repr=False, eq=False)  # a `Trace`, if asked for
+    assumes_odds: bool = False  # whether `bounds` rest on equal odds that nobody gave
+    overestimate: str | None = None  # where the plan shows the heuristic to be inadmissible
 
     def explain(self, *, time_limit: float | None = None) -> str:
         """Why there is no plan, and whether a weaker guarantee has one.
@@ -56,10 +59,10 @@ class Result(Generic[State, Action]):
                 f"It is not known whether a {self.guarantee} plan exists."
             )
         if self.status is Status.SOLVED and self.bounds is not None:
-            return f"Solved: a {self.guarantee} plan. {self._odds(*self.bounds)}"
+            return f"Solved: a {self.guarantee} plan. {self._odds(*self.bounds)}{self._caveats()}"
         if self.status is Status.SOLVED:
             best = f", of least worst-case {self.objective}" if self.optimal else ""
-            return f"Solved: a {self.guarantee} plan{best}.{self._stopped()}"
+            return f"Solved: a {self.guarantee} plan{best}.{self._caveats()}"
         if self.guarantee == Guarantee.BEST_EFFORT:
             return "Unsolvable: no run can reach the goal."
         verdict = f"Unsolvable: no {self.guarantee} plan exists."
@@ -73,12 +76,15 @@ class Result(Generic[State, Action]):
         chance = self.objective == "probability"
         own, best = (lower, upper) if chance else (upper, lower)
         subject = "Its chance of reaching the goal" if chance else "Its expected cost"
+        assuming = f", {EQUAL_ODDS}" if self.assumes_odds else ""
         if self.optimal:
-            return f"{subject} is {own:.6g}, and no plan is better."
+            return f"{subject} is {own:.6g}, and no plan is better{assuming}."
         known = "not known" if own == inf else f"at {'least' if chance else 'most'} {own:.6g}"
-        return f"{subject} is {known}, and no plan can beat {best:.6g}.{self._stopped()}"
+        return f"{subject} is {known}, and no plan can beat {best:.6g}{assuming}."
 
-    def _stopped(self) -> str:
+    def _caveats(self) -> str:
+        if self.overestimate is not None:
+            return f" It may not be the cheapest, since {self.overestimate}."
         cause = "Ctrl-C" if self.limit == "interrupt" else f"The {self.limit} limit"
         return f" {cause} stopped the search for a better one." if self.limit else ""
 

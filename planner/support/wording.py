@@ -21,6 +21,8 @@ _brief.maxstring = _brief.maxother = 120
 _brief.maxtuple = _brief.maxlist = _brief.maxset = _brief.maxfrozenset = 12
 brief = _brief.repr
 
+EQUAL_ODDS = "assuming equal odds where none were given"
+
 
 def printable(text: str) -> str:
     """The text on one line, with control characters spelled out so that no terminal obeys them."""

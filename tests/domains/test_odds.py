@@ -48,7 +48,7 @@ def test_a_subclass_with_other_rules_inherits_no_odds_and_no_estimate():
     assert problem.expected_heuristic(1) == 0
 
 
-def test_a_graphs_edges_give_odds_that_are_checked_only_when_used():
+def test_a_graphs_edges_give_odds_that_are_checked():
     def problem(chance):
         graph = networkx.MultiDiGraph()
         graph.add_edge("home", "work", action="bus", cost=2, probability=chance)
@@ -56,8 +56,8 @@ def test_a_graphs_edges_give_odds_that_are_checked_only_when_used():
         graph.add_edge("depot", "work", cost=5)
         return GraphProblem(graph, "home", ["work"])
 
-    plan = solve(problem("high")).plan
+    plan = solve(problem(None)).plan
     assert evaluate(problem(0.75), plan).expected_cost == 3
     assert evaluate(problem(None), plan).expected_cost == 4
     with pytest.raises(ModelError, match="'bus' in state 'home'"):
-        evaluate(problem("high"), plan)
+        problem("high")

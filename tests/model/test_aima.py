@@ -5,7 +5,7 @@ import warnings
 import pytest
 
 from domains import ErraticVacuum
-from planner import Problem, UsageError, solve
+from planner import ModelError, Problem, UsageError, solve
 
 
 class Theirs:
@@ -31,17 +31,28 @@ def test_a_class_that_lacks_our_names_is_told_them():
         solve(Theirs())
 
 
-@pytest.mark.parametrize(("name", "ours"), [("h", "heuristic"), ("path_cost", "cost")])
-def test_a_method_that_would_be_ignored_gives_a_warning(name, ours):
+def test_a_heuristic_that_would_be_ignored_gives_a_warning():
+    problem = type("Mine", (ErraticVacuum,), {"h": lambda self, node: 1})()
+    with pytest.warns(UserWarning, match=r"Mine\.h is ignored.*define heuristic\("):
+        assert solve(problem).optimal
+
+
+@pytest.mark.parametrize(
+    ("name", "ours"), [("goal_test", "is_goal"), ("path_cost", "cost"), ("action_cost", "cost")]
+)
+def test_a_goal_or_a_cost_that_would_be_ignored_is_refused(name, ours):
     problem = type("Mine", (ErraticVacuum,), {name: lambda self, *arguments: 1})()
-    with pytest.warns(UserWarning, match=rf"Mine\.{name} is ignored.*define {ours}\("):
-        assert solve(problem).plan is not None
+    with pytest.raises(ModelError, match=rf"Mine\.{name} would be ignored.*define {ours}\("):
+        solve(problem)
 
 
 def test_a_helper_of_that_name_gives_none():
     class Mine(ErraticVacuum):
         def h(self, state):
             return 0
+
+        def path_cost(self, path):
+            return len(path)
 
         def heuristic(self, state):
             return self.h(state)

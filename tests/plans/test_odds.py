@@ -241,7 +241,14 @@ def test_commands_pass_the_criterion_on_and_show_the_bounds(command, monkeypatch
     def searched(problem, limits, **options):
         asked.append((options["objective"], options["tolerance"]))
         plan = hopeful(Table({0: {"a": [0, 1]}}), "strong-cyclic", objective="expected-cost")
-        return Result("solved", plan.guarantee, plan, limit="time", bounds=(1.5, float("inf")))
+        return Result(
+            "solved",
+            plan.guarantee,
+            plan,
+            limit="time",
+            objective=plan.objective,
+            bounds=(1.5, float("inf")),
+        )
 
     monkeypatch.setattr(f"planner.cli.{command.split()[0]}.solve_within", searched)
     line = f"{command} vacuum --objective expected-cost --tolerance 0.01"

@@ -62,10 +62,8 @@ def test_the_erratic_world_cannot_be_cleaned_blind():
     assert "strong-cyclic" not in str(result) + result.explain()
 
 
-def test_a_strategy_that_would_judge_a_loop_by_beliefs_is_refused_with_the_reason():
+def test_the_best_odds_are_refused_with_the_reason():
     beliefs = BeliefProblem(Vacuum(), {1, 3})
-    with pytest.raises(UsageError, match=r'only the strategy "replan".*hides which state is true'):
-        solve(beliefs, guarantee="strong-cyclic", strategy="astar")
     with pytest.raises(UsageError, match="POMDP"):
         solve(beliefs, guarantee="best-effort")
 

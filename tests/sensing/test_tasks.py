@@ -142,7 +142,7 @@ def test_the_explanation_names_what_cannot_be_found_out():
     assert text.endswith(", which no action observes")
     assert text.count("(left)") + text.count("(right)") == 1
     assert "Even with everything in view" in solve(task(LOOK, "(unknown (open))")).explain()
-    assert "strong-cyclic plan does exist" in solve(task(PUSH + LOOK), strategy="bfs").explain()
+    assert "strong-cyclic plan does exist" in solve(task(PUSH + LOOK), guarantee="strong").explain()
     assert "cannot find out" in solve(SensorlessVacuum(world="erratic")).explain()
 
 
@@ -240,7 +240,7 @@ def test_every_command_works(tmp_path):
     assert planner("solve", *PRINTER, "-o", plan).exit_code == 0
     assert "every initial state at once" in planner("verify", *PRINTER, plan).output
     assert json.loads(planner("evaluate", *PRINTER, plan, "--json").output)["probability"] == 1
-    assert planner("compare", *PRINTER).output.count("unsolvable") == 8
+    assert planner("compare", *PRINTER, "--guarantee", "strong").output.count("unsolvable") == 8
     shown = planner("run", *PRINTER, plan, "--start", "(unplugged)").output
     assert "(plug-in)" in shown
     assert "goal reached" in shown

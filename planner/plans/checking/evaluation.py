@@ -39,7 +39,7 @@ from planner.support.errors import (
 )
 from planner.support.limits import Limits
 from planner.support.numbers import as_float
-from planner.support.wording import brief, counted
+from planner.support.wording import EQUAL_ODDS, brief, counted
 
 MOST_STATES = 100_000  # of a compact plan, for an exact answer
 FEWEST_RUNS, MOST_RUNS, ENOUGH_STEPS = 30, 10_000, 500_000  # unless the runs are given
@@ -67,6 +67,7 @@ class Evaluation:
     probability_error: float = 0.0
     runs: int | None = None
     unfinished: int = 0
+    assumes_odds: bool = False  # whether the figures rest on equal odds that nobody gave
 
     def quantile(self, q: float) -> float:
         """The least cost that a share `q` of the runs that arrive stay within; inf if none does."""
@@ -84,7 +85,9 @@ class Evaluation:
             cost += f" +/- {self.error:.2g}"
             how += f": {counted(self.runs, 'run')}, 95% confidence"
             how += f", {self.unfinished:,} unfinished" * bool(self.unfinished)
-        mean = f", expected cost {cost}" * (self.probability == 1)
+        if self.assumes_odds:
+            how += f", {EQUAL_ODDS}"
+        mean = f", expected cost {cost}" if self.probability == 1 else ""
         return f"chance of arriving {chance}{mean} ({how})"
 
 
@@ -126,15 +129,26 @@ def evaluate_within(
     if seed is not None and not isinstance(seed, Integral):
         raise UsageError(f"seed must be a whole number, not {brief(seed)}")
     seed = None if seed is None else int(seed)
-    most, starts = limits.max_states, 1
+    most, starts, odds = limits.max_states, 1, Odds(problem)
     choose: Chooser
     first: Callable[[Random], Any]
     if hidden := as_hidden(problem):
+        odds = Odds(hidden.world)
         problem = runs_of = TrueRuns(hidden, controller_for(hidden, plan))
         choose, first, starts = runs_of.choose, runs_of.drawn, hidden.count_starts()
     else:
         choose, first = choices_for(problem, plan)[0], lambda _: problem.initial
-    outcomes = partial(_outcomes, problem, Odds(problem), choose)
+    ask, branched = partial(_outcomes, problem, Odds(problem), choose), False
+
+    def outcomes(state: Any) -> Sequence[tuple[Any, float, float]]:
+        nonlocal branched
+        found = ask(state)
+        branched |= len(found) > 1
+        return found
+
+    def finished(report: Evaluation) -> Evaluation:
+        return attrs.evolve(report, assumes_odds=starts > 1 or (branched and odds.assumed))
+
     if runs is None:
         if math.isinf(most):
             most = max(MOST_STATES, explicit_size(plan))
@@ -147,11 +161,12 @@ def evaluate_within(
                 raise LimitReached("states")
             chain = Chain(_rows(problem, outcomes, half, most), half)
             chain.limits = Limits()  # quantiles are asked for later, and bound their own work
-            quantiles = Quantiles(chain, seed)
-            return Evaluation(chain.probability(0), chain.expected_cost(0), "exact", quantiles)
+            figures = chain.probability(0), chain.expected_cost(0)
+            return finished(Evaluation(*figures, "exact", Quantiles(chain, seed)))
     elif math.isfinite(most):
         warnings.warn("max_states has no effect when the runs are given", stacklevel=3)
-    return _sampled(problem, first, outcomes, limits, runs, Random(seed), PATIENCE + len(plan))
+    patience = PATIENCE + len(plan)
+    return finished(_sampled(problem, first, outcomes, limits, runs, Random(seed), patience))
 
 
 def _outcomes(

@@ -6,14 +6,16 @@ from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
+from planner.model.offers import Odds
 from planner.plans.plan import Plan
-from planner.search.graph import Graph
-from planner.search.harness import explored, free_some
+from planner.search.graph import ROUNDING, Graph
+from planner.search.harness import explored, free_some, overestimate_text
 from planner.search.odds.appraisal import appraised, cheapest_as_likely, recast
 from planner.search.odds.averages import Averages, TurnOver
 from planner.search.odds.laostar import LAOStar
 from planner.search.odds.outlooks import at_worst, chance_of
 from planner.search.odds.space import space_for
+from planner.search.odds.unfolding import overestimated
 from planner.search.request import Request
 from planner.search.result import Result, Status
 from planner.search.routing import Routing
@@ -58,6 +60,7 @@ class OddsSearch:
         self._improving = self._last_gain = 0.0  # the work of those rounds: so far, and by then
         self._idle_rounds = 0
         self._lao: LAOStar | None = None
+        self._overestimate: str | None = None
 
     def result(self, most_work: float = inf, outermost: bool = False) -> Result[Any, Any]:
         """The `outermost` search reports its best value, and takes Ctrl-C for one more limit."""
@@ -179,6 +182,9 @@ class OddsSearch:
             bounds = at_worst(self._averages, ROUGH, hurried=True)
         if bounds is not None and (bounds.choice[graph.root] != NONE or graph.is_goal(graph.root)):
             self._adopt(bounds.choice, bounds.upper[graph.root])
+            if not self._criterion.gives_up and self._request.heuristic is not None:
+                node = overestimated(self._averages, bounds.choice, bounds.upper)
+                self._overestimate = overestimate_text(graph, node, bounds.upper[node])
         if self._criterion.gives_up and unhurried and not graph.is_goal(graph.root):
             with suppress(LimitReached):  # the first aim is met, whatever stops this
                 self._cheapen()
@@ -221,6 +227,12 @@ class OddsSearch:
         else:
             status = Status.LIMIT if best is None else Status.SOLVED
             upper = best.value if best else 0.0 if criterion.gives_up else inf
+            if not criterion.gives_up and self._lower > upper * (1 + ROUNDING):
+                self._overestimate = self._overestimate or (
+                    f"the heuristic overestimates: by it no plan beats {self._lower:.6g}"
+                )
+            if self._overestimate is not None:
+                self._lower = 0.0
             optimal = best is not None and upper < inf and self._agree(upper)
             bounds = self._widened(min(self._lower, upper), upper)
         plan = best.plan if best else None
@@ -234,7 +246,18 @@ class OddsSearch:
             limit=None if optimal else limit,
             graph=explored(graph, plan),
             bounds=bounds,
+            assumes_odds=not self._hopeless and self._assumes_odds(),
+            overestimate=None if optimal else self._overestimate,
         )
+
+    def _assumes_odds(self) -> bool:
+        """Whether odds that nobody gave have had a part in the bounds."""
+        graph, best, odds = self._graph, self._best, Odds(self._request.problem)
+        if not odds.assumed or (best is not None and best.sure and self._criterion.gives_up):
+            return False
+        if odds.chances is not None or graph.edge_count > graph.action_count:
+            return True
+        return best is not None and any(len(step.branches) > 1 for step in best.plan.steps)
 
     def _widened(self, lower: float, upper: float) -> tuple[float, float]:
         """Rounding each chance and cost changes a value by a few last digits for each state."""

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 
 from planner.factored.problem import costs_as_ground
+from planner.model.contract import unrepeatable
 from planner.model.criteria import EXPECTED_COST, Criterion
 from planner.model.offers import Odds
 from planner.model.problem import Problem
@@ -84,7 +85,9 @@ def appraised(plan: Plan[Any, Any], request: Request) -> tuple[Plan[Any, Any], f
         odds, options = Odds(problem), {}
         for number, (state, action, branches) in enumerate(plan.steps):
             targets = {branch.outcome: branch.target for branch in branches}
-            outcomes = odds.agreeing(state, action, targets)
+            outcomes = odds.of(state, action)
+            if targets.keys() != {outcome for outcome, _, _ in outcomes}:
+                raise unrepeatable(state)
             options[number] = {0: [(targets[to], chance, cost) for to, chance, cost in outcomes]}
         cost = _Table(0, options).solved(request.limits)[0][0] if options else 0.0
         return recast(plan, criterion), cost

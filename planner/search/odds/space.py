@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from planner.factored.problem import FactoredProblem, costs_as_ground
 from planner.model import contract
 from planner.model.offers import Odds, Offers
-from planner.model.problem import Problem, results_follow_from_chances
+from planner.model.problem import Problem
 from planner.plans.plan import Plan
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP
@@ -35,17 +35,9 @@ class Space:
     def plan(self, averages: Averages, choice: IntColumn) -> Plan[Any, Any]:
         """It gives up where `choice` is NONE."""
         problem, criterion = self.request.problem, self.request.criterion
-        odds = Odds(problem)
-        if odds.priced is not None:  # then the graph has mean costs, and steps hold the largest
+        if Odds(problem).priced:  # then the graph has mean costs, and steps hold the largest
             return self._followed(averages.graph, choice, lambda state: state, inf)
         table = StepTable(problem, steps_of(averages, choice))
-        if odds.chances is not None and not results_follow_from_chances(problem):
-            for step in table.steps:
-                averages.graph.limits.check()
-                results = set(problem.results(step.state, step.action)) if step.branches else ()
-                if step.branches and results != set(step.outcomes):
-                    odds.agreeing(step.state, step.action, results)
-                    raise contract.unrepeatable(step.state)
         return Plan(criterion.guarantee, table.aiming(criterion.guarantee, criterion.objective))
 
     def _followed(

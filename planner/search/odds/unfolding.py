@@ -3,7 +3,7 @@
 
 from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step
 from planner.search.odds.averages import Averages
-from planner.support.vectors import NONE, IntColumn, Ints, ints
+from planner.support.vectors import NONE, IntColumn, Ints, RealColumn, ints
 
 
 def reached(averages: Averages, choice: IntColumn) -> Ints:
@@ -23,6 +23,15 @@ def reached(averages: Averages, choice: IntColumn) -> Ints:
                     seen[outcome] = True
                     nodes.push(outcome)
     return nodes
+
+
+def overestimated(averages: Averages, choice: IntColumn, costs: RealColumn) -> int:
+    """A node of the plan whose estimate is above its proved mean cost, or NONE."""
+    nodes = reached(averages, choice)
+    for place in range(nodes.size):
+        if averages.graph.overestimates(nodes.items[place], costs[nodes.items[place]]):
+            return nodes.items[place]
+    return NONE
 
 
 def steps_of(averages: Averages, choice: IntColumn) -> tuple[Step, ...]:
