@@ -1,0 +1,91 @@
+"""Settles which plan is cheapest, where the search had to round the costs down."""
+
+from collections.abc import Callable
+from functools import cache
+from math import inf
+from typing import Any
+
+from planner.guiding import request_for
+from planner.model.criteria import STRONG
+from planner.model.hidden import as_hidden
+from planner.model.problem import Problem
+from planner.pddl.reading.syntax import Number
+from planner.search.result import Status
+from planner.solving import solve_within
+from planner.support.errors import LimitReached
+from planner.support.limits import Limits, share_of
+from planner.unified.steps import Step, steps_along, worst_cost
+
+SPARE_BELIEFS = 100_000  # a belief comes up once for each sum that leads to it, so there is a limit
+
+Spent = tuple[Any, Number]  # a state of the task, and the exact cost of coming there
+
+
+class _Cheaper(Problem[Spent, Any]):
+    """The task in which every run must cost less than `bound`. The sums are exact."""
+
+    def __init__(
+        self,
+        task: Any,
+        cost: Callable[[Any], Number],
+        estimate: Callable[[Any], float],
+        bound: Number,
+    ) -> None:
+        self.initial = task.initial, 0
+        self._task, self._cost, self._estimate, self._bound = task, cost, estimate, bound
+        self._actions: dict[Spent, list[Any]] = {}
+        # Without branches, only the cheapest way to a state can matter.
+        self._least: dict[Any, Number] | None = None if as_hidden(task) else {task.initial: 0}
+
+    def actions(self, state: Spent) -> list[Any]:
+        if state not in self._actions:  # kept, as `_least` goes on falling
+            self._actions[state] = [
+                x for x in self._task.actions(state[0]) if self._helps(state, x)
+            ]
+        return self._actions[state]
+
+    def _helps(self, state: Spent, action: Any) -> bool:
+        return all(x[0] != state[0] and self._is_hopeful(x) for x in self.results(state, action))
+
+    def _is_hopeful(self, state: Spent) -> bool:
+        (inner, spent), least = state, self._least
+        if least is not None:
+            if spent > least.get(inner, inf):
+                return False
+            least[inner] = spent
+        return self._estimate(inner) < self._bound - spent
+
+    def results(self, state: Spent, action: Any) -> list[Spent]:
+        spent = state[1] + self._cost(action)
+        return [(outcome, spent) for outcome in self._task.results(state[0], action)]
+
+    def cost(self, state: Spent, action: Any, outcome: Spent) -> float:
+        return float(self._cost(action))
+
+    def is_goal(self, state: Spent) -> bool:
+        return bool(self._task.is_goal(state[0]))
+
+
+def cheapest(
+    task: Any, steps: list[Step], cost: Callable[[Any], Number], limits: Limits
+) -> tuple[list[Step], bool]:
+    """These steps or cheaper ones, and whether they were proved the cheapest within the limits.
+
+    `cost` gives an action's exact cost, which is no less than the task's own.
+    """
+    cost = cache(cost)
+    if as_hidden(task):
+        limits = share_of(limits, SPARE_BELIEFS + 10 * limits.generated)
+    try:
+        heuristic = request_for(task, "lmcut", STRONG, limits).heuristic
+        assert heuristic is not None
+        estimate = cache(heuristic)
+        while bound := worst_cost(steps, cost):
+            problem = _Cheaper(task, cost, estimate, bound)
+            result = solve_within(problem, limits, strategy="ucs", guarantee="strong")
+            if result.plan is None:
+                return steps, result.status is Status.UNSOLVABLE
+            steps = steps_along(result.plan, task, lambda state: state[0])
+    except LimitReached:
+        return steps, False
+    return steps, True

@@ -1,0 +1,151 @@
+"""The initial state of one of the library's problems: its values, and what is hidden.
+
+Nothing here reads `problem.initial_values`, which lists every atom and changes the problem.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from typing import Any
+
+from planner.pddl.errors import MAX_GROUND_ACTIONS
+from planner.pddl.reading.syntax import Clause, Literal, Row
+from planner.support.limits import Limits
+from planner.unified.formulas import unnegated, values_given
+from planner.unified.symbols import Symbols, Unsupported, place
+
+Atom = tuple[str, Row]
+
+
+class Start:
+    """`given` and `defaults` have the values by predicate, and `clauses` say what is hidden.
+
+    `unsure` has the hidden atoms whose value may be the user's, and was not relied on.
+    """
+
+    def __init__(self, problem: Any, symbols: Symbols, limits: Limits) -> None:
+        self._symbols, self._limits = symbols, limits
+        self.defaults = {
+            symbols.predicate(fluent): _constant(node, fluent.name)
+            for fluent, node in problem.fluents_defaults.items()
+        }
+        self.given: dict[str, dict[Row, Any]] = {word: {} for word in symbols.fluents}
+        for atom, node in problem.explicit_initial_values.items():
+            limits.check()
+            predicate, row = symbols.atom(atom, {})
+            self.given[predicate][row] = _constant(node, atom)
+        self.clauses = [
+            self._clause(kind, nodes)
+            for kind in ("oneof", "or")
+            for nodes in getattr(problem, f"{kind}_constraints", ())
+        ]
+        self._hidden = {atom for clause in self.clauses for atom in _atoms(clause)}
+        self.unsure: list[Atom] = []
+        self._add_known()
+        self.inverted = self._invertible(problem.actions)
+
+    def value(self, predicate: str, row: Row) -> Any:
+        return self.given[predicate].get(row, self.defaults.get(predicate))
+
+    def facts(self) -> dict[str, set[Row]]:
+        """The true atoms, with equality, and without the hidden ones."""
+        facts: dict[str, set[Row]] = {"=": {(x, x) for x in self._symbols.objects.values()}}
+        for word, fluent in self._symbols.fluents.items():
+            if not fluent.type.is_bool_type():
+                continue
+            given, listed = self.given[word], word not in self.inverted
+            rows = facts[word] = {row for row, value in given.items() if value == listed}
+            if word not in self.defaults:
+                for row in self._rows(word):
+                    if row not in given and (word, row) not in self._hidden:
+                        atom = self._symbols.spelt(word, row)
+                        raise Unsupported(f"{atom} has no initial value, and is not hidden")
+            elif self.defaults[word] == listed:
+                if self._size(word) > MAX_GROUND_ACTIONS:
+                    limit = f"the limit of {MAX_GROUND_ACTIONS:,} atoms"
+                    raise Unsupported(f"{fluent.name} is true by default of more than {limit}")
+                rows.update([row for row in self._rows(word) if row not in given])
+        for word, row in self._hidden:
+            facts[word].discard(row)
+        return facts
+
+    def _domains(self, predicate: str) -> list[frozenset[str]]:
+        return [self._symbols.members(x.type) for x in self._symbols.fluents[predicate].signature]
+
+    def _size(self, predicate: str) -> int:
+        return prod(map(len, self._domains(predicate)))
+
+    def _rows(self, predicate: str) -> Iterator[Row]:
+        for row in product(*map(sorted, self._domains(predicate))):
+            self._limits.check()
+            yield row
+
+    def _invertible(self, actions: list[Any]) -> set[str]:
+        """The fluents that are true by default and can be stored negated, so as not to be listed.
+
+        An add beats a delete, so no action may both set and clear one.
+        """
+        found = {word for word, value in self.defaults.items() if value is True}
+        found -= {predicate for predicate, _ in self._hidden}
+        for action in actions if found else ():
+            changes = {
+                (self._symbols.predicate(effect.fluent.fluent()), value)
+                for effect in action.effects
+                for value in values_given(effect)
+            }
+            found -= {word for word, value in changes if (word, not value) in changes}
+        return found
+
+    def _clause(self, kind: str, nodes: list[Any]) -> Clause:
+        literals, todo = [], nodes[::-1]
+        while todo:
+            self._limits.check()
+            node, positive = unnegated(todo.pop())
+            if kind == "or" and positive and node.is_or():
+                todo += node.args[::-1]
+            elif node.is_fluent_exp() and node.type.is_bool_type():
+                literals.append(Literal(*self._symbols.atom(node, {}), positive))
+            else:
+                raise Unsupported(f"an initial constraint lists literals, and {node} is none")
+        clause = Clause(kind, literals, place(kind, *map(str, nodes)))
+        if kind == "or" and len({x.positive for x in literals}) > len(set(_atoms(clause))) == 1:
+            return clause._replace(kind="unknown", literals=[Literal(*_atoms(clause)[0])])
+        return clause
+
+    def _add_known(self) -> None:
+        """A value that the user gave to a hidden atom is one more clause.
+
+        The library itself writes every default down as such a value when a problem is hashed or
+        compared, or its `initial_values` are read. So one that repeats the default counts only if
+        an atom of its constraint, or a plain fluent declared before it, was not written down.
+        """
+        unwritten = [word for word in self.defaults if len(self.given[word]) < self._size(word)]
+        first = min([x for x in unwritten if not self._domains(x)], default=None)
+        witnessed = {
+            atom
+            for atoms in map(_atoms, self.clauses)
+            if any(word in self.defaults and row not in self.given[word] for word, row in atoms)
+            for atom in atoms
+        }
+        for word, row in sorted(self._hidden):
+            if (value := self.given[word].get(row)) is None:
+                continue
+            if (
+                value != self.defaults.get(word)
+                or (word, row) in witnessed
+                or (first is not None and first < word)
+            ):
+                stated = place(self._symbols.spelt(word, row), ":=", str(value).lower())
+                self.clauses.append(Clause("or", [Literal(word, row, value)], stated))
+            elif unwritten:
+                self.unsure.append((word, row))
+
+
+def _atoms(clause: Clause) -> list[Atom]:
+    return [(x.predicate, x.terms) for x in clause.literals]
+
+
+def _constant(node: Any, owner: object) -> Any:
+    if not node.is_constant():
+        raise Unsupported(f"the initial value of {owner} is {node}, which is no constant")
+    return node.constant_value()
