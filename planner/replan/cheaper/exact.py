@@ -55,7 +55,7 @@ def solve_exactly(space: Space, in_hand: float, most_states: int) -> Exact:
 def _as_controller(space: Space, plan: Plan[bytes, Any], most_states: int) -> Node | None:
     """A node for each state that the plan reaches, or None if they are too many."""
     try:
-        steps = unfold(space.task, plan.action, most=most_states)
+        steps = unfold(space.task, plan.policy.action, most=most_states)
     except LimitReached:
         return None
     nodes = {step.state: Node(space, step.state, step.action, 0) for step in steps}

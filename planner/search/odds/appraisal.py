@@ -74,7 +74,7 @@ def recast(plan: Plan[Any, Any], criterion: Criterion) -> Plan[Any, Any]:
     """The same choices, as a plan of this criterion."""
     task, guarantee, objective = plan.policy.task, criterion.guarantee, criterion.objective
     if task is None or plan.rules is None:
-        return Plan.from_policy(plan.problem, guarantee, plan.action, objective=objective)
+        return Plan.from_policy(plan.problem, guarantee, plan.policy.action, objective=objective)
     return Plan.from_rules(task, guarantee, plan.rules, objective=objective)
 
 
