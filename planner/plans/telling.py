@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from planner.factored.vocabulary import Spelled
+from planner.plans.quoting import condition_name
 from planner.support.numbers import set_bits
 
 
@@ -78,12 +79,17 @@ def tell_by_facts(
         ranked = sorted(set_bits(mask), key=lambda fact: -facts[fact].count(" "))
         return tuple([Clue(facts[fact], denial(facts, fact)) for fact in ranked])
 
+    def names(label: str) -> tuple[str, ...]:
+        # PDDL joins the labels of independent choices with commas. A model's name is one whole.
+        parts = [label] if isinstance(facts, Spelled) else label.split(", ")
+        return tuple(map(condition_name, parts))
+
     distinct = dict.fromkeys(
         (group, label, true & useful, news & useful, useful & ~(true | false))
         for group, (label, true, false, news) in zip(groups, views, strict=True)
     )
     rows = [
-        Row(group, tuple(label.split(", ")) if label else (), *map(clues, masks))
+        Row(group, names(label) if label else (), *map(clues, masks))
         for group, label, *masks in distinct
     ]
     return tell(rows, wanted, most)

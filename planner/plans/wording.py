@@ -14,6 +14,7 @@ from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.offers import Offers
 from planner.model.problem import Problem
 from planner.plans.fields import Differences, field_names, has_parts
+from planner.plans.quoting import condition_name
 from planner.plans.telling import (
     Clue,
     FactView,
@@ -56,12 +57,16 @@ class Teller(ABC):
 
     def branches(self, sights: Sequence[Any], groups: Sequence[int]) -> dict[int, Told]:
         """As `tell`, for the outcomes of one step, which must have some text."""
-        if told := self.tell(sights, groups):
+        if told := self.tell(sights, groups) or self._by_keys(sights, groups):
             return told
         options: dict[int, dict[str, None]] = {}
         for sight, group in zip(sights, groups, strict=True):
             options.setdefault(group, {})[self._whole(sight)] = None
         return {group: Told(tuple(texts)) for group, texts in options.items()}
+
+    def _by_keys(self, sights: Sequence[Any], groups: Sequence[int]) -> dict[int, Told] | None:
+        """The conditions for outcomes that print alike, if they have keys to go by."""
+        return None
 
     def _whole(self, sight: Any) -> str:
         return str(sight)
@@ -123,7 +128,7 @@ class Wording(Teller):
         """By the problem's names for outcomes, by the parts of states, or by whole states."""
         names = []
         if self._describe_outcome:
-            names = [str(self._describe_outcome(*sight)) for sight in sights]
+            names = [condition_name(str(self._describe_outcome(*sight))) for sight in sights]
         elif self._stored_change and not mixed:  # these tell apart only one step's outcomes
             names = [str(self._stored_change(*sight) or self._whole(sight)) for sight in sights]
         told = tell_by_names(names, groups) if names else None
@@ -158,6 +163,12 @@ class Wording(Teller):
     def _by_states(self, sights: Sequence[Sight], groups: Sequence[int]) -> dict[int, Told] | None:
         return tell_by_names([self._whole(sight) for sight in sights], groups)
 
+    def _by_keys(self, sights: Sequence[Sight], groups: Sequence[int]) -> dict[int, Told] | None:
+        if as_factored(self._problem) is not None:
+            return None
+        keys = [f"state {key_text(outcome, self._problem)}" for _, _, outcome in sights]
+        return tell_by_names(keys, groups)
+
     def _splits(self, states: Sequence[Any]) -> bool:
         """The problem's own description of a state reads better than parts that have no names."""
         return bool(field_names(states[0])) if self._describes else has_parts(states[0])
@@ -165,13 +176,15 @@ class Wording(Teller):
     def _value(self, value: Any) -> str:
         if isinstance(value, Enum):
             return f"{type(value).__name__}.{value.name}"
-        return repr(value) if isinstance(value, str) else steady(str(value), value, self._problem)
+        if isinstance(value, str):
+            return repr(value)
+        return condition_name(steady(str(value), value, self._problem))
 
     def _lone(self, sight: Sight) -> str:
         return self._whole(sight)
 
     def _whole(self, sight: Sight) -> str:
-        text = self.state(sight[2])
+        text = condition_name(self.state(sight[2]))
         return text if _PHRASE.match(text) else f"state {text}"
 
 
@@ -253,6 +266,14 @@ def steady(text: str, value: Any, problem: Any = None) -> str:
         with suppress(NoCanonicalKey):
             return canonical_key(value, problem)
     return text
+
+
+def key_text(value: Any, problem: Any = None) -> str:
+    """Text that tells the value from others that print alike, as 1 and "1" do."""
+    try:
+        return canonical_key(value, problem)
+    except NoCanonicalKey:
+        return repr(value)
 
 
 def brief_state(problem: Any, state: Any, width: int = 300) -> str:

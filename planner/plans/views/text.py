@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
+from planner.plans.quoting import action_name
 from planner.plans.views.blocks import END, Block, Loop, Unit
 from planner.plans.views.loops import structure
 from planner.plans.views.outline import Arm, Fork, merged, outline
@@ -78,7 +79,10 @@ def rule_lines(policy: Policy) -> Iterator[Line]:
     for number, rule in enumerate(policy.rules):
         test = " and ".join([literal_text(policy.facts, literal) for literal in rule.condition])
         yield Line(1, f"{'elif' if number else 'if'} {test or 'true'}:", "if", number)
-        yield Line(2, str(rule.action), "quit" if rule.action is GIVE_UP else "action", number)
+        if rule.action is GIVE_UP:
+            yield Line(2, str(GIVE_UP), "quit", number)
+        else:
+            yield Line(2, action_name(str(rule.action)), "action", number)
     if policy.best_effort and all(rule.condition for rule in policy.rules):
         yield Line(1, "else:" if policy.rules else "if true:", "if", len(policy))
         yield Line(2, str(GIVE_UP), "quit", len(policy))
@@ -126,16 +130,17 @@ class _Writer:
 
     def _action(self, step: int, depth: int) -> Line:
         action, arms, value = self._forks[step]
-        return Line(depth, action, "action" if arms else "quit", step, value)
+        if not arms:
+            return Line(depth, action, "quit", step, value)
+        return Line(depth, action_name(action), "action", step, value)
 
     def _loop(self, loop: Loop, depth: int) -> list[_Item]:
         body, until, first = loop.body, loop.until, loop.body.first
         if len(body.units) == 1 and not first.loop and not self._written(body, first):
             action, _, value = self._forks[first.step]
             odds = ", ".join(filter(None, [value, until.chance and f"{until.chance} a try"]))
-            return [
-                Line(depth, f"repeat {action} until {until.condition}", "action", first.step, odds)
-            ]
+            text = f"repeat {action_name(action)} until {until.condition}"
+            return [Line(depth, text, "action", first.step, odds)]
         return [
             Line(depth, "repeat:", "repeat", first.step),
             (body, first, depth + 1),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, unfold
+from planner.plans.quoting import condition_name, textbook_action_name
 from planner.plans.views.outline import action_text
 from planner.support.errors import LimitReached, UsageError
 from planner.support.wording import printable
@@ -36,7 +37,7 @@ class _Visit:
 
 def textbook_text(policy: Policy) -> str:
     steps = _steps(policy)
-    action = cache(lambda number: printable(action_text(policy, steps[number])))
+    action = cache(lambda number: _action(policy, steps[number]))
     tests = cache(lambda number: _tests(policy, steps[number]))
     pieces: list[str] = []
     todo: list[_Run | str] = [_tree(steps, action)]
@@ -63,9 +64,11 @@ def textbook_text(policy: Policy) -> str:
 def nested_lists(policy: Policy) -> list[Any]:
     steps = _steps(policy)
 
+    conditions = cache(lambda number: _conditions(policy, steps[number]))
+
     def key(number: int, branch: Branch) -> Any:
         if isinstance(policy, Controller):
-            return policy.outline.describe_outcome(number, None, branch.target)
+            return conditions(number)[branch.outcome]
         return policy.outside_state(branch.outcome)
 
     def action(number: int) -> Any:
@@ -152,14 +155,25 @@ def _labels(taken: Container[str]) -> Iterator[str]:
     return (label for number in count(1) if (label := f"L{number}") not in taken)
 
 
+def _action(policy: Policy, step: Step) -> str:
+    text = action_text(policy, step)
+    return printable(textbook_action_name(text) if step.branches else text)
+
+
+def _conditions(policy: Policy, step: Step) -> dict[Any, str]:
+    """For each outcome, what tells it from the others."""
+    sights = [(step.state, step.action, outcome) for outcome in step.outcomes]
+    told = policy.words.branches(sights, range(len(sights)))
+    return {outcome: told[place].text for place, outcome in enumerate(step.outcomes)}
+
+
 def _tests(policy: Policy, step: Step) -> dict[Any, str]:
     """Whole states, as in the textbook, unless outcomes have names or states are sets of facts."""
     words, outcomes = policy.words, step.outcomes
     texts = []
     if policy.task is None and not words.names_outcomes:
-        texts = [f"State = {words.state(outcome).removeprefix('state ')}" for outcome in outcomes]
+        states = [words.state(outcome).removeprefix("state ") for outcome in outcomes]
+        texts = [f"State = {condition_name(state)}" for state in states]
     if len(set(texts)) < len(outcomes):
-        places = range(len(outcomes))
-        told = words.branches([(step.state, step.action, outcome) for outcome in outcomes], places)
-        texts = [told[place].text for place in places]
+        texts = list(_conditions(policy, step).values())
     return dict(zip(outcomes, map(printable, texts), strict=True))
