@@ -37,6 +37,7 @@ class Move(NamedTuple):
     name: str
     when: Condition
     branches: list[Branch]
+    assumes_odds: bool  # several outcomes were given no chance, and share what is left
 
     def check(self) -> None:
         """No state in which it applies may give a variable a value that it cannot have."""

@@ -23,6 +23,7 @@ _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 class _Symbolic:
     variables: tuple[Variable, ...]  # those that it reads
+    __array_ufunc__ = None  # a numpy number on the left of an operator leaves the work to this
 
     def __bool__(self) -> NoReturn:
         raise ModelError(
@@ -117,6 +118,7 @@ class Variable(Expression):
         self.is_number = all(isinstance(value, Integral) for value in values)
 
     def checked(self, value: Any, where: str = "") -> Hashable:
+        value = plain_value(value)
         if not isinstance(value, Hashable) or value not in self.places:
             names = [each for each in self.values if isinstance(each, str)]
             hint = suggestion(value, names) if isinstance(value, str) else ""
@@ -125,9 +127,17 @@ class Variable(Expression):
         return self.values[self.places[value]]
 
 
+def plain_value(value: Any) -> Any:
+    """Python's own value for one of numpy's, whose arithmetic wraps round; inside tuples too."""
+    if type(value) is tuple:
+        return tuple(map(plain_value, value))
+    return value.item() if getattr(value, "shape", None) == () and hasattr(value, "item") else value
+
+
 def as_expression(value: object) -> Expression:
     if isinstance(value, Expression):
         return value
+    value = plain_value(value)
     constant = Expression(brief(value), lambda _: value, ())
     constant.is_number = isinstance(value, Integral)
     return constant

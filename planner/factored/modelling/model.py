@@ -1,7 +1,9 @@
 """`Model`, which checks each part as it is given."""
 
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import islice
+from numbers import Rational
 from typing import Any, TypeAlias
 
 import attrs
@@ -13,11 +15,12 @@ from planner.factored.modelling.expressions import (
     Variable,
     as_expression,
     checked_condition,
+    plain_value,
     require_own,
 )
 from planner.factored.modelling.source import ModelSource
 from planner.factored.task import Task
-from planner.model.chances import SUM_TOLERANCE
+from planner.model.chances import LARGEST_RESIDUE, SUM_TOLERANCE, without_residue
 from planner.model.keys import NoCanonicalKey, canonical_key, ordered
 from planner.support.errors import ModelError
 from planner.support.numbers import as_float, plain_number
@@ -53,11 +56,11 @@ class Model:
         _name("variable", name, self._variables)
         if isinstance(values, str | bytes) or not isinstance(values, Iterable):
             raise ModelError(f"the values of {name} must be a list or a range, not {brief(values)}")
-        listed = list(islice(values, MOST_VALUES + 1))
+        listed = list(map(plain_value, islice(values, MOST_VALUES + 1)))
         if not 0 < len(listed) <= MOST_VALUES:
             raise ModelError(f"{name} must have from 1 to {MOST_VALUES:,} values")
         if isinstance(values, set | frozenset):
-            listed = ordered(listed)
+            listed = ordered(set(listed))
         try:
             keys = set(map(canonical_key, listed))
         except (NoCanonicalKey, TypeError):
@@ -91,9 +94,11 @@ class Model:
             if outcomes is not None and not (isinstance(outcomes, Mapping) and outcomes):
                 raise ModelError("the outcomes must be a dictionary from names to each `Outcome`")
             named: Any = outcomes or {None: effect}
-            move = Move(
-                name, self._condition(when), self._branches(named, _cost(cost), effect is None)
-            )
+            named = {k: x if isinstance(x, Outcome) else Outcome(x) for k, x in named.items()}
+            condition = self._condition(when)
+            branches = self._branches(named, _cost(cost), effect is None)
+            unsaid = [outcome for outcome in named.values() if outcome.chance is None]
+            move = Move(name, condition, branches, assumes_odds=len(unsaid) > 1)
             move.check()
         except ModelError as error:
             raise ModelError(f"in the action {name!r}: {error}") from None
@@ -107,23 +112,11 @@ class Model:
     def _condition(self, given: Conditions) -> Condition:
         return checked_condition(given, self._variables)
 
-    def _branches(self, named: Mapping[Any, Any], cost: float, labelled: bool) -> list[Branch]:
-        outcomes = [each if isinstance(each, Outcome) else Outcome(each) for each in named.values()]
-        given = [as_float(each.chance) for each in outcomes if each.chance is not None]
-        rest, others = 1 - sum(given), len(outcomes) - len(given)
-        if not all(0 <= chance <= 1 for chance in given):
-            raise ModelError(f"a chance is from 0 to 1, and these are {brief(given)}")
-        if rest < -SUM_TOLERANCE or (rest > SUM_TOLERANCE) != bool(others):
-            unsaid = " with some left unsaid" if others else ", not 1"
-            raise ModelError(f"the chances add up to {sum(given):.9g}{unsaid}")
+    def _branches(self, named: Mapping[Any, Outcome], cost: float, labelled: bool) -> list[Branch]:
+        chances = _chances([outcome.chance for outcome in named.values()])
         branches = []
-        for label, each in zip(named, outcomes, strict=True):
+        for (label, each), chance in zip(named.items(), chances, strict=True):
             label = _name("outcome", label, {}) if labelled else None
-            chance = (
-                rest / others
-                if each.chance is None
-                else as_float(each.chance) / (1 if others else 1 - rest)
-            )
             price = cost if each.cost is None else _cost(each.cost)
             branches.append(Branch(self._assignments(each.effect), chance, price, label))
         return [branch for branch in branches if branch.chance]
@@ -146,11 +139,30 @@ class Model:
         return found
 
 
+def _chances(stated: list[Any]) -> list[float]:
+    """The chance of each outcome. Those that have None share equally what the others leave."""
+    given = [chance for chance in stated if chance is not None]
+    if not all(-SUM_TOLERANCE <= as_float(chance) <= 1 + SUM_TOLERANCE for chance in given):
+        raise ModelError(f"a chance is from 0 to 1, and these are {brief(given)}")
+    floats = without_residue([as_float(x) or (math.ulp(0.0) if x > 0 else 0.0) for x in given])
+    exact = all(isinstance(chance, Rational) for chance in given)
+    rest = 1 - sum(map(plain_number, given) if exact else floats)
+    others = len(stated) - len(given)
+    if others and rest <= (0 if exact else LARGEST_RESIDUE):
+        raise ModelError(f"the chances add up to {sum(floats):.9g} with some left unsaid")
+    if not others and abs(rest) > SUM_TOLERANCE:
+        raise ModelError(f"the chances add up to {sum(floats):.9g}, not 1")
+    if not others:
+        total = sum(floats)
+        return [chance / total for chance in floats]
+    share, said = max(float(rest / others), math.ulp(0.0)), iter(floats)
+    return [share if chance is None else next(said) for chance in stated]
+
+
 def _name(kind: str, name: object, taken: Mapping[str, object]) -> str:
     if not isinstance(name, str) or not name:
-        raise ModelError(
-            f"the name of a{'n' * (kind[0] in 'ao')} {kind} is text, not {brief(name)}"
-        )
+        article = "an" if kind[0] in "ao" else "a"
+        raise ModelError(f"the name of {article} {kind} is text, not {brief(name)}")
     if name in taken:
         raise ModelError(f"the model has a second {kind} named {name!r}")
     return name
