@@ -1,6 +1,5 @@
 """The arguments of the bundled domains, as Python or the command line gives them."""
 
-import warnings
 from numbers import Integral
 from typing import Any
 
@@ -22,7 +21,7 @@ def switch(name: str, value: Any) -> bool:
     if isinstance(value, str) and value.lower() in _SWITCHES:
         return _SWITCHES[value.lower()]
     if value not in (True, False, None):
-        warnings.warn(f"{name} is true or false; {value!r} counts as {bool(value)}", stacklevel=3)
+        raise UsageError(f"{name} must be true or false, not {value!r}")
     return bool(value)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from domains import drawing
 from domains.arguments import switch, whole_number
-from domains.shortcuts import shortcut, usual_bounds
+from domains.shortcuts import pure, shortcut, usual_bounds
 from planner import Game, Player, UsageError
 
 MOST_OBJECTS = 10**7  # there is a move for each, and all moves are listed
@@ -39,6 +39,7 @@ class Nim(Game[Heaps, tuple[int, int]]):
             (heap, count) for heap, size in enumerate(state.sizes) for count in range(size, 0, -1)
         ]
 
+    @pure
     def result(self, state: Heaps, action: tuple[int, int]) -> Heaps:
         (heap, count), sizes = action, state.sizes
         if not (0 <= heap < len(sizes) and 0 < count <= sizes[heap]):

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from domains.arguments import whole_number
-from domains.shortcuts import usual_bounds
+from domains.shortcuts import pure, usual_bounds
 from planner import Game, Player, UsageError
 
 ROLL, HOLD = "roll", "hold"
@@ -45,6 +45,7 @@ class Pig(Game[Turn, str | int]):
     def chances(self, state: Turn) -> tuple[tuple[int, float], ...]:
         return FACES
 
+    @pure
     def result(self, state: Turn, action: str | int) -> Turn:
         player, score, other, total, rolling = state
         if rolling and isinstance(action, int) and 2 <= action <= 6:

@@ -40,7 +40,7 @@ def shortcut(hook: Hook) -> Hook:
 
 
 def pure(result: Hook) -> Hook:
-    """Marks a `result` that is known to leave its state as it was, so that no search watches it."""
+    """Marks a `result` that neither changes its state nor draws at random: no search checks it."""
     vars(result)["never_changes_states"] = True
     return result
 

@@ -1,7 +1,7 @@
 """Tic-tac-toe."""
 
 from domains import drawing
-from domains.shortcuts import usual_bounds
+from domains.shortcuts import pure, usual_bounds
 from planner import Game, Player, UsageError
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
@@ -19,6 +19,7 @@ class TicTacToe(Game[str, int]):
     def actions(self, state: str) -> list[int]:
         return [cell for cell, mark in enumerate(state) if mark == EMPTY]
 
+    @pure
     def result(self, state: str, action: int) -> str:
         if action not in range(9) or state[action] != EMPTY:
             raise UsageError(f"{action!r} is not an empty cell of {state}")

@@ -10,7 +10,7 @@ from domains.backgammon import notation, rules
 from domains.backgammon.drawing import board_picture
 from domains.backgammon.state import BAR, CHECKERS, OFF, START, BackgammonState, state_from_points
 from domains.evaluation import SquashedFeatures
-from domains.shortcuts import usual_bounds
+from domains.shortcuts import pure, usual_bounds
 from planner import Game, Player, UsageError
 
 _PAIRS = list(product(range(1, 7), repeat=2))
@@ -56,6 +56,7 @@ class Backgammon(Game[BackgammonState, Any]):
             return [roll for roll, _ in self.chances(state)]
         return list(rules.plays(state.checkers, *state.dice).values())
 
+    @pure
     def result(self, state: BackgammonState, action: Any) -> BackgammonState:
         checkers, player, dice = state
         if dice:

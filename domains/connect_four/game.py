@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from domains import drawing
 from domains.arguments import whole_number
 from domains.connect_four.bitboards import Board, WordCursor, win_score
-from domains.shortcuts import shortcut, usual_bounds
+from domains.shortcuts import pure, shortcut, usual_bounds
 from planner import Cursor, Game, Player, UsageError
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ class ConnectFour(Game[Position, int]):
         except OverflowError:
             raise self._misfit(state) from None
 
+    @pure
     def result(self, state: Position, action: int) -> Position:
         if not 1 <= action <= self.width:
             raise UsageError(f"there is no column {action}: they run from 1 to {self.width}")

@@ -14,8 +14,10 @@ from planner.diagnosis.problem_checks import Checked
 from planner.games import contract
 from planner.games.abilities import Abilities
 from planner.games.decide import decide
+from planner.games.moves import place_of
 from planner.games.settings import whole_number
 from planner.model.game import Game, Player
+from planner.model.mutation import same_state
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
@@ -171,7 +173,7 @@ class _Inspector:
         if order and not _same(_listed("order", order(state, list(actions)), state), actions):
             raise _fault("order added or dropped a move", state, "return each action once")
         for action in _listed("noisy_actions", noisy(state) if noisy else (), state):
-            if action not in actions:
+            if place_of(action, actions) is None:
                 raise _fault(f"noisy_actions gave {brief(action)}", state, "give legal moves only")
 
     def _check_notation(self, state: Any, action: Any) -> None:
@@ -293,15 +295,14 @@ def _listed(hook: str, given: object, state: Any) -> list[Any]:
 
 def _same(first: list[Any], second: list[Any]) -> bool:
     """Equal but for order. Actions need not be hashable."""
-    if first == second or len(first) != len(second):
-        return first == second
+    if same_state(first, second):
+        return True
     rest = list(second)
-    try:
-        for item in first:
-            rest.remove(item)
-    except ValueError:
-        return False
-    return True
+    for item in first:
+        if (place := place_of(item, rest)) is None:
+            return False
+        del rest[place]
+    return not rest
 
 
 def _fault(what: str, state: Any, mend: str) -> ModelError:

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
+from planner.games.replay import Replayer
 from planner.model.cursor import Cursor
 from planner.model.game import Game
 from planner.model.mutation import is_array, is_data, is_frozen, snapshot, watched
@@ -13,6 +15,8 @@ from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
 Hook = Callable[..., Any]
+
+LARGEST_EXACT = 2.0**53  # of the whole numbers that a float tells from their neighbours
 
 _DEFAULTS = {
     name: getattr(Game, name, None)
@@ -48,6 +52,10 @@ class Abilities:
         self.result: Hook = game.result
         self.tags: dict[Any, int] = {}  # a number for each action, the same in every search
         self.floor, self.ceiling = _utility_bounds(game)
+        self._large: dict[float, int] = {}  # utilities, by the floats that they are rounded to
+        if LARGEST_EXACT <= max(-self.floor, self.ceiling) < math.inf:
+            for bound in game.utility_bounds or ():
+                self.check_precision(bound)
         # What parts wins from losses: 0, or the middle of bounds such as (0, 1).
         middle = (self.floor + self.ceiling) / 2
         self.draw = 0.0 if self.floor < 0 < self.ceiling or not math.isfinite(middle) else middle
@@ -67,7 +75,19 @@ class Abilities:
             self.result = watched(game.result, "result", state, self.key)
             if playout := self._own_playout:
                 self.playout = watched(playout, "playout", state, self.key)
+        trusted = getattr(game.result, "never_changes_states", None) is True
+        self.replayer = Replayer(game, self.result, self.key, trusted)
         return state
+
+    def check_precision(self, utility: Any) -> None:
+        """Refuse a whole number past 2**53 that a float cannot tell from another utility."""
+        if isinstance(utility, Integral):
+            other = self._large.setdefault(float(utility), int(utility))
+            if other != int(utility):
+                raise ModelError(
+                    f"the utilities {brief(other)} and {brief(utility)} are the same as floats,"
+                    " so a search cannot compare them: use numbers of less than 2**53"
+                )
 
     def cursor_at(self, state: Any) -> Cursor | None:
         cursor = self.cursor(state) if self.cursor else None

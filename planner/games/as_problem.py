@@ -7,7 +7,8 @@ from numbers import Real
 from typing import Any
 
 from planner.games import contract
-from planner.games.abilities import Abilities
+from planner.games.abilities import LARGEST_EXACT, Abilities
+from planner.games.moves import same_move
 from planner.model.game import Game, Player
 from planner.model.problem import Problem, State
 from planner.support.errors import UsageError
@@ -15,6 +16,7 @@ from planner.support.numbers import as_float
 from planner.support.wording import brief
 
 LONGEST_WAIT = 10_000  # states between two turns; past that, the plan gets a further Wait step
+ENDINGS_REPLAYED = 8  # the first moves that end the game, on which a plan is likely to rest
 
 
 class Waiting(Enum):
@@ -44,13 +46,17 @@ def as_problem(
     abilities = Abilities(game)
     state = abilities.start_at(state)
     if player is None:
-        player = Player.MAX if game.is_terminal(state) else game.to_move(state) or Player.MAX
+        over = game.is_terminal(state)
+        mover = Player.MAX if over else contract.checked_player(game.to_move(state), state)
+        player = mover or Player.MAX
     if isinstance(player, bool) or player not in (Player.MAX, Player.MIN):
         raise UsageError(f"player must be Player.MAX or Player.MIN, not {brief(player)}")
     if at_least is None:
         at_least = math.nextafter(Player(player) * abilities.draw, math.inf)
     if not isinstance(at_least, Real) or math.isnan(as_float(at_least)):
         raise UsageError(f"at_least must be a number, not {at_least!r}")
+    if LARGEST_EXACT <= abs(as_float(at_least)) < math.inf:
+        abilities.check_precision(Player(player) * at_least)
     return GameProblem(abilities, state, Player(player), as_float(at_least))
 
 
@@ -61,12 +67,16 @@ class GameProblem(Problem[State, Any]):
         self.game, self.initial = abilities.game, state
         self.player, self.at_least = player, at_least
         self._abilities, self._bounds = abilities, (abilities.floor, abilities.ceiling)
-        self._stories: tuple[object, dict[State, Any]] = (None, {})
+        self._endings_to_replay = ENDINGS_REPLAYED
+        self._stories: tuple[tuple[State, Any] | None, dict[State, Any]] = (None, {})
 
     def is_goal(self, state: State) -> bool:
         if not self.game.is_terminal(state):
             return False
-        value = contract.checked_utility(self.game.utility(state), "utility", state, *self._bounds)
+        utility = self.game.utility(state)
+        value = contract.checked_utility(utility, "utility", state, *self._bounds)
+        if abs(value) >= LARGEST_EXACT:
+            self._abilities.check_precision(utility)
         return self.player * value >= self.at_least
 
     def actions(self, state: State) -> list[Any]:
@@ -108,8 +118,8 @@ class GameProblem(Problem[State, Any]):
         Where the others can go round in a loop, a state on it is an outcome too. No strong plan
         gets past that state, since waiting there may bring it back.
         """
-        game, result = self.game, self._abilities.result
-        start = state if action is WAIT else result(state, action)
+        game, result = self.game, self._abilities.replayer.result
+        origin, start = state, state if action is WAIT else result(state, action)
         on_path: dict[State, bool] = {}  # every state that was opened
         stack: list[tuple[State, Any, bool]] = [(start, None, False)]
         while stack:
@@ -124,6 +134,10 @@ class GameProblem(Problem[State, Any]):
             if looping is False:
                 continue
             mover = None if game.is_terminal(state) else self._mover(state)
+            if mover is None and self._endings_to_replay:
+                self._endings_to_replay -= 1
+                before, move = story[1:] if story else (origin, action)
+                self._abilities.replayer.check_line(before, [move], game.utility(state))
             if looping or mover in (None, self.player) or len(on_path) >= LONGEST_WAIT:
                 yield state, story
                 continue
@@ -148,7 +162,7 @@ class GameProblem(Problem[State, Any]):
     def describe_outcome(self, state: State, action: Any, outcome: State) -> str:
         """What the others did, which reads better in a plan than the board they left."""
         asked, stories = self._stories
-        if asked != (state, action):
+        if not (asked and asked[0] == state and same_move(asked[1], action)):
             stories = dict(reversed(list(self._replies(state, action))))
             self._stories = ((state, action), stories)
         story = stories[outcome]

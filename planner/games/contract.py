@@ -1,24 +1,26 @@
 """What a game promises, and the errors for when it does not keep its word."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import compress
+from numbers import Real
 from typing import Any
 
+from planner.model.chances import LARGEST_RESIDUE, SUM_TOLERANCE, without_residue
 from planner.model.cursor import Cursor
-from planner.model.game import Game, Player
+from planner.model.game import NUMBERING, Game, Player
 from planner.support.errors import ModelError
 from planner.support.numbers import as_float
 from planner.support.wording import brief
 
-PROBABILITY_TOLERANCE = 1e-6
 _PLAYERS = {player.value: player for player in Player}
 
 
 def checked_player(player: Any, state: object) -> Player:
     if type(player) in (Player, int) and -1 <= player <= 1:
         return _PLAYERS[player]  # calling an enum is slow
-    if not isinstance(player, bool):
+    if type(player).__name__ not in ("bool", "bool_"):  # Python's, or numpy's
         with suppress(ValueError):
             return Player(player)
     raise bad_player("to_move", player, brief(state))
@@ -64,28 +66,39 @@ def checked_actions(game: Game[Any, Any], state: object) -> list[Any]:
 
 def checked_chances(game: Game[Any, Any], state: object) -> tuple[list[Any], list[float]]:
     """The events that can happen at a chance node, and their probabilities."""
-    actions, probabilities = [], []
+    actions, probabilities, rare = [], [], False
     chances = game.chances(state)
-    for pair in chances.items() if isinstance(chances, dict) else chances or ():
+    if isinstance(chances, Mapping):
+        chances = chances.items()
+    for pair in () if chances is None else chances:
         try:
-            action, probability = pair
-            probability = float(probability)
+            action, given = pair
+            probability = float(given)
         except (OverflowError, TypeError, ValueError):
             raise ModelError(
                 f"chances gave {brief(pair)} in the state {state!r}:"
                 " give (action, probability) pairs"
             ) from None
-        if not probability >= 0:
-            raise bad_probability(action, probability, repr(state))
-        if probability > 0:
-            actions.append(action)
-            probabilities.append(probability)
+        if not probability >= LARGEST_RESIDUE:
+            if not probability >= -SUM_TOLERANCE:
+                raise bad_probability(action, probability, repr(state))
+            if probability == 0 and isinstance(given, Real) and given > 0:
+                probability = math.ulp(0.0)  # too rare for a float, but it can happen
+            if probability <= 0:
+                continue
+            rare = True
+        actions.append(action)
+        probabilities.append(probability)
     try:
         total = math.fsum(probabilities)
     except OverflowError:
         total = math.inf
-    if abs(total - 1) > PROBABILITY_TOLERANCE:
+    if abs(total - 1) > SUM_TOLERANCE:
         raise bad_total(total, repr(state))
+    if rare:
+        probabilities = without_residue(probabilities)
+        actions = list(compress(actions, probabilities))
+        probabilities = list(filter(None, probabilities))
     if abs(total - 1) > 1e-13:
         probabilities = [probability / total for probability in probabilities]
     return actions, probabilities
@@ -112,7 +125,7 @@ def reading_cursors() -> Iterator[None]:
 def bad_player(hook: str, player: object, state: str) -> ModelError:
     return ModelError(
         f"{hook} returned {brief(player)} in the state {state}:"
-        " return Player.MAX (1), Player.MIN (-1) or Player.CHANCE (0)"
+        " return Player.MAX (1) for one player, Player.MIN (-1) for the other, or Player.CHANCE (0)"
     )
 
 
@@ -124,7 +137,8 @@ def bad_probability(action: object, probability: float, state: str) -> ModelErro
 
 
 def bad_total(total: float, state: str) -> ModelError:
-    return ModelError(f"the probabilities in the state {state} sum to {total:.9g}, not to 1")
+    hint = "" if total else f"; {NUMBERING}"
+    return ModelError(f"the probabilities in the state {state} sum to {total:.9g}, not to 1{hint}")
 
 
 def bad_bounds(bounds: object, state: str) -> ModelError:

@@ -1,8 +1,10 @@
 cimport cython
 
+from planner.games.replay cimport Replayer
 from planner.model.cursor cimport Cursor, Moves
 
 cdef unsigned long long _ALL_BITS
+cdef double _LARGEST_EXACT
 cdef int _MOST_TAGS
 cdef object _MAX, _MIN
 
@@ -13,8 +15,10 @@ cdef class Position:
     cdef list actions, priorities
 
 cdef class StateCursor(Cursor):
-    cdef object _game, _to_move, _actions, _result, _is_terminal, _utility, _key
-    cdef object _key_of, _order, _value_bounds
+    cdef object _game, _to_move, _actions, _is_terminal, _utility, _key
+    cdef Replayer _replayer
+    cdef list _first_actions
+    cdef object _abilities, _key_of, _order, _value_bounds
     cdef bint _must_hash
     cdef Position _here
     cdef list _line
@@ -26,6 +30,7 @@ cdef class StateCursor(Cursor):
     cpdef bint is_terminal(self)
     cpdef double utility(self)
     cpdef double evaluate(self)
+    @cython.locals(number=double)
     cdef double _number(self, value, str hook)
     @cython.locals(move=int)
     cpdef list_moves(self, Moves moves, bint selective)

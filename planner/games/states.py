@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from math import inf
 from typing import Any
 
-from planner.games.abilities import Abilities, Hook
+from planner.games.abilities import LARGEST_EXACT, Abilities, Hook
 from planner.games.contract import (
     checked_bounds,
     checked_chances,
@@ -13,12 +13,14 @@ from planner.games.contract import (
     checked_player,
     unhashable,
 )
+from planner.games.moves import place_of
 from planner.model.cursor import Cursor, Moves
 from planner.model.game import Player
 from planner.model.mutation import same_state
 from planner.support.errors import ModelError
 
 _MAX, _MIN = Player.MAX, Player.MIN
+_LARGEST_EXACT = LARGEST_EXACT
 _ALL_BITS = 2**64 - 1
 _MOST_TAGS = 1 << 16
 
@@ -47,10 +49,15 @@ class _Unhashable:
 
 
 class StateCursor(Cursor):
-    def __init__(self, abilities: Abilities, state: Any, must_hash: bool) -> None:
+    def __init__(
+        self, abilities: Abilities, state: Any, must_hash: bool, actions: list[Any] | None = None
+    ) -> None:
+        """With the state's `actions`, each search numbers them alike, even if the game shuffles."""
+        self._abilities, self._first_actions = abilities, actions
         self._game = game = abilities.game
         self._must_hash = must_hash
-        self._to_move, self._actions, self._result = game.to_move, game.actions, abilities.result
+        self._to_move, self._actions = game.to_move, game.actions
+        self._replayer = abilities.replayer
         self._is_terminal, self._utility = game.is_terminal, game.utility
         self._key_of, self._order = abilities.key, abilities.order
         self._value_bounds = abilities.value_bounds
@@ -84,12 +91,16 @@ class StateCursor(Cursor):
     def _number(self, value: Any, hook: str) -> float:
         if type(value) is float:
             return value
-        return checked_number(value, hook, self._here.state)
+        number = checked_number(value, hook, self._here.state)
+        if abs(number) >= _LARGEST_EXACT and hook == "utility":
+            self._abilities.check_precision(value)
+        return number
 
     def list_moves(self, moves: Moves, selective: bool) -> None:
         here = self._here
         if here.side:
-            self._offer(moves, self._actions(here.state))
+            known = None if self._ply else self._first_actions
+            self._offer(moves, known or self._actions(here.state))
             return
         here.actions, probabilities = checked_chances(self._game, here.state)
         for move in range(len(here.actions)):
@@ -108,7 +119,7 @@ class StateCursor(Cursor):
             moves.add(move)
 
     def play(self, move: int) -> None:
-        state = self._result(self._here.state, self._here.actions[move])
+        state = self._replayer.result(self._here.state, self._here.actions[move])
         self._ply += 1
         if self._ply == len(self._line):
             self._line.append(Position())
@@ -159,12 +170,12 @@ class StateCursor(Cursor):
         for rank, action in enumerate(order(state, actions.copy())):
             place = places.get(id(action))
             if place is None:
-                if action not in actions:
-                    raise ModelError(
-                        f"order returned {action!r} in the state {state!r}, where it was not"
-                        " given that action: return the same actions in a new order"
-                    )
-                place = actions.index(action)
+                place = place_of(action, actions)
+            if place is None:
+                raise ModelError(
+                    f"order returned {action!r} in the state {state!r}, where it was not"
+                    " given that action: return the same actions in a new order"
+                )
             priorities[place] = 4.0 / (rank + 1)
         return priorities
 

@@ -8,6 +8,7 @@ from typing import Any
 from planner.games import contract
 from planner.games.abilities import Abilities, starting_state
 from planner.games.decision import Decision
+from planner.games.moves import place_of
 from planner.games.settings import checked_seed, whole_number
 from planner.matches.outcome import MatchOutcome
 from planner.matches.players import engine_options, make_engine
@@ -109,9 +110,12 @@ class _Table:
                 return state
         raise UsageError(f"the game is over after {self._opening_plies} opening plies: use fewer")
 
+    def _mover(self, state: Any) -> Player:
+        return contract.checked_player(self._game.to_move(state), state)
+
     def _rolled(self, state: Any, dice: Random) -> Any:
         game = self._game
-        while not game.is_terminal(state) and game.to_move(state) == Player.CHANCE:
+        while not game.is_terminal(state) and self._mover(state) is Player.CHANCE:
             state = game.result(state, dice.choices(*contract.checked_chances(game, state))[0])
         return state
 
@@ -120,10 +124,10 @@ class _Table:
         game = self._game
         choosers = [self._chooser(player, rng) for player in self._players]
         for _ in range(self._max_plies):
-            turn = contract.checked_player(game.to_move(state), state) != side
+            turn = self._mover(state) != side
             choice = choosers[turn](state)
             action = choice.action if isinstance(choice, Decision) else choice
-            if action not in contract.checked_actions(game, state):
+            if place_of(action, contract.checked_actions(game, state)) is None:
                 raise UsageError(
                     f"the {_NAMES[turn]} player chose {brief(action)}, which is not legal in the"
                     f" state {brief(state)}"

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 
     from planner.model.cursor import Cursor
 
+NUMBERING = (
+    "if it is a player's turn, to_move must return Player.MAX (1) or Player.MIN (-1),"
+    " since 0 is Player.CHANCE"
+)
+
 
 class Player(IntEnum):
     """Who acts. The value is the sign that turns a utility for MAX into that player's own."""
@@ -55,7 +60,9 @@ class Game(ABC, Generic[State, Action]):
 
     def chances(self, state: State) -> Iterable[tuple[Action, float]]:
         """At a chance node, each event with its probability."""
-        raise ModelError(f"chance moves in the state {state!r}: define {_name(self)}.chances")
+        raise ModelError(
+            f"chance moves in the state {state!r}: define {_name(self)}.chances; or, {NUMBERING}"
+        )
 
     def evaluate(self, state: State) -> float:
         """An estimate of the utility for MAX, used where search is cut off."""

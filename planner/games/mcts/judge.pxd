@@ -1,5 +1,6 @@
 cimport cython
 
+from planner.games.replay cimport Replayer
 from planner.model.cursor cimport Cursor, Moves
 
 cdef double inf
@@ -10,8 +11,9 @@ cdef int PLIES_BETWEEN_CLOCKS
 cdef class Judge:
     cdef readonly double least, most, even, low, high, best_loss, least_win
     cdef readonly bint wins_first
-    cdef readonly object game, abilities, result
-    cdef object _rng, _random, _to_move, _actions, _is_terminal, _utility
+    cdef readonly object game, abilities
+    cdef Replayer replayer
+    cdef object _rng, _random, _result, _to_move, _actions, _is_terminal, _utility
     cdef object _evaluation, _playout, _cursor
     cdef public object stop
     cdef Moves _moves

@@ -7,7 +7,7 @@ from random import Random
 from time import monotonic
 from typing import Any
 
-from planner.games.abilities import Abilities
+from planner.games.abilities import LARGEST_EXACT, Abilities
 from planner.games.contract import (
     bad_player,
     checked_chances,
@@ -70,7 +70,8 @@ class Judge:
     def start_at(self, state: Any) -> Any:
         """As `Abilities.start_at`, which may put `result` and `playout` under watch."""
         state = self.abilities.start_at(state)
-        self.result, self._playout = self.abilities.result, self.abilities.playout
+        self._result, self._playout = self.abilities.result, self.abilities.playout
+        self.replayer = self.abilities.replayer
         return state
 
     def check(self, deadline: float) -> None:
@@ -136,7 +137,7 @@ class Judge:
             else:
                 moves = self.moves(state)
                 action = moves[self.pick(len(moves))]
-            state = self.result(state, action)
+            state = self._result(state, action)
             if self._is_terminal(state):
                 return self.utility(state)
             if ply % PLIES_BETWEEN_CLOCKS == 0:
@@ -176,7 +177,10 @@ class Judge:
             return 1
         if player is _MIN:
             return -1
-        return int(checked_player(player, state))
+        side = int(checked_player(player, state))
+        if side == 0 and not self._dice:
+            self.game.chances(state)  # which raises, and says what to do
+        return side
 
     def moves(self, state: Any) -> list[Any]:
         moves = self._actions(state)
@@ -193,6 +197,8 @@ class Judge:
         value: float = answer if plain else checked_number(answer, hook, state)
         if not self.least <= value <= self.most:
             raise out_of_bounds(hook, value, repr(state), self.least, self.most)
+        if not plain and abs(value) >= LARGEST_EXACT and hook == "utility":
+            self.abilities.check_precision(answer)
         if abs(value) == inf:
             raise ModelError(
                 f"{hook} returned {value} in the state {state!r}:"

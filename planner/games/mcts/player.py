@@ -182,6 +182,8 @@ class MonteCarlo(Generic[State, Action]):
         finally:
             tree.watcher = tree.report = None
         made = decision(spent if reason is StopReason.SIMULATIONS else reason)
+        if made.exact:
+            tree.judge.abilities.replayer.check_line(state, made.line, made.value)
         if narrator is None:
             return made
         line = _best_line(tree, by_mean=deliberating)

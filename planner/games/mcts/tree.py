@@ -264,7 +264,7 @@ class Tree:
         return node
 
     def _open(self, parent: Node, child: Node) -> None:
-        state = self.judge.result(parent.state, child.action)
+        state = self.judge.replayer.result(parent.state, child.action)
         if self._is_terminal(state):
             child.lower = child.upper = self.judge.utility(state)
         else:

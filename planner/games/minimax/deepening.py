@@ -9,6 +9,7 @@ from typing import Any
 from planner.games.decision import Decision, StopReason
 from planner.games.minimax.searcher import Finding, Searcher
 from planner.games.minimax.variety import Variety, with_all_values
+from planner.games.moves import same_move
 from planner.games.settings import UNLIMITED
 from planner.games.steering import REASONS, Steering
 from planner.support.errors import LimitReached
@@ -118,7 +119,7 @@ class WorthOfDeepening:
 
     def observe(self, finding: Finding, seconds: float) -> None:
         if self._last is not None:
-            changed = finding.line[:1] != self._last.line[:1]
+            changed = not all(map(same_move, finding.line[:1], self._last.line))
             self._change_rate = (self._change_rate + changed) / 2
             if finding.value != self._last.value:
                 self._swing += abs(finding.value - self._last.value)

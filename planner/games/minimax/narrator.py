@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from planner.games.contract import checked_chances
+from planner.games.moves import same_move
 from planner.games.sketch import GameSketch, share
 from planner.model.game import Game
 from planner.search.alphabeta import Frame
@@ -49,7 +50,7 @@ class Narrator:
         side = frame.side if frame.count else None
         if self._path:
             parent = self._path[-1]
-            chance = next((p for event, p in parent.odds if event == action), None)
+            chance = next((p for event, p in parent.odds if same_move(event, action)), None)
             vertex = self._sketch.add(side, state, parent.vertex, action, chance)
         else:
             vertex = self._sketch.add(side, state)

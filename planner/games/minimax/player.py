@@ -157,7 +157,7 @@ class AlphaBeta(Generic[State, Action]):
                 finding.plies_to_end,
             )
 
-        searcher = Searcher(abilities, state, settings, tree, mover)
+        searcher = Searcher(abilities, state, actions, settings, tree, mover)
         deepening = Deepening(searcher, limits, steered, decision, all_moves, self._variety)
         with contract.reading_cursors(), prompt(stop, bool if self._keeps else tree.free_some):
             _check_start(cursor, mover, state)

@@ -11,7 +11,7 @@ cdef class Searcher:
     cdef readonly GameTree tree
     cdef readonly int side
     cdef AlphaBeta _core
-    cdef list _actions
+    cdef list _legal, _actions
 
     @cython.locals(root=Frame, core=AlphaBeta, cursor=Cursor, line=list)
     cpdef search(self, int depth, Limits limits, int only=*, bint whole_line=*)

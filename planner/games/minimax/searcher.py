@@ -39,12 +39,19 @@ class Searcher:
     """Successive searches share one table and one move history."""
 
     def __init__(
-        self, abilities: Abilities, state: Any, settings: Settings, tree: GameTree, side: int
+        self,
+        abilities: Abilities,
+        state: Any,
+        actions: list[Any],
+        settings: Settings,
+        tree: GameTree,
+        side: int,
     ) -> None:
         self.abilities, self.state, self.settings = abilities, state, settings
         self.tree, self.side = tree, int(side)
         self._core = AlphaBeta(tree)
-        self._actions: list[Any] = []
+        self._legal = actions
+        self._actions: list[Any] = []  # as the cursor lists them
 
     def search(
         self, depth: int, limits: Limits, only: int = -1, whole_line: bool = False
@@ -81,6 +88,8 @@ class Searcher:
         line, ends = _unrolled(root.line)[:longest], False
         if only < 0 or whole_line:
             ends = self._extend(line, longest, Score(value, pace, exact), depth, limits)
+        if exact and only < 0:
+            self.abilities.replayer.check_line(self.state, line, value)
         plies_to_end = FASTEST - abs(pace) if pace else len(line) if ends else None
         reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
         if recorder is not None:
@@ -88,12 +97,10 @@ class Searcher:
         trace, length = recorder and recorder.trace, plies_to_end if final else None
         return Finding(value, exact, final, tuple(line), reached, trace, pace, secure, length)
 
-    def count_moves(self) -> int:
+    def actions(self) -> list[Any]:
+        """The mover's actions, in the order by which `search` and `reaches` number them."""
         self._actions = self._actions or self.tree.actions_of(self._cursor(self.state))
-        return len(self._actions)
-
-    def action(self, move: int) -> Any:
-        return self._actions[move]
+        return self._actions
 
     def reaches(self, move: int, score: Score, depth: int, limits: Limits) -> bool:
         """Whether this move gives the mover as much; by a proof, if the score is proved."""
@@ -115,7 +122,9 @@ class Searcher:
 
     def _cursor(self, state: Any) -> Cursor:
         must_hash = self.settings.table_size > 0
-        return self.abilities.cursor_at(state) or StateCursor(self.abilities, state, must_hash)
+        actions = self._legal if state is self.state else None
+        cursor = self.abilities.cursor_at(state)
+        return cursor or StateCursor(self.abilities, state, must_hash, actions)
 
     def _close_in(self, cursor: Cursor, only: int) -> tuple[Score, Score]:
         """A window around the game's value, found with narrow ones, which cut far more."""

@@ -8,6 +8,7 @@ from planner.games.abilities import Abilities
 from planner.games.contract import checked_chances
 from planner.games.minimax.narrator import Narrator
 from planner.games.minimax.tree import GameTree
+from planner.games.moves import place_of
 from planner.model.game import Player
 from planner.plans.views import graphviz
 from planner.plans.views.graphviz import quote, wrapped
@@ -81,7 +82,8 @@ class GameTrace(Trace):
         events, odds = checked_chances(game, state) if node.player is Player.CHANCE else ([], [])
 
         def label(action: Any) -> str:
-            chance = f" (p={odds[events.index(action)]:.3g})" if action in events else ""
+            place = place_of(action, events)
+            chance = "" if place is None else f" (p={odds[place]:.3g})"
             return quote(f" {game.describe_action(state, action)}{chance}")
 
         return label

@@ -9,6 +9,7 @@ from planner.games import contract
 from planner.games.minimax.ordering import MoveOrder
 from planner.games.minimax.table import Table
 from planner.games.settings import UNLIMITED, Settings
+from planner.model.chances import SUM_TOLERANCE
 from planner.model.cursor import Cursor, Moves
 from planner.search.alphabeta import FASTEST, Frame, Score, Tree
 from planner.search.chance import Expectation
@@ -17,7 +18,7 @@ from planner.support.limits import Limits
 from planner.support.process import allow_interrupt
 
 _FASTEST, _UNLIMITED, _INFINITY = FASTEST, UNLIMITED, inf
-_TOLERANCE = contract.PROBABILITY_TOLERANCE
+_TOLERANCE = SUM_TOLERANCE
 _QUIESCENCE_PLIES = 16  # noisy moves are followed this far past a cut-off
 _ALL_NODES = 2**62
 _CHANCE_RUN = 64  # chance events cost no depth, but this many in a row are cut off
@@ -202,7 +203,7 @@ class GameTree(Tree):
         moves, kept, total = self._moves, self._visit.first, 0.0
         for at in range(self._visit.first, moves.size):
             move, probability = moves.moves[at], moves.weights[at]
-            if not probability >= 0:
+            if not probability >= -_TOLERANCE:
                 raise contract.bad_probability(move, probability, self.cursor.describe())
             if probability > 0:
                 moves.moves[kept], moves.weights[kept] = move, probability

@@ -3,18 +3,22 @@
 from random import Random
 
 from planner.games.minimax.searcher import Finding, Searcher
+from planner.games.moves import place_of
 from planner.search.alphabeta import FASTEST, Score
 from planner.support.limits import Limits
 
 
 def with_all_values(searcher: Searcher, best: Finding, depth: int, limits: Limits) -> Finding:
-    side = searcher.side
-    found = [searcher.search(depth, limits, move) for move in range(searcher.count_moves())]
-    found.sort(
-        key=lambda each: (-side * each.value, -side * each.pace, each.line[0] != best.line[0])
+    """The finding, with the value of each move, best first."""
+    side, actions = searcher.side, searcher.actions()
+    found = [searcher.search(depth, limits, move) for move in range(len(actions))]
+    chosen = place_of(best.line[0], actions)
+    order = sorted(
+        range(len(actions)),
+        key=lambda move: (-side * found[move].value, -side * found[move].pace, move != chosen),
     )
     return best._replace(
-        values={each.line[0]: each.value for each in found},
+        values={actions[move]: found[move].value for move in order},
         final=best.final and all(each.final for each in found),
     )
 
@@ -24,20 +28,27 @@ class Variety:
         self._rng, self._margin = Random(seed), margin
 
     def varied(self, searcher: Searcher, best: Finding, depth: int, limits: Limits) -> Finding:
-        """With the first move, in a random order, that is good enough. The value stays."""
-        side, moves = searcher.side, list(range(searcher.count_moves()))
+        """The finding, with the line of a random move that is good enough. The value stays.
+
+        What the best move is proved to give is not traded for an estimate.
+        """
+        side, actions, settings = searcher.side, searcher.actions(), searcher.settings
+        enough, needs_proof = Score(best.value, best.pace, best.secure), False
         if self._margin:
             enough = Score(best.value - side * self._margin, -side * FASTEST, False)
-        else:
-            enough = Score(best.value, best.pace, best.secure)
+            worst = settings.floor if side > 0 else settings.ceiling
+            needs_proof = best.secure and side * enough.value > side * worst
+        moves, chosen = list(range(len(actions))), place_of(best.line[0], actions)
         self._rng.shuffle(moves)
         for move in moves:
-            if searcher.action(move) == best.line[0]:
+            if move == chosen:
                 break
-            if searcher.reaches(move, enough, depth, limits):
-                line = searcher.search(depth, limits, move, whole_line=True).line
+            if not searcher.reaches(move, enough, depth, limits):
+                continue
+            other = searcher.search(depth, limits, move, whole_line=True)
+            if other.secure or not needs_proof:
                 values = best.values
-                if values and values[line[0]] == best.value:
-                    values = {line[0]: best.value} | values
-                return best._replace(line=line, values=values)
+                if values and values[actions[move]] == best.value:
+                    values = {actions[move]: best.value} | values
+                return best._replace(line=other.line, values=values)
         return best
