@@ -7,7 +7,7 @@ from typing import NamedTuple
 from planner.factored.ground import GroundTask, literals_of
 from planner.support.limits import Limits
 
-MOST_DOUBTFUL = 10_000  # facts; operations on diagrams recurse once for each
+MOST_DOUBTFUL = 10_000  # facts; the work of a single step can grow with their square
 _ROUNDS = 30
 
 Group = tuple[int, ...]  # facts that one clause or effect ties together

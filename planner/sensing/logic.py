@@ -5,23 +5,31 @@ They are kept as a mask with a bit for each literal that holds, as is all that a
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome, literals_of
 from planner.factored.hiding import Doubt, supports
-from planner.support.bdds import Bdd, conjoined, constant, one_of, variables
+from planner.support.bdds import Bdd, Diagrams, lowest_first
 from planner.support.limits import Limits
+from planner.support.process import Heeding
 
 LARGEST_CLUSTER = 1000  # nodes; a larger relation is applied piece by piece
 MOST_REMEMBERED = 500_000
+_MANY_LITERALS = 32
 
 
 def mask_of(literals: Iterable[int]) -> int:
-    return sum([1 << literal for literal in set(literals)])
+    distinct = set(literals)
+    if len(distinct) < _MANY_LITERALS:
+        return sum([1 << literal for literal in distinct])
+    packed = bytearray(max(distinct) // 8 + 1)  # a sum would take quadratic time and memory
+    for literal in distinct:
+        packed[literal >> 3] |= 1 << (literal & 7)
+    return int.from_bytes(packed, "little")
 
 
 def both_ways(facts: Iterable[int]) -> int:
-    return sum([3 << 2 * fact for fact in set(facts)])
+    return 3 * mask_of([2 * fact for fact in facts])
 
 
 class Change(NamedTuple):
@@ -32,7 +40,7 @@ class Change(NamedTuple):
     fixed: Bdd  # the doubtful ones among those, as a cube
     touched: Bdd  # the variables of all the doubtful facts that it may change
     relation: Sequence[Bdd]  # from the present state to the next values of the other such facts
-    to_next: Any  # renames these others
+    present: Bdd  # the variables of these others
     following: Bdd  # and their next variables
     triggers: Sequence[int]  # one of these masks must be possible for those to change
     costs: Sequence[tuple[Bdd, float]]
@@ -43,13 +51,11 @@ class Logic:
 
     def __init__(self, ground: GroundTask, doubtful: Sequence[int]) -> None:
         self.ground, self.doubtful = ground, doubtful
-        pairs = variables(2 * len(self.doubtful))
-        self.true, self.false = constant(True), constant(False)
+        diagrams = Diagrams(2 * len(self.doubtful))
+        self.true, self.false, pairs = diagrams.true, diagrams.false, diagrams.variables
+        self.conjoined, self._one_of = diagrams.conjoined, diagrams.one_of
         self.variable = dict(zip(self.doubtful, pairs[::2], strict=True))
         self._next = dict(zip(self.doubtful, pairs[1::2], strict=True))
-        self._to_present = Bdd.make_substitution(
-            [(2 * place + 1, pairs[2 * place]) for place in range(len(self.doubtful))]
-        )
         self.supports = supports(ground)
         self.plain_mask = both_ways(set(range(ground.basic_count)).difference(self.doubtful))
         self.positive_mask = (1 << 2 * len(ground.facts)) // 3
@@ -109,35 +115,24 @@ class Logic:
     def clause(self, doubt: Doubt, or_none: bool = False) -> Bdd:
         parts = [self.literal(literal, 0) for literal in doubt.literals]
         if doubt.kind == "oneof":
-            return one_of(parts, or_none)
-        return ~conjoined([~part for part in parts]) if doubt.kind == "or" else self.true
+            return self._one_of(parts, or_none)
+        return ~self.conjoined([~part for part in parts]) if doubt.kind == "or" else self.true
 
     def implied(self, worlds: Bdd) -> int:
         """The doubtful literals that hold throughout the set: all of them, if it is empty."""
-        known = self._implied
-        if len(known) > MOST_REMEMBERED or not known:
-            known = self._implied = {self.true: 0, self.false: -1}
-        todo = [worlds]
-        while todo:
-            if (node := todo[-1]) in known:
-                todo.pop()
-                continue
-            high, low = node.cofactors()  # type: ignore[misc]
-            if (if_true := known.get(high)) is None:
-                todo.append(high)
-            elif (if_false := known.get(low)) is None:
-                todo.append(low)
-            else:
-                bit = 1 << 2 * self.doubtful[node.node_var() >> 1]  # type: ignore[operator]
-                known[todo.pop()] = (if_true | bit) & (if_false | bit << 1)
-        return known[worlds]
+        if (known := self._implied.get(worlds)) is None:
+            if len(self._implied) > MOST_REMEMBERED // 100:
+                self._implied.clear()
+            literals = [2 * self.doubtful[x >> 2] + (x & 1) for x in worlds.implied()]
+            known = self._implied[worlds] = mask_of(literals) if worlds else -1
+        return known
 
     def derived_known(self, plain: int, worlds: Bdd) -> int:
         known = 0
         for fact, value in self.derived(plain).items():
-            if not (inside := worlds & value).satisfiable():
+            if not worlds.meets(value):
                 known |= 2 << 2 * fact
-            elif inside == worlds:
+            elif worlds <= value:
                 known |= 1 << 2 * fact
         return known
 
@@ -154,7 +149,7 @@ class Logic:
         conditions: list[Condition] = []
         costs = [(self.true, outcome.cost)]
         for effect in outcome.conditional:
-            if (fires := self.holds(effect.condition, plain)).satisfiable():
+            if fires := self.holds(effect.condition, plain):
                 conditions.append(effect.condition)
                 costs += [(fires, effect.cost)] * bool(effect.cost)
                 for literal in literals_of(effect):
@@ -162,7 +157,7 @@ class Logic:
         made, values = [], {}
         for fact in {literal >> 1 for literal in causes}:
             added, deleted = causes.get(2 * fact, self.false), causes.get(2 * fact + 1, self.false)
-            value = added | (self.literal(2 * fact, 1 << 2 * fact) & ~deleted)
+            value = added | (self.variable.get(fact, self.true) - deleted)
             if value in (self.true, self.false):
                 made.append(2 * fact + (value == self.false))
             elif value != self.variable[fact]:
@@ -171,20 +166,18 @@ class Logic:
         return Change(
             both_ways([literal >> 1 for literal in made]),
             mask_of(made),
-            conjoined([self.literal(literal, 0) for literal in fixed]),
-            conjoined([self.variable[fact] for fact in (*values, *[x >> 1 for x in fixed])]),
+            self.conjoined([self.literal(literal, 0) for literal in fixed]),
+            self.conjoined([self.variable[fact] for fact in (*values, *[x >> 1 for x in fixed])]),
             self._clusters([self._next[fact].equiv(value) for fact, value in values.items()]),
-            Bdd.make_substitution(
-                [(self.variable[f].node_var() or 0, self._next[f]) for f in values]
-            ),
-            conjoined([self._next[fact] for fact in values]),
+            self.conjoined([self.variable[fact] for fact in values]),
+            self.conjoined([self._next[fact] for fact in values]),
             [self.opposite(mask_of(condition)) for condition in conditions] if values else (),
             costs,
         )
 
     def _clusters(self, parts: list[Bdd]) -> list[Bdd]:
         clusters: list[Bdd] = []
-        for part in sorted(parts, key=lambda part: -(part.node_level() or 0)):
+        for part in lowest_first(parts):
             if clusters and (joined := clusters[-1] & part).node_count() <= LARGEST_CLUSTER:
                 clusters[-1] = joined
             else:
@@ -192,34 +185,37 @@ class Logic:
         return clusters
 
     def image(self, worlds: Bdd, change: Change) -> Bdd:
-        for cluster in change.relation:
+        if not change.relation:
+            return worlds.and_exists(self.true, change.touched) & change.fixed
+        for cluster in change.relation[:-1]:
             worlds &= cluster
-        worlds = worlds.exists(change.touched)
-        return (worlds.substitute(self._to_present) if change.relation else worlds) & change.fixed
+        worlds = worlds.and_exists(change.relation[-1], change.touched)
+        return worlds.renamed(change.following) & change.fixed
 
     def preimage(self, target: Bdd, change: Change, among: Bdd) -> Bdd:
         """Those of some states that the change takes into the target."""
         if change.relation:
-            target = target.substitute(change.to_next)
-        target = (target & change.fixed).exists(change.touched)
+            target = target.renamed(change.present)
+        target = target.and_exists(change.fixed, change.touched)
         if not change.relation:
             return target & among
         for cluster in change.relation:
             among &= cluster
-        return (among & target).exists(change.following)
+        return among.and_exists(target, change.following)
 
 
 def clashing(core: Bdd, clauses: Sequence[Bdd], limits: Limits) -> list[int]:
     """The places of clauses that leave nothing of `core`, each of them needed; or none at all."""
     needed: list[int] = []
-    while core.satisfiable():
-        trial = core
-        for place in range(min(needed, default=len(clauses))):
-            limits.check()
-            if not (trial := trial & clauses[place]).satisfiable():
-                needed.append(place)
-                core &= clauses[place]
+    with Heeding(limits):
+        while core:
+            trial = core
+            for place in range(min(needed, default=len(clauses))):
+                limits.check()
+                if not (trial := trial & clauses[place]):
+                    needed.append(place)
+                    core &= clauses[place]
+                    break
+            else:
                 break
-        else:
-            break
     return sorted(needed)

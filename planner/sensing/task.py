@@ -1,8 +1,8 @@
 """A ground task with hidden facts, as a problem whose states are beliefs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property, lru_cache
+from contextlib import nullcontext, suppress
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -14,10 +14,11 @@ from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
 from planner.sensing.logic import Change, Logic, mask_of
-from planner.support.bdds import Bdd, conjoined
+from planner.support.bdds import Bdd
 from planner.support.errors import InvalidPlan, LimitReached, UsageError
 from planner.support.limits import Limits
 from planner.support.numbers import set_bits
+from planner.support.process import Heeding
 from planner.support.wording import brief
 
 KNOWING_SECONDS = 30
@@ -48,7 +49,7 @@ class Belief:
         return self if worlds == self.worlds else Belief(self.logic, self.plain, worlds)
 
     def count(self) -> int:
-        return self.worlds.sat_count(len(self.logic.doubtful))
+        return self.worlds.count() >> len(self.logic.doubtful)  # the next values are free
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Belief) and (self.worlds, self.plain) == (
@@ -60,10 +61,10 @@ class Belief:
         return hash((self.plain, self.worlds))
 
     def __bool__(self) -> bool:
-        return self.worlds.satisfiable()
+        return bool(self.worlds)
 
     def __le__(self, other: "Belief") -> bool:
-        return self.plain == other.plain and self.worlds.imp(other.worlds).valid()
+        return self.plain == other.plain and self.worlds <= other.worlds
 
     def __and__(self, other: "Belief") -> "Belief":
         return self.where(other.worlds)
@@ -95,11 +96,9 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         logic = self.logic = Logic(ground, hiding.doubtful)
         true, unsure = set(ground.initial), {x >> 1 for d in hiding.doubts for x in d.literals}
         sure = [2 * f + (f not in true) for f in range(ground.basic_count) if f not in unsure]
-        worlds = conjoined([logic.literal(x, 0) for x in sure if x >> 1 in logic.variable])
-        clauses = [logic.clause(doubt) for doubt in hiding.doubts]
-        for clause in sorted(clauses, key=lambda clause: -(clause.node_level() or 0)):
-            (limits or Limits()).check()
-            worlds &= clause
+        with Heeding(limits) if limits else nullcontext():
+            parts = [logic.literal(x, 0) for x in sure if x >> 1 in logic.variable]
+            worlds = logic.conjoined([*parts, *map(logic.clause, hiding.doubts)])
         self.initial = Belief(logic, mask_of(sure) & logic.plain_mask, worlds)
         self.goal = mask_of(ground.goal)
         self.transitions = Transitions(ground)
@@ -151,7 +150,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def cost(self, state: Belief, action: GroundAction, outcome: Belief) -> float:
         return max(
-            sum([cost for where, cost in change.costs if (where & state.worlds).satisfiable()])
+            sum([cost for where, cost in change.costs if where.meets(state.worlds)])
             for change in self.logic.changes(action, state.plain)
         )
 
@@ -181,7 +180,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         parts: list[tuple[Seen, Belief]] = [((), after)]
         for fact in self.hiding.sensors[action.index]:
             value = self.logic.literal(2 * fact, after.plain)
-            if (after.worlds & value) not in (after.worlds, self.logic.false):
+            if after.worlds.meets(value) and not after.worlds <= value:
                 atom = self.ground.facts[fact]
                 halves = ((atom, True), value), ((atom, False), ~value)
                 parts = [
@@ -220,10 +219,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return of_a_member
 
     def member(self, belief: Belief) -> bytes:
-        values = belief.worlds.pick_cube() or ()
-        true = [
-            fact for fact, value in zip(self.logic.doubtful, values[::2], strict=False) if value
-        ]
+        true = [self.logic.doubtful[variable >> 1] for variable in belief.worlds.first()]
         return self._packed(belief.plain, true)
 
     def _packed(self, plain: int, doubtful: Sequence[int]) -> bytes:
@@ -290,9 +286,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         from planner.plans.checking.true_sets import TrueSets
 
         with suppress(InvalidPlan, LimitReached):  # a page is of use without
-            sets = TrueSets(self, controller, Limits(time_limit=KNOWING_SECONDS))
-            sets.spread()
-            return sets.known()
+            return TrueSets(self, controller, Limits(time_limit=KNOWING_SECONDS)).known()
         return ()
 
     def _headline(self) -> tuple[str, str]:
@@ -321,19 +315,15 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         """Each state is as likely as any other."""
         worlds, true, count = belief.worlds, [], belief.count()
         for place, fact in enumerate(self.logic.doubtful):
-            halves = worlds.cofactors() if worlds.node_var() == 2 * place else None
-            high, low = halves or (worlds, worlds)
-            weight = self._count(high)  # twice its share, as it leaves this variable free
+            high, low = worlds.half(2 * place, True), worlds.half(2 * place, False)
+            # Twice its share, as it leaves this variable free.
+            weight = high.count() >> len(self.logic.doubtful)
             if random.randrange(2 * count) < weight:
                 worlds, count = high, weight
                 true.append(fact)
             else:
                 worlds, count = low, 2 * count - weight
         return self._packed(belief.plain, true)
-
-    @cached_property
-    def _count(self) -> Callable[[Bdd], int]:
-        return lru_cache(100_000)(lambda worlds: worlds.sat_count(len(self.logic.doubtful)))
 
     def dearest(self, belief: Belief, action: GroundAction, after: Belief) -> float:
         """In any state at all, as other beliefs may come to share the step."""

@@ -9,7 +9,8 @@ from __future__ import annotations
 import atexit
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import ContextVar
 from math import inf
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ _NEVER = 2**30
 _MANY_OBJECTS = 20_000
 
 _allowed = {"signals": True, "collector": True, "threads": True}
+_heeded: ContextVar[Limits | None] = ContextVar("heeded", default=None)
 
 
 def process_effects(
@@ -55,6 +57,25 @@ def allow_interrupt() -> None:
     """
 
 
+class Heeding:
+    """Within the block, and in this thread, `check_heeded` checks these limits."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+
+    def __enter__(self) -> None:
+        self._token = _heeded.set(self._limits)
+
+    def __exit__(self, *_: object) -> None:
+        _heeded.reset(self._token)
+
+
+def check_heeded() -> None:
+    """For long work that cannot be handed the limits, such as `&`. It lets Ctrl-C in too."""
+    if (limits := _heeded.get()) is not None:
+        limits.check()
+
+
 class _Overtime(BaseException):
     """Not an `Exception`, so that it passes through users' handlers, and through a nested run."""
 
@@ -64,15 +85,15 @@ def interrupting(limits: Limits) -> AbstractContextManager[None]:
 
     A callback can swallow the interruption and then give a wrong answer, so the block ends in
     that error even then. This needs the main thread of a POSIX process, and stands back if the
-    host uses SIGALRM.
+    host uses SIGALRM. The limits are heeded in any case.
     """
-    return _interrupting(limits) if limits.deadline < inf else nullcontext()
+    return _interrupting(limits) if limits.deadline < inf else Heeding(limits)
 
 
 @contextmanager
 def _interrupting(limits: Limits) -> Iterator[None]:
     try:
-        with _alarm(limits):
+        with Heeding(limits), _alarm(limits):
             yield
     except _Overtime as overtime:
         if overtime.args[0] is not limits:

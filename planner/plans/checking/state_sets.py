@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome, literals_of
 from planner.factored.hiding import MOST_DOUBTFUL, Hiding
-from planner.support.bdds import Bdd, conjoined, constant, one_of, variables
+from planner.support.bdds import Bdd, Diagrams
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 
@@ -24,24 +24,24 @@ class StateSets:
             raise LimitReached("memory")
         self._facts = sorted(varying.difference(hiding.doubtful))
         self._facts += [fact for fact in hiding.doubtful if fact in varying]
-        pairs = variables(2 * len(self._facts))
+        diagrams = Diagrams(2 * len(self._facts))
+        pairs, self._conjoined = diagrams.variables, diagrams.conjoined
         self._now = dict(zip(self._facts, pairs[::2], strict=True))
         self._next = dict(zip(self._facts, pairs[1::2], strict=True))
-        self._to_now = Bdd.make_substitution(zip(range(1, len(pairs), 2), pairs[::2], strict=True))
-        self.nothing, self._true = constant(False), set(task.initial)
+        self.nothing, self._all, self._true = diagrams.false, diagrams.true, set(task.initial)
         self._latest: tuple[Bdd | None, dict[int, Bdd]] = (None, {})
         parts = [self._basic(2 * f + (f not in self._true)) for f in varying - hidden]
         for kind, literals in hiding.doubts:
             options = [self._basic(literal) for literal in literals]
-            if kind != "unknown":
-                parts.append(
-                    one_of(options) if kind == "oneof" else ~conjoined([~x for x in options])
-                )
-        self.initial = conjoined(parts)
+            if kind == "oneof":
+                parts.append(diagrams.one_of(options))
+            elif kind == "or":
+                parts.append(~self._conjoined([~x for x in options]))
+        self.initial = self._conjoined(parts)
 
     def _basic(self, literal: int) -> Bdd:
         fact = literal >> 1
-        value = self._now[fact] if fact in self._now else constant(fact in self._true)
+        value = self._now.get(fact, self._all if fact in self._true else self.nothing)
         return ~value if literal & 1 else value
 
     def where(
@@ -74,35 +74,36 @@ class StateSets:
 
     def _pairs(self, states: Bdd, outcome: Outcome) -> tuple[Bdd, list[int]]:
         """Each state with the next values of the facts that may change; and those facts."""
-        causes = dict.fromkeys(literals_of(outcome), constant(True))
+        causes = dict.fromkeys(literals_of(outcome), self._all)
         for effect in outcome.conditional:
             derived = any(x >> 1 >= self._task.basic_count for x in effect.condition)
-            fires = self.where(effect.condition, states if derived else constant(True))
+            fires = self.where(effect.condition, states if derived else self._all)
             for literal in literals_of(effect):
                 causes[literal] = causes.get(literal, self.nothing) | fires
         facts = list({literal >> 1 for literal in causes})
         for fact in facts:
             self._limits.check()
-            kept = self._now[fact] & ~causes.get(2 * fact + 1, self.nothing)
+            kept = self._now[fact] - causes.get(2 * fact + 1, self.nothing)
             states &= self._next[fact].equiv(causes.get(2 * fact, self.nothing) | kept)
         return states, facts
 
     def after(self, states: Bdd, outcome: Outcome) -> Bdd:
         pairs, facts = self._pairs(states, outcome)
-        return pairs.exists(conjoined([self._now[f] for f in facts])).substitute(self._to_now)
+        now, following = self._cubes(facts)
+        return pairs.and_exists(self._all, now).renamed(following)
 
     def before(self, states: Bdd, outcome: Outcome, ends: Bdd) -> Bdd:
         """Those of the states that the outcome takes to one of the ends."""
         pairs, facts = self._pairs(states, outcome)
-        renaming = [(self._now[fact].node_var() or 0, self._next[fact]) for fact in facts]
-        pairs &= ends.substitute(Bdd.make_substitution(renaming))
-        return pairs.exists(conjoined([self._next[fact] for fact in facts]))
+        now, following = self._cubes(facts)
+        return pairs.and_exists(ends.renamed(now), following)
+
+    def _cubes(self, facts: list[int]) -> list[Bdd]:
+        return [self._conjoined([each[fact] for fact in facts]) for each in (self._now, self._next)]
 
     def one_of(self, states: Bdd) -> Bdd:
-        values = (states.pick_cube() or [])[::2]
-        return conjoined(
-            [v if true else ~v for v, true in zip(self._now.values(), values, strict=False)]
-        )
+        true = {self._facts[variable >> 1] for variable in states.first()}
+        return self._conjoined([v if fact in true else ~v for fact, v in self._now.items()])
 
     def atoms(self, state: Bdd) -> list[str]:
         known = self.sure(state)

@@ -16,6 +16,7 @@ from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Branch, Step, worst_cases
 from planner.support.bdds import Bdd
 from planner.support.limits import Limits
+from planner.support.process import Heeding
 
 
 class TrueSets:
@@ -27,7 +28,8 @@ class TrueSets:
         self._ground = problem.ground
         self._numbers = {name: fact for fact, name in enumerate(self._ground.facts)}
         actions = {node.action for node in self._nodes if isinstance(node.action, GroundAction)}
-        self._sets = StateSets(self._ground, problem.hiding, actions, limits)
+        with Heeding(limits):
+            self._sets = StateSets(self._ground, problem.hiding, actions, limits)
         self._first = 0 if self._nodes else GOAL
         self._at = [self._sets.nothing] * (len(self._nodes) + 1)  # the last place is GOAL's
         self._history: list[tuple[int, Bdd]] = []  # the states that were new at a node, in order
@@ -35,7 +37,10 @@ class TrueSets:
 
     def judge(self, criterion: Criterion) -> Bounds:
         """Upper bounds on the worst run; or `InvalidPlan`, with a true run that fails."""
-        order = self.spread()
+        with Heeding(self._limits):
+            return self._judged(criterion, self._spread())
+
+    def _judged(self, criterion: Criterion, order: list[int]) -> Bounds:
         steps = [
             Step(number, None, tuple([Branch(to, cost, to) for to, cost in costs.items()]))
             for number, costs in enumerate(self._costs)
@@ -49,7 +54,7 @@ class TrueSets:
         dearest = max([cost for costs in self._costs for cost in costs.values()])
         return Bounds(sweeps * len(order) * dearest, sweeps * len(order))
 
-    def spread(self) -> list[int]:
+    def _spread(self) -> list[int]:
         """Find the states at each node, checking every step. Returns the nodes, earliest first."""
         order = self._earliest_first()
         rank = {number: place for place, number in enumerate(order)}
@@ -57,7 +62,7 @@ class TrueSets:
         while ahead:
             self._limits.check()
             number = order[heappop(ahead)]
-            if not (fresh := waiting.pop(number) & ~self._at[number]).satisfiable():
+            if not (fresh := waiting.pop(number) - self._at[number]):
                 continue
             self._at[number] |= fresh
             self._history.append((number, fresh))
@@ -70,7 +75,9 @@ class TrueSets:
     def known(self) -> list[str]:
         """By node, and last for `GOAL`: what holds in every true state there."""
         names = self._ground.facts[: self._ground.named_count]
-        return [known_text(names, self._sets.sure(states)) for states in self._at]
+        with Heeding(self._limits):
+            self._spread()
+            return [known_text(names, self._sets.sure(states)) for states in self._at]
 
     def _earliest_first(self) -> list[int]:
         entered, left, todo = {GOAL}, [GOAL], [0] if self._nodes else []
@@ -89,7 +96,7 @@ class TrueSets:
         sets = self._sets
         if number == GOAL:
             self._forbid(
-                states & ~sets.where(self._ground.goal, states),
+                states - sets.where(self._ground.goal, states),
                 "the plan ends short of the goal",
             )
             return
@@ -97,22 +104,22 @@ class TrueSets:
         if not isinstance(action, GroundAction):
             self._forbid(states, f"{action} is unknown, or can never apply in this task")
         self._forbid(
-            states & ~sets.where(action.precondition, states), f"{action} is not applicable"
+            states - sets.where(action.precondition, states), f"{action} is not applicable"
         )
         for outcome in action.outcomes:
             after = left = sets.after(states, outcome)
             for target, part in self._parts(number, after):
-                left &= ~part
+                left -= part
                 cost = outcome.cost + sum(self._extra_costs(outcome, states))
                 self._costs[number][target] = max(cost, self._costs[number].get(target, 0))
                 yield target, part
-            if left.satisfiable():
+            if left:
                 fault = f"after {action}, the plan has no branch for what may be seen"
                 self._forbid(sets.before(states, outcome, left), fault)
 
     def _extra_costs(self, outcome: Outcome, states: Bdd) -> Iterable[float]:
         priced = [effect for effect in outcome.conditional if effect.cost]
-        return [e.cost for e in priced if self._sets.where(e.condition, states).satisfiable()]
+        return [e.cost for e in priced if self._sets.where(e.condition, states)]
 
     def _parts(self, number: int, after: Bdd) -> Iterator[tuple[int, Bdd]]:
         """The states that take each arm."""
@@ -126,8 +133,8 @@ class TrueSets:
                     part &= self._sets.where([2 * self._numbers[atom] + (not true)], after)
                 elif true != (atom in self._ground.static):
                     part = self._sets.nothing
-            if part.satisfiable():
-                left &= ~part
+            if part:
+                left -= part
                 yield arm.target, part
 
     def _into(self, number: int, states: Bdd, wanted: Sequence[Bdd]) -> Bdd:
@@ -149,29 +156,29 @@ class TrueSets:
             sweeps, changed = sweeps + 1, False
             for number in reversed(order):
                 self._limits.check()
-                if (open_ := fails[number]).satisfiable():
+                if open_ := fails[number]:
                     more = self._into(number, open_, fails if surely else arrives)
-                    more = open_ & ~more if surely else more
-                    arrives[number], fails[number] = arrives[number] | more, open_ & ~more
-                    changed |= more.satisfiable()
+                    more = open_ - more if surely else more
+                    arrives[number], fails[number] = arrives[number] | more, open_ - more
+                    changed |= bool(more)
         for moment, (number, states) in enumerate(self._history):
             self._forbid(states & fails[number], fault, moment)
         return sweeps
 
     def _forbid(self, states: Bdd, fault: str, moment: int | None = None) -> None:
         """Unless there are none of these states, which came at that moment or else the latest."""
-        if not states.satisfiable():
+        if not states:
             return
         sets, moment = self._sets, len(self._history) - 1 if moment is None else moment
         number, state = self._history[moment][0], sets.one_of(states)
         run = [(state, self._nodes[number].action if number != GOAL else None)]
         for earlier, there in reversed(self._history[:moment]):
-            if number == self._first and (state & sets.initial).satisfiable():
+            if number == self._first and state.meets(sets.initial):
                 break
             if earlier != GOAL and any(arm.target == number for arm in self._nodes[earlier].arms):
                 wanted = [sets.nothing] * len(self._at)
                 wanted[number] = state
-                if (sources := self._into(earlier, there, wanted)).satisfiable():
+                if sources := self._into(earlier, there, wanted):
                     number, state = earlier, sets.one_of(sources)
                     run.append((state, self._nodes[number].action))
         named = [(self._task.state_of(sets.atoms(state)), action) for state, action in run[::-1]]

@@ -22,8 +22,8 @@ class DeadEnds:
 
     def __contains__(self, belief: Belief) -> bool:
         plain, worlds = belief.plain, belief.worlds
-        return any(dead.imp(worlds).valid() for dead in self._beliefs.get(plain, ())) or any(
-            not needed & ~plain and (cube & worlds).satisfiable() for needed, cube in self._cubes
+        return any(dead <= worlds for dead in self._beliefs.get(plain, ())) or any(
+            not needed & ~plain and cube.meets(worlds) for needed, cube in self._cubes
         )
 
     def add(self, belief: Belief) -> None:

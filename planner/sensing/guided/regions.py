@@ -10,7 +10,7 @@ from planner.factored.ground import Condition, GroundAction
 from planner.sensing.building import END, Vertex
 from planner.sensing.logic import mask_of
 from planner.sensing.task import Belief, HiddenTask
-from planner.support.bdds import Bdd, conjoined
+from planner.support.bdds import Bdd
 from planner.support.limits import Limits
 from planner.support.numbers import set_bits
 
@@ -49,7 +49,7 @@ class Regions:
         unknown = ~known
         for label in [1 << literal for literal in set_bits(known & self._labels)] + [0]:
             for needed, region, vertex in self._shelves[label]:
-                if not needed & unknown and worlds.imp(region).valid():
+                if not needed & unknown and worlds <= region:
                     return vertex
         return None
 
@@ -59,7 +59,7 @@ class Regions:
         return [
             condition
             for region, (needed, conditions) in self._alike.items()
-            if not needed & unknown and worlds.imp(region).valid()
+            if not needed & unknown and worlds <= region
             for condition in conditions
         ]
 
@@ -83,7 +83,7 @@ class Regions:
     def _is_usable(self, region: Region, belief: Belief) -> bool:
         size = region.worlds.node_count()
         small = size <= LARGEST_REGION or size <= LARGEST_REGION + 4 * belief.worlds.node_count()
-        return small and belief.worlds.imp(region.worlds).valid()
+        return small and belief.worlds <= region.worlds
 
     def _of_loops(self, vertices: Sequence[Vertex]) -> dict[Vertex, Region]:
         """The greatest sets that no run leaves, and from each state of which some run gets out."""
@@ -148,4 +148,4 @@ class Regions:
                 for doubt in self._task.hiding.doubts
                 if doubt.kind != "unknown" and (mask_of(doubt.literals) & mask).bit_count() > 1
             ]
-        return conjoined([c for c in self._clauses[action.index] if belief.worlds.imp(c).valid()])
+        return self._logic.conjoined([c for c in self._clauses[action.index] if belief.worlds <= c])

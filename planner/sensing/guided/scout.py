@@ -96,11 +96,11 @@ class GuidedScout(Scout):
         for place in range(len(steps) - 1, 0, -1):
             self._limits.check()
             action, seen = steps[place]
-            after = logic.holds(seen, beliefs[place + 1].plain).imp(enough[-1])
+            after = ~logic.holds(seen, beliefs[place + 1].plain) | enough[-1]
             enough.append(self._regions.before(action, beliefs[place], after))
         kept = []
         for step, worlds in zip(steps, reversed(enough), strict=True):
-            if not (task.idle[step.action.index] and belief.worlds.imp(worlds).valid()):
+            if not (task.idle[step.action.index] and belief.worlds <= worlds):
                 kept.append(step)
                 belief = self._next(belief, step)
         return kept
@@ -122,7 +122,7 @@ class GuidedScout(Scout):
             if mask_of(action.precondition) & ~belief.known or not satisfies(end, seen):
                 return steps
             belief = self._next(belief, Step(action, seen))
-        return doing + looks if belief.worlds.imp(target).valid() else steps
+        return doing + looks if belief.worlds <= target else steps
 
     def _shortened(self, belief: Belief, steps: list[Step]) -> list[Step]:
         """A sequence without each step that can go, together with those that then do not apply."""
