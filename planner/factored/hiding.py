@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from planner.factored.ground import GroundTask, literals_of
 from planner.support.limits import Limits
@@ -11,13 +11,22 @@ MOST_DOUBTFUL = 10_000  # facts; the work of a single step can grow with their s
 _ROUNDS = 30
 
 Group = tuple[int, ...]  # facts that one clause or effect ties together
+# A literal; or "and", "or", "oneof" or "not", with its parts.
+Formula: TypeAlias = "int | tuple[str, tuple[Formula, ...]]"
 
 
 class Doubt(NamedTuple):
     """A clause about the initial state. Its facts need not be as `GroundTask.initial` has them."""
 
-    kind: str  # "oneof": exactly one literal holds; "or": at least one; "unknown": any may
-    literals: tuple[int, ...]
+    kind: str  # "oneof": exactly one literal holds; "or": at least one; "unknown"; or "formula"
+    literals: tuple[int, ...]  # for a formula, all those in it
+    formula: "Formula | None" = None
+
+    def stated(self) -> Formula:
+        """What must hold at the start."""
+        if self.formula is not None:
+            return self.formula
+        return ("and", ()) if self.kind == "unknown" else (self.kind, self.literals)
 
 
 class Hiding(NamedTuple):

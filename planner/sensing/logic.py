@@ -53,7 +53,7 @@ class Logic:
         self.ground, self.doubtful = ground, doubtful
         diagrams = Diagrams(2 * len(self.doubtful))
         self.true, self.false, pairs = diagrams.true, diagrams.false, diagrams.variables
-        self.conjoined, self._one_of = diagrams.conjoined, diagrams.one_of
+        self.conjoined, self._where = diagrams.conjoined, diagrams.where
         self.variable = dict(zip(self.doubtful, pairs[::2], strict=True))
         self._next = dict(zip(self.doubtful, pairs[1::2], strict=True))
         self.supports = supports(ground)
@@ -113,10 +113,10 @@ class Logic:
         return values
 
     def clause(self, doubt: Doubt, or_none: bool = False) -> Bdd:
-        parts = [self.literal(literal, 0) for literal in doubt.literals]
-        if doubt.kind == "oneof":
-            return self._one_of(parts, or_none)
-        return ~self.conjoined([~part for part in parts]) if doubt.kind == "or" else self.true
+        formula = doubt.stated()
+        if or_none and doubt.kind == "oneof":
+            formula = "or", (formula, ("not", (("or", doubt.literals),)))
+        return self._where(formula, lambda literal: self.literal(literal, 0))
 
     def implied(self, worlds: Bdd) -> int:
         """The doubtful literals that hold throughout the set: all of them, if it is empty."""

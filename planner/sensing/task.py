@@ -237,6 +237,11 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         """As `Task.replace`. `initial` may have clauses, such as "(unknown (open))"."""
         return self.ground.source.changed(self.ground, initial, goal).rebuilt()  # type: ignore[union-attr]
 
+    @property
+    def initial_facts(self) -> frozenset[str]:
+        """All that :init says, with each clause as one text."""
+        return self.ground.source.listed()  # type: ignore[union-attr,no-any-return]
+
     def to_pddl(self) -> tuple[str, str]:
         return self.world.to_pddl()
 
@@ -276,7 +281,12 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
     def fingerprint(self) -> str:
         from hashlib import sha256
 
-        doubts = sorted({(kind, tuple(sorted(literals))) for kind, literals in self.hiding.doubts})
+        doubts = sorted(
+            {
+                (kind, tuple(sorted(literals)) if formula is None else repr(formula))
+                for kind, literals, formula in self.hiding.doubts
+            }
+        )
         return sha256(
             repr((self.world.fingerprint, doubts, self.hiding.observed)).encode()
         ).hexdigest()

@@ -10,9 +10,9 @@ lock and checks the limits, so Ctrl-C, other threads and callbacks all find the 
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from threading import RLock
-from typing import NoReturn
+from typing import Any, NoReturn
 from weakref import ref
 
 from planner.support.bdd_store import FALSE, MEET, RENAME, TRUE, Store
@@ -204,11 +204,22 @@ class Diagrams:
             whole &= part
         return whole
 
-    def one_of(self, parts: Iterable[Bdd], or_none: bool = False) -> Bdd:
+    def one_of(self, parts: Iterable[Bdd]) -> Bdd:
         none, one = self.true, self.false
         for part in lowest_first(parts):
             none, one = none - part, (none & part) | (one - part)
-        return one | none if or_none else one
+        return one
+
+    def where(self, formula: Any, literal: Callable[[int], Bdd]) -> Bdd:
+        """A formula is a literal; or "and", "or", "oneof" or "not", with a tuple of formulas."""
+        if isinstance(formula, int):
+            return literal(formula)
+        kind, parts = formula[0], [self.where(part, literal) for part in formula[1]]
+        if kind == "oneof":
+            return self.one_of(parts)
+        if kind == "or":
+            return ~self.conjoined([~part for part in parts])
+        return self.conjoined(parts) if kind == "and" else ~parts[0]
 
 
 def lowest_first(parts: Iterable[Bdd]) -> list[Bdd]:

@@ -31,12 +31,7 @@ class StateSets:
         self.nothing, self._all, self._true = diagrams.false, diagrams.true, set(task.initial)
         self._latest: tuple[Bdd | None, dict[int, Bdd]] = (None, {})
         parts = [self._basic(2 * f + (f not in self._true)) for f in varying - hidden]
-        for kind, literals in hiding.doubts:
-            options = [self._basic(literal) for literal in literals]
-            if kind == "oneof":
-                parts.append(diagrams.one_of(options))
-            elif kind == "or":
-                parts.append(~self._conjoined([~x for x in options]))
+        parts += [diagrams.where(doubt.stated(), self._basic) for doubt in hiding.doubts]
         self.initial = self._conjoined(parts)
 
     def _basic(self, literal: int) -> Bdd:
