@@ -9,7 +9,6 @@ from planner.guiding import request_for
 from planner.model.criteria import STRONG
 from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
-from planner.pddl.reading.syntax import Number
 from planner.search.result import Status
 from planner.solving import solve_within
 from planner.support.errors import LimitReached
@@ -18,7 +17,7 @@ from planner.unified.steps import Step, steps_along, worst_cost
 
 SPARE_BELIEFS = 100_000  # a belief comes up once for each sum that leads to it, so there is a limit
 
-Spent = tuple[Any, Number]  # a state of the task, and the exact cost of coming there
+Spent = tuple[Any, int]  # a state of the task, and the exact cost of coming there
 
 
 class _Cheaper(Problem[Spent, Any]):
@@ -27,15 +26,15 @@ class _Cheaper(Problem[Spent, Any]):
     def __init__(
         self,
         task: Any,
-        cost: Callable[[Any], Number],
+        cost: Callable[[Any], int],
         estimate: Callable[[Any], float],
-        bound: Number,
+        bound: int,
     ) -> None:
         self.initial = task.initial, 0
         self._task, self._cost, self._estimate, self._bound = task, cost, estimate, bound
         self._actions: dict[Spent, list[Any]] = {}
         # Without branches, only the cheapest way to a state can matter.
-        self._least: dict[Any, Number] | None = None if as_hidden(task) else {task.initial: 0}
+        self._least: dict[Any, int] | None = None if as_hidden(task) else {task.initial: 0}
 
     def actions(self, state: Spent) -> list[Any]:
         if state not in self._actions:  # kept, as `_least` goes on falling
@@ -60,26 +59,29 @@ class _Cheaper(Problem[Spent, Any]):
         return [(outcome, spent) for outcome in self._task.results(state[0], action)]
 
     def cost(self, state: Spent, action: Any, outcome: Spent) -> float:
-        return float(self._cost(action))
+        return float(action.outcomes[0].cost)  # only the order of the search rests on it
 
     def is_goal(self, state: Spent) -> bool:
         return bool(self._task.is_goal(state[0]))
 
 
 def cheapest(
-    task: Any, steps: list[Step], cost: Callable[[Any], Number], limits: Limits
+    task: Any, steps: list[Step], cost: Callable[[Any], int], unit: int, limits: Limits
 ) -> tuple[list[Step], bool]:
     """These steps or cheaper ones, and whether they were proved the cheapest within the limits.
 
-    `cost` gives an action's exact cost, which is no less than the task's own.
+    `cost` gives an action's exact cost, which is at least `unit` times the task's own.
     """
-    cost = cache(cost)
     if as_hidden(task):
         limits = share_of(limits, SPARE_BELIEFS + 10 * limits.generated)
     try:
         heuristic = request_for(task, "lmcut", STRONG, limits).heuristic
         assert heuristic is not None
-        estimate = cache(heuristic)
+
+        @cache
+        def estimate(state: Any) -> float:
+            return inf if (value := heuristic(state)) == inf else int(value) * unit
+
         while bound := worst_cost(steps, cost):
             problem = _Cheaper(task, cost, estimate, bound)
             result = solve_within(problem, limits, strategy="ucs", guarantee="strong")

@@ -1,7 +1,8 @@
 """The costs of a metric: exact, and as the whole numbers that a search adds without rounding."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import cache
 from math import floor, gcd, lcm
 from typing import Any
 
@@ -78,11 +79,18 @@ class Costs(Mapping[Key, Number]):
                 return True
         return False
 
-    def of(self, action: object) -> Number:
-        """The exact cost of a ground action, times the scale."""
-        name, *row = str(action)[1:-1].split()
-        cost = self.exact[name, tuple([row[number] for number in self._formulas[name][2]])]
-        return (cost or 0) * self.scale
+    def in_full(self) -> tuple[Callable[[object], int], int]:
+        """The exact cost of a ground action as a whole number, and how many of those make 1."""
+        scaled = {cost: cost * self.scale for cost in self._positive()}
+        unit = lcm(*[cost.denominator for cost in scaled.values()])
+
+        @cache
+        def whole(action: object) -> int:
+            name, *row = str(action)[1:-1].split()
+            cost = self.exact[name, tuple([row[number] for number in self._formulas[name][2]])]
+            return int(scaled[cost] * unit) if cost else 0
+
+        return whole, unit
 
     def spelt(self, key: Key) -> str:
         """A cost in the user's words."""

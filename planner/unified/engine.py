@@ -174,7 +174,7 @@ def _judged(
         elif result.plan.worst_cost >= _EXACT_SUMS:
             doubt = "its cost has too many digits to be compared exactly"
         elif not costs.are_whole():
-            steps, proved = cheapest(translation.task, steps, costs.of, limits)
+            steps, proved = cheapest(translation.task, steps, *costs.in_full(), limits)
             doubt = None if proved else "a limit stopped the comparison of the last digits"
     if doubt:
         return steps, Verdict.SOLVED_SATISFICING, f"Solved, but not proved optimal: {doubt}."

@@ -12,7 +12,6 @@ from unified_planning.plans import (
 )
 
 from planner.model.hidden import Seen, as_hidden
-from planner.pddl.reading.syntax import Number
 from planner.plans.plan import Plan
 from planner.plans.policies.steps import GOAL
 from planner.unified.symbols import Symbols
@@ -48,9 +47,9 @@ def steps_along(plan: Plan[Any, Any], task: Any, inner: Callable[[Any], Any]) ->
     return steps
 
 
-def worst_cost(steps: list[Step], cost: Callable[[Any], Number]) -> Number:
+def worst_cost(steps: list[Step], cost: Callable[[Any], int]) -> int:
     targets = {number: [target for _, target in x.arms] for number, x in enumerate(steps)}
-    costs: dict[int, Number] = {GOAL: 0}
+    costs: dict[int, int] = {GOAL: 0}
     for number in TopologicalSorter(targets).static_order():
         if number != GOAL:
             costs[number] = cost(steps[number].action) + max([costs[x] for x in targets[number]])
