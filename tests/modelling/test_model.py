@@ -123,7 +123,7 @@ def test_a_task_takes_a_new_goal_and_can_be_pickled():
     model, at, battery = courier()
     task = model.task(at == "shelf")
     later = task.replace(initial={"battery": 0}, goal=(battery == 5) | (at == "shelf"))
-    assert solve(later).plan.to_sas_plan() == "(charge)\n; cost = 1 (unit cost)\n"
+    assert solve(later).plan.to_sas_plan() == "(charge)\n; cost = 1 (general cost)\n"
     assert task.values(task.initial) == {"at": "dock", "battery": 5}
     assert solve(pickle.loads(pickle.dumps(later))).plan.depth == 1
     with pytest.raises(UsageError, match="cannot be"):
