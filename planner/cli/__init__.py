@@ -1,13 +1,11 @@
 """The `planner` command. Each subcommand has a module, which is imported only when it runs."""
 
-import re
 from importlib import import_module
 from typing import Any
 
 import click
 
 from planner.cli.exits import reporting_errors
-from planner.support.errors import PlannerError, UsageError
 
 # The module `planner.cli.<name>` defines the click command `<name>`, or `command`.
 COMMANDS: list[str] = [
@@ -37,16 +35,8 @@ class _LazyGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        words = list(ctx.args)
         with reporting_errors():
-            try:
-                return super().invoke(ctx)
-            except (OverflowError, ValueError) as error:
-                # A problem or game may take a number beyond floats, and fail on it only later.
-                huge = [word for word in words if re.search(r"\d{309}|0x\w{256}", word)]
-                if isinstance(error, PlannerError) or not huge:
-                    raise
-                raise UsageError(f"{huge[0][:60]}... has too large a number ({error})") from error
+            return super().invoke(ctx)
 
 
 def _show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:

@@ -2,7 +2,10 @@
 
 import ast
 import re
+import sys
 from typing import Any
+
+from planner.support.errors import UsageError
 
 _ARGUMENT = re.compile(r"(?:([A-Za-z_][\w-]*)=)?(.*)", re.DOTALL)
 
@@ -27,8 +30,20 @@ def parse_arguments(text: str) -> tuple[list[Any], dict[str, Any]]:
             value = ast.literal_eval(written)
         except (ValueError, SyntaxError, TypeError, RecursionError, OverflowError, MemoryError):
             value = {"true": True, "false": False}.get(written, written)
+        if _is_huge(value, written):
+            raise UsageError(f"the argument {piece[:60]}... has too large a number")
         if key:
             named[key.replace("-", "_")] = value
         else:
             positional.append(value)
     return positional, named
+
+
+def _is_huge(value: object, written: str = "") -> bool:
+    """Whether it holds an integer beyond the floats, on which arithmetic would fail much later."""
+    if isinstance(value, dict | list | set | tuple):
+        return any(map(_is_huge, value.items() if isinstance(value, dict) else value))
+    if isinstance(value, int):
+        return abs(value) > sys.float_info.max
+    # Python refuses to read thousands of digits, so they have stayed text.
+    return value == written and written.lstrip("+-").isdigit() and len(written) > 1000
