@@ -27,9 +27,10 @@ from planner.batch.job import fingerprint
 from planner.batch.journal import Journal
 from planner.batch.process import run_limited
 from planner.batch.runner import run_jobs
-from planner.batch.solve_job import PLANNER, file_digest, read_verdict
+from planner.batch.solve_job import PLANNER, read_verdict
 from planner.batch.tasks import ListedTask, read_tasks
 from planner.support.files import write_atomically
+from planner.support.inputs import file_digest
 
 
 @attrs.frozen

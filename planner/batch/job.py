@@ -24,7 +24,7 @@ class Job(Protocol):
         """What to record, given what `run` gave. This runs where the journal is."""
 
     def is_kept(self, record: Record) -> bool:
-        """Whether all that `finish` saved beside this record is still there."""
+        """Whether what was saved beside this record, and what it rests on, is as it was."""
 
 
 Finished = Generator[tuple[Job, Record], None, None]

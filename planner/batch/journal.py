@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from planner.support.errors import UsageError
-from planner.support.files import FileError
+from planner.support.files import FileError, check_writable
 from planner.support.wording import brief
 
 FORMAT, VERSION = "andor-batch", 1
@@ -88,6 +88,8 @@ class Journal:
             )
 
     def append(self, job_id: str, fields: Record) -> Record:
+        if not self.records:
+            check_writable(self.path)  # an empty file may have turned out to be an input
         record = {"format": FORMAT, "version": VERSION, "id": job_id, **fields}
         self._write(json.dumps(record).encode() + b"\n")
         self.records[job_id] = record

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
@@ -42,7 +42,13 @@ class Exit:
 
 
 def run_limited(
-    command: Sequence[str], *, folder: Path, seconds: float, megabytes: float, stop: Event
+    command: Sequence[str],
+    *,
+    folder: Path,
+    seconds: float,
+    megabytes: float,
+    stop: Event,
+    variables: Mapping[str, str] | None = None,
 ) -> Exit:
     """Run the command in the folder, until it ends, passes a limit, or `stop` is set.
 
@@ -66,6 +72,7 @@ def run_limited(
         process = subprocess.Popen(
             command,
             cwd=folder,
+            env={**os.environ, **(variables or {})},
             stdin=subprocess.DEVNULL,
             stdout=stdout,
             stderr=stderr,

@@ -1,7 +1,5 @@
 """One `planner solve` as a job."""
 
-import ast
-import hashlib
 import json
 import os
 import re
@@ -16,11 +14,13 @@ from threading import Event
 
 import attrs
 
+from planner.batch.columns import Option
 from planner.batch.job import fingerprint
 from planner.batch.journal import Record
 from planner.batch.process import Exit, run_limited
 from planner.batch.tasks import ListedTask
-from planner.support.files import write_atomically
+from planner.support.files import protected, unused_name, write_atomically
+from planner.support.inputs import LOG_VARIABLE, argument_files, file_digest, file_in, source_files
 from planner.support.version import __version__
 
 # -P: a file beside the tasks must not hide a module of ours or of Python's.
@@ -29,20 +29,20 @@ GRACE_SECONDS = 1.0  # for starting, and for a search that stops by itself to sa
 
 _STATUSES = {0: "solved", 10: "unsolvable", 11: "limit"}
 _BAD_INPUT = 2
-_PYTHON_FILE = re.compile(r"(.+?\.py)(?::.*)?", re.DOTALL)
 
 
 @attrs.frozen
 class SolveJob:
     id: str
     task: ListedTask
-    options: Mapping[str, str | float]
+    options: Mapping[str, Option]
+    sources: Mapping[str, str | None]  # the digests that the id covers, by file
     plans: Path | None = None  # the folder that the plan is saved in
     cargo: Mapping[str, bytes] | None = None  # the task's files, once packed
 
     def packed(self) -> "SolveJob":
         cargo = {}
-        for name in task_files(self.task):
+        for name in [*self.sources, *argument_files(self.task.problem, self.task.folder)]:
             with suppress(OSError):  # `planner solve` will say that it is missing
                 cargo[name] = (self.task.folder / name).read_bytes()
         return attrs.evolve(self, cargo=cargo)
@@ -52,7 +52,12 @@ class SolveJob:
             folder, words, plan = self.task.folder, self.task.words, Path(scratch, "plan.json")
             if self.cargo is not None:
                 folder, words = self._unpack(self.cargo, Path(scratch))
-            flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.options.items()]
+            log = Path(scratch, "log.jsonl")
+            log.touch()
+            flags = [
+                f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}"
+                for name, value in self.options.items()
+            ]
             output = ["-o", str(plan)] if self.plans else []
             ended = run_limited(
                 [*PLANNER, "solve", "--json", *flags, *output, "--", *words],
@@ -60,11 +65,32 @@ class SolveJob:
                 seconds=float(self.options["time_limit"]) + GRACE_SECONDS,
                 megabytes=float(self.options["memory_limit"]),
                 stop=stop,
+                variables={LOG_VARIABLE: str(log)},
             )
-            fields = read_verdict(ended)
+            fields = read_verdict(ended) | self._logged(log, folder)
+            if self.cargo is not None:
+                fields["is_remote"] = True
             if fields["status"] == "solved" and self.plans:
                 fields["plan"] = plan.read_text(encoding="utf-8")
             return fields
+
+    def _logged(self, log: Path, folder: Path) -> Record:
+        """The warnings of a run, and the digests of the further files that it read."""
+        warnings: dict[str, None] = {}
+        files: dict[str, str | None] = {}
+        folder = folder.resolve()
+        home = folder if self.cargo is None else log.parent.resolve()
+        for line in log.read_text("ascii").split("\n")[:-1]:  # a kill may tear the last
+            entry = json.loads(line)
+            if "warning" in entry:
+                warnings[entry["warning"]] = None
+                continue
+            path = Path(entry["file"])
+            name = os.path.relpath(path, folder) if path.is_relative_to(home) else str(path)
+            if self.cargo is not None and f"/{name}" in self.cargo:
+                name = f"/{name}"  # it was unpacked below the folder
+            files.setdefault(name, entry["digest"])
+        return {"warnings": list(warnings), "files": files}
 
     def _unpack(self, cargo: Mapping[str, bytes], scratch: Path) -> tuple[Path, tuple[str, ...]]:
         """Lay the files out so that their names still work, and none lands outside `scratch`."""
@@ -77,21 +103,47 @@ class SolveJob:
             write_atomically(folder / places[name], content)
         words = []
         for word in self.task.words:
-            name = _file_in(word)
+            name = file_in(word)
             words.append(places.get(name, name) + word[len(name) :])
         return folder, tuple(words)
 
     def finish(self, fields: Record) -> Record:
-        task = self.task
+        task, files = self.task, fields.get("files", {})
+        protected.update(task.folder / name for name in files)
+        if fields.pop("is_remote", False):
+            for name, digest in files.items():
+                if (here := file_digest(task.folder / name)) and here != digest:
+                    fault = (
+                        f"the problem reads {name}, which the worker lacks or has in another form"
+                    )
+                    ended = {key: fields[key] for key in ("seconds", "exit_code")}
+                    fields = {"status": "error", **ended, "message": fault}
+                    break
+        # A file that was edited while the task waited is not the one that the id stands for.
+        now = {name: file_digest(task.folder / name) for name in self.sources} | files
+        files = {
+            name: digest for name, digest in now.items() if digest != self.sources.get(name, "")
+        }
         if self.plans and "plan" in fields:
-            path = self._plan_file(self.plans)
-            write_atomically(path, fields["plan"])
-            fields = {**fields, "plan": str(path)}
+            fields = {**fields, "plan": self._save(fields["plan"], self.plans)}
         named = {"name": task.name, "domain": task.domain, "problem": task.problem}
-        return {**named, **fields, "options": dict(self.options)}
+        return {**named, "warnings": [], **fields, "files": files, "options": dict(self.options)}
 
     def is_kept(self, record: Record) -> bool:
-        return not (self.plans and "plan" in record) or os.path.isfile(self._plan_file(self.plans))
+        plan = os.path.basename(record.get("plan", ""))
+        if self.plans and plan and not os.path.isfile(self.plans / plan):
+            return False
+        files = record.get("files", {}).items()
+        return all(file_digest(self.task.folder / name) == digest for name, digest in files)
+
+    def _save(self, plan: str, folder: Path) -> str:
+        """The plan's path. Nobody named this file, so it never takes the place of another."""
+        path = self._plan_file(folder)
+        with suppress(OSError):
+            if path.is_file() and path.read_bytes() == plan.encode():
+                return str(path)
+        write_atomically(name := unused_name(path), plan)
+        return name
 
     def _plan_file(self, folder: Path) -> Path:
         label = re.sub(r"\W+", "-", self.task.name.removesuffix(".pddl"), flags=re.ASCII)
@@ -99,17 +151,20 @@ class SolveJob:
 
 
 def solve_jobs(
-    tasks: Iterable[ListedTask], options: Mapping[str, str | float], plans: Path | None = None
+    tasks: Iterable[ListedTask], options: Mapping[str, Option], plans: Path | None = None
 ) -> list[SolveJob]:
     """A job for each task. `options` has both limits, and gives way to a task's own options."""
     jobs, repeats, digest = [], Counter[str](), cache(file_digest)
     for task in tasks:
-        merged = {**options, **task.options}
-        contents = [digest(task.folder / name) for name in task_files(task)]
+        given = {**options, **task.options}
+        merged = {name: value for name, value in given.items() if value is not False}
+        sources = {
+            name: digest(task.folder / name) for name in source_files(task.words, task.folder)
+        }
         folder = plans and os.path.abspath(plans)
-        work = fingerprint(__version__, task.name, task.words, contents, merged, folder)
+        work = fingerprint(__version__, task.name, task.words, sources, merged, folder)
         repeats[work] += 1  # a task that is listed twice is run twice
-        jobs.append(SolveJob(fingerprint(work, repeats[work]), task, merged, plans))
+        jobs.append(SolveJob(fingerprint(work, repeats[work]), task, merged, sources, plans))
     return jobs
 
 
@@ -135,38 +190,3 @@ def _last_object(output: str) -> Record:
             found: Record = json.JSONDecoder().raw_decode(output, opening.start())[0]
             return found
     return {}
-
-
-def file_digest(path: Path) -> str | None:
-    try:
-        return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
-    except OSError:
-        return None
-
-
-def _file_in(word: str) -> str:
-    return match[1] if (match := _PYTHON_FILE.fullmatch(word)) else word
-
-
-def task_files(task: ListedTask) -> list[str]:
-    """The files that a task names, and the neighbours that its Python files import."""
-    names = [name for name in map(_file_in, task.words) if os.path.isfile(task.folder / name)]
-    home = os.path.dirname(names[0]) if names else ""
-    for name in names:  # which grows
-        for module in _imports(task.folder / name) if name.endswith(".py") else ():
-            package = (task.folder / home / module).rglob("*.py")
-            found = sorted(str(path.relative_to(task.folder / home)) for path in package)
-            for neighbour in (os.path.join(home, file) for file in (f"{module}.py", *found)):
-                if neighbour not in names and os.path.isfile(task.folder / neighbour):
-                    names.append(neighbour)
-    return names
-
-
-def _imports(path: Path) -> list[str]:
-    try:
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
-    except (OSError, SyntaxError, ValueError, RecursionError):
-        return []  # `planner solve` will say what is wrong
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return sorted({name.partition(".")[0] for name in names} - {"planner"})

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from statistics import fmean
 
@@ -20,35 +21,61 @@ HEADINGS = (
     "cost",
 )
 
+# What makes a run answer another question, and not the same one by other means.
+_QUESTION = ("guarantee", "objective", "lenient", "unit_cost")
+# What a spreadsheet would take for a formula, or would turn into a date or another number.
+_NOT_KEPT = re.compile(r"\s*[=+\-@]|[\t\r]|(?![1-9]\d{0,10}$)\d[\d .,:/%eE+-]*$")
+
 Row = tuple[str | int | float | None, ...]
 
 
 def summary(records: Sequence[Record]) -> list[Row]:
     """The means are over the `compared` tasks: those that every strategy run on them solved."""
-    failed = {_task(record) for record in records if record["status"] != "solved"}
-    costless = {_task(record) for record in records if _cost(record) is None}
+    failed = _lacking(records, lambda record: record["status"] == "solved")
+    costless = _lacking(records, lambda record: _cost(record) is not None)
     groups: dict[tuple[str, str], list[Record]] = {}
     totals: dict[tuple[str, str], list[Record]] = {}
     for record in records:
-        strategy = record["options"].get("strategy", "default")
+        strategy = _strategy(record)
         groups.setdefault((_domain(record), strategy), []).append(record)
         totals.setdefault(("(all)", strategy), []).append(record)
     rows: list[Row] = []
     for key, own in [*groups.items(), *(totals.items() if len(groups) > len(totals) else ())]:
         statuses = [record["status"] for record in own]
-        compared = [record for record in own if _task(record) not in failed]
+        compared = [
+            each for each in own if each["status"] == "solved" and _task(each) not in failed
+        ]
+        costs = [_cost(record) for record in compared if _task(record) not in costless]
         columns = [
             [record["seconds"] for record in compared],
             [record["plan_size"] for record in compared],
-            [_cost(record) for record in compared if _task(record) not in costless],
+            [cost for cost in costs if cost is not None],
         ]
         counts = len(own), statuses.count("solved"), statuses.count("unsolvable"), len(compared)
-        rows.append((*key, *counts, *[round(fmean(each), 3) if each else None for each in columns]))
+        rows.append((*key, *counts, *map(_mean, columns)))
     return rows
 
 
+def _lacking(records: Sequence[Record], has: Callable[[Record], bool]) -> set[object]:
+    """The tasks on which some strategy has it in none of its runs."""
+    runs = {(_task(record), _strategy(record)) for record in records}
+    runs -= {(_task(record), _strategy(record)) for record in records if has(record)}
+    return {task for task, _ in runs}
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    if not values:
+        return None
+    mean = fmean(values)
+    return round(mean, 3) if mean >= 0.1 else float(f"{mean:.3g}")
+
+
+def _strategy(record: Record) -> str:
+    return str(record["options"].get("strategy", "default"))
+
+
 def _task(record: Record) -> tuple[object, ...]:
-    return record["name"], record["domain"], record["problem"]
+    return record["domain"], record["problem"], *map(record["options"].get, _QUESTION)
 
 
 def _domain(record: Record) -> str:
@@ -64,10 +91,12 @@ def _cost(record: Record) -> float | None:
 
 
 def as_csv(rows: Sequence[Row]) -> str:
-    """A spreadsheet would take a name that starts like a formula for one."""
+    """The table for a spreadsheet, which needs the mark at its start to see that it is UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell[:1] in "=+-@\t\r" else cell for cell in row]
-        for row in (HEADINGS, *rows)
-    )
-    return text.getvalue()
+    for name, *rest in (HEADINGS, *rows):
+        name = f"'{name}" if _NOT_KEPT.match(str(name)) else str(name)
+        # Some spreadsheets part cells at these too.
+        is_risky = ";" in name or "\t" in name
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC if is_risky else csv.QUOTE_MINIMAL)
+        writer.writerow([name, *rest])
+    return f"\ufeff{text.getvalue()}"

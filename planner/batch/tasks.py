@@ -4,22 +4,27 @@ import csv
 import io
 import os
 import re
-from collections.abc import Mapping
+import warnings
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import attrs
 
+from planner.batch.columns import COLUMNS, Option, headings, meant_column, row_options
 from planner.support.errors import UsageError
-from planner.support.text import encoding_of
+from planner.support.inputs import file_in
+from planner.support.text import read_text
 from planner.support.wording import brief
 
-_NUMBER_COLUMNS = ("tolerance", "time_limit", "memory_limit")
-OPTION_COLUMNS = ("strategy", "guarantee", "objective", "heuristic", *_NUMBER_COLUMNS)
-_COLUMNS = ("domain", "problem", "name", *OPTION_COLUMNS)
-_SYNONYMS = {"domain_file": "domain", "problem_file": "problem", "instance": "problem"}
-_DELIMITERS = "\t;,| "
+MOST_QUOTED = 8  # lines
 
-Rows = list[tuple[int, list[str]]]  # each with its line number
+_DELIMITERS = "\t;,| "
+_GAP = r" *([\t;,|]) *| +"
+_PROBLEM = r'"?(?:problem(?:[ _-]file)?|instance)"?'
+# Only these gaps are trusted, since a name or the arguments of a problem may hold any delimiter.
+_HEADER_GAP = re.compile(rf"(?:^[# ]*|([\t;,|])| ) *{_PROBLEM}(?:{_GAP}|$)", re.IGNORECASE)
+_ROW_GAP = re.compile(rf'^(?!#).*?(?:\.p?pddl|domain)"?(?:{_GAP})[;,| ]*[^\s;,|]', re.M | re.I)
+_TASK_FILE = re.compile(r"\.p?pddl$|\.py(:|$)", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -30,119 +35,164 @@ class ListedTask:
     name: str
     domain: str | None
     problem: str
-    options: Mapping[str, str | float]
+    options: Mapping[str, Option]
+    place: str = ""  # the list and the line, for messages
 
     @property
     def words(self) -> tuple[str, ...]:
         return (self.domain, self.problem) if self.domain else (self.problem,)
 
 
-def read_tasks(path: Path) -> list[ListedTask]:
-    """The tasks in the list. Without a header, a row is a domain and a problem, or a problem."""
-    columns, rows = _table(_text(path), path)
-    tasks = []
-    for line, cells in rows:
-        if columns is None:
-            cells = [cell for cell in cells if cell]
-            names = ["domain", "problem"][-len(cells) :]
-            if "domain" in _headings(cells):
-                raise UsageError(f"{path}:{line}: the header has no column named 'problem'")
-            if len(cells) > 2:
-                raise UsageError(
-                    f"{path}:{line}: with more than two columns, the list needs a header that names"
-                    " 'domain' and 'problem'"
-                )
-        elif (names := columns) == _headings(cells):
-            continue  # two lists were joined
-        elif any(cells[len(columns) :]):
-            raise UsageError(f"{path}:{line}: this row has more cells than the header")
-        row = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
-        tasks.append(_task(row, path, line))
-    if not tasks:
+def read_tasks(path: Path, registered: Collection[str] = ()) -> list[ListedTask]:
+    """The tasks in the list, with a warning that names each line and column that is passed over.
+
+    Without a header, a row is a domain and a problem, or a problem. `registered` has the names of
+    problems, which help to tell a task from a title.
+    """
+    try:
+        text = read_text(path, "cp1252")
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if "\0" in text:
+        raise UsageError(f"{path} is not a text file: save it as CSV or tab-separated text")
+    text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    listing = _Listing(path, text, registered)
+    if not (tasks := list(listing.tasks())):
         raise UsageError(f"{path} lists no tasks")
+    if listing.unused:
+        warnings.warn(f"{path}: columns not used: {', '.join(listing.unused)}", stacklevel=2)
+    if skipped := listing.skipped:
+        lines = ", ".join(map(str, skipped[:MOST_QUOTED]))
+        more = f" and {len(skipped) - MOST_QUOTED:,} more" if skipped[MOST_QUOTED:] else ""
+        warnings.warn(f"{path}: lines skipped as titles or comments: {lines}{more}", stacklevel=2)
     return tasks
 
 
-def _text(path: Path) -> str:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    text = content.decode(encoding_of(content, "cp1252"), "replace")
-    if "\0" in text:
-        raise UsageError(f"{path} is not a text file: save it as CSV or tab-separated text")
-    return re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+class _Listing:
+    def __init__(self, path: Path, text: str, registered: Collection[str]) -> None:
+        self._path, self._text, self._registered = path, text, registered
+        self._folder = path.absolute().parent
+        self._header_line, self._delimiter = self._layout()
+        self.unused: dict[str, None] = {}
+        self.skipped: list[int] = []
+
+    def _layout(self) -> tuple[int, str]:
+        """The line of the header, or 0; and its delimiter, or else that of the first row."""
+        found = []
+        for number, line in enumerate(self._text.split("\n"), 1):
+            if gap := _HEADER_GAP.search(line := line.strip(" ")):
+                delimiter = gap[2] or gap[1] or " "
+                cells = [cell.strip('" ') for cell in line.split(delimiter)]
+                names = [name for name in headings(cells) if name]
+                known, is_spaced = sum(name in COLUMNS for name in names), delimiter == " "
+                if headings([line.strip('"')]) == ["problem"]:
+                    found.append((1, number, "\t"))  # a comma belongs to a problem's arguments
+                elif line.startswith("#") and known < (len(names) if is_spaced else 2):
+                    continue
+                elif self._is_header(cells) and (not is_spaced or names[0] in COLUMNS):
+                    found.append((2 * is_spaced + (known == 1 < len(names)), number, delimiter))
+        if found:
+            return min(found)[1:]  # a title may look like a header, but less so than the header
+        gap = None if "\t" in self._text else _ROW_GAP.search(self._text)
+        return 0, (gap[1] or " ") if gap else "\t"
+
+    def tasks(self) -> Iterator[ListedTask]:
+        columns: list[str] = []
+        for line, cells in self._rows():
+            place = f"{self._path}:{line}"
+            if cells[0].startswith("sep="):
+                continue
+            if line == self._header_line or (columns and self._is_header(cells)):
+                columns = self._columns(cells, place)  # again, if two lists were joined
+            elif self._is_comment(cells, columns):
+                is_row = columns and cells[1:]
+                if is_row or any(self._is_task(cell.lstrip("# ")) for cell in cells):
+                    self.skipped.append(line)
+            elif line < self._header_line:
+                if any(self._is_task(cell) for cell in cells if " " not in cell):
+                    raise UsageError(
+                        f"{place}: this task stands above the header, on line {self._header_line}"
+                    )
+                self.skipped.append(line)
+            else:
+                yield _task(self._named(cells, columns, place), self._folder, place)
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty, with the number of its first line."""
+        # The added line ends up inside any cell whose quote is never closed.
+        lines = io.StringIO(f"{self._text}\n\0")
+        reader, line = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True), 1
+        try:
+            for raw in reader:
+                inner = [part for cell in raw for part in cell.split("\n")[1:]]
+                swallowed = [x.strip('" ') for part in inner for x in part.split(self._delimiter)]
+                if "\0" in swallowed or any(map(self._is_task, swallowed)):
+                    raise csv.Error("a cell runs over the next rows; is a quote left open?")
+                cells = [cell.strip() for cell in raw]
+                while cells and not cells[-1]:
+                    cells.pop()
+                if "".join(cells).strip(f"{_DELIMITERS}\0"):
+                    yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise UsageError(f"{self._path}:{line}: {error}") from None
+
+    def _is_task(self, cell: str) -> bool:
+        is_named = bool(_TASK_FILE.search(cell)) or cell.partition(":")[0] in self._registered
+        return is_named or os.path.isfile(self._folder / cell)
+
+    def _is_header(self, cells: list[str]) -> bool:
+        return "problem" in headings(cells) and not any(map(self._is_task, cells))
+
+    def _is_comment(self, cells: list[str], columns: list[str]) -> bool:
+        """A file may be named `#1.pddl`, and a task `#1`."""
+        if not cells[0].startswith("#") or os.path.isfile(self._folder / file_in(cells[0])):
+            return False
+        return not (columns and cells[1:] and re.fullmatch(r"#\d+", cells[0]))
+
+    def _columns(self, cells: list[str], place: str) -> list[str]:
+        names = headings(cells)
+        for cell, name in zip(cells, names, strict=True):
+            if name in COLUMNS and names.count(name) > 1:
+                raise UsageError(f"{place}: two columns are named {name!r}")
+            if meant := meant_column(name, names):
+                raise UsageError(
+                    f"{place}: there is no column {brief(cell)}; did you mean {meant!r}?"
+                    " If not, give it a name that is less alike"
+                )
+        return names
+
+    def _named(self, cells: list[str], columns: list[str], place: str) -> dict[str, str]:
+        if not columns:
+            cells = [cell for cell in cells if cell]
+            words = re.split(r"[\t;,|]", "\t".join(cells))
+            has_task = any(self._is_task(word.strip('" ')) for word in words)
+            if not has_task and set(self._columns(words, place)) & set(COLUMNS):
+                raise UsageError(f"{place}: the header has no column named 'problem'")
+            if len(cells) > 2:
+                raise UsageError(
+                    f"{place}: with more than two columns, the list needs a header that names"
+                    " 'domain' and 'problem'"
+                )
+            columns = ["domain", "problem"][-len(cells) :]
+        if len(cells) > len(columns):
+            raise UsageError(f"{place}: this row has more cells than the header")
+        for number, (name, cell) in enumerate(zip(columns, cells, strict=False), 1):
+            if cell and name not in COLUMNS:
+                self.unused[name or f"number {number}"] = None
+        return {name: cell for name, cell in zip(columns, cells, strict=False) if cell}
 
 
-def _table(text: str, path: Path) -> tuple[list[str] | None, Rows]:
-    """The header, if there is one, and the rows below it."""
-    for delimiter in _DELIMITERS:
-        rows, only_titles = _rows(text, delimiter, path), True
-        for line, cells in rows:
-            names = _headings(cells)
-            heads = only_titles and (names[0] in _COLUMNS or len(names) == len(rows[-1][1]))
-            if "problem" in names and ("domain" in names or heads):
-                if twice := [name for name in _COLUMNS if names.count(name) > 1]:
-                    raise UsageError(f"{path}:{line}: two columns are named {twice[0]!r}")
-                # Under a lone heading, a comma belongs to a problem's arguments.
-                return names, _body(text, delimiter if names[1:] else "\t", path, line)
-            only_titles = only_titles and len(cells) == 1
-    # Those arguments would mislead the sniffer too, so it sees just what follows a domain's name.
-    gap = re.search(r'^(?!#).*?(?:\.pddl|domain)"?([\t;,| ]+)[^\s;,|]', text, re.M | re.I)
-    if gap is None or "\t" in text:
-        return None, _body(text, "\t", path, 0)
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_DELIMITERS)
-    return None, _body(text, sniffer.sniff(f"a{gap[1]}b", _DELIMITERS).delimiter, path, 0)
-
-
-def _body(text: str, delimiter: str, path: Path, header_line: int) -> Rows:
-    rows = [row for row in _rows(text, delimiter, path) if row[0] > header_line]
-    return [row for row in rows if not row[1][0].startswith(("#", "sep="))]
-
-
-def _rows(text: str, delimiter: str, path: Path) -> Rows:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = []
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if "".join(cells).strip(_DELIMITERS):
-                rows.append((reader.line_num, cells))
-    except csv.Error as error:
-        raise UsageError(f"{path}:{reader.line_num}: {error}") from None
-    return rows
-
-
-def _headings(cells: list[str]) -> list[str]:
-    names = (re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower()) for cell in cells)
-    return [_SYNONYMS.get(name, name) for name in names]
-
-
-def _task(row: dict[str, str], path: Path, line: int) -> ListedTask:
+def _task(row: dict[str, str], folder: Path, place: str) -> ListedTask:
     if "problem" not in row:
-        raise UsageError(f"{path}:{line}: this row names no problem")
+        raise UsageError(f"{place}: this row names no problem")
     if "\n" in row["problem"] + row.get("domain", ""):
-        raise UsageError(f"{path}:{line}: a cell runs over several lines; is a quote left open?")
-    folder = path.absolute().parent
-    options: dict[str, str | float] = {}
-    for name in filter(row.__contains__, OPTION_COLUMNS):
-        cell, place = row[name], f"{path}:{line}: {name}"
-        options[name] = _number(cell, place) if name in _NUMBER_COLUMNS else cell.lower()
+        raise UsageError(f"{place}: a cell runs over several lines; is a quote left open?")
     domain, problem = (_local(row.get(name, ""), folder) for name in ("domain", "problem"))
-    name = row.get("name", problem)
-    return ListedTask(folder, name, None if domain in ("", "-") else domain, problem, options)
-
-
-def _number(cell: str, place: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
-        raise UsageError(f"{place} {cell!r} is ambiguous: write it without a thousands separator")
-    number = re.fullmatch(r"\d{1,15}([.,]\d+)?([eE][+-]?\d\d?)?", cell)
-    if not number or not (value := float(cell.replace(",", "."))):
-        raise UsageError(f"{place} must be a number above 0, not {brief(cell)}")
-    return value
+    name, options = row.get("name", problem), row_options(row, place)
+    return ListedTask(
+        folder, name, None if domain in ("", "-") else domain, problem, options, place
+    )
 
 
 def _local(word: str, folder: Path) -> str:

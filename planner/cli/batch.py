@@ -4,21 +4,26 @@ import math
 from collections import Counter
 from pathlib import Path
 
+import attrs
 import click
 
-from planner.batch.folders import find_tasks
+from planner.batch.columns import Option
+from planner.batch.folders import find_tasks, pddl_files
 from planner.batch.journal import Journal, Record
 from planner.batch.runner import is_done, run_jobs
 from planner.batch.solve_job import solve_jobs
 from planner.batch.summary import HEADINGS, as_csv, summary
 from planner.batch.tasks import read_tasks
+from planner.cli.bundled import NAMES, PROBLEMS
 from planner.cli.exits import say
-from planner.cli.options import print_table, strategy_names
+from planner.cli.options import print_table, reading_options, strategy_names
+from planner.cli.rehearsal import rehearse
 from planner.factored.problem import HEURISTIC_NAMES
 from planner.model.problem import Guarantee
 from planner.support.errors import UsageError
-from planner.support.files import check_writable, write_atomically
-from planner.support.wording import printable
+from planner.support.files import check_apart, check_writable, protected, write_atomically
+from planner.support.inputs import argument_files
+from planner.support.wording import EQUAL_ODDS, printable
 
 VERDICTS = ("solved", "unsolvable")
 FAILURES = ("limit", "error", "crashed")
@@ -71,6 +76,7 @@ def _positive(_: click.Context, __: click.Parameter, value: float | None) -> flo
 @click.option("--objective", type=click.Choice(["expected-cost"]))
 @click.option("--tolerance", type=float, metavar="T", callback=_positive, help="As for solve.")
 @click.option("--heuristic", type=click.Choice(HEURISTIC_NAMES))
+@reading_options
 @click.option(
     "--plans",
     type=click.Path(file_okay=False, path_type=Path),
@@ -93,7 +99,8 @@ def batch(
     table: Path | None,
     retry: bool,
     scheduler: str | None,
-    **options: str | float | None,
+    reading: dict[str, bool],
+    **options: Option | None,
 ) -> None:
     """Solve a list of tasks, each in a process of its own.
 
@@ -101,25 +108,27 @@ def batch(
     of PDDL files. Run the same command again to resume. The exit code is 0 once every task has a
     result, of any kind.
     """
-    given = {name: value for name, value in options.items() if value is not None}
-    listed, names = (
-        (find_tasks if tasks.is_dir() else read_tasks)(tasks),
-        strategy_names(strategies),
-    )
-    choices = [{"strategy": name} for name in names] or [{}]
-    work = [
-        job
-        for place, choice in enumerate(choices)
-        for job in solve_jobs(listed, given | choice, plans)
-        if not (place and "strategy" in job.task.options)  # a task's own strategy runs once
+    given = {name: value for name, value in (options | reading).items() if value is not None}
+    listed = find_tasks(tasks) if tasks.is_dir() else read_tasks(tasks, NAMES[PROBLEMS])
+    names = strategy_names(strategies)
+    runs = [
+        attrs.evolve(task, options={**choice, **task.options})
+        for place, choice in enumerate([{"strategy": name} for name in names] or [{}])
+        for task in listed
+        if not (place and "strategy" in task.options)  # a task's own strategy runs once
     ]
+    work = solve_jobs(runs, given, plans)
+    rehearse(work)
     output = output or Path(
         f"{tasks.resolve().name if tasks.is_dir() else tasks.stem}.results.jsonl"
     )
-    if table is not None:
-        if table.resolve() in (tasks.resolve(), output.resolve()):
-            raise UsageError(f"--csv would overwrite {table}: name another file")
-        check_writable(table)
+    protected.update(pddl_files(tasks) if tasks.is_dir() else [tasks])
+    for job in work:
+        read = [*job.sources, *argument_files(job.task.problem, job.task.folder)]
+        protected.update(job.task.folder / name for name in read)
+    check_apart([output, table, plans])
+    for path in filter(None, [output if output.is_file() else None, table]):
+        check_writable(path)
     if plans is not None:
         try:
             plans.mkdir(parents=True, exist_ok=True)
@@ -128,16 +137,31 @@ def batch(
 
     def report(record: Record, done: int) -> None:
         status = record["status"]
-        if status == "limit" and record.get("limit"):  # the best plan so far has a limit too
-            status = f"{record['limit']} limit"
+        if record.get("limit"):
+            status = f"{record['limit']} limit" if status == "limit" else f"{status}, at a limit"
         cause = "".join(f": {line}" for line in record.get("message", "").splitlines()[-1:])
         count = f"{done:>{len(str(len(work)))}}/{len(work)}"
-        name = record["name"] + (f" ({record['options']['strategy']})" if names[1:] else "")
-        say(f"[{count}] {status:<12} {record['seconds']:7.2f} s  {name}{cause}")
+        say(f"[{count}] {status:<12} {record['seconds']:7.2f} s  {label(record)}{cause}")
+        warn(record)
+
+    def label(record: Record) -> str:
+        return (
+            f"{record['name']} ({record['options']['strategy']})"
+            if names[1:]
+            else str(record["name"])
+        )
+
+    def warn(record: Record) -> None:
+        for message in record.get("warnings", ()):
+            say(f"warning: {label(record)}: {message}")
+        if record.get("assumes_odds"):
+            say(f"warning: {label(record)}: the bounds hold {EQUAL_ODDS}")
 
     with Journal(output) as journal:
-        if known := sum(is_done(job, journal) for job in work):
-            say(f"{output} has results for {known} of the {len(work)} tasks")
+        if known := [journal.records[job.id] for job in work if is_done(job, journal)]:
+            say(f"{output} has results for {len(known)} of the {len(work)} tasks")
+        for record in known:
+            warn(record)
         redo = FAILURES if retry else ()
         try:
             records = run_jobs(
@@ -153,4 +177,8 @@ def batch(
     cells = [["-" if cell is None else printable(str(cell)) for cell in row] for row in rows]
     print_table(HEADINGS, cells, range(2, len(HEADINGS)))
     if table is not None:
+        for job, record in zip(work, records, strict=True):
+            protected.update(job.task.folder / name for name in record.get("files", ()))
+            if plans and "plan" in record:
+                protected.add(plans / Path(record["plan"]).name)
         write_atomically(table, as_csv(rows))

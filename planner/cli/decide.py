@@ -15,6 +15,8 @@ from planner.games.features import WeightedFeatures
 from planner.matches.players import has_budget, make_engine
 from planner.model.game import Game, Player
 from planner.support.errors import UsageError
+from planner.support.files import check_apart, protected
+from planner.support.inputs import source_files, watching
 from planner.support.wording import counted
 from planner.tracing.trace import check_trace_destination
 
@@ -52,6 +54,10 @@ def command(
     alpha-beta stops after 5 seconds. Minimax, and alpha-beta without its table or ordering, go on
     to the end of the game, as in the textbook.
     """
+    if pictures:
+        protected.update(source_files([game_name]), filter(None, [options["network"]]))
+        click.get_current_context().with_resource(watching(game_name))
+        check_apart(dict.fromkeys(pictures))
     game, options = load_game(game_name), engines.given(options)
     state = engines.position_of(game, position)
     evaluator = _evaluator(game) if features else None

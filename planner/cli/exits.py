@@ -10,6 +10,7 @@ from typing import NoReturn
 import click
 
 from planner.support.errors import InvalidPlan, LimitReached, PlannerError
+from planner.support.files import protected
 
 SUCCESS = 0
 BAD_INPUT = 2
@@ -34,6 +35,13 @@ def fail(message: object, code: int = BAD_INPUT) -> NoReturn:
     sys.exit(code)
 
 
+def _show_warning(message: object, *_: object, **__: object) -> None:
+    from planner.support.inputs import log
+
+    say(f"warning: {message}")
+    log(warning=str(message))
+
+
 @contextmanager
 def reporting_errors() -> Iterator[None]:
     """Turn what a command raises into a message and an exit code."""
@@ -42,7 +50,7 @@ def reporting_errors() -> Iterator[None]:
             stream.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            warnings.showwarning = _show_warning
             try:
                 yield
             finally:
@@ -70,6 +78,7 @@ def reporting_errors() -> Iterator[None]:
         fail(f"error: {_place_in_user_code(error)}{type(error).__name__}: {error}")
     finally:
         user_folders.clear()
+        protected.clear()
 
 
 def _place_in_user_code(error: BaseException) -> str:

@@ -10,9 +10,9 @@ import attrs
 import click
 
 from planner.choosing import STRATEGY_NAMES, named_criterion
-from planner.cli import options
+from planner.cli import bundled, options
 from planner.cli.exits import BAD_INPUT, LIMIT, NO_PLAN, SUCCESS, say
-from planner.cli.loading import is_pddl, load_problem, source_files
+from planner.cli.loading import is_pddl, load_problem
 from planner.cli.progress import Progress
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, STRONG_CYCLIC
@@ -22,7 +22,8 @@ from planner.plans.views.graphviz import PICTURE_SUFFIXES
 from planner.search.result import Result, Status, stopped
 from planner.solving import solve_within
 from planner.support.errors import LimitReached, PlannerError, UsageError
-from planner.support.files import suffix_of, write_atomically
+from planner.support.files import check_apart, protected, suffix_of, write_atomically
+from planner.support.inputs import LOG_VARIABLE, source_files, watching
 from planner.support.process import interrupting
 from planner.support.wording import counted, json_number
 
@@ -78,7 +79,15 @@ def solve(
     """Find a conditional plan, or prove that there is none."""
     with Progress("reading") as progress:
         limits = options.start_limits(given_limits, progress, keep_graph=graph is not None)
-        _check_outputs(outputs, graph, trace, source_files(words))
+        is_saving = outputs or graph or trace
+        if is_saving:
+            protected.update(source_files(words))
+        is_foreign = (
+            not is_pddl(words) and words[0].partition(":")[0] not in bundled.NAMES[bundled.PROBLEMS]
+        )
+        if is_foreign and (is_saving or LOG_VARIABLE in os.environ):
+            click.get_current_context().with_resource(watching(words[0]))
+        _check_outputs(outputs, graph, trace)
         if tree and graph is None:
             raise UsageError("--tree needs --graph FILE")
         if style and (as_json or outputs) and ".txt" not in map(suffix_of, outputs):
@@ -90,6 +99,7 @@ def solve(
             default = STRONG_CYCLIC if is_pddl(words) else STRONG
             result = stopped(named_criterion(guarantee, objective, default), limits, reached.limit)
         else:
+            _check_outputs(outputs, graph, trace)  # now against the files that it has opened
             if any(suffix_of(path) in (".json", ".py") for path in outputs):
                 require_problem(problem)
                 if not is_pddl(words):
@@ -138,24 +148,23 @@ def solve(
 
 
 def report(result: Result[Any, Any]) -> dict[str, Any]:
-    plan = result.plan
+    plan, best = result.plan, result.stats.best
     return {
         "status": str(result.status),
         "guarantee": str(result.guarantee),
         "optimal": result.optimal,
         "objective": result.objective,
         "bounds": result.bounds and [json_number(bound) for bound in result.bounds],
+        "assumes_odds": result.assumes_odds,
         "worst_cost": plan and json_number(plan.worst_cost),
         "depth": plan and json_number(plan.depth),
         "plan_size": plan and len(plan),
         "limit": result.limit,
-        "stats": attrs.asdict(result.stats, filter=attrs.filters.exclude("best")),
+        "stats": attrs.asdict(result.stats) | {"best": best and json_number(best)},
     }
 
 
-def _check_outputs(
-    outputs: tuple[str, ...], graph: str | None, trace: str | None, inputs: list[str]
-) -> None:
+def _check_outputs(outputs: tuple[str, ...], graph: str | None, trace: str | None) -> None:
     if graph is not None and suffix_of(graph) not in PICTURE_SUFFIXES:
         raise UsageError(f"--graph takes a file that ends in one of {', '.join(PICTURE_SUFFIXES)}")
     if trace is not None:
@@ -163,12 +172,9 @@ def _check_outputs(
 
         check_trace_destination(trace)
     paths = [*dict.fromkeys(outputs), *[path for path in (graph, trace) if path is not None]]
-    for place, path in enumerate(paths):
+    for path in paths:
         check_destination(path)
-        if os.path.exists(path) and any(os.path.samefile(path, source) for source in inputs):
-            raise UsageError(f"the plan would overwrite the problem in {path}")
-        if os.path.realpath(path) in map(os.path.realpath, paths[:place]):
-            raise UsageError(f"{path} is named twice; give each output a file of its own")
+    check_apart(paths)
 
 
 def _saving_jobs(

@@ -11,17 +11,18 @@ import click
 
 from planner.cli.exits import say
 from planner.support.errors import UsageError
-from planner.support.files import check_writable
+from planner.support.files import check_writable, protected, unused_name
 
 if TYPE_CHECKING:
     from planner.learn import Progress, TrainingReport
 
 SECONDS_BETWEEN_LINES = 5
+DEFAULT_OUTPUT = "network.pt"
 
 
 @click.command()
 @click.argument("pgn", type=click.Path())
-@click.option("-o", "--output", default="network.pt", show_default=True, help="The checkpoint.")
+@click.option("-o", "--output", help=f"The checkpoint.  [default: {DEFAULT_OUTPUT}, if it is new]")
 @click.option("--epochs", type=float, help="Passes over the training games.  [default: 2]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Fit the run into this time.")
 @click.option("--held-out", type=float, help="The share of games to test on.  [default: 0.05]")
@@ -32,15 +33,24 @@ SECONDS_BETWEEN_LINES = 5
 @click.option("--threads", type=click.IntRange(1, 1024), help="For PyTorch.  [default: all cores]")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 def train(
-    pgn: str, output: str, max_games: int | None, threads: int | None, as_json: bool, **options: Any
+    pgn: str,
+    output: str | None,
+    max_games: int | None,
+    threads: int | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Train a network on the chess games in a PGN file.
 
     It learns to predict the moves and the results. Use it with `planner decide chess --network`.
     """
-    check_writable(output)
-    if os.path.exists(pgn) and os.path.exists(output) and os.path.samefile(pgn, output):
-        raise UsageError(f"the checkpoint would overwrite the games in {pgn}")
+    protected.add(pgn)
+    if output is None and os.path.lexists(DEFAULT_OUTPUT):
+        raise UsageError(
+            f"{DEFAULT_OUTPUT} is there already: name another file with -o,"
+            f" or replace it with -o {DEFAULT_OUTPUT}"
+        )
+    check_writable(DEFAULT_OUTPUT if output is None else output)
     from planner import learn
 
     if threads is not None:
@@ -52,6 +62,7 @@ def train(
     predictor, report = learn.train(
         islice(games, max_games), learn.ChessEncoding(), progress=_ProgressLines(), **given
     )
+    output = output or unused_name(DEFAULT_OUTPUT)  # another run may have taken it meanwhile
     predictor.save(output)
     if games.skipped:
         say(f"warning: {games.describe_skipped()}")

@@ -3,10 +3,14 @@
 import contextlib
 import os
 import stat
+from collections.abc import Iterable
 
 from planner.support.errors import PlannerError
 
 FilePath = str | os.PathLike[str]
+
+# The inputs of the running command, which nothing may overwrite.
+protected: set[FilePath] = set()
 
 
 class FileError(PlannerError, OSError):
@@ -25,11 +29,46 @@ def check_writable(path: FilePath) -> None:
         fault = "it is a folder"
     elif not os.path.isdir(folder):
         fault = f"there is no folder {os.path.dirname(path) or folder}"
+    elif os.path.isfile(target) and (source := _same_file(target, protected)):
+        fault = f"that would overwrite the input {os.fspath(source)}"
     elif not os.access(target if os.path.exists(target) else folder, os.W_OK):
         fault = "permission denied"
     else:
         return
     raise FileError(f"cannot write {os.fspath(path)}: {fault}")
+
+
+def check_apart(outputs: Iterable[FilePath | None]) -> None:
+    """Refuse two outputs that are one file, under whatever names."""
+    earlier: list[FilePath] = []
+    for path in filter(None, outputs):
+        if _same_file(path, earlier):
+            raise FileError(f"{os.fspath(path)} is named twice; give each output a file of its own")
+        earlier.append(path)
+
+
+def _same_file(path: FilePath, others: Iterable[FilePath]) -> FilePath | None:
+    identity = _identity(path)
+    return next((other for other in list(others) if _identity(other) == identity), None)
+
+
+def _identity(path: FilePath) -> object:
+    """What all links to a file, and all spellings of its path, have in common."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return os.path.normcase(os.path.realpath(path))
+    return status.st_dev, status.st_ino
+
+
+def unused_name(path: FilePath) -> str:
+    """The path or, if something is there already, the first free one with a number added."""
+    stem, suffix = os.path.splitext(name := os.fspath(path))
+    number = 1
+    while os.path.lexists(name):
+        number += 1
+        name = f"{stem}-{number}{suffix}"
+    return name
 
 
 def write_atomically(path: FilePath, content: str | bytes) -> None:

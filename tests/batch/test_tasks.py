@@ -3,6 +3,8 @@ import pytest
 from planner import UsageError
 from planner.batch.tasks import read_tasks
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*(not used|skipped as)")
+
 TWO = [("d.pddl", "é 1.pddl"), ("d.pddl", "p2.pddl")]
 
 
@@ -92,3 +94,51 @@ def test_a_row_may_set_the_objective_and_its_tolerance(tmp_path):
     path = tmp_path / "tasks.csv"
     path.write_text("problem,objective,tolerance\nvacuum,Expected-Cost,1e-3\n")
     assert read_tasks(path)[0].options == {"objective": "expected-cost", "tolerance": 0.001}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        *(
+            (f"problem,{slip}\np.pddl,1\n", f"tsv:1: .*did you mean '{meant}'")
+            for slip, meant in [
+                ("guarentee", "guarantee"),
+                ("Strategies", "strategy"),
+                ("Time limit (seconds)", "time_limit"),
+                ("nmae", "name"),
+                ("domian", "domain"),
+            ]
+        ),
+        ("problme,guarantee\np.pddl,strong\n", "did you mean 'problem'"),
+        ("problems\np.pddl\n", "did you mean 'problem'"),
+        ("d.pddl,p.pddl\ndomain,problem\nd.pddl,q.pddl\n", "tsv:1: this task stands above"),
+        ('problem,note\np.pddl,"\nq.pddl,"\nr.pddl,\n', "tsv:2: .*quote left open"),
+        ('problem,note\np,"so\nq,\n', "tsv:2: .*quote left open"),
+        ("problem,lenient\np.pddl,maybe\n", "lenient must be yes or no"),
+    ],
+)
+def test_what_would_lose_a_row_or_a_column_is_refused(tmp_path, content, message):
+    with pytest.raises(UsageError, match=message):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,problem\n#1,p.pddl\n#2,q.pddl\n",
+        "problem,name\np.pddl,a\nname,problem\nb,q.pddl\n",
+        "Problem set 3\nproblem\np.pddl\nq.pddl\n",
+        "Problem\nname;problem\na;p.pddl\nb;q.pddl\n",
+        "# each domain and problem\np.pddl\nq.pddl\n",
+        "problem,problem_id,objects,mean,expected_cost\np.pddl,1\nq.pddl,2\n",
+    ],
+)
+def test_no_row_is_lost(tmp_path, content):
+    assert [task.words for task in read(tmp_path, content)] == [("p.pddl",), ("q.pddl",)]
+
+
+def test_what_is_passed_over_is_named(tmp_path):
+    with pytest.warns(UserWarning, match="tasks.tsv: ") as caught:
+        read(tmp_path, "Title\nname,problem,timeout\n#hard,p.pddl\n# a note\neasy,q.pddl,5\n")
+    said = [str(each.message).partition("tsv: ")[2] for each in caught]
+    assert said == ["columns not used: timeout", "lines skipped as titles or comments: 1, 3"]

@@ -1,12 +1,16 @@
 import json
+import re
 import signal
 import subprocess
 from pathlib import Path
+from threading import Event
 
 import pytest
 from click.testing import CliRunner
 
-from planner.batch.solve_job import PLANNER
+from planner.batch.folders import find_tasks
+from planner.batch.solve_job import PLANNER, solve_jobs
+from planner.batch.tasks import read_tasks
 from planner.cli import main
 from tests.support.batches import results, write_list
 from tests.support.processes import eventually, is_gone, written_pids
@@ -91,7 +95,7 @@ def test_an_interrupted_batch_leaves_no_process_and_resumes(tmp_path, how, code)
     ("words", "message"),
     [
         (["nowhere.tsv"], "cannot read nowhere.tsv"),
-        (["tasks.tsv", "-o", "tasks.tsv"], "not a batch result"),
+        (["tasks.tsv", "-o", "tasks.tsv"], "overwrite the input"),
         (["tasks.tsv", "--time-limit", "nan"], "above 0"),
         (["tasks.tsv", "--jobs", "0"], "--jobs"),
         (["tasks.tsv", "--strategy", "luck"], "luck"),
@@ -161,3 +165,104 @@ def test_a_folder_is_paired_run_with_each_strategy_and_summed_up():
     assert rows[1][:4] == ["'=one", "bfs", "1", "1"]
     assert rows[-1][:6] + rows[-1][7:] == ["(all)", "replan", "3", "2", "1", "2", "1.0", "1.0"]
     assert done.stdout.splitlines()[-1].split() == rows[-1]
+
+
+DATA = """
+import glob, os, sqlite3, warnings
+from mine import Count
+
+def goal(number):
+    problem = Count()
+    problem.is_goal = lambda state: state == number
+    return problem
+
+def opened():
+    return goal(int(open("data/goal.txt").read()))
+
+def listed():
+    return goal(1 + len(glob.glob("data/*")))
+
+def noisy():
+    warnings.warn("mind\\nthe gap")
+    os.write(2, b"chatter\\n" * 100_000)
+    return Count()
+"""
+
+
+def test_a_verdict_is_resumed_only_while_its_data_is_the_same(tmp_path):
+    tasks = write_list(tmp_path, "data.py:opened", "data.py:listed")
+    Path("data.py").write_text(DATA)
+    Path("data").mkdir()
+
+    def new_statuses():
+        before = len(results(RESULTS)) if RESULTS.exists() else 0
+        batch(tasks, "--plans", "plans")
+        return [record["status"] for record in results(RESULTS)[before:]]
+
+    assert new_statuses() == ["error", "solved"]
+    Path("data/goal.txt").write_text("2")
+    assert new_statuses() == ["solved", "solved"]
+    assert new_statuses() == []
+    Path("data/goal.txt").write_text("3")
+    assert new_statuses() == ["unsolvable"]
+    plans = [record["plan"] for record in results(RESULTS) if "plan" in record]
+    assert sorted(plans) == sorted(map(str, Path("plans").iterdir()))  # none took another's place
+
+
+def test_a_worker_that_lacks_the_data_gives_no_verdict(tmp_path):
+    tasks = write_list(tmp_path, "data.py:listed")
+    Path("data.py").write_text(DATA)
+    Path("data").mkdir()
+    [job] = solve_jobs(read_tasks(Path(tasks)), {"time_limit": 30, "memory_limit": 1000})
+    record = job.finish(job.packed().run(Event()))
+    assert (record["status"], "reads data" in record["message"]) == ("error", True)
+
+
+def test_warnings_are_kept_and_shown_again_on_resuming(tmp_path):
+    tasks = write_list(tmp_path, "data.py:noisy")
+    Path("data.py").write_text(DATA)
+    for _ in range(2):
+        assert "warning: data.py:noisy: mind\nthe gap" in batch(tasks).stderr
+    assert [record["warnings"] for record in results(RESULTS)] == [["mind\nthe gap"]]
+
+
+@pytest.mark.parametrize(
+    ("row", "words", "message"),
+    [
+        ("p.pddl,,", "--guarantee strong --objective expected-cost", "leave one of them out"),
+        ("p.pddl,,", "--strategy astar,dfs --guarantee best-effort", "cannot serve"),
+        ("p.pddl,,", "--tolerance 2", "tolerance must be"),
+        ("p.pddl,,", "--strict --lenient", "exclude each other"),
+        ("p.pddl,strong,", "--objective expected-cost", ":3: .*leave one of them out"),
+        ("p.pddl,stronk,", "", ":3: unknown guarantee"),
+        ("p.pddl,,a-star", "", ":3: unknown strategy"),
+        ("vacuum,,replan", "", ":3: .*needs a factored task"),
+        ("vacuum:squares=3,,", "--heuristic ff", ":3: .*needs a PDDL task"),
+        ("mine.py:Count,,", "--unit-cost", ":3: unit_cost is for PDDL"),
+    ],
+)
+def test_a_run_that_is_bound_to_be_refused_stops_the_batch_before_it_starts(row, words, message):
+    Path("tasks.csv").write_text(f"problem,guarantee,strategy\nfirst.pddl\n{row}\n")
+    done = CliRunner().invoke(main, ["batch", "tasks.csv", *words.split()])
+    assert (done.exit_code, RESULTS.exists()) == (2, False)
+    assert re.search(message, done.stderr)
+
+
+def test_each_way_to_read_a_task_has_its_own_result():
+    Path("p.pddl").write_text(
+        "(define (domain d) (:predicates (g)) (:functions (total-cost))"
+        " (:action a :effect (and (g) (increase (total-cost) 7))))"
+        "(define (problem p) (:domain d) (:goal (g)) (:metric minimize (total-cost)))"
+    )
+    Path("tasks.csv").write_text("problem,Unit cost\np.pddl,\np.pddl,FALSE\n")
+    batch("tasks.csv", "--strategy", "astar", "--guarantee", "strong", "--unit-cost")
+    assert [record["worst_cost"] for record in results(RESULTS)] == [1, 7]
+
+
+def test_a_folder_is_searched_through_links_but_not_in_circles(tmp_path):
+    for folder in "all", "far":
+        Path(folder).mkdir()
+        Path(folder, "p.pddl").touch()
+    Path("all/link").symlink_to("../far")
+    Path("far/back").symlink_to("../all")
+    assert [task.problem for task in find_tasks(Path("all"))] == ["link/p.pddl", "p.pddl"]

@@ -1,0 +1,46 @@
+"""Finds, before a batch starts, the options that `planner solve` is bound to refuse."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from planner.batch.columns import LIMITS, SWITCHES
+from planner.batch.solve_job import SolveJob
+from planner.cli.bundled import NAMES, PROBLEMS
+from planner.cli.loading import load_problem
+from planner.loading import parse_pddl
+from planner.solving import solve
+from planner.support.errors import UsageError
+from planner.support.inputs import file_in
+
+# What is refused for a plain PDDL task is refused for any problem.
+_STAND_IN = """(define (domain d) (:requirements :strips) (:predicates (g))
+(:action a :parameters () :precondition (and) :effect (g)))
+(define (problem p) (:domain d) (:init) (:goal (g)))"""
+
+
+def rehearse(jobs: Iterable[SolveJob]) -> None:
+    """Put each set of options to `solve` itself, with a small problem of the same kind."""
+    tried = set()
+    for job in jobs:
+        task, name = job.task, job.task.problem.partition(":")[0]
+        bundled = name if not task.domain and name in NAMES[PROBLEMS] else None
+        is_python = not task.domain and os.path.splitext(file_in(task.problem))[1] == ".py"
+        options: dict[str, Any] = {x: job.options[x] for x in job.options if x not in LIMITS}
+        if (case := (bundled, is_python, *options.items())) in tried:
+            continue
+        tried.add(case)
+        reading = {switch: options.pop(switch, False) for switch in SWITCHES}
+        try:
+            if is_python and reading["unit_cost"]:
+                raise UsageError(f"unit_cost is for PDDL, and {task.problem} gives its own costs")
+            with warnings.catch_warnings(action="ignore"):  # each run gives its own
+                problem = (
+                    load_problem([bundled], **reading)
+                    if bundled
+                    else parse_pddl(_STAND_IN, **reading)
+                )
+                solve(problem, time_limit=0, **options)
+        except UsageError as error:
+            raise UsageError(f"{task.place}: {error}") from None
