@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from planner.factored.vocabulary import Spelled
-from planner.plans.quoting import condition_name
 from planner.support.numbers import set_bits
+from planner.support.quoting import condition_name
 
 
 class Clue(NamedTuple):

@@ -14,7 +14,6 @@ from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.offers import Offers
 from planner.model.problem import Problem
 from planner.plans.fields import Differences, field_names, has_parts
-from planner.plans.quoting import condition_name
 from planner.plans.telling import (
     Clue,
     FactView,
@@ -26,6 +25,7 @@ from planner.plans.telling import (
     tell_by_names,
 )
 from planner.support.numbers import set_bits
+from planner.support.quoting import condition_name
 from planner.support.wording import brief, printable
 
 if TYPE_CHECKING:

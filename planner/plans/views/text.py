@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
-from planner.plans.quoting import action_name
 from planner.plans.views.blocks import END, Block, Loop, Unit
 from planner.plans.views.loops import structure
 from planner.plans.views.outline import Arm, Fork, merged, outline
 from planner.plans.wording import Teller, literal_text
 from planner.support.process import no_collections
+from planner.support.quoting import action_name
 from planner.support.wording import printable
 
 LONGEST_COPIED = 2  # last actions of a run, which read better written again than jumped to

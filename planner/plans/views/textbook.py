@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, unfold
-from planner.plans.quoting import condition_name, textbook_action_name
 from planner.plans.views.outline import action_text
 from planner.support.errors import LimitReached, UsageError
+from planner.support.quoting import condition_name, textbook_action_name
 from planner.support.wording import printable
 
 LARGEST = 10_000  # actions and branches
