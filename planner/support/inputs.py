@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import Any
 
 from planner.support.arguments import parse_arguments
@@ -14,6 +15,7 @@ from planner.support.files import FilePath, protected
 # Names a file in which a run lists what it reads and warns of. It outlives a run that is killed.
 LOG_VARIABLE = "PLANNER_RUN_LOG"
 
+_PATH_MODULES = ("genericpath", "posixpath", "pathlib")
 _PYTHON_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
 
 
@@ -94,9 +96,13 @@ def watching(word: str) -> Iterator[None]:
     watcher, named = _Watcher(), [*map(os.path.abspath, argument_files(word))]
     protected.update(named)
     sys.addaudithook(watcher.hook())
+    stat = os.stat
+    if LOG_VARIABLE in os.environ:
+        os.stat = watcher.noting(stat)
     try:
         yield
     finally:
+        os.stat = stat
         watcher.is_on = False  # a hook cannot be removed
         for path in named:
             watcher.read(path)
@@ -125,6 +131,24 @@ class _Watcher:
                         self._hear(event, arguments, "importlib" in module)
 
         return hear
+
+    def noting(self, stat: Any) -> Any:
+        """`os.stat`, which also logs what the user's code asks about: `exists` raises no event."""
+
+        def noted(path: Any, **options: Any) -> Any:
+            caller = sys._getframe().f_back
+            while caller and str(caller.f_globals.get("__name__")).startswith(_PATH_MODULES):
+                caller = caller.f_back
+            if caller and not self._is_library(caller):
+                with suppress(TypeError):
+                    if not os.path.isdir(path):
+                        self.read(os.path.abspath(os.fsdecode(path)))
+            return stat(path, **options)
+
+        return noted
+
+    def _is_library(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename.startswith(("<frozen", *self._installed))
 
     def _hear(self, event: str, arguments: tuple[Any, ...], is_import: bool) -> None:
         if event == "subprocess.Popen":

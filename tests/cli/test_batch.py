@@ -169,6 +169,7 @@ def test_a_folder_is_paired_run_with_each_strategy_and_summed_up():
 
 DATA = """
 import glob, os, sqlite3, warnings
+from pathlib import Path
 from mine import Count
 
 def goal(number):
@@ -181,6 +182,9 @@ def opened():
 
 def listed():
     return goal(1 + len(glob.glob("data/*")))
+
+def optional():
+    return goal(3 if Path("closed.txt").exists() else 2)
 
 def noisy():
     warnings.warn("mind\\nthe gap")
@@ -207,6 +211,16 @@ def test_a_verdict_is_resumed_only_while_its_data_is_the_same(tmp_path):
     assert new_statuses() == ["unsolvable"]
     plans = [record["plan"] for record in results(RESULTS) if "plan" in record]
     assert sorted(plans) == sorted(map(str, Path("plans").iterdir()))  # none took another's place
+
+
+def test_a_file_that_was_only_looked_for_counts_too(tmp_path):
+    tasks = write_list(tmp_path, "data.py:optional")
+    Path("data.py").write_text(DATA)
+    batch(tasks, "--plans", "plans")
+    Path("closed.txt").touch()
+    batch(tasks, "--plans", "plans")
+    assert [record["status"] for record in results(RESULTS)] == ["solved", "unsolvable"]
+    assert results(RESULTS)[0]["files"] == {"closed.txt": None}
 
 
 def test_a_worker_that_lacks_the_data_gives_no_verdict(tmp_path):
