@@ -69,7 +69,7 @@ def parse_pddl(
 
 
 def _build(sources: list[Source], names: Names, whole: bool) -> Any:
-    source = PddlSource(sources, whole, _grounded, names.lenient, names.unit_cost)
+    source = PddlSource(sources, whole, _grounded, unit_cost=names.unit_cost)
     try:
         return _grounded(source, names)
     finally:
@@ -81,7 +81,7 @@ def _grounded(source: PddlSource, names: Names) -> Any:
     try:
         with no_collections():
             lifted = read_task(*source.definitions(names), names)
-            if lifted.clauses or any(schema.observed for schema in lifted.actions):
+            if names.hidden or lifted.hides:
                 return _hidden_task(lifted, names, source)
             return Task(
                 source.adopt(ground(lifted, names.limits, names.warn, source.whole), lifted, names)

@@ -30,7 +30,7 @@ _PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)
 
 
 def load_problem(
-    words: Sequence[str], *, limits: Limits | None = None, **reading: bool
+    words: Sequence[str], *, limits: Limits | None = None, **reading: Any
 ) -> Problem[Any, Any]:
     """The problem that `NAME`, `FILE.py:Class`, `DOMAIN PROBLEM` or one PDDL file stands for."""
     if not words or len(words) > (2 if is_pddl(words) else 1):

@@ -51,7 +51,7 @@ def run(
 ) -> None:
     """Follow a saved plan from the initial state, and print the run."""
     words, path = options.split_plan(words)
-    problem = load_problem(words, **reading)
+    problem = load_problem(words, limits=None, **reading)
     try:
         executor = Executor(path, problem)
     except WrongTask as error:

@@ -11,6 +11,10 @@ MAX_OUTCOMES = 100_000  # of one action
 MAX_TOTAL_OUTCOMES = 5_000_000  # of the actions with `when`, `forall` or over 64 outcomes
 MAX_COST = 10**15  # whole numbers up to here are exact as floats
 
+LENIENT_HINT = " (--lenient, or lenient=True, reads past this)"
+UNIT_COST_HINT = " (--unit-cost, or unit_cost=True, makes each step cost 1 instead)"
+GAINS = "rewards that rise are not supported"
+
 
 class PddlError(PlannerError):
     """A fault in a PDDL task, or a feature that is not supported. Lines and columns count from 1.
@@ -37,4 +41,4 @@ class PddlError(PlannerError):
 
 
 class PddlWarning(UserWarning):
-    """Something in a PDDL task that is probably a slip. With `strict`, it is a `PddlError`."""
+    """A slip in a PDDL task that was read past, or advice. With `strict`, a slip is an error."""

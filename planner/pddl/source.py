@@ -10,7 +10,8 @@ from planner.factored.ground import GroundTask
 from planner.factored.task import canonical_atoms
 from planner.pddl.reading.formulas import FormulaReader
 from planner.pddl.reading.names import Names
-from planner.pddl.reading.reader import OBJECTIVE, find_definitions
+from planner.pddl.reading.objective import OBJECTIVE
+from planner.pddl.reading.reader import find_definitions
 from planner.pddl.reading.syntax import Change, LiftedTask
 from planner.pddl.reading.tokens import Group, Source, read_groups
 from planner.support.errors import UsageError

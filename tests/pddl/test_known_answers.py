@@ -38,7 +38,7 @@ def solve_as_expected(row, paths, options):
                 load_pddl(*paths)
             assert message in f"{Path(refusal.value.file).name}:{refusal.value.cause}".lower()
             return None
-        task = load_pddl(*paths)
+        task = load_pddl(*paths, lenient=row.get("name") == "qnp-blocks-clear")  # 0 is for b0
     assert message == "-" or any(message in str(warning.message) for warning in caught)
     if hasattr(task, "hiding") and options.get("strategy") == "greedy":
         options = {"strategy": "greedy"}  # only "replan" retries over beliefs

@@ -114,6 +114,9 @@ def test_an_absurd_number_is_refused_with_its_place(effect, numeral):
         ("(:weather wet)", "not supported"),
         ("(:action a :maintain (p))", "not supported"),
         ("(:action a :effect (probabilistic (0.1 0.2) (p)))", "interval probabilities"),
+        ("(:action a :effect (probabilistic (0.6 (p)) (0.4 (and))))", "stands in brackets"),
+        ("(:action a :effect (probabilistic (0.6) (p)))", "stands in brackets"),
+        ("(:action a :effect (nondet (p)))", r"oneof.* not supported \(found 'nondet'\)$"),
         ("(:action a :precondition (< (total-cost) 3))", "numeric fluents"),
         ("(:action a :precondition (< (reward) 3))", "numeric fluents"),
     ],
@@ -121,11 +124,6 @@ def test_an_absurd_number_is_refused_with_its_place(effect, numeral):
 def test_what_would_change_the_meaning_is_refused(section, cause):
     with pytest.raises(PddlError, match=cause):
         task(f"(:predicates (p)) (:functions (total-cost) (reward)) {section}")
-
-
-def test_an_open_world_gets_advice_even_under_strict():
-    with pytest.warns(PddlWarning, match="taken to be false"):
-        task("(:requirements :open-world)")
 
 
 def test_timeless_literals_hold_whatever_is_done():

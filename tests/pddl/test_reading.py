@@ -49,7 +49,7 @@ def edited(old, new):
         ("?a ?b - place", "?a - (either town place) ?b -(place)"),
         ("(define", '(in-package "PDDL") \ufeff(DEFINE'),
         ("(:requirements :adl)", ""),
-        (":adl", ":durative-actions :fluents :unheard-of"),
+        (":adl", ":durative-actions :fluents"),
         ("town - place", "town - place town - object place - place"),
         ("(:types town - place)", "(:types) (:types town - place place - town) (:functions)"),
         ("mill café - place", "café - place mill home café - place mill - town"),
@@ -64,7 +64,7 @@ def edited(old, new):
         ("(oneof (and) (tired))", "(oneof () (oneof (tired) (and)) (tired))"),
         ("(oneof (and) (tired))", "(probabilistic 2/5 (and) .3 (tired) 0 (at ?a) 1e-2 (tired))"),
         ("(oneof (and) (tired))", "(labeled-oneof how (outcome fresh (and)) (outcome no (tired)))"),
-        ("(at ?b)", "(at ?b) (increase (total-cost) 7)"),
+        ("(:goal", "(:metric minimize (total-time)) (:goal"),
         ("(:goal", "(:constraints (and)) (:metric) (:goal"),
         ("post", "'Post Office'"),
         ("(domain post)", "(:domain post)"),
@@ -182,27 +182,148 @@ def test_a_fault_is_named_with_its_place(old, new, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("(at ?b)", "(^att ?b)", "'att' is not declared; did you mean 'at'?"),
-        ("(at home)", "(at ^hmoe)", "did you mean 'home'?"),
         ("(at ?p - place)", "(at ?p - ^spot)", "the type 'spot' is not declared"),
         ("- place) (tired))", "- place) ^tired)", "lacks its brackets"),
         ("(:init", "(:init ^tired", "lacks its brackets"),
-        ("(:goal", "(:metric minimize ^(toll)) (:goal", "'toll' is not declared"),
         ("(:domain post)", "(:domain ^mail)", "for the domain 'mail', but"),
         ("(:goal (at café)))", "(:goal (at café))) ^The end.", "outside (define"),
         ("(:goal (at café))", "(:goal ^tired)", "lacks its brackets"),
-        ("(at home)", "(at home) ^(not (at home))", "counts as true"),
-        ("(:init", "(:objects cat) (:init (at ^cat)", "not of the type"),
-        ("(at ?b)", "(at ?b) ^(decrease (reward) 1)", "rewards are ignored"),
-        ("(:goal", "^(:goal-reward 10) (:goal", "is ignored"),
-        ("(:goal", "^(:metric maximize (reward)) (:goal", "every step costs 1"),
+        ("(at home)", "(at home) (= (^height) 3)", "the function 'height' is not declared"),
+        ("(:goal", "^(:length (:serial 9)) (:goal", "is ignored"),
     ],
 )
-def test_a_slip_is_one_warning_or_with_strict_an_error(old, new, cause):
+def test_a_harmless_slip_is_one_warning_or_with_strict_an_error(old, new, cause):
     with pytest.warns(PddlWarning, match=re.escape(cause)) as caught:
         parse_pddl(*edited(old, new.replace("^", "")))
     assert [warning.filename for warning in caught] == [__file__]
     assert_points_at_marker(old, new, cause, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("?b) (not (tired))", "?b) (not (^tierd))", "nothing makes it true; did you mean 'tired'?"),
+        ("(at ?b)", "(^att ?b)", "nothing reads it; did you mean 'at'?"),
+        (":effect (not (tired))", ":effect (not (^weary))", "nothing reads it"),
+        ("(at home)", "(at home) (^weary)", "nothing reads it"),
+        ("(at home)", "(at home) (unknown (^weary))", "nothing reads it"),
+        ("(:goal (at café))", "(:goal (^in café))", "nothing makes it true"),
+        ("(at ?b)", "(when (^wet) (at ?b))", "nothing makes it true"),
+        (":precondition (and)", ":observe (^weary)", "nothing makes it true"),
+        (
+            "(:action go",
+            "(:action a :precondition (^tierd) :effect (tierd)) (:action go",
+            "one key",
+        ),
+        ("(:action go", "(:derived (^tierd) (at home)) (:action go", "did you mean 'tired'?"),
+        ("(at home)", "(at ^hmoe)", "did you mean 'home'?"),
+        ("(road mill café)", "(road mill ^inn) (road inn café)", "no variable can stand for it"),
+        ("(road ?a ?b)", "(not (= ?b ^mil))", "did you mean 'mill'?"),
+        ("mill café - place", "mill café ^#stops - place", "a comment starts with ';'"),
+        ("(:init", "(:objects cat) (:init (at ^cat)", "not of the type"),
+        (
+            "(:action go",
+            "(:types cat) (:action a :parameters (?c - cat) :effect (at ^?c)) (:action go",
+            "not of the type",
+        ),
+        (
+            "(:action go",
+            "(:constants cat) (:action a :parameters (?p) :effect (road ?p ^cat)) (:action go",
+            "not of the type",
+        ),
+        ("town - place", "town - place inn - ^palce", "did you mean 'place'?"),
+        ("(at home)", "(at home) ^(not (at home))", "given as true as well"),
+        ("(at home)", "(at home) (probabilistic 0.5 ^(not (at home)))", "given as true as well"),
+        ("(:goal", "(:metric minimize ^(toll)) (:goal", "nothing increases it"),
+        (":adl", ":adl ^:open-world", "taken to be false"),
+        (":adl", ":adl ^:true-negation", "taken to be false"),
+        (":adl", ":adl ^:conformant", "would see every outcome"),
+        ("(:goal (at café)))", "(:goal (at café))) ^(not (tired))", "outside (define"),
+    ],
+)
+def test_a_slip_that_can_change_the_answer_is_refused_unless_lenient(old, new, cause):
+    with warnings.catch_warnings(action="error"):
+        assert_points_at_marker(old, new, cause)
+        assert_points_at_marker(old, new, "--lenient")
+    with pytest.warns(PddlWarning) as caught:
+        parse_pddl(*edited(old, new.replace("^", "")), lenient=True)
+    assert len(caught) == 1
+
+
+FARES = """(:types town mode) (:predicates (g)) (:functions (fare ?t - town ?m - mode))
+    (:constants ash - town bus - mode) (:derived (safe) (g))
+    (:action a :effect (and (g) (increase (total-cost) ({} ash bus))))"""
+
+
+@pytest.mark.filterwarnings("ignore::planner.PddlWarning")
+@pytest.mark.parametrize(
+    ("read", "init", "cause"),
+    [
+        ("frae", "(= (fare ash bus) 1)", "gives it no value; did you mean 'fare'"),
+        ("fare", "(= (frae ash bus) 1)", "nothing reads this value; did you mean 'fare'"),
+        ("fare", "(= (fare ash) 1)", "has 1 argument here"),
+        ("fare", "(= (fare bus ash) 1)", "not of the type"),
+        ("fare", "(= (fare ahs bus) 1)", "the constant 'ahs'"),
+        ("fare", "(= (fare ash bus) 1) (safe)", "derived predicate 'safe' cannot be set"),
+        ("fare", "(= (fare ash bus) 1) (not (safe))", "derived predicate 'safe' cannot be set"),
+    ],
+)
+def test_a_slip_that_would_lose_a_value_is_refused(read, init, cause):
+    parts = FARES.format(read), "(:metric minimize (total-cost))", init, "(safe)"
+    with pytest.raises(PddlError, match=cause):
+        task(*parts, strict=False)
+    assert task(*parts, strict=False, lenient=True).ground.domain_name == "d"
+
+
+@pytest.mark.parametrize(
+    ("declaration", "domain", "init"),
+    [
+        ("(:predicates (lit))", "(:action a :precondition (lit) :effect (g))", "(lit)"),
+        (
+            "(:predicates (step2))",
+            """(:predicates (step1)) (:action a :precondition (step1) :effect (step2))
+            (:action b :precondition (step2) :effect (g))""",
+            "(step1)",
+        ),
+        (
+            "(:constants hurt dead - status)",
+            """(:types status man) (:constants al - man) (:predicates (is ?m - man ?s - status))
+            (:action a :parameters (?m - man) :precondition (is ?m hurt)
+              :effect (oneof (g) (is ?m dead)))""",
+            "(is al hurt)",
+        ),
+        ("(:functions (f))", "(:action a :effect (increase (total-cost) (f)))", "(= (f) 3)"),
+    ],
+)
+def test_a_name_that_is_used_consistently_is_read_as_if_declared(declaration, domain, init):
+    rest = "(:metric minimize (total-cost))", init, "(g)"
+    with pytest.warns(PddlWarning, match="is not declared"):
+        loaded = task(f"(:predicates (g)) {domain}", *rest, strict=False)
+    assert (
+        loaded.fingerprint == task(f"(:predicates (g)) {declaration} {domain}", *rest).fingerprint
+    )
+
+
+def test_no_single_misspelt_name_gives_another_task():
+    """Each name in turn, at one place, with two letters swapped."""
+    refused = 0
+    for which, text in enumerate((DOMAIN, PROBLEM)):
+        for word in re.finditer(r"(?<![:?\w-])[a-zé]{2,}", text):
+            pair, at = [DOMAIN, PROBLEM], word.start()
+            pair[which] = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    loaded = parse_pddl(*pair)
+            except PddlError:
+                refused += 1
+            else:
+                assert loaded.fingerprint == CLEAN or text[:at].endswith(":action "), pair
+    assert refused > 30
+
+
+def test_an_unknown_requirement_gets_advice_even_under_strict():
+    with pytest.warns(PddlWarning, match="did you mean ':typing'"):
+        assert parse_pddl(*edited(":adl", ":typng"), strict=True).fingerprint == CLEAN
 
 
 @pytest.mark.parametrize("spelling", [" - place", " -place", "- place", " - (either place)", ""])
@@ -216,7 +337,7 @@ def test_a_missing_type_passes_if_objects_and_variables_agree_on_it(spelling):
 
 def test_warnings_do_not_flood():
     with pytest.warns(PddlWarning) as caught:
-        task(init=" ".join(f"(p{i})" for i in range(500)), strict=False)
+        task(init=" ".join(f"(p{i})" for i in range(500)), strict=False, lenient=True)
     assert len(caught) == 21
     assert "left out" in str(caught[-1].message)
 

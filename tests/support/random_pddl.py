@@ -234,6 +234,7 @@ class _Generator:
             for name, kinds in self.readable.items()
         ]
         predicates += [f"(s{stage})" for stage in range(self.stages + 1)]
+        predicates += ["(near ?a0)"] if "derived" in self.features else []  # used with any type
         sections = self.axioms() if "derived" in self.features else []
         bodies = [self.action(number) for number in range(rng.randint(3, 6))]
         if "position" in self.features:

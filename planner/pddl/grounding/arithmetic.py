@@ -4,7 +4,7 @@ import operator
 import sys
 from collections.abc import Callable, Mapping
 
-from planner.pddl.errors import MAX_COST
+from planner.pddl.errors import GAINS, MAX_COST, UNIT_COST_HINT
 from planner.pddl.reading.numbers import bounded
 from planner.pddl.reading.syntax import (
     COMPARISONS,
@@ -19,7 +19,7 @@ from planner.pddl.reading.syntax import (
 from planner.pddl.reading.tokens import Group
 
 Warn = Callable[[str, Group], None]
-_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 class Arithmetic:
@@ -41,7 +41,10 @@ class Arithmetic:
         elif not 0 <= cost <= MAX_COST:
             fault = "negative" if cost < 0 else f"above the limit of {MAX_COST:.0e}"
             where = ", ".join(f"{name.split()[0]} = {value}" for name, value in binding.items())
-            raise increase.place.error(f"this cost is {fault}{' for ' * bool(binding)}{where}", 2)
+            where = f" for {where}" if where else ""
+            if cost < 0 and increase.place[1:2] in (["reward"], [["reward"]]):
+                raise increase.place.error(f"{GAINS}: this is a gain{where}{UNIT_COST_HINT}", 2)
+            raise increase.place.error(f"this cost is {fault}{where}", 2)
         return cost
 
     def holds(self, test: Comparison, binding: Mapping[str, str]) -> bool:
@@ -75,7 +78,7 @@ class Arithmetic:
                 from fractions import Fraction
 
                 value = Fraction(value)
-            result = bounded(_OPERATIONS[sign](result, value), place)
+            result = bounded(OPERATIONS[sign](result, value), place)
         return result
 
 

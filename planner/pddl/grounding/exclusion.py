@@ -54,8 +54,13 @@ class Exclusion:
                 classes.append([index])
         return classes
 
-    def has_groups(self) -> bool:
-        return any(self._groups_of.values())
+    def groups(self) -> tuple[tuple[int, ...], ...]:
+        """The groups of facts that were proved: at most one of each holds in a reachable state."""
+        members: defaultdict[int, list[int]] = defaultdict(list)
+        for literal, numbers in sorted(self._groups_of.items()):
+            for number in numbers:
+                members[number].append(literal >> 1)
+        return tuple(sorted(map(tuple, members.values())))
 
     def _exclusive(self, first: frozenset[int], second: frozenset[int]) -> bool:
         groups = self._groups_of

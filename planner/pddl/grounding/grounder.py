@@ -107,6 +107,7 @@ class _Grounder:
         # Whether exact conditions may have ruled out something that the relaxation allowed.
         self.may_have_fixed_facts = bool(task.axioms)
         self.bound_to_start = False
+        self.exclusive: tuple[tuple[int, ...], ...] = ()
 
     def run(self) -> GroundTask:
         task, conditions = self.task, self.conditions
@@ -117,7 +118,7 @@ class _Grounder:
             from planner.pddl.grounding.intricate import with_outcomes
 
             count = len(self.actions)
-            self.actions, self.bound_to_start = with_outcomes(
+            self.actions, self.bound_to_start, self.exclusive = with_outcomes(
                 self.actions, self.intricate, task, conditions, self._task
             )
             self.may_have_fixed_facts |= len(self.actions) < count
@@ -147,6 +148,13 @@ class _Grounder:
             actions=tuple(actions),
             strata=conditions.strata(),
             bound_to_start=self.bound_to_start,
+            exclusive=self.exclusive,
+            assumes_odds=bool(task.without_odds)
+            and any(
+                len(action.outcomes) > 1 and action.name[1:-1].split(" ")[0] in task.without_odds
+                for action in actions
+            ),
+            maximizes_chance=task.maximizes_chance,
         )
 
     def _add_axioms(self, schema: Schema) -> None:

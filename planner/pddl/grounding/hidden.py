@@ -9,13 +9,14 @@ from collections.abc import Iterator
 import attrs
 
 from planner.factored.ground import GroundTask
-from planner.factored.hiding import MOST_DOUBTFUL, Doubt, Hiding, doubtful_facts
+from planner.factored.hiding import MOST_DOUBTFUL, Doubt, Formula, Hiding, doubtful_facts
 from planner.pddl.grounding.arithmetic import Warn
 from planner.pddl.grounding.grounder import ground
 from planner.pddl.reading.syntax import (
     NOTHING,
     Change,
     Clause,
+    Constraint,
     Junction,
     LiftedTask,
     Literal,
@@ -44,11 +45,17 @@ def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> tuple[GroundT
         rows = [(x.predicate, tuple(map(binding.get, x.terms, x.terms))) for x in schema.observed]
         observed.append(tuple(dict.fromkeys([atom_text(*row) for row in rows])))
 
+    def code(literal: Literal) -> int:
+        return 2 * numbers[atom_text(literal.predicate, literal.terms)] + (not literal.positive)
+
+    def coded(formula: Constraint) -> Formula:
+        if isinstance(formula, Literal):
+            return code(formula)
+        return formula[0], tuple(map(coded, formula[1]))
+
     def doubt(clause: Clause) -> Doubt:
-        codes = [
-            2 * numbers[atom_text(x.predicate, x.terms)] + (not x.positive) for x in clause.literals
-        ]
-        return Doubt(clause.kind, tuple(dict.fromkeys(codes)))
+        codes = tuple(dict.fromkeys(map(code, clause.literals)))
+        return Doubt(clause.kind, codes, None if clause.formula is None else coded(clause.formula))
 
     sensors = [tuple([numbers[atom] for atom in atoms if atom in numbers]) for atoms in observed]
     whole, doubts = attrs.evolve(whole, actions=actions), tuple(map(doubt, task.clauses))

@@ -23,10 +23,11 @@ def with_outcomes(
     task: LiftedTask,
     conditions: Conditions,
     assemble: Callable[[list[GroundAction], Condition], GroundTask],
-) -> tuple[list[GroundAction], bool]:
+) -> tuple[list[GroundAction], bool, tuple[tuple[int, ...], ...]]:
     """The actions, of which the `intricate` had no outcomes, less those whose cost has no value.
 
-    And whether those outcomes rest on the start. `assemble` makes a task of actions and a goal.
+    Then whether those outcomes rest on the start, and the exclusive groups if they rest on no more.
+    `assemble` makes a task of actions and a goal.
     """
     limits, trees = conditions.limits, {}
     for index, schema, row in intricate:
@@ -48,11 +49,12 @@ def with_outcomes(
             flatteners[index] = Flattener(
                 trees[index], known, cost, schema.place, exclusion.partition, limits.check
             )
-    bound = _flatten(actions, flatteners, conditions, assemble) or exclusion.has_groups()
-    if len(trees) == len(intricate):
-        return actions, bound
-    kept = [action for action in actions if action.outcomes]
-    return [attrs.evolve(action, index=index) for index, action in enumerate(kept)], bound
+    visited = _flatten(actions, flatteners, conditions, assemble)
+    groups = () if visited else exclusion.groups()
+    if len(trees) < len(intricate):
+        kept = [action for action in actions if action.outcomes]
+        actions = [attrs.evolve(action, index=index) for index, action in enumerate(kept)]
+    return actions, visited or bool(groups), groups
 
 
 def _flatten(

@@ -6,8 +6,10 @@ instance needs. Whatever a plan does with the others, it can do without them at 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
+from planner.pddl.grounding.arithmetic import OPERATIONS
 from planner.pddl.grounding.plain import plain_outcomes
 from planner.pddl.reading.syntax import (
     Amount,
@@ -17,6 +19,7 @@ from planner.pddl.reading.syntax import (
     Junction,
     LiftedTask,
     Literal,
+    Number,
     Quantified,
     Schema,
     Variables,
@@ -39,7 +42,9 @@ class Need(NamedTuple):
 
 
 def narrowed(task: LiftedTask, limits: Limits) -> LiftedTask:
-    """The same task if nothing can be left out."""
+    """The same task if nothing can be left out, or if a negative cost could hide in the rest."""
+    if _may_gain(task):
+        return task
     kept = _Narrowing(task, limits).run()
     actions = []
     for old in task.actions:
@@ -49,6 +54,36 @@ def narrowed(task: LiftedTask, limits: Limits) -> LiftedTask:
             old if same else Schema(old.name, ranges, old.condition, old.effect, old.place)
         )
     return task if actions == task.actions else task._replace(actions=actions)
+
+
+def _may_gain(task: LiftedTask) -> bool:
+    values: defaultdict[str, list[Number]] = defaultdict(list)
+    for (name, _), value in task.values.items():
+        values[name].append(value)
+
+    def ends(amount: Amount) -> list[Number] | None:
+        """The least and the greatest value, if there are any; or None if they are not known."""
+        found: list[Number] | None
+        if isinstance(amount, Literal):
+            found = values[amount.predicate]
+        elif not isinstance(amount, tuple):
+            found = [amount]
+        else:
+            sign, operands = amount
+            found, *rest = map(
+                ends, [0, *operands] if (sign, len(operands)) == ("-", 1) else operands
+            )
+            for other in rest:
+                if found is None or other is None:
+                    return None
+                if sign == "/" and other and other[0] <= 0 <= other[1]:
+                    return None
+                found = [OPERATIONS[sign](Fraction(x), y) for x in found for y in other]
+        return found and [min(found), max(found)]
+
+    leaves = [leaf for schema in task.actions for leaf, _, _ in _scoped(schema.effect, {})]
+    costs = [ends(leaf.amount) for leaf in leaves if isinstance(leaf, Increase)]
+    return any(cost is None or min(cost, default=0) < 0 for cost in costs)
 
 
 class _Narrowing:

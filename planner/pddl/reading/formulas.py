@@ -3,10 +3,11 @@
 from operator import contains
 
 from planner.factored.ground import jointly, labeled
-from planner.pddl.errors import MAX_FORMULA_DEPTH, MAX_VARIABLES
+from planner.pddl.errors import GAINS, MAX_FORMULA_DEPTH, MAX_VARIABLES, UNIT_COST_HINT
 from planner.pddl.reading import unsupported
-from planner.pddl.reading.names import Names, group_at, show, unexpected
+from planner.pddl.reading.names import Members, Names, group_at, show, unexpected
 from planner.pddl.reading.numbers import number, probabilities
+from planner.pddl.reading.objective import REWARD, UPDATES, Objective, function_name
 from planner.pddl.reading.syntax import (
     COMPARISONS,
     NOTHING,
@@ -35,18 +36,18 @@ _ARITHMETIC = ("+", "-", "*", "/")
 _RESERVED = _CONNECTIVES | _CHOICES | {"when"}
 
 
-def function_name(item: Group | str) -> str:
-    """The name in `(total-cost)` or `total-cost`; nothing if there are arguments."""
-    return item if isinstance(item, str) else item.head if len(item) == 1 else ""
-
-
 class FormulaReader:
-    """`cost_function` is what the metric minimises, or None if every step costs 1."""
+    """Without an `objective`, every step costs 1."""
 
-    def __init__(self, names: Names, cost_function: str | None) -> None:
+    def __init__(self, names: Names, objective: Objective | None) -> None:
         self.names = names
-        self.cost_function = cost_function
+        self.objective = objective or Objective()
         self.owner = INIT  # what the effects being read belong to, as messages call it
+        self.ranges: dict[str, Members] = {}  # of the variables in scope, by their unique names
+        self.undrawn: list[tuple[Literal, Group]] = []  # what draws in :init say is false
+        self.oneofs = 0  # how many have been read
+        self.has_costs = False  # whether an effect changes the function that counts
+        self.has_needs = False  # whether an amount that does not count must still have a value
         self._renamed = 0
 
     def condition(
@@ -60,7 +61,7 @@ class FormulaReader:
             self.names.limits.check()
             parent, index, positive = todo.pop()
             group = self._formula_at(parent, index, "a condition", depth)
-            head = self._operator(group)
+            head = self.operator(group)
             if head == "not":
                 _expect_parts(group, 1, "one condition")
                 todo.append((group, 1, not positive))
@@ -95,7 +96,7 @@ class FormulaReader:
         while todo:
             self.names.limits.check()
             group = self._formula_at(*todo.pop(), "an effect", depth)
-            head = self._operator(group)
+            head = self.operator(group)
             if head == "and" or not group:
                 todo += [(group, i) for i in range(len(group) - 1, 0, -1)]
             elif head in _CHOICES:
@@ -103,6 +104,7 @@ class FormulaReader:
             elif self.owner == INIT:
                 fact = self._assignment(group, scope)
                 parts += [fact] if fact.positive else []
+                self.undrawn += [] if fact.positive else [(fact, group)]
             elif head == "when":
                 _expect_parts(group, 2, "a condition and an effect")
                 condition = self.condition(group, 1, scope, True, depth + 1)
@@ -111,7 +113,7 @@ class FormulaReader:
                 variables, inner = self._quantify(group, scope)
                 body = self.effect(group, 2, inner, depth + 1)
                 parts.append(_quantified(True, variables, body, group))
-            elif head in ("increase", "decrease") and self._is_numeric(group):
+            elif head in UPDATES and self._is_numeric(group):
                 parts += self._cost(group, scope)
             else:
                 parts.append(self._assignment(group, scope))
@@ -122,7 +124,7 @@ class FormulaReader:
         atoms, todo = [], [(parent, index)]
         while todo:
             group = self.group_or_atom(*todo.pop(), "an atom")
-            head = self._operator(group)
+            head = self.operator(group)
             if head in ("and", "not") or not group.head:
                 todo += [(group, i) for i in reversed(range(bool(head), len(group)))]
             elif head in _CHOICES or head == "noisy" or number(group.head) is not None:
@@ -138,9 +140,19 @@ class FormulaReader:
         if names.arities.get(head) != len(group) - 1 or Group in map(type, group):
             self._check_unusual_atom(group, where)
         terms = self.terms(group, scope)
-        if not scope and not all(map(contains, names.argument_ranges.get(head, ()), terms)):
-            names.check_argument_types(group)
+        ranges = names.argument_ranges.get(head, [])
+        if not all(map(contains, ranges, terms)):
+            names.check_argument_types(group, ranges, [*map(self.ranges.get, terms)])
         return Literal(head, terms, positive)
+
+    def function(self, group: Group, scope: Scope, *, tolerated: bool = False) -> Literal:
+        """A function with its arguments. A wrong number of them is a slip if `tolerated`."""
+        terms = self.terms(group, scope)
+        self.names.check_function(group, tolerated=tolerated)
+        ranges = self.names.function_ranges.get(group.head, [])
+        if not all(map(contains, ranges, terms)):
+            self.names.check_argument_types(group, ranges, [*map(self.ranges.get, terms)])
+        return Literal(group.head, terms)
 
     def terms(self, group: Group, scope: Scope) -> tuple[str, ...]:
         terms = []
@@ -158,7 +170,7 @@ class FormulaReader:
             terms.append(term)
         return tuple(terms)
 
-    def _operator(self, group: Group) -> str:
+    def operator(self, group: Group) -> str:
         """The first word; but nothing for an atom of a predicate that is named like `exists`."""
         head = group.head
         is_atom = self.names.arities.get(head) == len(group) - 1 and Group not in map(type, group)
@@ -201,7 +213,7 @@ class FormulaReader:
 
     def _is_numeric(self, group: Group) -> bool:
         """Whether this works on a function, and is not an atom whose name only looks so."""
-        counters = ("total-cost", "reward", self.cost_function)
+        counters = self.objective.counters
         return any(
             isinstance(item, Group)
             or (
@@ -229,11 +241,12 @@ class FormulaReader:
 
     def _quantify(self, group: Group, scope: Scope) -> tuple[Variables, Scope]:
         _expect_parts(group, 2, "a list of variables and a body")
-        variables, inner = {}, dict(scope)
+        variables: Variables = {}
+        inner = dict(scope)
         for name, members in self.names.variables(group_at(group, 1, "a list of variables")):
             self._renamed += 1
             inner[name] = f"{name} {self._renamed}"
-            variables[inner[name]] = members
+            variables[inner[name]] = self.ranges[inner[name]] = members
         return variables, inner
 
     def _assignment(self, group: Group, scope: Scope) -> Literal:
@@ -258,7 +271,7 @@ class FormulaReader:
                 found.append((NOTHING, chance, label))
                 continue
             inner = self._formula_at(*place, "an effect", depth)
-            if self._operator(inner) in _CHOICES:
+            if self.operator(inner) in _CHOICES:
                 for where, share, name in reversed(self._branches(inner)):
                     todo.append((where, jointly(chance, share), labeled(label, name)))
             else:
@@ -278,6 +291,7 @@ class FormulaReader:
         first = 2 if has_labels and group[1:] and isinstance(group[1], str) else 1
         if len(group) == first:
             raise group.error(f"'{group.head}' needs at least one outcome")
+        self.oneofs += len(group) - first > 1
         branches: list[Branch] = []
         chance = 1 / (len(group) - first)
         for index in range(first, len(group)):
@@ -312,15 +326,40 @@ class FormulaReader:
 
     def _cost(self, group: Group, scope: Scope) -> list[Change]:
         _expect_parts(group, 2, "a function and an amount")
-        target = function_name(group[1])
-        if group.head == "increase" and target in ("total-cost", self.cost_function):
-            amount = self._amount(group, 2, scope, 0)
-            return [Increase(amount, group)] if target == self.cost_function else []
-        if target != "reward":
-            raise unsupported.refusal(unsupported.NUMERIC, group)
+        names, target = self.names, function_name(group[1])
+        if names.unit_cost and isinstance(group[1], Group):
+            target = group[1].head
+        ways = UPDATES if names.unit_cost else UPDATES[: 2 if target == REWARD else 1]
+        if target not in self.objective.counters or group.head not in ways:
+            refusal = unsupported.refusal(unsupported.NUMERIC, group)
+            if target in self.objective.counters:
+                raise group.error(refusal.cause + UNIT_COST_HINT)
+            raise refusal
+        if target != self.objective.counted:
+            return self._uncounted(target, group, scope)
+        amount = self._amount(group, 2, scope, 0)
+        if target == REWARD and group.head == "increase":
+            amount = ("-", [amount]) if isinstance(amount, Literal | tuple) else -amount
+        if target == REWARD and not isinstance(amount, Literal | tuple) and amount < 0:
+            raise group.error(GAINS + UNIT_COST_HINT)
+        self.has_costs = True
+        return [Increase(amount, group)]
+
+    def _uncounted(self, target: str, group: Group, scope: Scope) -> list[Change]:
+        """It costs nothing, but the action still applies only where the amount has a value."""
         if not self.names.unit_cost:
-            self.names.warn("rewards are ignored", group)
-        return []
+            way = "maximize" if target == REWARD else "minimize"
+            cause = f"these costs are ignored, since the problem has no (:metric {way} ({target}))"
+            self.names.warn(cause, group, advice=True)
+        if number(group[2]) is not None or self._reads_counter(group[2]):
+            return []
+        self.has_needs = True
+        return [Increase(("*", [0, self._amount(group, 2, scope, 0)]), group)]
+
+    def _reads_counter(self, amount: Group | str) -> bool:
+        if isinstance(amount, Group) and amount.head in _ARITHMETIC:
+            return any(map(self._reads_counter, amount[1:]))
+        return (amount if isinstance(amount, str) else amount.head) in self.objective.counters
 
     def _amount(self, parent: Group, index: int, scope: Scope, depth: int) -> Amount:
         item = parent[index]
@@ -328,30 +367,20 @@ class FormulaReader:
         if value is not None:
             return value
         if isinstance(item, str) and self.names.functions.get(item) == 0:
-            return self._static_function(Literal(item, ()), parent)
+            return self._static_function(parent.bracketed(item), scope)
         if isinstance(item, str) or not item.head:
             raise unexpected(parent, index, "a number or a function")
         if item.head in _ARITHMETIC and len(item) > 1:
             self._formula_at(parent, index, "a number", depth)
             operands = range(1, len(item))
             return item.head, [self._amount(item, i, scope, depth + 1) for i in operands]
-        return self._function(item, scope)
+        return self._static_function(item, scope)
 
-    def _function(self, group: Group, scope: Scope) -> Literal:
-        name, functions = group.head, self.names.functions
-        function = self._static_function(Literal(name, self.terms(group, scope)), group)
-        if name not in functions:
-            self.names.warn(f"the function {show(name)} is not declared", group, 0, functions)
-        elif functions[name] != len(function.terms):
-            raise group.error(
-                f"the function {show(name)} was declared with {functions[name]} arguments"
-            )
-        return function
-
-    def _static_function(self, function: Literal, place: Group) -> Literal:
-        if function.predicate in ("total-cost", self.cost_function):
-            raise unsupported.refusal(unsupported.NUMERIC, place)
-        return function
+    def _static_function(self, group: Group, scope: Scope) -> Literal:
+        if group.head in self.objective.counters and (group.head != REWARD or len(group) == 1):
+            raise unsupported.refusal(unsupported.NUMERIC, group)
+        self.names.read_functions.add((group.head, len(group) - 1))
+        return self.function(group, scope)
 
 
 def _quantified(universal: bool, variables: Variables, body: Change, place: Group) -> Quantified:

@@ -3,19 +3,35 @@
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
-from planner.pddl.errors import MAX_VARIABLES, PddlError
+from planner.pddl.errors import LENIENT_HINT, MAX_VARIABLES, PddlError
 from planner.pddl.reading.tokens import Group
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.wording import suggestion
 
 MAX_WARNINGS = 20
+COMMENT_MARKS = ("#", "//", "/*", "%")  # of other languages
 
 
 def show(item: Group | str) -> str:
     """A word, or the start of a group, for a message."""
     text = item if isinstance(item, str) else f"({item.head} ...)" if item else "()"
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+class Members(frozenset[str]):
+    """The objects of some types. `types` has those types and all below them."""
+
+    types: frozenset[str]
+
+    def meets(self, other: "Members") -> bool:
+        """Whether an object can belong to both."""
+        return (
+            "object" in self.types
+            or "object" in other.types
+            or not self.types.isdisjoint(other.types)
+            or not self.isdisjoint(other)
+        )
 
 
 class Names:
@@ -28,6 +44,7 @@ class Names:
             raise UsageError("strict and lenient exclude each other: choose one")
         self.strict, self.lenient, self.unit_cost = strict, lenient, unit_cost
         self.limits = limits
+        self.hidden = False  # whether the agent sees only what it observes, whatever :init says
         self.warnings: list[str] = []
         self.subtypes: dict[str, set[str]] = {"object": set()}
         self.objects: dict[str, None] = {}
@@ -36,9 +53,14 @@ class Names:
         self.derived: set[str] = set()
         self.types_as_predicates: set[str] = set()
         self.undeclared_objects: set[str] = set()
-        self.argument_ranges: dict[str, list[frozenset[str]]] = {}  # of declared predicates
+        self.argument_ranges: dict[str, list[Members]] = {}  # of declared predicates
+        self.function_ranges: dict[str, list[Members]] = {}
+        self.variable_ranges: dict[tuple[str, ...], Members] = {}  # by the types written
+        self.read_functions: set[tuple[str, int]] = set()  # with their numbers of arguments
+        self.undeclared: dict[tuple[str, str], tuple[Group, int]] = {}  # by kind: the first use
+        self.constant_places: dict[str, set[tuple[str, int]]] = {}  # of undeclared constants
         self._direct_members: dict[str, list[str]] = {}
-        self._members: dict[tuple[str, ...], frozenset[str]] = {}
+        self._members: dict[tuple[str, ...], Members] = {}
         self._warned: set[str] = set()
 
     def warn(
@@ -50,7 +72,7 @@ class Names:
         *,
         advice: bool = False,
     ) -> None:
-        """Warn once of each cause. `known` holds the names that the item may be a slip for.
+        """Warn once of each harmless cause. `known` holds the names that may have been meant.
 
         `advice` is about a file that is in order, so it stays a warning under `strict`.
         """
@@ -67,6 +89,26 @@ class Names:
             raise error
         self.warnings.append(str(error))
 
+    def slip(
+        self, cause: str, group: Group, item: int | None = None, known: Collection[str] = ()
+    ) -> None:
+        """Refuse a slip that can change the answer; or if lenient, warn of it."""
+        if self.lenient:
+            self.warn(cause, group, item, known)
+            return
+        if known and item is not None:
+            cause += suggestion(str(group[item]), known)
+        error = group.error(cause + LENIENT_HINT, item)
+        place = str(error).removesuffix(error.cause)  # the error says all that a warning here did
+        self.warnings[:] = [each for each in self.warnings if not each.startswith(place)]
+        raise error
+
+    def note_undeclared(self, kind: str, group: Group, index: int, known: Collection[str]) -> None:
+        """Warn of a name now. Whether it is harmless shows when the whole task is read."""
+        name = str(group[index])
+        self.undeclared.setdefault((kind, name), (group, index))
+        self.warn(f"the {kind} {show(name)} is not declared", group, index, known)
+
     def typed_list(self, group: Group, start: int) -> Iterator[tuple[int, str, tuple[str, ...]]]:
         """The index, the name and the types of each entry in a list such as `a b - t c`."""
         waiting: list[tuple[int, str]] = []
@@ -76,6 +118,8 @@ class Names:
             item = group[index]
             if not isinstance(item, str) or item[0] == ":":
                 raise unexpected(group, index, "a name")
+            if item.startswith(COMMENT_MARKS):
+                self.slip(f"a comment starts with ';', not with {show(item)}", group, index)
             if item[0] == "?" and item[-1] == "-" and _is_type(group, index + 1):
                 waiting.append((index, item[:-1]))
                 item = "-"
@@ -89,10 +133,15 @@ class Names:
             index += 1
         yield from ((place, name, ("object",)) for place, name in waiting)
 
-    def declare_types(self, section: Group) -> None:
-        for _, name, parents in self.typed_list(section, 1):
-            self.subtypes.setdefault(name, set())
+    def declare_types(self, sections: list[Group]) -> None:
+        entries = [
+            (section, *entry) for section in sections for entry in self.typed_list(section, 1)
+        ]
+        self.subtypes |= {name: set() for _, _, name, _ in entries}
+        for section, index, name, parents in entries:
             for parent in parents:
+                if parent not in self.subtypes:
+                    self.undeclared["type", parent] = section, _place_of(parent, section, index)
                 self.subtypes.setdefault(parent, set()).add(name)
 
     def declare_objects(self, section: Group, domain: Group) -> None:
@@ -106,6 +155,7 @@ class Names:
                     wanted = _variable_types(domain) if wanted is None else wanted
                     tolerated = kind in wanted or wanted <= {"object"}
                     self._undeclared_type(kind, section, index, tolerated)
+                    self.undeclared["type", kind] = section, _place_of(kind, section, index)
                     self.subtypes[kind] = set()
             self.objects[name] = None
             for kind in kinds:
@@ -120,18 +170,40 @@ class Names:
                 f"but was declared with {self.arities[group.head]}"
             )
         if group.head in self.argument_ranges:
-            ranges = list(map(frozenset.union, ranges, self.argument_ranges[group.head]))
+            pairs = zip(ranges, self.argument_ranges[group.head], strict=True)
+            ranges = [self.members_of(tuple(sorted(new.types | old.types))) for new, old in pairs]
         self.argument_ranges[group.head] = ranges
+
+    def declare_function(self, group: Group) -> None:
+        ranges = [members for _, members in self.variables(group, 1, signature=True)]
+        if self.functions.get(group.head, len(ranges)) != len(ranges):
+            self.slip(self._arity_fault(group.head, len(ranges)), group)
+        self.functions[group.head], self.function_ranges[group.head] = len(ranges), ranges
+
+    def check_function(self, group: Group, *, tolerated: bool = False) -> None:
+        name, count = group.head, len(group) - 1
+        if name not in self.functions:
+            self.note_undeclared("function", group, 0, self.functions)
+        elif self.functions[name] != count:
+            if not tolerated:
+                raise group.error(self._arity_fault(name, count))
+            self.slip(self._arity_fault(name, count), group)
+
+    def _arity_fault(self, function: str, count: int) -> str:
+        return (
+            f"the function {show(function)} has {_arguments(count)} here, "
+            f"but was declared with {self.functions[function]}"
+        )
 
     def variables(
         self, group: Group, start: int = 0, *, signature: bool = False, head: bool = False
-    ) -> list[tuple[str, frozenset[str]]]:
+    ) -> list[tuple[str, Members]]:
         """The variables in a typed list, each with the objects that it ranges over.
 
         Those of a `signature` are never bound, so their names and types need not be right.
         The `head` of a definition may also hold objects, and a variable more than once.
         """
-        found: list[tuple[str, frozenset[str]]] = []
+        found: list[tuple[str, Members]] = []
         seen = set()
         for index, name, kinds in self.typed_list(group, start):
             is_term = (name[0] == "?" and name != "?") or (head and name in self.objects)
@@ -146,17 +218,18 @@ class Names:
                 self._undeclared_type(kind, group, index, signature)
             seen.add(name)
             found.append((name, self.members_of(("object",) if unknown else kinds)))
+            if not signature:
+                self.variable_ranges[kinds] = found[-1][1]
         return found
 
     def _undeclared_type(self, kind: str, group: Group, index: int, tolerated: bool) -> None:
-        spellings = (kind, f"-{kind}")
-        place = next((i for i in range(index, len(group)) if group[i] in spellings), index)
+        place = _place_of(kind, group, index)
         cause = f"the type {show(kind)} is not declared in :types" + suggestion(kind, self.subtypes)
         if not tolerated:
             raise group.error(cause, place)
         self.warn(cause, group, place)
 
-    def members_of(self, kinds: tuple[str, ...]) -> frozenset[str]:
+    def members_of(self, kinds: tuple[str, ...]) -> Members:
         if kinds not in self._members:
             below, todo = set(kinds), list(kinds)
             while todo:
@@ -164,23 +237,25 @@ class Names:
                 fresh = self.subtypes[todo.pop()] - below
                 below |= fresh
                 todo += fresh
-            self._members[kinds] = frozenset(
+            self._members[kinds] = Members(
                 self.objects
                 if "object" in below
                 else (name for kind in below for name in self._direct_members.get(kind, ()))
             )
+            self._members[kinds].types = frozenset(below)
         return self._members[kinds]
 
     def check_predicate(self, atom: Group) -> None:
         """Warn of an undeclared predicate, and refuse a wrong number of arguments."""
         name, count = atom.head, len(atom) - 1
         if name not in self.arities:
-            cause = f"the predicate {show(name)} is not declared"
             if count == 1 and name in self.subtypes:
                 self.types_as_predicates.add(name)
+                self.undeclared["predicate", name] = atom, 0
+                cause = f"the predicate {show(name)} is not declared"
                 self.warn(f"{cause}; unless an action changes it, it tests for that type", atom, 0)
             else:
-                self.warn(cause, atom, 0, self.argument_ranges)
+                self.note_undeclared("predicate", atom, 0, self.argument_ranges)
             self.arities[name] = count
         if self.arities[name] != count:
             origin = "declared" if name in self.argument_ranges else "first used"
@@ -189,20 +264,34 @@ class Names:
                 f"but was {origin} with {self.arities[name]}"
             )
 
-    def check_argument_types(self, atom: Group) -> None:
-        """Warn of an object of the wrong type, which is often a pair of swapped arguments."""
-        for index, members in enumerate(self.argument_ranges.get(atom.head, ()), 1):
+    def check_argument_types(
+        self, atom: Group, ranges: list[Members], variables: list[Members | None]
+    ) -> None:
+        """Refuse an argument that cannot be of its declared type, as when two are swapped.
+
+        `variables` has the range of each argument that is a variable.
+        """
+        for index, (wanted, given) in enumerate(zip(ranges, variables, strict=False), 1):
             name = atom[index]
-            if name not in members and name in self.objects:
+            fits = (
+                name in wanted or name not in self.objects if given is None else given.meets(wanted)
+            )
+            if not fits:
                 cause = f"{show(name)} is not of the type that {show(atom.head)} declares here"
-                self.warn(cause, atom, index)
+                self.slip(cause, atom, index)
 
     def note_undeclared_object(self, group: Group, index: int) -> None:
         name = str(group[index])
+        self.constant_places.setdefault(name, set()).add((group.head, index - 1))
         if name not in self.undeclared_objects:
             self.undeclared_objects.add(name)
-            cause = f"the constant {show(name)} is not declared, so no variable can stand for it"
-            self.warn(cause, group, index, self.objects)
+            self.note_undeclared("constant", group, index, self.objects)
+
+
+def _place_of(kind: str, group: Group, start: int) -> int:
+    """Where a typed list names a type, from this index on."""
+    spellings = (kind, f"-{kind}")
+    return next((i for i in range(start, len(group)) if group[i] in spellings), start)
 
 
 def _variable_types(definition: Group) -> set[str]:

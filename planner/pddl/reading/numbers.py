@@ -41,7 +41,10 @@ def probabilities(group: Group, owner: str, names: Names) -> list[Number]:
     for index in range(1, len(group), 2):
         item, weight = group[index], number(group[index])
         if isinstance(item, Group) and number(item.head) is not None:
-            raise unsupported.refusal(unsupported.IMPRECISE, group)
+            if Group not in map(type, item) and len(item) > 1 and number(item[1]) is not None:
+                raise unsupported.refusal(unsupported.IMPRECISE, group)
+            cause = f"expected a probability in {owner}, but it stands in brackets"
+            raise group.error(f"{cause}; write (probabilistic {item.head} effect ...)", index)
         if weight is None or weight < 0:
             raise unexpected(group, index, f"a probability in {owner}")
         if index + 1 == len(group):

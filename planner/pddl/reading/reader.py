@@ -5,22 +5,31 @@ from collections.abc import Sequence
 
 from planner.pddl.errors import PddlError
 from planner.pddl.reading import unsupported
-from planner.pddl.reading.formulas import FormulaReader, function_name
-from planner.pddl.reading.names import Names, group_at, show, unexpected
+from planner.pddl.reading.formulas import FormulaReader
+from planner.pddl.reading.names import COMMENT_MARKS, Names, group_at, show, unexpected
 from planner.pddl.reading.numbers import number
+from planner.pddl.reading.objective import OBJECTIVE, REWARD, read_objective
+from planner.pddl.reading.requirements import check_requirements
 from planner.pddl.reading.start import Start, with_draw
-from planner.pddl.reading.syntax import NOTHING, LiftedTask, Literal, Schema, Variables, literals
+from planner.pddl.reading.syntax import (
+    NOTHING,
+    Increase,
+    Junction,
+    LiftedTask,
+    Literal,
+    Schema,
+    Variables,
+    conjuncts,
+    literals,
+)
 from planner.pddl.reading.tokens import Group, Source, read_groups
 from planner.support.wording import suggestion
 
 _ANYWHERE = (":requirements", ":types", ":constants", ":objects", ":timeless")
 _SECTIONS = {
     "domain": (*_ANYWHERE, ":predicates", ":functions", ":action", ":derived"),
-    "problem": (*_ANYWHERE, ":domain", ":init", ":goal", ":metric"),
+    "problem": (*_ANYWHERE, ":domain", ":init", ":goal", *OBJECTIVE),
 }
-OBJECTIVE = (":metric", ":goal-reward", ":horizon", ":discount")
-_IGNORED_SECTIONS = (":goal-reward", ":length", ":horizon", ":discount")
-_IGNORED_METRICS = ("reward", "total-time", "goal-achieved", "goal-probability")
 _ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect", ":observe")
 _PLURALS = {":preconditions": ":precondition", ":effects": ":effect"}
 
@@ -34,9 +43,15 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
             cause = f"the problem is for the domain {show(_words(section))}"
             names.warn(f"{cause}, but the domain is {show(_name(domain))}", section, 1)
     _declare(sections, domain, names)
-    formulas = FormulaReader(names, _cost_function(sections[":metric"], names))
+    formulas = FormulaReader(names, read_objective(sections, names))
     axioms = [_axiom(section, formulas) for section in sections[":derived"]]
-    actions = [_action(section, formulas) for section in sections[":action"]]
+    actions, without_odds = [], set()
+    for section in sections[":action"]:
+        before = formulas.oneofs
+        actions.append(_action(section, formulas))
+        if formulas.oneofs > before:
+            without_odds.add(actions[-1].name)
+    has_costs = _settle_costs(actions, formulas)
     start = Start(sections[":timeless"] + sections[":init"], formulas)
     initial = dict(start.facts)
     goal = formulas.condition(_goal_section(problem, sections[":goal"]), 1, {})
@@ -59,11 +74,38 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
         initial=initial,
         values=start.values,
         goal=goal,
-        has_costs=formulas.cost_function is not None,
+        has_costs=has_costs,
         timeless=start.timeless,
         clauses=start.clauses,
+        maximizes_chance=formulas.objective.wants_goal and not formulas.has_costs,
+        without_odds=frozenset(without_odds),
     )
-    return with_draw(task, start.draws, sections[":init"][0], names) if start.draws else task
+    if start.draws:
+        task = with_draw(task, start.draws, sections[":init"][0], names)
+    for section in sections[":requirements"]:
+        check_requirements(section, task, names)
+    if names.undeclared:
+        from planner.pddl.reading.undeclared import check_undeclared
+
+        check_undeclared(task, names)
+    return task
+
+
+def _settle_costs(actions: list[Schema], formulas: FormulaReader) -> bool:
+    """Whether the effects give the costs. If not, each step costs 1."""
+    names, (counted, _, _, metric) = formulas.names, formulas.objective
+    if metric and counted not in (None, REWARD, "total-cost", *names.functions):
+        cause = f"the function {show(counted or '')} is not declared"
+        hint = suggestion(counted or "", ["total-cost", *names.functions])
+        if formulas.has_costs:
+            names.warn(cause + hint, metric, 2)
+        else:
+            names.slip(f"{cause}, and nothing increases it{hint}", metric, 2)
+    if formulas.has_costs or counted not in (None, REWARD):
+        return True
+    for action in actions if formulas.has_needs else ():
+        action.effect = Junction(True, (*conjuncts(action.effect), Increase(1, action.place)))
+    return formulas.has_needs
 
 
 def _kind(definition: Group) -> str:
@@ -103,13 +145,17 @@ def find_definitions(sources: Sequence[Source], names: Names) -> tuple[Group, Gr
     for found in (domains, problems):
         if len(found) > 1:
             raise found[1].error(f"a second {_kind(found[1])}: put each in a file of its own")
+    for other in (*files[-1]["domain"], *files[0]["problem"]):
+        if other not in (domains[0], problems[0]):
+            cause = f"this {_kind(other)} is ignored: that of the other file is read"
+            names.warn(cause, other, advice=True)
     return domains[0], problems[0]
 
 
 def _definitions_in(source: Source, names: Names) -> dict[str, list[Group]]:
     top = read_groups(source, names.limits)
     found: dict[str, list[Group]] = {"domain": [], "problem": []}
-    stray = None
+    stray, misplaced = None, []
     for index, item in enumerate(top):
         head = item.head if isinstance(item, Group) else item
         if isinstance(item, Group) and head == "define":
@@ -119,12 +165,16 @@ def _definitions_in(source: Source, names: Names) -> dict[str, list[Group]]:
                 f"{show(item)} stands outside (define ...); is there a ')' too many before it?",
                 index,
             )
+        elif isinstance(item, Group) and Group in map(type, item):
+            misplaced.append(index)
         elif head != "in-package" and stray is None:
             stray = index
     if not found["domain"] and not found["problem"]:
         if not top:
             raise PddlError("the file is empty: expected (define ...)", source.name, 1, 1)
         raise unexpected(top, stray or 0, "(define ...)")
+    for index in misplaced:
+        names.slip(f"{show(top[index])} stands outside (define ...)", top, index)
     if stray is not None:
         names.warn("text outside (define ...) is ignored", top, stray)
     return found
@@ -136,7 +186,7 @@ def _collect_sections(
     kind = _kind(definition)
     for index in range(2, len(definition)):
         item = definition[index]
-        if isinstance(item, str) and item.startswith(("#", "//", "/*", "%")):
+        if isinstance(item, str) and item.startswith(COMMENT_MARKS):
             raise definition.error(f"a comment starts with ';', not with {show(item)}", index)
         if isinstance(item, str) or not (item.head.startswith(":") or item.head == "domain"):
             raise definition.error(
@@ -145,14 +195,12 @@ def _collect_sections(
                 index,
             )
         head = ":" + item.head.removeprefix(":")
-        if head in OBJECTIVE and names.unit_cost:
-            continue
-        if head in _SECTIONS[kind]:
+        if head in _SECTIONS[kind] or head in OBJECTIVE:
             sections[head].append(item)
         elif head == ":hidden":
             cause = "the section :hidden is ignored: the plan is for every initial state"
             names.warn(cause, item, advice=True)
-        elif head in _IGNORED_SECTIONS:
+        elif head == ":length":
             names.warn(f"the section {head} is ignored", item)
         elif head not in unsupported.KEYWORDS:
             cause = f"a {kind} has no section {show(head)}"
@@ -166,15 +214,7 @@ def _is_empty(item: Group | str) -> bool:
 
 
 def _declare(sections: defaultdict[str, list[Group]], domain: Group, names: Names) -> None:
-    for section in sections[":requirements"]:
-        for index, item in enumerate(section):
-            if isinstance(item, Group):
-                raise unexpected(section, index, "a requirement")
-            if item in (":open-world", ":true-negation"):
-                cause = f"{item} is not supported: what :init does not list is taken to be false"
-                names.warn(cause, section, index, advice=True)
-    for section in sections[":types"]:
-        names.declare_types(section)
+    names.declare_types(sections[":types"])
     for section in sections[":constants"] + sections[":objects"]:
         names.declare_objects(section, domain)
     for section in sections[":predicates"]:
@@ -186,13 +226,14 @@ def _declare(sections: defaultdict[str, list[Group]], domain: Group, names: Name
                 names.declare_predicate(_signature(section, index, "a predicate"))
     for section in sections[":derived"]:
         head = _signature(section, 1, "a predicate")
+        if head.head not in names.arities:
+            names.undeclared["derived predicate", head.head] = head, 0
         names.declare_predicate(head)
         names.derived.add(head.head)
     for section in sections[":functions"]:
         for index, item in enumerate(section):
             if isinstance(item, Group):
-                function = _signature(section, index, "a function")
-                names.functions[function.head] = len(names.variables(function, 1, signature=True))
+                names.declare_function(_signature(section, index, "a function"))
 
 
 def _signature(section: Group, index: int, wanted: str) -> Group:
@@ -204,29 +245,6 @@ def _signature(section: Group, index: int, wanted: str) -> Group:
     return group
 
 
-def _cost_function(metrics: list[Group], names: Names) -> str | None:
-    chosen = None
-    for metric in metrics:
-        if len(metric) == 1:
-            continue
-        name = function_name(metric[2]) if len(metric) == 3 else ""
-        if name in _IGNORED_METRICS:
-            names.warn(f"the metric ({name}) is ignored: every step costs 1", metric)
-        elif metric[1] != "minimize" or not name or chosen not in (None, name):
-            raise metric.error(
-                "numeric metrics other than (:metric minimize (total-cost)) are not supported"
-            )
-        else:
-            chosen = name
-            if name != "total-cost" and name not in names.functions:
-                cause = f"the function {show(name)} is not declared"
-                cause += suggestion(name, ["total-cost", *names.functions])
-                if "total-cost" in names.functions:  # a slip here would make every step free
-                    raise metric.error(cause, 2)
-                names.warn(cause, metric, 2)
-    return chosen
-
-
 def _axiom(section: Group, formulas: FormulaReader) -> Schema:
     if len(section) != 3:
         raise section.error("':derived' takes a predicate and one condition")
@@ -236,6 +254,7 @@ def _axiom(section: Group, formulas: FormulaReader) -> Schema:
     for name, members in terms:
         if name[0] == "?":
             parameters[name] = parameters[name] & members if name in parameters else members
+            formulas.ranges[name] = members
     body = formulas.condition(section, 2, {name: name for name in parameters})
     atom = Literal(head.head, tuple([name for name, _ in terms]))
     return Schema(head.head, parameters, body, atom, section)
@@ -247,14 +266,14 @@ def _action(section: Group, formulas: FormulaReader) -> Schema:
         raise section.error("this action needs a name", 1)
     formulas.owner = f"the action {show(name)}"
     places = _action_parts(section)
-    parameters = {}
+    parameters: Variables = {}
     for key in (":parameters", ":vars"):
         if key in places and not _is_empty(section[places[key]]):
             group = group_at(section, places[key], "a list of variables")
             for variable, members in formulas.names.variables(group):
                 if variable in parameters:
                     raise group.error(f"the variable {show(variable)} is declared twice")
-                parameters[variable] = members
+                parameters[variable] = formulas.ranges[variable] = members
     scope = {variable: variable for variable in parameters}
     condition, effect = places.get(":precondition"), places.get(":effect")
     schema = Schema(

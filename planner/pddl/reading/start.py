@@ -1,14 +1,16 @@
 """Reads :init and :timeless, and turns a random initial state into a first action."""
 
-from collections import defaultdict
-from collections.abc import Container
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator
 
+from planner.pddl.errors import MAX_FORMULA_DEPTH
 from planner.pddl.reading.formulas import INIT, FormulaReader
 from planner.pddl.reading.names import Names, show, unexpected
 from planner.pddl.reading.numbers import number
 from planner.pddl.reading.syntax import (
     Change,
     Clause,
+    Constraint,
     Junction,
     LiftedTask,
     Literal,
@@ -18,6 +20,8 @@ from planner.pddl.reading.syntax import (
     conjuncts,
 )
 from planner.pddl.reading.tokens import Group
+
+_HIDING = ("unknown", "oneof", "or", "imply", "implies")
 
 
 class Start:
@@ -35,29 +39,89 @@ class Start:
         formulas.owner = INIT
         for section in sections:
             self._read(section)
-        for literal, group in self._denied:
+        for literal, group in self._denied + formulas.undrawn:
             if literal.terms in self.facts.get(literal.predicate, ()):
-                formulas.names.warn("this fact is given as true as well, and counts as true", group)
+                formulas.names.slip("this fact is given as true as well", group)
         if self.clauses:
             self._add_given_facts()
 
-    def _operands(self, clause: Group) -> list[Literal]:
-        formulas, found = self._formulas, []
-        todo = [(clause, index, True) for index in range(len(clause) - 1, 0, -1)]
+    def _constraint(self, parent: Group, index: int, positive: bool, depth: int) -> Constraint:
+        """The formula at the index, or its negation. A `not` remains only around a `oneof`."""
+        formulas = self._formulas
+        parts: list[Constraint] = []
+        kind, todo = "", [(parent, index, positive)]
         while todo:
             formulas.names.limits.check()
             parent, index, positive = todo.pop()
-            group = formulas.group_or_atom(parent, index, "a literal")
-            if group.head in ("not", "and") and len(group) == 2:
-                todo.append((group, 1, positive == (group.head == "and")))
-            elif group.head == clause.head == "or" and positive:
-                todo += [(group, place, True) for place in range(len(group) - 1, 0, -1)]
+            if depth > MAX_FORMULA_DEPTH:
+                cause = f"formulas are nested deeper than the limit of {MAX_FORMULA_DEPTH}"
+                raise parent.error(cause, index)
+            group = formulas.group_or_atom(parent, index, "a formula")
+            head = formulas.operator(group) if group else "and"
+            if head in ("not", "and") and len(group) == 2:
+                todo.append((group, 1, positive == (head == "and")))
+            elif head == "oneof" and len(group) > 1:
+                places = range(1, len(group))
+                choice = head, [self._constraint(group, at, True, depth + 1) for at in places]
+                self._check_options(choice[1], group)
+                parts.append(choice if positive else ("not", [choice]))
+            elif head in ("and", "or") or (head in ("imply", "implies") and len(group) == 3):
+                own = "and" if (head == "and") == positive else "or"
+                if own != (kind := kind or own):
+                    parts.append(self._constraint(parent, index, positive, depth + 1))
+                    continue
+                for at in range(len(group) - 1, 0, -1):
+                    todo.append((group, at, positive != (head[0] == "i" and at == 1)))
             elif group.head == "=" or group.head in formulas.names.derived:
                 raise group.error(f"{show(group.head)} follows from other facts, so is not hidden")
+            elif head in ("not", "imply", "implies"):
+                wanted = "one formula" if head == "not" else "two formulas"
+                raise group.error(f"'{head}' takes {wanted}, but has {len(group) - 1} parts here")
             else:
-                where = f"the '{clause.head}' of :init, which takes only literals"
-                found.append(formulas.literal(group, {}, positive, where))
-        return found
+                parts.append(formulas.literal(group, {}, positive, "a formula of :init"))
+        return (kind, parts) if kind else parts[0]
+
+    def _check_options(self, options: list[Constraint], oneof: Group) -> None:
+        """In (oneof (a) (and (a) (b))), the second can never be the only one that holds."""
+        if all(isinstance(option, Literal) for option in options):
+            return
+        cubes = {}
+        for place, option in enumerate(options, 1):
+            parts = option[1] if isinstance(option, tuple) and option[0] == "and" else [option]
+            atoms = [(x.predicate, x.terms, x.positive) for x in parts if isinstance(x, Literal)]
+            if len(atoms) == len(parts):
+                cubes[place] = frozenset(atoms)
+        longest = max(map(len, cubes.values()), default=0)
+        shorter = [cube for cube in cubes.values() if len(cube) < longest]
+        counts = Counter(cubes.values())
+        for place, cube in cubes.items():
+            self._formulas.names.limits.check()
+            if counts[cube] > 1 or any(other < cube for other in shorter):
+                cause = "this option is ruled out, since another of the 'oneof' holds with it"
+                self._formulas.names.slip(f"{cause}; say in each what is false", oneof, place)
+
+    def _read_formula(self, parent: Group, index: int, group: Group, section: Group) -> None:
+        if group.head == "unknown":
+            atoms = [self._constraint(group, at, True, 0) for at in range(1, len(group))]
+            if not all(isinstance(atom, Literal) for atom in atoms):
+                raise group.error("'unknown' takes atoms, and no formula")
+            self.clauses.append(Clause("unknown", [*_leaves(("", atoms))], group))
+            return
+        whole = self._constraint(parent, index, True, 0)
+        for part in whole[1] if isinstance(whole, tuple) and whole[0] == "and" else [whole]:
+            if isinstance(part, Literal):
+                self._state(part, group, section)
+            elif all(isinstance(each, Literal) for each in part[1]):
+                self.clauses.append(Clause(part[0], [*_leaves(part)], group))
+            else:
+                self.clauses.append(Clause("formula", [*_leaves(part)], group, part))
+
+    def _state(self, literal: Literal, group: Group, section: Group) -> None:
+        if section.head == ":timeless":
+            self.timeless.append(literal)
+        if literal.positive:
+            self.facts[literal.predicate].add(literal.terms)
+        (self._given if literal.positive else self._denied).append((literal, group))
 
     def _add_given_facts(self) -> None:
         """What :init says outright of a fact that a clause names is one more clause."""
@@ -78,28 +142,32 @@ class Start:
             for index in range(1, len(parent)):
                 names.limits.check()
                 group = formulas.group_or_atom(parent, index, "a fact")
-                head, literal = group.head, None
+                head = group.head
                 if head == "and" or not group:
                     todo.append(group)
                 elif head == "=":
                     self._read_value(group)
                 elif head == "probabilistic" and not timeless and Group in map(type, group):
                     self.draws.append(formulas.effect(parent, index, {}))
-                elif head in ("oneof", "or", "unknown") and Group in map(type, group):
-                    self.clauses.append(Clause(head, self._operands(group), group))
+                elif head in _HIDING and Group in map(type, group):
+                    self._read_formula(parent, index, group, section)
                 elif head == "not" and len(group) == 2:
                     atom = formulas.group_or_atom(group, 1, "a fact")
-                    literal = formulas.literal(atom, {}, False, section.head)
-                    self._denied.append((literal, group))
-                elif head in names.derived:
-                    cause = f"the derived predicate {show(head)} is ignored in {section.head}"
-                    names.warn(cause, group)
+                    if formulas.operator(atom) in ("and", "not", *_HIDING):
+                        self._read_formula(parent, index, group, section)
+                    else:
+                        self._read_literal(atom, False, group, section)
                 else:
-                    literal = formulas.literal(group, {}, True, section.head)
-                    self.facts[head].add(literal.terms)
-                    self._given.append((literal, group))
-                if timeless and literal and literal.predicate not in names.derived:
-                    self.timeless.append(literal)
+                    self._read_literal(group, True, group, section)
+
+    def _read_literal(self, atom: Group, positive: bool, place: Group, section: Group) -> None:
+        names = self._formulas.names
+        if atom.head in names.derived:
+            cause = f"the derived predicate {show(atom.head)} cannot be set in {section.head}"
+            names.slip(f"{cause}: its rules alone say where it holds", place)
+            return
+        literal = self._formulas.literal(atom, {}, positive, section.head)
+        self._state(literal, place, section)
 
     def _read_value(self, group: Group) -> None:
         if len(group) != 3:
@@ -111,15 +179,24 @@ class Start:
             is_object = isinstance(group[2], str) and group[2] in self._formulas.names.objects
             hint = "; object fluents are not supported" if is_object else ""
             raise group.error(f"expected a number, not {show(group[2])}{hint}", 2)
-        key: tuple[str, Row]
         if isinstance(function, str):
-            key = (function, ())
+            function = group.bracketed(function)
         elif function.head[:1] in ":?" or function.head == "=":
             raise unexpected(group, 1, "a function")
-        else:
-            key = (function.head, self._formulas.terms(function, {}))
+        key: tuple[str, Row] = (function.head, ())
+        if len(function) > 1 or key[0] not in ("total-time", *self._formulas.objective.counters):
+            key = (function.head, self._formulas.function(function, {}, tolerated=True).terms)
         if self.values.setdefault(key, value) != value:
             raise group.error(f"the function {show(key[0])} already has another value here")
+
+
+def _leaves(formula: Constraint) -> Iterator[Literal]:
+    todo = [formula]
+    while todo:
+        if isinstance(part := todo.pop(), Literal):
+            yield part
+        else:
+            todo += reversed(part[1])
 
 
 def with_draw(task: LiftedTask, draws: list[Change], place: Group, names: Names) -> LiftedTask:

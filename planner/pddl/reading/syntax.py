@@ -6,7 +6,7 @@ plain classes because generating their methods would take longer than reading a 
 """
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from planner.pddl.reading.tokens import Group
@@ -20,6 +20,7 @@ Variables = dict[str, frozenset[str]]  # each with the objects that it ranges ov
 Amount: TypeAlias = "Number | Literal | tuple[str, list[Amount]]"  # a function, or arithmetic
 Formula: TypeAlias = "Literal | Comparison | Junction | Quantified"
 Change: TypeAlias = "Formula | When | Increase"
+Constraint: TypeAlias = "Literal | tuple[str, list[Constraint]]"  # "and", "or", "oneof" or "not"
 
 COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
     "<": operator.lt,
@@ -90,18 +91,22 @@ class Schema:
 
 
 class Clause(NamedTuple):
-    """An `unknown`, `oneof` or `or` of :init. A fact that one names is an `or` of itself."""
+    """An `unknown`, `oneof` or `or` of literals in :init, or a `formula` of these literals.
+
+    A fact that one names is an `or` of itself.
+    """
 
     kind: str
     literals: list[Literal]
     place: Group
+    formula: "Constraint | None" = None
 
 
 class LiftedTask(NamedTuple):
     """`levels` gives each derived predicate its stratum. `initial` includes equality.
 
     `timeless` literals hold whatever the actions do. `start` is the one of the actions, if any,
-    that draws the initial state.
+    that draws the initial state. The actions named in `without_odds` have a `oneof`.
     """
 
     domain_name: str
@@ -110,12 +115,19 @@ class LiftedTask(NamedTuple):
     axioms: list[Schema]
     levels: dict[str, int]
     initial: dict[str, set[Row]]
-    values: dict[tuple[str, Row], Number]
+    values: Mapping[tuple[str, Row], Number]
     goal: Formula
     has_costs: bool
     timeless: list[Literal]
     start: Schema | None = None
     clauses: Sequence[Clause] = ()
+    maximizes_chance: bool = False
+    without_odds: frozenset[str] = frozenset()
+
+    @property
+    def hides(self) -> bool:
+        """Whether the agent sees only what its actions observe."""
+        return bool(self.clauses) or any(schema.observed for schema in self.actions)
 
 
 NOTHING = Junction(True, ())

@@ -9,6 +9,7 @@ SENSING = "sensing dialects other than :observe, with unknown, oneof and or in :
 NOISE = "noisy sensors"
 TEMPORAL = "temporal goals and trajectory constraints"
 IMPRECISE = "imprecise or interval probabilities"
+_NONDET = "dialects that write an uncertain effect without oneof, as in (oneof effect (and)),"
 _FAIRNESS = "fairness assumptions"
 _PREFERENCES = "preferences"
 _PROCESSES = "processes and events"
@@ -47,6 +48,8 @@ OPERATORS = {
     **dict.fromkeys(("unknown", "invariant", "observe", "observes", "know", "knows", "k"), SENSING),
     **dict.fromkeys(("imprecise", "interval"), IMPRECISE),
     **dict.fromkeys(("fair", "unfair"), _FAIRNESS),
+    **dict.fromkeys(("nondet", "non-det", "nondeterministic", "non-deterministic"), _NONDET),
+    "cpt": "tables of conditional probabilities",
     "preference": _PREFERENCES,
 }
 UNKNOWN = ", or it is not supported"  # ends the message for a word that is like no known one
