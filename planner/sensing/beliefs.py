@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic
 
 from planner.model import contract
@@ -9,7 +10,7 @@ from planner.model.aima import warn_of_ignored
 from planner.model.criteria import STRONG
 from planner.model.hidden import HiddenProblem
 from planner.model.keys import ordered
-from planner.model.offers import variant
+from planner.model.offers import results_of, variant
 from planner.model.problem import Problem, State
 from planner.plans.policies.steps import Step
 from planner.plans.wording import Wording, state_text, steady
@@ -63,6 +64,14 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         self.problem, self._percept = problem, percept
         self.initial = frozenset(members)
         self._latest: tuple[Any, Any, dict[frozenset[State], float]] = (None, None, {})
+        self._costs_differ = [False]  # in a list, which a search's shallow copy shares
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_results"}
+
+    @cached_property
+    def _results(self) -> Callable[[State, Any], Any]:
+        return results_of(self.problem)
 
     def percept(self, state: State) -> Hashable:
         """What the agent sees in a true state: None, if it is sensorless."""
@@ -149,6 +158,10 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     def random_start(self, random: "Random") -> State:
         return random.choice(self.starts())
 
+    def costs_are_seen(self) -> bool:
+        """In the steps met so far. Any other plan costs at least what the members' bounds say."""
+        return not self._costs_differ[0]
+
     def only_looks(self, action: Any) -> bool:
         return action is self.OBSERVE
 
@@ -176,7 +189,9 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
             for outcome, cost in self.true_steps(member, action):
                 seen = self.percept(outcome)
                 members.setdefault(seen, set()).add(outcome)
-                costs[seen] = max(cost, costs.get(seen, cost))
+                if costs.setdefault(seen, cost) != cost:
+                    costs[seen] = max(cost, costs[seen])
+                    self._costs_differ[0] = True
         outcomes = {frozenset(states): costs[seen] for seen, states in members.items()}
         self._latest = belief, action, outcomes
         return outcomes
@@ -185,7 +200,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         if action is self.OBSERVE:
             return [(member, 0)]
         problem, steps = self.problem, []
-        answer = problem.results(member, action)
+        answer = self._results(member, action)
         for outcome in contract.checked_results(problem, member, action, answer):
             if not contract.is_hashable(outcome):
                 raise contract.unhashable(member, action, outcome)

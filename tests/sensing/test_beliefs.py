@@ -9,7 +9,9 @@ from planner import (
     BeliefProblem,
     Executor,
     InvalidPlan,
+    ModelError,
     Plan,
+    Problem,
     StateNotCovered,
     UsageError,
     load_plan,
@@ -140,3 +142,41 @@ def test_random_belief_problems_agree_with_brute_force():
                 solved += verify(beliefs, result.plan).valid
                 assert result.objective != "depth" or result.plan.depth == depth, seed
     assert solved > 100
+
+
+class Tolls(Problem):
+    """Each of the two short steps is dear in one world, and the long one in both."""
+
+    initial = ("a", 0)
+
+    def actions(self, state):
+        return ["short", "long"] if state[1] == 0 else ["short"]
+
+    def results(self, state, action):
+        return [(state[0], state[1] + 1 if action == "short" else 2)]
+
+    def cost(self, state, action, outcome):
+        return 15 if action == "long" else 10 * (state in [("a", 0), ("b", 1)])
+
+    def is_goal(self, state):
+        return state[1] == 2
+
+
+@pytest.mark.parametrize("heuristic", [None, "blind", lambda belief: 0])
+def test_no_plan_is_called_optimal_where_the_dearest_steps_are_of_no_one_run(heuristic):
+    """The short way costs 10 in either world, though its steps cost 20 in the beliefs."""
+    result = solve(BeliefProblem(Tolls(), [("a", 0), ("b", 0)]), heuristic=heuristic)
+    assert (result.plan.worst_cost, result.optimal) == (15, False)
+    assert solve(BeliefProblem(Tolls(), [("a", 0)]), heuristic=heuristic).optimal
+
+
+def test_results_and_chances_of_the_world_must_agree():
+    class Slipping(Tolls):
+        def results(self, state, action):
+            return [(state[0], 2)]
+
+        def chances(self, state, action):
+            return {(state[0], 2): 0.5, (state[0], 3): 0.5}
+
+    with pytest.raises(ModelError, match="chances"):
+        solve(BeliefProblem(Slipping()))

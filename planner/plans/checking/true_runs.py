@@ -7,7 +7,7 @@ from typing import Any
 from planner.model.contract import checked_results
 from planner.model.criteria import Criterion
 from planner.model.hidden import HiddenProblem
-from planner.model.offers import Odds
+from planner.model.offers import Odds, results_of
 from planner.model.problem import Problem
 from planner.plans.checking.walk import Walk
 from planner.plans.policies.controller import Controller
@@ -29,6 +29,7 @@ class TrueRuns(Problem[Pair, Any]):
     def __init__(self, problem: HiddenProblem[Any, Any], controller: Controller) -> None:
         self._problem, self._world, self._controller = problem, problem.world, controller
         self._first = 0 if controller.nodes else GOAL
+        self._results = results_of(self._world)
 
     def drawn(self, random: Random) -> Pair:
         return self._first, self._problem.random_start(random)
@@ -50,7 +51,7 @@ class TrueRuns(Problem[Pair, Any]):
             return [(self._first, start) for start in self._problem.starts()]
         outcomes: Any = [state[1]]
         if not self._problem.only_looks(action):
-            outcomes = self._world.results(state[1], action)
+            outcomes = self._results(state[1], action)
             outcomes = checked_results(self._world, state[1], action, outcomes)
         return [self._after(state[0], action, outcome) for outcome in outcomes]
 
