@@ -18,7 +18,7 @@ from planner.support.bdds import Bdd
 from planner.support.errors import InvalidPlan, LimitReached, UsageError
 from planner.support.limits import Limits
 from planner.support.numbers import set_bits
-from planner.support.process import Heeding
+from planner.support.process import Heeding, check_heeded
 from planner.support.wording import brief
 
 KNOWING_SECONDS = 30
@@ -92,7 +92,6 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
     fast_successors = True
 
     def __init__(self, ground: GroundTask, hiding: Hiding, limits: Limits | None = None) -> None:
-        self.ground, self.hiding, self.world = ground, hiding, Task(ground)
         logic = self.logic = Logic(ground, hiding.doubtful)
         true, unsure = set(ground.initial), {x >> 1 for d in hiding.doubts for x in d.literals}
         sure = [2 * f + (f not in true) for f in range(ground.basic_count) if f not in unsure]
@@ -100,6 +99,10 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
             parts = [logic.literal(x, 0) for x in sure if x >> 1 in logic.variable]
             worlds = logic.conjoined([*parts, *map(logic.clause, hiding.doubts)])
         self.initial = Belief(logic, mask_of(sure) & logic.plain_mask, worlds)
+        self._adopt(ground, hiding)
+
+    def _adopt(self, ground: GroundTask, hiding: Hiding) -> None:
+        self.ground, self.hiding, self.world = ground, hiding, Task(ground)
         self.goal = mask_of(ground.goal)
         self.transitions = Transitions(ground)
         self._numbers = {name: fact for fact, name in enumerate(ground.facts)}
@@ -275,7 +278,10 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
             sensors=hiding.sensors + tuple(zip(facts)),
             observed=hiding.observed + tuple([(ground.facts[fact],) for fact in facts]),
         )
-        return HiddenTask(attrs.evolve(ground, actions=(*ground.actions, *looks)), hiding)
+        twin = object.__new__(HiddenTask)  # looks change no belief, so the diagrams are shared
+        twin.logic, twin.initial = self.logic, self.initial
+        twin._adopt(attrs.evolve(ground, actions=(*ground.actions, *looks)), hiding)
+        return twin
 
     @cached_property
     def fingerprint(self) -> str:
@@ -313,10 +319,16 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return self.initial.count()
 
     def starts(self) -> Iterator[bytes]:
-        left = self.initial
-        while left:
-            yield (state := self.member(left))
-            left -= self.only(left, state)
+        doubtful = self.logic.doubtful
+        todo: list[tuple[Bdd, int, tuple[int, ...]]] = [(self.initial.worlds, 0, ())]
+        while todo:
+            worlds, place, true = todo.pop()
+            if worlds and place == len(doubtful):
+                check_heeded()
+                yield self._packed(self.initial.plain, true)
+            elif worlds:
+                todo.append((worlds.half(2 * place, True), place + 1, (*true, doubtful[place])))
+                todo.append((worlds.half(2 * place, False), place + 1, true))
 
     def random_start(self, random: Random) -> bytes:
         return self.drawn(self.initial, random)

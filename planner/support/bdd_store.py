@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from planner.support.errors import LimitReached
+from planner.support.process import allocated
 from planner.support.vectors import Columns, IntColumn, Ints, ints
 
 MOST_NODES = 2**25  # about 0.8 GB
@@ -82,6 +83,7 @@ class Store:
     def _rehash(self, room: int) -> None:
         if self.size >= MOST_NODES:
             raise LimitReached("memory")
+        allocated(8 * room)  # with the nodes that will fill it
         slots, last = ints(room, 0), room - 1
         for number in range(1, self.size):
             at = number << 2
@@ -93,6 +95,7 @@ class Store:
 
     def _remember(self, room: int) -> None:
         """Four numbers a result: the three arguments, and the edge. A newer one takes its place."""
+        allocated(16 * room)
         self._results, self._last_result = ints(4 * room, _UNKNOWN), room - 1
 
     def renew(self) -> None:

@@ -17,7 +17,7 @@ from weakref import ref
 
 from planner.support.bdd_store import FALSE, MEET, RENAME, TRUE, Store
 from planner.support.errors import LimitReached, UsageError
-from planner.support.process import check_heeded
+from planner.support.process import check_heeded, collect_if_due
 
 _lock = RLock()
 if hasattr(os, "register_at_fork"):  # a child must not inherit a store that is half changed
@@ -194,6 +194,7 @@ class Diagrams:
     """Variables, from the top of every diagram down. Only sets over the same ones can be mixed."""
 
     def __init__(self, count: int) -> None:
+        collect_if_due()
         store = Store(count)
         self.true, self.false = _handle(store, TRUE), _handle(store, FALSE)
         self.variables = [_variable(store, number) for number in range(count)]

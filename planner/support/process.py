@@ -27,8 +27,10 @@ _RING_AGAIN_SECONDS = 0.25  # for a callback that swallowed the interruption and
 _LONGEST_TIMER = 1e8
 _NEVER = 2**30
 _MANY_OBJECTS = 20_000
+_MANY_BYTES = 2**27
 
 _allowed = {"signals": True, "collector": True, "threads": True}
+_unseen_bytes = 0
 _heeded: ContextVar[Limits | None] = ContextVar("heeded", default=None)
 
 
@@ -38,8 +40,8 @@ def process_effects(
     """Allow or forbid what the library does to the whole process. Returns the earlier settings.
 
     `signals`: SIGALRM interrupts a callback that outlasts a time limit. `collector`: garbage
-    collection is held back during large jobs. `threads`: a huge graph is freed in the background.
-    No setting changes a plan or a verdict.
+    collection is held back during large jobs, and run between large tasks with hidden facts.
+    `threads`: a huge graph is freed in the background. No setting changes a plan or a verdict.
     """
     before = dict(_allowed)
     given = {"signals": signals, "collector": collector, "threads": threads}
@@ -178,6 +180,20 @@ def no_collections() -> Iterator[None]:
             gc.freeze()  # this pair moves the new objects to the oldest generation, unscanned
             gc.unfreeze()
         gc.enable()
+
+
+def allocated(size: int) -> None:
+    """Note bytes in arrays, which the collector does not count as it does objects."""
+    global _unseen_bytes
+    _unseen_bytes += size
+
+
+def collect_if_due() -> None:
+    """After many such bytes, as a cycle of a few old objects may be all that still holds them."""
+    global _unseen_bytes
+    if _unseen_bytes > _MANY_BYTES and _allowed["collector"]:
+        _unseen_bytes = 0
+        gc.collect()
 
 
 @contextmanager

@@ -38,8 +38,8 @@ class Columns:
         room = _more(self.room, size)
         for name, values in self._arrays.items():
             fill = self._fills[name]
-            setattr(owner, name, _filled(1, fill))  # an array cannot grow while it is viewed
             try:
+                setattr(owner, name, _filled(1, fill))  # an array cannot grow while it is viewed
                 values.extend(_filled(room - len(values), fill))
             finally:
                 setattr(owner, name, values)

@@ -76,11 +76,15 @@ class StateSets:
             for literal in literals_of(effect):
                 causes[literal] = causes.get(literal, self.nothing) | fires
         facts = list({literal >> 1 for literal in causes})
+        sure = []
         for fact in facts:
-            self._limits.check()
             kept = self._now[fact] - causes.get(2 * fact + 1, self.nothing)
-            states &= self._next[fact].equiv(causes.get(2 * fact, self.nothing) | kept)
-        return states, facts
+            value, following = causes.get(2 * fact, self.nothing) | kept, self._next[fact]
+            if value in (self._all, self.nothing):
+                sure.append(following if value else ~following)
+            else:
+                states &= following.equiv(value)
+        return states & self._conjoined(sure), facts
 
     def after(self, states: Bdd, outcome: Outcome) -> Bdd:
         pairs, facts = self._pairs(states, outcome)
