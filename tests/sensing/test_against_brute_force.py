@@ -59,7 +59,7 @@ def test_the_default_strategy_is_sound_and_complete(guarantee, chancy):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_each_strategy_keeps_its_promises(strategy):
     for seed, model, task in tasks(SEEDS // 4):
-        result, depth = solve(task, strategy=strategy), least_depth(model)
+        result, depth = solve(task, strategy=strategy, guarantee="strong"), least_depth(model)
         assert (result.plan is not None) == (depth < math.inf), seed
         if result.plan is not None:
             assert verdict(model, nodes_of(result.plan)) == "strong", seed
