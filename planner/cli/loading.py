@@ -54,12 +54,6 @@ def load_game(spec: str) -> "Game[Any, Any]":
     return game
 
 
-def source_files(words: Sequence[str]) -> list[str]:
-    """The files from which the problem is read."""
-    paths = [match[1] if (match := _PYTHON_FILE.fullmatch(word)) else word for word in words]
-    return [path for path in paths if os.path.isfile(path)]
-
-
 def is_pddl(words: Sequence[str]) -> bool:
     word = words[0]
     if _PYTHON_FILE.fullmatch(word):
