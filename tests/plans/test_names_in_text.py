@@ -74,3 +74,11 @@ def test_a_models_names_stay_whole(name):
 def test_the_textbooks_list_keeps_its_items_apart(name):
     text = solve(Fork(name, ("a or b", 2))).plan.to_text("textbook")
     assert text == f'["{name}", if State = "a or b" then [left] else [right]]'
+
+
+def test_the_text_says_when_its_odds_are_assumed():
+    given = Fork()
+    given.chances = lambda state, action: [(1, 0.5), (2, 0.5)] if state == 0 else [(-1, 1)]
+    assumed, stated = (str(solve(x, objective="expected-cost").plan) for x in (Fork(), given))
+    assert assumed == f"# Outcomes without given chances are taken as equally likely.\n{stated}"
+    assert lines(Fork())[0] == "go"

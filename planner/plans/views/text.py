@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from planner.model.offers import Odds
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.views.blocks import END, Block, Loop, Unit
@@ -14,6 +15,7 @@ from planner.support.quoting import action_name
 from planner.support.wording import printable
 
 LONGEST_COPIED = 2  # last actions of a run, which read better written again than jumped to
+ASSUMED_ODDS = "# Outcomes without given chances are taken as equally likely."
 
 
 class Line(NamedTuple):
@@ -55,7 +57,15 @@ def plan_text(policy: Policy) -> str:
         lines = graph_lines(forks, teller)
         if tails := _short_tails(forks, {line.step for line in lines if line.kind == "goto"}):
             lines = graph_lines(forks, teller, tails)
+        if policy.figures and _assumes_odds(policy):
+            lines.insert(0, Line(0, ASSUMED_ODDS, "note"))
         return as_text(lines)
+
+
+def _assumes_odds(policy: Policy) -> bool:
+    """Whether some step has several outcomes, in a problem that leaves out chances."""
+    branches = any(len(step.branches) > 1 for step in policy.steps or ())
+    return branches and Odds(policy.problem).assumed
 
 
 def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:
