@@ -50,7 +50,7 @@ class Formulas:
         self._limits.check()
         node, positive = unnegated(node, positive)
         kind = node.node_type
-        if kind is Kind.FLUENT_EXP:
+        if kind is Kind.FLUENT_EXP and node.fluent().type.is_bool_type():
             return self.literal(node, scope, positive)
         if kind is Kind.BOOL_CONSTANT:
             return _constant(node.is_true() == positive)

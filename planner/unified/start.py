@@ -9,9 +9,9 @@ from math import prod
 from typing import Any
 
 from planner.pddl.errors import MAX_GROUND_ACTIONS
-from planner.pddl.reading.syntax import Clause, Literal, Row
+from planner.pddl.reading.syntax import Change, Clause, Constraint, Junction, Literal, Row
 from planner.support.limits import Limits
-from planner.unified.formulas import unnegated, values_given
+from planner.unified.formulas import Formulas, values_given
 from planner.unified.symbols import Symbols, Unsupported, place
 
 Atom = tuple[str, Row]
@@ -97,19 +97,24 @@ class Start:
         return found
 
     def _clause(self, kind: str, nodes: list[Any]) -> Clause:
-        literals, todo = [], nodes[::-1]
-        while todo:
-            self._limits.check()
-            node, positive = unnegated(todo.pop())
-            if kind == "or" and positive and node.is_or():
-                todo += node.args[::-1]
-            elif node.is_fluent_exp() and node.type.is_bool_type():
-                literals.append(Literal(*self._symbols.atom(node, {}), positive))
-            else:
-                raise Unsupported(f"an initial constraint lists literals, and {node} is none")
-        clause = Clause(kind, literals, place(kind, *map(str, nodes)))
-        if kind == "or" and len({x.positive for x in literals}) > len(set(_atoms(clause))) == 1:
-            return clause._replace(kind="unknown", literals=[Literal(*_atoms(clause)[0])])
+        formulas, where = Formulas(self._symbols, (), self._limits), place(kind, *map(str, nodes))
+        leaves: list[Literal] = []
+
+        def constraint(part: Change) -> Constraint:
+            if isinstance(part, Junction):
+                return "and" if part.conjunctive else "or", [*map(constraint, part.parts)]
+            if not isinstance(part, Literal) or part.predicate not in self.given:
+                cause = "has a quantifier, an equality or an Iff within an Iff"
+                raise Unsupported(f"the initial constraint {where.text()} {cause}")
+            leaves.append(part)
+            return part
+
+        parts = [constraint(formulas.condition(node, {})) for node in nodes]
+        if parts != leaves:
+            return Clause("formula", leaves, where, (kind, parts))
+        clause = Clause(kind, leaves, where)
+        if kind == "or" and len({x.positive for x in leaves}) > len(set(_atoms(clause))) == 1:
+            return Clause("unknown", [Literal(*_atoms(clause)[0])], where)
         return clause
 
     def _add_known(self) -> None:

@@ -11,7 +11,7 @@ import pytest
 up = pytest.importorskip("unified_planning.shortcuts")
 
 from unified_planning.engines import SequentialPlanValidator, UPSequentialSimulator  # noqa: E402
-from unified_planning.model import ContingentProblem, SensingAction, UPState  # noqa: E402
+from unified_planning.model import ContingentProblem, SensingAction  # noqa: E402
 from unified_planning.model.fluent import get_all_fluent_exp  # noqa: E402
 from unified_planning.model.walkers import StateEvaluator  # noqa: E402
 
@@ -76,7 +76,11 @@ class Drawn:
         signs = [random.random() < 0.8 for _ in self.hidden]
         literals = [x if sign else up.Not(x) for x, sign in zip(self.hidden, signs, strict=True)]
         kind = random.choice(["oneof", "or", "unknown"]) if len(self.hidden) > 1 else "unknown"
-        if kind == "unknown":
+        if len(self.hidden) == 3 and random.random() < 0.4:
+            a, b, c = self.hidden
+            problem.add_oneof_initial_constraint([up.Implies(a, b), up.Iff(b, c) & a])
+            ways = [(a, b, c) for a, b, c in ways if (b or not a) != (b == c and a)]
+        elif kind == "unknown":
             for atom in self.hidden:
                 problem.add_unknown_initial_constraint(atom)
         else:
@@ -163,7 +167,7 @@ class Oracle:
 
     def full(self, state):
         values = {atom: up.Bool(atom in state) for atom in self.drawn.atoms}
-        return UPState(self.drawn.twin.explicit_initial_values | values, self.drawn.twin)
+        return self.simulator.get_initial_state().make_child(values)
 
     def bound(self, node, action, row):
         return node.substitute(dict(zip(action.parameters, row, strict=True)))
