@@ -108,7 +108,9 @@ class Drawn:
             if roll < 0.03:
                 return random.choice([up.TRUE(), up.FALSE(), up.LT(1, 2), up.Equals(1, 2)])
             if roll < 0.1:
-                return up.Equals(*[self.term(self.types[0], scope) for _ in range(2)])
+                # The library's own simplifier fails on the equality of a variable of a subtype.
+                widest = [x for x in scope if x.type == self.types[0]]
+                return up.Equals(*[self.term(self.types[0], widest) for _ in range(2)])
             return self.atom(scope) if random.random() < 0.6 else up.Not(self.atom(scope))
         if roll < 0.45:
             variable = up.Variable("v", random.choice(self.types))  # it may shadow another
