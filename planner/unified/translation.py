@@ -47,7 +47,7 @@ class Translation:
             axioms=formulas.axioms,
             levels={axiom.name: level for level, axiom in enumerate(formulas.axioms)},
             initial=self.start.facts(),
-            values={} if self.costs is None else self.costs,  # type: ignore[arg-type]
+            values={} if self.costs is None else self.costs,
             goal=goal,
             has_costs=self.costs is not None,
             timeless=[],
