@@ -75,6 +75,9 @@ def doubtful_facts(task: GroundTask, doubts: Sequence[Doubt], limits: Limits) ->
     groups: list[Collection[int]] = [
         {x >> 1 for x in doubt.literals} for doubt in doubts if doubt.kind != "unknown"
     ]
+    for doubt in doubts:
+        if doubt.formula is not None:
+            _facts_of(doubt.formula, groups)
     doubtful = {x >> 1 for doubt in doubts for x in doubt.literals}
     for action in task.actions:
         if len(action.outcomes) > 1:
@@ -99,6 +102,14 @@ def doubtful_facts(task: GroundTask, doubts: Sequence[Doubt], limits: Limits) ->
     kept = {tuple(sorted(doubtful.intersection(group))) for group in groups}
     ties = sorted([group for group in kept if len(group) > 1])
     return _close_together(sorted(doubtful), ties, limits)
+
+
+def _facts_of(formula: Formula, groups: list[Collection[int]]) -> set[int]:
+    """Those of each compound part are also added to the groups."""
+    if isinstance(formula, int):
+        return {formula >> 1}
+    groups.append(facts := set[int]().union(*[_facts_of(part, groups) for part in formula[1]]))
+    return facts
 
 
 def _close_together(facts: list[int], groups: Sequence[Group], limits: Limits) -> list[int]:

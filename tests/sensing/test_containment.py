@@ -183,3 +183,11 @@ print(solve(large).limit, solve(parse_pddl({lamps(3)!r})).status)
 """
     done = subprocess.run([sys.executable, "-"], input=program, capture_output=True, text=True)
     assert done.stdout.split() == ["1", "memory", "solved"], done.stderr
+
+
+def test_the_facts_of_each_part_of_a_formula_are_kept_together():
+    options = " ".join(f"(and (p o{n}) (q o{n}) (r o{n}))" for n in range(60))
+    whole = text("(p ?o) (q ?o) (r ?o)", "(:action end :effect (g))", 60, "")
+    task = parse_pddl(whole.replace("(:init", f"(:init (oneof {options})"))
+    assert task.count_starts() == 60 * 7**59
+    assert task.initial.worlds.node_count() < 1000
