@@ -82,7 +82,7 @@ def checked_chances(game: Game[Any, Any], state: object) -> tuple[list[Any], lis
         if not probability >= LARGEST_RESIDUE:
             if not probability >= -SUM_TOLERANCE:
                 raise bad_probability(action, probability, repr(state))
-            if probability == 0 and isinstance(given, Real) and given > 0:
+            if probability == 0 and isinstance(given, Real) and not given <= 0:
                 probability = math.ulp(0.0)  # too rare for a float, but it can happen
             if probability <= 0:
                 continue

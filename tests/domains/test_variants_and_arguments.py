@@ -167,7 +167,7 @@ def test_arguments_may_come_as_words():
     assert decide(TreeGame(first="min")).value == 6
     assert TreeGame(first="Player.MAX").first is Player.MAX
     assert Nim("3 4", misere="no").misere is Backgammon(gammons="off").gammons is False
-    with pytest.warns(UserWarning, match="misere is true or false"):
+    with pytest.raises(UsageError, match="misere must be true or false"):
         Nim(3, 4)
 
 

@@ -69,7 +69,7 @@ class Model:
             ) from None
         if len(keys) < len(listed):
             raise ModelError(f"{name} has a value twice, among {brief(listed)}")
-        variable = Variable(name, sorted(listed) if keys == {"0", "1"} else listed)  # type: ignore[type-var]
+        variable = Variable(name, sorted(listed) if keys == {"0", "1"} else listed)
         self._initial[name] = variable.checked(initial, "at first, ")
         self._variables[name] = variable
         return variable
