@@ -7,8 +7,8 @@ A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts
 """
 
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any, Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import attrs
 
@@ -106,6 +106,19 @@ class Axiom:
     body: Condition
 
 
+class Signature(NamedTuple):
+    """The names of a lifted task, which grounding does not keep.
+
+    Effects name the `fluent` predicates. The `implied` ones are derived, or are types.
+    """
+
+    arities: Mapping[str, int]
+    objects: Sequence[str]
+    fluent: frozenset[str]
+    implied: frozenset[str]
+    timeless: frozenset[str]  # atoms
+
+
 @attrs.frozen(eq=False, repr=False)
 class GroundTask:
     """A task as plain data.
@@ -139,6 +152,33 @@ class GroundTask:
     assumes_odds: bool = False
     maximizes_chance: bool = False
     exclusive: tuple[tuple[int, ...], ...] = ()
+    signature: Signature | None = None
+
+    def fluent_predicates(self) -> frozenset[str]:
+        if self.signature:
+            return self.signature.fluent
+        return frozenset(map(predicate_of, self.facts[: self.basic_count]))
+
+    def kept_facts(self) -> list[str]:
+        """The facts that are always true, although actions change others of their predicates."""
+        fluent, given = self.fluent_predicates(), self.signature.timeless if self.signature else ()
+        return sorted([x for x in self.static if predicate_of(x) in fluent and x not in given])
+
+    def assumptions(self) -> dict[str, Any]:
+        """What may be observed, as plain data: see `planner.plans.runtime.World`."""
+        none = frozenset[str]()
+        names, kept = self.signature or Signature({}, (), none, none, none), self.kept_facts()
+        implied = {
+            x for x in self.static if x in names.timeless or predicate_of(x) in names.implied
+        }
+        return {
+            "facts": list(self.facts[: self.basic_count]),
+            "kept": kept,
+            "static": sorted(self.static.difference(kept, implied)),
+            "implied": sorted(implied.union(self.facts[self.basic_count : self.named_count])),
+            "predicates": dict(names.arities),
+            "objects": list(names.objects),
+        }
 
     def shown_facts(self) -> Sequence[str]:
         return self.vocabulary.spelled(self.facts) if self.vocabulary else self.facts
@@ -149,6 +189,9 @@ class Source(Protocol):
 
     def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
         """With another start or goal; None keeps what is there."""
+
+    def following(self, task: GroundTask) -> "Source":
+        """The source of a task that has been given another of its own states as its start."""
 
     def to_pddl(self, task: GroundTask) -> tuple[str, str]: ...
 
@@ -181,6 +224,10 @@ class Disjunctions:
         axioms = tuple([Axiom(fact, way) for ways, fact in self._facts.items() for way in ways])
         names = [f"<condition {fact - task.named_count + 1}>" for fact in self._facts.values()]
         return attrs.evolve(task, facts=(*task.facts, *names), strata=(*task.strata, axioms))
+
+
+def predicate_of(atom: str) -> str:
+    return atom[1:-1].partition(" ")[0]
 
 
 def holds(state: bytes, literal: int) -> bool:

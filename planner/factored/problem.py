@@ -28,6 +28,11 @@ class FactoredProblem(Problem[bytes, "GroundAction"]):
     def assumes_odds(self) -> bool:  # type: ignore[override]
         return self.ground.assumes_odds
 
+    @cached_property
+    def kept_facts(self) -> list[str]:
+        """See `GroundTask.kept_facts`. An observed state lists them, but a packed one need not."""
+        return self.ground.kept_facts()
+
     def prepare(self, limits: Limits) -> None:
         """Build now, under these limits, what would otherwise be built on first use."""
 

@@ -5,13 +5,15 @@ from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
+import attrs
+
 from planner.factored import transitions
 from planner.factored.ground import NARROWED, GroundAction, GroundTask, Source
 from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
 from planner.model.offers import overrides
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
-from planner.support.wording import suggestion
+from planner.support.wording import brief, suggestion
 
 SPELLINGS_PER_ATOM = 4  # how many `state_of` remembers, on average
 LONGEST_SPELLING = 200
@@ -38,6 +40,7 @@ class Task(FactoredProblem):
     def __getstate__(self) -> dict[str, Any]:
         """All but what is built from `ground`, so that a subclass keeps its own attributes."""
         built = {name for name, value in vars(Task).items() if isinstance(value, cached_property)}
+        built.add("kept_facts")
         return {name: value for name, value in vars(self).items() if name not in built}
 
     def __copy__(self) -> "Task":
@@ -69,6 +72,17 @@ class Task(FactoredProblem):
             )
         return self._on(self._source("be replaced").replaced(self.ground, initial, goal))
 
+    def starting_at(self, state: bytes) -> Self:
+        """The task with one of its states as the start, ground anew only if that is needed."""
+        ground = self.ground
+        if ground.source and (ground.bound_to_start or ground.narrowed):
+            return self.replace(initial=state)
+        basic = [fact for fact in self.true_facts(state) if fact < ground.basic_count]
+        ground = attrs.evolve(ground, initial=tuple(basic))
+        return self._on(
+            attrs.evolve(ground, source=ground.source and ground.source.following(ground))
+        )
+
     def _on(self, ground: GroundTask) -> Self:
         twin = copy(self)
         if ground.actions is not self.ground.actions or ground.facts is not self.ground.facts:
@@ -91,10 +105,13 @@ class Task(FactoredProblem):
 
     @property
     def initial_facts(self) -> frozenset[str]:
-        """All that holds at first, static facts included."""
+        """All that holds at first, static facts included.
+
+        If the start is drawn, the fact `(before-start)` stands for the draws.
+        """
         return self.ground.static.union([self.ground.facts[fact] for fact in self.ground.initial])
 
-    def values(self, state: bytes) -> dict[str, Any]:
+    def values(self, state: Any) -> dict[str, Any]:
         """The state of a `Model`'s task, as a dictionary."""
         if self.ground.vocabulary is None:
             raise UsageError("only a Model's task has variables: use atoms(state)")
@@ -105,20 +122,38 @@ class Task(FactoredProblem):
 
     def results(self, state: Any, action: GroundAction) -> list[Any]:
         """Given a `Model`'s state as a dictionary, and an action or its name, it gives such too."""
-        if isinstance(state, dict):
-            for own in self.actions(packed := self.state_of(state)):
-                if own.name == str(action):
-                    return [self.values(outcome) for outcome in self.results(packed, own)]
-            raise UsageError(f"{action} does not apply in the state {self.describe(packed)}")
+        if type(state) is not bytes:
+            return [*map(self._like(state), self.results(*self._step(state, action)))]
         return [successor for successor, _ in self._priced_results(state, action)]
 
-    def successors(self, state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
+    def successors(self, state: Any) -> list[tuple[GroundAction, list[tuple[Any, float]]]]:
         """Each applicable action, in order, with its distinct next states and their costs."""
+        if type(state) is not bytes:
+            like, found = self._like(state), self.successors(self.state_of(state))
+            return [(action, [(like(to), cost) for to, cost in ways]) for action, ways in found]
         return self._transitions.successors(state, self._index.applicable(state))
 
-    def chances(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
+    def chances(self, state: Any, action: GroundAction) -> list[tuple[Any, float]]:
         """Each distinct next state with its probability."""
+        if type(state) is not bytes:
+            like = self._like(state)
+            return [(like(to), chance) for to, chance in self.chances(*self._step(state, action))]
         return [(outcome, chance) for outcome, chance, _ in self._transitions.odds(state, action)]
+
+    def _packed(self, state: Any) -> bytes:
+        return state if type(state) is bytes else self.state_of(state)
+
+    def _like(self, state: Any) -> Callable[[bytes], Any]:
+        """What gives a packed state the form that this one has."""
+        return self.values if self.ground.vocabulary and isinstance(state, Mapping) else bytes
+
+    def _step(self, state: Any, action: GroundAction | str) -> tuple[bytes, GroundAction]:
+        """The packed state, and the action of this name that applies in it."""
+        packed = self._packed(state)
+        named = [own for own in self.actions(packed) if own.name == str(action)]
+        if not named:
+            raise UsageError(f"{action} does not apply in the state {self.describe(packed)}")
+        return packed, next((own for own in named if own == action), named[0])
 
     def _priced_chances(
         self, state: bytes, action: GroundAction
@@ -126,14 +161,18 @@ class Task(FactoredProblem):
         """With mean costs, where `cost` gives the largest among the ways to one state."""
         return self._transitions.odds(state, action)
 
-    def apply(self, state: bytes, action: GroundAction, outcome: int) -> bytes:
+    def apply(self, state: Any, action: GroundAction, outcome: int) -> Any:
+        if type(state) is not bytes:
+            return self._like(state)(self.apply(*self._step(state, action), outcome))
         return self._transitions.apply(state, action.outcomes[outcome])
 
     def is_goal(self, state: Any) -> bool:
         packed = state if type(state) is bytes else self.state_of(state)
         return transitions.satisfies(packed, self.ground.goal)
 
-    def cost(self, state: bytes, action: GroundAction, outcome: bytes) -> float:
+    def cost(self, state: Any, action: GroundAction, outcome: Any) -> float:
+        if type(state) is not bytes or type(outcome) is not bytes:
+            return self.cost(*self._step(state, action), self._packed(outcome))
         # Callers ask about each outcome in turn, which must not apply all of them every time.
         last_state, last_action, costs = self._last_costs
         if action is not last_action or state != last_state:
@@ -145,31 +184,41 @@ class Task(FactoredProblem):
             raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
         return costs[outcome]
 
-    def heuristic(self, state: bytes) -> float:
+    def heuristic(self, state: Any) -> float:
         """The admissible estimate hmax; 0 if a subclass has changed what it estimates."""
-        return self._hmax(state)
+        return self._hmax(state if type(state) is bytes else self.state_of(state))
 
-    def true_facts(self, state: bytes) -> list[int]:
-        return transitions.true_facts(state)
+    def true_facts(self, state: Any) -> list[int]:
+        return transitions.true_facts(self._packed(state))
 
-    def atoms(self, state: bytes) -> list[str]:
-        """The atoms that hold, derived ones included and static ones left out."""
+    def atoms(self, state: Any) -> list[str]:
+        """The atoms that hold, derived ones too, but none of a static predicate."""
+        return self._changing(state) + self.kept_facts
+
+    def _changing(self, state: Any) -> list[str]:
         facts, named = self.ground.facts, self.ground.named_count
-        return [facts[fact] for fact in transitions.true_facts(state) if fact < named]
+        return [facts[fact] for fact in transitions.true_facts(self._packed(state)) if fact < named]
 
-    def describe(self, state: bytes) -> str:
+    def describe(self, state: Any) -> str:
         if self.ground.vocabulary:
             return ", ".join([f"{name} = {value}" for name, value in self.values(state).items()])
-        return " ".join(self.atoms(state)) or "(and)"
+        return " ".join(self._changing(state)) or "(and)"
 
     def state_of(self, atoms: Iterable[str]) -> bytes:
         """The state in which these atoms hold, written in any case and spacing.
 
-        Static and derived atoms may be left out. One string may hold several atoms.
+        Derived atoms and those that always hold may be left out. A string may hold several atoms.
         For a `Model`'s task, give a dictionary with a value for each variable.
         """
         if self.ground.vocabulary and isinstance(atoms, Mapping):
             atoms = self.ground.vocabulary.atoms(atoms)
+        elif isinstance(atoms, Mapping):
+            for atom, true in atoms.items():
+                if true not in (False, True) or (not true and atom in self.ground.static):
+                    raise UsageError(f"{atom} cannot be {brief(true)} in this task")
+            atoms = [atom for atom, true in atoms.items() if true]
+        elif not isinstance(atoms, Iterable):
+            raise UsageError(f"{brief(atoms)} is not a state of this task")
         texts = [atoms] if isinstance(atoms, str) else atoms
         return self._transitions.pack_names(texts, self._spellings, self._basic_facts_in)
 

@@ -1,18 +1,18 @@
 """What a task remembers of its PDDL, so that it can take a new start or goal, and be written."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from planner.factored.ground import GroundTask
+from planner.factored.ground import GroundTask, Signature, predicate_of
 from planner.factored.task import canonical_atoms
 from planner.pddl.reading.formulas import FormulaReader
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.objective import OBJECTIVE
 from planner.pddl.reading.reader import find_definitions
-from planner.pddl.reading.syntax import Change, LiftedTask
+from planner.pddl.reading.syntax import Change, LiftedTask, atom_text, literals
 from planner.pddl.reading.tokens import Group, Source, read_groups
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
@@ -20,6 +20,8 @@ from planner.support.wording import brief
 
 if TYPE_CHECKING:
     from planner.pddl.patching import Patcher
+
+WHOLE = 10**9  # as the length of a text
 
 
 class PddlSource:
@@ -36,10 +38,11 @@ class PddlSource:
         lenient: bool = False,
         unit_cost: bool = False,
     ) -> None:
-        self.lenient, self.unit_cost = lenient, unit_cost
+        self.unit_cost = unit_cost
         self.texts, self.whole, self._build = texts, whole, build
         self._initial: frozenset[str] | None = None
         self._goal: str | None = None
+        self._draws: tuple[str, str] | None = None  # the fact that stands for them, and their text
         self._read: tuple[GroundTask, LiftedTask, Names, PddlSource] | None = None
         self._patcher: list[Patcher] = []  # made on first use, and shared by copies
 
@@ -47,6 +50,11 @@ class PddlSource:
         return vars(self) | {"_read": None, "_patcher": []}
 
     def adopt(self, task: GroundTask, lifted: LiftedTask, names: Names) -> GroundTask:
+        task = attrs.evolve(task, signature=_signature(lifted, names))
+        if lifted.start is not None:
+            draws = [each.text(WHOLE) for each in self._start() if each.head == "probabilistic"]
+            waiting = next(literals(lifted.start.condition)).predicate
+            self._draws = f"({waiting})", f"(and {' '.join(draws)})"
         self._read, self._patcher = (task, lifted, names, self._copy()), []
         return attrs.evolve(task, source=self)
 
@@ -70,11 +78,27 @@ class PddlSource:
             _put(problem, _section(":goal", self._goal, "<goal>"))
         return domain, problem
 
+    def _start(self) -> list[Group]:
+        sections = _sections(self.definitions(self._names())[1], ":init")
+        return [each for section in sections for each in _parts(section)]
+
+    def listed(self) -> frozenset[str]:
+        """Each fact, clause and draw of :init, as text."""
+        parts = [each for each in self._start() if each.head != "="]
+        draws = [each.text(WHOLE) for each in parts if each.head == "probabilistic"]
+        if len(set(draws)) < len(draws):  # a set would make one draw of two
+            parts = [each for each in parts if each.head != "probabilistic"]
+            return frozenset([f"(and {' '.join(draws)})", *[each.text(WHOLE) for each in parts]])
+        return frozenset([each.text(WHOLE) for each in parts])
+
+    def following(self, task: GroundTask) -> "PddlSource":
+        return self.changed(task, task.static.union([task.facts[f] for f in task.initial]), None)
+
     def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
         source = self.changed(task, initial, goal)
         if (patched := source._patched()) is not None:
             return attrs.evolve(patched, source=source)
-        made = source.rebuilt()
+        made = source.rebuilt(hidden=False)
         if hasattr(made, "hiding"):
             raise UsageError("this start would hide facts: load such a task with parse_pddl")
         ground: GroundTask = made.ground
@@ -86,12 +110,22 @@ class PddlSource:
             raise UsageError(f'the goal is a formula as text, such as "(at a)", not {brief(goal)}')
         source._goal = self._goal if goal is None else goal
         if initial is not None:
-            source._initial = _atoms(initial, task)
+            atoms = _atoms(initial, task)
+            if self._draws and self._draws[0] in atoms:
+                atoms = atoms - {self._draws[0]} | {self._draws[1]}
+            if task.signature and task.signature.implied:  # they follow from the rest
+                derived = task.signature.implied
+                atoms = frozenset([x for x in atoms if predicate_of(x) not in derived])
+            source._initial = atoms
         return source
 
-    def rebuilt(self) -> Any:
-        """A slip in what is new is an error, though the files may have had it for a warning."""
+    def rebuilt(self, hidden: bool = True) -> Any:
+        """The task, read anew. An agent that was `hidden` from the state does not come to see it.
+
+        A slip in what is new is an error, though the files may have had it for a warning.
+        """
         names = self._names()
+        names.hidden = hidden
         made = self._build(self, names)
         for message in names.warnings:
             if message.startswith(("<initial>", "<goal>")) and "derived" not in message:
@@ -123,11 +157,28 @@ class PddlSource:
         return definition_text(domain), definition_text(problem)
 
 
+def _signature(lifted: LiftedTask, names: Names) -> Signature:
+    effects = [schema.effect for schema in lifted.actions]
+    fluent = {x.predicate for effect in effects for x in literals(effect, conditions=False)}
+    types = {
+        kind
+        for kind in names.types_as_predicates - fluent
+        if len(lifted.initial[kind]) == len(names.members_of((kind,)))  # :init adds none
+    }
+    return Signature(
+        names.arities,
+        (*names.objects, *sorted(names.undeclared_objects)),
+        frozenset(fluent),
+        frozenset(names.derived | types),
+        frozenset([atom_text(x.predicate, x.terms) for x in lifted.timeless if x.positive]),
+    )
+
+
 def _atoms(initial: Any, task: GroundTask) -> frozenset[str]:
     if isinstance(initial, str):
         return frozenset(
             [
-                each.text(10**9) if isinstance(each, Group) else each
+                each.text(WHOLE) if isinstance(each, Group) else each
                 for each in _section(":init", initial, "<initial>")[1:]
             ]
         )
@@ -183,8 +234,18 @@ def _put(problem: Group, section: Group) -> None:
     problem[first : first + bool(places)] = [section]
 
 
+def _parts(section: Group) -> Iterator[Group]:
+    """What a section lists, with or without `and` around it."""
+    for item in section[1:]:
+        each: Any = (
+            _section(":init", f"({item})", "<initial>")[1] if isinstance(item, str) else item
+        )
+        if each.head == "and":
+            yield from _parts(each)
+        elif each:
+            yield each
+
+
 def _values(section: Group) -> list[Group]:
     """The values of functions, which a new start keeps unless it gives others."""
-    groups = [each for each in section if isinstance(each, Group)]
-    inner = [value for each in groups if each.head == "and" for value in _values(each)]
-    return [each for each in groups if each.head == "="] + inner
+    return [each for each in _parts(section) if each.head == "="]

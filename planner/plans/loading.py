@@ -12,7 +12,7 @@ from planner.plans.plan import Plan
 from planner.plans.policies.policy import Document
 from planner.plans.storage.reading import check_kind, holds_nodes, read_document
 from planner.plans.storage.stored_nodes import stored_controller
-from planner.plans.storage.stored_rules import StoredRules, bound_policy
+from planner.plans.storage.stored_rules import StoredRules, bound_policy, means_the_same
 from planner.plans.storage.stored_states import StoredStates
 from planner.plans.storage.writing import to_document
 from planner.support.errors import InvalidPlan, WrongTask
@@ -56,12 +56,18 @@ def _bound(document: Document, problem: Problem[Any, Any], name: str) -> Plan[An
         if isinstance(table, str):
             raise WrongTask(f"{name} was made for a different task: {table}")
         return Plan(guarantee, table)
-    return _if_made_for(
+    plan = _if_made_for(
         lambda: Plan(guarantee, bound_policy(document, task)),
         document,
         task.fingerprint,
         task.ground,
         name,
+    )
+    if means_the_same(document, task.ground):
+        return plan
+    # A fingerprint tells nothing of the names that a model gives its facts and actions.
+    return _proved(
+        plan, f"{name} was made for a different task: a model with other names or values"
     )
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
-from planner.factored.problem import FactoredProblem
+from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.hidden import as_hidden
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.plans.policies.controller import Controller, merged
@@ -13,7 +13,7 @@ from planner.plans.policies.policy import Policy
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import Step, unfold
 from planner.plans.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
-from planner.plans.wording import value_text
+from planner.plans.wording import brief_state, value_text
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
 from planner.support.limits import Limits
@@ -34,13 +34,15 @@ LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
 class Plan(Drawable, Generic[State, Action]):
     """An immutable graph of steps with shared sub-plans, usable as a policy."""
 
-    __slots__ = ("guarantee", "policy")
+    __slots__ = ("_act", "guarantee", "policy")
     guarantee: Guarantee
     policy: Policy
+    _act: Callable[[Any], Any] | None
 
     def __init__(self, guarantee: Guarantee, policy: Policy) -> None:
         object.__setattr__(self, "guarantee", Guarantee(guarantee))
         object.__setattr__(self, "policy", policy)
+        object.__setattr__(self, "_act", None)
 
     @classmethod
     def from_policy(
@@ -52,10 +54,18 @@ class Plan(Drawable, Generic[State, Action]):
         *,
         objective: str | None = None,
     ) -> "Plan[State, Action]":
-        """The plan that follows `policy` from the initial state. It gives up on `GaveUp`."""
+        """The plan that follows `policy` from the initial state. It gives up on `GaveUp`.
+
+        For PDDL or a `Model`, the policy may give an action's name.
+        """
+        hidden = as_hidden(problem)
+        if as_factored(problem) or (hidden and hidden.hiding):
+            policy = _by_name(problem, policy)
         table = StepTable(problem, unfold(problem, policy, limits))
-        if (hidden := as_hidden(problem)) and hidden.hiding:  # its beliefs have no keys to save
-            return cls(guarantee, merged(table.controller))
+        if hidden and hidden.hiding:  # its beliefs have no keys to save
+            controller = merged(table.controller)
+            controller.trusted = False
+            return cls(guarantee, controller)
         return cls(guarantee, table.aiming(guarantee, objective))
 
     @staticmethod
@@ -72,13 +82,21 @@ class Plan(Drawable, Generic[State, Action]):
         return Plan(guarantee, RuleList(problem, rules).aiming(guarantee, objective))
 
     def action(self, state: State) -> Action:
-        """What to do. Raises `GoalReached` at a goal, and `StateNotCovered` off the plan.
+        """What to do, if the guarantee is proved from this state; otherwise `StateNotCovered`.
 
-        Where a best-effort plan gives up, that error is a `GaveUp`.
+        Where a best-effort plan gives up, that error is a `GaveUp`. A goal raises `GoalReached`.
         For a PDDL task, the set of the facts that are true may stand for the state.
         """
-        action: Action = self.policy.action(state)
+        action: Action = (self._act or self._prepared())(state)
         return action
+
+    def _prepared(self) -> Callable[[Any], Any]:
+        """`action`, as a function that has worked out where the plan may act."""
+        if (act := self._act) is None:
+            from planner.plans.coverage import guarded
+
+            object.__setattr__(self, "_act", act := guarded(self.policy, self.guarantee))
+        return act
 
     @property
     def problem(self) -> Problem[State, Action]:
@@ -147,6 +165,7 @@ class Plan(Drawable, Generic[State, Action]):
             first = next(iter(self.policy.figures.values()), None)
             if first is not None and first.value is not None:
                 size += f", {value_text(self.objective, first.value)}"
+                size += " assuming equal odds" if self.policy.assumes_odds else ""
         cost, depth = number_text(self.worst_cost), number_text(self.depth)
         if cost == depth == "unbounded":
             return f"{self.guarantee} plan: {size}, no bound on cost or depth"
@@ -196,9 +215,10 @@ class Plan(Drawable, Generic[State, Action]):
         return network(self.policy)
 
     def to_json(self) -> str:
-        from planner.plans.storage.writing import to_document, to_json
+        from planner.plans.saving import to_file
+        from planner.plans.storage.writing import to_json
 
-        return to_json(to_document(self.guarantee, self.policy))
+        return to_json(to_file(self.guarantee, self.policy))
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the plan."""
@@ -207,11 +227,11 @@ class Plan(Drawable, Generic[State, Action]):
         return to_html(self.policy, self.summary())
 
     def to_python(self) -> str:
-        """A module whose function `action(state)` follows the plan, and needs no package."""
-        from planner.plans.storage.writing import to_document
+        """A module that needs no package, and whose class `Agent` follows the plan."""
+        from planner.plans.saving import to_file
         from planner.plans.views.standalone import to_python
 
-        return to_python(to_document(self.guarantee, self.policy))
+        return to_python(to_file(self.guarantee, self.policy))
 
     def to_sas_plan(self) -> str:
         """One action a line, as classical planners write. `UsageError` refuses a branch or loop."""
@@ -236,6 +256,25 @@ class Plan(Drawable, Generic[State, Action]):
 
     def _repr_svg_(self) -> str | None:
         return None if len(self) > 10 * LARGEST_INLINE else super()._repr_svg_()
+
+
+def _by_name(problem: Problem[Any, Any], policy: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """The policy, with the task's own action wherever it gives a name."""
+    from planner.factored.task import canonical_atoms
+
+    def choose(state: Any) -> Any:
+        if not isinstance(name := policy(state), str):
+            if hasattr(name, "outcomes"):
+                return name
+            raise UsageError(f"the policy must give an action or its name, not {brief(name)}")
+        actions = problem.actions(state)
+        for spelled in name, " ".join(canonical_atoms(name)):
+            for action in actions:
+                if action.name == spelled:
+                    return action
+        raise UsageError(f"{name} does not apply in the state {brief_state(problem, state)}")
+
+    return choose
 
 
 def _form_of(path: FilePath) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
-from planner.model.offers import Odds
+from planner.model.offers import Odds, results_of
 from planner.model.problem import Problem
 from planner.plans.plan import Plan
 from planner.plans.policies.steps import (
@@ -43,7 +43,7 @@ def random_world(seed: int | None = None, odds: Odds | None = None) -> World:
 
 
 def taken_in(problem: Problem[Any, Any], state: Any, action: Any, world: World) -> Branch:
-    possible = dict.fromkeys(ordered(problem.results(state, action), problem))
+    possible = dict.fromkeys(ordered(results_of(problem)(state, action), problem))
     branches = tuple([Branch(o, step_cost(problem, state, action, o), GOAL) for o in possible])
     return world(Step(state, action, branches)) if len(branches) > 1 else branches[0]
 
@@ -60,7 +60,7 @@ class WorstWorld:
         self._problem = getattr(plan.policy, "outline", plan.problem)
         if plan.policy.compact:
             with suppress(LimitReached, StateNotCovered):
-                steps = unfold(plan.problem, plan.action, most=MOST_STATES)
+                steps = unfold(plan.problem, plan.policy.action, most=MOST_STATES)
         figures = worst_cases(steps)
         values = figures[0] if figures else distances(steps)
         self._values = {step.state: value for step, value in zip(steps, values, strict=False)}

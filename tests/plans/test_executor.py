@@ -17,7 +17,7 @@ def saved(request, tmp_path):
 @pytest.mark.parametrize("with_task", [True, False])
 def test_facts_go_in_and_actions_come_out(saved, with_task):
     executor = Executor(saved[0], saved[1] if with_task else None)
-    assert executor.step({"(at a)", "(spare b)", "(spare c)", "(road a b)"}) == "(move a b)"
+    assert executor.step({"(at a)", "(spare b)", "(spare c)"}) == "(move a b)"
     assert executor.step(["(AT  b)", "(flat)", "(spare b)", "(spare c)"]) in {"(change b)"}
     assert executor.step({"(at d)"}) is None
     for facts in ({"(at e)"}, {"(at nowhere)"}, 7, "(at a)"):

@@ -4,18 +4,18 @@ import json
 
 from planner import Executor
 from planner.factored.ground import Axiom, GroundTask
-from planner.plans.storage import stored_rules
+from planner.plans import runtime
 from planner.replan.regression import Regression
 
 
 def test_the_spellings_that_are_remembered_are_bounded(tmp_path, monkeypatch):
-    monkeypatch.setattr(stored_rules, "MOST_SPELLINGS", 10)
+    monkeypatch.setattr(runtime, "MOST_SPELLINGS", 10)
     rules = [{"if": ["(at a)"], "then": "(go)"}]
     (tmp_path / "plan.json").write_text(json.dumps({"guarantee": "strong", "rules": rules}))
     executor = Executor(tmp_path / "plan.json")
     for tick in range(100):
         assert executor.step({f"(AT{' ' * (tick + 1)}a)", f"(clock {tick})"}) == "(go)"
-    assert len(executor.plan.problem._numbers) == 11
+    assert len(executor.plan.policy.runner._reader._spellings) == 10
 
 
 class Counted(list):
@@ -29,8 +29,10 @@ class Counted(list):
 def test_a_chain_of_derived_facts_is_read_a_few_times_in_any_order():
     links = [(Counted([f"({n})"]), [], f"({n + 1})") for n in range(200)]
     for stratum in links, links[::-1]:
+        plan = dict.fromkeys(["variables", "gives_up", "fault", "world", "proof"])
+        plan |= {"goal": (["(200)"], []), "axioms": [stratum], "rules": [], "names": {}}
         Counted.reads = 0
-        assert len(stored_rules._with_derived({"(0)"}, [stratum])) == 201
+        assert runtime.Rules(plan).action({"(0)"}) is None
         assert Counted.reads <= 400
 
 

@@ -132,7 +132,6 @@ def test_only_a_plan_with_an_objective_reads_the_odds():
     plan.save("plan.json")
     assert json.loads(plan.to_json())["version"] == 1
     assert "  # mean cost 2, 50% a try" in str(load_plan("plan.json", problem))
-    problem.chances = lambda: "something else"
     plain = first_choices(problem, "strong-cyclic")
     assert "#" not in str(plain)
     assert "chance" not in plain.to_json()

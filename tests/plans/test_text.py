@@ -334,7 +334,7 @@ def test_the_text_of_rules_follows_the_first_match(unfolded, monkeypatch):
 
             def policy(state, plan=plan):
                 try:
-                    return plan.action(state)
+                    return plan.policy.action(state)
                 except GaveUp:
                     return None
 

@@ -55,6 +55,9 @@ class ModelSource:
             raise UsageError(f"initial is a dictionary of values, not {brief(initial)}")
         return task if initial is None else self._started(task, initial)
 
+    def following(self, task: GroundTask) -> "ModelSource":
+        return self
+
     def _aimed(self, goal: Condition) -> GroundTask:
         encoding = self._encoding.for_a_goal(len(self._bare.facts))
         if (literals := encoding.conjunction(goal, {})) is None:

@@ -11,6 +11,7 @@ from planner.factored.problem import as_factored, costs_as_ground
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem, as_hidden
+from planner.model.offers import Odds
 from planner.model.problem import Guarantee, Problem
 from planner.plans.checking.true_runs import TrueRuns
 from planner.plans.checking.walk import Chooser, Walk
@@ -48,6 +49,7 @@ class Report:
     depth: float
     valid: bool = True
     probability: float | None = 1.0
+    assumes_odds: bool = False
 
     def __str__(self) -> str:
         exact = self.states is not None
@@ -57,6 +59,7 @@ class Report:
         if self.guarantee == Guarantee.BEST_EFFORT:
             chance = "unknown" if self.probability is None else chance_text(self.probability)
             how += f", chance of arriving {chance}"
+            how += " assuming equal odds" if self.assumes_odds else ""
         return f"valid {self.guarantee} plan: checked {how}, worst-case cost {cost}"
 
 
@@ -122,7 +125,9 @@ def verify_within(
     if hidden:
         TrueRuns(hidden, controller_for(hidden, plan)).judge(criterion, share_of(limits))
     chance = walk.probability(limits)
-    return Report(criterion.guarantee, "exhaustive", len(walk.states), *bounds, probability=chance)
+    report = Report(criterion.guarantee, "exhaustive", len(walk.states), *bounds)
+    assumed = chance not in (0, 1) and Odds(problem).assumed
+    return attrs.evolve(report, probability=chance, assumes_odds=assumed)
 
 
 def _of_controller(

@@ -6,7 +6,7 @@ from typing import Any
 from planner.model.contract import step_cost
 from planner.model.criteria import Criterion
 from planner.model.keys import ordered
-from planner.model.offers import Odds
+from planner.model.offers import Odds, results_of
 from planner.model.problem import Problem
 from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, odds_among
 from planner.plans.wording import brief_state, wording_for
@@ -27,6 +27,7 @@ class Walk:
     def __init__(self, problem: Problem[Any, Any], policy: Chooser, criterion: Criterion) -> None:
         self.criterion = criterion
         self.problem, self.policy = problem, policy
+        self._results = results_of(problem)
         self.states, self.parents = [problem.initial], [-1]
         self.actions: list[Any] = []
         self.edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
@@ -46,7 +47,7 @@ class Walk:
         else:
             if action not in problem.actions(state):
                 fault = f"{action} is not applicable in the state {brief_state(problem, state)}"
-            elif outcomes := ordered(problem.results(state, action), problem):
+            elif outcomes := ordered(self._results(state, action), problem):
                 return action, outcomes
             else:
                 fault = f"{action} has no outcome in the state {brief_state(problem, state)}"

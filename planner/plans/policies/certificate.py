@@ -36,6 +36,20 @@ def certificate_fault(
     return None
 
 
+def certified_rules(
+    task: GroundTask, rules: Sequence[Rule], ambiguous: Container[int], criterion: Criterion
+) -> int:
+    """The length of the longest head of the list that is right, and leads only into itself."""
+    logic, count, last = Logic(task), 0, GOAL
+    for number, rule in enumerate(rules):
+        targets = () if number in ambiguous else rule.targets or ()
+        if _rule_fault(logic, rules, number, targets, criterion):
+            break
+        if (last := max(last, *targets)) <= number:
+            count = number + 1
+    return count
+
+
 def _rule_fault(
     logic: "Logic",
     rules: Sequence[Rule],

@@ -1,16 +1,17 @@
 """The policy of an agent that sees only percepts. Its memory is the node at which it stands."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from planner.model.hidden import HiddenProblem, Seen, as_hidden, seen_text
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.problem import Problem
+from planner.plans import runtime
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL, Bounds, Branch, Step, worst_case
 from planner.plans.telling import Told, tell_by_names
-from planner.plans.wording import Wording, parse_literal, steady
+from planner.plans.wording import Wording, steady
 from planner.support.errors import StateNotCovered, UsageError
 from planner.support.wording import brief
 
@@ -20,6 +21,7 @@ class Arm(NamedTuple):
     target: int
     cost: float = 1
     text: str = ""  # of a percept that is only a key
+    known: Seen = ()  # further (atom, truth) pairs, which cannot be otherwise here
 
 
 class Node(NamedTuple):
@@ -39,6 +41,7 @@ class Controller(Policy):
     """
 
     shows_states = False
+    trusted = True  # whether it comes straight from a search
 
     def __init__(
         self,
@@ -64,7 +67,7 @@ class Controller(Policy):
             self.keyed,
             () if self.by_facts else self.beliefs,
         )
-        return type(self), parts, {"document": self.document}
+        return type(self), parts, {"document": self.document, "trusted": self.trusted}
 
     @property
     def controller(self) -> "Controller":
@@ -110,14 +113,19 @@ class Controller(Policy):
         """The node that comes after this one, or `GOAL`."""
         node = self.nodes[number]
         if self.by_facts:
-            true = _true_atoms(node, percept)
-            arms = (a for a in node.arms if all((atom in true) == sign for atom, sign in a.seen))
+            true = true_atoms(node, percept)
+            arms = (arm for arm in node.arms if runtime.fits((*arm.seen, *arm.known), true))
         else:
             seen = self._key(percept) if self.keyed else percept
             arms = (arm for arm in node.arms if arm.seen == seen)
         for arm in arms:
             return arm.target
-        expected = "; ".join(map(self.arm_text, node.arms[:10]))
+        expected = "; ".join(
+            [
+                self.arm_text(a._replace(seen=(*a.seen, *a.known)) if a.known else a)
+                for a in node.arms[:10]
+            ]
+        )
         raise StateNotCovered(
             f"the percept {brief(percept)} cannot follow {node.action}, only: {expected}"
         )
@@ -135,21 +143,12 @@ class Controller(Policy):
         return arm.text or f"percept {steady(str(arm.seen), arm.seen)}"
 
 
-def _true_atoms(node: Node, percept: Any) -> set[str]:
-    texts = [percept] if isinstance(percept, str) else () if percept is None else percept
-    if isinstance(texts, Mapping):
-        texts = [atom if true else f"(not {atom})" for atom, true in texts.items()]
-    texts = list(texts) if isinstance(texts, Iterable) else [texts]
-    if not all(isinstance(text, str) for text in texts):
-        raise UsageError(
-            f'give the atoms seen to be true, as in {{"(full a)"}}, not {brief(percept)}'
-        )
-    literals = list(map(parse_literal, texts))
-    for atom, _ in literals:
-        if node.observed is not None and atom not in node.observed:
-            shown = " ".join(node.observed) or "nothing"
-            raise UsageError(f"{node.action} observes {shown}, and not {atom}")
-    return {atom for atom, negated in literals if not negated}
+def true_atoms(node: Node, percept: Any) -> set[str]:
+    try:
+        return runtime.seen_true(percept, node.action, node.observed)
+    except runtime.Unreadable as error:
+        advice = 'give the atoms seen to be true, as in {"(full a)"}'
+        raise UsageError(f"{error}; {advice}") from None
 
 
 class _Outline(Problem[int, Any]):

@@ -1,18 +1,20 @@
 """What every kind of plan has in common. Views, files and checks are written against this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from planner.factored.ground import NARROWED
 from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.offers import Odds
 from planner.model.problem import Guarantee, Problem
+from planner.plans import runtime
 from planner.plans.policies.steps import Bounds, Figures, Step, odds_among
 from planner.plans.wording import Wording, brief_state, wording_for
 from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
-from planner.support.wording import brief
+from planner.support.wording import brief, suggestion
 
 if TYPE_CHECKING:
     from planner.factored.ground import GroundAction
@@ -25,6 +27,18 @@ OBJECTIVES = ("expected-cost", "probability")
 
 class NotApplicable(StateNotCovered):
     """The plan has an action for the state, but it does not apply there."""
+
+
+class Unproved(StateNotCovered):
+    """The plan has an action for the state, but its guarantee is not proved from there."""
+
+
+class Departed(StateNotCovered):
+    """A fact is seen to differ from what the task takes for granted. `facts` is all that holds."""
+
+    def __init__(self, message: str, facts: frozenset[str] = frozenset()) -> None:
+        super().__init__(message)
+        self.facts = facts
 
 
 class Policy(ABC):
@@ -60,12 +74,18 @@ class Policy(ABC):
         """If so, a list of rules gives up wherever none matches."""
         return self.objective == "probability"
 
+    @property
+    def assumes_odds(self) -> bool:
+        """Whether its figures rest on equal odds that nobody gave."""
+        branches = self.compact or any(len(step.branches) > 1 for step in self.steps or ())
+        return branches and Odds(self.problem).assumed
+
     @abstractmethod
     def __len__(self) -> int: ...
 
     @abstractmethod
     def action(self, state: Any) -> Any:
-        """Raises `GoalReached` at a goal, and `StateNotCovered` off the plan."""
+        """The plan's choice, proved or not. `GoalReached` at a goal, `StateNotCovered` for none."""
 
     @cached_property
     @abstractmethod
@@ -85,6 +105,12 @@ class Policy(ABC):
     def controller(self) -> Any:
         """The same as a `Controller`, if it is for an agent that sees only percepts."""
         return None
+
+    def prepare(self) -> None:
+        """Build now what the first `action` would otherwise wait for."""
+        if self.task is not None and self.task.ground.vocabulary is None:
+            _ = self.observed.world
+        self.rank(b"")
 
     def rank(self, state: Any) -> int:
         """Where there are no steps to tell: roughly how far the state is from the goal."""
@@ -120,8 +146,9 @@ class Policy(ABC):
     def words(self) -> Wording:
         return wording_for(self.problem)
 
-    def observed(self, state: Any) -> Any:
-        return as_state(self.task, state)
+    @cached_property
+    def observed(self) -> "Observer":
+        return Observer(self.task)
 
     def outside_state(self, state: Any) -> Any:
         """A step's state, as a caller would pass it to `action`."""
@@ -130,7 +157,12 @@ class Policy(ABC):
         if self.task.ground.vocabulary:  # a dictionary could be no key
             return self.words.state(state)
         named = self.task.ground.named_count
-        return frozenset([self.facts[f] for f in self.task.true_facts(state) if f < named])
+        changing = [self.facts[f] for f in self.task.true_facts(state) if f < named]
+        return frozenset(changing + self.task.kept_facts)
+
+    def _unproved(self, state: Any) -> Unproved:
+        shown = brief_state(self.problem, state)
+        return Unproved(f"the plan does not cover the state {shown}: it is not proved from there")
 
     def _giving_up(self, state: Any) -> GaveUp:
         return GaveUp(f"the plan gives up in the state {brief_state(self.problem, state)}")
@@ -142,19 +174,34 @@ class Policy(ABC):
         return StateNotCovered(f"the plan does not cover the state {shown}")
 
 
-def as_state(task: FactoredProblem | None, state: Any) -> Any:
-    """The state itself; for a factored task, a collection of true facts stands for one too."""
-    if task is None:
-        return frozenset(state) if type(state) is set else state  # equal, and hashable
-    if type(state) is bytes and len(state) == len(task.initial):
-        return state
-    if isinstance(state, str | bytes) or not isinstance(state, Iterable):
-        advice = "give the set of the facts that are true"
-        advice = "give a dictionary of values" if task.ground.vocabulary else advice
-        raise StateNotCovered(f"{brief(state)} is not a state: {advice}")
-    if task.ground.static and isinstance(state, set | frozenset):
-        state = state - task.ground.static  # often most of the facts, and far quicker this way
-    try:
-        return task.state_of(state)
-    except UsageError as error:
-        raise StateNotCovered(f"the plan does not cover this state: {error}") from error
+class Observer:
+    """Gives the state that an observation stands for. `Departed` if the task has no such state."""
+
+    def __init__(self, task: FactoredProblem | None) -> None:
+        self._task = task
+
+    @cached_property
+    def world(self) -> runtime.World:
+        assert self._task is not None
+        return runtime.World(self._task.ground.assumptions())
+
+    def __call__(self, state: Any) -> Any:
+        if (task := self._task) is None:
+            return frozenset(state) if type(state) is set else state  # equal, and hashable
+        if type(state) is bytes and len(state) == len(task.initial):
+            return state
+        try:
+            if task.ground.vocabulary is None:
+                return task.state_of(self.world.read(state))
+            if isinstance(state, Mapping):
+                return task.state_of(state)
+            raise StateNotCovered(f"{brief(state)} is not a state: give a dictionary of values")
+        except runtime.Departure as error:
+            message = f"the plan does not cover this state: {error}"
+            if error.atom:
+                ground = task.ground
+                known = [*ground.facts[: ground.named_count], *sorted(ground.static)]
+                message += NARROWED if ground.narrowed else suggestion(error.atom, known)
+            raise Departed(message, frozenset(error.facts)) from None
+        except (UsageError, runtime.Unreadable) as error:
+            raise StateNotCovered(f"the plan does not cover this state: {error}") from None

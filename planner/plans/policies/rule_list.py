@@ -14,6 +14,7 @@ from planner.plans.policies.certificate import certificate_fault
 from planner.plans.policies.policy import NotApplicable, Policy
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, Step, unfold, worst_case
+from planner.plans.runtime import Proof
 from planner.plans.wording import brief_state
 from planner.support.errors import LimitReached, StateNotCovered
 from planner.support.limits import Limits
@@ -40,6 +41,7 @@ class RuleList(Policy):
         super().__init__(problem)
         self.rules = tuple(rules)
         self.choices, self.trusted = choices or {}, trusted
+        self.proofs: dict[str, Proof] = {}  # by guarantee, once it has been worked out
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -52,11 +54,31 @@ class RuleList(Policy):
     def index(self) -> RuleIndex:
         return RuleIndex([rule.condition for rule in self.rules])
 
-    def action(self, state: Any) -> Any:
+    def action(self, state: Any, proof: Proof | None = None) -> Any:
+        """With a proof, it acts and gives up only where that says so."""
         state = self.observed(state)
         if self.problem.is_goal(state):
             raise self._refusal(state, at_goal=True)
         number = self.index.first_match(state)
+        if proof is not None and (proof.exclusive or not 0 <= number < proof.rules):
+            self._require(proof, state, number)
+        return self._chosen(state, number)
+
+    def _require(self, proof: Proof, state: bytes, number: int) -> None:
+        bits = int.from_bytes(state, "little") & (1 << self.problem.ground.basic_count) - 1
+        action = self.rules[number].action if number >= 0 else GIVE_UP
+        if proof.certifies(number, bits) or (
+            action is not GIVE_UP and proof.lists(action.name, bits)
+        ):
+            return
+        if proof.lists("", bits):
+            raise self._giving_up(state)
+        if action is GIVE_UP:
+            raise self._refusal(state, at_goal=False)
+        self._chosen(state, number)  # it tells more, if the action does not even apply
+        raise self._unproved(state)
+
+    def _chosen(self, state: bytes, number: int) -> Any:
         if number < 0 and not self.best_effort:
             raise self._refusal(state, at_goal=False)
         if number < 0 or self.rules[number].action is GIVE_UP:

@@ -35,11 +35,15 @@ class StepTable(Policy):
     def _actions(self) -> dict[Any, Any]:
         return {step.state: step.action for step in self.steps}
 
-    def action(self, state: Any) -> Any:
+    def action(self, state: Any, proved: dict[Any, Any] | None = None) -> Any:
+        """With the `proved` choices, it gives no other."""
         state = self.observed(state)
         try:
-            action = self._actions[state]
-        except (KeyError, TypeError):
+            action = (self._actions if proved is None else proved)[state]
+        except KeyError:
+            if state in self._actions:
+                raise self._unproved(state) from None
+        except TypeError:
             pass
         else:
             if action is GIVE_UP:

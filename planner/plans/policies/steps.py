@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
-from planner.model.offers import Odds
+from planner.model.offers import Odds, results_of
 from planner.model.problem import Problem
 from planner.support.errors import GaveUp, LimitReached, ModelError
 from planner.support.limits import Limits
@@ -75,7 +75,7 @@ def unfold(
     """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`."""
     states = [] if problem.is_goal(problem.initial) else [problem.initial]
     numbers = dict.fromkeys(states, 0)
-    steps = []
+    steps, results = [], results_of(problem)
     for state in states:
         if limits is not None:
             limits.check()
@@ -86,7 +86,7 @@ def unfold(
         except GaveUp:
             steps.append(Step(state, GIVE_UP, ()))
             continue
-        for outcome in dict.fromkeys(ordered(problem.results(state, action), problem)):
+        for outcome in dict.fromkeys(ordered(results(state, action), problem)):
             target = numbers.get(outcome)
             if target is None:
                 target = numbers[outcome] = GOAL if problem.is_goal(outcome) else len(states)

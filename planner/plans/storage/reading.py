@@ -221,6 +221,7 @@ def _check_nodes(entries: Any) -> None:
             _require(len(kinds) == 1, f'{place} mixes branches with "seen" and with "percept"')
             if not isinstance(way.get("percept"), str) or "seen" in way:
                 _check_literals(way.get("seen"), f'the "seen" of a branch of {place}', literals)
+                _check_literals(way.get("known", []), f'the "known" of {place}', literals)
                 _require(
                     _ATOM.fullmatch(action), f'the "then" of {place} must look like "(move a b)"'
                 )

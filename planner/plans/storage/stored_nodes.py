@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from planner.model.hidden import HiddenProblem
+from planner.model.hidden import HiddenProblem, Seen
 from planner.model.keys import canonical_key
 from planner.plans.policies.controller import Arm, Controller, Node
 from planner.plans.policies.policy import Document
@@ -34,9 +34,17 @@ def node_entries(controller: Controller) -> list[Document]:
 
 def _percept_entry(controller: Controller, arm: Arm) -> Document:
     if controller.by_facts:
-        return {"seen": [atom if true else f"(not {atom})" for atom, true in arm.seen]}
+        return {"seen": _texts(arm.seen)} | ({"known": _texts(arm.known)} if arm.known else {})
     key = arm.seen if controller.keyed else canonical_key(arm.seen, controller.problem)
     return {"percept": key, "if": controller.arm_text(arm)}
+
+
+def _texts(pairs: Seen) -> list[str]:
+    return [atom if true else f"(not {atom})" for atom, true in pairs]
+
+
+def _pairs(texts: list[str]) -> Seen:
+    return tuple([(atom, not negated) for atom, negated in map(parse_literal, texts)])
 
 
 def is_by_facts(document: Document) -> bool:
@@ -49,23 +57,25 @@ def stored_controller(document: Document, problem: HiddenProblem[Any, Any] | Non
     by_facts, entries = is_by_facts(document), document["nodes"]
     nodes = [_by_facts(entry) if by_facts else _by_keys(entry) for entry in entries]
     controller = Controller(problem, nodes, by_facts, keyed=not by_facts)
+    controller.trusted = False
     if problem is None:
         controller.document = document
     elif by_facts:
         for number, (node, entry) in enumerate(zip(nodes, entries, strict=True)):
             with suppress(UsageError):
                 action = problem.world.action_named(node.action, entry.get("schema"))  # type: ignore[attr-defined]
-                nodes[number] = node._replace(action=action, observed=problem.observed(action))
+                arms = tuple([arm._replace(known=()) for arm in node.arms])  # the task tells
+                nodes[number] = Node(action, arms, problem.observed(action))
     else:
         _find_actions(problem, controller, nodes, [entry["then"] for entry in entries])
     return controller
 
 
 def _by_facts(entry: Document) -> Node:
-    arms = []
-    for way in entry["next"]:
-        seen = tuple([(atom, not negated) for atom, negated in map(parse_literal, way["seen"])])
-        arms.append(Arm(seen, way["to"], way.get("cost", 1)))
+    arms = [
+        Arm(_pairs(way["seen"]), way["to"], way.get("cost", 1), "", _pairs(way.get("known", [])))
+        for way in entry["next"]
+    ]
     observed = tuple(map(plain_atom, entry["observes"])) if "observes" in entry else None
     return Node(plain_atom(entry["then"]), tuple(arms), observed)
 

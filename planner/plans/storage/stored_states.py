@@ -80,12 +80,13 @@ class StoredStates(StepTable):
     def __init__(self, document: Document) -> None:
         self.objective = stored_objective(document)
         problem = StoredProblem(document["states"], self.objective is not None)
+        problem.assumes_odds = document.get("assumes_odds") is True
         super().__init__(problem, unfold(problem, problem.planned))
         self.document, self._entries = document, document["states"]
 
-    def action(self, state: Any) -> Any:
+    def action(self, state: Any, proved: dict[Any, Any] | None = None) -> Any:
         try:
-            return super().action(stand_in(canonical_key(state)))
+            return super().action(stand_in(canonical_key(state)), proved)
         except NoCanonicalKey as error:
             advice = "give its encoded value, or load the plan with its problem"
             raise StateNotCovered(f"{state!r} has no canonical key: {advice}") from error

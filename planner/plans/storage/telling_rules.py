@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from planner.factored.ground import GroundAction, GroundTask, holds
 from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GIVE_UP
 from planner.support.limits import Limits
 from planner.support.numbers import set_bits
 
@@ -100,6 +101,27 @@ def telling_rules(
         waiting ^= sure.narrow(friends, added if sure is possible else needed + added)
         rules.append(Rule(tuple(sorted(needed + added)), action))
     return rules
+
+
+def acts_alike(
+    rules: Sequence[Rule],
+    states: Sequence[bytes],
+    actions: Sequence[GroundAction],
+    known: Sequence[bytes],
+) -> bool:
+    """Whether the rules give each state's action in all that agree with it on the `known` facts."""
+    values, cared = _Columns(states), _Columns(known)
+    sure, possible = _Vague(values, cared, False), _Vague(values, cared, True)
+    users: dict[GroundAction, list[int]] = {}
+    for number, action in enumerate(actions):
+        users.setdefault(action, []).append(number)
+    masks = {action: _mask(numbers) for action, numbers in users.items()}
+    waiting = (1 << len(states)) - 1
+    for rule in rules:
+        if (matched := possible.narrow(waiting, rule.condition)) & ~masks.get(rule.action, 0):
+            return False
+        waiting ^= sure.narrow(matched, rule.condition)
+    return not waiting & ~masks.get(GIVE_UP, 0)
 
 
 def _best(options: list[int], columns: _Columns, friends: int, rivals: int) -> int:

@@ -35,6 +35,7 @@ def to_document(guarantee: Guarantee, policy: Policy) -> Document:
         return document | policy.document
     if policy.objective:
         document["objective"] = policy.objective
+        document |= {"assumes_odds": True} if policy.assumes_odds else {}
     cost, depth = map(json_number, policy.bounds)
     document |= {"worst_cost": cost, "depth": depth}
     hidden = as_hidden(policy.problem)
@@ -119,9 +120,11 @@ def _rule_entries(task: GroundTask, rules: Sequence[Rule]) -> Document:
     for rule in rules:
         then = None
         if rule.action is not GIVE_UP:
-            then = atoms[rule.action.index] if atoms else rule.action.name
+            then = rule.action.name
+            if atoms is not None:
+                then = atoms[rule.action.index] if rule.action.index >= 0 else "(unknown)"
         entries.append({"if": list(map(name, rule.condition)), "then": then})
-        if rule.action.schema is not None and not atoms:
+        if rule.action.schema is not None and atoms is None:
             entries[-1]["schema"] = rule.action.schema
     if any(rule.targets is not None for rule in rules):
         document["certificate"] = [rule.targets and list(rule.targets) for rule in rules]
