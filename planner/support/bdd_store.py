@@ -16,7 +16,7 @@ from planner.support.errors import LimitReached
 from planner.support.process import allocated
 from planner.support.vectors import Columns, IntColumn, Ints, ints
 
-MOST_NODES = 2**25  # about 0.8 GB
+MOST_NODES = 2**25  # about 1.2 GB at the peak
 LEAST_COLLECTED = 2**18  # nodes; a smaller store keeps its dead ones
 STEPS_AT_A_TIME = 2**14
 _LEAST_SLOTS, _USUAL_RESULTS, _MOST_RESULTS = 2**10, 2**18, 2**22

@@ -112,7 +112,7 @@ def test_choices_under_a_hidden_place_do_not_multiply():
         ("(:sensor s :sense (open))", "", "sensing dialects other than :observe"),
         ("", "(invariant (left) (right))", "sensing dialects other than :observe"),
         ("(:action a :observe (or (left) (right)))", "", "lists atoms"),
-        ("", "(oneof (and (left) (open)) (right))", "takes only literals"),
+        ("", "(unknown (and (left) (open)))", "takes atoms"),
         ("(:derived (done) (left))", "(unknown (done))", "follows from other facts"),
         (
             "",
