@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from planner.support.errors import UsageError
+from planner.support.quoting import condition_name
 from planner.support.wording import brief, suggestion
 
 
@@ -48,19 +49,18 @@ class Vocabulary(NamedTuple):
 
     def spelled(self, facts: Sequence[str]) -> Spelled:
         texts, implied = {}, set()
-        for name, atoms in self.variables.items():
-            first = next(iter(atoms))
+        for variable, atoms in self.variables.items():
+            name, first = condition_name(variable), next(iter(atoms))
+            alike = len(set(map(str, atoms))) < len(atoms)
+            shown = {x: repr(x) if alike else condition_name(str(x)) for x in atoms}
             for value, atom in atoms.items():
                 if atoms[first] is not None:
-                    texts[atom] = f"{name} = {value}", f"{name} != {value}"
+                    texts[atom] = f"{name} = {shown[value]}", f"{name} != {shown[value]}"
                     implied.add(atom)
+                elif first is False and value is True:
+                    texts[atom] = name, f"not {name}"
                 else:
-                    is_flag = first is False and value is True
-                    texts[atom] = (
-                        (name, f"not {name}")
-                        if is_flag
-                        else (f"{name} = {value}", f"{name} = {first}")
-                    )
+                    texts[atom] = f"{name} = {shown[value]}", f"{name} = {shown[first]}"
         pairs = [texts.get(atom, (atom, f"(not {atom})")) for atom in facts]
         spelled = Spelled([true for true, _ in pairs])
         spelled.denials = [false for _, false in pairs]

@@ -35,7 +35,6 @@ class PddlSource:
         texts: Sequence[Source],
         whole: bool,
         build: Callable[["PddlSource", Names], Any],
-        lenient: bool = False,
         unit_cost: bool = False,
     ) -> None:
         self.unit_cost = unit_cost

@@ -18,6 +18,7 @@ from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, distances,
 from planner.plans.runtime import Proof
 from planner.plans.storage.telling_rules import acts_alike
 from planner.support.errors import GaveUp, LimitReached, StateNotCovered
+from planner.support.limits import Limits
 
 FEW_STATES = 2000  # past these, states that differ in nothing that matters are taken together
 MOST_STATES = 250_000  # of rules that no search vouches for
@@ -27,9 +28,11 @@ def guarded(policy: Policy, guarantee: str) -> Callable[[Any], Any]:
     """`policy.action`, but raising `StateNotCovered` wherever the guarantee is not proved."""
     if isinstance(policy, RuleList) and policy.document is None:
         proof = proof_of(policy, guarantee)
+        if proof.rules == len(policy) and not (proof.exclusive or policy.best_effort):
+            return policy.action
         return lambda state: policy.action(state, proof)
     if isinstance(policy, StepTable):
-        choices = proved_choices(policy.problem, policy.steps, guarantee)
+        choices = proved_choices(policy.problem, policy.steps, guarantee, policy.ambiguous)
         return lambda state: policy.action(state, choices)
     return policy.action
 
@@ -148,7 +151,6 @@ def _walked(policy: RuleList, guarantee: str, most: float) -> dict[Any, Any]:
 def _classes(policy: RuleList, guarantee: str, most: float) -> dict[str, Any] | None:
     """The states as a reduction groups them; None if the rules tell apart what it does not."""
     from planner.factored.reduction import Reduction
-    from planner.support.limits import Limits
 
     task, broken = policy.problem, set[Any]()
     if not moves_as_ground(task):

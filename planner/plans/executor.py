@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple
 
+from planner.factored.ground import GroundTask
 from planner.factored.problem import as_factored
 from planner.factored.task import Task
 from planner.model.contract import require_problem
@@ -50,6 +51,10 @@ class _Place(NamedTuple):
     belief: Any
     given: Any  # the problem as the caller last gave it
     sensed: frozenset[str] = frozenset()
+
+
+def _same_world(one: GroundTask, other: GroundTask) -> bool:
+    return one.facts is other.facts and one.static is other.static
 
 
 class Executor(Generic[State, Action]):
@@ -232,7 +237,7 @@ class Executor(Generic[State, Action]):
     def _action_of(plan: Plan[Any, Any], here: Problem[Any, Any]) -> Any:
         """The action at the start of `here`, if the plan's world is the same."""
         task, own = as_factored(here), plan.policy.task
-        if task is None or own is None or task.ground.actions is own.ground.actions:
+        if task is None or own is None or _same_world(task.ground, own.ground):
             return plan.action(here.initial)
         assert isinstance(task, Task)
         if not own.ground.static <= (facts := {*task.atoms(task.initial), *task.ground.static}):

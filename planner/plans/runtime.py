@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from binascii import a2b_base64
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from typing import Any
 from zlib import decompress
 
@@ -106,6 +107,9 @@ class World:
 
     def read(self, observation: Any) -> Set[str]:
         """The true facts that are not constant. Raises `Departure` if a constant one differs."""
+        if type(observation) in (list, tuple):
+            with suppress(TypeError):
+                observation = set(observation)
         if isinstance(observation, (set, frozenset)):
             rest = observation - self.constant if self.constant else observation
             if rest <= self._changing and self._is_whole(observation, len(observation) - len(rest)):

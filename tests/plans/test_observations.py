@@ -143,7 +143,7 @@ def test_a_certificate_is_not_trusted_where_the_outcomes_were_not_worked_out():
     plan = solve(task).plan
     assert task.ground.exclusive
     for act in plan.action, exported(plan).step:
-        assert act({"(at b)"}) == "(toss)" or plan.rules is None
+        assert act({"(at b)"}) == "(toss)"
         with pytest.raises(REFUSED):
             act({"(at a)", "(at b)"})
 
@@ -162,7 +162,8 @@ def test_a_drawn_start_keeps_its_draws():
 def test_a_narrowed_task_is_ground_again_for_what_it_left_out(monkeypatch):
     monkeypatch.setattr(grounder, "WIDE", 10)
     task = parse_pddl(
-        "(define (domain d) (:predicates (w ?a ?b)) (:action e :parameters (?a ?b) :effect (w ?a ?b)))",
+        "(define (domain d) (:predicates (w ?a ?b))"
+        " (:action e :parameters (?a ?b) :effect (w ?a ?b)))",
         "(define (problem p) (:domain d) (:objects a b c d e f) (:init) (:goal (w a b)))",
     )
     assert task.ground.narrowed

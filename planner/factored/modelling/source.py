@@ -21,6 +21,7 @@ class ModelSource:
     """Every state and action is kept, so a new start or goal needs no new ground action."""
 
     def __init__(self, name: str, variables: Iterable[Variable], moves: Iterable[Move]) -> None:
+        moves = list(moves)
         self._variables = {variable.name: variable for variable in variables}
         self._encoding = encoding = Encoding(self._variables.values())
         actions: list[GroundAction] = []
@@ -36,7 +37,9 @@ class ModelSource:
         count, vocabulary = len(encoding.facts), Vocabulary(encoding.atoms, atoms)
         facts = tuple(encoding.facts)
         task = GroundTask(name, name, facts, count, count, frozenset(), (), (), tuple(actions))
-        self._bare = encoding.choices.added_to(attrs.evolve(task, vocabulary=vocabulary))
+        assumed = any(move.assumes_odds for move in moves)
+        task = attrs.evolve(task, vocabulary=vocabulary, assumes_odds=assumed)
+        self._bare = encoding.choices.added_to(task)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy's variables would not be the user's, so only the start can change."""

@@ -9,10 +9,11 @@ from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.problem import Problem
 from planner.plans import runtime
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL, Bounds, Branch, Step, worst_case
+from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Branch, Step, worst_case
 from planner.plans.telling import Told, tell_by_names
-from planner.plans.wording import Wording, steady
+from planner.plans.wording import Wording, key_text, steady
 from planner.support.errors import StateNotCovered, UsageError
+from planner.support.quoting import condition_name
 from planner.support.wording import brief
 
 
@@ -96,7 +97,8 @@ class Controller(Policy):
 
     def action(self, state: Any) -> Any:
         state, hidden = self.observed(state), as_hidden(self.problem)
-        if hidden is not None and state == hidden.initial and self.nodes:
+        # In a loop, the first belief may come round again and need another action.
+        if hidden and state == hidden.initial and self.nodes and self.bounds != UNBOUNDED:
             return self.nodes[0].action
         fitting = [
             n.action for n, own in zip(self.nodes, self.beliefs, strict=False) if own == state
@@ -140,7 +142,7 @@ class Controller(Policy):
     def arm_text(self, arm: Arm) -> str:
         if self.by_facts:
             return seen_text(arm.seen)
-        return arm.text or f"percept {steady(str(arm.seen), arm.seen)}"
+        return arm.text or f"percept {condition_name(steady(str(arm.seen), arm.seen))}"
 
 
 def true_atoms(node: Node, percept: Any) -> set[str]:
@@ -186,13 +188,19 @@ class _PerceptWording(Wording):
     """A test may name nothing but the last percept."""
 
     def tell(self, sights: Any, groups: Any, *_: Any, **__: Any) -> dict[int, Told] | None:
-        parts = [
-            (name, group)
-            for sight, group in zip(sights, groups, strict=True)
-            for name in self.conditions(sight[0], sight[1], [sight[2]])
-        ]
-        alone = len({sight[0] for sight in sights}) == 1
-        return tell_by_names(*zip(*parts, strict=True)) if alone else None
+        if len({node for node, _, _ in sights}) != 1:
+            return None
+        controller = self._problem._controller  # type: ignore[attr-defined]
+        owners = {target: group for (_, _, target), group in zip(sights, groups, strict=True)}
+        arms = [arm for arm in controller.nodes[sights[0][0]].arms if arm.target in owners]
+        groups = [owners[arm.target] for arm in arms]
+        if told := tell_by_names([controller.arm_text(arm) for arm in arms], groups):
+            return told
+        if controller.by_facts:
+            return None
+        # Percepts that print alike, as 1 and "1" do, go by their keys.
+        keys = [a.seen if controller.keyed else key_text(a.seen, controller.problem) for a in arms]
+        return tell_by_names([f"percept {key}" for key in keys], groups)
 
 
 def controller_of(problem: HiddenProblem[Any, Any], steps: Sequence[Step]) -> Controller:

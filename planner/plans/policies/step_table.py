@@ -1,5 +1,6 @@
 """The policy of an explicit plan: one step for each state that it reaches."""
 
+from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from planner.support.wording import brief
 
 class StepTable(Policy):
     steps: tuple[Step, ...] = ()
+    ambiguous: Container[Any] = ()  # the states whose action has a key that another shares
 
     def __init__(self, problem: Problem[Any, Any], steps: tuple[Step, ...]) -> None:
         super().__init__(problem)

@@ -62,6 +62,7 @@ def tell_from_namesakes(
             f"{clash}: their class names, their fields or {type(problem).__name__}.encode must "
             "tell them apart"
         )
+    entry["ambiguous"] = True
     warnings.warn(f"{clash}, so load this plan with its problem", stacklevel=1)
 
 

@@ -83,6 +83,8 @@ class StoredStates(StepTable):
         problem.assumes_odds = document.get("assumes_odds") is True
         super().__init__(problem, unfold(problem, problem.planned))
         self.document, self._entries = document, document["states"]
+        marks = {"then_type", "ambiguous"}
+        self.ambiguous = {key for key, entry in problem.entries.items() if marks & entry.keys()}
 
     def action(self, state: Any, proved: dict[Any, Any] | None = None) -> Any:
         try:

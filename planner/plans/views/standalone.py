@@ -89,7 +89,8 @@ def _nodes(controller: Controller) -> str:
 
 
 def _table(table: StoredStates, guarantee: str) -> dict[str, Any]:
-    problem, choices = table.problem, proved_choices(table.problem, table.steps, guarantee)
+    problem = table.problem
+    choices = proved_choices(problem, table.steps, guarantee, table.ambiguous)
     actions = dict.fromkeys(filter(problem.is_goal, problem.entries))
     actions |= {state: action for state, action in choices.items() if action is not GIVE_UP}
     return {"actions": actions, "given_up": [s for s, a in choices.items() if a is GIVE_UP]}
