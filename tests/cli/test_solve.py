@@ -132,7 +132,7 @@ def test_bad_input_is_named(line, message):
 
 
 def test_pddl_warnings_are_one_clean_line(folder):
-    (folder / "problem.pddl").write_text(TYRES_PROBLEM.replace("(:init", "(:init (spar a)"))
+    (folder / "problem.pddl").write_text(TYRES_PROBLEM.replace("(:init", "(:init (= (weight a) 1)"))
     warning = planner(f"solve {PDDL}").stderr
     assert warning.startswith("warning: problem.pddl:3:")
     assert warning.count("\n") == 1
