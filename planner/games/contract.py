@@ -1,7 +1,7 @@
 """What a game promises, and the errors for when it does not keep its word."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import compress
 from numbers import Real
@@ -68,7 +68,7 @@ def checked_chances(game: Game[Any, Any], state: object) -> tuple[list[Any], lis
     """The events that can happen at a chance node, and their probabilities."""
     actions, probabilities, rare = [], [], False
     chances = game.chances(state)
-    if isinstance(chances, Mapping):
+    if hasattr(chances, "items"):  # far quicker than asking whether it is a Mapping
         chances = chances.items()
     for pair in () if chances is None else chances:
         try:

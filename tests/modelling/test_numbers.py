@@ -77,3 +77,11 @@ def test_a_rare_outcome_counts_and_a_residue_of_rounding_does_not(chances, risk)
 def test_chances_that_do_not_add_up_are_refused(chances):
     with pytest.raises(ModelError, match="chance"):
         flight(*chances)
+
+
+@pytest.mark.parametrize(
+    ("chances", "assumed"), [((None, None), True), ((0.5, None, None), True), ((0.5, None), False)]
+)
+def test_odds_are_assumed_where_several_outcomes_share_the_rest(chances, assumed):
+    task = flight(*chances).replace(goal=[])
+    assert task.assumes_odds == assumed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from planner import Model, Problem, load_plan, solve
+from planner import BeliefProblem, Model, Problem, load_plan, solve
 
 PLAIN = ["go", "Done", "if-then", "(1, 2)", "repeated", "item #3"]
 ACTIONS = ["done", "give up", "repeat a", "if a:", "else:", "goto L1", "L1:", "a # b", " a", "a "]
@@ -82,3 +82,11 @@ def test_the_text_says_when_its_odds_are_assumed():
     assumed, stated = (str(solve(x, objective="expected-cost").plan) for x in (Fork(), given))
     assert assumed == f"# Outcomes without given chances are taken as equally likely.\n{stated}"
     assert lines(Fork())[0] == "go"
+
+
+@pytest.mark.parametrize(("seen", "line"), [(("1", 1), "'1'"), (("a or b", "c"), '"a or b"')])
+def test_percepts_are_told_apart(seen, line):
+    problem = BeliefProblem(Fork(), [0], dict(zip((1, 2), seen, strict=True)).get)
+    plan = solve(problem, guarantee="strong-cyclic").plan
+    assert str(plan).splitlines()[1] == f"if percept {line}:"
+    assert len(plan.to_list()[1]) == 2
