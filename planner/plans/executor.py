@@ -91,6 +91,9 @@ class Executor(Generic[State, Action]):
         self._steps: dict[Any, list[tuple[Any, Any]]] = {}
         self._follow(self.plan)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_act": self.plan.action}  # the prepared one cannot be pickled
+
     def _follow(self, plan: Plan[Any, Any]) -> None:
         """Take up a plan that holds, with all built now that a step would wait for."""
         self.plan, self._act = plan, plan._prepared()
@@ -208,7 +211,23 @@ class Executor(Generic[State, Action]):
         worth_a_proof = changed or (isinstance(error, Unproved) and not self.plan.objective)
         if self._replan is None and not worth_a_proof:
             raise error
+        before, in_doubt = self._problem, self._in_doubt
         here = self._starting_at(seen)
+        try:
+            return self._go_on(here, error, worth_a_proof)
+        except StateNotCovered:
+            if self._in_doubt and self._problem is not before and isinstance(before, Task):
+                # An obstacle that is not reported again is gone; but what was lost stays lost.
+                assert isinstance(here, Task)
+                lost = before.ground.static.difference(here.ground.static, here.atoms(here.initial))
+                self._take(before.replace(initial=before.initial_facts - lost) if lost else before)
+                self._in_doubt = in_doubt or bool(lost)
+            raise
+
+    def _go_on(
+        self, here: Problem[Any, Any], error: StateNotCovered, worth_a_proof: bool
+    ) -> Action | None:
+        """The action at the start of `here`: of an earlier plan, of this one, or of a new one."""
         if self._in_doubt and here.is_goal(here.initial):
             return None
         known = [*self._earlier, *([] if self._outdated else [self.plan])]

@@ -106,6 +106,18 @@ def test_an_executor_follows_the_world_there_and_back():
     assert executor.replans == 2
 
 
+@pytest.mark.parametrize("replan", [None, solve])
+def test_after_a_refusal_an_obstacle_is_forgotten_but_a_loss_is_not(replan):
+    executor = Executor(solve(trip()).plan, replan=replan)
+    with pytest.raises(StateNotCovered):
+        executor.step(START | {"(blocked)"})
+    assert executor.step(START) == "(go a c)"
+    for seen in START | {"(road b c)"}, START:
+        with pytest.raises(StateNotCovered):
+            executor.step(seen)
+    assert executor.step(START | ALL_ROADS) == "(go a c)"
+
+
 def test_a_change_that_does_not_matter_needs_no_replanning():
     assert Executor(solve(trip()).plan).step(START | {"(road a c)"}) == "(go a c)"
 
