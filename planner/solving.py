@@ -28,7 +28,7 @@ from planner.search.request import Strategy, ask
 from planner.search.result import Result, Status, stopped
 from planner.support.errors import LimitReached, UsageError, limit_of
 from planner.support.limits import Limits, Stats
-from planner.support.process import interrupting
+from planner.support.process import Heeding, interrupting
 from planner.support.wording import brief
 
 _EXPLAINING_SECONDS = 5.0
@@ -171,5 +171,6 @@ def _explain(
         memory_limit=memory_limit,
     )
     if hidden := as_hidden(problem):
-        return Secrets(hidden, criterion, solve_within, limits).text()
+        with Heeding(limits):
+            return Secrets(hidden, criterion, solve_within, limits).text()
     return Explanation(problem, criterion, steer, retry, limits).text()

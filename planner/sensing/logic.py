@@ -163,6 +163,9 @@ class Logic:
             elif value != self.variable[fact]:
                 values[fact] = value
         fixed = [literal for literal in made if literal >> 1 in self.variable]
+        triggers = [self.opposite(mask_of(condition)) for condition in conditions]
+        if any(causes.get(2 * fact + 1) == self.true for fact in values):
+            triggers.append(0)  # such a fact is deleted even if no conditional effect fires
         return Change(
             both_ways([literal >> 1 for literal in made]),
             mask_of(made),
@@ -171,7 +174,7 @@ class Logic:
             self._clusters([self._next[fact].equiv(value) for fact, value in values.items()]),
             self.conjoined([self.variable[fact] for fact in values]),
             self.conjoined([self._next[fact] for fact in values]),
-            [self.opposite(mask_of(condition)) for condition in conditions] if values else (),
+            triggers if values else (),
             costs,
         )
 

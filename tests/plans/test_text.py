@@ -91,7 +91,7 @@ def test_a_short_ending_is_written_again_and_not_jumped_to():
 @pytest.mark.parametrize("objective", [None, "expected-cost"])
 def test_a_dialogue_reads_as_one_would_say_it(objective):
     text = str(solve(parse_pddl(BOOKING), objective=objective).plan)
-    lines = [line.partition("  #")[0] for line in text.splitlines()]
+    lines = [line.partition("  #")[0] for line in text.splitlines() if line[0] != "#"]
     detail = lines[1].strip().removeprefix("(ask ")[:-1]
     assert lines[:5] == [
         "repeat:",
@@ -109,7 +109,7 @@ def test_outcomes_go_by_their_labels():
         "(labeled-oneof a (outcome clear (known ?d)) (outcome vague (unsure ?d)) (outcome mute))",
     ).replace("(oneof (known ?d) (and))", "(labeled-oneof c (outcome yes (known ?d)) (outcome no))")
     lines = str(solve(parse_pddl(labelled), objective="expected-cost").plan).splitlines()
-    assert (lines[2], lines[4]) == ("    if vague:  # 33.33%", "until clear or yes")
+    assert (lines[3], lines[5]) == ("    if vague:  # 33.33%", "until clear or yes")
 
 
 def test_a_name_that_leads_both_ways_does_not_end_a_loop():

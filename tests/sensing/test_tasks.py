@@ -271,3 +271,10 @@ def test_the_small_public_tasks_have_their_depths_and_satisfy_the_judge(shared, 
             tmp_path / "plan.json",
         ]
         subprocess.run(judge, check=True, capture_output=True)
+
+
+def test_a_fact_that_is_deleted_outright_goes_even_if_its_conditional_add_does_not_fire():
+    actions = """(:action slam :effect (and (not (open)) (when (left) (open))))
+        (:action prop :precondition (done) :effect (left))"""
+    shut = task(actions, "(unknown (open)) (unknown (left)) (or (not (left)))", "(not (open))")
+    assert verify(shut, solve(shut).plan).depth == 1

@@ -39,6 +39,7 @@ from planner.support.errors import (
 )
 from planner.support.limits import Limits
 from planner.support.numbers import as_float
+from planner.support.process import Heeding
 from planner.support.wording import EQUAL_ODDS, brief, counted
 
 MOST_STATES = 100_000  # of a compact plan, for an exact answer
@@ -129,6 +130,17 @@ def evaluate_within(
     if seed is not None and not isinstance(seed, Integral):
         raise UsageError(f"seed must be a whole number, not {brief(seed)}")
     seed = None if seed is None else int(seed)
+    with Heeding(limits):
+        return _evaluated(problem, plan, limits, runs, seed)
+
+
+def _evaluated(
+    problem: Problem[Any, Any],
+    plan: Plan[Any, Any],
+    limits: Limits,
+    runs: int | None,
+    seed: int | None,
+) -> Evaluation:
     most, starts, odds = limits.max_states, 1, Odds(problem)
     choose: Chooser
     first: Callable[[Random], Any]
@@ -164,7 +176,7 @@ def evaluate_within(
             figures = chain.probability(0), chain.expected_cost(0)
             return finished(Evaluation(*figures, "exact", Quantiles(chain, seed)))
     elif math.isfinite(most):
-        warnings.warn("max_states has no effect when the runs are given", stacklevel=3)
+        warnings.warn("max_states has no effect when the runs are given", stacklevel=4)
     patience = PATIENCE + len(plan)
     return finished(_sampled(problem, first, outcomes, limits, runs, Random(seed), patience))
 
@@ -236,7 +248,7 @@ def _sampled(
             costs += [spent] * bool(arrived)
     if unfinished:
         cut = f"{unfinished:,} of {counted(made, 'run')} did not end"
-        warnings.warn(f"{cut}, so the chance of arriving may be greater", stacklevel=4)
+        warnings.warn(f"{cut}, so the chance of arriving may be greater", stacklevel=5)
     return _estimate(sorted(costs), made, unfinished)
 
 
