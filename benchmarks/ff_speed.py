@@ -68,7 +68,7 @@ def determinise(domain: Path) -> str:
 
 def our_rate(domain: Path, problem: Path) -> float:
     task = load_pddl(domain, problem)
-    estimate = make_heuristic(task, "ff")
+    estimate = make_heuristic(task.ground, "ff")
     task.actions(task.initial)  # builds the successor index, which the peer does not time either
     started = time.process_time()
     seen, queue = {task.initial}, [(estimate(task.initial), 0, task.initial)]

@@ -18,7 +18,7 @@ from fond_report import table
 
 from planner import load_pddl, solve
 from planner.batch.tasks import read_tasks
-from planner.replan import Replan
+from planner.portfolio.strategies import Replan
 from planner.replan.techniques import Techniques
 
 ALL = "(all on)"

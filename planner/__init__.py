@@ -39,10 +39,10 @@ if TYPE_CHECKING:
     from planner.plans.executor import Executor as Executor
     from planner.plans.loading import load_plan as load_plan
     from planner.plans.plan import Plan as Plan
-    from planner.search.request import Strategy as Strategy
-    from planner.search.result import Result as Result
-    from planner.search.result import Status as Status
-    from planner.search.strategies import FrontierSearch as FrontierSearch
+    from planner.portfolio.result import Result as Result
+    from planner.portfolio.result import Status as Status
+    from planner.portfolio.strategies import FrontierSearch as FrontierSearch
+    from planner.portfolio.strategies import Strategy as Strategy
     from planner.sensing.beliefs import BeliefProblem as BeliefProblem
     from planner.solving import solve as solve
     from planner.support.errors import GaveUp as GaveUp
@@ -68,7 +68,7 @@ _HOMES = {
     "Cursor": "model.cursor",
     "Decision": "games.decision",
     "Executor": "plans.executor",
-    "FrontierSearch": "search.strategies",
+    "FrontierSearch": "portfolio.strategies",
     "Game": "model.game",
     "GameStats": "games.decision",
     "GaveUp": "support.errors",
@@ -90,12 +90,12 @@ _HOMES = {
     "PlannerError": "support.errors",
     "Player": "model.game",
     "Problem": "model.problem",
-    "Result": "search.result",
+    "Result": "portfolio.result",
     "StateNotCovered": "support.errors",
     "Stats": "support.limits",
-    "Status": "search.result",
+    "Status": "portfolio.result",
     "StopReason": "games.decision",
-    "Strategy": "search.request",
+    "Strategy": "portfolio.strategies",
     "Task": "factored.task",
     "UsageError": "support.errors",
     "Variable": "factored.modelling.expressions",

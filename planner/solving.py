@@ -1,38 +1,34 @@
-"""`solve`: pick the strategy, guarantee and heuristic, and search within the limits."""
+"""`solve`: read the options, run the portfolio that they select, and finish its result."""
 
 import warnings
 from collections.abc import Callable
-from functools import partial
 from math import inf
 from time import monotonic
 from typing import Any
 
 import attrs
 
-from planner.choosing import (
-    checked_heuristic,
-    checked_tolerance,
-    chosen_criterion,
-    chosen_strategy,
-    searcher_for,
-    uses_heuristic,
-)
-from planner.factored.problem import as_factored
-from planner.guiding import Heuristic, guide_for, guiding_task, is_trusted, request_for
+from planner.dynamics import Dynamics, Kind
 from planner.model.aima import warn_of_ignored
 from planner.model.contract import require_problem
-from planner.model.criteria import STRONG_CYCLIC, Criterion
-from planner.model.hidden import as_hidden
+from planner.model.criteria import EXPECTED_COST, STRONG, Criterion
 from planner.model.problem import Action, Guarantee, Problem, State
-from planner.search.request import Strategy, ask
-from planner.search.result import Result, Status, stopped
-from planner.support.errors import LimitReached, UsageError, limit_of
+from planner.portfolio import selection
+from planner.portfolio.options import one_of, query_for
+from planner.portfolio.query import Guide, Query, has_own_heuristic
+from planner.portfolio.result import Result, Status, stopped
+from planner.portfolio.single import graph_around
+from planner.portfolio.strategies import Strategy, recipe_of
+from planner.support.errors import LimitReached, limit_of
 from planner.support.limits import Limits, Stats
-from planner.support.process import Heeding, interrupting
-from planner.support.wording import brief
 
 _EXPLAINING_SECONDS = 5.0
 _LEAST_EXPLAINING_SECONDS = 0.3
+_VERDICT = [field.name for field in attrs.fields(Result)]
+_WEAKER = {
+    Guarantee.STRONG: ' Try the guarantee "strong-cyclic", which allows retries.',
+    Guarantee.STRONG_CYCLIC: ' Try the guarantee "best-effort", for the greatest chance.',
+}
 
 
 def solve(
@@ -42,7 +38,7 @@ def solve(
     guarantee: Guarantee | str | None = None,
     objective: str | None = None,
     tolerance: float | None = None,
-    heuristic: Heuristic = None,
+    heuristic: Guide = None,
     time_limit: float | None = None,
     max_states: int | None = None,
     memory_limit: float | None = None,
@@ -54,6 +50,7 @@ def solve(
 
     The defaults are "astar" and "strong" for a Python problem, and "replan" and "strong-cyclic"
     for a task from PDDL or a `Model`. A Python problem's strong-cyclic plan is found by "greedy".
+    The objectives "cost" and "depth" ask for the strong plan that is best in the worst case.
     `objective="expected-cost"` asks for the sure plan that is cheapest on average, and
     `guarantee="best-effort"` for the greatest chance; both are proved to the relative `tolerance`,
     by default 1e-6, and at a limit or Ctrl-C give the best plan so far.
@@ -92,85 +89,94 @@ def solve_within(
     guarantee: Guarantee | str | None = None,
     objective: str | None = None,
     tolerance: float | None = None,
-    heuristic: Heuristic = None,
+    heuristic: Guide = None,
     memory_limit: float | None = None,
     trace: bool = False,
 ) -> Result[State, Action]:
     """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
     require_problem(problem)
     warn_of_ignored(problem, stacklevel=3, has_heuristic=heuristic is not None)
-    task, criterion = guiding_task(problem), chosen_criterion(problem, guarantee, objective)
-    heuristic = checked_heuristic(heuristic, task)
-    strategy = chosen_strategy(strategy, criterion, problem, heuristic, limits)
-    share = checked_tolerance(tolerance, criterion)
-    hidden = as_hidden(problem)
-    listed = hidden is not None and task is None  # `replan` takes any heuristic for such beliefs
-    if heuristic is not None and not (
-        uses_heuristic(strategy, heuristic) or (listed and strategy == "replan")
-    ):
-        warnings.warn(f'the strategy "{strategy}" does not use the heuristic', stacklevel=3)
-    guide = guide_for(heuristic, strategy, criterion, problem)
+    query = query_for(Dynamics(problem), limits, guarantee, objective, heuristic, tolerance)
+    if not isinstance(strategy, str | None) and (callable(strategy) or hasattr(strategy, "search")):
+        name, recipe = type(strategy).__name__, recipe_of(strategy, query)
+    else:
+        name, recipe = _strategy_name(query, strategy), None
     if trace:
         from planner.search.watching.recorder import Recorder
 
-        limits._recorder = Recorder(problem, strategy, criterion)
+        limits._recorder = Recorder(query.dynamics, name, query.criterion)
     try:
-        with interrupting(limits):
-            if task is problem:
-                task.prepare(limits)
-            request = request_for(problem, guide, criterion, limits, share)
-        result = ask(searcher_for(strategy, problem, criterion), request)
+        result = recipe(query) if recipe else selection.run(query, name)
     except (LimitReached, MemoryError) as error:
-        result = stopped(criterion, limits, limit_of(error))
-    if not isinstance(result, Result):
-        raise UsageError(f"the strategy's search() returned {brief(result)}, not a planner.Result")
+        result = stopped(query.criterion, limits, limit_of(error))
+    if limits.keep_graph and result.graph is None and limits.generated:
+        result = attrs.evolve(result, graph=graph_around(query, result.plan))
     if result.status is Status.UNSOLVABLE and limits._reached:
         # Something caught the error, and carried on as if nothing were there.
         result = attrs.evolve(result, status=Status.LIMIT, limit=limits._reached)
     elif result.status is Status.UNSOLVABLE:
-        spent = limits.stats().seconds
-        left = limits.deadline - limits.started - spent
-        allowance = min(left, _EXPLAINING_SECONDS + 3 * spent), limits.max_states, memory_limit
-        result = attrs.evolve(
-            result,
-            allows_retries=problem.strong_only is None and not hidden,
-            explainer=partial(_explain, problem, criterion, heuristic, *allowance),
+        result = Unsolvable.of(result, query, memory_limit)
+    if trace:
+        recorded = limits._recorder.finish(
+            result.summary(), result.plan, result.limit, result.stats
         )
-    elif not (criterion.objective or is_trusted(guide, task)) or (
-        result.objective == "cost" and hidden and not hidden.costs_are_seen()
-    ):
-        result = attrs.evolve(result, optimal=False, overestimate=None)
-    return attrs.evolve(result, trace=limits._recorder.finish(result)) if trace else result
+        return attrs.evolve(result, trace=recorded)
+    return result
 
 
-def _explain(
-    problem: Problem[Any, Any],
-    criterion: Criterion,
-    heuristic: Heuristic,
-    seconds: float,
-    max_states: float,
-    memory_limit: float | None,
-    time_limit: float | None,
-) -> str:
-    from planner.diagnosis.explanation import Explanation
-    from planner.diagnosis.secrets import Secrets
+def _strategy_name(query: Query, asked: object) -> str:
+    """The strategy that will run, with a warning if it has no use for the heuristic."""
+    known = None if asked is None else one_of("strategy", asked, selection.STRATEGY_NAMES)
+    name, guide, message = selection.chosen_name(query, known), query.guide, None
+    objective = query.criterion.objective
+    if not selection.uses_heuristic(query, name):
+        message = f'the strategy "{name}" does not use the heuristic'
+    elif query.criterion == EXPECTED_COST and (callable(guide) or guide in ("ff", "hadd")):
+        message = (
+            "this heuristic is not known to bound the expected cost, so it guides only the search "
+            "for a first plan; for the bound, define expected_heuristic"
+        )
+    elif name == "replan" and not (guide or objective) and has_own_heuristic(query.dynamics):
+        message = 'the strategy "replan" does not use the task\'s own heuristic'
+    if message:
+        warnings.warn(message, stacklevel=4)
+    return name
 
-    task = as_factored(problem)
-    if task is not None and not callable(heuristic):
-        heuristic = None  # the defaults find plans and dead ends soonest
-    guide = guide_for(heuristic, "greedy", STRONG_CYCLIC, problem)
-    if criterion.objective and not isinstance(guide, str):
-        guide = "blind"  # under these criteria, a dead end of the user's heuristic proves nothing
-    steer = partial(request_for, problem, guide)
-    retry = partial(solve_within, problem, guarantee=Guarantee.STRONG_CYCLIC, heuristic=heuristic)
-    if time_limit is not None:
-        seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too
-    limits = Limits(
-        time_limit=max(seconds, _LEAST_EXPLAINING_SECONDS),
-        max_states=None if max_states == inf else int(max_states),
-        memory_limit=memory_limit,
-    )
-    if hidden := as_hidden(problem):
-        with Heeding(limits):
-            return Secrets(hidden, criterion, solve_within, limits).text()
-    return Explanation(problem, criterion, steer, retry, limits).text()
+
+@attrs.frozen
+class Unsolvable(Result[State, Action]):
+    """A proof that there is no plan, which keeps what `explain` needs to find out why."""
+
+    problem: Any = attrs.field(default=None, repr=False, eq=False)
+    criterion: Criterion = attrs.field(default=STRONG, repr=False, eq=False)
+    guide: Guide = attrs.field(default=None, repr=False, eq=False)
+    # What explaining may spend: seconds, states and megabytes.
+    allowance: tuple[float, Any, Any] = attrs.field(default=(inf, None, None), repr=False, eq=False)
+
+    @staticmethod
+    def of(result: Result[Any, Any], query: Query, memory_limit: float | None) -> Result[Any, Any]:
+        limits, spent = query.limits, result.stats.seconds
+        seconds = min(limits.deadline - limits.started - spent, _EXPLAINING_SECONDS + 3 * spent)
+        return Unsolvable(
+            **attrs.asdict(result, recurse=False, filter=attrs.filters.include(*_VERDICT)),
+            problem=query.dynamics.problem,
+            criterion=query.criterion,
+            guide=query.guide,
+            allowance=(seconds, limits.max_states, memory_limit),
+        )
+
+    def summary(self) -> str:
+        verdict, kind = Result.summary(self), Dynamics(self.problem).kind
+        if self.problem.strong_only is not None or kind in (Kind.BELIEFS, Kind.HIDDEN_TASK):
+            return verdict
+        return verdict + _WEAKER.get(self.guarantee, "")
+
+    def explain(self, *, time_limit: float | None = None) -> str:
+        from planner.diagnosis.explanation import explain
+
+        seconds, max_states, memory_limit = self.allowance
+        if time_limit is not None:
+            seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too
+        seconds = max(seconds, _LEAST_EXPLAINING_SECONDS)
+        limits = Limits(time_limit=seconds, max_states=max_states, memory_limit=memory_limit)
+        return explain(Query(Dynamics(self.problem), self.criterion, limits, self.guide))

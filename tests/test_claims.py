@@ -262,4 +262,4 @@ def test_no_plan_is_called_optimal_under_an_estimate_above_its_cost(seed):
     for step in result.plan.steps:
         refuted |= estimates[step.state] > left
         left -= step.branches[0].cost
-    assert result.optimal == (not refuted)
+    assert result.optimal == (not refuted or result.plan.worst_cost == 0)

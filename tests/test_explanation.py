@@ -4,7 +4,7 @@ import pytest
 
 from domains import ErraticVacuum, SlipperyGrid, SlipperyVacuum
 from planner import Problem, load_pddl, solve
-from planner.choosing import STRATEGY_NAMES
+from planner.portfolio.selection import STRATEGY_NAMES
 from tests.support.random_problems import Table, cyclic_states, random_problem
 
 DOMAIN = """

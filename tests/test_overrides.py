@@ -18,7 +18,7 @@ from planner import (
     solve,
     verify,
 )
-from planner.choosing import STRATEGY_NAMES
+from planner.portfolio.selection import STRATEGY_NAMES
 
 BASE = parse_pddl("""
     (define (domain trip) (:predicates (halfway) (there) (fenced))

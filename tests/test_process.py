@@ -21,8 +21,8 @@ from planner import (
     process_effects,
     solve,
 )
-from planner.search.strategies import STRATEGIES
 from planner.support import process
+from tests.support.strategies import STRATEGIES
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
 
@@ -136,7 +136,7 @@ def test_settings_that_the_host_changes_meanwhile_stay():
 
 def test_every_effect_can_be_switched_off(monkeypatch):
     monkeypatch.setattr(process, "RELEASE_SECONDS", 0)
-    monkeypatch.setattr("planner.search.harness._RELEASE_BATCH", 1)
+    monkeypatch.setattr("planner.search.graph_solver._RELEASE_BATCH", 1)
     monkeypatch.setattr(threading.Thread, "start", lambda self: pytest.fail("a thread started"))
 
     def settings(*_):

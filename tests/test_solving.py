@@ -9,7 +9,7 @@ import pytest
 
 from domains import ErraticVacuum, SlipperyVacuum
 from planner import Result, Status, UsageError, solve
-from planner.search import harness
+from planner.search import graph_solver
 from tests.support.unbounded import Unbounded
 
 ALL = ["dfs", "bfs", "ucs", "ids", "greedy", "astar", "idastar"]
@@ -155,7 +155,7 @@ def test_a_graph_too_large_to_free_at_once_is_freed_later(monkeypatch):
             freed.append(threading.current_thread().name)
 
     monkeypatch.setattr("planner.support.process.RELEASE_SECONDS", 0)
-    monkeypatch.setattr(harness, "_RELEASE_BATCH", 10)
+    monkeypatch.setattr(graph_solver, "_RELEASE_BATCH", 10)
     problem = altered(results=lambda self, state, action: [State(2 * state), State(2 * state + 1)])
     solve(problem, strategy="bfs", max_states=100)
     for thread in threading.enumerate():

@@ -19,6 +19,7 @@ from planner.cli.exits import say
 from planner.cli.options import print_table, reading_options, strategy_names
 from planner.cli.rehearsal import rehearse
 from planner.factored.problem import HEURISTIC_NAMES
+from planner.model.criteria import BY_OBJECTIVE
 from planner.model.problem import Guarantee
 from planner.support.errors import UsageError
 from planner.support.files import check_apart, check_writable, protected, write_atomically
@@ -73,7 +74,7 @@ def _positive(_: click.Context, __: click.Parameter, value: float | None) -> flo
     help="For several, repeat it or use commas.",
 )
 @click.option("--guarantee", type=click.Choice([guarantee.value for guarantee in Guarantee]))
-@click.option("--objective", type=click.Choice(["expected-cost"]))
+@click.option("--objective", type=click.Choice(list(BY_OBJECTIVE)))
 @click.option("--tolerance", type=float, metavar="T", callback=_positive, help="As for solve.")
 @click.option("--heuristic", type=click.Choice(HEURISTIC_NAMES))
 @reading_options

@@ -5,12 +5,14 @@ from typing import Any
 
 import click
 
-from planner.choosing import serving, uses_heuristic
 from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.cli.solve import EXIT_CODES, report
-from planner.search.result import Result
+from planner.dynamics import Dynamics
+from planner.portfolio.options import query_for
+from planner.portfolio.result import Result
+from planner.portfolio.selection import serving, uses_heuristic
 from planner.solving import solve_within
 from planner.support.process import interrupting
 from planner.support.wording import EQUAL_ODDS, number_text
@@ -54,11 +56,12 @@ def compare(
             problem = load_problem(words, limits=limits, **reading)
         if given_limits["time_limit"] is None:
             given_limits["time_limit"] = DEFAULT_SECONDS
-        for name in names or serving(problem, guarantee, objective):
+        query = query_for(Dynamics(problem), limits, guarantee, objective, heuristic)
+        for name in names or serving(query):
             progress.title = name
             limits = options.start_limits(given_limits, progress)
             # In a whole table, the heuristic is meant for the strategies that take one.
-            guide = heuristic if names or uses_heuristic(name, heuristic) else None
+            guide = heuristic if names or uses_heuristic(query, name) else None
             results[name] = solve_within(
                 problem,
                 limits,

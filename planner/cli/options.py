@@ -29,7 +29,9 @@ guarantee_option = click.option(
     help="strong, strong-cyclic or best-effort.  [default: strong; for PDDL, strong-cyclic]",
 )
 objective_option = click.option(
-    "--objective", metavar="O", help="expected-cost: the sure plan that is cheapest on average."
+    "--objective",
+    metavar="O",
+    help="What the plan is to be best in: cost or depth at worst, expected-cost, or probability.",
 )
 tolerance_option = click.option(
     "--tolerance",
@@ -93,7 +95,7 @@ def split_plan(words: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
 
 def strategy_names(given: Iterable[str]) -> list[str]:
     """From an option that may be repeated, and may hold commas."""
-    from planner.choosing import STRATEGY_NAMES
+    from planner.portfolio.selection import STRATEGY_NAMES
 
     names = list(dict.fromkeys([name.strip() for each in given for name in each.split(",")]))
     if unknown := [name for name in names if name not in STRATEGY_NAMES]:

@@ -10,8 +10,8 @@ from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.hidden_run import Turn, by_percepts, in_a_true_state, true_start
 from planner.cli.loading import load_problem
+from planner.dynamics import Dynamics
 from planner.model.hidden import as_hidden
-from planner.model.offers import Odds
 from planner.plans.executor import Executor
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import Branch, Step
@@ -61,7 +61,7 @@ def run(
         raise UsageError("--start is for a random run of a plan for hidden facts")
     wording = plan.policy.words if hidden else wording_for(problem)
     rules = hidden.world if hidden else problem
-    world: World = random_world(seed, Odds(rules))
+    world: World = random_world(seed, Dynamics(rules))
     if outcomes != "random":
         world = WorstWorld(plan) if outcomes == "worst" else lambda step: _ask(wording, step)
     if hidden and outcomes == "random":

@@ -9,7 +9,6 @@ from typing import Any
 import attrs
 import click
 
-from planner.choosing import STRATEGY_NAMES, named_criterion
 from planner.cli import bundled, options
 from planner.cli.exits import BAD_INPUT, LIMIT, NO_PLAN, SUCCESS, say
 from planner.cli.loading import is_pddl, load_problem
@@ -19,7 +18,9 @@ from planner.model.criteria import STRONG, STRONG_CYCLIC
 from planner.model.keys import canonical_key
 from planner.plans.plan import STYLES, Plan, check_destination
 from planner.plans.views.graphviz import PICTURE_SUFFIXES
-from planner.search.result import Result, Status, stopped
+from planner.portfolio.options import named_criterion
+from planner.portfolio.result import Result, Status, stopped
+from planner.portfolio.selection import STRATEGY_NAMES
 from planner.solving import solve_within
 from planner.support.errors import LimitReached, PlannerError, UsageError
 from planner.support.files import check_apart, protected, suffix_of, write_atomically

@@ -4,25 +4,24 @@ The account is derived afresh from the problem, so it does not matter which stra
 verdict. All further search is bounded, and what it leaves open is said to be open.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from planner.diagnosis.defeats import Defeat, Defeats, Ending, Move
 from planner.diagnosis.facts import MOST_FACTS, Facts
-from planner.factored.problem import as_factored
-from planner.model.criteria import STRONG_CYCLIC, Criterion
-from planner.model.problem import Problem
+from planner.diagnosis.secrets import Secrets
+from planner.model.criteria import STRONG, STRONG_CYCLIC, Combine, Criterion
+from planner.model.problem import Guarantee
 from planner.plans.wording import Wording, brief_state
-from planner.search import labelling
+from planner.portfolio import selection
+from planner.portfolio.query import Query
+from planner.portfolio.result import Status
+from planner.search import labelling, strategies
 from planner.search.graph import Graph
-from planner.search.request import Request
-from planner.search.result import Result, Status
-from planner.search.strategies import greedy_search
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits, share_of
-from planner.support.process import interrupting
+from planner.support.process import Heeding, interrupting
 from planner.support.wording import counted, printable
 
 MOST_ACTIONS = 12
@@ -30,21 +29,24 @@ MOST_MOVES = 6
 MOST_STATES = 200_000
 
 
-class Explanation:
-    """`steer(criterion, limits)` is the request to search with, and `retry` solves with retries."""
+def explain(query: Query) -> str:
+    """Why the query has no plan, as far as its limits allow."""
+    if query.dynamics.task is not None and not callable(query.guide):
+        query = query._replace(guide=None)  # the defaults find plans and dead ends soonest
+    if query.dynamics.beliefs is None:
+        return Explanation(query).text()
+    with Heeding(query.limits):
+        return Secrets(query.dynamics.beliefs, query.criterion, query.limits).text()
 
-    def __init__(
-        self,
-        problem: Problem[Any, Any],
-        criterion: Criterion,
-        steer: Callable[[Criterion, Limits], Request],
-        retry: Callable[[Limits], Result[Any, Any]],
-        limits: Limits,
-    ) -> None:
-        self._problem, self._criterion, self._limits = problem, criterion, limits
-        self._steer, self._retry, self._words = steer, retry, Wording(problem)
-        task = as_factored(problem)
-        self._facts = None if task is None else Facts(task, limits)
+
+class Explanation:
+    """The account for a problem that hides nothing."""
+
+    def __init__(self, query: Query) -> None:
+        self._query, self._limits = query, query.limits
+        self._problem, self._criterion = query.dynamics.problem, query.criterion
+        self._words, task = Wording(self._problem), query.dynamics.task
+        self._facts = None if task is None else Facts(task, query.has_ground_moves(), self._limits)
 
     def text(self) -> str:
         lines = [f"No {self._criterion.guarantee} plan exists."]
@@ -55,9 +57,10 @@ class Explanation:
                 lines += [f"  {fact}" for fact in missing]
             else:
                 hopeless = self._criterion.retries or self._weaken(lines)
-                if hopeless and not self._criterion.gives_up and not self._problem.strong_only:
+                sure = self._criterion.guarantee is not Guarantee.BEST_EFFORT
+                if hopeless and sure and not self._problem.strong_only:
                     lines[-1] += ' For the greatest chance, use the guarantee "best-effort".'
-                self._account(lines, STRONG_CYCLIC if hopeless else self._criterion)
+                self._account(lines, STRONG_CYCLIC if hopeless else STRONG)
         except LimitReached as reached:
             lines.append(f"The explanation stops here: {reached}.")
         return "\n".join(map(printable, lines))
@@ -69,7 +72,8 @@ class Explanation:
         """Say what retries would do. True if they are proved not to help."""
         if self._problem.strong_only is not None:
             return False
-        result = self._retry(self._share(0.4, 10 * MOST_STATES))
+        limits = self._share(0.4, 10 * MOST_STATES)
+        result = selection.run(self._query._replace(criterion=STRONG_CYCLIC, limits=limits))
         if result.status is Status.SOLVED:
             lines.append(
                 'A strong-cyclic plan does exist: use the guarantee "strong-cyclic" if the world '
@@ -83,7 +87,11 @@ class Explanation:
 
     def _account(self, lines: list[str], criterion: Criterion) -> None:
         limits = self._share(0.6, MOST_STATES)
-        graph, search, _ = greedy_search(self._steer(criterion, limits))
+        query = self._query._replace(criterion=criterion, limits=limits)
+        # Under the odds, a dead end of the user's heuristic has proved nothing.
+        by_odds = self._criterion.combine is Combine.MEAN
+        heuristic = query.guidance_by_odds() if by_odds else query.guidance()
+        graph, search = strategies.greedy(query.request(heuristic))
         with suppress(LimitReached), interrupting(limits):
             graph.start(trusting=False)
             search()

@@ -3,7 +3,7 @@
 import math
 
 from planner.factored.ground import literal_in
-from planner.factored.problem import FactoredProblem, moves_as_ground
+from planner.factored.problem import FactoredProblem
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.plans.wording import literal_text
@@ -15,8 +15,9 @@ MOST_FACTS = 6
 class Facts:
     """What can be said of a factored task beyond what can be said of any problem."""
 
-    def __init__(self, task: FactoredProblem, limits: Limits) -> None:
+    def __init__(self, task: FactoredProblem, has_ground_moves: bool, limits: Limits) -> None:
         self._task, self._ground, self._limits = task, task.ground, limits
+        self._has_ground_moves = has_ground_moves
         self._exploration: Exploration | None = None
 
     def telling(self, outcome: bytes, outcomes: list[bytes]) -> str:
@@ -32,7 +33,7 @@ class Facts:
     def unreachable(self, state: bytes) -> list[str]:
         """The goal facts that cannot be reached even if nothing is ever deleted."""
         ground = self._ground
-        if not moves_as_ground(self._task):
+        if not self._has_ground_moves:
             return []
         if self._exploration is None:
             relevant = bytearray(b"\1" * 2 * len(ground.facts))

@@ -4,13 +4,14 @@ import math
 from itertools import islice
 from typing import Any, NamedTuple
 
+from planner.dynamics import Dynamics
 from planner.model import contract
 from planner.model.aima import warn_of_ignored
 from planner.model.criteria import STRONG_CYCLIC
 from planner.model.problem import Problem
 from planner.search.graph import ENDLESS_REPEATS, ROUNDING, Graph
 from planner.search.labelling import prove_cyclic
-from planner.search.request import plain_request
+from planner.search.solver import Request
 from planner.search.worst_case import StrongValues
 from planner.support.errors import LimitReached, ModelError
 from planner.support.limits import Limits
@@ -37,7 +38,7 @@ def check_problem(problem: Problem[Any, Any], *, max_states: int = 10_000) -> Ch
     most = int(min(Limits(max_states=max_states).max_states, 2**31))
     # The limit is only for an expansion that never ends.
     graph = Graph(
-        plain_request(problem, STRONG_CYCLIC, Limits(max_states=most + ENDLESS_REPEATS), None)
+        Request(Dynamics(problem), STRONG_CYCLIC, Limits(max_states=most + ENDLESS_REPEATS))
     )
     graph.start()
     node = 0

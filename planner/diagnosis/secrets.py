@@ -5,12 +5,15 @@ from itertools import islice
 from random import Random
 from typing import Any, TypeVar
 
-from planner.model.criteria import Criterion
+from planner.dynamics import Dynamics
+from planner.model.criteria import STRONG_CYCLIC, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem
-from planner.model.offers import variant
+from planner.model.overrides import variant
 from planner.model.problem import Problem
 from planner.plans.wording import brief_state
-from planner.search.result import Result, Status
+from planner.portfolio import selection
+from planner.portfolio.query import Query
+from planner.portfolio.result import Status
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits, share_of
 from planner.support.wording import printable
@@ -18,24 +21,19 @@ from planner.support.wording import printable
 MOST_STARTS, MOST_NAMED = 30, 10
 
 Item = TypeVar("Item")
-Solver = Callable[..., Result[Any, Any]]  # `solve_within`
 
 
 class Secrets:
     def __init__(
-        self, problem: HiddenProblem[Any, Any], criterion: Criterion, solve: Solver, limits: Limits
+        self, problem: HiddenProblem[Any, Any], criterion: Criterion, limits: Limits
     ) -> None:
-        self._problem, self._criterion, self._solve, self._limits = (
-            problem,
-            criterion,
-            solve,
-            limits,
-        )
+        self._problem, self._limits = problem, limits
+        self._criterion = criterion_of(criterion.guarantee)
 
     def text(self) -> str:
         lines = [f"No {self._criterion.guarantee} plan exists."]
         try:
-            if not self._criterion.retries and self._has_plan(self._problem, "strong-cyclic"):
+            if not self._criterion.retries and self._has_plan(self._problem, STRONG_CYCLIC):
                 lines.append(
                     'A strong-cyclic plan does exist: use the guarantee "strong-cyclic" if the '
                     "world may be trusted not to pick the unlucky outcome for ever."
@@ -46,9 +44,9 @@ class Secrets:
             lines.append(f"The explanation stops here: {reached}.")
         return "\n".join(map(printable, lines))
 
-    def _has_plan(self, problem: Problem[Any, Any], guarantee: str | None = None) -> bool:
+    def _has_plan(self, problem: Problem[Any, Any], criterion: Criterion | None = None) -> bool:
         limits = share_of(self._limits, self._limits.max_states)
-        result = self._solve(problem, limits, guarantee=guarantee or self._criterion.guarantee)
+        result = selection.run(Query(Dynamics(problem), criterion or self._criterion, limits))
         if result.status is Status.LIMIT:
             raise LimitReached(result.limit or "time")
         return result.status is Status.SOLVED

@@ -36,7 +36,7 @@ class FactoredProblem(Problem[bytes, "GroundAction"]):
     def prepare(self, limits: Limits) -> None:
         """Build now, under these limits, what would otherwise be built on first use."""
 
-    def _overridden(self) -> set[str]:
+    def overridden(self) -> set[str]:
         """The methods whose answers may differ from what `ground` says."""
         return set()
 
@@ -60,13 +60,13 @@ def as_factored(problem: Problem[Any, Any]) -> FactoredProblem | None:
 
 def moves_as_ground(task: FactoredProblem) -> bool:
     """Whether `ground` tells what applies, what follows and what is a goal. Subclasses may not."""
-    return task._overridden() <= {"cost"}
+    return task.overridden() <= {"cost"}
 
 
 def costs_as_ground(task: FactoredProblem) -> bool:
     """Whether `ground` tells the costs as well."""
-    return not task._overridden()
+    return not task.overridden()
 
 
 def ends_as_ground(task: FactoredProblem) -> bool:
-    return "is_goal" not in task._overridden()
+    return "is_goal" not in task.overridden()

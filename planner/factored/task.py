@@ -9,8 +9,8 @@ import attrs
 
 from planner.factored import transitions
 from planner.factored.ground import NARROWED, GroundAction, GroundTask, Source
-from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
-from planner.model.offers import overrides
+from planner.factored.problem import FactoredProblem, moves_as_ground
+from planner.model.overrides import overrides
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.wording import brief, suggestion
@@ -52,7 +52,7 @@ class Task(FactoredProblem):
         vars(twin).update(self.__getstate__(), **shared)
         return twin
 
-    def _overridden(self) -> set[str]:
+    def overridden(self) -> set[str]:
         return {name for name in _BEHAVIOUR if overrides(self, Task, name)}
 
     def prepare(self, limits: Limits) -> None:
@@ -94,7 +94,7 @@ class Task(FactoredProblem):
 
     def to_pddl(self) -> tuple[str, str]:
         """The domain and the problem, as text for other planners."""
-        if changed := self._overridden():
+        if changed := self.overridden():
             raise UsageError(f"PDDL cannot say what {type(self).__name__}.{min(changed)} does")
         return self._source("be written").to_pddl(self.ground)
 
@@ -155,9 +155,7 @@ class Task(FactoredProblem):
             raise UsageError(f"{action} does not apply in the state {self.describe(packed)}")
         return packed, next((own for own in named if own == action), named[0])
 
-    def _priced_chances(
-        self, state: bytes, action: GroundAction
-    ) -> list[tuple[bytes, float, float]]:
+    def odds(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float, float]]:
         """With mean costs, where `cost` gives the largest among the ways to one state."""
         return self._transitions.odds(state, action)
 
@@ -314,7 +312,7 @@ class Task(FactoredProblem):
     def _hmax(self) -> Callable[[bytes], float]:
         from planner.factored.relaxation.heuristics import make_heuristic
 
-        return make_heuristic(self, "hmax" if costs_as_ground(self) else "blind")
+        return (lambda state: 0) if self.overridden() else make_heuristic(self.ground, "hmax")
 
     @cached_property
     def _fact_numbers(self) -> dict[str, int]:

@@ -10,7 +10,7 @@ from planner.games.replay import Replayer
 from planner.model.cursor import Cursor
 from planner.model.game import Game
 from planner.model.mutation import is_array, is_data, is_frozen, snapshot, watched
-from planner.model.offers import artist_of
+from planner.model.overrides import artist_of
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 

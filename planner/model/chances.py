@@ -54,6 +54,25 @@ def checked_chances(problem: object, state: Any, action: Any, answer: Any) -> di
     return chances
 
 
+def require_agreement(
+    chances: dict[Any, float], listed: list[Any], method: str, state: Any, action: Any
+) -> None:
+    """Raise `ModelError` unless the outcomes that the method has listed are those with a chance."""
+    try:
+        differing = chances.keys() ^ listed
+    except TypeError:
+        differing = None
+    if differing is None or differing:
+        outcomes = list(chances)
+        unshared = [x for x in (*listed, *outcomes) if (x in listed) != (x in outcomes)]
+        outcome = (unshared or listed)[0]
+        cause = "it has no chance" if outcome in listed else f"{method}() leaves it out"
+        raise ModelError(
+            f"chances() and {method}() disagree on the outcome {brief(outcome)} of action "
+            f"{brief(action)} in state {brief(state)}: {cause}; define chances() alone"
+        )
+
+
 def without_residue(chances: Sequence[float]) -> list[float]:
     """The chances of one action, with 0 for a remainder that is not 0 only through rounding.
 

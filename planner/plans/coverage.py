@@ -58,7 +58,11 @@ def proved_choices(
     criterion, applies = _criterion(problem, guarantee), _applicability(problem)
     ends = [number for number, step in enumerate(steps) if step.action is GIVE_UP]
     to_goal = distances(steps)
-    to_end = distances(steps, [GOAL, *ends]) if criterion.gives_up and ends else to_goal
+    to_end = (
+        distances(steps, [GOAL, *ends])
+        if criterion.guarantee == "best-effort" and ends
+        else to_goal
+    )
     faults = [
         number
         for number, (state, action, _) in enumerate(steps)

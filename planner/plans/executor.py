@@ -12,7 +12,7 @@ from planner.factored.task import Task
 from planner.model.contract import require_problem
 from planner.model.hidden import as_hidden
 from planner.model.keys import canonical_key
-from planner.model.offers import variant
+from planner.model.overrides import variant
 from planner.model.problem import Action, Problem, State
 from planner.plans.checking.verification import rebound, verify
 from planner.plans.loading import bind, load_plan

@@ -7,7 +7,7 @@ from typing import Any
 from planner.factored.ground import literal_in, predicate_of
 from planner.factored.task import canonical_atoms
 from planner.model.hidden import HiddenProblem, as_hidden
-from planner.model.offers import variant
+from planner.model.overrides import variant
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import GOAL
 from planner.support.errors import StateNotCovered

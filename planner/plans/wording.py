@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from planner.factored.problem import FactoredProblem, as_factored, moves_as_ground
 from planner.factored.vocabulary import Spelled
 from planner.model.keys import NoCanonicalKey, canonical_key
-from planner.model.offers import Offers
+from planner.model.overrides import artist_of, own_method
 from planner.model.problem import Problem
 from planner.plans.fields import Differences, field_names, has_parts
 from planner.plans.telling import (
@@ -76,11 +76,11 @@ class Wording(Teller):
     """For any problem. `wording_for` picks the class that suits one best."""
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
-        offers = Offers(problem)
-        self._problem, self._describe_action = problem, offers.describe_action
-        self._describe_outcome, self._draw_state = offers.describe_outcome, offers.draw_state
-        self._describes, self._stored_change = offers.describes, offers.stored_change
-        self.names_outcomes = offers.describe_outcome is not None
+        self._problem, self._describe_action = problem, own_method(problem, "describe_action")
+        self._describe_outcome = own_method(problem, "describe_outcome")
+        self._draw_state, self._describes = artist_of(problem), own_method(problem, "describe")
+        self._stored_change = own_method(problem, "_stored_change")
+        self.names_outcomes = self._describe_outcome is not None
 
     def state(self, state: Any) -> str:
         return state_text(self._problem, state)

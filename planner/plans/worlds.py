@@ -7,9 +7,9 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
+from planner.dynamics import Dynamics
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
-from planner.model.offers import Odds, results_of
 from planner.model.problem import Problem
 from planner.plans.plan import Plan
 from planner.plans.policies.steps import (
@@ -28,7 +28,7 @@ MOST_STATES = 50_000  # up to here, the worst outcomes of a compact plan are wor
 World = Callable[[Step], Branch]
 
 
-def random_world(seed: int | None = None, odds: Odds | None = None) -> World:
+def random_world(seed: int | None = None, odds: Dynamics | None = None) -> World:
     """Draws by the odds. Without them, all outcomes are equally likely."""
     random = Random(seed)
 
@@ -43,7 +43,7 @@ def random_world(seed: int | None = None, odds: Odds | None = None) -> World:
 
 
 def taken_in(problem: Problem[Any, Any], state: Any, action: Any, world: World) -> Branch:
-    possible = dict.fromkeys(ordered(results_of(problem)(state, action), problem))
+    possible = dict.fromkeys(ordered(Dynamics(problem).results(state, action), problem))
     branches = tuple([Branch(o, step_cost(problem, state, action, o), GOAL) for o in possible])
     return world(Step(state, action, branches)) if len(branches) > 1 else branches[0]
 

@@ -1,3 +1,1 @@
-"""The `replan` strategy: classical plans, woven into a controller over partial states."""
-
-from planner.replan.strategy import Replan as Replan
+"""A replanner for factored tasks, which builds a controller out of classical plans."""

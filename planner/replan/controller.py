@@ -1,11 +1,15 @@
 """The controller: nodes that hold a partial state, an action, and a target for each outcome."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from planner.factored.ground import GroundAction
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import satisfies
+from planner.plans.plan import Plan
+from planner.plans.policies.steps import unfold
 from planner.replan.space import Space
+from planner.support.errors import LimitReached
 
 
 class Target:
@@ -82,6 +86,25 @@ class Controller:
             return Target(space.regression.reasons(space.ground.goal, state))
         number = self.index.first_match(state)
         return self._nodes[number] if number >= 0 else None
+
+
+def as_controller(space: Space, plan: Plan[bytes, Any], most_states: int) -> Target | None:
+    """The root of a closed node for each state that a plan reaches, or None if they are more."""
+    try:
+        steps = plan.steps or unfold(space.task, plan.policy.action, most=most_states)
+    except LimitReached:
+        return None
+    if len(steps) > most_states:
+        return None
+    nodes, goals = {}, Controller(space)
+    for step in steps:
+        space.limits.check()
+        nodes[step.state] = Node(space, step.state, step.action, 0)
+    for node in nodes.values():
+        space.limits.check()
+        node.targets = [nodes.get(state) or goals.match(state) for state in node.successors]
+    settle(space, list(reversed(nodes.values())))
+    return nodes.get(space.task.initial) or goals.match(space.task.initial)
 
 
 def settle(space: Space, part: list[Node]) -> None:

@@ -12,7 +12,7 @@ from planner.factored.ground import literal_in
 from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Controller, Node, Target, edges_into, settle
 from planner.replan.space import Move, Space
-from planner.replan.weak.scout import Scout
+from planner.replan.weak.scout import Pausing, Scout
 
 FINISH = -1  # in place of an outcome: all of the node's outcomes have been dealt with
 
@@ -28,11 +28,11 @@ class CyclicSearch:
         self._part_starts: list[int] = []  # as in Gabow's path-based search for components
         self._count = 0
 
-    def run(self) -> Target | None:
+    def run(self) -> Pausing[Target | None]:
         """The closed node for the initial state; None if there is no plan."""
         initial = self._space.task.initial
         while (root := self._controller.match(initial)) is None:
-            moves = self._scout.find(initial, None, None)
+            moves = yield from self._scout.find(initial, None, None)
             if moves is None:
                 return None
             self._follow(moves)
@@ -42,7 +42,7 @@ class CyclicSearch:
                 if outcome == FINISH:
                     self._finish(node)
                 elif self._is_open(node) and node.targets[outcome] is None:
-                    self._connect(node, outcome)
+                    yield from self._connect(node, outcome)
         return root
 
     def _is_open(self, node: Node) -> bool:
@@ -56,12 +56,12 @@ class CyclicSearch:
         """Whether a weak plan may have this move."""
         return True
 
-    def _connect(self, node: Node, outcome: int) -> None:
+    def _connect(self, node: Node, outcome: int) -> Pausing[None]:
         state = node.successors[outcome]
         target = self.match(state)
         if target is None:
             cause = (node.state, node.action, outcome)
-            moves = self._scout.find(state, cause, node.targets[node.intended])
+            moves = yield from self._scout.find(state, cause, node.targets[node.intended])
             if moves is None:
                 self._drop({node})
                 return

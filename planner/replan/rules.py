@@ -1,8 +1,12 @@
 """From a closed controller to the ordered rules of a plan."""
 
+from typing import Any
+
+from planner.plans.plan import Plan
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
 from planner.replan.controller import Node, Target, edges_into
+from planner.replan.space import Space
 
 
 def reached_from(root: Target) -> list[Node]:
@@ -22,9 +26,10 @@ def in_order(root: Target) -> list[Node]:
     return by_worst_case(nodes) or _by_distance(nodes)
 
 
-def as_rules(order: list[Node]) -> list[Rule]:
+def plan_of(space: Space, order: list[Node]) -> Plan[bytes, Any]:
+    """The plan with a rule for each of these nodes, and its certificate."""
     places: dict[Target | None, int] = {node: place for place, node in enumerate(order)}
-    return [
+    rules = [
         Rule(
             tuple(sorted(node.condition)),
             node.action,
@@ -32,6 +37,7 @@ def as_rules(order: list[Node]) -> list[Rule]:
         )
         for node in order
     ]
+    return Plan.from_rules(space.task, space.criterion.guarantee, rules)
 
 
 def by_worst_case(nodes: list[Node]) -> list[Node]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from planner.replan.controller import Controller, Node, Target
 from planner.replan.space import Move, Space
-from planner.replan.weak.scout import Scout
+from planner.replan.weak.scout import Pausing, Scout
 
 
 class Frame:
@@ -30,7 +30,7 @@ class StrongSearch:
         self._avoid: dict[bytes, None] = {}  # the path and the provisional failures, oldest first
         scout.serve([controller.index], self._avoid)
 
-    def run(self) -> Target | None:
+    def run(self) -> Pausing[Target | None]:
         """The closed node for the initial state; None if there is no plan."""
         initial = self._space.task.initial
         self._push(initial, None, 0)
@@ -40,7 +40,7 @@ class StrongSearch:
             if self._controller.match(frame.state) is not None:
                 self._cut(len(self._path) - 1)
             elif frame.node is None:
-                self._choose(frame)
+                yield from self._choose(frame)
             else:
                 self._advance(frame, frame.node)
         return self._controller.match(initial)
@@ -66,8 +66,8 @@ class StrongSearch:
                 self._avoid.popitem()
             del self._path[depth:]
 
-    def _choose(self, frame: Frame) -> None:
-        moves = self._scout.find(frame.state, frame.cause, frame.rejoin)
+    def _choose(self, frame: Frame) -> Pausing[None]:
+        moves = yield from self._scout.find(frame.state, frame.cause, frame.rejoin)
         if moves is not None:
             frame.node = Node(self._space, *moves[0])
             for cause, move in pairwise(moves):

@@ -7,13 +7,15 @@ while a few of these rules do. It is the method of PRP (Muise, McIlraith and Bec
 
 from planner.factored.ground import GroundAction, holds
 from planner.factored.matching import ConditionIndex
+from planner.plans.plan import Plan
 from planner.replan.space import Space
-from planner.replan.tuning import SEARCH_STATES, SWEEP_RULES
+from planner.replan.tuning import MOST_BYTES, SEARCH_STATES, SWEEP_RULES, SWEEP_STATES
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.search import WeakSearch
+from planner.search.solver import NOTHING_NEW, Progress, Solver
 
 
-class Sweep:
+class Sweep(Solver):
     """Each rule's intended outcome meets an older rule or the goal, and the oldest match counts.
 
     So a goal stays within reach of every state that has a rule, and a new rule changes nothing
@@ -21,29 +23,43 @@ class Sweep:
     """
 
     def __init__(self, space: Space) -> None:
-        self._space, self._dead_ends = space, DeadEnds(space)
-        self._index = ConditionIndex()
-        self._rules: list[tuple[set[int], GroundAction]] = []
-        self._todo = [space.task.initial]
-        self.choices: dict[bytes, GroundAction] = {}
-        self.failed = False
+        self._space = space
+        self._room = min(SWEEP_STATES, MOST_BYTES / (1 + len(space.task.initial)))
+        self._todo: list[bytes] = []
 
-    def resume(self, most_states: float) -> bool:
-        """Whether `choices` is a plan, by the time that it has this many states."""
-        task, check, choices = self._space.task, self._space.limits.check, self.choices
+    def advance(self, work: float) -> Progress:
+        """Go on until this many states have an action. After a failure it starts afresh."""
+        space = self._space
+        if not self._todo:
+            self._dead_ends, self._index = DeadEnds(space), ConditionIndex()
+            self._rules: list[tuple[set[int], GroundAction]] = []
+            self._choices: dict[bytes, GroundAction] = {}
+            self._todo = [space.task.initial]
+        if not self._visit(min(work, self._room)):
+            self._todo = []  # the next attempt may know the dead ends better
+        elif not self._todo:
+            self.finished, guarantee = True, space.criterion.guarantee
+            policy = self._choices.__getitem__
+            return Progress(lambda: Plan.from_policy(space.task, guarantee, policy, space.limits))
+        if len(self._choices) >= self._room:
+            self.finished, self._choices, self._todo = True, {}, []
+        return NOTHING_NEW
+
+    def _visit(self, most_states: float) -> bool:
+        """Choose an action for the states that the rules reach. False if one can get no rule."""
+        task, check, choices = self._space.task, self._space.limits.check, self._choices
         todo, first_match = self._todo, self._index.first_match
         while todo and len(choices) < most_states:
             state = todo.pop()
             if state in choices or task.is_goal(state):
                 continue
             if first_match(state) < 0 and not self._cover(state):
-                self.failed = True
                 return False
             action = choices[state] = self._rules[first_match(state)][1]
             check(1, 1)
             for outcome in range(len(action.outcomes)):
                 todo.append(task.apply(state, action, outcome))
-        return not todo
+        return True
 
     def _cover(self, state: bytes) -> bool:
         """Add a rule for each step of a weak plan, if one is easily found."""

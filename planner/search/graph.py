@@ -18,13 +18,13 @@ Two labels spread backward as soon as they are known: *solved* (a sure plan from
 *dead* (no plan does). What only loops can show is left to `labelling`.
 """
 
-from collections.abc import Callable
 from math import inf
 from typing import Any
 
 from planner.model import contract
-from planner.model.offers import results_of
-from planner.search.request import Request
+from planner.model.chances import LARGEST_RESIDUE, SUM_TOLERANCE, checked_chances
+from planner.model.criteria import Combine
+from planner.search.solver import Request
 from planner.support.errors import LimitReached
 from planner.support.process import allow_interrupt
 from planner.support.vectors import NONE, Columns, IntColumn, Ints, RealColumn
@@ -36,13 +36,24 @@ ROUNDING = 1e-9  # a heuristic may add the same costs in another order
 _ABOVE = 1 + ROUNDING
 # Endless repeats make no new state, so under a state limit they need a stop of their own.
 ENDLESS_REPEATS = 1_000_000
+FAR = _FAR = 1e300  # sums stop here, short of the infinity that would mean "no plan"
+# Work is counted, not timed, so that no plan depends on the clock. The unit is one reading of an
+# edge in a backup, and a second is some 1e8.
+EDGE_WORK = _EDGE_WORK = 60  # making an edge
+_SUM_TOLERANCE, _LEAST_CHANCE = SUM_TOLERANCE, LARGEST_RESIDUE
+
+
+class TurnOver(Exception):
+    """The graph has had its allowance. This comes as an expansion begins, so the graph is whole."""
 
 
 class Graph:
     """The part of a problem seen so far.
 
     `unit_costs` counts each step as 1, and `informed` asks the heuristic about each new state at
-    once.
+    once. Under a criterion that averages, each edge has a `chance` and each action a `price`. An
+    outcome that changes nothing is then taken out in closed form: its chance becomes 0, and the
+    price is the mean cost of trying until something else happens.
     """
 
     # By node:
@@ -59,28 +70,35 @@ class Graph:
     first_outcome: IntColumn
     end_of_outcomes: IntColumn
     waiting: IntColumn  # how many outcomes are not yet solved; BLOCKED if no plan can use it
+    price: RealColumn
     # By edge:
     target: IntColumn
     action_of: IntColumn
     next_incoming: IntColumn
     costs: RealColumn
+    chance: RealColumn
 
     def __init__(
         self, request: Request, *, unit_costs: bool = False, informed: bool = False
     ) -> None:
-        self.request, self.problem, self.limits = request, request.problem, request.limits
-        self.retries, self.gives_up = request.criterion.retries, request.criterion.gives_up
-        self.expander: Callable[[int, Any], None] | None = None  # adds a node's actions, if set
-        self._actions = self.problem.actions
-        self._results: Callable[[Any, Any], Any] = results_of(self.problem)
-        if type(self.problem.initial) not in (int, str, bytes):
+        dynamics, criterion, self.limits, heuristic = self.request = request
+        self.problem, self.retries = dynamics.problem, criterion.retries
+        self.dead_end_value = criterion.dead_end
+        self._averages = criterion.combine is Combine.MEAN
+        self._actions, self._results = dynamics.actions, dynamics.results
+        if type(dynamics.initial) not in (int, str, bytes):
             from planner.model.mutation import watched_results
 
-            self._results = watched_results(self._results, self.problem.initial)
-        self._is_goal, self._heuristic = self.problem.is_goal, request.heuristic
-        self._cost, self._successors = request.offers.cost, request.offers.successors
-        self._informed = informed and self._heuristic is not None
-        self._weighted = not unit_costs and (self._successors or self._cost) is not None
+            self._results = watched_results(self._results, dynamics.initial)
+        self._is_goal, self._cost = dynamics.is_goal, dynamics.cost
+        self._successors, self._outcomes = dynamics.successors, dynamics.outcomes
+        self._chances = dynamics.chances
+        self._heuristic = heuristic and heuristic.estimate
+        self._estimate_work = heuristic.cost_of_one_call if heuristic else 0.0
+        self._informed = informed and heuristic is not None
+        has_costs = (self._successors or self._cost) is not None
+        self._weighted = self._averages or (has_costs and not unit_costs)
+        self.work, self.most_work, self.most_nodes = 0.0, UNBOUNDED, UNBOUNDED
         self._patience = self._most_outcomes = self.limits.max_states + ENDLESS_REPEATS
         self._ticks = 0
         self._news = Ints()
@@ -107,6 +125,7 @@ class Graph:
         self._by_edge = Columns(self, target=NONE, action_of=NONE, next_incoming=NONE)
         self._by_estimate = Columns(self, estimates=UNASKED)
         self._by_cost = Columns(self, costs=1.0)
+        self._by_chance, self._by_price = Columns(self, chance=0.0), Columns(self, price=0.0)
         # Under a trace, this is told of each step. `watching.watcher` has its methods.
         self.watcher: Any = self.limits._recorder and self.limits._recorder.watch(self)
 
@@ -117,7 +136,7 @@ class Graph:
         """
         if not trusting:
             self.estimates[self.root] = 0.0
-        self._add_node(self.problem.initial)
+        self._add_node(self.request.dynamics.initial)
         if self.watcher is not None:
             self.watcher.started()
         self._distrust_late_answers()
@@ -171,6 +190,14 @@ class Graph:
                 self.mark_dead(node)
         return self.estimates[node]
 
+    def expand_breadth_first(self, most_edges: float = inf) -> None:
+        """Expand the tips, oldest first, until there are none or the graph is this large."""
+        node = 0
+        while node < self.node_count and self.edge_count < most_edges:
+            if self.is_tip(node):
+                self.expand(node)
+            node += 1
+
     def overestimates(self, node: int, cost: float) -> bool:
         """Whether the heuristic, if it was asked about the node, gave more than this cost."""
         self._by_estimate.fit(self, node + 1)
@@ -189,31 +216,36 @@ class Graph:
         if self.watcher is not None:
             self.watcher.expanding(node)
         self.limits.check(1, 0)
+        if self.work > self.most_work or self.node_count > self.most_nodes:
+            raise TurnOver
         self._patience = self._most_outcomes
         state, first = self.states[node], self.action_count
-        if self.expander is not None:
-            self.expander(node, state)
+        nodes, edges = self.node_count, self.edge_count
+        if self._averages:
+            self._ask_for_odds(node, state)
         elif self._successors is None:
             self._ask_problem(node, state)
         else:
             for action, pairs in self._successors(state):
                 for outcome, cost in pairs:
-                    if self.add_edge(state, action, outcome):
-                        self._set_cost(cost, state, action, outcome)
-                self.add_action(node, state, action)
+                    if self._add_edge(state, action, outcome):
+                        self._set_cost(_checked_cost(cost, state, action, outcome))
+                self._add_action(node, state, action)
+        self.work += _EDGE_WORK * (1 + self.edge_count - edges)
+        self.work += self._estimate_work * (self.node_count - nodes)
         self._distrust_late_answers()
         self.first_action[node], self.end_of_actions[node] = first, self.action_count
         if self.watcher is not None:
             self.watcher.expanded(node)
         self._label(node)
 
-    def actions_in(self, state: Any) -> Any:
+    def _actions_in(self, state: Any) -> Any:
         actions = self._actions(state)
         if type(actions) is list or type(actions) is tuple:
             return actions
         return contract.checked_actions(self.problem, state, actions)
 
-    def results_of(self, state: Any, action: Any) -> Any:
+    def _results_of(self, state: Any, action: Any) -> Any:
         outcomes = self._results(state, action)
         self.limits.check(0, 0)
         if _is_plainly_states(outcomes, state):
@@ -221,16 +253,70 @@ class Graph:
         return contract.checked_results(self.problem, state, action, outcomes)
 
     def _ask_problem(self, node: int, state: Any) -> None:
-        for action in self.actions_in(state):
-            outcomes = self.results_of(state, action)
+        for action in self._actions_in(state):
+            outcomes = self._results_of(state, action)
             lazy = type(outcomes) is not list and type(outcomes) is not tuple
             for outcome in outcomes:
-                if self.add_edge(state, action, outcome) and self._cost is not None:
-                    self._set_cost(self._cost(state, action, outcome), state, action, outcome)
+                if self._add_edge(state, action, outcome) and self._cost is not None:
+                    self._set_cost(self._cost_of(state, action, outcome))
                     self.limits.check(0, 0)
                 elif lazy:
                     self.limits.check(0, 0)
-            self.add_action(node, state, action)
+            self._add_action(node, state, action)
+
+    def _ask_for_odds(self, node: int, state: Any) -> None:
+        for action in self._actions_in(state):
+            if self._outcomes is not None:
+                for outcome, chance, cost in self._outcomes(state, action):
+                    self._add_chance(state, action, outcome, chance, cost)
+            elif self._chances is None:
+                for outcome in self._results_of(state, action):
+                    if self._add_edge(state, action, outcome):
+                        self._set_odds(1.0, self._cost_of(state, action, outcome))
+            else:
+                pairs = self._chances(state, action)
+                if not _is_plainly_chances(pairs):
+                    pairs = checked_chances(self.problem, state, action, pairs).items()
+                for outcome, chance in pairs:
+                    cost = self._cost_of(state, action, outcome)
+                    self._add_chance(state, action, outcome, chance, cost)
+            self._add_action(node, state, action)
+            self._remove_self_loop(node, self.action_count - 1)
+
+    def _cost_of(self, state: Any, action: Any, outcome: Any) -> float:
+        if self._cost is None:
+            return 1.0
+        return _checked_cost(self._cost(state, action, outcome), state, action, outcome)
+
+    def _add_chance(
+        self, state: Any, action: Any, outcome: Any, chance: float, cost: float
+    ) -> None:
+        """Add an outcome. A repeat adds its chance, and its share of the mean cost."""
+        if self._add_edge(state, action, outcome):
+            self._set_odds(chance, cost)
+            return
+        node = self.numbers[outcome]
+        edge = self.first_incoming[node]
+        self.chance[edge] += chance
+        self.costs[edge] += (cost - self.costs[edge]) * (chance / self.chance[edge])
+
+    def _set_odds(self, chance: float, cost: float) -> None:
+        self._by_chance.fit(self, self.edge_count)
+        self.chance[self.edge_count - 1] = chance
+        self._set_cost(cost)
+
+    def _remove_self_loop(self, node: int, action: int) -> None:
+        spent = leaving = 0.0
+        for edge in range(self.first_outcome[action], self.end_of_outcomes[action]):
+            spent += self.chance[edge] * self.costs[edge]
+            if self.target[edge] == node:
+                self.chance[edge] = 0.0
+            leaving += self.chance[edge]
+        self._by_price.fit(self, action + 2)  # a limit may leave the next one half made
+        if leaving:
+            self.price[action] = min(spent / leaving, _FAR)
+            for edge in range(self.first_outcome[action], self.end_of_outcomes[action]):
+                self.chance[edge] /= leaving
 
     def _add_node(self, state: Any) -> int:
         self.limits.check(0, 1)
@@ -246,7 +332,7 @@ class Graph:
             self.estimate(node)
         return node
 
-    def add_edge(self, state: Any, action: Any, outcome: Any) -> bool:
+    def _add_edge(self, state: Any, action: Any, outcome: Any) -> bool:
         """Add an outcome to the action being built. False if it is a repeat."""
         self._patience -= 1
         if self._patience < 0:
@@ -269,17 +355,12 @@ class Graph:
         self.edge_count += 1
         return True
 
-    def _set_cost(self, cost: Any, state: Any, action: Any, outcome: Any) -> None:
-        value = -1.0
-        if type(cost) is float or (type(cost) is int and 0 <= cost < 1e18):
-            value = cost
-        if not 0 <= value < 1e18:
-            value = contract.checked_cost(cost, state, action, outcome)
+    def _set_cost(self, cost: float) -> None:
         if self._weighted:
             self._by_cost.fit(self, self.edge_count)
-            self.costs[self.edge_count - 1] = value
+            self.costs[self.edge_count - 1] = cost
 
-    def add_action(self, node: int, state: Any, action: Any) -> None:
+    def _add_action(self, node: int, state: Any, action: Any) -> None:
         number = self.action_count
         if self.edge_count == self.first_outcome[number]:
             raise contract.no_outcome(state, action)
@@ -317,8 +398,8 @@ class Graph:
         return waiting
 
     def _is_spoilt(self, action: int) -> bool:
-        """Whether a dead outcome rules the action out. A plan that may give up needs one hope."""
-        if self.gives_up:
+        """Whether a dead outcome rules the action out. At a finite value, all must be dead."""
+        if self.dead_end_value < UNBOUNDED:
             for edge in range(self.first_outcome[action], self.end_of_outcomes[action]):
                 if not self.dead[self.target[edge]] and self.target[edge] != self.source[action]:
                     return False
@@ -370,8 +451,31 @@ class Graph:
                 edge = self.next_incoming[edge]
 
 
+def _checked_cost(cost: Any, state: Any, action: Any, outcome: Any) -> float:
+    value = -1.0
+    if type(cost) is float or (type(cost) is int and 0 <= cost < 1e18):
+        value = cost
+    return value if 0 <= value < 1e18 else contract.checked_cost(cost, state, action, outcome)
+
+
+def _is_plainly_chances(pairs: Any) -> bool:
+    """Whether this is the usual answer of `chances`, which needs no closer look."""
+    if type(pairs) is not list and type(pairs) is not tuple:
+        return False
+    total = 0.0
+    for pair in pairs:
+        if type(pair) is not tuple or len(pair) != 2:
+            return False
+        if type(pair[1]) is not float and type(pair[1]) is not int:
+            return False
+        if not _LEAST_CHANCE < pair[1] <= 1:
+            return False
+        total += pair[1]
+    return abs(total - 1) <= _SUM_TOLERANCE
+
+
 def _is_plainly_states(outcomes: Any, state: Any) -> bool:
-    """The usual answers of `results`, which need no closer look."""
+    """Whether this is the usual answer of `results`, which needs no closer look."""
     if type(outcomes) is tuple:
         if type(state) is not tuple:
             return True

@@ -3,8 +3,11 @@
 """Labelling: what the whole explored graph proves, loops included.
 
 Tips are unknown. Counting them as lost proves that plans exist, and counting them as won proves
-that none does.
+that none does. The strong-cyclic labels are the nested fixpoint of Cimatti, Pistore, Roveri and
+Traverso, and the strong ones an attractor.
 """
+
+from math import inf
 
 from planner.search.graph import Graph
 from planner.support.vectors import NONE, Columns, IntColumn, Ints, ints
@@ -59,7 +62,7 @@ class _CyclicLabels(Routes):
                     self._lose(node, orphans)
             elif not graph.is_decided(node):
                 orphans.push(node)
-            elif sure and graph.gives_up and graph.dead[node]:
+            elif sure and graph.dead[node]:
                 self._lose(node, orphans)
         while orphans.size:
             self._connect(orphans)
@@ -150,7 +153,7 @@ def refute(graph: Graph) -> None:
     """Mark as dead each node that has no plan even if every tip turns out to have one."""
     if graph.retries:
         labels = _CyclicLabels(graph, True)
-        labels.run(not graph.gives_up)
+        labels.run(graph.dead_end_value == inf)
         hopes = labels.via
     else:
         hopes = _strong_hopes(graph)

@@ -6,9 +6,6 @@ from planner.support.vectors cimport Columns, Heap, Ints
 cdef int NONE
 cdef double UNBOUNDED
 
-@cython.locals(costs=double[::1], node=int, action=int, outcome=int)
-cpdef tuple overestimated(Graph graph, choice)
-
 @cython.final
 cdef class StrongValues:
     cdef readonly Graph graph

@@ -2,38 +2,12 @@
 # cython: infer_types=True
 """The backup of the strong criterion: V(s) = min over actions of max over outcomes."""
 
-from collections.abc import Sequence
 from math import inf
 
 from planner.search.graph import Graph
-from planner.support.vectors import NONE, Columns, Heap, IntColumn, Ints, RealColumn, reals
+from planner.support.vectors import NONE, Columns, Heap, IntColumn, Ints, RealColumn
 
 UNBOUNDED = inf
-
-
-def overestimated(graph: Graph, choice: Sequence[int]) -> tuple[int, float]:
-    """A node whose estimate is above the cost of the strong plan from there, and that cost.
-
-    The node is NONE if the plan bears out every estimate along it.
-    """
-    costs, stack = reals(graph.node_count, -1.0), Ints()
-    stack.push(graph.root)
-    while stack.size:
-        graph.tick()
-        node = stack.pop()
-        if node >= 0 and costs[node] < 0:
-            costs[node] = 0.0
-            if not graph.is_goal(node):
-                stack.push(~node)  # to be valued after its outcomes
-                for outcome in graph.outcomes(choice[node]):
-                    stack.push(outcome)
-        elif node < 0:
-            node, action = ~node, choice[~node]
-            for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
-                costs[node] = max(costs[node], graph.cost(edge) + costs[graph.target[edge]])
-            if graph.overestimates(node, costs[node]):
-                return node, costs[node]
-    return NONE, 0.0
 
 
 class StrongValues:

@@ -5,12 +5,13 @@ from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic
 
+from planner.dynamics import Dynamics
 from planner.model import contract
 from planner.model.aima import warn_of_ignored
 from planner.model.criteria import STRONG
 from planner.model.hidden import HiddenProblem
 from planner.model.keys import ordered
-from planner.model.offers import results_of, variant
+from planner.model.overrides import variant
 from planner.model.problem import Problem, State
 from planner.plans.policies.steps import Step
 from planner.plans.wording import Wording, state_text, steady
@@ -71,7 +72,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
 
     @cached_property
     def _results(self) -> Callable[[State, Any], Any]:
-        return results_of(self.problem)
+        return Dynamics(self.problem).results
 
     def percept(self, state: State) -> Hashable:
         """What the agent sees in a true state: None, if it is sensorless."""

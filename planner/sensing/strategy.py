@@ -2,44 +2,41 @@
 
 from typing import Any
 
-import attrs
-
-from planner.model.criteria import STRONG
-from planner.model.hidden import HiddenProblem, as_hidden
+from planner.model.hidden import HiddenProblem
 from planner.plans.plan import Plan
 from planner.plans.policies.controller import Arm, Controller, merged, node_for
-from planner.plans.policies.steps import GOAL, UNBOUNDED
-from planner.search.request import Request, Searcher, ask
-from planner.search.result import Result, Status
-from planner.search.strategies import STRATEGIES
+from planner.plans.policies.steps import GOAL
+from planner.search.solver import UNSOLVABLE, Progress, Request, Solver
 from planner.sensing.beliefs import BeliefProblem
 from planner.sensing.building import END, Builder, Scout, Vertex
-from planner.support.process import interrupting
 
 
-class BeliefReplan(Searcher):
-    """Sound and complete for both guarantees. Its plans share their parts, and are not optimal."""
+class BeliefReplanner(Solver):
+    """Finds a strong-cyclic plan in one turn, or proves that there is none.
 
-    def _answer(self, request: Request) -> Result[Any, Any]:
-        problem, limits = as_hidden(request.problem), request.limits
-        guarantee = request.criterion.guarantee
-        assert problem is not None
-        with interrupting(limits):
-            first = Builder(problem, _scout(problem, request), limits).run()
+    Its plans share their parts, and are not optimal.
+    """
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+
+    def advance(self, work: float) -> Progress:
+        problem: Any = self._request.dynamics.problem
+        first = Builder(problem, _scout(problem, self._request), self._request.limits).run()
+        self.finished = True
         if first is None:
-            return Result(Status.UNSOLVABLE, guarantee, stats=limits.stats())
-        controller = _controller(problem, first)
-        if request.criterion is STRONG and controller.bounds == UNBOUNDED:
-            # Only a search of all that the belief space offers can rule out the loops.
-            return attrs.evolve(ask(STRATEGIES["greedy"], request), graph=None)
-        return Result(Status.SOLVED, guarantee, Plan(guarantee, controller), limits.stats())
+            return UNSOLVABLE
+        plan = Plan[Any, Any](self._request.criterion.guarantee, _controller(problem, first))
+        return Progress(lambda: plan)
 
 
 def _scout(problem: Any, request: Request) -> Scout:
     if isinstance(problem, BeliefProblem):
         from planner.sensing.listed import ListedScout
 
-        return ListedScout(problem, request.heuristic, request.limits)
+        return ListedScout(
+            problem, request.heuristic and request.heuristic.estimate, request.limits
+        )
     from planner.sensing.guided.scout import GuidedScout
 
     return GuidedScout(problem, request.limits)

@@ -5,11 +5,12 @@ from functools import cache
 from math import inf
 from typing import Any
 
-from planner.guiding import request_for
+from planner.dynamics import Dynamics
 from planner.model.criteria import STRONG
 from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
-from planner.search.result import Status
+from planner.portfolio.query import Query
+from planner.portfolio.result import Status
 from planner.solving import solve_within
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits, share_of
@@ -75,12 +76,12 @@ def cheapest(
     if as_hidden(task):
         limits = share_of(limits, SPARE_BELIEFS + 10 * limits.generated)
     try:
-        heuristic = request_for(task, "lmcut", STRONG, limits).heuristic
+        heuristic = Query(Dynamics(task), STRONG, limits, "lmcut").guidance()
         assert heuristic is not None
 
         @cache
         def estimate(state: Any) -> float:
-            return inf if (value := heuristic(state)) == inf else int(value) * unit
+            return inf if (value := heuristic.estimate(state)) == inf else int(value) * unit
 
         while bound := worst_cost(steps, cost):
             problem = _Cheaper(task, cost, estimate, bound)

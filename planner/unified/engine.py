@@ -12,7 +12,7 @@ from unified_planning.engines.mixins import OneshotPlannerMixin
 from unified_planning.model import ProblemKind
 
 from planner.pddl.errors import PddlError
-from planner.search.result import Result, Status
+from planner.portfolio.result import Result, Status
 from planner.solving import solve_within
 from planner.support.errors import LimitReached, limit_of
 from planner.support.limits import Limits

@@ -3,7 +3,7 @@ import pytest
 
 from domains import ErraticVacuum, GraphProblem, SlipperyGrid, SlipperyVacuum, TriangleTireworld
 from planner import ModelError, UsageError, evaluate, solve
-from planner.model.offers import Odds
+from planner.dynamics import Dynamics
 
 MAKERS = [
     lambda chance: ErraticVacuum(4, erratic=chance),
@@ -16,14 +16,14 @@ MAKERS = [
 @pytest.mark.parametrize("make", MAKERS)
 def test_chances_agree_with_results_and_estimates_with_every_step(make):
     problem = make(0.3)
-    odds, states = Odds(problem), [problem.initial]
+    odds, states = Dynamics(problem), [problem.initial]
     estimate = odds.heuristic or (lambda state: 0)
     for state in states:
         if problem.is_goal(state):
             assert estimate(state) == 0
             continue
         for action in problem.actions(state):
-            found = odds.of(state, action)
+            found = odds.odds(state, action)
             assert [o for o, _, _ in found] == list(dict.fromkeys(problem.results(state, action)))
             assert found[0][1] == pytest.approx(0.7 if found[1:] else 1)
             assert all(estimate(state) <= cost + estimate(o) for o, _, cost in found)
@@ -44,7 +44,7 @@ def test_a_subclass_with_other_rules_inherits_no_odds_and_no_estimate():
 
     problem = Leaping(slip=0.1)
     assert evaluate(problem, solve(problem).plan).expected_cost == 1
-    assert [p for _, p, _ in Odds(problem).of(1, "Suck")] == [0.5, 0.5]
+    assert [p for _, p, _ in Dynamics(problem).odds(1, "Suck")] == [0.5, 0.5]
     assert problem.expected_heuristic(1) == 0
 
 

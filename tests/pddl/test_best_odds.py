@@ -7,6 +7,7 @@ import pytest
 
 from planner import Problem, evaluate, load_plan, parse_pddl, solve, verify
 from planner.factored.relaxation.heuristics import make_heuristic
+from planner.portfolio.scheduler import Portfolio
 from tests.support.random_pddl import random_task
 from tests.support.random_worlds import random_trail, random_world
 from tests.support.small_pddl import objects
@@ -22,16 +23,15 @@ class Opaque(Problem):
 
     def __init__(self, task, initial=None):
         self.task, self.initial = task, task.initial if initial is None else initial
-        self._priced_chances = task._priced_chances
 
     def actions(self, state):
         return self.task.actions(state)
 
-    def results(self, state, action):
-        return self.task.results(state, action)
+    def chances(self, state, action):
+        return self.task.chances(state, action)
 
     def cost(self, state, action, outcome):
-        return self.task.cost(state, action, outcome)
+        return next(mean for to, _, mean in self.task.odds(state, action) if to == outcome)
 
     def is_goal(self, state):
         return self.task.is_goal(state)
@@ -51,9 +51,9 @@ GENERATORS = pytest.mark.parametrize("generator", [random_trail, random_world, r
 @pytest.mark.parametrize("way", ["steps", "rules", "replan first"])
 def test_values_and_plans_are_those_of_the_plain_graph(generator, way, monkeypatch, tmp_path):
     if way == "rules":
-        monkeypatch.setattr("planner.search.odds.space.MOST_STEPS", 0)
+        monkeypatch.setattr("planner.transforms.reductions.MOST_STEPS", 0)
     if way == "replan first":
-        monkeypatch.setattr("planner.search.odds.anytime.FIRST_TURN", 1)
+        monkeypatch.setattr("planner.portfolio.odds.FIRST_TURN", 1)
     solved = 0
     for task in tasks(generator):
         for options in CRITERIA:
@@ -74,8 +74,8 @@ def test_values_and_plans_are_those_of_the_plain_graph(generator, way, monkeypat
 @GENERATORS
 def test_lmcut_lies_between_hmax_and_the_true_cost(generator):
     for task in tasks(generator):
-        hmax, worst = make_heuristic(task, "hmax"), make_heuristic(task, "lmcut")
-        mean, state = make_heuristic(task, "lmcut", on_average=True), task.initial
+        hmax, worst = make_heuristic(task.ground, "hmax"), make_heuristic(task.ground, "lmcut")
+        mean, state = make_heuristic(task.ground, "lmcut", on_average=True), task.initial
         for _ in range(3):
             strong = solve(Opaque(task, state), strategy="ucs").plan
             assert hmax(state) - 1e-9 <= worst(state) <= (strong.worst_cost if strong else math.inf)
@@ -112,8 +112,8 @@ def test_spent_supplies_are_forgotten_and_the_plan_is_rules():
 
 
 def test_at_a_limit_the_plan_is_replans_with_a_true_bound(monkeypatch):
-    monkeypatch.setattr("planner.search.odds.anytime.FIRST_TURN", 0)
-    monkeypatch.setattr("planner.search.odds.anytime.OddsSearch._is_settled", lambda s: s._best)
+    monkeypatch.setattr("planner.portfolio.odds.FIRST_TURN", 0)
+    monkeypatch.setattr("planner.portfolio.scheduler.Portfolio.is_settled", Portfolio.has_plan)
     task = road(8)
     result = solve(task, objective="expected-cost")
     assert verify(task, result.plan).method == "certificate"

@@ -13,6 +13,7 @@ from collections import Counter
 from functools import partial
 
 import pytest
+from planner.search.odds import space
 
 from planner import (
     BeliefProblem,
@@ -24,7 +25,6 @@ from planner import (
     solve,
 )
 from planner.plans import coverage
-from planner.search.odds import space
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_hidden import Hidden
 from tests.support.random_models import Drawn

@@ -8,9 +8,13 @@ import attrs
 import pytest
 
 from planner import parse_pddl, solve, verify
-from planner.replan import Replan, run, whole_states
+from planner.portfolio import replanning
+from planner.portfolio.strategies import Replan
+from planner.replan import tuning
+from planner.replan.replanner import Replanner
 from planner.replan.techniques import Techniques
 from planner.replan.weak import scout
+from planner.search.solver import NOTHING_NEW
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
 from tests.support.random_worlds import random_world
@@ -56,8 +60,8 @@ def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
     """Small tasks then take the paths of large ones: agenda, landmarks and restarts."""
     monkeypatch.setattr(scout, "SEARCH_STATES", 1)
     monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
-    monkeypatch.setattr(run, "FIRST_ALLOWANCE", 1)
-    monkeypatch.setattr(whole_states, "FIRST_TURN", 3)
+    monkeypatch.setattr(tuning, "FIRST_ALLOWANCE", 1)
+    monkeypatch.setattr(tuning, "FIRST_TURN", 3)
     replanners = ["replan", Replan(Techniques(whole_states=False))]
     verdicts = {agrees(random_world(-1 - seed), replanners, tmp_path) for seed in SEEDS}
     assert len(verdicts) == 3
@@ -70,21 +74,23 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
 ):
     """A search that lost a tip at the end of a turn would call a solvable task unsolvable."""
     verdicts_by_whole_states = set()
-    take_turn = whole_states.WholeStates.take_turn
+    plan_weakly, search_greedily = Replanner.advance, replanning._Greedy.advance
 
-    def take_many_short_turns(self):
-        try:
-            for _ in range(40):
-                self._space.limits.check(0, 1)
-                take_turn(self)
-        except whole_states.Decided as decided:
-            verdicts_by_whole_states.add((not self._space.criterion.retries, decided.root is None))
-            raise
+    def dawdle(self, work):
+        self.states += 1
+        return plan_weakly(self, work) if self.states % 40 == 0 else NOTHING_NEW
 
-    monkeypatch.setattr(whole_states, "FIRST_TURN", 0)
-    monkeypatch.setattr(whole_states, "TURN_GROWTH", 1)
-    monkeypatch.setattr(whole_states, "MOST_EDGES", most_edges)
-    monkeypatch.setattr(whole_states.WholeStates, "take_turn", take_many_short_turns)
+    def note_the_verdict(self, work):
+        found = search_greedily(self, work)
+        if found is not NOTHING_NEW:
+            verdicts_by_whole_states.add((self._query.criterion.retries, found.unsolvable))
+        return found
+
+    monkeypatch.setattr(tuning, "FIRST_TURN", 0)
+    monkeypatch.setattr(tuning, "TURN_GROWTH", 1)
+    monkeypatch.setattr(tuning, "MOST_EDGES", most_edges)
+    monkeypatch.setattr(Replanner, "advance", dawdle)
+    monkeypatch.setattr(replanning._Greedy, "advance", note_the_verdict)
     for seed in SEEDS:
         agrees(generate(seed), ["replan"], tmp_path)
     assert len(verdicts_by_whole_states) == 4
@@ -93,13 +99,10 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
 @pytest.mark.parametrize("most_adopted", [0, 1000])
 @pytest.mark.parametrize("generate", [random_task, random_world])
 def test_the_plans_of_the_sweep_are_right(generate, most_adopted, monkeypatch, tmp_path):
-    swept = []
-    conclude = whole_states.WholeStates._conclude
-    monkeypatch.setattr(
-        whole_states.WholeStates, "_conclude", lambda *given: swept.append(1) or conclude(*given)
-    )
-    monkeypatch.setattr(whole_states, "FIRST_SWEEP", 0)
-    monkeypatch.setattr(whole_states, "MOST_ADOPTED", most_adopted)
+    swept, adopt = [], Replanner.adopt
+    monkeypatch.setattr(Replanner, "adopt", lambda *given: swept.append(1) or adopt(*given))
+    monkeypatch.setattr(tuning, "FIRST_SWEEP", 1)
+    monkeypatch.setattr(tuning, "MOST_ADOPTED", most_adopted)
     methods = ["certificate", "certificate" if most_adopted else "exhaustive"]
     for seed in SEEDS:
         agrees(generate(seed), ["replan"], tmp_path, methods)
@@ -108,10 +111,10 @@ def test_the_plans_of_the_sweep_are_right(generate, most_adopted, monkeypatch, t
 
 @pytest.mark.parametrize("generate", [random_task, random_world])
 def test_the_verdicts_of_blind_search_are_right(generate, monkeypatch, tmp_path):
-    begun, begin = [], whole_states._Greedy._begin
-    monkeypatch.setattr(whole_states._Greedy, "_begin", lambda self: begun.append(1) or begin(self))
-    monkeypatch.setattr(whole_states, "FIRST_TURN", 0)
-    monkeypatch.setattr(whole_states, "BLIND_STATE", 0.01)
+    begun, begin = [], replanning._Greedy._begin
+    monkeypatch.setattr(replanning._Greedy, "_begin", lambda self: begun.append(1) or begin(self))
+    monkeypatch.setattr(tuning, "FIRST_TURN", 0)
+    monkeypatch.setattr(tuning, "BLIND_STATE", 0.01)
     for seed in SEEDS:
         agrees(generate(seed), [Replan(Techniques(whole_states=False))], tmp_path)
     assert len(begun) > len(SEEDS) // 4

@@ -2,15 +2,15 @@
 
 import json
 import os
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import pytest
 
 from planner import Task, evaluate, parse_pddl, solve, verify
 from planner.model.criteria import STRONG_CYCLIC
-from planner.replan import Replan
+from planner.portfolio.strategies import Replan
 from planner.replan.cheaper import improver
-from planner.replan.run import Run
+from planner.replan.replanner import Replanner
 from planner.replan.space import Space
 from planner.replan.techniques import Techniques
 from planner.support.limits import Limits
@@ -28,7 +28,7 @@ UNIMPROVED = Replan(Techniques(improvement=False))
 @pytest.fixture
 def no_proofs(monkeypatch):
     """Small tasks then take the path of large ones."""
-    monkeypatch.setattr(improver.Improver, "_prove", lambda *_: None)
+    monkeypatch.setattr(improver.Improver, "states_for_a_proof", lambda *_: None)
 
 
 def cost_of(task, plan):
@@ -79,13 +79,14 @@ def test_endless_rounds_give_valid_plans_within_falling_bounds(generate, monkeyp
     plans = 0
     for seed in SEEDS:
         task = parse_pddl(*generate(seed))
-        run = Run(Space(task, STRONG_CYCLIC, Limits(), Techniques(), 0))
-        bounds = []
-        for plan, work in islice(run.cheaper_plans(), 8) if run.solve() else ():
-            assert work > 0
-            if plan is not None:
-                bounds.append(run._improver.best.cost)
-                assert verify(task, plan).method == "certificate"
+        replanner, bounds = Replanner(Space(task, STRONG_CYCLIC, Limits(), Techniques(), 0)), []
+        while not replanner.finished:
+            replanner.advance(1)
+        rounds = (found := replanner.improver()) and found.endlessly()
+        for _ in range(8 if rounds else 0):
+            if (progress := rounds.advance(1)).plan is not None:
+                bounds.append(progress.value)
+                assert verify(task, progress.plan()).method == "certificate"
         assert all(later < earlier for earlier, later in pairwise(bounds))
         plans += len(bounds)
     assert plans > len(SEEDS) // 10
@@ -180,7 +181,7 @@ def test_the_search_for_the_least_mean_goes_on_improving_where_it_cannot_prove()
 
 @pytest.mark.parametrize("first_turn", [1, 1e7])
 def test_the_statistics_have_the_value_of_the_plan_that_is_returned(first_turn, monkeypatch):
-    monkeypatch.setattr("planner.search.odds.anytime.FIRST_TURN", first_turn)
+    monkeypatch.setattr("planner.portfolio.odds.FIRST_TURN", first_turn)
     task = parse_pddl(*warehouse.texts(2))
     assert solve(task, guarantee="best-effort").stats.best == 1
     cheapest = solve(task, objective="expected-cost")

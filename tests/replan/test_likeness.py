@@ -6,7 +6,7 @@ import pytest
 
 from planner import parse_pddl, solve, verify
 from planner.model.criteria import STRONG
-from planner.replan import Replan
+from planner.portfolio.strategies import Replan
 from planner.replan.space import Space
 from planner.replan.techniques import Techniques
 from planner.replan.weak import scout

@@ -6,7 +6,9 @@ import pytest
 
 from domains import ErraticVacuum
 from planner import LimitReached, UsageError, parse_pddl, solve, verify
-from planner.replan import Replan, whole_states
+from planner.portfolio import replanning
+from planner.portfolio.strategies import Replan
+from planner.replan import tuning
 from planner.replan.techniques import Techniques
 from tests.support import small_pddl
 
@@ -114,8 +116,8 @@ def test_a_limit_met_in_the_turn_for_whole_states_ends_the_run(limit, guarantee,
     def meet_the_limit(self, state):
         raise LimitReached(limit)
 
-    monkeypatch.setattr(whole_states, "FIRST_TURN", 0)
-    monkeypatch.setattr(whole_states._Greedy, "_successors", meet_the_limit)
+    monkeypatch.setattr(tuning, "FIRST_TURN", 0)
+    monkeypatch.setattr(replanning._Greedy, "advance", meet_the_limit)
     result = solve(corridor(5), guarantee=guarantee)
     assert (result.status, result.limit) == ("limit", limit)
 
@@ -195,8 +197,8 @@ def test_a_dialogue_in_which_the_world_picks_the_question_is_swept(monkeypatch, 
         init="(idle)",
         goal="(done)",
     )
-    monkeypatch.setattr(whole_states, "FIRST_SWEEP", 50)
-    monkeypatch.setattr(whole_states, "MOST_ADOPTED", 100)
+    monkeypatch.setattr(tuning, "FIRST_SWEEP", 50)
+    monkeypatch.setattr(tuning, "MOST_ADOPTED", 100)
     plan = solve(task).plan
     assert verify(task, plan).states == 2**9 * 11
     plan.save(tmp_path / "plan.json")

@@ -76,7 +76,7 @@ def test_larger_graphs_agree_with_a_linear_program():
 
 @pytest.mark.parametrize("first_turn", [1, 1e7])
 def test_at_any_limit_the_bounds_hold_and_the_plan_keeps_them(first_turn, monkeypatch):
-    monkeypatch.setattr("planner.search.odds.anytime.FIRST_TURN", first_turn)
+    monkeypatch.setattr("planner.portfolio.odds.FIRST_TURN", first_turn)
     unproved = 0
     for seed in range(SEEDS):
         problem = random_gamble(seed, 30, 1000)

@@ -19,8 +19,8 @@ from planner import (
     solve,
     verify,
 )
-from planner.search.strategies import STRATEGIES
 from tests.support.random_hidden import Hidden, has_cyclic_plan, least_depth, verdict
+from tests.support.strategies import STRATEGIES
 
 SEEDS = int(os.environ.get("PLANNER_TEST_SEEDS", 600))
 

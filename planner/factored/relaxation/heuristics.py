@@ -5,35 +5,29 @@ from collections.abc import Callable
 import attrs
 
 from planner.factored.ground import GroundAction, GroundTask, literals_of
-from planner.factored.problem import (
-    HEURISTIC_NAMES,
-    FactoredProblem,
-    costs_as_ground,
-    moves_as_ground,
-)
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import Relevance
-from planner.support.errors import UsageError
 from planner.support.limits import Limits
 
-ADMISSIBLE = frozenset({"blind", "hmax", "lmcut"})
+ADMISSIBLE = frozenset({"hmax", "lmcut"})
 MOST_SPLIT = 8  # an action with more outcomes stays one operator, which gives them all
 DEAREST = 1e290  # sums of prices stay finite
 
 
 def make_heuristic(
-    task: FactoredProblem, name: str, limits: Limits | None = None, on_average: bool = False
+    ground: GroundTask,
+    name: str,
+    limits: Limits | None = None,
+    on_average: bool = False,
+    finite: bool = False,
 ) -> Callable[[bytes], float]:
-    """A function of the state. It gives inf only where no goal can be reached at all.
+    """The heuristic of this name: "hmax", "lmcut", "hadd" or "ff".
 
-    It estimates the worst case, or `on_average` the expected cost.
+    It estimates the worst case, or `on_average` the expected cost. It gives inf only where no goal
+    can be reached at all, and if `finite`, not even there.
     """
-    if name not in HEURISTIC_NAMES:
-        raise UsageError(f"unknown heuristic {name!r}; choose from {', '.join(HEURISTIC_NAMES)}")
-    if name == "blind":
-        return lambda state: 0
-    ground, limits = task.ground, limits or Limits()
+    limits = limits or Limits()
     relevant, useful = Relevance(ground, limits).find()
     prices = []
     for action in ground.actions:
@@ -59,9 +53,8 @@ def make_heuristic(
         def estimate(state: bytes) -> float:
             return explore(state, goal)
 
-    if moves_as_ground(task):
+    if not finite:
         return estimate
-    # A subclass may have a way on where the ground task has none, so this can only guide.
     far = 1 + sum(prices)
     return lambda state: min(estimate(state), far)
 
@@ -96,5 +89,6 @@ def _landmark_cut(
     return LandmarkCut(graph, split_prices).estimate
 
 
-def is_admissible(task: FactoredProblem, name: str) -> bool:
-    return name == "blind" or (name in ADMISSIBLE and costs_as_ground(task))
+def cost_of_one_call(ground: GroundTask, name: str) -> float:
+    """The work of one estimate, in readings of an edge. LM-cut explores the task several times."""
+    return (16.0 if name == "lmcut" else 2.0) * (len(ground.actions) + 100)

@@ -12,9 +12,9 @@ from typing import Any
 
 import attrs
 
+from planner.dynamics import Dynamics
 from planner.model.contract import no_outcome
 from planner.model.hidden import as_hidden
-from planner.model.offers import Odds
 from planner.model.problem import Problem
 from planner.plans.checking.quantiles import Quantiles, among
 from planner.plans.checking.true_runs import TrueRuns
@@ -141,16 +141,18 @@ def _evaluated(
     runs: int | None,
     seed: int | None,
 ) -> Evaluation:
-    most, starts, odds = limits.max_states, 1, Odds(problem)
+    most, starts, odds = limits.max_states, 1, Dynamics(problem)
     choose: Chooser
     first: Callable[[Random], Any]
     if hidden := as_hidden(problem):
-        odds = Odds(hidden.world)
+        odds = Dynamics(hidden.world)
         problem = runs_of = TrueRuns(hidden, controller_for(hidden, plan))
+        followed = Dynamics(runs_of).changed(outcomes=runs_of.odds)
         choose, first, starts = runs_of.choose, runs_of.drawn, hidden.count_starts()
     else:
+        followed = odds
         choose, first = choices_for(problem, plan)[0], lambda _: problem.initial
-    ask, branched = partial(_outcomes, problem, Odds(problem), choose), False
+    ask, branched = partial(_outcomes, problem, followed, choose), False
 
     def outcomes(state: Any) -> Sequence[tuple[Any, float, float]]:
         nonlocal branched
@@ -159,7 +161,7 @@ def _evaluated(
         return found
 
     def finished(report: Evaluation) -> Evaluation:
-        return attrs.evolve(report, assumes_odds=starts > 1 or (branched and odds.assumed))
+        return attrs.evolve(report, assumes_odds=starts > 1 or (branched and odds.assumes_odds))
 
     if runs is None:
         if math.isinf(most):
@@ -182,7 +184,7 @@ def _evaluated(
 
 
 def _outcomes(
-    problem: Problem[Any, Any], odds: Odds, choose: Chooser, state: Any
+    problem: Problem[Any, Any], odds: Dynamics, choose: Chooser, state: Any
 ) -> Sequence[tuple[Any, float, float]]:
     """What can follow a state that is no goal: nothing, if the plan has no action for it."""
     try:
@@ -193,7 +195,7 @@ def _outcomes(
         return ()
     if action not in problem.actions(state):
         raise InvalidPlan(f"{action} is not applicable in the state {brief_state(problem, state)}")
-    if found := odds.of(state, action):
+    if found := odds.odds(state, action):
         return found
     raise no_outcome(state, action)
 

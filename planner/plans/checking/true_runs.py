@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
+from planner.dynamics import Dynamics
 from planner.model.contract import checked_results
 from planner.model.criteria import Criterion
 from planner.model.hidden import HiddenProblem
-from planner.model.offers import Odds, results_of
 from planner.model.problem import Problem
 from planner.plans.checking.walk import Walk
 from planner.plans.policies.controller import Controller
@@ -29,7 +29,7 @@ class TrueRuns(Problem[Pair, Any]):
     def __init__(self, problem: HiddenProblem[Any, Any], controller: Controller) -> None:
         self._problem, self._world, self._controller = problem, problem.world, controller
         self._first = 0 if controller.nodes else GOAL
-        self._results = results_of(self._world)
+        self._results = Dynamics(self._world).results
 
     def drawn(self, random: Random) -> Pair:
         return self._first, self._problem.random_start(random)
@@ -55,11 +55,11 @@ class TrueRuns(Problem[Pair, Any]):
             outcomes = checked_results(self._world, state[1], action, outcomes)
         return [self._after(state[0], action, outcome) for outcome in outcomes]
 
-    def _priced_chances(self, state: Pair, action: Any) -> Sequence[tuple[Pair, float, float]]:
+    def odds(self, state: Pair, action: Any) -> Sequence[tuple[Pair, float, float]]:
         if action is _DRAW or self._problem.only_looks(action):
             pairs = self.results(state, action)
             return [(pair, 1 / len(pairs), 0.0) for pair in pairs]
-        odds = Odds(self._world).of(state[1], action)
+        odds = Dynamics(self._world).odds(state[1], action)
         return [(self._after(state[0], action, outcome), p, cost) for outcome, p, cost in odds]
 
     def _after(self, number: int, action: Any, outcome: Any) -> Pair:

@@ -7,11 +7,11 @@ from typing import Any
 
 import attrs
 
+from planner.dynamics import Dynamics
 from planner.factored.problem import as_factored, costs_as_ground
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem, as_hidden
-from planner.model.offers import Odds
 from planner.model.problem import Guarantee, Problem
 from planner.plans.checking.true_runs import TrueRuns
 from planner.plans.checking.walk import Chooser, Walk
@@ -126,7 +126,7 @@ def verify_within(
         TrueRuns(hidden, controller_for(hidden, plan)).judge(criterion, share_of(limits))
     chance = walk.probability(limits)
     report = Report(criterion.guarantee, "exhaustive", len(walk.states), *bounds)
-    assumed = chance not in (0, 1) and Odds(problem).assumed
+    assumed = chance not in (0, 1) and Dynamics(problem).assumes_odds
     return attrs.evolve(report, probability=chance, assumes_odds=assumed)
 
 

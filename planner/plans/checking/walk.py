@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from planner.dynamics import Dynamics
 from planner.model.contract import step_cost
 from planner.model.criteria import Criterion
 from planner.model.keys import ordered
-from planner.model.offers import Odds, results_of
-from planner.model.problem import Problem
+from planner.model.problem import Guarantee, Problem
 from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, odds_among
 from planner.plans.wording import brief_state, wording_for
 from planner.support.errors import GaveUp, GoalReached, InvalidPlan, StateNotCovered
@@ -27,7 +27,7 @@ class Walk:
     def __init__(self, problem: Problem[Any, Any], policy: Chooser, criterion: Criterion) -> None:
         self.criterion = criterion
         self.problem, self.policy = problem, policy
-        self._results = results_of(problem)
+        self._results = Dynamics(problem).results
         self.states, self.parents = [problem.initial], [-1]
         self.actions: list[Any] = []
         self.edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
@@ -37,7 +37,7 @@ class Walk:
         try:
             action = self.policy(state)
         except GaveUp as error:
-            if self.criterion.gives_up:
+            if self.criterion.guarantee is Guarantee.BEST_EFFORT:
                 return GIVE_UP, []
             fault = f"{error}, so is not {self.criterion.guarantee}"
         except StateNotCovered as error:
@@ -115,7 +115,7 @@ class Walk:
             return 1.0
         from planner.plans.policies.chain import Chain, TooTangled
 
-        odds, rows = Odds(self.problem), []
+        odds, rows = Dynamics(self.problem), []
         for state, action, edges in zip(self.states, self.actions, self.edges, strict=True):
             limits.check()
             if edges:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from planner.dynamics import Dynamics
 from planner.factored.ground import NARROWED
 from planner.factored.problem import FactoredProblem, as_factored
-from planner.model.offers import Odds
 from planner.model.problem import Guarantee, Problem
 from planner.plans import runtime
 from planner.plans.policies.steps import Bounds, Figures, Step, odds_among
@@ -78,7 +78,7 @@ class Policy(ABC):
     def assumes_odds(self) -> bool:
         """Whether its figures rest on equal odds that nobody gave."""
         branches = self.compact or any(len(step.branches) > 1 for step in self.steps or ())
-        return branches and Odds(self.problem).assumed
+        return branches and Dynamics(self.problem).assumes_odds
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -118,7 +118,7 @@ class Policy(ABC):
 
     def odds(self) -> list[list[tuple[int, float, float]]]:
         """For each step, each branch's target, chance and mean cost."""
-        odds, rows = Odds(self.problem), []
+        odds, rows = Dynamics(self.problem), []
         for step in self.steps or ():
             found = odds_among(odds, step.state, step.action, step.outcomes)
             rows.append([(b.target, *pair) for b, pair in zip(step.branches, found, strict=True)])

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from planner.dynamics import Dynamics
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
-from planner.model.offers import Odds, results_of
 from planner.model.problem import Problem
 from planner.support.errors import GaveUp, LimitReached, ModelError
 from planner.support.limits import Limits
@@ -75,7 +75,7 @@ def unfold(
     """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`."""
     states = [] if problem.is_goal(problem.initial) else [problem.initial]
     numbers = dict.fromkeys(states, 0)
-    steps, results = [], results_of(problem)
+    steps, results = [], Dynamics(problem).results
     for state in states:
         if limits is not None:
             limits.check()
@@ -98,10 +98,10 @@ def unfold(
 
 
 def odds_among(
-    odds: Odds, state: Any, action: Any, outcomes: Sequence[Any]
+    odds: Dynamics, state: Any, action: Any, outcomes: Sequence[Any]
 ) -> list[tuple[float, float]]:
     """The chance and the mean cost of each of the distinct outcomes that `results` gave."""
-    found = {o: (p, cost) for o, p, cost in odds.of(state, action)} if outcomes else {}
+    found = {o: (p, cost) for o, p, cost in odds.odds(state, action)} if outcomes else {}
     pairs = [found.pop(outcome, (0.0, 0.0)) for outcome in outcomes]
     if found:
         raise ModelError(

@@ -7,7 +7,7 @@ from planner.factored.ground import GroundTask
 from planner.factored.problem import moves_as_ground
 from planner.factored.vocabulary import Spelled
 from planner.model.hidden import as_hidden
-from planner.model.offers import Offers
+from planner.model.overrides import own_method
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
@@ -61,8 +61,8 @@ def to_html(policy: Policy, summary: str) -> str:
 def _title(policy: Policy) -> str:
     if policy.task is not None:
         return f"Plan for {policy.task.ground.problem_name or 'PDDL task'}"
-    if headline := Offers(policy.problem).headline:
-        return headline()[0]
+    if headline := own_method(policy.problem, "_headline"):
+        return str(headline()[0])
     document = policy.document or {}
     names = document["task"] if isinstance(document.get("task"), dict) else document
     return f"Plan for {names.get('problem', type(policy.problem).__name__)}"
@@ -70,7 +70,7 @@ def _title(policy: Policy) -> str:
 
 def _goal_texts(policy: Policy, ends: Sequence[dict[str, Any]]) -> list[str]:
     """A problem's goal is only a test, so the goal states that the plan reaches stand for it."""
-    if headline := Offers(policy.problem).headline:
+    if headline := own_method(policy.problem, "_headline"):
         return [headline()[1]]
     texts = [end["state"] for end in ends[:MOST_GOALS]]
     if len(ends) > MOST_GOALS:

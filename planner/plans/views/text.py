@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from planner.model.offers import Odds
+from planner.dynamics import Dynamics
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.views.blocks import END, Block, Loop, Unit
@@ -65,7 +65,7 @@ def plan_text(policy: Policy) -> str:
 def _assumes_odds(policy: Policy) -> bool:
     """Whether some step has several outcomes, in a problem that leaves out chances."""
     branches = any(len(step.branches) > 1 for step in policy.steps or ())
-    return branches and Odds(policy.problem).assumed
+    return branches and Dynamics(policy.problem).assumes_odds
 
 
 def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:

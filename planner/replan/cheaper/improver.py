@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from functools import cached_property
 from math import inf, isclose, log
+from typing import Any
 
 from planner.factored.ground import GroundTask
+from planner.plans.plan import Plan
 from planner.replan.cheaper.effort import Effort, estimate_work
-from planner.replan.cheaper.exact import solve_exactly
 from planner.replan.cheaper.legs import DEAREST, Leg, Legs, price_of
 from planner.replan.cheaper.polishing import ROUNDING, Polisher
 from planner.replan.cheaper.rebuilding import Rebuilding
 from planner.replan.cheaper.tuning import (
+    BOUND_WORK,
+    EXACT_STATE_WORK,
     FIRST_ROUND,
     GAIN,
     LATER_ROUNDS,
@@ -18,11 +21,15 @@ from planner.replan.cheaper.tuning import (
     PLAIN,
     PRICED,
     ROUND_AGAIN,
+    SET_UP_WORK,
     SIZE_AVERSION,
+    Budget,
 )
 from planner.replan.cheaper.values import Valued
-from planner.replan.controller import Node
+from planner.replan.controller import Node, as_controller
+from planner.replan.rules import plan_of
 from planner.replan.weak.dead_ends import DeadEnds
+from planner.search.solver import NOTHING_NEW, Progress, Solver
 
 
 class Improver:
@@ -36,40 +43,68 @@ class Improver:
         self._effort = Effort(10 + estimate_work(graph.node_count, graph.operator_count))
         work = self._effort.state_work * states + 60 * len(self.best.nodes)
         self._first_work = min(work, MOST_AGAIN)
-        self._floor = 0.0
 
-    def briefly(self) -> None:
-        """Spend the fixed budget of the default plan."""
+    def progress(self) -> Progress:
+        best = self.best
+        return Progress(lambda: plan_of(self._space, best.order), best.cost)
+
+    def briefly(self) -> Solver:
+        """The solver that spends the fixed budget of the default plan."""
+        return Rounds(self, self._brief_rounds())
+
+    def endlessly(self) -> "Rounds":
+        """The solver that never stops improving."""
+        return Rounds(self, self._endless_rounds())
+
+    def states_for_a_proof(self) -> int | None:
+        """The budget's share for an exact solver: 0 for a bound alone, and None for nothing."""
+        if self._is_done() or BOUND_WORK * len(self._space.ground.actions) >= self._budget.exact:
+            return None
+        states = int(self._budget.exact / (EXACT_STATE_WORK + self._one_pass / 2))
+        return states if states > 2 * len(self.best.nodes) else 0
+
+    def adopt(self, plan: Plan[bytes, Any], most_states: int) -> Progress:
+        """The best plan, once another solver's has been considered, unless that is too large."""
+        if isinstance(root := as_controller(self._space, plan, most_states), Node):
+            self._consider(root)
+        return self.progress()
+
+    @cached_property
+    def _budget(self) -> Budget:
+        return PRICED if _is_priced(self._space.ground, self._space.criterion.retries) else PLAIN
+
+    @cached_property
+    def _one_pass(self) -> float:
+        """The work of an estimate for each step of the first plan's main line."""
+        return self._effort.state_work * len(self._main_line())
+
+    def _brief_rounds(self) -> Iterator[None]:
         if self._is_done():
             return
-        ground, effort, first = self._space.ground, self._effort, self._first_work
-        budget = PRICED if _is_priced(ground, self._space.criterion.retries) else PLAIN
-        one_pass = effort.state_work * len(self._main_line())
-        if 15 * len(ground.actions) < budget.exact:
-            self._prove(int(budget.exact / (40 + one_pass / 2)))
+        budget, effort, first = self._budget, self._effort, self._first_work
         at_first = budget.at_first + budget.again_at_first * first
-        at_first += budget.passes * min(one_pass, MOST_AGAIN / 2)
-        if self._is_done() or at_first <= 3 * len(ground.actions):  # the work of getting ready
+        at_first += budget.passes * min(self._one_pass, MOST_AGAIN / 2)
+        if at_first <= SET_UP_WORK * len(self._space.ground.actions):
             return
         if budget is PRICED:
             self._plan_by_costs(at_first / 2)
+            yield
         effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)
         failures = 0
         while failures < 2 and effort.left() > 0 and not self._is_done():
             best = self.best
-            if not self._round(budget.patience):
+            has_more = self._round(budget.patience)
+            yield
+            if not has_more:
                 return
             failures = failures + 1 if self.best is best else 0
 
-    def rounds(self) -> Iterator[float]:
-        """Improve without end, and tell the work of each round.
-
-        Once a plan has gone as long without a gain as its gains took, another is begun.
-        """
+    def _endless_rounds(self) -> Iterator[None]:
+        """Once a plan has gone as long without a gain as its gains took, another is begun."""
         effort, allowance = self._effort, FIRST_ROUND
         if not self._is_done():
             self._plan_by_costs(FIRST_ROUND / 2 + self._first_work)
-            yield effort.spent
+            yield
         begun = gained = effort.spent
         while not self._is_done():
             current, before = self._current, effort.spent
@@ -82,10 +117,10 @@ class Improver:
             if self._current is not current:
                 gained = effort.spent
             allowance = LATER_ROUNDS
-            yield effort.spent - before
+            yield
 
     def _is_done(self) -> bool:
-        return not self._floor * (1 + GAIN) < self.best.cost < DEAREST
+        return not 0 < self.best.cost < DEAREST
 
     @cached_property
     def _polisher(self) -> Polisher:
@@ -94,12 +129,6 @@ class Improver:
     def _main_line(self) -> list[Leg]:
         run = self._current.run_from(self._space.task.initial)
         return [self._legs.of(action)[number] for action, number in run]
-
-    def _prove(self, most_states: int) -> None:
-        hopeful = most_states > 2 * len(self.best.nodes)
-        self._floor, root = solve_exactly(self._space, self.best.cost, most_states * hopeful)
-        if root is not None:
-            self._consider(root)
 
     def _round(self, patience: float) -> bool:
         """Polish the main line and build around it. True if the slips leave more to try."""
@@ -152,6 +181,25 @@ class Improver:
         if _is_better(new, self.best):
             self.best = new
         return new
+
+
+class Rounds(Solver):
+    """A turn is one round of improving, and gives the plan if that is a new one."""
+
+    def __init__(self, improver: Improver, rounds: Iterator[None]) -> None:
+        self._improver, self._rounds = improver, rounds
+        self._given: Valued | None = None
+
+    @property
+    def work(self) -> float:
+        return self._improver._effort.spent
+
+    def advance(self, work: float) -> Progress:
+        self.finished = next(self._rounds, True) is True
+        if self._improver.best is self._given:
+            return NOTHING_NEW
+        self._given = self._improver.best
+        return self._improver.progress()
 
 
 def _is_better(new: Valued, old: Valued) -> bool:

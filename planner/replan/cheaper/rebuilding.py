@@ -13,7 +13,7 @@ from planner.replan.controller import Controller, Node, Target
 from planner.replan.drivers import DRIVERS
 from planner.replan.space import Move
 from planner.replan.weak.dead_ends import DeadEnds
-from planner.replan.weak.scout import Restart, Scout
+from planner.replan.weak.scout import Pausing, Restart, Scout
 
 
 class Rebuilding(Scout):
@@ -23,7 +23,7 @@ class Rebuilding(Scout):
         self, dead_ends: DeadEnds, legs: Legs, polisher: Polisher, effort: Effort, old: Valued
     ) -> None:
         space = dead_ends.space
-        super().__init__(space, self._count_work, dead_ends)
+        super().__init__(space, dead_ends)
         self._legs, self._polisher = legs, polisher
         self._effort, self._old = effort, old
         self._driver = DRIVERS[space.criterion](space, Controller(space), self)
@@ -37,8 +37,14 @@ class Rebuilding(Scout):
         Without a `main` line, it looks for one.
         """
         self._main, self._work_left = main, most_work
+        search = self._driver.run()
         try:
-            return self._driver.run()
+            while True:
+                next(search)
+                self._count_work()
+        except StopIteration as end:
+            root: Target | None = end.value
+            return root
         except Restart:
             return None
 
@@ -50,7 +56,9 @@ class Rebuilding(Scout):
         if self._work_left < 0:
             raise Restart
 
-    def find(self, state: bytes, cause: Move | None, rejoin: Target | None) -> list[Move] | None:
+    def find(
+        self, state: bytes, cause: Move | None, rejoin: Target | None
+    ) -> Pausing[list[Move] | None]:
         chance, moves = 1.0, None
         if cause is None:
             moves, self._main = self._main, None
@@ -58,7 +66,7 @@ class Rebuilding(Scout):
             chance = self._chances.get(cause[0], 0.0) * cause[1].outcomes[cause[2]].chance
         if not moves:
             moves = self._as_before(state) if cause else None
-            moves = moves or super().find(state, cause, rejoin)
+            moves = moves or (yield from super().find(state, cause, rejoin))
             self._count_work(1)
             if moves is None:
                 return None

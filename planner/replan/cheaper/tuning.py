@@ -20,6 +20,8 @@ class Budget(NamedTuple):
 PRICED = Budget(75_000, 200_000, 1.0, 3, 4e6, 3e6, 0.0, 8)
 PLAIN = Budget(25_000, 22_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
 MOST_AGAIN = 2e6  # a first plan counts as no more work than this, so that the budget is bounded
+BOUND_WORK, SET_UP_WORK = 15, 3  # for each action: of one LM-cut value, and of getting ready
+EXACT_STATE_WORK = 40  # of a state in an exact search, beside its estimate
 
 # Rounds that go on until a limit. A limit loses the round that it cuts, so they start short.
 FIRST_ROUND, LATER_ROUNDS = 2e5, 6e5

@@ -12,7 +12,7 @@ from planner.replan.cheaper.legs import mean_cost
 from planner.replan.controller import Node, Target, edges_into
 from planner.replan.rules import by_worst_case, reached_from
 from planner.replan.space import Space
-from planner.search.odds.appraisal import mean_costs
+from planner.search.mdp.policy_evaluation import mean_costs
 
 
 class Valued:

@@ -1,7 +1,8 @@
 """Finds a weak plan for a state, or proves that the state has no plan, and learns from both."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container, Generator
 from functools import partial
+from typing import TypeAlias, TypeVar
 
 from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Target
@@ -20,21 +21,19 @@ from planner.replan.weak.landmarks import Landmarks
 from planner.replan.weak.route import Route
 from planner.replan.weak.search import WeakSearch
 
+Found = TypeVar("Found")
+Pausing: TypeAlias = Generator[None, None, Found]  # it yields where another solver may have a turn
+
 
 class Restart(Exception):
     """This attempt has had all the effort that it was allowed."""
 
 
 class Scout:
-    """It outlives each attempt, and so does what it has learned.
+    """The planner for weak plans. It outlives each attempt, and so does what it has learned."""
 
-    Between its searches it calls `give_way`, so that another kind of search can have a turn.
-    """
-
-    def __init__(
-        self, space: Space, give_way: Callable[[], None], dead_ends: DeadEnds | None = None
-    ) -> None:
-        self._space, self._give_way = space, give_way
+    def __init__(self, space: Space, dead_ends: DeadEnds | None = None) -> None:
+        self._space = space
         self.dead_ends = dead_ends or DeadEnds(space)
         self._agenda = Agenda(space)
         self._rejoin_states = REJOIN_STATES.stop
@@ -48,7 +47,9 @@ class Scout:
         """From now on, a weak plan may end in any state that one of the `havens` matches."""
         self._search = partial(WeakSearch, self.dead_ends, havens, avoid)
 
-    def find(self, state: bytes, cause: Move | None, rejoin: Target | None) -> list[Move] | None:
+    def find(
+        self, state: bytes, cause: Move | None, rejoin: Target | None
+    ) -> Pausing[list[Move] | None]:
         """A weak plan from the state that `cause` led to, if possible by way of `rejoin`.
 
         Without one, either the state has no plan and `cause` is now forbidden, or `stranded` has
@@ -57,9 +58,9 @@ class Scout:
         self.allowance -= 1
         if self.allowance < 0:
             raise Restart
-        self._give_way()
+        yield
         self.stranded = []
-        moves = self._rejoin(state, rejoin) or self._pursue(state, cause)
+        moves = self._rejoin(state, rejoin) or (yield from self._pursue(state, cause))
         if moves and self._space.techniques.twins and self._space.criterion.retries:
             return self._search(state, self._space.goal).mildest(moves)
         return moves
@@ -78,7 +79,7 @@ class Scout:
             self._rejoin_states = max(self._rejoin_states * 3 // 4, REJOIN_STATES.start)
         return None
 
-    def _pursue(self, state: bytes, cause: Move | None) -> list[Move] | None:
+    def _pursue(self, state: bytes, cause: Move | None) -> Pausing[list[Move] | None]:
         """The complete search takes turns with quicker, incomplete ones, on ever larger budgets."""
         space = self._space
         if self._by_landmarks and (moves := self._count_landmarks(state, self._first_budget)):
@@ -92,7 +93,7 @@ class Scout:
                 if cause is not None:
                     self._learn(search, cause)
                 return None
-            self._give_way()
+            yield
             turn += 1
             if space.techniques.agenda and len(space.ground.goal) > 1:
                 route = Route(space, state, self._search)

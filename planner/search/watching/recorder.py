@@ -3,14 +3,14 @@
 import warnings
 from typing import Any
 
-from planner.factored.problem import as_factored
+from planner.dynamics import Dynamics
 from planner.model.criteria import Criterion
-from planner.model.offers import Offers
-from planner.model.problem import Problem
+from planner.model.overrides import artist_of
+from planner.plans.plan import Plan
 from planner.plans.wording import state_text
 from planner.search.graph import Graph
-from planner.search.result import Result
 from planner.search.watching.watcher import Watcher
+from planner.support.limits import Stats
 from planner.support.wording import counted
 from planner.tracing.events import Kind
 from planner.tracing.trace import Trace
@@ -20,13 +20,12 @@ from planner.tracing.writer import Writer, short
 class Recorder:
     """The first graph that is made under the run's limits is the one that is drawn."""
 
-    def __init__(self, problem: Problem[Any, Any], strategy: object, criterion: Criterion) -> None:
-        self._problem = problem
-        self._strategy = strategy if isinstance(strategy, str) else type(strategy).__name__
-        task = as_factored(problem)
+    def __init__(self, dynamics: Dynamics, strategy: str, criterion: Criterion) -> None:
+        problem, task = dynamics.problem, dynamics.task
+        self._problem, self._strategy = problem, strategy
         name = (task and task.ground.problem_name) or type(problem).__name__
         title = f"{self._strategy} on {name} ({criterion.name})"
-        self._writer = Writer(Trace(title, Offers(problem).draw_state))
+        self._writer = Writer(Trace(title, artist_of(problem)))
         self._watcher: Watcher | None = None
 
     def watch(self, graph: Graph) -> Any:
@@ -36,11 +35,14 @@ class Recorder:
         self._watcher = Watcher(graph, self._writer, shows_estimates=self._strategy != "ids")
         return self._watcher
 
-    def finish(self, result: Result[Any, Any]) -> Trace:
-        writer, start, text = self._writer, self._problem.initial, result.summary()
+    def finish(
+        self, text: str, plan: Plan[Any, Any] | None, limit: str | None, stats: Stats
+    ) -> Trace:
+        """The whole trace, which ends with this text."""
+        writer, start = self._writer, self._problem.initial
         if self._watcher is not None:
-            self._watcher.close(result.plan)
-        elif result.limit is None:
+            self._watcher.close(plan)
+        elif limit is None:
             warnings.warn(
                 f'the strategy "{self._strategy}" records no steps, so its trace has only a start '
                 'and a finish; choose another, such as "greedy"',
@@ -51,7 +53,7 @@ class Recorder:
             writer.say(
                 Kind.START, writer.vertex("or", label, start), start, f"Start at {short(label)}."
             )
-        unseen = result.stats.expanded - writer.expansions
+        unseen = stats.expanded - writer.expansions
         if unseen > 0 and not writer.trace.truncated:
             text += f" Not shown: {counted(unseen, 'expansion')} by searches that keep no trace."
         writer.say(Kind.FINISH, 0, start, text)

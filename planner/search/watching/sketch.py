@@ -30,10 +30,10 @@ class Sketch:
     def add_node(self, node: int, parent: int = NONE) -> None:
         graph = self._graph
         state = self.state[node] = graph.states[node]
-        factored = graph.request.task is not None and parent != NONE
+        factored = graph.request.dynamics.task is not None and parent != NONE
         label = self._words.change(self.state[parent], state) if factored else None
         name = short(label := label or self._words.state(state))
-        if graph.request.task is not None or len(name) > LONGEST_STATE:
+        if graph.request.dynamics.task is not None or len(name) > LONGEST_STATE:
             name, label = f"s{node}", f"s{node}:" + ("\n" if "\n" in label else " ") + label
         self.name[node], self.g[node] = name, 0.0 if parent == NONE else float("inf")
         self.vertex[node] = self._writer.vertex("or", label, state)

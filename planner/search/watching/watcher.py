@@ -187,17 +187,16 @@ class Watcher:
 
     def valued(self, node: int, value: float, action: int) -> None:
         """A lower bound on the node's cost is backed up, or for a chance minus an upper one."""
-        sketch, graph = self.sketch, self.graph
-        if graph.dead[node] or node not in sketch.vertex:
+        sketch, criterion = self.sketch, self.graph.request.criterion
+        if self.graph.dead[node] or node not in sketch.vertex:
             return
-        before = abs(self._values.get(node, self.numbers(node).get("h", 0.0)))
-        self._values[node], value = value, abs(value)
+        before = criterion.shown(self._values.get(node, self.numbers(node).get("h", 0.0)))
+        self._values[node], value = value, criterion.shown(value)
         switched, name = sketch.choose(node, action), sketch.name[node]
-        sketch.mark(node, note=f"{'≤' if graph.gives_up else '≥'} {figure(value)}")
+        sketch.mark(node, note=f"{'≤' if criterion.goal < 0 else '≥'} {figure(value)}")
         by = "" if action == NONE else f", by {sketch.action_name[action]}"
         if figure(value) != figure(before):
-            worth = "arrives with a chance of at most" if graph.gives_up else "costs at least"
-            text = f"Revise {name}: a plan from it {worth} {figure(value)}{by}."
+            text = f"Revise {name}: a plan from it {criterion.bound_reads} {figure(value)}{by}."
             if value == inf:
                 text = f"Revise {name}: every plan from it would meet a loop or a lost state."
             self.say(Kind.REVISE, node, text, action, before=before, value=value)

@@ -1,0 +1,1 @@
+"""What runs for a problem and a criterion, and how its solvers take turns."""

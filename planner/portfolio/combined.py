@@ -1,0 +1,55 @@
+"""Recipes that run one portfolio after another."""
+
+import warnings
+from math import inf
+from typing import Any
+
+import attrs
+
+from planner.dynamics import Kind
+from planner.model.criteria import STRONG, WORST_DEPTH
+from planner.plans.plan import Plan
+from planner.portfolio.query import Query
+from planner.portfolio.result import Result, Status
+from planner.portfolio.scheduler import Portfolio, Recipe
+from planner.portfolio.single import OnGraph
+from planner.search import strategies
+from planner.search.solver import Progress
+
+
+def replan_beliefs(query: Query) -> Result[Any, Any]:
+    """`replan` for hidden facts. If a strong plan is wanted and its own loops, `greedy` decides."""
+    from planner.sensing.strategy import BeliefReplanner
+
+    portfolio, listed = Portfolio(query), query.dynamics.kind is Kind.BELIEFS
+    with portfolio.stoppable():
+        portfolio.run(BeliefReplanner(query.request(query.guidance() if listed else None)))
+    result = portfolio.result()
+    if result.plan is not None and not query.criterion.retries and result.plan.depth == inf:
+        return OnGraph(strategies.greedy)(query)
+    return result
+
+
+def strong_first(recipe: Recipe, query: Query) -> Result[Any, Any]:
+    """For beliefs: the recipe's strong plan, which is strong-cyclic too; or else `replan`'s answer.
+
+    A search over beliefs cannot judge a loop. Retrying need not bring the hoped-for percept, since
+    the true state may be one that can never give it.
+    """
+    guarantee, strong = query.criterion.guarantee, recipe(query._replace(criterion=STRONG))
+    if strong.status is not Status.UNSOLVABLE:
+        plan = strong.plan and Plan(guarantee, strong.plan.policy)
+        return attrs.evolve(strong, guarantee=guarantee, plan=plan)
+    cyclic = replan_beliefs(query)
+    if cyclic.plan is not None:
+        warnings.warn('no strong plan exists, so "replan" has found one with retries', stacklevel=5)
+    return attrs.evolve(cyclic, graph=strong.graph)
+
+
+def then_proving(quick: Recipe, exact: OnGraph, query: Query) -> Result[Any, Any]:
+    """A quick strong plan, which is the answer if a limit stops the search for the best one."""
+    first = quick(query._replace(criterion=STRONG, guide=None))
+    if (plan := first.plan) is None or first.limit is not None:
+        return attrs.evolve(first, objective=query.criterion.objective)
+    value = plan.depth if query.criterion is WORST_DEPTH else plan.worst_cost
+    return exact(query, Progress(lambda: plan, value))

@@ -1,0 +1,130 @@
+"""What `solve` was asked, and the heuristics and shortcuts that the problem allows."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+from planner.dynamics import Dynamics, Kind, Trust
+from planner.factored.problem import FactoredProblem
+from planner.model.contract import LARGEST_COST, checked_estimate
+from planner.model.criteria import Criterion
+from planner.model.overrides import overrides, own_method
+from planner.search.solver import Heuristic, Request
+from planner.support.limits import Limits
+
+# A heuristic as a user gives it: a function of the state, a name, or None for the usual one.
+Guide: TypeAlias = Callable[[Any], float] | str | None
+
+TOLERANCE = 1e-6
+
+
+class Query(NamedTuple):
+    """A problem, what is wanted of a plan for it, and what the search may spend."""
+
+    dynamics: Dynamics
+    criterion: Criterion
+    limits: Limits
+    guide: Guide = None
+    tolerance: float = TOLERANCE
+
+    def request(self, heuristic: Heuristic | None = None) -> Request:
+        return Request(self.dynamics, self.criterion, self.limits, heuristic)
+
+    def has_ground_moves(self) -> bool:
+        """Whether the ground task tells what applies, what follows and what is a goal."""
+        return self.dynamics.trust >= Trust.MOVES
+
+    def has_ground_costs(self) -> bool:
+        return self.dynamics.trust >= Trust.COSTS
+
+    def has_ground_odds(self) -> bool:
+        return self.dynamics.trust >= Trust.ODDS
+
+    def guidance(self, usual: str = "ff") -> Heuristic | None:
+        """The heuristic that was given, or the problem's own, or for a task the `usual` one."""
+        if (function := self._users_function()) is not None:
+            return Heuristic(function)
+        problem, world = self.dynamics.problem, relaxable(self.dynamics)
+        if self.guide == "blind" or world is None:
+            return None
+        if self.guide is None and usual == "lmcut" and world.trust < Trust.COSTS:
+            return None
+        heuristic = _named(world, str(self.guide or usual), self.limits)
+        if world is self.dynamics:
+            return heuristic
+        return heuristic._replace(estimate=problem.estimator(heuristic.estimate))  # type: ignore[attr-defined]
+
+    def guidance_by_odds(self) -> Heuristic | None:
+        """The same where it may only guide: a state with no sure plan may still have a chance."""
+        if (function := self._users_function()) is None:
+            heuristic = self.guidance()  # a dead end of a relaxation has no chance either
+            return heuristic and heuristic._replace(admissible=False)
+        return Heuristic(
+            lambda state: min(checked_estimate(function(state), state), LARGEST_COST),
+            False,
+            self._cost_of_one_call("ff"),
+        )
+
+    def _users_function(self) -> Callable[[Any], float] | None:
+        if self.guide is not None:
+            return self.guide if callable(self.guide) else None
+        if self.dynamics.kind is Kind.HIDDEN_TASK:
+            return None
+        if self.dynamics.task is not None and not has_own_heuristic(self.dynamics):
+            return None
+        own: Callable[[Any], float] | None = own_method(self.dynamics.problem, "heuristic")
+        return own
+
+    def bound_on_the_mean(self) -> Heuristic | None:
+        """A lower bound on the expected cost. One on the worst case would be above it."""
+        if self.guide == "blind":
+            return None
+        work = self._cost_of_one_call("lmcut")
+        if own := own_method(self.dynamics.problem, "expected_heuristic"):
+            return Heuristic(own, cost_of_one_call=work)
+        if not self.has_ground_costs():
+            return None
+        name = "hmax" if self.guide == "hmax" else "lmcut"
+        heuristic = _named(self.dynamics, name, self.limits, on_average=self.has_ground_odds())
+        return heuristic._replace(cost_of_one_call=work)
+
+    def _cost_of_one_call(self, name: str) -> float:
+        """For a task, a user's function is taken to be as dear as the heuristic of this name."""
+        if self.dynamics.task is None:
+            return 0.0
+        from planner.factored.relaxation.heuristics import cost_of_one_call
+
+        return cost_of_one_call(self.dynamics.task.ground, name)
+
+
+def relaxable(dynamics: Dynamics) -> Dynamics | None:
+    """The task that the named heuristics are made for: with hidden facts, that of true states."""
+    if dynamics.kind is Kind.HIDDEN_TASK:
+        return Dynamics(dynamics.problem.world)  # type: ignore[attr-defined]
+    return dynamics if dynamics.task is not None else None
+
+
+def task_of(dynamics: Dynamics) -> FactoredProblem:
+    assert dynamics.task is not None
+    return dynamics.task
+
+
+def has_own_heuristic(dynamics: Dynamics) -> bool:
+    """Whether this is a task whose class has replaced the usual heuristic."""
+    if dynamics.task is None:
+        return False
+    from planner.factored.task import Task
+
+    return overrides(dynamics.task, Task, "heuristic")
+
+
+def _named(dynamics: Dynamics, name: str, limits: Limits, on_average: bool = False) -> Heuristic:
+    from planner.factored.relaxation import heuristics
+
+    ground = task_of(dynamics).ground
+    # A subclass may have a way on where the ground task has none.
+    finite = dynamics.trust < Trust.MOVES
+    return Heuristic(
+        heuristics.make_heuristic(ground, name, limits, on_average, finite),
+        name in heuristics.ADMISSIBLE and dynamics.trust >= Trust.COSTS,
+        heuristics.cost_of_one_call(ground, name),
+    )

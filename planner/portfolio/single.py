@@ -1,0 +1,93 @@
+"""Portfolios of one search on the explored graph, and a graph to show where there was none."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import attrs
+
+from planner.model.criteria import STRONG_CYCLIC, WORST_COST, Criterion
+from planner.plans.plan import Plan
+from planner.portfolio.query import Query
+from planner.portfolio.result import Result
+from planner.portfolio.scheduler import LAST_MOMENTS, Portfolio
+from planner.search.graph import Graph
+from planner.search.graph_solver import GraphSolver, Search, explored, spending
+from planner.search.solver import NOTHING_NEW, Heuristic, Progress, Request
+from planner.support.errors import GoalReached, LimitReached, StateNotCovered
+from planner.support.limits import last_moments
+from planner.support.process import interrupting
+
+if TYPE_CHECKING:
+    from planner.search.mdp.solver import LAOSolver
+
+MOST_SHOWN = 10_000  # states of a graph that is made only to be looked at
+
+
+class OnGraph:
+    """The recipe that runs one search. Its plans meet the criterion `proves`, if that is given."""
+
+    def __init__(
+        self, search: Callable[[Request], Search], proves: Criterion | None = None
+    ) -> None:
+        self._search, self._proves = search, proves
+
+    def __call__(self, query: Query, known: Progress = NOTHING_NEW) -> Result[Any, Any]:
+        if self._proves is not None:
+            query = query._replace(criterion=self._proves)
+        with interrupting(query.limits):
+            heuristic = query.guidance("lmcut" if self._proves is WORST_COST else "ff")
+        portfolio = Portfolio(query, known)
+        solver = GraphSolver(self._search(query.request(heuristic)))
+        with spending(solver.graph):
+            with portfolio.stoppable():
+                portfolio.run(solver)
+            result = portfolio.result()
+            if query.limits.keep_graph:
+                return attrs.evolve(result, graph=explored(solver.graph, result.plan))
+            return result
+
+
+def lao_solver(
+    query: Query, heuristic: Heuristic | None, breadth_first: bool = False
+) -> "LAOSolver":
+    """LAO* on the smallest problem that has the same mean values."""
+    from planner.search.mdp.solver import LAOSolver
+    from planner.transforms.reductions import reduced_for_odds
+
+    transformation = reduced_for_odds(query.dynamics, query.has_ground_odds(), query.limits)
+    return LAOSolver(query.request(heuristic), transformation, query.tolerance, breadth_first)
+
+
+def graph_around(
+    query: Query, plan: Plan[Any, Any] | None, was_expanded: Callable[[Any], bool] | None = None
+) -> Any:
+    """A graph for a solver that did not work on the problem's own states.
+
+    It expands the states of the plan, and those that `was_expanded` names. With no plan to follow,
+    it has the states nearest to the start.
+    """
+    limits = last_moments(query.limits, LAST_MOMENTS)
+    limits.keep_graph, limits.max_states = True, MOST_SHOWN
+    graph = Graph(Request(query.dynamics, STRONG_CYCLIC, limits))
+    with suppress(LimitReached):
+        graph.start()
+        followed = plan is not None and _expand_along(graph, plan)
+        for node, state in enumerate(graph.states):
+            if graph.is_tip(node) and (was_expanded(state) if was_expanded else not followed):
+                graph.expand(node)
+    return explored(graph, plan)
+
+
+def _expand_along(graph: Graph, plan: Plan[Any, Any]) -> bool:
+    """Expand each state that the plan reaches. False if it cannot be asked about the first."""
+    nodes = [graph.root]
+    for node in nodes:
+        if graph.is_tip(node):
+            with suppress(StateNotCovered, GoalReached):
+                planned = plan.policy.action(graph.states[node])
+                graph.expand(node)
+                for action in graph.actions(node):
+                    if graph.problem_actions[action] == planned:
+                        nodes += graph.outcomes(action)
+    return len(nodes) > 1

@@ -1,0 +1,77 @@
+"""The search for a controller, as a `Solver`."""
+
+import math
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+from planner.plans.plan import Plan
+from planner.replan import tuning
+from planner.replan.controller import Controller, Node, Target, as_controller
+from planner.replan.drivers import DRIVERS
+from planner.replan.rules import in_order, plan_of
+from planner.replan.space import Space
+from planner.replan.weak.scout import Restart, Scout
+from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Solver
+
+if TYPE_CHECKING:
+    from planner.replan.cheaper.improver import Improver
+
+
+class Replanner(Solver):
+    """Sound and complete under both guarantees. A turn lasts until its next search for a weak plan.
+
+    `turns` and `states` count its own work, by which a portfolio paces its rivals.
+    """
+
+    def __init__(self, space: Space) -> None:
+        self.space, self._scout = space, Scout(space)
+        self.turns, self.states = 0, space.limits.generated
+        self._attempts = self._search()
+        self._root: Target | None = None
+
+    def advance(self, work: float) -> Progress:
+        limits = self.space.limits
+        before = limits.generated
+        try:
+            next(self._attempts)
+        except StopIteration as end:
+            self.finished = True
+            return UNSOLVABLE if end.value is None else self._offer(end.value)
+        finally:
+            self.states += limits.generated - before
+        self.turns += 1
+        return NOTHING_NEW
+
+    def _search(self) -> Generator[None, None, Target | None]:
+        """The closed node for the initial state, or None if there is no plan.
+
+        One unlucky weak plan can need a huge controller, so an attempt that drags on is given up.
+        The next keeps all that was proved, and is allowed more, so in the end one runs its course.
+        """
+        space, controller = self.space, Controller(self.space)
+        allowance = tuning.FIRST_ALLOWANCE if space.techniques.restarts else math.inf
+        while True:
+            self._scout.allowance = allowance
+            try:
+                return (yield from DRIVERS[space.criterion](space, controller, self._scout).run())
+            except Restart:
+                allowance *= 2
+                space.shuffle()
+
+    def adopt(self, plan: Plan[bytes, Any]) -> Progress:
+        """Another solver's plan as rules, which can be improved; or as it is, if it is vast."""
+        self.states = 0  # the weak plans have lost the race, and are not worth more of the same
+        root = as_controller(self.space, plan, tuning.MOST_ADOPTED)
+        return Progress(lambda: plan) if root is None else self._offer(root)
+
+    def _offer(self, root: Target) -> Progress:
+        self._root = root
+        return Progress(lambda: plan_of(self.space, in_order(root)))
+
+    def improver(self) -> "Improver | None":
+        """What makes the plan cheaper, if there is one with rules."""
+        if not isinstance(self._root, Node):
+            return None
+        from planner.replan.cheaper.improver import Improver
+
+        return Improver(self._scout.dead_ends, self._root, self.states)

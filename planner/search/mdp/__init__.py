@@ -1,0 +1,1 @@
+"""Stochastic shortest paths and MaxProb, on the explored graph: the criteria that average."""

@@ -1,0 +1,106 @@
+"""LAO* as a `Solver`, and the two that work on its graph for a best-effort plan."""
+
+from contextlib import suppress
+from math import inf
+from typing import Any
+
+from planner.plans.plan import Plan
+from planner.plans.policies.step_table import StepTable
+from planner.search import unfolding
+from planner.search.graph import Graph, TurnOver
+from planner.search.graph_solver import overestimate
+from planner.search.incremental import IncrementalSearch
+from planner.search.mdp.laostar import LAOStar
+from planner.search.mdp.policy_evaluation import cheapest_as_likely
+from planner.search.mdp.tips import bounds_of_policy, pessimistic_bounds
+from planner.search.mdp.value_iteration import ValueIteration
+from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Request, Solver
+from planner.support.limits import Limits
+from planner.support.vectors import NONE, IntColumn
+from planner.transforms.transformation import Transformation
+
+HURRIED_TOLERANCE = 1e-4  # of the value of a plan that a limit has cut short
+SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for the second aim
+
+
+class LAOSolver(Solver):
+    """Each turn is one round of LAO*, and gives a bound. The plan comes at the conclusion."""
+
+    def __init__(
+        self,
+        request: Request,
+        transformation: Transformation,
+        tolerance: float,
+        breadth_first: bool = False,
+    ) -> None:
+        self.graph = Graph(request._replace(dynamics=transformation.transformed), informed=True)
+        self.transformation, self._tolerance = transformation, tolerance
+        self._breadth_first = breadth_first
+        self._lao: LAOStar | None = None
+
+    def work(self) -> float:
+        return self._lao.work() if self._lao else 0.0
+
+    def advance(self, work: float) -> Progress:
+        if self._lao is None:
+            self.graph.start()
+            self._lao = LAOStar(self.graph, self._tolerance, self._breadth_first)
+            return NOTHING_NEW
+        self._lao.step()
+        self.finished = self._lao.finished is not None
+        return self._bound(self._lao)
+
+    def _bound(self, lao: LAOStar) -> Progress:
+        root = self.graph.root
+        return UNSOLVABLE if self.graph.dead[root] else Progress(bound=lao.value[root])
+
+    def conclude(self, limits: Limits) -> Progress:
+        graph, lao = self.graph, self._lao
+        graph.limits = limits
+        if lao is None or graph.dead[graph.root]:
+            return UNSOLVABLE if graph.node_count and graph.dead[graph.root] else NOTHING_NEW
+        bounds = lao.finished or pessimistic_bounds(graph, HURRIED_TOLERANCE, hurried=True)
+        if bounds.choice[graph.root] == NONE and not graph.is_goal(graph.root):
+            return self._bound(lao)
+        bounding = graph.request.heuristic is not None and graph.request.heuristic.admissible
+        fault = overestimate(graph, bounds.choice, bounds.upper) if bounding else None
+        found = self._offer(bounds.choice, bounds)
+        return found._replace(bound=lao.value[graph.root], overestimate=fault)
+
+    def cheapest_as_likely(self, limits: Limits) -> Progress:
+        """The second aim of best effort: of the likeliest plans, one whose arrivals are cheap."""
+        graph, graph.limits = self.graph, limits
+        graph.expand_breadth_first(SMALL_GRAPH)
+        choice = cheapest_as_likely(graph, pessimistic_bounds(graph, self._tolerance / 1000))
+        return self._offer(choice, bounds_of_policy(graph, choice, self._tolerance / 10))
+
+    def _offer(self, choice: IntColumn, bounds: ValueIteration) -> Progress:
+        graph, value = self.graph, bounds.upper[self.graph.root]
+        exact = value == graph.request.criterion.goal and bool(graph.solved[graph.root])
+        return Progress(lambda: self._plan(choice), value, exact=exact)
+
+    def _plan(self, choice: IntColumn) -> Plan[Any, Any]:
+        graph, criterion = self.graph, self.graph.request.criterion
+        if graph.request.dynamics.outcomes:  # then the graph has mean costs, and steps the largest
+            choices = unfolding.choices_of(graph, choice)
+            return self.transformation.lift(choices, criterion, graph.limits)
+        table = StepTable(graph.problem, unfolding.steps_of(graph, choice))
+        return Plan(criterion.guarantee, table.aiming(criterion.guarantee, criterion.objective))
+
+
+class RouteSolver(Solver):
+    """Greedy search on LAO*'s graph, so that it holds some way to the goal when a limit comes."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._search = graph, IncrementalSearch(graph)
+
+    def advance(self, work: float) -> Progress:
+        graph = self._graph
+        graph.most_work = graph.work + work
+        try:
+            with suppress(TurnOver):
+                self._search.run()
+                self.finished = True
+        finally:
+            graph.most_work = inf
+        return NOTHING_NEW

@@ -1,1 +1,0 @@
-"""The criteria that average outcomes by their odds: expected cost, and the chance of a goal."""

@@ -1,0 +1,72 @@
+"""Transformations that make a factored task smaller, and leave the values of its states alone."""
+
+from contextlib import suppress
+from typing import Any
+
+from planner.dynamics import Dynamics
+from planner.factored.ground import GroundAction
+from planner.factored.problem import FactoredProblem
+from planner.model.criteria import Criterion
+from planner.plans.plan import Plan
+from planner.support.limits import Limits
+from planner.transforms.transformation import Choices, TooManySteps, Transformation
+
+MOST_STEPS = 10_000  # a plan with more becomes rules
+
+
+class WithoutUselessActions(Transformation):
+    """The task with only the actions that `useful` flags, each of cost 1."""
+
+    def __init__(self, original: Dynamics, useful: bytearray) -> None:
+        super().__init__(original)
+        actions, results = original.actions, original.results
+
+        def successors(state: bytes) -> list[tuple[GroundAction, list[tuple[bytes, float]]]]:
+            return [
+                (action, [(successor, 1.0) for successor in results(state, action)])
+                for action in actions(state)
+                if useful[action.index]
+            ]
+
+        self.transformed = original.changed(successors=successors)
+
+
+class WithoutSpentFacts(Transformation):
+    """The task without useless actions, whose states forget the facts that no longer matter."""
+
+    def __init__(self, original: Dynamics, task: FactoredProblem, limits: Limits) -> None:
+        from planner.factored.reduction import Reduction
+
+        super().__init__(original)
+        self._task, self._reduction = task, Reduction(task.ground, limits)
+        self.transformed = original.changed(
+            initial=self._reduction.reduced(original.initial),
+            actions=self._reduction.actions,
+            outcomes=self._reduction.odds,
+        )
+
+    def image(self, state: bytes) -> bytes:
+        return self._reduction.reduced(state)
+
+    def lift(self, choices: Choices, criterion: Criterion, limits: Limits) -> Plan[Any, Any]:
+        """A step for each state if they are few, and otherwise rules that tell the images apart."""
+        from planner.plans.storage.telling_rules import telling_rules
+
+        if len(choices) <= MOST_STEPS:
+            with suppress(TooManySteps):
+                return self._step_by_step(choices, criterion, limits, MOST_STEPS)
+        states, actions = list(choices), list(choices.values())
+        known = list(map(self._reduction.remembered, states))
+        rules = telling_rules(self._task.ground, states, actions, known, limits)
+        return Plan.from_rules(
+            self._task, criterion.guarantee, rules, objective=criterion.objective
+        )
+
+
+def reduced_for_odds(dynamics: Dynamics, has_ground_odds: bool, limits: Limits) -> Transformation:
+    """The smallest problem that is known to have the same mean values."""
+    task = dynamics.task
+    # A draw may read facts that its action's outcomes do not.
+    if task and has_ground_odds and all(action.draw is None for action in task.ground.actions):
+        return WithoutSpentFacts(dynamics, task, limits)
+    return Transformation(dynamics)
