@@ -12,7 +12,7 @@ from planner.cli.loading import load_game
 from planner.games import contract
 from planner.games.abilities import Abilities
 from planner.games.decide import ALGORITHMS, decide
-from planner.games.settings import warn_unused
+from planner.games.options import warn_unused
 from planner.matches.players import engine_options, make_engine
 from planner.model.game import Game, Player
 from planner.support.errors import UsageError
@@ -83,11 +83,8 @@ def command(
     except _Unfinished as reason:
         click.echo(f"The game is unfinished: {reason}.")
         return
-    known = Abilities(game)
-    utility = contract.checked_utility(
-        game.utility(state), "utility", state, known.floor, known.ceiling
-    )
-    draw = known.draw
+    abilities = Abilities(game)
+    utility, draw = abilities.utility(state), abilities.draw
     verdict = "A draw" if utility == draw else "MAX wins" if utility > draw else "MIN wins"
     engines.show(f"\n{game.describe(state)}\n\n{verdict} (utility {utility + 0.0:g} for MAX).")
 

@@ -15,7 +15,7 @@ from planner.games import contract
 from planner.games.abilities import Abilities
 from planner.games.decide import decide
 from planner.games.moves import place_of
-from planner.games.settings import whole_number
+from planner.games.options import whole_number
 from planner.model.game import Game, Player
 from planner.model.mutation import same_state
 from planner.support.errors import ModelError, UsageError
@@ -87,7 +87,7 @@ class _Inspector:
         game, name = self.game, self.name(state)
         self.states[name] = state
         if game.is_terminal(state):
-            self.values[name] = self._in_bounds("utility", game.utility(state), state)
+            self.values[name] = self.abilities.utility(state)
             self._check_cursor(state)
             return []
         before = (hash(name), repr(state))
@@ -108,7 +108,7 @@ class _Inspector:
 
     def _choices(self, state: Any) -> tuple[list[Any], list[float]]:
         game = self.game
-        if contract.checked_player(game.to_move(state), state) is Player.CHANCE:
+        if self.abilities.mover(state) is Player.CHANCE:
             hook, first = "chances", contract.checked_chances(game, state)
             again = contract.checked_chances(game, state)
         else:
@@ -219,7 +219,7 @@ class _Inspector:
                 raise _fault(fault, state, _AGREE)
 
     def check_scale(self, complete: bool) -> None:
-        """A search prefers an estimate to a win that is worth less, and so may never win."""
+        """Check that no estimate outweighs a win, which a search would then never take."""
         for player in Player.MAX, Player.MIN:
             draw = player * self.abilities.draw
             wins = [player * value for value in self.values.values() if player * value > draw]
@@ -294,7 +294,7 @@ def _listed(hook: str, given: object, state: Any) -> list[Any]:
 
 
 def _same(first: list[Any], second: list[Any]) -> bool:
-    """Equal but for order. Actions need not be hashable."""
+    """Whether the lists are equal but for order. Actions need not be hashable."""
     if same_state(first, second):
         return True
     rest = list(second)

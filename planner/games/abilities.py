@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any
 
+from planner.games import contract
 from planner.games.replay import Replayer
 from planner.model.cursor import Cursor
-from planner.model.game import Game
+from planner.model.game import Game, Player
 from planner.model.mutation import is_array, is_data, is_frozen, snapshot, watched
-from planner.model.overrides import artist_of
+from planner.model.overrides import artist_of, overrides
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
@@ -18,13 +19,6 @@ Hook = Callable[..., Any]
 
 LARGEST_EXACT = 2.0**53  # of the whole numbers that a float tells from their neighbours
 
-_DEFAULTS = {
-    name: getattr(Game, name, None)
-    for name in (
-        *("chances", "evaluate", "key", "order", "noisy_actions", "must_respond"),
-        *("value_bounds", "plies_left", "playout", "priors", "cursor"),
-    )
-}
 _COPIED_BY_A_CURSOR = {
     *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
     *("key", "order", "noisy_actions", "must_respond", "value_bounds"),
@@ -39,7 +33,7 @@ class Abilities:
             hint = f": write {game.__name__}()" if isinstance(game, type) else ""
             raise UsageError(f"expected an instance of planner.Game, not {game!r}{hint}")
         self.game = game
-        own = _own_hooks(game).get
+        own = partial(_own_hook, game)
         self.chances, self.evaluate, self.key = own("chances"), own("evaluate"), own("key")
         self.order, self.noisy_actions = own("order"), own("noisy_actions")
         self.must_respond, self.value_bounds = own("must_respond"), own("value_bounds")
@@ -79,6 +73,18 @@ class Abilities:
         self.replayer = Replayer(game, self.result, self.key, trusted)
         return state
 
+    def mover(self, state: Any) -> Player:
+        """Whose turn it is, checked."""
+        return contract.checked_player(self.game.to_move(state), state)
+
+    def utility(self, state: Any) -> float:
+        """The value of a finished game, checked against the bounds."""
+        given = self.game.utility(state)
+        utility = contract.checked_utility(given, "utility", state, self.floor, self.ceiling)
+        if abs(utility) >= LARGEST_EXACT:
+            self.check_precision(given)
+        return utility
+
     def check_precision(self, utility: Any) -> None:
         """Refuse a whole number past 2**53 that a float cannot tell from another utility."""
         if isinstance(utility, Integral):
@@ -105,14 +111,10 @@ def starting_state(game: Game[Any, Any], state: Any) -> Any:
     return game.initial if state is None else state
 
 
-def _own_hooks(game: Game[Any, Any]) -> dict[str, Hook]:
-    """The game's own versions of the hooks: not the defaults, and not just data with such names."""
-    return {
-        name: hook
-        for name, default in _DEFAULTS.items()
-        if callable(hook := getattr(game, name, None))
-        and getattr(hook, "__func__", hook) is not default
-    }
+def _own_hook(game: Game[Any, Any], name: str) -> Hook | None:
+    """The game's own version of the hook: not the default, and not just data with such a name."""
+    hook = getattr(game, name, None)
+    return hook if callable(hook) and overrides(game, Game, name) else None
 
 
 def _rules_changed_since_cursor(game: Game[Any, Any]) -> bool:
@@ -126,7 +128,7 @@ def _rules_changed_since_cursor(game: Game[Any, Any]) -> bool:
 
 
 def _utility_bounds(game: Game[Any, Any]) -> tuple[float, float]:
-    """Those of a bundled game can tell whether they hold for a variant of it."""
+    """The lowest and highest utility. A bundled game's may step aside for a variant of it."""
     bounds: Any = game.utility_bounds
     if bounds is None or (hasattr(bounds, "hold_for") and not bounds.hold_for(game)):
         return -math.inf, math.inf

@@ -46,9 +46,7 @@ def as_problem(
     abilities = Abilities(game)
     state = abilities.start_at(state)
     if player is None:
-        over = game.is_terminal(state)
-        mover = Player.MAX if over else contract.checked_player(game.to_move(state), state)
-        player = mover or Player.MAX
+        player = Player.MAX if game.is_terminal(state) else abilities.mover(state) or Player.MAX
     if isinstance(player, bool) or player not in (Player.MAX, Player.MIN):
         raise UsageError(f"player must be Player.MAX or Player.MIN, not {brief(player)}")
     if at_least is None:
@@ -67,17 +65,14 @@ class GameProblem(Problem[State, Any]):
         self.game, self.initial = abilities.game, state
         self.player, self.at_least = player, at_least
         self._abilities, self._bounds = abilities, (abilities.floor, abilities.ceiling)
+        self._mover = abilities.mover
         self._endings_to_replay = ENDINGS_REPLAYED
         self._stories: tuple[tuple[State, Any] | None, dict[State, Any]] = (None, {})
 
     def is_goal(self, state: State) -> bool:
         if not self.game.is_terminal(state):
             return False
-        utility = self.game.utility(state)
-        value = contract.checked_utility(utility, "utility", state, *self._bounds)
-        if abs(value) >= LARGEST_EXACT:
-            self._abilities.check_precision(utility)
-        return self.player * value >= self.at_least
+        return self.player * self._abilities.utility(state) >= self.at_least
 
     def actions(self, state: State) -> list[Any]:
         if self.game.is_terminal(state):
@@ -107,9 +102,6 @@ class GameProblem(Problem[State, Any]):
             f"the game ends with a utility of {bound} {self.player * self.at_least:z.12g}",
         )
         return f"Strategy for {name} in {type(self.game).__name__}", goal
-
-    def _mover(self, state: State) -> Player:
-        return contract.checked_player(self.game.to_move(state), state)
 
     def _replies(self, state: State, action: Any) -> Iterator[tuple[State, Any]]:
         """Each state where the player is to move again or the game is over, with its story.

@@ -6,7 +6,7 @@ from operator import mul
 from typing import Any, Protocol, runtime_checkable
 
 from planner.games.abilities import Abilities
-from planner.games.contract import checked_chances, checked_number, checked_player
+from planner.games.contract import checked_chances, checked_number
 from planner.model.game import Player
 from planner.support.errors import ModelError, UsageError
 from planner.support.numbers import as_float
@@ -38,7 +38,7 @@ class Guidance:
         game, result = self._abilities.game, self._abilities.result
         if game.is_terminal(state):
             return checked_number(game.utility(state), "utility", state)
-        mover = checked_player(game.to_move(state), state)
+        mover = self._abilities.mover(state)
         if mover is Player.CHANCE:
             events, odds = checked_chances(game, state)
             values = [self.evaluate(result(state, event)) for event in events]

@@ -27,7 +27,7 @@ class GameSketch:
         action: Any = None,
         chance: float | None = None,
     ) -> int:
-        """A side of None makes a leaf. Each vertex but the root has the edge numbered one less."""
+        """Draw a position, a leaf if `side` is None, and give its vertex. Its edge is one less."""
         label = str(self._game.describe(state))
         vertex = self.writer.vertex(_SHAPES[side], label, state)
         name, move = short(label), "" if parent is None else self.move(parent, action)
@@ -36,7 +36,7 @@ class GameSketch:
             name = "the start" if parent is None else f"the position after {', '.join(moves)}"
         self._names[vertex] = name
         if parent is not None:
-            texts = [move * (move != label), "" if chance is None else f"p={share(chance)}"]
+            texts = ["" if move == label else move, "" if chance is None else f"p={share(chance)}"]
             self.writer.edge(parent, vertex, " ".join(filter(None, texts)))
         return vertex
 
@@ -69,6 +69,6 @@ class GameSketch:
 
 
 def share(chance: float) -> str:
-    """As a fraction, where that is exact and decimals are not."""
+    """A chance as text: a fraction, where that is exact and decimals are not."""
     simple = Fraction(chance).limit_denominator(100)
     return str(simple) if float(figure(chance)) != chance == float(simple) else figure(chance)

@@ -52,7 +52,7 @@ class StateCursor(Cursor):
     def __init__(
         self, abilities: Abilities, state: Any, must_hash: bool, actions: list[Any] | None = None
     ) -> None:
-        """With the state's `actions`, each search numbers them alike, even if the game shuffles."""
+        """A cursor at the state. Given its `actions`, it keeps their order if the game shuffles."""
         self._abilities, self._first_actions = abilities, actions
         self._game = game = abilities.game
         self._must_hash = must_hash
@@ -163,7 +163,7 @@ class StateCursor(Cursor):
         return self._here.priorities[move]
 
     def _ask_order(self, order: Hook) -> list[float]:
-        """Priorities fall off with rank, so a killer overtakes all but the first few moves."""
+        """Each move's priority, from its rank. A killer overtakes all but the first few."""
         state, actions = self._here.state, self._here.actions
         places = {id(action): place for place, action in enumerate(actions)}
         priorities = [0.0] * len(actions)

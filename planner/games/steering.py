@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, Protocol
 
 from planner.games.decision import Decision, StopReason
-from planner.games.settings import whole_number
+from planner.games.options import whole_number
 from planner.support.errors import UsageError
 from planner.support.process import holding_many_objects
 from planner.support.wording import brief
@@ -16,7 +16,7 @@ REASONS = {"time": StopReason.TIME, "nodes": StopReason.NODES, "stop": StopReaso
 
 
 class Stop(Protocol):
-    """Such as a `threading.Event`."""
+    """What tells a search to end, such as a `threading.Event`."""
 
     def is_set(self) -> bool: ...
 
@@ -40,7 +40,7 @@ def steering(node_limit: int | None, progress: Progress | None, stop: Stop | Non
 def prompt(
     stop: Stop | None, free_some: Callable[[], bool] = bool
 ) -> AbstractContextManager[object]:
-    """A search that may be stopped must wait neither for the collector nor to free its memory."""
+    """A context in which a stopped search waits neither for the collector nor to free memory."""
     return nullcontext() if stop is None else holding_many_objects(free_some, seconds=0.005)
 
 

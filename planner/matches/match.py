@@ -9,7 +9,7 @@ from planner.games import contract
 from planner.games.abilities import Abilities, starting_state
 from planner.games.decision import Decision
 from planner.games.moves import place_of
-from planner.games.settings import checked_seed, whole_number
+from planner.games.options import checked_seed, whole_number
 from planner.matches.outcome import MatchOutcome
 from planner.matches.players import engine_options, make_engine
 from planner.model.game import Game, Player
@@ -45,9 +45,9 @@ def match(
         raise UsageError(f"progress must be a function of the outcome, not {brief(progress)}")
     seed = Random().getrandbits(64) if seed is None else checked_seed(seed)
     plies = whole_number("opening_plies", opening_plies, 0), whole_number("max_plies", max_plies, 1)
-    table = _Table(game, starting_state(game, state), (first, second), seed, *plies)
+    referee = _Referee(game, starting_state(game, state), (first, second), seed, *plies)
     results: list[float | None] = []
-    for pair in _pairs(table, games // 2, whole_number("processes", processes, 1)):
+    for pair in _pairs(referee, games // 2, whole_number("processes", processes, 1)):
         results += pair
         if progress is not None:
             progress(_outcome(results))
@@ -59,7 +59,7 @@ def _outcome(results: list[float | None]) -> MatchOutcome:
     return MatchOutcome(tuple(points), results.count(None))
 
 
-class _Table:
+class _Referee:
     """Plays any pair of games by its number, so that the order of play changes nothing."""
 
     def __init__(
@@ -73,8 +73,7 @@ class _Table:
     ) -> None:
         self._game, self._start, self._players, self._seed = game, start, players, seed
         self._opening_plies, self._max_plies = opening_plies, max_plies
-        known = Abilities(game)
-        self._bounds, self._draw = (known.floor, known.ceiling), known.draw
+        self._abilities = Abilities(game)
         for player in players:  # a mistake shows before any game begins
             self._chooser(player, Random())
 
@@ -110,12 +109,9 @@ class _Table:
                 return state
         raise UsageError(f"the game is over after {self._opening_plies} opening plies: use fewer")
 
-    def _mover(self, state: Any) -> Player:
-        return contract.checked_player(self._game.to_move(state), state)
-
     def _rolled(self, state: Any, dice: Random) -> Any:
         game = self._game
-        while not game.is_terminal(state) and self._mover(state) is Player.CHANCE:
+        while not game.is_terminal(state) and self._abilities.mover(state) is Player.CHANCE:
             state = game.result(state, dice.choices(*contract.checked_chances(game, state))[0])
         return state
 
@@ -124,7 +120,7 @@ class _Table:
         game = self._game
         choosers = [self._chooser(player, rng) for player in self._players]
         for _ in range(self._max_plies):
-            turn = self._mover(state) != side
+            turn = self._abilities.mover(state) != side
             choice = choosers[turn](state)
             action = choice.action if isinstance(choice, Decision) else choice
             if place_of(action, contract.checked_actions(game, state)) is None:
@@ -134,34 +130,32 @@ class _Table:
                 )
             state = self._rolled(game.result(state, action), dice)
             if game.is_terminal(state):
-                utility = contract.checked_utility(
-                    game.utility(state), "utility", state, *self._bounds
-                )
-                return 0.5 if utility == self._draw else float(side * (utility - self._draw) > 0)
+                lead = side * (self._abilities.utility(state) - self._abilities.draw)
+                return 0.5 if lead == 0 else float(lead > 0)
         return None
 
 
-_in_worker: list[_Table] = []
+_in_worker: list[_Referee] = []
 
 
 def _pair_in_worker(number: int) -> list[float | None]:
     return _in_worker[-1].pair(number)
 
 
-def _set_up_worker(table: _Table) -> None:
-    _in_worker.append(table)
+def _set_up_worker(referee: _Referee) -> None:
+    _in_worker.append(referee)
 
 
-def _pairs(table: _Table, count: int, processes: int) -> Iterator[list[float | None]]:
+def _pairs(referee: _Referee, count: int, processes: int) -> Iterator[list[float | None]]:
     if processes == 1:
-        yield from map(table.pair, range(count))
+        yield from map(referee.pair, range(count))
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     # A forked worker inherits players that could not be pickled, such as lambdas.
     context = get_context("fork" if sys.platform == "linux" else None)
-    pool = ProcessPoolExecutor(min(processes, count), context, _set_up_worker, (table,))
+    pool = ProcessPoolExecutor(min(processes, count), context, _set_up_worker, (referee,))
     try:
         yield from pool.map(_pair_in_worker, range(count))
     finally:

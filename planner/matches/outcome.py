@@ -10,7 +10,7 @@ Z = 1.96
 
 @attrs.frozen
 class MatchOutcome:
-    """`points` has 1, 1/2 or 0 for each game, for the first player, who is MAX in the even ones.
+    """How the first player did, who is MAX in the even games. `points` are 1, 1/2 or 0 a game.
 
     `unfinished` games reached the limit on plies, and count as draws.
     """
@@ -36,7 +36,7 @@ class MatchOutcome:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%. Where the games of a pair tend to agree, they count as fewer."""
+        """Wilson's 95% interval of the score. Games of a pair that tend to agree count as fewer."""
         score, games = self.score, float(len(self.points))
         pairs = [*map(fmean, zip(self.points[::2], self.points[1::2], strict=True))]
         if spread := pvariance(pairs):

@@ -1,6 +1,5 @@
 """From options, or from text such as "alphabeta:depth=4", to a player."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ from planner.games.decide import ALGORITHMS, NOT_FOR_MCTS, ONLY_FOR_MCTS, decide
 from planner.games.decision import Decision
 from planner.games.mcts.player import OPTIONS, MonteCarlo
 from planner.games.minimax.player import AlphaBeta
-from planner.games.settings import warn_unused
+from planner.games.options import Options, refuse_unknown, warn_unused
 from planner.model.game import Game
 from planner.support.arguments import parse_arguments
 from planner.support.errors import UsageError
@@ -28,7 +27,7 @@ def has_budget(options: Mapping[str, Any]) -> bool:
 
 
 def engine_options(text: str, shared: Mapping[str, Any], others: str) -> dict[str, Any]:
-    """Its own options, over the shared ones. `others` names the players that are no engines."""
+    """The options that the text gives, over the shared ones. `others` are named in an error."""
     name, _, arguments = text.partition(":")
     unnamed, own = parse_arguments(arguments)
     if name not in ("engine", *ALGORITHMS) or unnamed:
@@ -48,12 +47,10 @@ def engine_options(text: str, shared: Mapping[str, Any], others: str) -> dict[st
 
 def make_engine(game: Game[Any, Any], options: Mapping[str, Any]) -> Engine:
     """A player that keeps its table or tree for a whole game. The options are as for `decide`."""
-    known = list(inspect.signature(decide).parameters)[2:-1]
-    mcts_only = [name for name in OPTIONS if name not in known]
-    known = [name for name in known + mcts_only if name not in ("progress", "stop")]
-    for name in options:
-        if name not in known:
-            raise UsageError(f"an engine has no option {name!r}; choose from {', '.join(known)}")
+    mcts_only = [name for name in OPTIONS if name not in Options._fields]
+    refuse_unknown(
+        "an engine", options, ["algorithm", *_FOR_ONE_MOVE, *Options._fields, *mcts_only]
+    )
     options = dict(options)
     if "network" in options:
         from planner.learn import load_predictor

@@ -8,10 +8,10 @@ cdef double _INFINITY
 @cython.final
 cdef class Score:
     cdef public double value
-    cdef public int pace
+    cdef public int mate
     cdef public bint proved
 
-    cdef void set(self, double value, int pace, bint proved) noexcept
+    cdef void set(self, double value, int mate, bint proved) noexcept
     cdef void copy(self, Score other) noexcept
     cdef bint beats(self, Score other, int side) noexcept
     cdef bint improve(self, Score other, int side) noexcept
@@ -22,7 +22,7 @@ cdef class Frame:
     cdef readonly int ply, side, count, index, best_index
     cdef readonly object line
     cdef Expectation expectation
-    cdef readonly bint prunes, scouts, scouting, retrying, probe
+    cdef readonly bint prunes, null_windows, on_null_window, retrying, probe
 
     cdef void reset(self) noexcept
     cdef void open(self, int side, int count) noexcept
@@ -33,15 +33,15 @@ cdef class Frame:
     cdef bint is_settled(self) noexcept
     cdef bint has_null_window(self) noexcept
 
-cdef class Tree:
+cdef class SearchTree:
     cpdef enter(self, Frame frame)
     cpdef descend(self, Frame frame, Frame child)
     cpdef leave(self, Frame frame)
     cpdef label(self, Frame frame)
 
 @cython.final
-cdef class AlphaBeta:
-    cdef readonly Tree tree
+cdef class AlphaBetaSearch:
+    cdef readonly SearchTree tree
     cdef list _frames
 
     @cython.locals(frame=Frame, child=Frame)
@@ -49,8 +49,8 @@ cdef class AlphaBeta:
     @cython.locals(frame=Frame)
     cdef Frame _fresh_frame(self, int ply)
     cdef void _narrow_window(self, Frame frame, Frame child) noexcept
-    cdef void _scout(self, Frame frame, Frame child) noexcept
-    cdef bint _scout_fell_short(self, Frame frame, Frame child, Score sure) noexcept
+    cdef void _use_null_window(self, Frame frame, Frame child) noexcept
+    cdef bint _needs_re_search(self, Frame frame, Frame child, Score sure) noexcept
     @cython.locals(sure=Score, possible=Score)
     cdef _back_up(self, Frame frame, Frame child)
     @cython.locals(sure=Score, attained=bint)

@@ -4,16 +4,16 @@
 It is the textbook's recursion, with MAX and MIN in one routine and all values for MAX:
 
     value(node, alpha, beta):
-        if node is a leaf: return its utility               Tree.enter
+        if node is a leaf: return its utility               tree.enter
         for each move of node:
-            v = value(child, alpha, beta)                   _narrow_window, Tree.descend
+            v = value(child, alpha, beta)                   _narrow_window, tree.descend
             best = the better of best and v, for the mover  _back_up
             if best is outside (alpha, beta): break         Frame.is_settled
             move the mover's end of the window to best      _narrow_window
-        return best                                         _conclude, Tree.leave
+        return best                                         _conclude, tree.leave
 
 A `Frame` stands for one call. In place of one value it has a lower and an upper bound, which say
-as much as the search found out, so that a `Tree` can store them and start from them next time.
+as much as the search found out, so that a `SearchTree` can store them for the next visit.
 """
 
 from __future__ import annotations
@@ -23,15 +23,15 @@ from typing import Any
 
 from planner.search.chance import Expectation
 
-FASTEST = 2**30  # the pace of a win for MAX at the root; each ply takes one off
-_BEYOND = FASTEST + 1
+MATE = 2**30  # the mate score of a win for MAX at the root; each ply takes one off
+_BEYOND = MATE + 1
 _INFINITY = inf
 
 
-class AlphaBeta:
+class AlphaBetaSearch:
     """The search loop, on a stack of its own, so that depth is limited by memory alone."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: SearchTree) -> None:
         self.tree = tree
         self._frames = [Frame(0)]
 
@@ -80,16 +80,18 @@ class AlphaBeta:
             return
         child.alpha.copy(frame.lower if frame.lower.beats(frame.alpha, 1) else frame.alpha)
         child.beta.copy(frame.upper if frame.upper.beats(frame.beta, -1) else frame.beta)
-        if frame.scouts:
-            self._scout(frame, child)
+        if frame.null_windows:
+            self._use_null_window(frame, child)
 
-    def _scout(self, frame: Frame, child: Frame) -> None:
+    def _use_null_window(self, frame: Frame, child: Frame) -> None:
         """Principal variation search: of a later move, ask only whether it beats the best."""
-        frame.scouting = frame.index > 0 and not frame.retrying and not child.has_null_window()
-        if frame.scouting and frame.side > 0:
-            child.beta.set(child.alpha.value, child.alpha.pace + 1, True)
-        elif frame.scouting:
-            child.alpha.set(child.beta.value, child.beta.pace - 1, True)
+        frame.on_null_window = (
+            frame.index > 0 and not frame.retrying and not child.has_null_window()
+        )
+        if frame.on_null_window and frame.side > 0:
+            child.beta.set(child.alpha.value, child.alpha.mate + 1, True)
+        elif frame.on_null_window:
+            child.alpha.set(child.beta.value, child.beta.mate - 1, True)
 
     def _back_up(self, frame: Frame, child: Frame) -> None:
         """best = max(best, v) for MAX, or min(best, v) for MIN. Then on to the next move."""
@@ -97,7 +99,7 @@ class AlphaBeta:
             sure, possible = child.lower, child.upper
         else:
             sure, possible = child.upper, child.lower
-        frame.retrying = frame.scouting and self._scout_fell_short(frame, child, sure)
+        frame.retrying = frame.on_null_window and self._needs_re_search(frame, child, sure)
         if frame.retrying:
             return
         if frame.offer(sure, possible):
@@ -108,8 +110,8 @@ class AlphaBeta:
         if frame.probe and frame.index < frame.count:
             frame.count = 0
 
-    def _scout_fell_short(self, frame: Frame, child: Frame, sure: Score) -> bool:
-        """Whether it found a better move, but neither by how much nor by enough to cut."""
+    def _needs_re_search(self, frame: Frame, child: Frame, sure: Score) -> bool:
+        """Whether a null window found a better move, but neither its value nor a cut."""
         if child.is_exact():
             return False
         if frame.side > 0:
@@ -117,7 +119,7 @@ class AlphaBeta:
         return sure.beats(child.beta, -1) and frame.alpha.beats(sure, -1)
 
     def _conclude(self, frame: Frame) -> None:
-        """Once every move is searched, the mover can get no more than the best might give."""
+        """Close the frame's bounds: the mover can get no more than the best move might give."""
         if frame.side == 0:
             return
         if frame.index == frame.count:
@@ -138,7 +140,7 @@ class AlphaBeta:
         child.probe = expectation.probing
 
     def _back_up_by_chance(self, frame: Frame, expectation: Expectation, child: Frame) -> None:
-        """An average has no pace: quickness is never compared across a chance node."""
+        """Add the child to the average. Mate distance is never compared across a chance node."""
         lower, upper = child.lower, child.upper
         expectation.record(frame.index, lower.value, lower.proved, upper.value, upper.proved)
         frame.index += 1
@@ -151,24 +153,27 @@ class AlphaBeta:
 
 
 class Score:
-    """A value, then a pace that breaks ties. `proved` is False if it rests on an estimate."""
+    """A value, with ties broken by mate distance. `proved` is False if it rests on an estimate.
 
-    def __init__(self, value: float = 0.0, pace: int = 0, proved: bool = True) -> None:
-        self.set(value, pace, proved)
+    `mate` is `MATE` less the plies to a win for MAX, minus that for MIN, and 0 if neither wins.
+    """
 
-    def set(self, value: float, pace: int, proved: bool) -> None:
+    def __init__(self, value: float = 0.0, mate: int = 0, proved: bool = True) -> None:
+        self.set(value, mate, proved)
+
+    def set(self, value: float, mate: int, proved: bool) -> None:
         self.value = value
-        self.pace = pace
+        self.mate = mate
         self.proved = proved
 
     def copy(self, other: Score) -> None:
-        self.set(other.value, other.pace, other.proved)
+        self.set(other.value, other.mate, other.proved)
 
     def beats(self, other: Score, side: int) -> bool:
         """Whether that side (1 for MAX, -1 for MIN) strictly prefers this score."""
         if self.value != other.value:
             return side * self.value > side * other.value
-        return side * self.pace > side * other.pace
+        return side * self.mate > side * other.mate
 
     def improve(self, other: Score, side: int) -> bool:
         """Become `other` if that side prefers it, or if it proves this very score."""
@@ -201,8 +206,8 @@ class Frame:
         self.line: Any = None  # the principal variation, as nested (label, rest) pairs
         self.expectation: Expectation | None = None  # at chance nodes
         self.prunes = True  # False hands every child an infinite window: plain minimax
-        self.scouts = False  # try later moves with a null window first
-        self.scouting = False
+        self.null_windows = False  # try later moves with a null window first
+        self.on_null_window = False
         self.retrying = False
         self.probe = False  # search one move only, for Star2
 
@@ -228,12 +233,12 @@ class Frame:
     def at_least(self, score: Score) -> None:
         self.lower.improve(score, 1)
         if self.lower.beats(self.upper, 1):  # an estimate cannot overrule a known bound
-            self.lower.set(self.upper.value, self.upper.pace, self.lower.proved)
+            self.lower.set(self.upper.value, self.upper.mate, self.lower.proved)
 
     def at_most(self, score: Score) -> None:
         self.upper.improve(score, -1)
         if self.lower.beats(self.upper, 1):
-            self.upper.set(self.lower.value, self.lower.pace, self.upper.proved)
+            self.upper.set(self.lower.value, self.lower.mate, self.upper.proved)
 
     def is_exact(self) -> bool:
         return not self.upper.beats(self.lower, 1)
@@ -247,10 +252,10 @@ class Frame:
         )
 
     def has_null_window(self) -> bool:
-        return self.alpha.value == self.beta.value and self.alpha.pace + 1 == self.beta.pace
+        return self.alpha.value == self.beta.value and self.alpha.mate + 1 == self.beta.mate
 
 
-class Tree:
+class SearchTree:
     """What is searched: a cursor that starts at the root and is back there at the end."""
 
     def enter(self, frame: Frame) -> None:

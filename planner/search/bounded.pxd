@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.search.alphabeta cimport AlphaBeta, Frame, Score, Tree
+from planner.search.alphabeta cimport AlphaBetaSearch, Frame, Score, SearchTree
 from planner.search.graph cimport Graph
 from planner.search.worst_case cimport StrongValues
 from planner.support.vectors cimport Columns
@@ -11,7 +11,7 @@ cdef double UNBOUNDED
 @cython.locals(rest=double)
 cpdef double remaining(double budget, double cost)
 
-cdef class CostTree(Tree):
+cdef class CostTree(SearchTree):
     cdef public double[::1] upper, tried, step_cost
     cdef public int[::1] plan, tried_in, path, first_move
     cdef Graph _graph

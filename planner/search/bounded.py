@@ -14,7 +14,7 @@ lifts the bounds that steps of no cost would hold down, and proves when there is
 
 from math import inf, nextafter, ulp
 
-from planner.search.alphabeta import AlphaBeta, Frame, Score, Tree
+from planner.search.alphabeta import AlphaBetaSearch, Frame, Score, SearchTree
 from planner.search.graph import Graph
 from planner.search.worst_case import StrongValues
 from planner.support.process import allow_interrupt
@@ -37,7 +37,7 @@ def remaining(budget: float, cost: float) -> float:
     return rest
 
 
-class CostTree(Tree):
+class CostTree(SearchTree):
     """The explored graph as a tree: states at even plies, and their actions at odd ones."""
 
     # By node:
@@ -65,7 +65,7 @@ class CostTree(Tree):
         form no loop, so it must succeed or expand a state. That is why this always ends.
         """
         lower, graph, root = self._lower, self._graph, self._graph.root
-        core = AlphaBeta(self if graph.watcher is None else graph.watcher.around(self))
+        core = AlphaBetaSearch(self if graph.watcher is None else graph.watcher.around(self))
         self._grow()
         stride = 0.0
         last_visits = unlabelled_visits = 0

@@ -33,7 +33,7 @@ class Branch(NamedTuple):
     label: str | None
 
 
-class Move(NamedTuple):
+class ModelAction(NamedTuple):
     name: str
     when: Condition
     branches: list[Branch]
@@ -102,7 +102,8 @@ def _outcome(
                 if variable in values:
                     made = encoding.change(variable, value, [values[variable]])
                 condition = tuple(sorted(encoding.literals(values)))
-                effects += [Effect(condition, *_split(made))] * bool(made)
+                if made:
+                    effects.append(Effect(condition, *_split(made)))
     return Outcome(*_split(sure), branch.cost, tuple(effects), branch.chance, branch.label)
 
 

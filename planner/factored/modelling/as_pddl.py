@@ -16,25 +16,25 @@ def as_pddl(task: GroundTask) -> tuple[str, str]:
     constants = dict.fromkeys([word for words in atoms for word in words[1:]])
     actions = [*map(writer.action, task.vocabulary.actions, task.actions)]
     goal = writer.condition(task.goal)
+    initial = [task.facts[fact] for fact in task.initial]
+    if writer.has_costs:
+        initial.append("(= (total-cost) 0)")
     domain = [
         f"(define (domain {name})",
         f"(:requirements {' '.join(writer.requirements)})",
-        *[f"(:constants {' '.join(constants)})"] * bool(constants),
+        f"(:constants {' '.join(constants)})" if constants else "",
         f"(:predicates {' '.join([f'({each}{value})' for each, value in predicates.items()])})",
-        *["(:functions (total-cost))"] * writer.has_costs,
+        "(:functions (total-cost))" if writer.has_costs else "",
         *actions,
     ]
-    initial = [task.facts[fact] for fact in task.initial] + [
-        "(= (total-cost) 0)"
-    ] * writer.has_costs
     problem = [
         f"(define (problem {name}-task)",
         f"(:domain {name})",
         f"(:init {' '.join(initial)})",
         f"(:goal {goal})",
-        *["(:metric minimize (total-cost))"] * writer.has_costs,
+        "(:metric minimize (total-cost))" if writer.has_costs else "",
     ]
-    return "\n  ".join(domain) + ")\n", "\n  ".join(problem) + ")\n"
+    return "\n  ".join(filter(None, domain)) + ")\n", "\n  ".join(filter(None, problem)) + ")\n"
 
 
 class _Writer:
@@ -44,7 +44,9 @@ class _Writer:
         for axiom in [axiom for stratum in task.strata for axiom in stratum]:
             self._bodies.setdefault(2 * axiom.head, []).append(axiom.body)
         self.has_costs = any(each.cost != 1 for action in task.actions for each in action.outcomes)
-        self.requirements = dict.fromkeys([":strips", *[":action-costs"] * self.has_costs])
+        self.requirements = dict.fromkeys([":strips"])
+        if self.has_costs:
+            self.requirements[":action-costs"] = None
 
     def action(self, atom: str, action: GroundAction) -> str:
         effects = [*map(self._outcome, action.outcomes)]
@@ -68,9 +70,9 @@ class _Writer:
         for effect in outcome.conditional:
             self.requirements[":conditional-effects"] = None
             parts.append(f"(when {self.condition(effect.condition)} {_all(self._changes(effect))})")
-        return _all(
-            parts + [f"(increase (total-cost) {Decimal(repr(outcome.cost)):f})"] * self.has_costs
-        )
+        if self.has_costs:
+            parts.append(f"(increase (total-cost) {Decimal(repr(outcome.cost)):f})")
+        return _all(parts)
 
     def _changes(self, change: Outcome | Effect) -> list[str]:
         return [*map(self._basic, changes_of(change))]

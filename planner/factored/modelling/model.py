@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from planner.factored.modelling.actions import Branch, Move
+from planner.factored.modelling.actions import Branch, ModelAction
 from planner.factored.modelling.expressions import (
     Condition,
     Expression,
@@ -49,7 +49,7 @@ class Model:
         self.name = _name("model", name, {})
         self._variables: dict[str, Variable] = {}
         self._initial: dict[str, Hashable] = {}
-        self._moves: dict[str, Move] = {}
+        self._moves: dict[str, ModelAction] = {}
 
     def variable(self, name: str, values: Iterable[Hashable], initial: Hashable) -> Variable:
         """A variable over these values, such as names, a `range`, or False and True."""
@@ -98,7 +98,7 @@ class Model:
             condition = self._condition(when)
             branches = self._branches(named, _cost(cost), effect is None)
             unsaid = [outcome for outcome in named.values() if outcome.chance is None]
-            move = Move(name, condition, branches, assumes_odds=len(unsaid) > 1)
+            move = ModelAction(name, condition, branches, assumes_odds=len(unsaid) > 1)
             move.check()
         except ModelError as error:
             raise ModelError(f"in the action {name!r}: {error}") from None

@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from planner.factored.ground import GroundAction, GroundTask
-from planner.factored.modelling.actions import Move
+from planner.factored.modelling.actions import ModelAction
 from planner.factored.modelling.as_pddl import as_pddl
 from planner.factored.modelling.encoding import Encoding
 from planner.factored.modelling.expressions import Condition, Variable, checked_condition
@@ -20,7 +20,9 @@ MOST_ACTIONS = 1_000_000
 class ModelSource:
     """Every state and action is kept, so a new start or goal needs no new ground action."""
 
-    def __init__(self, name: str, variables: Iterable[Variable], moves: Iterable[Move]) -> None:
+    def __init__(
+        self, name: str, variables: Iterable[Variable], moves: Iterable[ModelAction]
+    ) -> None:
         moves = list(moves)
         self._variables = {variable.name: variable for variable in variables}
         self._encoding = encoding = Encoding(self._variables.values())

@@ -9,8 +9,8 @@ from math import erfc, exp, inf, log, pi, sqrt
 from time import monotonic
 
 from planner.games.decision import StopReason
-from planner.games.mcts.node import Node
-from planner.games.mcts.tree import Tree
+from planner.games.mcts.node import MctsNode
+from planner.games.mcts.tree import MctsTree
 
 PRIOR_VISITS = 4.0  # a move starts out as the root looks, with the weight of so many simulations
 PRIOR_PULL = 0.2  # the share of a win that it starts lower, for each factor e in its prior
@@ -20,7 +20,7 @@ BATCH_SHARE = 8  # reconsider when a move's visits have grown by one part in so 
 
 
 def deliberate(
-    tree: Tree, count: int, deadline: float, time_cost: float, simulation_cost: float
+    tree: MctsTree, count: int, deadline: float, time_cost: float, simulation_cost: float
 ) -> StopReason:
     """Simulate where it is worth most, until that is less than it costs, or `count` times."""
     assert tree.root.children is not None
@@ -41,7 +41,7 @@ def deliberate(
         tree.run(min(batch, count - tree.simulations), deadline, move)
 
 
-def expected_shares(tree: Tree, moves: list[Node]) -> list[float]:
+def expected_shares(tree: MctsTree, moves: list[MctsNode]) -> list[float]:
     """The share of a win that the root's player may expect from each of these moves."""
     root = tree.root
     start = _share(tree, tree.estimate(root))
@@ -54,29 +54,29 @@ def expected_shares(tree: Tree, moves: list[Node]) -> list[float]:
     return shares
 
 
-def _share(tree: Tree, score: float) -> float:
-    return 0.5 + tree.root.mover * (score - tree.judge.draw()) / tree.judge.span()
+def _share(tree: MctsTree, score: float) -> float:
+    return 0.5 + tree.root.mover * (score - tree.evaluator.draw()) / tree.evaluator.span()
 
 
-def _contenders(tree: Tree) -> tuple[list[Node], float]:
+def _contenders(tree: MctsTree) -> tuple[list[MctsNode], float]:
     """The moves worth a look (none once proofs settle the choice), and the share in hand."""
-    root, judge = tree.root, tree.judge
+    root, evaluator = tree.root, tree.evaluator
     assert root.children is not None
     sign = root.mover
     moves = [move for move in root.children if tree.is_open(move)]
     sure = root.lower if sign > 0 else root.upper
-    if judge.wins_first:
-        if sign * sure > sign * judge.even:
+    if evaluator.wins_first:
+        if sign * sure > sign * evaluator.even:
             return [], inf
-        moves = [move for move in moves if move.hope(sign) >= sign * judge.even] or moves
+        moves = [move for move in moves if move.hope(sign) >= sign * evaluator.even] or moves
     if len(moves) == 1 and moves[0].guarantee(sign) >= sign * sure:
         return [], inf
-    if judge.wins_first and sign * sure < sign * judge.even:
+    if evaluator.wins_first and sign * sure < sign * evaluator.even:
         return (moves if len(moves) > 1 else []), -inf
-    return moves, _share(tree, judge.score(sure)) if abs(sure) < inf else -inf
+    return moves, _share(tree, evaluator.score(sure)) if abs(sure) < inf else -inf
 
 
-def _best_computation(tree: Tree, moves: list[Node], sure: float) -> tuple[float, Node]:
+def _best_computation(tree: MctsTree, moves: list[MctsNode], sure: float) -> tuple[float, MctsNode]:
     """The most utility that one simulation is expected to gain, and the move to spend it on."""
     shares = expected_shares(tree, moves)
     second, first = sorted([*shares, sure])[-2:]
@@ -93,7 +93,7 @@ def _best_computation(tree: Tree, moves: list[Node], sure: float) -> tuple[float
         )
         if worth > best_worth:
             best_worth, best = worth, move
-    return best_worth * tree.judge.span(), best
+    return best_worth * tree.evaluator.span(), best
 
 
 def _overtaking(gap: float, spread: float) -> float:

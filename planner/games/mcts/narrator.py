@@ -3,9 +3,9 @@
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from planner.games.mcts.node import Node
+from planner.games.mcts.node import MctsNode
 from planner.games.mcts.picture import TreePicture, wins
-from planner.games.mcts.tree import Tree
+from planner.games.mcts.tree import MctsTree
 from planner.games.sketch import GameSketch
 from planner.tracing.events import Kind, Waiting, figure
 from planner.tracing.trace import Trace
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     import pydot
 
 
-class MonteCarloTrace(Trace):
-    """Its own picture is the top of the tree, as `MonteCarlo.picture` draws it."""
+class MctsTrace(Trace):
+    """The trace of a Monte Carlo search. Its picture is that of `MonteCarlo.picture`."""
 
     picture: TreePicture
 
@@ -24,21 +24,23 @@ class MonteCarloTrace(Trace):
         return self.picture.to_pydot()
 
 
-class Narrator:
-    """Once the trace is full it takes itself off the tree."""
+class MctsNarrator:
+    """Writes each phase into the trace, and takes itself off the tree once that is full."""
 
-    def __init__(self, tree: Tree, guided: bool) -> None:
-        game = tree.judge.game
+    def __init__(self, tree: MctsTree, guided: bool) -> None:
+        game = tree.evaluator.game
         self._bound_name = "PUCT" if guided else "UCB"
         title = f"mcts on {type(game).__name__}"
-        self.trace = MonteCarloTrace(title, tree.judge.abilities.draw_state, "Moves, best first")
+        self.trace = MctsTrace(title, tree.evaluator.abilities.draw_state, "Moves, best first")
         self._tree, self._sketch = tree, GameSketch(game, self.trace)
         self._vertex = {tree.root: self._sketch.add(tree.root.mover, tree.root.state)}
-        self._bounds: dict[Node, float] = {}
+        self._bounds: dict[MctsNode, float] = {}
         self._sketch.writer.mark(0, "expanded")
         self._sketch.say(Kind.START, 0, f"Grow a tree from {self._sketch.name(0)}.")
 
-    def _say(self, kind: Kind, node: Node, text: str, value: dict[str, float], **more: Any) -> None:
+    def _say(
+        self, kind: Kind, node: MctsNode, text: str, value: dict[str, float], **more: Any
+    ) -> None:
         numbers = {"simulation": self._tree.simulations + 1} | value
         vertex = self._vertex[node]
         self._sketch.say(kind, vertex, text, action=node.action, numbers=numbers, **more)
@@ -48,12 +50,12 @@ class Narrator:
             self._tree.watcher = None
         return self._tree.watcher is not None
 
-    def weighed(self, parent: Node, child: Node, bound: float) -> None:
-        """The tree compares scores, and a textbook shares of wins."""
-        judge = self._tree.judge
-        self._bounds[child] = 0.5 + (bound - parent.mover * judge.draw()) / judge.span()
+    def weighed(self, parent: MctsNode, child: MctsNode, bound: float) -> None:
+        """Note a move's confidence bound, as a share of wins in the textbook's way."""
+        evaluator = self._tree.evaluator
+        self._bounds[child] = 0.5 + (bound - parent.mover * evaluator.draw()) / evaluator.span()
 
-    def selected(self, parent: Node, child: Node) -> None:
+    def selected(self, parent: MctsNode, child: MctsNode) -> None:
         bounds, self._bounds = self._bounds, {}
         if not self._has_room():
             return
@@ -82,19 +84,19 @@ class Narrator:
             text = f"Expand: add {sketch.name(self._vertex[child])} to the tree."
             self._say(Kind.EXPAND, child, text, {})
 
-    def _row(self, parent: Node, child: Node, bound: float) -> Waiting:
+    def _row(self, parent: MctsNode, child: MctsNode, bound: float) -> Waiting:
         won = wins(self._tree, child, parent.mover)
         numbers = {"wins": won, "visits": child.visits, self._bound_name: bound}
         move = self._sketch.move(self._vertex[parent], child.action)
         return Waiting(self._vertex.get(child), child.state, move, numbers)
 
-    def simulated(self, path: list[Node], utility: float) -> None:
-        """The utility has been backed up."""
+    def simulated(self, path: list[MctsNode], utility: float) -> None:
+        """Tell of the playout and of the back-up, which are both done."""
         if not self._has_room():
             return
         leaf, result = path[-1], {"utility": utility}
         name = self._sketch.name(self._vertex[leaf])
-        how = "a playout" if self._tree.judge.plays_out() else "the evaluation"
+        how = "a playout" if self._tree.evaluator.plays_out() else "the evaluation"
         text = (
             f"{name} is proved to be worth"
             if leaf.lower == leaf.upper
@@ -104,7 +106,7 @@ class Narrator:
         chooser = path[0].mover or 1
         for node in path:
             note = f"{figure(round(wins(self._tree, node, chooser), 1))}/{node.visits}"
-            proved = f"\nproved {figure(node.lower)}" * (node.lower == node.upper)
+            proved = f"\nproved {figure(node.lower)}" if node.lower == node.upper else ""
             self._sketch.writer.mark(self._vertex[node], "expanded", note + proved)
             chooser = node.mover or chooser
         text = (
@@ -112,7 +114,7 @@ class Narrator:
         )
         self._say(Kind.BACKPROPAGATE, path[0], text, result)
 
-    def finish(self, line: list[Node], value: float, picture: TreePicture) -> MonteCarloTrace:
+    def finish(self, line: list[MctsNode], value: float, picture: TreePicture) -> MctsTrace:
         if line and line[0] in self._vertex:
             self._sketch.mark_move(self._vertex[line[0]], "best")
         self._sketch.finish([node.action for node in line], value)

@@ -3,7 +3,7 @@ cimport cython
 cdef double inf
 
 @cython.final
-cdef class Node:
+cdef class MctsNode:
     cdef readonly object action, state
     cdef readonly tuple children
     cdef readonly double prior, lower, upper, total, score, mean, doubt
@@ -15,14 +15,16 @@ cdef class Node:
     cpdef double guarantee(self, int sign) noexcept
     cpdef double hope(self, int sign) noexcept
 
-    @cython.locals(child=Node, lower=double, upper=double)
+    @cython.locals(child=MctsNode, lower=double, upper=double)
     cdef bint tighten(self) except -1
 
-    @cython.locals(child=Node, best=Node, value=double, haste=double)
-    cpdef Node secured(self, double even)
+    @cython.locals(child=MctsNode, best=MctsNode, value=double, haste=double)
+    cpdef MctsNode secured(self, double even)
 
-    @cython.locals(node=Node, child=Node, size=Py_ssize_t, next_pause=Py_ssize_t, stack=list)
+    @cython.locals(
+        node=MctsNode, child=MctsNode, size=Py_ssize_t, next_pause=Py_ssize_t, stack=list,
+    )
     cdef Py_ssize_t cut_back(self, long long least_visits, pause) except -1
 
-    @cython.locals(node=Node, child=Node, queue=list)
-    cdef Node find(self, state, same, Py_ssize_t effort)
+    @cython.locals(node=MctsNode, child=MctsNode, queue=list)
+    cdef MctsNode find(self, state, same, Py_ssize_t effort)

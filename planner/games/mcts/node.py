@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 
-class Node:
+class MctsNode:
     """The position after `action`. Its `state` is worked out when it is first `opened`.
 
     `total` sums the utilities that came back through it, and `score` their scores, both for MAX;
@@ -15,7 +15,7 @@ class Node:
     """
 
     def begin(self, action: Any, prior: float, lower: float, upper: float) -> None:
-        """In place of `__init__`, which compiled code would have to call by way of Python."""
+        """Set up a new node. Compiled code could call `__init__` only by way of Python."""
         self.action = action
         self.prior = prior  # below a chance node, the probability
         self.lower, self.upper = lower, upper
@@ -26,7 +26,7 @@ class Node:
         self.total = self.score = self.mean = 0.0
         self.doubt = inf  # one over the square root of the visits
         self.plies = 0
-        self.children: tuple[Node, ...] | None = None
+        self.children: tuple[MctsNode, ...] | None = None
 
     def guarantee(self, sign: int) -> float:
         """The least that this node is proved to give the player with this sign, in their terms."""
@@ -60,7 +60,7 @@ class Node:
         self.upper = max(min(upper, self.upper), self.lower)
         return True
 
-    def secured(self, even: float) -> "Node | None":
+    def secured(self, even: float) -> "MctsNode | None":
         """The move with the best guarantee: the quickest of equal wins, the slowest loss."""
         assert self.children is not None
         best = None
@@ -95,7 +95,7 @@ class Node:
                         stack.append(child)
         return size
 
-    def find(self, state: Any, same: Callable[[Any, Any], bool], effort: int) -> "Node | None":
+    def find(self, state: Any, same: Callable[[Any, Any], bool], effort: int) -> "MctsNode | None":
         """The shallowest node with this state, among about `effort` nodes from here down."""
         queue = [self]
         for node in queue:

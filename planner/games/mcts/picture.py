@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from planner.games.mcts.node import Node
-from planner.games.mcts.tree import Tree
+from planner.games.mcts.node import MctsNode
+from planner.games.mcts.tree import MctsTree
 from planner.plans.views.graphviz import ACCENT_FILL, MUTED, Drawable, new_graph, quote
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class TreePicture(Drawable):
     count for the player who decided last, or else next. Later searches do not change the picture.
     """
 
-    def __init__(self, tree: Tree, depth: int, width: int) -> None:
+    def __init__(self, tree: MctsTree, depth: int, width: int) -> None:
         self._nodes: list[dict[str, Any]] = []
         self._edges: list[tuple[int, int, dict[str, Any]]] = []
         queue = [(tree.root, tree.root.mover or 1, 0)]
@@ -33,7 +33,7 @@ class TreePicture(Drawable):
                 )
             )
             for child in shown[:width]:
-                label = tree.judge.game.describe_action(node.state, child.action)
+                label = tree.evaluator.game.describe_action(node.state, child.action)
                 if not node.mover:
                     label += f" ({child.prior:.3g})"
                 weight = round(1 + 3 * child.visits / max(node.visits, child.visits, 1), 1)
@@ -54,12 +54,14 @@ class TreePicture(Drawable):
         return graph
 
 
-def wins(tree: Tree, node: Node, chooser: int) -> float:
-    judge = tree.judge
-    return node.visits / 2 + chooser * (node.score - node.visits * judge.draw()) / judge.span()
+def wins(tree: MctsTree, node: MctsNode, chooser: int) -> float:
+    evaluator = tree.evaluator
+    return (
+        node.visits / 2 + chooser * (node.score - node.visits * evaluator.draw()) / evaluator.span()
+    )
 
 
-def _look(tree: Tree, node: Node, chooser: int) -> dict[str, Any]:
+def _look(tree: MctsTree, node: MctsNode, chooser: int) -> dict[str, Any]:
     label = f"{round(wins(tree, node, chooser), 1) + 0:.12g}/{node.visits}"
     look = {"shape": SHAPES[node.mover]}
     if node.lower == node.upper:

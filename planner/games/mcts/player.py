@@ -13,11 +13,11 @@ from planner.games import contract
 from planner.games.abilities import Abilities
 from planner.games.decision import Decision, GameStats, StopReason
 from planner.games.guidance import Guidance, Network
-from planner.games.mcts.judge import Judge
+from planner.games.mcts.evaluator import LeafEvaluator
 from planner.games.mcts.metareasoning import deliberate, expected_shares
-from planner.games.mcts.node import Node
-from planner.games.mcts.tree import Priors, Tree
-from planner.games.settings import amount, checked_seed, warn_unused, whole_number
+from planner.games.mcts.node import MctsNode
+from planner.games.mcts.tree import MctsTree, Priors
+from planner.games.options import amount, checked_seed, refuse_unknown, warn_unused, whole_number
 from planner.games.steering import REASONS, Progress, Stop, prompt, require_hashable, steering
 from planner.model.game import Game
 from planner.model.problem import Action, State
@@ -95,7 +95,7 @@ class MonteCarlo(Generic[State, Action]):
         self.game, self._careful, self._guided = game, careful and not evaluation, bool(priors)
         self._time_cost = amount("time_cost", time_cost)
         self._simulation_cost = amount("simulation_cost", simulation_cost)
-        judge = Judge(
+        evaluator = LeafEvaluator(
             abilities,
             Random(checked_seed(seed)),
             evaluation or None,
@@ -112,10 +112,11 @@ class MonteCarlo(Generic[State, Action]):
             warn_unused("is not used by the game's own playout", {"playout_limit": limited})
         warn_unused(
             "is used only by playouts in a game with utility_bounds and without chance",
-            {"margin_weight": weighs_margins and not judge.wins_first},
+            {"margin_weight": weighs_margins and not evaluator.wins_first},
         )
         exploration = _at_most(1e9, "exploration", exploration)
-        self._tree = Tree(judge, priors, exploration, _count("max_nodes", max_nodes, 1), prove)
+        max_nodes = _count("max_nodes", max_nodes, 1)
+        self._tree = MctsTree(evaluator, priors, exploration, max_nodes, prove)
 
     @property
     def size(self) -> int:
@@ -137,12 +138,12 @@ class MonteCarlo(Generic[State, Action]):
         """A legal move, on any budget. With no budget, cost or `stop`, 1,000 simulations run."""
         started = monotonic()
         tree, node_limit = self._tree, steering(node_limit, progress, stop).node_limit
-        state = tree.judge.start_at(state)
+        state = tree.evaluator.start_at(state)
         if self.game.is_terminal(state):
             raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
         seconds = amount("time_limit", time_limit)
         deadline = inf if seconds is None else started + SEARCH_SHARE * seconds
-        if self._careful and tree.judge.abilities.cursor_at(state) is None:
+        if self._careful and tree.evaluator.abilities.cursor_at(state) is None:
             warn_unused("is not used, as no cursor follows this game's rules", {"careful": True})
         tree.move_to(state)
         # At a chance node there is no choice for a computation to change.
@@ -160,14 +161,14 @@ class MonteCarlo(Generic[State, Action]):
         if all_moves:
             require_hashable([child.action for child in tree.root.children or ()])
         if trace:
-            from planner.games.mcts.narrator import Narrator
+            from planner.games.mcts.narrator import MctsNarrator
 
-            narrator = Narrator(tree, self._guided)
+            narrator = MctsNarrator(tree, self._guided)
 
         def decision(reason: StopReason) -> Decision[Action]:
             return _decision(tree, reason, deliberating, all_moves, monotonic() - started)
 
-        tree.watcher, tree.judge.stop = narrator, stop
+        tree.watcher, tree.evaluator.stop = narrator, stop
         tree.report = progress and (lambda: progress(decision(StopReason.RUNNING)))
         tree.next_report = started + PROGRESS_SECONDS
         reason = spent
@@ -183,7 +184,7 @@ class MonteCarlo(Generic[State, Action]):
             tree.watcher = tree.report = None
         made = decision(spent if reason is StopReason.SIMULATIONS else reason)
         if made.exact:
-            tree.judge.abilities.replayer.check_line(state, made.line, made.value)
+            tree.evaluator.abilities.replayer.check_line(state, made.line, made.value)
         if narrator is None:
             return made
         line = _best_line(tree, by_mean=deliberating)
@@ -212,11 +213,10 @@ def decide_once(
     options: dict[str, Any],
 ) -> Decision[Action]:
     """One decision by a new player, for `decide`."""
-    for name in options.keys() - OPTIONS:
-        raise UsageError(f"mcts has no option {name!r}; choose from {', '.join(OPTIONS)}")
+    refuse_unknown("mcts", options, OPTIONS)
     seconds = amount("time_limit", time_limit)
     seconds = seconds and seconds * (1 - FREEING_SHARE)
-    clocks = seconds, asked["stop"], asked["progress"], options["time_cost"]
+    clocks = seconds, asked["stop"], asked["progress"], options.get("time_cost")
     with few_collections(hurried=clocks != (None,) * 4):
         player = MonteCarlo(game, **options)
         with prompt(asked["stop"], player._tree.free_some):
@@ -226,7 +226,7 @@ def decide_once(
 
 
 def _decision(
-    tree: Tree, reason: StopReason, by_mean: bool, all_moves: bool, seconds: float
+    tree: MctsTree, reason: StopReason, by_mean: bool, all_moves: bool, seconds: float
 ) -> Decision[Any]:
     root, line = tree.root, _best_line(tree, by_mean)
     exact, values = root.lower == root.upper, None
@@ -236,8 +236,8 @@ def _decision(
         pairs = [(move.action, _value(tree, move)) for move in moves]
         values = dict(sorted(pairs, key=lambda pair: -root.mover * pair[1]))
     # A longer proof need not be the quickest, unless the utility itself tells the time.
-    game = tree.judge.game
-    lead = root.mover * (value - tree.judge.even)
+    game = tree.evaluator.game
+    lead = root.mover * (value - tree.evaluator.even)
     is_best = (len(line) == 1 and lead > 0) or game.timed_utility or lead == 0
     ends = exact and is_best and line and game.is_terminal(line[-1].state)
     return Decision(
@@ -252,10 +252,10 @@ def _decision(
     )
 
 
-def _best_line(tree: Tree, by_mean: bool) -> list[Node]:
+def _best_line(tree: MctsTree, by_mean: bool) -> list[MctsNode]:
     """The chosen move, and the best replies as far as they were searched or, if exact, proved."""
     root = node = tree.root
-    line: list[Node] = []
+    line: list[MctsNode] = []
     while node.mover and node.children:
         sign, node = node.mover, _best_move(tree, node, by_mean and not line)
         unproved = root.lower == root.upper and node.guarantee(sign) < sign * root.lower
@@ -265,31 +265,31 @@ def _best_line(tree: Tree, by_mean: bool) -> list[Node]:
     return line
 
 
-def _best_move(tree: Tree, node: Node, by_mean: bool) -> Node:
+def _best_move(tree: MctsTree, node: MctsNode, by_mean: bool) -> MctsNode:
     """The most visited move that may beat the best guarantee, unless that looks no worse."""
     assert node.children is not None
-    judge, sign = tree.judge, node.mover
-    secured = node.secured(judge.even)
+    evaluator, sign, wins_first = tree.evaluator, node.mover, tree.evaluator.wins_first
+    secured, even = node.secured(evaluator.even), sign * evaluator.even
     sure = -inf if secured is None else secured.guarantee(sign)
     hopeful = [move for move in node.children if min(move.hope(sign), node.hope(sign)) > sure]
-    if secured is not None and (not hopeful or (judge.wins_first and sure > sign * judge.even)):
+    if secured is not None and (not hopeful or (wins_first and sure > even)):
         return secured
-    if judge.wins_first:
-        hopeful = [move for move in hopeful if move.hope(sign) >= sign * judge.even] or hopeful
+    if wins_first:
+        hopeful = [move for move in hopeful if move.hope(sign) >= even] or hopeful
     if by_mean:
         shares = expected_shares(tree, hopeful)
         best = hopeful[shares.index(max(shares))]
     else:
         best = max(hopeful, key=lambda move: (move.visits, sign * tree.estimate(move), move.prior))
-    if secured is None or (judge.wins_first and sure < sign * judge.even <= best.hope(sign)):
+    if secured is None or (wins_first and sure < even <= best.hope(sign)):
         return best
-    lead = sign * (judge.score(sign * sure) - tree.estimate(best))
-    return secured if lead > 0 or (lead == 0 and sure >= sign * judge.even) else best
+    lead = sign * (evaluator.score(sign * sure) - tree.estimate(best))
+    return secured if lead > 0 or (lead == 0 and sure >= even) else best
 
 
-def _value(tree: Tree, node: Node, *above: Node) -> float:
+def _value(tree: MctsTree, node: MctsNode, *above: MctsNode) -> float:
     """The mean utility that came back through the node, within all that is proved."""
-    mean = node.total / node.visits if node.visits else tree.judge.even
+    mean = node.total / node.visits if node.visits else tree.evaluator.even
     for bounds in (node, *above):
         mean = min(max(mean, bounds.lower), bounds.upper)
     return mean

@@ -10,8 +10,8 @@ from time import monotonic
 from typing import Any
 
 from planner.games.contract import bad_bounds, checked_bounds, checked_chances
-from planner.games.mcts.judge import Judge
-from planner.games.mcts.node import Node
+from planner.games.mcts.evaluator import LeafEvaluator
+from planner.games.mcts.node import MctsNode
 from planner.model.mutation import is_data, is_frozen, same_state, snapshot
 from planner.support.errors import ModelError
 from planner.support.limits import PROGRESS_SECONDS
@@ -29,7 +29,7 @@ _GROWTH = array("d", [sqrt(log(max(visits, 1))) for visits in range(_FEW_VISITS)
 _DOUBT = array("d", [max(visits, 1) ** -0.5 for visits in range(_FEW_VISITS)])
 
 
-class Tree:
+class MctsTree:
     """A search tree of at most `max_nodes` nodes, or the root and its moves if those are more.
 
     With `prove`, nodes carry proved bounds, and the tree grows only where they leave the root's
@@ -38,14 +38,14 @@ class Tree:
 
     def __init__(
         self,
-        judge: Judge,
+        evaluator: LeafEvaluator,
         priors: Priors | None,
         exploration: float,
         max_nodes: int,
         prove: bool,
     ) -> None:
-        self.judge, self._is_terminal = judge, judge.game.is_terminal
-        self._value_bounds = judge.abilities.value_bounds if prove else None
+        self.evaluator, self._is_terminal = evaluator, evaluator.game.is_terminal
+        self._value_bounds = evaluator.abilities.value_bounds if prove else None
         self._borrowed: Any = None  # the caller's state that the tree grew from, and its snapshot
         self._priors, self._exploration = priors, exploration
         self._max_nodes, self._prove = max_nodes, prove
@@ -53,17 +53,18 @@ class Tree:
         self.size = 1
         self.simulations = self.opened = self.depth = 0
         self._crowded = False
-        self.watcher: Any = None  # under a trace, the `Narrator`
+        self.watcher: Any = None  # under a trace, the `MctsNarrator`
         self.report: Callable[[], object] | None = None
         self.next_report = 0.0
-        self._leaving: list[Node] = []
+        self._leaving: list[MctsNode] = []
 
     def move_to(self, state: Any) -> None:
         """Make this unfinished position the root, keeping what is known about it."""
         root = self._find(state)
         if root is None:
             root = self._new_node(None, 1.0)
-            root.state, root.mover, root.opened = self._keep(state), self.judge.mover(state), True
+            root.state, root.opened = self._keep(state), True
+            root.mover = self.evaluator.mover(state)
         self.root = root
         self.simulations = self.depth = 0
         self.opened = 1
@@ -72,9 +73,9 @@ class Tree:
         self.size = root.cut_back(0, allow_interrupt)
         # A decision needs a move that attains the value, which a bound alone does not name.
         if root.mover >= 0:
-            root.lower = self.judge.least
+            root.lower = self.evaluator.least
         if root.mover <= 0:
-            root.upper = self.judge.most
+            root.upper = self.evaluator.most
         if self._prove:
             for child in root.children:
                 if not child.opened:
@@ -83,14 +84,14 @@ class Tree:
             root.tighten()
 
     def _keep(self, state: Any) -> Any:
-        """The caller may go on to change the state, so copy it, or else note how it looks."""
+        """The state to keep: a copy, as the caller may change it, or itself with a snapshot."""
         self._borrowed = None
         if is_data(state):
             return state if is_frozen(state) else deepcopy(state)
         self._borrowed = state, snapshot(state)
         return state
 
-    def _find(self, state: Any) -> Node | None:
+    def _find(self, state: Any) -> MctsNode | None:
         if self._borrowed is not None:
             borrowed, before = self._borrowed
             now = snapshot(borrowed)
@@ -99,7 +100,7 @@ class Tree:
         same = eq if is_frozen(state) and is_frozen(self.root.state) else same_state
         return self.root.find(state, same, REUSE_EFFORT) if self.root.opened else None
 
-    def run(self, count: int, deadline: float, first: Node | None = None) -> None:
+    def run(self, count: int, deadline: float, first: MctsNode | None = None) -> None:
         """Simulate up to `count` times, each starting with the root's move `first` if given.
 
         Returns early when there is nothing left to learn, and raises `LimitReached` on time.
@@ -108,7 +109,7 @@ class Tree:
         for _ in range(count):
             if root.lower == root.upper or (first is not None and not self.is_open(first)):
                 return
-            self.judge.check(deadline)
+            self.evaluator.check(deadline)
             if not self.simulations & 63:
                 allow_interrupt()
             if self.report is not None and monotonic() >= self.next_report:
@@ -130,24 +131,24 @@ class Tree:
                 self._leaving.extend(node.children or ())
         return bool(self._leaving)
 
-    def is_open(self, move: Node) -> bool:
+    def is_open(self, move: MctsNode) -> bool:
         """Whether this move of the root may yet beat the best guarantee."""
         return move.hope(self.root.mover) > self.root.guarantee(self.root.mover)
 
-    def estimate(self, node: Node) -> float:
+    def estimate(self, node: MctsNode) -> float:
         """The node's mean score for MAX, corrected by what is proved."""
-        judge = self.judge
-        mean = node.mean if node.visits else judge.draw()
-        return min(max(mean, judge.score(node.lower)), judge.score(node.upper))
+        evaluator = self.evaluator
+        mean = node.mean if node.visits else evaluator.draw()
+        return min(max(mean, evaluator.score(node.lower)), evaluator.score(node.upper))
 
-    def _mean_stands(self, node: Node) -> bool:
+    def _mean_stands(self, node: MctsNode) -> bool:
         """A quick sign that no proof corrects the mean of this visited node."""
         return (
-            node.lower < self.judge.even < node.upper
-            and self.judge.best_loss <= node.mean <= self.judge.least_win
+            node.lower < self.evaluator.even < node.upper
+            and self.evaluator.best_loss <= node.mean <= self.evaluator.least_win
         )
 
-    def _simulate(self, first: Node | None, deadline: float) -> None:
+    def _simulate(self, first: MctsNode | None, deadline: float) -> None:
         node = self.root
         path = [node]
         alpha, beta = -inf, inf
@@ -171,30 +172,31 @@ class Tree:
             if node.visits == 0 or not (node.lower < beta and alpha < node.upper):
                 break
         self.depth = max(self.depth, len(path) - 1)
-        if self._prove and (self.judge.least < node.lower or node.upper < self.judge.most):
+        if self._prove and (self.evaluator.least < node.lower or node.upper < self.evaluator.most):
             self._back_up_bounds(path)
         if node.lower == node.upper:
             utility = node.lower
-            self.judge.note_proved(utility)
+            self.evaluator.note_proved(utility)
         else:
-            utility = min(max(self.judge.sample(node.state, deadline), node.lower), node.upper)
+            utility = min(max(self.evaluator.sample(node.state, deadline), node.lower), node.upper)
         self._back_up(path, utility)
         if self.watcher is not None:
             self.watcher.simulated(path, utility)
 
-    def _select(self, node: Node, alpha: float, beta: float) -> Node:
+    def _select(self, node: MctsNode, alpha: float, beta: float) -> MctsNode:
         """The child with the best upper confidence bound, of those inside the window."""
         assert node.children is not None
-        judge, sign, guided = self.judge, node.mover, self._priors is not None
+        evaluator, sign, guided = self.evaluator, node.mover, self._priors is not None
         # Comparing scores rather than wins saves scaling each child's mean.
-        reach = self._exploration * judge.span()
+        span = evaluator.span()
+        reach = self._exploration * span
         reach *= (node.visits + 1) ** 0.5 if guided else self._growth(node.visits)
-        untried = sign * self.estimate(node) - UNTRIED_HANDICAP * judge.span() if guided else inf
+        untried = sign * self.estimate(node) - UNTRIED_HANDICAP * span if guided else inf
         best = node.children[0]
         best_bound = -inf
         # Refuted replies keep their few visits, as in plain UCT. That costs nothing to play out,
         # and favours the lines in which the opponent has more ways to go wrong.
-        may_err = not guided and node is not self.root and node.hope(sign) >= sign * judge.even
+        may_err = not guided and node is not self.root and node.hope(sign) >= sign * evaluator.even
         plain = not guided and self.watcher is None
         for child in node.children:
             closed = child.upper <= alpha if sign > 0 else child.lower >= beta
@@ -203,7 +205,7 @@ class Tree:
                 if bound > best_bound:
                     best, best_bound = child, bound
                 continue
-            lost = child.hope(sign) < sign * judge.even
+            lost = child.hope(sign) < sign * evaluator.even
             blunder = (
                 may_err and lost and child.lower == child.upper and child.visits < BLUNDER_VISITS
             )
@@ -212,7 +214,7 @@ class Tree:
             if child.visits == 0 and not guided:
                 return child
             bound = sign * self.estimate(child) if child.visits else untried
-            if blunder or not (lost and judge.wins_first):  # the size of a loss can wait
+            if blunder or not (lost and evaluator.wins_first):  # the size of a loss can wait
                 bound += reach * (child.prior / (1 + child.visits) if guided else child.doubt)
             if self.watcher is not None:
                 self.watcher.weighed(node, child, bound)
@@ -225,16 +227,16 @@ class Tree:
             return _GROWTH[visits]
         return sqrt(log(visits))
 
-    def _roll(self, node: Node) -> Node:
+    def _roll(self, node: MctsNode) -> MctsNode:
         assert node.children is not None
-        left = self.judge.uniform()
+        left = self.evaluator.uniform()
         for child in node.children:
             left -= child.prior
             if left < 0:
                 return child
         return node.children[-1]
 
-    def _expand(self, node: Node) -> bool:
+    def _expand(self, node: MctsNode) -> bool:
         children = self._new_children(node)
         if self.size + len(children) > self._max_nodes:
             self._crowded = True
@@ -243,36 +245,36 @@ class Tree:
         self.size += len(children)
         return True
 
-    def _new_children(self, node: Node) -> list[Node]:
+    def _new_children(self, node: MctsNode) -> list[MctsNode]:
         if node.mover == 0:
-            events, odds = checked_chances(self.judge.game, node.state)
+            events, odds = checked_chances(self.evaluator.game, node.state)
             return [self._new_node(events[index], odds[index]) for index in range(len(events))]
-        moves = self.judge.moves(node.state).copy()
+        moves = self.evaluator.moves(node.state).copy()
         if self._priors is not None:
             shares = _shares(self._priors(node.state, tuple(moves)), len(moves), node.state)
             return [self._new_node(moves[index], shares[index]) for index in range(len(moves))]
         children = []
         for count in range(len(moves), 0, -1):  # shuffled, as untried moves are taken in order
-            index = self.judge.pick(count)
+            index = self.evaluator.pick(count)
             children.append(self._new_node(moves[index], 1.0))
             moves[index] = moves[count - 1]
         return children
 
-    def _new_node(self, action: Any, prior: float) -> Node:
-        node = Node.__new__(Node)
-        node.begin(action, prior, self.judge.least, self.judge.most)
+    def _new_node(self, action: Any, prior: float) -> MctsNode:
+        node = MctsNode.__new__(MctsNode)
+        node.begin(action, prior, self.evaluator.least, self.evaluator.most)
         return node
 
-    def _open(self, parent: Node, child: Node) -> None:
-        state = self.judge.replayer.result(parent.state, child.action)
+    def _open(self, parent: MctsNode, child: MctsNode) -> None:
+        state = self.evaluator.replayer.result(parent.state, child.action)
         if self._is_terminal(state):
-            child.lower = child.upper = self.judge.utility(state)
+            child.lower = child.upper = self.evaluator.utility(state)
         else:
-            child.mover = self.judge.mover(state)
+            child.mover = self.evaluator.mover(state)
         child.state, child.opened = state, True
         self.opened += 1
 
-    def _ask_for_bounds(self, node: Node) -> bool:
+    def _ask_for_bounds(self, node: MctsNode) -> bool:
         """Narrow the node by the game's `value_bounds`, and say whether there were any."""
         if self._value_bounds is None or node.lower == node.upper:
             return False
@@ -282,24 +284,24 @@ class Tree:
             lower, upper = bounds
         except (OverflowError, TypeError, ValueError):
             lower, upper = checked_bounds(bounds, node.state)
-        if not (lower <= upper and lower <= self.judge.most and self.judge.least <= upper):
+        if not (lower <= upper and lower <= self.evaluator.most and self.evaluator.least <= upper):
             raise bad_bounds(bounds, brief(node.state))
         node.lower = min(max(lower, node.lower), node.upper)
         node.upper = max(min(upper, node.upper), node.lower)
         return True
 
-    def _back_up_bounds(self, path: list[Node]) -> None:
+    def _back_up_bounds(self, path: list[MctsNode]) -> None:
         for index in range(len(path) - 2, -1, -1):
             node = path[index]
             if not node.tighten():
                 return
             if node.lower == node.upper:
-                child = node.secured(self.judge.even) if node.mover else None
+                child = node.secured(self.evaluator.even) if node.mover else None
                 node.plies = 1 + (child or path[index + 1]).plies
 
-    def _back_up(self, path: list[Node], utility: float) -> None:
-        judge = self.judge
-        score = judge.score(utility)
+    def _back_up(self, path: list[MctsNode], utility: float) -> None:
+        evaluator = self.evaluator
+        score = evaluator.score(utility)
         mean = 0.0
         for index in range(len(path) - 1, -1, -1):
             node = path[index]
@@ -307,9 +309,9 @@ class Tree:
                 # Simulations go to the open moves, but the player would take a proved one if it
                 # is better than those look.
                 sure = node.lower if node.mover > 0 else node.upper
-                if node.mover * judge.score(sure) > node.mover * mean:
-                    judge.note_proved(sure)
-                    utility, score = sure, judge.score(sure)
+                if node.mover * evaluator.score(sure) > node.mover * mean:
+                    evaluator.note_proved(sure)
+                    utility, score = sure, evaluator.score(sure)
             node.visits += 1
             node.doubt = _DOUBT[node.visits] if node.visits < _FEW_VISITS else node.visits**-0.5
             node.total += utility
@@ -318,7 +320,7 @@ class Tree:
 
     def _pause(self) -> None:
         allow_interrupt()
-        self.judge.check(inf)
+        self.evaluator.check(inf)
 
     def _make_room(self) -> None:
         """Halve the tree by forgetting its least visited branches. Their roots keep their sums."""

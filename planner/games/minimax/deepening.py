@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from planner.games.decision import Decision, StopReason
-from planner.games.minimax.searcher import Finding, Searcher
+from planner.games.minimax.root import Finding, RootSearch
 from planner.games.minimax.variety import Variety, with_all_values
 from planner.games.moves import same_move
 from planner.games.settings import UNLIMITED
@@ -21,23 +21,23 @@ SLOW_GROWTH = 1.5  # iterations that grow less than this take longer strides
 
 
 class Deepening:
-    """The searches for one decision. `decision` makes that of the last one that finished."""
+    """Runs the searches for one decision, which `decision` makes from the last that finished."""
 
     def __init__(
         self,
-        searcher: Searcher,
+        root: RootSearch,
         limits: Limits,
         steering: Steering,
         decision: Callable[[Finding | None, StopReason], Decision[Any]],
         all_moves: bool,
         variety: Variety | None,
     ) -> None:
-        self._searcher, self._limits, self._steering = searcher, limits, steering
+        self._root, self._limits, self._steering = root, limits, steering
         self._decision, self._all_moves, self._variety = decision, all_moves, variety
         self._chosen: Finding | None = None
 
     def run(self, time_cost: float | None, forced: bool) -> Decision[Any]:
-        self._searcher.tree.allow(self._steering.node_limit)
+        self._root.tree.allow(self._steering.node_limit)
         try:
             reason = self._deepen(time_cost, forced)
         except LimitReached as reached:
@@ -45,7 +45,7 @@ class Deepening:
         return self._decision(self._chosen, reason)
 
     def _deepen(self, time_cost: float | None, forced: bool) -> StopReason:
-        settings, tree, limits = self._searcher.settings, self._searcher.tree, self._limits
+        settings, tree, limits = self._root.settings, self._root.tree, self._limits
         solves = settings.deepens and settings.solves_first and settings.depth == UNLIMITED
         solves &= time_cost is None
         # Estimates only slow down a search that can reach the end; but one that may be stopped at
@@ -80,7 +80,7 @@ class Deepening:
                 return StopReason.DEPTH
 
     def _solved(self, limits: Limits, nodes: float) -> bool:
-        tree, most, before = self._searcher.tree, self._steering.node_limit, self._chosen
+        tree, most, before = self._root.tree, self._steering.node_limit, self._chosen
         if nodes < math.inf:
             tree.allow(int(min(tree.nodes + nodes, math.inf if most is None else most)))
         with suppress(LimitReached):  # the next search finds out whether that holds for the whole
@@ -89,15 +89,15 @@ class Deepening:
         return self._chosen is not before
 
     def _iterate(self, depth: int, limits: Limits) -> Finding:
-        searcher, settings = self._searcher, self._searcher.settings
-        finding = searcher.search(depth, limits)
+        root, settings = self._root, self._root.settings
+        finding = root.search(depth, limits)
         may_be_last = settings.timed or finding.final or depth == settings.depth
-        if self._all_moves and may_be_last and searcher.side:
+        if self._all_moves and may_be_last and root.side:
             self._chosen = self._chosen or (finding if depth < UNLIMITED else None)
-            finding = with_all_values(searcher, finding, depth, limits)
+            finding = with_all_values(root, finding, depth, limits)
         self._chosen = finding
-        if self._variety is not None and may_be_last and searcher.side:
-            self._chosen = self._variety.varied(searcher, finding, depth, limits)
+        if self._variety is not None and may_be_last and root.side:
+            self._chosen = self._variety.varied(root, finding, depth, limits)
         if self._steering.progress is not None:
             self._steering.progress(self._decision(self._chosen, StopReason.RUNNING))
         return finding

@@ -1,6 +1,5 @@
 """The events of minimax and alpha-beta, each with its sentence. Values are for MAX."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -8,156 +7,162 @@ import attrs
 from planner.games.contract import checked_chances
 from planner.games.moves import same_move
 from planner.games.sketch import GameSketch, share
-from planner.model.game import Game
+from planner.model.game import Game, Player
 from planner.search.alphabeta import Frame
 from planner.tracing.events import Kind, figure
 from planner.tracing.trace import Trace
 from planner.tracing.writer import listed
 
 
-@attrs.define
-class _Call:
-    """A position on the path, with its window as the textbook would have it by now."""
+@attrs.define(eq=False, repr=False)
+class TraceNode:
+    """One visit: the window it was given, and the bounds on its value that came back."""
 
-    vertex: int
-    action: Any
-    alpha: float
-    beta: float
+    state: Any
+    action: Any  # that led here
+    parent: "TraceNode | None" = None
+    index: int = 0  # of that action, in the order of search
+    alpha: float = 0.0
+    beta: float = 0.0
+    player: Player | None = None  # None where no move was looked at
+    lower: float = 0.0
+    upper: float = 0.0
+    moves: int = 0
+    tried: int = 0  # of those moves
+    children: list["TraceNode"] = attrs.Factory(list)
+    pruned: list[Any] = attrs.Factory(list)  # the actions that were never searched
+    best: Any = None  # the child that gave the value
+    unrecorded: bool = False  # some children were searched, but are left out
+
+    # For the sentences:
+    vertex: int = 0
+    alpha_now: float = 0.0  # the window, as the textbook would have narrowed it by now
+    beta_now: float = 0.0
     odds: list[tuple[Any, float]] = attrs.Factory(list)
-    answers: dict[int, tuple["_Call", float, float]] = attrs.Factory(dict)  # bounds, by move
-    latest: int | None = None  # the move whose answer is yet to be told
 
 
-class Narrator:
+class AlphaBetaNarrator:
+    """Writes the events of a trace, as the nodes that it is shown are entered and left."""
+
     def __init__(self, game: Game[Any, Any], trace: Trace, prunes: bool, opening: str) -> None:
-        self._game, self._sketch = game, GameSketch(game, trace)
-        self._writer, self._prunes, self._opening = self._sketch.writer, prunes, opening
-        self._path: list[_Call] = []
+        self._game, self.sketch = game, GameSketch(game, trace)
+        self._writer, self._prunes, self._opening = self.sketch.writer, prunes, opening
 
-    def _say(self, kind: Kind, call: _Call, text: str, **fields: Any) -> None:
-        self._sketch.say(kind, call.vertex, text, action=call.action, **fields)
+    def _say(self, kind: Kind, node: TraceNode, text: str, **fields: Any) -> None:
+        self.sketch.say(kind, node.vertex, text, action=node.action, **fields)
 
-    def _window(self, call: _Call) -> dict[str, float]:
-        return {"alpha": call.alpha, "beta": call.beta} if self._prunes else {}
+    def _window(self, node: TraceNode) -> dict[str, float]:
+        return {"alpha": node.alpha_now, "beta": node.beta_now} if self._prunes else {}
 
-    def _note(self, call: _Call, value: str = "") -> str:
-        window = f"α={figure(call.alpha)}\nβ={figure(call.beta)}" * self._prunes  # noqa: RUF001
-        return "\n".join(filter(None, [value, window]))
+    def _note(self, node: TraceNode, value: str = "") -> str:
+        window = f"α={figure(node.alpha_now)}\nβ={figure(node.beta_now)}"  # noqa: RUF001
+        return f"{value}\n{window}".lstrip() if self._prunes else value
 
-    def enter(self, frame: Frame, state: Any, action: Any) -> None:
-        if self._path and not self._writer.has_room(2):
-            return
-        side = frame.side if frame.count else None
-        if self._path:
-            parent = self._path[-1]
-            chance = next((p for event, p in parent.odds if same_move(event, action)), None)
-            vertex = self._sketch.add(side, state, parent.vertex, action, chance)
+    def enter(self, node: TraceNode) -> None:
+        if node.parent is None:
+            node.vertex = self.sketch.add(node.player, node.state)
+            self._say(Kind.START, node, f"{self._opening} from {self.sketch.name(node.vertex)}.")
+        elif self._writer.has_room(2):
+            above, action = node.parent, node.action
+            chance = next((p for event, p in above.odds if same_move(event, action)), None)
+            node.vertex = self.sketch.add(node.player, node.state, above.vertex, action, chance)
         else:
-            vertex = self._sketch.add(side, state)
-        call = _Call(vertex, action, frame.alpha.value, frame.beta.value)
-        self._path.append(call)
-        name = self._sketch.name(vertex)
-        if len(self._path) == 1:
-            self._say(Kind.START, call, f"{self._opening} from {name}.")
-        if side is None:
             return
-        if side == 0:
-            call.odds = list(zip(*checked_chances(self._game, state), strict=True))
-        self._writer.mark(vertex, "expanded", self._note(call))
-        mover = {1: "MAX moves", -1: "MIN moves", 0: "chance decides"}[side]
-        window = f", with alpha = {figure(call.alpha)} and beta = {figure(call.beta)}"
-        text = f"Enter {name}, where {mover}{window * self._prunes}."
-        self._say(Kind.ENTER, call, text, numbers=self._window(call))
+        node.alpha_now, node.beta_now = node.alpha, node.beta
+        if node.player is None:
+            return
+        if node.player is Player.CHANCE:
+            node.odds = list(zip(*checked_chances(self._game, node.state), strict=True))
+        self._writer.mark(node.vertex, "expanded", self._note(node))
+        mover = f"{node.player.name} moves" if node.player else "chance decides"
+        text = f"Enter {self.sketch.name(node.vertex)}, where {mover}"
+        if self._prunes:
+            text += f", with alpha = {figure(node.alpha)} and beta = {figure(node.beta)}"
+        self._say(Kind.ENTER, node, f"{text}.", numbers=self._window(node))
 
-    def back_up(self, frame: Frame) -> None:
-        """Tell what the latest answer has changed, if that is still to be told."""
-        if self._writer.trace.truncated or (call := self._path[-1]).latest is None:
+    def back_up(self, node: TraceNode, frame: Frame) -> None:
+        """Tell what the value of the node's latest child has changed."""
+        if self._writer.trace.truncated or not node.children:
             return
-        (child, lower, upper), call.latest = call.answers[call.latest], None
-        name, side = self._sketch.name(call.vertex), frame.side
-        giver, worth = self._sketch.name(child.vertex), _bounds(lower, upper, child)
+        child, name, side = node.children[-1], self.sketch.name(node.vertex), frame.side
+        giver, worth = self.sketch.name(child.vertex), _worth(child)
         got = f"{'the leaf' if giver == worth else giver} gives {worth}"
         if side == 0:
-            self._say(Kind.UPDATE, call, f"At {name}, {got}.", numbers=_numbers(lower, upper))
+            self._say(Kind.UPDATE, node, f"At {name}, {got}.", numbers=_numbers(child))
             return
         best, kind = (frame.lower if side > 0 else frame.upper).value, Kind.UPDATE
         change = f"{'MAX' if side > 0 else 'MIN'}'s best so far is {figure(frame.best.value)}"
-        if self._prunes and call.alpha < best < call.beta and side > 0:
-            kind, change, call.alpha = Kind.ALPHA, f"alpha rises to {figure(best)}", best
-        elif self._prunes and call.alpha < best < call.beta:
-            kind, change, call.beta = Kind.BETA, f"beta falls to {figure(best)}", best
+        if self._prunes and node.alpha_now < best < node.beta_now and side > 0:
+            kind, change, node.alpha_now = Kind.ALPHA, f"alpha rises to {figure(best)}", best
+        elif self._prunes and node.alpha_now < best < node.beta_now:
+            kind, change, node.beta_now = Kind.BETA, f"beta falls to {figure(best)}", best
         self._writer.mark(
-            call.vertex, note=self._note(call, f"{'≥' if side > 0 else '≤'} {figure(best)}")
+            node.vertex, note=self._note(node, f"{'≥' if side > 0 else '≤'} {figure(best)}")
         )
-        numbers = {"value": lower if side > 0 else upper} | self._window(call)
-        self._say(kind, call, f"At {name}, {got}: {change}.", numbers=numbers)
+        numbers = {"value": child.lower if side > 0 else child.upper} | self._window(node)
+        self._say(kind, node, f"At {name}, {got}: {change}.", numbers=numbers)
 
-    def leave(self, frame: Frame, index: int, pruned: Sequence[Any]) -> None:
-        """`index` is the place of this position among the moves of its parent."""
-        self.back_up(frame)
+    def leave(self, node: TraceNode, frame: Frame) -> None:
+        self.back_up(node, frame)
+        pruned = node.pruned
         if not self._writer.has_room(2 * len(pruned)):
             return
-        call, lower, upper = self._path.pop(), frame.lower.value, frame.upper.value
-        name, worth = self._sketch.name(call.vertex), _bounds(lower, upper, call)
+        name, worth = self.sketch.name(node.vertex), _worth(node)
         if pruned and not frame.probe:
-            self._cut_off(frame, call, pruned)
+            self._cut_off(node)
         note = worth.replace("at most", "≤").replace("at least", "≥")
-        self._writer.mark(call.vertex, "expanded", "" if note == name else note)
+        self._writer.mark(node.vertex, "expanded", "" if note == name else note)
         kind, text = Kind.RETURN, f"Leave {name}: it is worth {worth}."
-        if not call.answers and not pruned:
-            kind, text = Kind.LEAF, self._leaf_text(frame, call, name, worth)
+        answers = {child.index: child for child in node.children}  # the last, after any probe
+        if not answers and not pruned:
+            kind, text = Kind.LEAF, self._leaf_text(frame, node, name, worth)
         elif frame.probe and pruned:
             text = f"One move at {name} is enough for a probe: it is worth {worth}."
-        elif frame.side == 0 and not pruned and all(a == b for _, a, b in call.answers.values()):
-            chances = [(p, call.answers[at][1]) for at, (_, p) in enumerate(call.odds)]
+        elif frame.side == 0 and not pruned and all(x.lower == x.upper for x in answers.values()):
+            chances = [(p, answers[at].lower) for at, (_, p) in enumerate(node.odds)]
             terms = " + ".join([f"{share(p)} × {figure(value)}" for p, value in chances[:12]])  # noqa: RUF001
-            terms += " + ..." * (len(chances) > 12)
+            terms += " + ..." if len(chances) > 12 else ""
             kind, text = Kind.AVERAGE, f"The average at {name} is {terms} = {worth}."
-        elif frame.best_index in call.answers and frame.is_exact():
-            self._sketch.mark_move(call.answers[frame.best_index][0].vertex, "best")
-        self._say(kind, call, text, numbers=_numbers(lower, upper))
-        if self._path:
-            self._path[-1].answers[index], self._path[-1].latest = (call, lower, upper), index
+        elif node.best is not None and frame.is_exact():
+            self.sketch.mark_move(node.best.vertex, "best")
+        self._say(kind, node, text, numbers=_numbers(node))
 
-    def _leaf_text(self, frame: Frame, call: _Call, name: str, worth: str) -> str:
-        if self._game.is_terminal(self._sketch.state(call.vertex)):
-            return f"The game ends at a leaf{f', {name},' * (name != worth)} worth {worth}."
+    def _leaf_text(self, frame: Frame, node: TraceNode, name: str, worth: str) -> str:
+        if self._game.is_terminal(node.state):
+            leaf = "a leaf" if name == worth else f"a leaf, {name},"
+            return f"The game ends at {leaf} worth {worth}."
         if frame.lower.proved and frame.upper.proved:
             return f"By the table or the game's own bounds, {name} is worth {worth}."
         return f"The search goes no deeper than {name}, which is estimated at {worth}."
 
-    def _cut_off(self, frame: Frame, call: _Call, pruned: Sequence[Any]) -> None:
-        lower, upper = frame.lower.value, frame.upper.value
-        if upper <= call.alpha:
-            value, rival = upper, f"MAX can already get {figure(call.alpha)} (alpha) elsewhere"
+    def _cut_off(self, node: TraceNode) -> None:
+        lower, upper, pruned = node.lower, node.upper, node.pruned
+        if upper <= node.alpha_now:
+            value, rival = upper, f"MAX can already get {figure(node.alpha_now)} (alpha) elsewhere"
             reason = f"it is worth at most {figure(upper)}, and {rival}"
-        elif lower >= call.beta:
-            value, rival = lower, f"MIN can already get {figure(call.beta)} (beta) elsewhere"
+        elif lower >= node.beta_now:
+            value, rival = lower, f"MIN can already get {figure(node.beta_now)} (beta) elsewhere"
             reason = f"it is worth at least {figure(lower)}, and {rival}"
         else:
             value, reason = lower, f"no move can do better than {figure(lower)}"
-        moves = listed([self._sketch.add_pruned(call.vertex, action) for action in pruned])
-        text = f"Cut off at {self._sketch.name(call.vertex)}: {reason}. So prune {moves}."
-        numbers = {"value": value} | self._window(call)
-        self._say(Kind.CUTOFF, call, text, numbers=numbers, pruned=tuple(pruned))
-
-    def stop(self, size: str) -> None:
-        if not self._writer.trace.truncated:
-            self._writer.truncate(size)
-
-    def finish(self, line: Sequence[Any], value: float) -> None:
-        self._sketch.finish(line, value)
+        moves = listed([self.sketch.add_pruned(node.vertex, action) for action in pruned])
+        text = f"Cut off at {self.sketch.name(node.vertex)}: {reason}. So prune {moves}."
+        numbers = {"value": value} | self._window(node)
+        self._say(Kind.CUTOFF, node, text, numbers=numbers, pruned=tuple(pruned))
 
 
-def _bounds(lower: float, upper: float, call: _Call) -> str:
+def _worth(node: TraceNode) -> str:
+    """The node's value in words, or the bound on it that matters."""
+    lower, upper = node.lower, node.upper
     if lower == upper:
         return figure(lower)
-    if upper <= call.alpha:
+    if upper <= node.alpha_now:
         return f"at most {figure(upper)}"
-    if lower >= call.beta:
+    if lower >= node.beta_now:
         return f"at least {figure(lower)}"
     return f"{figure(lower)} to {figure(upper)}"
 
 
-def _numbers(lower: float, upper: float) -> dict[str, float]:
+def _numbers(node: TraceNode) -> dict[str, float]:
+    lower, upper = node.lower, node.upper
     return {"value": lower} if lower == upper else {"lower": lower, "upper": upper}

@@ -1,7 +1,6 @@
 """A player that searches by alpha-beta, and keeps what it has learned from move to move."""
 
 import math
-from collections.abc import Iterable
 from copy import deepcopy
 from time import monotonic
 from typing import Any, Generic, cast
@@ -9,20 +8,13 @@ from typing import Any, Generic, cast
 from planner.games import contract
 from planner.games.abilities import Abilities
 from planner.games.decision import Decision, GameStats, StopReason
-from planner.games.guidance import Guidance, Network
+from planner.games.guidance import Guidance
 from planner.games.minimax.deepening import Deepening
-from planner.games.minimax.searcher import Finding, Searcher
+from planner.games.minimax.root import Finding, RootSearch
 from planner.games.minimax.tree import GameTree
 from planner.games.minimax.variety import Variety
-from planner.games.settings import (
-    TABLE_SIZE,
-    USUAL,
-    Settings,
-    amount,
-    checked_seed,
-    warn_unused,
-    whole_number,
-)
+from planner.games.options import amount, checked_options, warn_unused, whole_number
+from planner.games.settings import Settings
 from planner.games.states import StateCursor
 from planner.games.steering import Progress, Stop, prompt, require_hashable, steering
 from planner.model.cursor import Cursor
@@ -33,7 +25,6 @@ from planner.support.errors import ModelError, UsageError
 from planner.support.limits import Limits
 
 SEARCH_SHARE = 0.94  # of the time limit; freeing a large table takes some of the rest
-SMALL_TABLE, ENTRIES_A_SECOND = 4096, 1e6  # growing a larger table could overrun the limit
 
 
 class AlphaBeta(Generic[State, Action]):
@@ -44,7 +35,7 @@ class AlphaBeta(Generic[State, Action]):
     moves within that much of the best. The other options are those of `planner.decide`.
     """
 
-    _prunes = True
+    _algorithm = "alphabeta"
     _keeps = True
 
     def __init__(
@@ -54,38 +45,18 @@ class AlphaBeta(Generic[State, Action]):
         depth: int | None = None,
         time_limit: float | None = None,
         node_limit: int | None = None,
-        seed: int | None = None,
-        margin: float = 0,
-        table: bool = USUAL,
-        ordering: bool | Iterable[str] = USUAL,
-        prefer_quick: bool = USUAL,
-        time_cost: float | None = None,
-        quiescence: bool = True,
-        value_bounds: bool | None = None,
-        table_size: int = TABLE_SIZE,
-        network: Network | None = None,
+        **options: Any,
     ) -> None:
         self.game = game
         self._abilities = abilities = Abilities(game)
         self._budget = depth, time_limit, node_limit
-        seed, margin = checked_seed(seed), amount("margin", margin) or 0
-        self._variety = Variety(seed, margin) if margin or seed is not None else None
-        tuned = not game.searched_as_by_hand or network is not None
-        table = (tuned or table_size != TABLE_SIZE) if table is USUAL else table
-        table_size = whole_number("table_size", table_size, 1)
-        if not table:
-            warn_unused("is not used without the table", {"table_size": table_size != TABLE_SIZE})
-        self._table_size = table_size if table else 0
-        self._ordering = tuned if ordering is USUAL else ordering
-        if isinstance(ordering, Iterable) and not isinstance(ordering, str):
-            self._ordering = list(ordering)
-        self._quick = tuned if prefer_quick is USUAL else prefer_quick
-        self._time_cost = amount("time_cost", time_cost)
-        self._quiescence, self._value_bounds = quiescence, value_bounds
-        self._guided = network is not None
-        if network is not None:
+        checked = checked_options(self._algorithm, options, game.searched_as_by_hand)
+        self._options = checked
+        varies = checked.margin or checked.seed is not None
+        self._variety = Variety(checked.seed, checked.margin) if varies else None
+        if checked.network is not None:
             # A cursor has an ordering of its own, and no states to show the network.
-            abilities.order, abilities.cursor = Guidance(abilities, network).order, None
+            abilities.order, abilities.cursor = Guidance(abilities, checked.network).order, None
         self._tree: GameTree | None = None
 
     def decide(
@@ -100,42 +71,37 @@ class AlphaBeta(Generic[State, Action]):
         stop: Stop | None = None,
         trace: bool = False,
     ) -> Decision[Action]:
-        """As `planner.decide`. With no budget at all, it searches to the end of the game."""
+        """The best move, as by `planner.decide`. With no budget, it searches to the game's end."""
         if depth is None and time_limit is None and node_limit is None:
             depth, time_limit, node_limit = self._budget
         seconds, steered = amount("time_limit", time_limit), steering(node_limit, progress, stop)
         limits = Limits(time_limit=None if seconds is None else SEARCH_SHARE * seconds)
-        game, abilities, time_cost = self.game, self._abilities, self._time_cost
+        game, abilities, options = self.game, self._abilities, self._options
         state = abilities.start_at(state)
         if self._keeps and not is_frozen(state) and is_data(state):
             state = deepcopy(state)  # the table holds it, and the caller may go on to change it
         if game.is_terminal(state):
             raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
-        mover = contract.checked_player(game.to_move(state), state)
+        mover = abilities.mover(state)
         actions = [] if mover is Player.CHANCE else contract.checked_actions(game, state)
         if all_moves:
             require_hashable(actions)
-        forced, table_size = len(actions) == 1, self._table_size
-        if seconds is not None:
-            table_size = int(min(table_size, SMALL_TABLE + ENTRIES_A_SECOND * seconds))
+        forced, time_cost = len(actions) == 1, options.time_cost
         timed = limits.deadline < math.inf or bool(time_cost) or (forced and time_cost is not None)
         cursor = abilities.cursor_at(state) or StateCursor(abilities, state, True)
         settings = Settings(
             abilities,
+            options,
             state,
             cursor,
-            prunes=self._prunes,
+            prunes=self._algorithm == "alphabeta",
             depth=None if depth is None else whole_number("depth", depth, 1),
             timed=timed or steered != (None, None, None),
-            table_size=table_size,
-            ordering=self._ordering,
-            prefer_quick=self._quick,
-            quiescence=self._quiescence,
-            value_bounds=self._value_bounds,
+            seconds=seconds,
             traces=trace,
-            warm=self._tree is not None and table_size > 0,
+            warm=self._tree is not None and options.table_size > 0,
         )
-        if self._guided and "game" not in settings.ordering:
+        if options.network is not None and "game" not in settings.ordering:
             use = 'is used only by mcts, and by alphabeta\'s ordering "game"'
             warn_unused(use, {"network": True})
         self._tree = tree = GameTree(settings, limits, stop, self._tree)
@@ -157,8 +123,8 @@ class AlphaBeta(Generic[State, Action]):
                 finding.plies_to_end,
             )
 
-        searcher = Searcher(abilities, state, actions, settings, tree, mover)
-        deepening = Deepening(searcher, limits, steered, decision, all_moves, self._variety)
+        root = RootSearch(abilities, state, actions, settings, tree, mover)
+        deepening = Deepening(root, limits, steered, decision, all_moves, self._variety)
         with contract.reading_cursors(), prompt(stop, bool if self._keeps else tree.free_some):
             _check_start(cursor, mover, state)
             return deepening.run(time_cost, forced)
@@ -169,7 +135,7 @@ class OneSearch(AlphaBeta[State, Action]):
 
 
 class OneMinimax(OneSearch[State, Action]):
-    _prunes = False
+    _algorithm = "minimax"
 
 
 def _check_start(cursor: Cursor, mover: Player, state: Any) -> None:

@@ -5,7 +5,7 @@ from planner.search.alphabeta cimport Frame, Score
 ctypedef unsigned long long bits
 
 cdef Py_ssize_t _WORDS, _INTS, _CODE, _LOWER, _UPPER
-cdef Py_ssize_t _LOWER_PACE, _UPPER_PACE, _DEPTH, _MOVE, _FLAGS, _EFFORT
+cdef Py_ssize_t _LOWER_MATE, _UPPER_MATE, _DEPTH, _MOVE, _FLAGS, _EFFORT
 cdef int _LOWER_PROVED, _UPPER_PROVED, _ARCHIVED, _LATEST
 cdef bits _ALL_BITS, _SPREAD
 
@@ -47,4 +47,4 @@ cdef class Table:
     @cython.locals(old=Slots, new=Slots, slot=Py_ssize_t)
     cdef _grow(self)
 
-cdef int _sooner(int pace, int plies) noexcept
+cdef int _sooner(int mate, int plies) noexcept

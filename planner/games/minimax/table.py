@@ -16,7 +16,7 @@ from planner.support.process import allow_interrupt
 # An entry is 48 bytes, seen as six 64-bit words or reals, or as twelve 32-bit integers.
 _WORDS, _INTS = 6, 12
 _CODE, _LOWER, _UPPER = 0, 1, 2
-_LOWER_PACE, _UPPER_PACE, _DEPTH, _MOVE, _FLAGS, _EFFORT = 6, 7, 8, 9, 10, 11
+_LOWER_MATE, _UPPER_MATE, _DEPTH, _MOVE, _FLAGS, _EFFORT = 6, 7, 8, 9, 10, 11
 _LOWER_PROVED, _UPPER_PROVED, _ARCHIVED = 1, 2, 4
 
 _FIRST_SIZE = 256
@@ -26,7 +26,7 @@ _LATEST = -1  # in place of a depth: the position's most recent entry
 
 
 def _zeros(size: int) -> bytearray | mmap.mmap:
-    """A large block is cleared as it is first used, and in huge pages, which are found sooner."""
+    """A block of zeros. A large one is cleared lazily, and asks for huge pages."""
     if size < 2**21:
         return bytearray(size)
     memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
@@ -110,7 +110,7 @@ class Slots:
 
 
 class Table:
-    """Starts tiny, so that a short search pays for no set-up, and grows to `capacity` entries.
+    """The transposition table. It starts tiny, for short searches, and grows to `capacity`.
 
     When a position is stored at a new depth, its old entry is archived under the old depth: in a
     game with cycles, the same position is needed at many depths.
@@ -124,7 +124,7 @@ class Table:
         self.searched_before = False  # and whether an entry had that very depth
 
     def begin(self, capacity: int, stop: Any) -> None:
-        """For the next decision. A table that is already larger stays so."""
+        """Get ready for the next decision. A table that is already larger stays so."""
         self._capacity, self._stop = 1 << (max(capacity, 2).bit_length() - 1), stop
 
     def free_some(self) -> bool:
@@ -155,13 +155,13 @@ class Table:
         self.searched_before = slots.depth(slot) == depth
         proved = slots.has(slot, _LOWER_PROVED)
         if proved or self.searched_before:
-            pace = _sooner(slots.ints[at + _LOWER_PACE], -frame.ply)
-            score.set(slots.reals[slot * _WORDS + _LOWER], pace, proved)
+            mate = _sooner(slots.ints[at + _LOWER_MATE], -frame.ply)
+            score.set(slots.reals[slot * _WORDS + _LOWER], mate, proved)
             frame.at_least(score)
         proved = slots.has(slot, _UPPER_PROVED)
         if proved or self.searched_before:
-            pace = _sooner(slots.ints[at + _UPPER_PACE], -frame.ply)
-            score.set(slots.reals[slot * _WORDS + _UPPER], pace, proved)
+            mate = _sooner(slots.ints[at + _UPPER_MATE], -frame.ply)
+            score.set(slots.reals[slot * _WORDS + _UPPER], mate, proved)
             frame.at_most(score)
 
     def store(
@@ -184,8 +184,8 @@ class Table:
         at = slot * _INTS
         slots.reals[slot * _WORDS + _LOWER] = frame.lower.value
         slots.reals[slot * _WORDS + _UPPER] = frame.upper.value
-        slots.ints[at + _LOWER_PACE] = _sooner(frame.lower.pace, frame.ply)
-        slots.ints[at + _UPPER_PACE] = _sooner(frame.upper.pace, frame.ply)
+        slots.ints[at + _LOWER_MATE] = _sooner(frame.lower.mate, frame.ply)
+        slots.ints[at + _UPPER_MATE] = _sooner(frame.upper.mate, frame.ply)
         slots.ints[at + _DEPTH] = depth
         slots.ints[at + _MOVE] = move
         slots.ints[at + _FLAGS] = (
@@ -207,8 +207,8 @@ class Table:
         self._slots = new
 
 
-def _sooner(pace: int, plies: int) -> int:
-    """Searches count pace from their root, and the table from the position itself."""
-    if pace == 0:
+def _sooner(mate: int, plies: int) -> int:
+    """The mate score, so many plies nearer the end. The table counts from the position itself."""
+    if mate == 0:
         return 0
-    return pace + plies if pace > 0 else pace - plies
+    return mate + plies if mate > 0 else mate - plies

@@ -1,18 +1,17 @@
 """The tree that a search looked at, for learning and debugging."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
-
-import attrs
 
 from planner.games.abilities import Abilities
 from planner.games.contract import checked_chances
-from planner.games.minimax.narrator import Narrator
+from planner.games.minimax.narrator import AlphaBetaNarrator, TraceNode
 from planner.games.minimax.tree import GameTree
 from planner.games.moves import place_of
 from planner.model.game import Player
 from planner.plans.views import graphviz
 from planner.plans.views.graphviz import quote, wrapped
-from planner.search.alphabeta import Frame, Tree
+from planner.search.alphabeta import Frame, SearchTree
 from planner.tracing.events import figure
 from planner.tracing.trace import Trace
 
@@ -24,30 +23,21 @@ _FILLS = {Player.MAX: graphviz.ACCENT_FILL, Player.MIN: graphviz.BAD_FILL, Playe
 _SHAPES = {Player.MAX: "trapezium", Player.MIN: "invtrapezium", Player.CHANCE: "ellipse"}
 
 
-@attrs.define(eq=False, repr=False)
-class TraceNode:
-    """One visit: the window it was given, and the bounds on its value that came back."""
-
-    state: Any
-    action: Any  # that led here
-    alpha: float = 0.0
-    beta: float = 0.0
-    player: Player | None = None  # None where no move was looked at
-    lower: float = 0.0
-    upper: float = 0.0
-    children: list["TraceNode"] = attrs.Factory(list)
-    pruned: list[Any] = attrs.Factory(list)  # the actions that were never searched
-    best: Any = None  # the child that gave the value
-    unrecorded: bool = False  # some children were searched, but are left out
-
-
 class GameTrace(Trace):
-    """The last finished search. `nodes` lists its visits in order, the root first."""
+    """The trace of the last finished search."""
 
-    def __init__(self, abilities: Abilities, algorithm: str) -> None:
+    def __init__(self, abilities: Abilities, algorithm: str, root: TraceNode) -> None:
         super().__init__(f"{algorithm} on {type(abilities.game).__name__}", abilities.draw_state)
-        self.game = abilities.game
-        self.nodes: list[TraceNode] = []
+        self.game, self._root = abilities.game, root
+
+    @cached_property
+    def nodes(self) -> list[TraceNode]:
+        """The visits in order, the root first."""
+        nodes, todo = [], [self._root]
+        while todo:
+            nodes.append(todo.pop())
+            todo += reversed(nodes[-1].children)
+        return nodes
 
     def to_pydot(self) -> "pydot.Dot":
         import pydot
@@ -106,56 +96,57 @@ class GameTrace(Trace):
         return "\n".join(filter(None, (f"{node.player.name} {value}", state, window))) + note
 
 
-class Recorder(Tree):
+class Recorder(SearchTree):
     """Stands between the search and the game's tree, and writes down what passes."""
 
     def __init__(
         self, tree: GameTree, abilities: Abilities, state: Any, prunes: bool, depth: int | None
     ) -> None:
-        self.trace = GameTrace(abilities, "alpha-beta" if prunes else "minimax")
+        self._node = TraceNode(state, None)
+        self.trace = GameTrace(abilities, "alpha-beta" if prunes else "minimax", self._node)
         opening = "Search to the end of the game" if depth is None else f"Search to depth {depth}"
-        self.narrator = Narrator(abilities.game, self.trace, prunes, opening)
+        self.narrator = AlphaBetaNarrator(abilities.game, self.trace, prunes, opening)
         self._tree, self._result = tree, abilities.result
-        self._path: list[TraceNode | None] = [TraceNode(state, None)]  # None: not recorded
-        self._counts: list[int] = []  # of moves, by ply
-        self._searched: list[int] = []  # and how many of them were tried
-        self._indices = [0]  # of each node on the path, among its parent's moves
+        self._recorded = 1
+        self._unseen = 0  # plies that the search has gone below the last recorded node
 
     def enter(self, frame: Frame) -> None:
         self._tree.enter(frame)
-        self._counts.append(frame.count)
-        self._searched.append(0)
-        if node := self._path[-1]:
-            node.alpha, node.beta = frame.alpha.value, frame.beta.value
+        if not self._unseen:
+            node = self._node
+            node.alpha, node.beta, node.moves = frame.alpha.value, frame.beta.value, frame.count
             node.player = Player(frame.side) if frame.count else None
-            self.trace.nodes.append(node)
-            self.narrator.enter(frame, node.state, node.action)
+            self.narrator.enter(node)
 
     def descend(self, frame: Frame, child: Frame) -> None:
-        self._searched[-1] = max(self._searched[-1], frame.index + 1)
-        self._indices.append(frame.index)
-        self.narrator.back_up(frame)
-        node, recorded = self._path[-1], None
-        if node and (frame.ply == 0 or len(self.trace.nodes) < MOST_NODES):
+        node = self._node
+        if not self._unseen:
+            node.tried = max(node.tried, frame.index + 1)
+            self.narrator.back_up(node, frame)
+        if frame.ply == 0 or self._recorded < MOST_NODES:
             self._tree.arrange(frame)
             action = self._tree.action(frame.index)
-            recorded = TraceNode(self._result(node.state, action), action)
-            node.children.append(recorded)
-        elif node:
+            self._node = TraceNode(self._result(node.state, action), action, node, frame.index)
+            node.children.append(self._node)
+            self._recorded += 1
+        else:
             node.unrecorded = True
-            self.narrator.stop(f"{MOST_NODES:,} positions")
-        self._path.append(recorded)
+            self._unseen += 1
+            if not self.trace.truncated:
+                self.narrator.sketch.writer.truncate(f"{MOST_NODES:,} positions")
         self._tree.descend(frame, child)
 
     def leave(self, frame: Frame) -> None:
-        skipped = range(self._searched.pop(), self._counts.pop())
-        index = self._indices.pop()
-        if node := self._path.pop():
+        if self._unseen:
+            self._unseen -= 1
+        else:
+            node = self._node
             node.lower, node.upper = frame.lower.value, frame.upper.value
-            node.pruned = [self._tree.action(move) for move in skipped]
-            self.narrator.leave(frame, index, node.pruned)
+            node.pruned = [self._tree.action(move) for move in range(node.tried, node.moves)]
             if 0 <= frame.best_index < len(node.children):
                 node.best = node.children[frame.best_index]
+            self.narrator.leave(node, frame)
+            self._node = node.parent or node
         self._tree.leave(frame)
 
     def label(self, frame: Frame) -> object:

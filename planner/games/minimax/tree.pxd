@@ -4,12 +4,12 @@ from planner.games.minimax.ordering cimport MoveOrder
 from planner.games.minimax.table cimport Table
 from planner.support.limits cimport Limits
 from planner.model.cursor cimport Cursor, Moves
-from planner.search.alphabeta cimport Frame, Score, Tree
+from planner.search.alphabeta cimport Frame, Score, SearchTree
 from planner.search.chance cimport Expectation
 
-cdef int _FASTEST, _UNLIMITED, _QUIESCENCE_PLIES, _CHANCE_RUN, _SCOUT_DEPTH
+cdef int _MATE, _UNLIMITED, _QUIESCENCE_PLIES, _CHANCE_RUN, _NULL_WINDOW_DEPTH
 cdef int _PROBE_TRIAL, _PROBES_PER_CUT
-cdef double _INFINITY, _TOLERANCE
+cdef double _TOLERANCE
 
 @cython.final
 cdef class Visit:
@@ -21,14 +21,14 @@ cdef class Visit:
 
     cdef name(self)
 
-cdef class GameTree(Tree):
+cdef class GameTree(SearchTree):
     cdef readonly Cursor cursor
     cdef public int root_move
     cdef readonly long long nodes, leaves
     cdef readonly bint met_chance
     cdef double _floor, _ceiling, _draw
-    cdef bint _prunes, _quick, _evaluates, _quiesces, _responds, _scouts, _star2, _caches_leaves
-    cdef bint _uses_utility_bounds, _uses_value_bounds
+    cdef bint _prunes, _quick, _evaluates, _quiesces, _responds, _null_windows, _star2
+    cdef bint _caches_leaves, _uses_utility_bounds, _uses_value_bounds
     cdef long long _probes, _probe_cuts, _probe_chances, _stride, _next_check, _most_nodes
     cdef int _only
     cdef object _stop, _cursor_kind
@@ -58,7 +58,7 @@ cdef class GameTree(Tree):
     @cython.locals(moves=Moves, kept=int, at=int, move=int, probability=double, total=double)
     cdef _keep_possible_events(self)
     cdef double _checked(self, double value, str hook) except? -0.5
-    cdef int _pace(self, double value, int ply) noexcept
+    cdef int _mate_score(self, double value, int ply) noexcept
     @cython.locals(lower=double, upper=double)
     cdef _apply_bounds(self, Frame frame)
     @cython.locals(cursor=Cursor, visit=Visit, estimate=Score, value=double, side=int)

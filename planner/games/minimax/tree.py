@@ -11,18 +11,18 @@ from planner.games.minimax.table import Table
 from planner.games.settings import UNLIMITED, Settings
 from planner.model.chances import SUM_TOLERANCE
 from planner.model.cursor import Cursor, Moves
-from planner.search.alphabeta import FASTEST, Frame, Score, Tree
+from planner.search.alphabeta import MATE, Frame, Score, SearchTree
 from planner.search.chance import Expectation
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 from planner.support.process import allow_interrupt
 
-_FASTEST, _UNLIMITED, _INFINITY = FASTEST, UNLIMITED, inf
+_MATE, _UNLIMITED = MATE, UNLIMITED
 _TOLERANCE = SUM_TOLERANCE
 _QUIESCENCE_PLIES = 16  # noisy moves are followed this far past a cut-off
 _ALL_NODES = 2**62
 _CHANCE_RUN = 64  # chance events cost no depth, but this many in a row are cut off
-_SCOUT_DEPTH = 3  # nearer the cut-off, a null window saves less than its re-searches cost
+_NULL_WINDOW_DEPTH = 3  # nearer the cut-off, a null window saves less than its re-searches cost
 _PROBE_TRIAL, _PROBES_PER_CUT = 16, 4  # Star2 goes on while one probe in so many cuts
 
 
@@ -46,11 +46,11 @@ class Visit:
         return self.code if self.key is None else self.key
 
 
-class GameTree(Tree):
+class GameTree(SearchTree):
     def __init__(
         self, settings: Settings, limits: Limits, stop: Any, earlier: "GameTree | None"
     ) -> None:
-        """It takes over the table and the history of an `earlier` search of the same game."""
+        """A tree for one decision, with the table and the history of the `earlier` one, if any."""
         self.cursor = Cursor()
         self.root_move = -1  # the best one so far, to be tried first
         self.nodes = self.leaves = 0
@@ -61,7 +61,7 @@ class GameTree(Tree):
         self._responds = settings.responds
         self._uses_utility_bounds = settings.uses_utility_bounds
         self._uses_value_bounds = settings.uses_value_bounds
-        self._scouts, self._star2 = settings.scouts, settings.star2
+        self._null_windows, self._star2 = settings.null_windows, settings.star2
         self._probes = self._probe_cuts = self._probe_chances = 0
         self._cursor_kind = settings.cursor_kind
         self._table: Table | None = None
@@ -89,7 +89,7 @@ class GameTree(Tree):
             self._table, self._order = earlier._table, earlier._order
 
     def allow(self, nodes: int | None) -> None:
-        """So many nodes in all, counting those that are searched already."""
+        """Limit the search to so many nodes, counting those that are searched already."""
         self._most_nodes = _ALL_NODES if nodes is None else nodes
         self._next_check = min(self._next_check, self._most_nodes)
 
@@ -130,7 +130,7 @@ class GameTree(Tree):
         if hint < 0 and cursor.is_terminal():
             self.leaves += 1
             value = self._checked(cursor.utility(), "utility")
-            frame.lower.set(value, self._pace(value, frame.ply), True)
+            frame.lower.set(value, self._mate_score(value, frame.ply), True)
             frame.upper.copy(frame.lower)
             visit.store_as = 0 if table_first else -1
             return
@@ -172,8 +172,10 @@ class GameTree(Tree):
             self._open_chance(frame)
             return
         frame.prunes = self._prunes
-        # Averages of bounds seldom cut, so among chance nodes a scout just searches twice.
-        frame.scouts = self._scouts and visit.depth >= _SCOUT_DEPTH and not self.met_chance
+        # Averages of bounds seldom cut, so among chance nodes a null window just searches twice.
+        frame.null_windows = (
+            self._null_windows and visit.depth >= _NULL_WINDOW_DEPTH and not self.met_chance
+        )
         hinted = self._order.previous and self._order.promote(self._moves, visit.first, hint)
         visit.sort_at = 1 if hinted else 0
 
@@ -219,11 +221,11 @@ class GameTree(Tree):
             raise contract.out_of_bounds(hook, value, state, self._floor, self._ceiling)
         return value
 
-    def _pace(self, value: float, ply: int) -> int:
-        """The winner wants the end soon, and the loser late. A draw has no pace."""
+    def _mate_score(self, value: float, ply: int) -> int:
+        """The tie-break of a game that ends at this ply: the sooner, the better for the winner."""
         if not self._quick or value == self._draw:
             return 0
-        return _FASTEST - ply if value > self._draw else ply - _FASTEST
+        return _MATE - ply if value > self._draw else ply - _MATE
 
     def _apply_bounds(self, frame: Frame) -> None:
         """Start from what is known without search. The game ends at the next ply at best."""
@@ -235,9 +237,9 @@ class GameTree(Tree):
             upper = min(upper, self.cursor.upper_bound())
             if not lower <= upper:
                 raise contract.bad_bounds((lower, upper), self.cursor.describe())
-        self._score.set(lower, min(0, self._pace(lower, frame.ply + 1)), True)
+        self._score.set(lower, min(0, self._mate_score(lower, frame.ply + 1)), True)
         frame.at_least(self._score)
-        self._score.set(upper, max(0, self._pace(upper, frame.ply + 1)), True)
+        self._score.set(upper, max(0, self._mate_score(upper, frame.ply + 1)), True)
         frame.at_most(self._score)
 
     def _cut_off(self, frame: Frame) -> None:
@@ -341,7 +343,7 @@ class GameTree(Tree):
         visit, nodes = self._visit, self.nodes - self._visit.nodes_before
         move = self._close(frame) if self._moves.size > visit.first and visit.depth > 0 else -1
         if self._table is not None and visit.store_as >= 0:
-            effort = min(nodes, _FASTEST)
+            effort = min(nodes, _MATE)
             self._table.store(visit.code, visit.key, visit.store_as, frame, move, effort)
         self._moves.size = visit.first
         if frame.ply > 0:

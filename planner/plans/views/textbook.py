@@ -48,7 +48,7 @@ def textbook_text(policy: Policy) -> str:
         elif run.jump and not run.steps:
             pieces.append(run.jump[0].label)
         else:
-            items = [f"{x.label}: " * x.revisited + action(x.number) for x in run.steps]
+            items = [(f"{x.label}: " if x.revisited else "") + action(x.number) for x in run.steps]
             pieces.append("[" + ", ".join(items + [visit.label for visit in run.jump]))
             rest: list[_Run | str] = []
             # The textbook tests for the failure that is retried, and goes on under "else".
@@ -91,7 +91,9 @@ def nested_lists(policy: Policy) -> list[Any]:
                 "nested lists; plan.steps holds it flat"
             )
         for visit in run.steps:
-            items += [f"{visit.label}:"] * visit.revisited + [action(visit.number)]
+            if visit.revisited:
+                items.append(f"{visit.label}:")
+            items.append(action(visit.number))
         items += [visit.label for visit in run.jump]
         if run.forks:
             items.append({key(run.steps[-1].number, branch): [] for branch, _ in run.forks})
@@ -134,7 +136,7 @@ def _tree(steps: Sequence[Step], name: Callable[[int], str]) -> _Run:
             run.jump.append(path[number])
         elif number != GOAL:
             branches = steps[number].branches
-            size += 1 + len(branches) * (len(branches) > 1)
+            size += 1 + len(branches) if len(branches) > 1 else 1
             if size > LARGEST:
                 raise _too_large()
             path[number] = visit = _Visit(number)

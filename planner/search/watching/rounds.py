@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from planner.search.alphabeta import Frame, Tree
+from planner.search.alphabeta import Frame, SearchTree
 from planner.support.vectors import NONE
 from planner.tracing.events import Kind, figure
 
 
-class Rounds(Tree):
+class Rounds(SearchTree):
     """`tree` is a `CostTree`, with states at even plies, and `watcher` is the graph's."""
 
     def __init__(self, tree: Any, watcher: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import attrs
 
-from planner.search.alphabeta import Tree
+from planner.search.alphabeta import SearchTree
 from planner.search.graph import Graph
 from planner.search.watching.sketch import Sketch
 from planner.support.vectors import NONE
@@ -40,7 +40,7 @@ class Watcher:
     def follow_recursion(self) -> None:
         self._recursive = True
 
-    def around(self, tree: Tree) -> Tree:
+    def around(self, tree: SearchTree) -> SearchTree:
         from planner.search.watching.rounds import Rounds
 
         self.follow_recursion()

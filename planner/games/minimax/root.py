@@ -10,7 +10,7 @@ from planner.games.minimax.tree import GameTree
 from planner.games.settings import UNLIMITED, Settings
 from planner.games.states import StateCursor
 from planner.model.cursor import Cursor
-from planner.search.alphabeta import FASTEST, AlphaBeta, Frame, Score
+from planner.search.alphabeta import MATE, AlphaBetaSearch, Frame, Score
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 
@@ -29,14 +29,14 @@ class Finding(NamedTuple):
     line: tuple[Any, ...]
     depth: int
     trace: Any = None
-    pace: int = 0
+    mate: int = 0
     secure: bool = False
     plies_to_end: int | None = None
     values: dict[Any, float] | None = None
 
 
-class Searcher:
-    """Successive searches share one table and one move history."""
+class RootSearch:
+    """Searches one position, any number of times, with one table and one move history."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Searcher:
     ) -> None:
         self.abilities, self.state, self.settings = abilities, state, settings
         self.tree, self.side = tree, int(side)
-        self._core = AlphaBeta(tree)
+        self._core = AlphaBetaSearch(tree)
         self._legal = actions
         self._actions: list[Any] = []  # as the cursor lists them
 
@@ -68,34 +68,34 @@ class Searcher:
 
             plies = None if depth == UNLIMITED else depth
             recorder = Recorder(self.tree, self.abilities, self.state, settings.prunes, plies)
-            core = AlphaBeta(recorder)
-        if depth == UNLIMITED and settings.scouts:
+            core = AlphaBetaSearch(recorder)
+        if depth == UNLIMITED and settings.null_windows:
             alpha, beta = self._close_in(cursor, only)
             root = core.search(alpha, beta)
         else:
             root = core.search()
 
-        value, pace = root.lower.value + 0.0, root.lower.pace
+        value, mate = root.lower.value + 0.0, root.lower.mate
         settled = root.lower.proved and root.upper.proved
         secure = (root.lower if self.side > 0 else root.upper).proved
         exact = _is_proved(root, settings.floor, settings.ceiling)
         # Quiescence can prove a long win while a quicker one lies just past the cut-off.
-        final = settled or (exact and (pace == 0 or FASTEST - abs(pace) <= depth))
+        final = settled or (exact and (mate == 0 or MATE - abs(mate) <= depth))
         if only < 0:
             exact = exact or _is_proved(root, cursor.lower_bound(), cursor.upper_bound())
         # A proof may run on through quiescence, and then so does the line.
-        longest = UNLIMITED if exact or pace else depth
+        longest = UNLIMITED if exact or mate else depth
         line, ends = _unrolled(root.line)[:longest], False
         if only < 0 or whole_line:
-            ends = self._extend(line, longest, Score(value, pace, exact), depth, limits)
+            ends = self._extend(line, longest, Score(value, mate, exact), depth, limits)
         if exact and only < 0:
             self.abilities.replayer.check_line(self.state, line, value)
-        plies_to_end = FASTEST - abs(pace) if pace else len(line) if ends else None
+        plies_to_end = MATE - abs(mate) if mate else len(line) if ends else None
         reached = self.tree.deepest_ply() if depth == UNLIMITED else depth
         if recorder is not None:
-            recorder.narrator.finish(line, value)
+            recorder.narrator.sketch.finish(line, value)
         trace, length = recorder and recorder.trace, plies_to_end if final else None
-        return Finding(value, exact, final, tuple(line), reached, trace, pace, secure, length)
+        return Finding(value, exact, final, tuple(line), reached, trace, mate, secure, length)
 
     def actions(self) -> list[Any]:
         """The mover's actions, in the order by which `search` and `reaches` number them."""
@@ -108,11 +108,11 @@ class Searcher:
         return self._attaining(score, self.side) is not None
 
     def _attaining(self, score: Score, side: int) -> Frame | None:
-        """The root, if it has such a move."""
+        """The searched root, if one of its moves gives that side this score; otherwise None."""
         # The first window stops at any move that reaches the value, even by an estimate.
         for beyond in range(2 if score.proved else 1):
-            short = Score(score.value, score.pace - side)
-            past = Score(score.value, score.pace + side * beyond)
+            short = Score(score.value, score.mate - side)
+            past = Score(score.value, score.mate + side * beyond)
             root = self._core.search(short, past) if side > 0 else self._core.search(past, short)
             if score.beats(root.best, side):
                 break
@@ -128,7 +128,7 @@ class Searcher:
 
     def _close_in(self, cursor: Cursor, only: int) -> tuple[Score, Score]:
         """A window around the game's value, found with narrow ones, which cut far more."""
-        lower, upper = Score(-math.inf, -FASTEST), Score(math.inf, FASTEST)
+        lower, upper = Score(-math.inf, -MATE), Score(math.inf, MATE)
         if self.settings.uses_value_bounds:
             lower.value = max(self.settings.floor, cursor.lower_bound())  # NaN bounds nothing
             upper.value = min(self.settings.ceiling, cursor.upper_bound())
@@ -152,19 +152,19 @@ class Searcher:
             root = self._core.search(window[0], window[1])
             lower.improve(root.lower, 1)
             upper.improve(root.upper, -1)
-        return Score(lower.value, lower.pace - 1), Score(upper.value, upper.pace + 1)
+        return Score(lower.value, lower.mate - 1), Score(upper.value, upper.mate + 1)
 
     def _extend(
         self, line: list[Any], longest: int, score: Score, depth: int, limits: Limits
     ) -> bool:
-        """A line stops where a stored bound answered. Ask from there which move keeps the value.
+        """Lengthen a line that stops where a stored bound answered, by moves that keep the value.
 
         Returns whether the line is proved, and ends the game.
         """
         settings, tree, game, state = self.settings, self.tree, self.abilities.game, self.state
         asks = settings.uses_utility_bounds or settings.uses_value_bounds or settings.table_size > 0
         result, responds = self.abilities.result, settings.responds
-        played, left, free, pace, root_move = 0, depth, False, score.pace, tree.root_move
+        played, left, free, mate, root_move = 0, depth, False, score.mate, tree.root_move
         try:
             while played < len(line) < longest and (asks or score.proved):
                 for action in line[played:]:
@@ -178,7 +178,7 @@ class Searcher:
                 if not (side and asks):  # a line ends at a chance node too
                     break
                 worst = settings.floor if side > 0 else settings.ceiling
-                later = pace and pace + (played if pace > 0 else -played)
+                later = mate and mate + (played if mate > 0 else -played)
                 tree.start(self._cursor(state), left, limits, -1)
                 tree.root_move = -1
                 root = self._attaining(
@@ -194,28 +194,28 @@ class Searcher:
 
 
 def _bisection(lower: Score, upper: Score, draw: float) -> tuple[Score, Score]:
-    """Large wins and losses are tried first: value bounds make those searches shallow."""
+    """A null window between the bounds. Extremes come first, as those searches are shallow."""
     guess = (lower.value + upper.value) / 2
     if guess <= draw:
         guess = min(guess, (lower.value + draw) / 2)
     else:
         guess = max(guess, (upper.value + draw) / 2)
-    return Score(guess, FASTEST), Score(guess, FASTEST + 1)
+    return Score(guess, MATE), Score(guess, MATE + 1)
 
 
 def _step(lower: Score, upper: Score, draw: float) -> tuple[Score, Score] | None:
-    """Ask who wins, and then whether the winner can do better than has been shown."""
+    """A window that asks who wins, or whether the winner can do better; None if all is known."""
     if not upper.beats(lower, 1):
         return None
     if lower.value > draw:
-        return lower, Score(lower.value, lower.pace + 1)
+        return lower, Score(lower.value, lower.mate + 1)
     if upper.value < draw:
-        return Score(upper.value, upper.pace - 1), upper
+        return Score(upper.value, upper.mate - 1), upper
     return Score(draw, -1), Score(draw, 1)
 
 
 def _is_proved(root: Frame, least: float, most: float) -> bool:
-    """A value that is the most possible needs a proof from below only, and the other way round."""
+    """Whether the value is proved. The most or the least possible needs a proof on one side."""
     value = root.lower.value
     return (root.lower.proved or value == least) and (root.upper.proved or value == most)
 

@@ -8,7 +8,7 @@ cdef object _MAX, _MIN, _LEAST, _MOST
 cdef int PLIES_BETWEEN_CLOCKS
 
 @cython.final
-cdef class Judge:
+cdef class LeafEvaluator:
     cdef readonly double least, most, even, low, high, best_loss, least_win
     cdef readonly bint wins_first
     cdef readonly object game, abilities
@@ -22,7 +22,6 @@ cdef class Judge:
     cdef bint _dice, _clipped
 
     cdef check(self, double deadline)
-    cdef double _middle(self) noexcept
 
     cpdef double score(self, double utility) noexcept
 

@@ -25,7 +25,7 @@ _LEAST, _MOST = -(10**9), 10**9  # whole numbers that surely fit a float
 _MAX, _MIN = Player.MAX, Player.MIN
 
 
-class Judge:
+class LeafEvaluator:
     """Values leaves, by a playout or by `evaluation`, and checks what the game says.
 
     Statistics are kept as scores, which are in the units of utility and run from `low`, a loss
@@ -68,7 +68,7 @@ class Judge:
         self.stop: Any = None
 
     def start_at(self, state: Any) -> Any:
-        """As `Abilities.start_at`, which may put `result` and `playout` under watch."""
+        """The state to start from. As `Abilities.start_at`, it may put hooks under watch."""
         state = self.abilities.start_at(state)
         self._result, self._playout = self.abilities.result, self.abilities.playout
         self.replayer = self.abilities.replayer
@@ -83,14 +83,11 @@ class Judge:
     def plays_out(self) -> bool:
         return self._evaluation is None
 
-    def _middle(self) -> float:
-        return (self.least + self.most) / 2
-
     def score(self, utility: float) -> float:
-        """An increasing function of the utility."""
+        """The score that a utility counts as, which increases with it."""
         if self.wins_first:
             if utility == self.even:
-                return self._middle()
+                return (self.least + self.most) / 2
             if utility > self.even:
                 return self.most - self._win_slope * (self.most - utility)
             return self.least + self._loss_slope * (utility - self.least)
