@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 from planner.support.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from planner.checking.evaluation import evaluate as evaluate
+    from planner.checking.verification import verify as verify
     from planner.diagnosis.game_checks import check_game as check_game
     from planner.diagnosis.problem_checks import check_problem as check_problem
-    from planner.factored.modelling.expressions import Condition as Condition
-    from planner.factored.modelling.expressions import Variable as Variable
-    from planner.factored.modelling.model import Model as Model
-    from planner.factored.modelling.model import Outcome as Outcome
+    from planner.executor import Executor as Executor
     from planner.factored.task import Task as Task
     from planner.games.as_problem import WAIT as WAIT
     from planner.games.as_problem import as_problem as as_problem
@@ -32,13 +31,14 @@ if TYPE_CHECKING:
     from planner.model.game import Player as Player
     from planner.model.problem import Guarantee as Guarantee
     from planner.model.problem import Problem as Problem
+    from planner.modelling.expressions import Condition as Condition
+    from planner.modelling.expressions import Variable as Variable
+    from planner.modelling.model import Model as Model
+    from planner.modelling.model import Outcome as Outcome
     from planner.pddl.errors import PddlError as PddlError
     from planner.pddl.errors import PddlWarning as PddlWarning
-    from planner.plans.checking.evaluation import evaluate as evaluate
-    from planner.plans.checking.verification import verify as verify
-    from planner.plans.executor import Executor as Executor
+    from planner.plan import Plan as Plan
     from planner.plans.loading import load_plan as load_plan
-    from planner.plans.plan import Plan as Plan
     from planner.portfolio.result import Result as Result
     from planner.portfolio.result import Status as Status
     from planner.portfolio.strategies import FrontierSearch as FrontierSearch
@@ -64,10 +64,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "AlphaBeta": "games.minimax.player",
     "BeliefProblem": "sensing.beliefs",
-    "Condition": "factored.modelling.expressions",
+    "Condition": "modelling.expressions",
     "Cursor": "model.cursor",
     "Decision": "games.decision",
-    "Executor": "plans.executor",
+    "Executor": "executor",
     "FrontierSearch": "portfolio.strategies",
     "Game": "model.game",
     "GameStats": "games.decision",
@@ -79,14 +79,14 @@ _HOMES = {
     "Limits": "support.limits",
     "MatchOutcome": "matches.outcome",
     "MissingExtra": "support.extras",
-    "Model": "factored.modelling.model",
+    "Model": "modelling.model",
     "ModelError": "support.errors",
     "MonteCarlo": "games.mcts.player",
     "Moves": "model.cursor",
-    "Outcome": "factored.modelling.model",
+    "Outcome": "modelling.model",
     "PddlError": "pddl.errors",
     "PddlWarning": "pddl.errors",
-    "Plan": "plans.plan",
+    "Plan": "plan",
     "PlannerError": "support.errors",
     "Player": "model.game",
     "Problem": "model.problem",
@@ -98,7 +98,7 @@ _HOMES = {
     "Strategy": "portfolio.strategies",
     "Task": "factored.task",
     "UsageError": "support.errors",
-    "Variable": "factored.modelling.expressions",
+    "Variable": "modelling.expressions",
     "WAIT": "games.as_problem",
     "WeightedFeatures": "games.features",
     "WrongTask": "support.errors",
@@ -106,7 +106,7 @@ _HOMES = {
     "check_game": "diagnosis.game_checks",
     "check_problem": "diagnosis.problem_checks",
     "decide": "games.decide",
-    "evaluate": "plans.checking.evaluation",
+    "evaluate": "checking.evaluation",
     "load_pddl": "loading",
     "load_plan": "plans.loading",
     "match": "matches.match",
@@ -114,7 +114,7 @@ _HOMES = {
     "process_effects": "support.process",
     "require_extra": "support.extras",
     "solve": "solving",
-    "verify": "plans.checking.verification",
+    "verify": "checking.verification",
 }
 
 if not TYPE_CHECKING:

@@ -18,7 +18,7 @@ from planner.support.errors import UsageError
 from planner.support.files import check_apart, protected
 from planner.support.inputs import source_files, watching
 from planner.support.wording import counted
-from planner.tracing.trace import check_trace_destination
+from planner.views.trace.trace import check_trace_destination
 
 DEFAULT_SECONDS = 5.0
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from planner.checking.evaluation import evaluate_within
 from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
-from planner.plans.checking.evaluation import evaluate_within
 from planner.plans.loading import load_plan
 from planner.support.errors import LimitReached
 from planner.support.process import interrupting

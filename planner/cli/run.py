@@ -11,8 +11,8 @@ from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.hidden_run import Turn, by_percepts, in_a_true_state, true_start
 from planner.cli.loading import load_problem
 from planner.dynamics import Dynamics
+from planner.executor import Executor
 from planner.model.hidden import as_hidden
-from planner.plans.executor import Executor
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import Branch, Step
 from planner.plans.wording import Wording, state_text, wording_for

@@ -16,8 +16,7 @@ from planner.cli.progress import Progress
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, STRONG_CYCLIC
 from planner.model.keys import canonical_key
-from planner.plans.plan import STYLES, Plan, check_destination
-from planner.plans.views.graphviz import PICTURE_SUFFIXES
+from planner.plan import STYLES, Plan, check_destination
 from planner.portfolio.options import named_criterion
 from planner.portfolio.result import Result, Status, stopped
 from planner.portfolio.selection import STRATEGY_NAMES
@@ -27,6 +26,7 @@ from planner.support.files import check_apart, protected, suffix_of, write_atomi
 from planner.support.inputs import LOG_VARIABLE, source_files, watching
 from planner.support.process import interrupting
 from planner.support.wording import counted, json_number
+from planner.views.graphviz import PICTURE_SUFFIXES
 
 LONGEST_PRINTED = 200  # lines
 LARGEST_TRIED = 5000  # PDDL steps or rules; equal steps merge, so the text may be far shorter
@@ -169,7 +169,7 @@ def _check_outputs(outputs: tuple[str, ...], graph: str | None, trace: str | Non
     if graph is not None and suffix_of(graph) not in PICTURE_SUFFIXES:
         raise UsageError(f"--graph takes a file that ends in one of {', '.join(PICTURE_SUFFIXES)}")
     if trace is not None:
-        from planner.tracing.trace import check_trace_destination
+        from planner.views.trace.trace import check_trace_destination
 
         check_trace_destination(trace)
     paths = [*dict.fromkeys(outputs), *[path for path in (graph, trace) if path is not None]]

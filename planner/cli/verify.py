@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from planner.checking.verification import verify_within
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
 from planner.model.hidden import as_hidden
-from planner.plans.checking.verification import verify_within
 from planner.plans.loading import load_plan
 from planner.plans.wording import Wording
 from planner.support.errors import InvalidPlan, LimitReached

@@ -55,7 +55,7 @@ class Decision(Generic[Action]):
     plies_to_end: int | None = None
 
     def _repr_html_(self) -> str:
-        from planner.plans.views.notebook import shown
+        from planner.views.notebook import shown
 
         kind = "exact" if self.exact else "an estimate"
         move = "Chance moves next" if self.action is None else f"Play {self.action}"

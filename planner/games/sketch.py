@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from planner.model.game import Game
-from planner.tracing.events import Kind, Look, Shape, figure
-from planner.tracing.trace import Trace
-from planner.tracing.writer import Writer, short
+from planner.views.trace.events import Kind, Look, Shape, figure
+from planner.views.trace.trace import Trace
+from planner.views.trace.writer import Writer, short
 
 LONGEST_POSITION = 24  # letters; a position with more, or with several lines, is named by moves
 _SHAPES: dict[int | None, Shape] = {1: "max", -1: "min", 0: "chance", None: "leaf"}

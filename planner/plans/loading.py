@@ -8,13 +8,13 @@ from planner.factored.ground import GroundTask
 from planner.model.contract import require_problem
 from planner.model.hidden import as_hidden
 from planner.model.problem import Guarantee, Problem
-from planner.plans.plan import Plan
+from planner.plan import Plan
+from planner.plans.files.reading import check_kind, holds_nodes, read_document
+from planner.plans.files.stored_nodes import stored_controller
+from planner.plans.files.stored_rules import StoredRules, bound_policy, means_the_same
+from planner.plans.files.stored_states import StoredStates
+from planner.plans.files.writing import to_document
 from planner.plans.policies.policy import Document
-from planner.plans.storage.reading import check_kind, holds_nodes, read_document
-from planner.plans.storage.stored_nodes import stored_controller
-from planner.plans.storage.stored_rules import StoredRules, bound_policy, means_the_same
-from planner.plans.storage.stored_states import StoredStates
-from planner.plans.storage.writing import to_document
 from planner.support.errors import InvalidPlan, WrongTask
 from planner.support.files import FilePath
 from planner.support.version import __version__
@@ -94,7 +94,7 @@ def _if_made_for(
 
 
 def _proved(plan: Plan[Any, Any], fault: str) -> Plan[Any, Any]:
-    from planner.plans.checking.verification import verify
+    from planner.checking.verification import verify
 
     try:
         verify(plan.problem, plan)

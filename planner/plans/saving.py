@@ -2,10 +2,10 @@
 
 from planner.model.problem import Guarantee
 from planner.plans.coverage import proof_of
+from planner.plans.files.stored_proof import with_proof
+from planner.plans.files.writing import to_document
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Document, Policy
-from planner.plans.storage.stored_proof import with_proof
-from planner.plans.storage.writing import to_document
 from planner.plans.tracking import with_known
 
 

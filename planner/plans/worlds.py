@@ -11,7 +11,7 @@ from planner.dynamics import Dynamics
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.problem import Problem
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.policies.steps import (
     GOAL,
     Branch,

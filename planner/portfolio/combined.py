@@ -8,7 +8,7 @@ import attrs
 
 from planner.dynamics import Kind
 from planner.model.criteria import STRONG, WORST_DEPTH
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.portfolio.query import Query
 from planner.portfolio.result import Result, Status
 from planner.portfolio.scheduler import Portfolio, Recipe

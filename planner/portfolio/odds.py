@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from planner.model.criteria import EXPECTED_COST, STRONG_CYCLIC, Criterion
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.portfolio.query import Query, task_of
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Member, Portfolio, geometric, once

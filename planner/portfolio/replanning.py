@@ -6,7 +6,7 @@ from typing import Any
 
 from planner.factored.relaxation.exploration import Exploration
 from planner.model.criteria import EXPECTED_COST, WORST_COST
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.portfolio.query import Query, task_of
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Member, Portfolio, geometric, once

@@ -8,7 +8,7 @@ import attrs
 
 from planner.model.criteria import Criterion
 from planner.model.problem import Action, Guarantee, State
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.support.limits import Limits, Stats
 from planner.support.wording import EQUAL_ODDS
 
@@ -82,7 +82,7 @@ class Result(Generic[State, Action]):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        from planner.plans.views.notebook import shown
+        from planner.views.notebook import shown
 
         large = self.plan is not None and len(self.plan) > LARGEST_IN_A_NOTEBOOK
         return shown(self.summary(), self.trace or (None if large else self.plan))

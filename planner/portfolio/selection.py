@@ -76,8 +76,8 @@ _CYCLIC: dict[str, Recipe] = {
     "idastar": OnGraph(on.rising_cost),
 }
 _ODDS: dict[str, Recipe] = {"bfs": partial(_odds, breadth_first=True), "ucs": _odds, "astar": _odds}
-_ODDS_OF_A_TASK = {**_ODDS, "replan": partial(_odds, plan_first=True)}
-_CYCLIC_BELIEFS: dict[str, Recipe] = {name: partial(strong_first, recipe) for name, recipe in _STRONG.items()}
+_ODDS_OF_A_TASK: dict[str, Recipe] = {**_ODDS, "replan": partial(_odds, plan_first=True)}
+_CYCLIC_BELIEFS = {name: partial(strong_first, recipe) for name, recipe in _STRONG.items()}
 
 
 def _proving(replan: Recipe) -> dict[Criterion, Row]:

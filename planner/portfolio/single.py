@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from planner.model.criteria import STRONG_CYCLIC, WORST_COST, Criterion
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.portfolio.query import Query
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import LAST_MOMENTS, Portfolio

@@ -6,7 +6,7 @@ from typing import Any
 from planner.factored.ground import GroundAction
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import satisfies
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.policies.steps import unfold
 from planner.replan.space import Space
 from planner.support.errors import LimitReached

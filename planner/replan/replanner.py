@@ -4,7 +4,7 @@ import math
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.replan import tuning
 from planner.replan.controller import Controller, Node, Target, as_controller
 from planner.replan.drivers import DRIVERS

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
 from planner.replan.controller import Node, Target, edges_into

@@ -7,7 +7,7 @@ while a few of these rules do. It is the method of PRP (Muise, McIlraith and Bec
 
 from planner.factored.ground import GroundAction, holds
 from planner.factored.matching import ConditionIndex
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.replan.space import Space
 from planner.replan.tuning import MOST_BYTES, SEARCH_STATES, SWEEP_RULES, SWEEP_STATES
 from planner.replan.weak.dead_ends import DeadEnds

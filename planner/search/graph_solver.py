@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from planner.dynamics import Kind
 from planner.model import contract
 from planner.model.criteria import WORST_DEPTH
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.wording import brief_state
 from planner.search import unfolding
 from planner.search.graph import Graph, TurnOver
@@ -89,7 +89,7 @@ def explored(graph: Graph, plan: Plan[Any, Any] | None) -> Any:
     """The graph as a result shows it, if that was asked for."""
     if not (graph.request.limits.keep_graph and graph.states):
         return None
-    from planner.plans.views.explored import ExploredGraph
+    from planner.views.explored import ExploredGraph
 
     goals = [graph.goals.items[place] for place in range(graph.goals.size)]
     return ExploredGraph(graph.problem, graph.states, _Connectors(graph), goals, plan)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from planner.dynamics import Dynamics
 from planner.model.criteria import Criterion
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.support.limits import Limits
 
 

@@ -168,7 +168,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
 
     def check_true_runs(self, steps: Sequence[Step], limits: Limits) -> None:
         """Follow the steps from every true state, by percepts alone; or raise `InvalidPlan`."""
-        from planner.plans.checking.true_runs import TrueRuns
+        from planner.checking.true_runs import TrueRuns
         from planner.plans.policies.controller import controller_of
 
         TrueRuns(self, controller_of(self, steps)).judge(STRONG, limits)

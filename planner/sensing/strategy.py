@@ -3,7 +3,7 @@
 from typing import Any
 
 from planner.model.hidden import HiddenProblem
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.policies.controller import Arm, Controller, merged, node_for
 from planner.plans.policies.steps import GOAL
 from planner.search.solver import UNSOLVABLE, Progress, Request, Solver

@@ -299,7 +299,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def known_at(self, controller: Any) -> Sequence[str]:
         """However the agent came there, which no one belief tells."""
-        from planner.plans.checking.true_sets import TrueSets
+        from planner.checking.true_sets import TrueSets
 
         with suppress(InvalidPlan, LimitReached):  # a page is of use without
             return TrueSets(self, controller, Limits(time_limit=KNOWING_SECONDS)).known()

@@ -7,7 +7,7 @@ from planner.dynamics import Dynamics
 from planner.factored.ground import GroundAction
 from planner.factored.problem import FactoredProblem
 from planner.model.criteria import Criterion
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.support.limits import Limits
 from planner.transforms.transformation import Choices, TooManySteps, Transformation
 
@@ -50,7 +50,7 @@ class WithoutSpentFacts(Transformation):
 
     def lift(self, choices: Choices, criterion: Criterion, limits: Limits) -> Plan[Any, Any]:
         """A step for each state if they are few, and otherwise rules that tell the images apart."""
-        from planner.plans.storage.telling_rules import telling_rules
+        from planner.plans.files.telling_rules import telling_rules
 
         if len(choices) <= MOST_STEPS:
             with suppress(TooManySteps):

@@ -8,7 +8,7 @@ from typing import Any
 from planner.dynamics import Dynamics
 from planner.model import contract
 from planner.model.criteria import Combine, Criterion
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.policies.steps import GIVE_UP
 from planner.support.errors import GaveUp
 from planner.support.limits import Limits

@@ -12,7 +12,7 @@ from unified_planning.plans import (
 )
 
 from planner.model.hidden import Seen, as_hidden
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.policies.steps import GOAL
 from planner.unified.symbols import Symbols
 

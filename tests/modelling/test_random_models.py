@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from planner import Executor, ModelError, load_plan, parse_pddl, solve, verify
-from planner.factored.modelling import actions
+from planner.modelling import actions
 from tests.support.random_models import Drawn
 
 ASKS = [

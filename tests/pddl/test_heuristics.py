@@ -20,9 +20,7 @@ SHARED_STEP = """(define (domain d) (:predicates (key) (a) (b) (locked)) (:funct
   (:metric minimize (total-cost)))"""
 
 
-@pytest.mark.parametrize(
-    ("name", "value"), [("hmax", 7), ("lmcut", 10), ("hadd", 12), ("ff", 10)]
-)
+@pytest.mark.parametrize(("name", "value"), [("hmax", 7), ("lmcut", 10), ("hadd", 12), ("ff", 10)])
 def test_the_values_worked_out_by_hand(name, value):
     task = parse_pddl(SHARED_STEP)
     assert make_heuristic(task.ground, name)(task.initial) == value

@@ -17,7 +17,7 @@ def plan_drawn_by(tmp_path, monkeypatch):
 
 def test_a_layout_that_never_ends_is_stopped(plan_drawn_by, tmp_path, monkeypatch):
     for name in ("RENDER_SECONDS", "INLINE_SECONDS"):
-        monkeypatch.setattr(f"planner.plans.views.graphviz.{name}", 0.1)
+        monkeypatch.setattr(f"planner.views.graphviz.{name}", 0.1)
     plan = plan_drawn_by("exec sleep 600")
     with pytest.raises(PlannerError, match=r"no layout in 0\.1 seconds"):
         plan.save(tmp_path / "plan.svg")

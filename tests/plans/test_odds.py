@@ -25,7 +25,7 @@ from planner import (
 from planner.cli import main
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP
-from planner.plans.views.explored import ExploredGraph
+from planner.views.explored import ExploredGraph
 from tests.support.plans import Table, coins, first_choices
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from domains import ErraticVacuum, TicTacToe
 from planner import Player, as_problem, parse_pddl, solve
-from planner.plans.views import diagram, layout
-from planner.plans.views.layout import Link, Size, lay_out
+from planner.views import diagram, layout
+from planner.views.layout import Link, Size, lay_out
 
 
 def data_of(page):

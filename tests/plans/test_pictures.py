@@ -6,7 +6,7 @@ import pytest
 
 from domains import ErraticVacuum
 from planner import PlannerError, solve
-from planner.plans.views.graphviz import render
+from planner.views.graphviz import render
 from tests.support.plans import AWKWARD, Table, awkward_problem, coins, first_choices
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
@@ -52,7 +52,7 @@ def test_without_graphviz_the_message_says_what_to_do(tmp_path, monkeypatch):
 
 @needs_graphviz
 def test_a_hopeless_layout_is_not_started(tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.plans.views.graphviz.LARGEST_RENDERED", 3)
+    monkeypatch.setattr("planner.views.graphviz.LARGEST_RENDERED", 3)
     with pytest.raises(PlannerError, match="too many"):
         solve(ErraticVacuum()).plan.save(tmp_path / "plan.svg")
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from domains import Pig, TicTacToe, TreeGame
 from planner import MonteCarlo, UsageError, decide
 from planner.cli import main
-from planner.tracing import writer
+from planner.views.trace import writer
 from tests.support.random_games import random_game
 
 NAMED = {"A": {"B": [3, 12, 8], "C": [2, 4, 6], "D": [14, 5, 2]}}

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from domains import ErraticVacuum, SlipperyGrid
 from planner import FrontierSearch, UsageError, load_pddl, solve
 from planner.cli import main
-from planner.tracing import writer
+from planner.views.trace import writer
 from tests.support.random_problems import Table, cyclic_states, random_problem, strong_values
 from tests.support.strategies import STRATEGIES
 from tests.support.unbounded import Unbounded

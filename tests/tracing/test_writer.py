@@ -1,10 +1,10 @@
 import pytest
 
 from planner import UsageError
-from planner.tracing import writer as writer_module
-from planner.tracing.events import EdgeMark, Kind, Mark, Waiting
-from planner.tracing.trace import Trace
-from planner.tracing.writer import Writer
+from planner.views.trace import writer as writer_module
+from planner.views.trace.events import EdgeMark, Kind, Mark, Waiting
+from planner.views.trace.trace import Trace
+from planner.views.trace.writer import Writer
 
 
 def small_trace():

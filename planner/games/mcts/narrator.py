@@ -7,9 +7,9 @@ from planner.games.mcts.node import MctsNode
 from planner.games.mcts.picture import TreePicture, wins
 from planner.games.mcts.tree import MctsTree
 from planner.games.sketch import GameSketch
-from planner.tracing.events import Kind, Waiting, figure
-from planner.tracing.trace import Trace
-from planner.tracing.writer import MOST_LISTED
+from planner.views.trace.events import Kind, Waiting, figure
+from planner.views.trace.trace import Trace
+from planner.views.trace.writer import MOST_LISTED
 
 if TYPE_CHECKING:
     import pydot

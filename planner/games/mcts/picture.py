@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from planner.games.mcts.node import MctsNode
 from planner.games.mcts.tree import MctsTree
-from planner.plans.views.graphviz import ACCENT_FILL, MUTED, Drawable, new_graph, quote
+from planner.views.graphviz import ACCENT_FILL, MUTED, Drawable, new_graph, quote
 
 if TYPE_CHECKING:
     import pydot

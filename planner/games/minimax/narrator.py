@@ -9,9 +9,9 @@ from planner.games.moves import same_move
 from planner.games.sketch import GameSketch, share
 from planner.model.game import Game, Player
 from planner.search.alphabeta import Frame
-from planner.tracing.events import Kind, figure
-from planner.tracing.trace import Trace
-from planner.tracing.writer import listed
+from planner.views.trace.events import Kind, figure
+from planner.views.trace.trace import Trace
+from planner.views.trace.writer import listed
 
 
 @attrs.define(eq=False, repr=False)

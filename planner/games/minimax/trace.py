@@ -9,11 +9,11 @@ from planner.games.minimax.narrator import AlphaBetaNarrator, TraceNode
 from planner.games.minimax.tree import GameTree
 from planner.games.moves import place_of
 from planner.model.game import Player
-from planner.plans.views import graphviz
-from planner.plans.views.graphviz import quote, wrapped
 from planner.search.alphabeta import Frame, SearchTree
-from planner.tracing.events import figure
-from planner.tracing.trace import Trace
+from planner.views import graphviz
+from planner.views.graphviz import quote, wrapped
+from planner.views.trace.events import figure
+from planner.views.trace.trace import Trace
 
 if TYPE_CHECKING:
     import pydot

@@ -6,7 +6,7 @@ from math import inf, isclose, log
 from typing import Any
 
 from planner.factored.ground import GroundTask
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.replan.cheaper.effort import Effort, estimate_work
 from planner.replan.cheaper.legs import DEAREST, Leg, Legs, price_of
 from planner.replan.cheaper.polishing import ROUNDING, Polisher

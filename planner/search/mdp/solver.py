@@ -4,7 +4,7 @@ from contextlib import suppress
 from math import inf
 from typing import Any
 
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.policies.step_table import StepTable
 from planner.search import unfolding
 from planner.search.graph import Graph, TurnOver

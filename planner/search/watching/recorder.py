@@ -6,15 +6,15 @@ from typing import Any
 from planner.dynamics import Dynamics
 from planner.model.criteria import Criterion
 from planner.model.overrides import artist_of
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.wording import state_text
 from planner.search.graph import Graph
 from planner.search.watching.watcher import Watcher
 from planner.support.limits import Stats
 from planner.support.wording import counted
-from planner.tracing.events import Kind
-from planner.tracing.trace import Trace
-from planner.tracing.writer import Writer, short
+from planner.views.trace.events import Kind
+from planner.views.trace.trace import Trace
+from planner.views.trace.writer import Writer, short
 
 
 class Recorder:

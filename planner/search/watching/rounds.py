@@ -4,7 +4,7 @@ from typing import Any
 
 from planner.search.alphabeta import Frame, SearchTree
 from planner.support.vectors import NONE
-from planner.tracing.events import Kind, figure
+from planner.views.trace.events import Kind, figure
 
 
 class Rounds(SearchTree):

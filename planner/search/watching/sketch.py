@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from planner.plans.plan import Plan
+from planner.plan import Plan
 from planner.plans.wording import wording_for
 from planner.search.graph import Graph
 from planner.support.vectors import NONE
-from planner.tracing.events import Look, figure
-from planner.tracing.writer import Writer, listed, short
+from planner.views.trace.events import Look, figure
+from planner.views.trace.writer import Writer, listed, short
 
 LONGEST_STATE = 40  # letters; a state with more is called by its number
 

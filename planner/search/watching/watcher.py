@@ -11,8 +11,8 @@ from planner.search.alphabeta import SearchTree
 from planner.search.graph import Graph
 from planner.search.watching.sketch import Sketch
 from planner.support.vectors import NONE
-from planner.tracing.events import Kind, Waiting, figure
-from planner.tracing.writer import MOST_LISTED, Writer, listed
+from planner.views.trace.events import Kind, Waiting, figure
+from planner.views.trace.writer import MOST_LISTED, Writer, listed
 
 Tips = Callable[[], tuple[Iterable[int], int]]  # in order, stale ones too; and how many at most
 

@@ -1,0 +1,85 @@
+"""What a task that was made from a `Model` remembers of it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import attrs
+
+from planner.factored.ground import GroundAction, GroundTask
+from planner.factored.vocabulary import Vocabulary
+from planner.modelling.actions import ModelAction
+from planner.modelling.as_pddl import as_pddl
+from planner.modelling.encoding import Encoding
+from planner.modelling.expressions import Condition, Variable, checked_condition
+from planner.support.errors import ModelError, UsageError
+from planner.support.wording import brief
+
+MOST_ACTIONS = 1_000_000
+
+
+class ModelSource:
+    """Every state and action is kept, so a new start or goal needs no new ground action."""
+
+    def __init__(
+        self, name: str, variables: Iterable[Variable], moves: Iterable[ModelAction]
+    ) -> None:
+        moves = list(moves)
+        self._variables = {variable.name: variable for variable in variables}
+        self._encoding = encoding = Encoding(self._variables.values())
+        actions: list[GroundAction] = []
+        atoms = {}
+        for move in moves:
+            for action, long_name in move.ground(encoding, len(actions)):
+                actions.append(action)
+                atoms[f"({encoding.names.fresh(long_name)})"] = move.name
+            if len(actions) > MOST_ACTIONS:
+                raise ModelError(
+                    f"with {move.name!r}, there are over {MOST_ACTIONS:,} ground actions"
+                )
+        count, vocabulary = len(encoding.facts), Vocabulary(encoding.atoms, atoms)
+        facts = tuple(encoding.facts)
+        task = GroundTask(name, name, facts, count, count, frozenset(), (), (), tuple(actions))
+        assumed = any(move.assumes_odds for move in moves)
+        task = attrs.evolve(task, vocabulary=vocabulary, assumes_odds=assumed)
+        self._bare = encoding.choices.added_to(task)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy's variables would not be the user's, so only the start can change."""
+        return {"_variables": None}
+
+    def grounded(self, initial: Mapping[str, Any], goal: Condition) -> GroundTask:
+        return self._started(self._aimed(goal), initial)
+
+    def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
+        if goal is not None and self._variables is None:
+            raise UsageError("a task that was pickled takes no new goal: call the model's `task`")
+        if goal is not None:
+            aimed = self._aimed(checked_condition(goal, self._variables))
+            task = attrs.evolve(aimed, initial=task.initial)
+        if initial is not None and not isinstance(initial, Mapping):
+            raise UsageError(f"initial is a dictionary of values, not {brief(initial)}")
+        return task if initial is None else self._started(task, initial)
+
+    def following(self, task: GroundTask) -> "ModelSource":
+        return self
+
+    def _aimed(self, goal: Condition) -> GroundTask:
+        encoding = self._encoding.for_a_goal(len(self._bare.facts))
+        if (literals := encoding.conjunction(goal, {})) is None:
+            raise ModelError(f"the goal can never hold: {brief(goal)}")
+        return attrs.evolve(encoding.choices.added_to(self._bare), goal=literals, source=self)
+
+    @staticmethod
+    def _started(task: GroundTask, initial: Mapping[str, Any]) -> GroundTask:
+        """The variables that are left out keep their values."""
+        assert task.vocabulary is not None
+        values = task.vocabulary.values({task.facts[fact] for fact in task.initial})
+        true = set(
+            task.vocabulary.atoms(values | {getattr(k, "name", k): v for k, v in initial.items()})
+        )
+        return attrs.evolve(
+            task, initial=tuple([f for f, atom in enumerate(task.facts) if atom in true])
+        )
+
+    def to_pddl(self, task: GroundTask) -> tuple[str, str]:
+        return as_pddl(task)

@@ -1,0 +1,292 @@
+"""The conditional plan. Each way of showing or storing one is imported when it is asked for."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NoReturn
+
+from planner.factored.problem import FactoredProblem, as_factored
+from planner.model.hidden import as_hidden
+from planner.model.problem import Action, Guarantee, Problem, State
+from planner.plans.policies.controller import Controller, merged
+from planner.plans.policies.policy import Policy
+from planner.plans.policies.step_table import StepTable
+from planner.plans.policies.steps import Step, unfold
+from planner.plans.wording import brief_state, value_text
+from planner.support.errors import UsageError
+from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
+from planner.support.limits import Limits
+from planner.support.wording import brief, counted, number_text
+from planner.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
+
+if TYPE_CHECKING:
+    import networkx
+    import pydot
+
+    from planner.factored.ground import GroundAction
+    from planner.plans.policies.rule import Rule
+
+SUFFIXES = (".txt", ".json", ".html", ".py", ".plan", *PICTURE_SUFFIXES)
+STYLES = ("program", "textbook")
+LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
+
+
+class Plan(Drawable, Generic[State, Action]):
+    """An immutable graph of steps with shared sub-plans, usable as a policy."""
+
+    __slots__ = ("_act", "guarantee", "policy")
+    guarantee: Guarantee
+    policy: Policy
+    _act: Callable[[Any], Any] | None
+
+    def __init__(self, guarantee: Guarantee, policy: Policy) -> None:
+        object.__setattr__(self, "guarantee", Guarantee(guarantee))
+        object.__setattr__(self, "policy", policy)
+        object.__setattr__(self, "_act", None)
+
+    @classmethod
+    def from_policy(
+        cls,
+        problem: Problem[State, Action],
+        guarantee: Guarantee,
+        policy: Callable[[State], Action],
+        limits: Limits | None = None,
+        *,
+        objective: str | None = None,
+    ) -> "Plan[State, Action]":
+        """The plan that follows `policy` from the initial state. It gives up on `GaveUp`.
+
+        For PDDL or a `Model`, the policy may give an action's name.
+        """
+        hidden = as_hidden(problem)
+        if as_factored(problem) or (hidden and hidden.hiding):
+            policy = _by_name(problem, policy)
+        table = StepTable(problem, unfold(problem, policy, limits))
+        if hidden and hidden.hiding:  # its beliefs have no keys to save
+            controller = merged(table.controller)
+            controller.trusted = False
+            return cls(guarantee, controller)
+        return cls(guarantee, table.aiming(guarantee, objective))
+
+    @staticmethod
+    def from_rules(
+        problem: FactoredProblem,
+        guarantee: Guarantee,
+        rules: Sequence["Rule"],
+        *,
+        objective: str | None = None,
+    ) -> "Plan[bytes, GroundAction]":
+        """The plan that an ordered list of rules over partial states describes."""
+        from planner.plans.policies.rule_list import RuleList
+
+        return Plan(guarantee, RuleList(problem, rules).aiming(guarantee, objective))
+
+    def action(self, state: State) -> Action:
+        """What to do, if the guarantee is proved from this state; otherwise `StateNotCovered`.
+
+        Where a best-effort plan gives up, that error is a `GaveUp`. A goal raises `GoalReached`.
+        For a PDDL task, the set of the facts that are true may stand for the state.
+        """
+        action: Action = (self._act or self._prepared())(state)
+        return action
+
+    def _prepared(self) -> Callable[[Any], Any]:
+        """`action`, as a function that has worked out where the plan may act."""
+        if (act := self._act) is None:
+            from planner.plans.coverage import guarded
+
+            object.__setattr__(self, "_act", act := guarded(self.policy, self.guarantee))
+        return act
+
+    @property
+    def problem(self) -> Problem[State, Action]:
+        """What the plan is for: a stand-in, if it was loaded without its problem."""
+        problem: Problem[Any, Any] = self.policy.problem
+        return problem
+
+    @property
+    def objective(self) -> str | None:
+        """Either "expected-cost" or "probability", if the plan was made with the odds in mind."""
+        return self.policy.objective
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The decision points of an explicit plan, the first one first. A compact one has none."""
+        return () if self.policy.compact else self.policy.steps or ()
+
+    @property
+    def rules(self) -> tuple["Rule", ...] | None:
+        """The rules of a compact plan, in order."""
+        return self.policy.rules if self.policy.compact else None
+
+    @property
+    def worst_cost(self) -> float:
+        """The cost of the worst run: inf if it can loop, and an upper bound for a compact plan."""
+        return self.policy.bounds.cost
+
+    @property
+    def depth(self) -> float:
+        """The number of steps in the longest run, in the same sense."""
+        return self.policy.bounds.depth
+
+    def __len__(self) -> int:
+        return len(self.policy)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Plan):
+            return NotImplemented
+        same_policy = self.steps == other.steps and self.rules == other.rules
+        if isinstance(self.policy, Controller) and isinstance(other.policy, Controller):
+            same_policy &= str(self) == str(other)  # steps do not hold the percepts
+        return same_policy and (self.guarantee, self.objective) == (
+            other.guarantee,
+            other.objective,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.guarantee, len(self)))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a plan cannot be changed")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a plan cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.guarantee, self.policy)
+
+    def summary(self) -> str:
+        """One line: the guarantee, the size, a small plan's odds, and the worst case."""
+        size = counted(len(self), "decision point" if self.rules is None else "rule")
+        if self.objective and len(self) <= LARGEST_SUMMED_UP:
+            first = next(iter(self.policy.figures.values()), None)
+            if first is not None and first.value is not None:
+                size += f", {value_text(self.objective, first.value)}"
+                size += " assuming equal odds" if self.policy.assumes_odds else ""
+        cost, depth = number_text(self.worst_cost), number_text(self.depth)
+        if cost == depth == "unbounded":
+            return f"{self.guarantee} plan: {size}, no bound on cost or depth"
+        bound = "" if self.rules is None and not isinstance(self.policy, Controller) else "at most "
+        return f"{self.guarantee} plan: {size}, worst-case cost {bound}{cost}, depth {bound}{depth}"
+
+    def __repr__(self) -> str:
+        return f"<{self.summary()}>"
+
+    def __str__(self) -> str:
+        from planner.views.text import plan_text
+
+        return plan_text(self.policy)
+
+    def to_text(self, style: str = "program") -> str:
+        """The same as `str`, or in the "textbook" style: `[Suck, if State = 5 then ...]`.
+
+        That style unfolds the plan, and raises `UsageError` past 10,000 actions and branches.
+        """
+        if style not in STYLES:
+            raise UsageError(f'the style must be "program" or "textbook", not {brief(style)}')
+        if style == "program":
+            return str(self)
+        from planner.views.textbook import textbook_text
+
+        return textbook_text(self.policy)
+
+    def to_list(self) -> list[Any]:
+        """Actions, then a dictionary from outcomes to lists: `["Suck", {5: [...], 7: []}]`.
+
+        "L1:" marks a step, "L1" goes back to it, and None gives up. Raises `UsageError` past
+        10,000 actions and branches, or 200 levels.
+        """
+        from planner.views.textbook import nested_lists
+
+        return nested_lists(self.policy)
+
+    def to_pydot(self) -> "pydot.Dot":
+        from planner.views.pictures import draw
+
+        return draw(self.policy, self.policy.steps)
+
+    def to_networkx(self) -> "networkx.DiGraph[Any]":
+        """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
+        from planner.views.pictures import network
+
+        return network(self.policy)
+
+    def to_json(self) -> str:
+        from planner.plans.files.writing import to_json
+        from planner.plans.saving import to_file
+
+        return to_json(to_file(self.guarantee, self.policy))
+
+    def to_html(self) -> str:
+        """One self-contained page on which to step through the plan."""
+        from planner.views.page import to_html
+
+        return to_html(self.policy, self.summary())
+
+    def to_python(self) -> str:
+        """A module that needs no package, and whose class `Agent` follows the plan."""
+        from planner.plans.saving import to_file
+        from planner.views.standalone import to_python
+
+        return to_python(to_file(self.guarantee, self.policy))
+
+    def to_sas_plan(self) -> str:
+        """One action a line, as classical planners write. `UsageError` refuses a branch or loop."""
+        from planner.views.sequence import sas_plan
+
+        return sas_plan(self.policy)
+
+    def save(self, path: FilePath) -> None:
+        """Write the form that the extension names. A failure leaves an existing file as it was."""
+        check_destination(path)
+        writers = {
+            ".txt": lambda: f"{self}\n",
+            ".json": self.to_json,
+            ".html": self.to_html,
+            ".py": self.to_python,
+            ".plan": self.to_sas_plan,
+        }
+        if _form_of(path) in writers:
+            write_atomically(path, writers[_form_of(path)]())
+        else:
+            super().save(path)
+
+    def _repr_svg_(self) -> str | None:
+        return None if len(self) > 10 * LARGEST_INLINE else super()._repr_svg_()
+
+
+def _by_name(problem: Problem[Any, Any], policy: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """The policy, with the task's own action wherever it gives a name."""
+    from planner.factored.task import canonical_atoms
+
+    def choose(state: Any) -> Any:
+        if not isinstance(name := policy(state), str):
+            if hasattr(name, "outcomes"):
+                return name
+            raise UsageError(f"the policy must give an action or its name, not {brief(name)}")
+        actions = problem.actions(state)
+        for spelled in name, " ".join(canonical_atoms(name)):
+            for action in actions:
+                if action.name == spelled:
+                    return action
+        raise UsageError(f"{name} does not apply in the state {brief_state(problem, state)}")
+
+    return choose
+
+
+def _form_of(path: FilePath) -> str:
+    suffix = suffix_of(path)
+    return ".plan" if re.fullmatch(r"sas_plan(\.\d+)?", os.path.basename(path)) else suffix
+
+
+def check_destination(path: FilePath) -> None:
+    """Raise now what would keep a plan from being saved there."""
+    suffix = _form_of(path)
+    if suffix not in SUFFIXES:
+        raise UsageError(f"cannot save {path}: the extension must be one of {', '.join(SUFFIXES)}")
+    check_writable(path)
+    if suffix in (".svg", ".png", ".pdf"):
+        find_graphviz()

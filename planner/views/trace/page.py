@@ -1,0 +1,69 @@
+"""A trace as one HTML page, which viewer/trace.js steps through."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from planner.support.wording import counted
+from planner.views.diagram import Arrow, Box, Gallery, diagram, label_lines
+from planner.views.document import assemble
+from planner.views.trace.events import Edge, Event, Vertex, Waiting, figure
+
+
+class _Pool:
+    """Each distinct value once, as most events repeat the texts and rows of others."""
+
+    def __init__(self) -> None:
+        self.places: dict[Hashable, int] = {}
+
+    def __call__(self, value: Hashable) -> int:
+        return self.places.setdefault(value, len(self.places))
+
+
+def to_html(
+    title: str,
+    vertices: Sequence[Vertex],
+    edges: Sequence[Edge],
+    events: Sequence[Event],
+    frontier_title: str,
+    draw_state: Callable[[Any], str | None] | None,
+) -> str:
+    gallery, texts, rows = Gallery(draw_state), _Pool(), _Pool()
+    frontiers = {id(event.frontier): event.frontier or () for event in events}
+    columns = list({name: 0 for each in frontiers.values() for row in each for name in row.numbers})
+
+    def cells(row: Waiting) -> tuple[Any, ...]:
+        numbers = [figure(row.numbers[name]) if name in row.numbers else "" for name in columns]
+        return row.vertex, row.label, *numbers
+
+    listed = {key: [rows(cells(row)) for row in each] for key, each in frontiers.items()}
+    notes: list[set[str]] = [set() for _ in vertices]
+    steps = []
+    for event in events:
+        step: dict[str, Any] = {"text": event.text, "vertex": event.vertex}
+        step |= {"vertices": event.vertex_count, "edges": event.edge_count}
+        step["numbers"] = {name: figure(value) for name, value in event.numbers.items()}
+        step["marks"] = [
+            (vertex, texts(look), texts("\n".join(label_lines(note))))
+            for vertex, look, note in event.marks
+        ]
+        step["edgeMarks"] = [(edge, texts(look)) for edge, look in event.edge_marks]
+        if event.frontier is not None:
+            step |= {"frontier": listed[id(event.frontier)], "waiting": event.waiting}
+        steps.append(step)
+        for mark in event.marks:
+            notes[mark.vertex].add(mark.note)
+    boxes = [
+        Box(shape, label, None if state is None else gallery.place_of(state), own)
+        for (shape, label, state), own in zip(vertices, notes, strict=True)
+    ]
+    data = {
+        "summary": counted(len(events), "step"),
+        "diagram": diagram(boxes, [Arrow(*edge) for edge in edges], gallery, growing=True),
+        "drawings": gallery.drawings,
+        "events": steps,
+        "texts": list(texts.places),
+        "waiting": list(rows.places),
+        "columns": columns,
+        "frontierTitle": frontier_title,
+    }
+    return assemble("trace", ["trace"], title, data)

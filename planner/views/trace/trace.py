@@ -1,0 +1,83 @@
+"""`Trace`: the events of one search, and the files that it can be saved as."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from planner.plan import check_destination
+from planner.support.errors import UsageError
+from planner.support.files import FilePath, suffix_of, write_atomically
+from planner.support.wording import brief
+from planner.views import graphviz
+from planner.views.trace.events import Edge, Event, Vertex
+
+if TYPE_CHECKING:
+    import pydot
+
+SUFFIXES = (".html", ".txt", *graphviz.PICTURE_SUFFIXES)
+
+
+class Trace(graphviz.Drawable):
+    """What a search did. `events` are in order, and build up a diagram whose root is vertex 0.
+
+    A `truncated` trace lacks the events between its "truncated" and its "finish".
+    """
+
+    def __init__(
+        self,
+        title: str,
+        draw_state: Callable[[Any], str | None] | None = None,
+        frontier_title: str = "Frontier, next first",
+    ) -> None:
+        self.title, self.draw_state = title, draw_state
+        self.frontier_title = frontier_title
+        self.events: list[Event] = []
+        self.vertices: list[Vertex] = []
+        self.edges: list[Edge] = []
+        self.truncated = False
+
+    def __repr__(self) -> str:
+        return f"<Trace of {self.title}: {len(self.events):,} events>"
+
+    def to_text(self) -> str:
+        """A table with a row for each event."""
+        from planner.views.trace.table import table
+
+        return table(self.title, self.events, self.frontier_title)
+
+    def to_pydot(self) -> "pydot.Dot":
+        return self.step(len(self.events)).to_pydot()
+
+    def to_html(self) -> str:
+        """One self-contained page on which to step through the search."""
+        from planner.views.trace.page import to_html
+
+        parts = self.vertices, self.edges, self.events
+        return to_html(self.title, *parts, self.frontier_title, self.draw_state)
+
+    def step(self, number: int) -> graphviz.Drawable:
+        """The picture of one step, with its sentence. Steps count from 1, as on the page."""
+        from planner.views.trace.dot import StepPicture
+
+        if type(number) is not int or not 1 <= number <= len(self.events):
+            raise UsageError(f"this trace has steps 1 to {len(self.events)}, not {brief(number)}")
+        return StepPicture(self.vertices, self.edges, self.events[:number])
+
+    def save(self, path: FilePath) -> None:
+        """Write the page as .html, the table as .txt, or a picture as .dot, .svg, .png or .pdf."""
+        check_trace_destination(path)
+        if write := {".html": self.to_html, ".txt": self.to_text}.get(suffix_of(path)):
+            write_atomically(path, write())
+        else:
+            super().save(path)
+
+    def _repr_html_(self) -> str:
+        from planner.views.notebook import shown
+
+        return shown(self.title, self)
+
+
+def check_trace_destination(path: FilePath) -> None:
+    """Raise now what would keep a trace from being saved there."""
+    if suffix_of(path) not in SUFFIXES:
+        raise UsageError(f"cannot save a trace as {path}: end its name in {', '.join(SUFFIXES)}")
+    check_destination(path)
