@@ -18,8 +18,7 @@ from planner import (
     solve,
     verify,
 )
-from planner.checking import evaluation, quantiles
-from planner.plans.policies import chain
+from planner.checking import chain, evaluation, quantiles
 from tests.support.plans import Table, coins, first_choices
 
 

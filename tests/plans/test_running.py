@@ -13,7 +13,6 @@ from collections import Counter
 from functools import partial
 
 import pytest
-from planner.search.odds import space
 
 from planner import (
     BeliefProblem,
@@ -25,6 +24,7 @@ from planner import (
     solve,
 )
 from planner.plans import coverage
+from planner.transforms import reductions
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_hidden import Hidden
 from tests.support.random_models import Drawn
@@ -113,7 +113,7 @@ def updated(executors, problem):
 @pytest.fixture(params=["as they come", "as large plans"])
 def sizes(request, monkeypatch):
     if request.param == "as large plans":
-        monkeypatch.setattr(space, "MOST_STEPS", 0)
+        monkeypatch.setattr(reductions, "MOST_STEPS", 0)
         monkeypatch.setattr(coverage, "FEW_STATES", 0)
 
 
