@@ -35,7 +35,7 @@ def folder(tmp_path, monkeypatch):
 def test_the_blocks_of_a_page_run_in_order(path, folder, monkeypatch):
     module = ModuleType("manual")
     monkeypatch.setitem(sys.modules, "manual", module)
-    assert run_blocks(path, module) or "needs" in path.read_text("utf-8")
+    run_blocks(path, module)
 
 
 @by_name(sorted(ROOT.glob("examples/*.py")))

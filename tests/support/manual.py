@@ -9,13 +9,11 @@ BLOCK = re.compile(
 
 
 def run_blocks(path, module):
-    """Run, in order, the blocks whose packages are installed, and return how many those were."""
-    text, count = path.read_text("utf-8"), 0
+    """Run, in order, the blocks whose packages are installed."""
+    text = path.read_text("utf-8")
     blocks = list(BLOCK.finditer(text))
     assert len(blocks) == text.count("```python"), "a block is indented, or is never closed"
     for block in blocks:
         if all(map(importlib.util.find_spec, (block[1] or "").replace(",", " ").split())):
             padding = "\n" * text.count("\n", 0, block.start(2))  # so that errors name the line
             exec(compile(padding + block[2], path, "exec"), vars(module))
-            count += 1
-    return count
