@@ -176,7 +176,7 @@ class Plan(Drawable, Generic[State, Action]):
         return f"<{self.summary()}>"
 
     def __str__(self) -> str:
-        from planner.views.text import plan_text
+        from planner.views.text.program import plan_text
 
         return plan_text(self.policy)
 
@@ -189,7 +189,7 @@ class Plan(Drawable, Generic[State, Action]):
             raise UsageError(f'the style must be "program" or "textbook", not {brief(style)}')
         if style == "program":
             return str(self)
-        from planner.views.textbook import textbook_text
+        from planner.views.text.textbook import textbook_text
 
         return textbook_text(self.policy)
 
@@ -199,7 +199,7 @@ class Plan(Drawable, Generic[State, Action]):
         "L1:" marks a step, "L1" goes back to it, and None gives up. Raises `UsageError` past
         10,000 actions and branches, or 200 levels.
         """
-        from planner.views.textbook import nested_lists
+        from planner.views.text.textbook import nested_lists
 
         return nested_lists(self.policy)
 
@@ -222,7 +222,7 @@ class Plan(Drawable, Generic[State, Action]):
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the plan."""
-        from planner.views.page import to_html
+        from planner.views.page.plan import to_html
 
         return to_html(self.policy, self.summary())
 
@@ -235,7 +235,7 @@ class Plan(Drawable, Generic[State, Action]):
 
     def to_sas_plan(self) -> str:
         """One action a line, as classical planners write. `UsageError` refuses a branch or loop."""
-        from planner.views.sequence import sas_plan
+        from planner.views.text.sequence import sas_plan
 
         return sas_plan(self.policy)
 

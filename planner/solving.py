@@ -102,7 +102,7 @@ def solve_within(
     else:
         name, recipe = _strategy_name(query, strategy), None
     if trace:
-        from planner.search.watching.recorder import Recorder
+        from planner.search.tracing.recorder import Recorder
 
         limits._recorder = Recorder(query.dynamics, name, query.criterion)
     try:

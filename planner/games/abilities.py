@@ -11,7 +11,7 @@ from planner.games.replay import Replayer
 from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
 from planner.model.mutation import is_array, is_data, is_frozen, snapshot, watched
-from planner.model.overrides import artist_of, overrides
+from planner.model.overrides import overrides, state_renderer_of
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
@@ -57,7 +57,7 @@ class Abilities:
     @cached_property
     def draw_state(self) -> Callable[[Any], str | None] | None:
         """Gives a state's picture as SVG, or None."""
-        return artist_of(self.game)
+        return state_renderer_of(self.game)
 
     def start_at(self, state: Any) -> Any:
         """Get ready for states like this one, and return it, or the initial state for None."""

@@ -11,7 +11,7 @@ from planner.support.wording import brief
 _ROOT = r"\s*(?:<[?!][^>]*>\s*)*<svg(?=[\s/>])([^>]*)>"
 
 
-class Artist:
+class StateRenderer:
     """A problem's or a game's `draw_state`, checked.
 
     A fault is a warning, after which there are no more pictures: a page is of use without them,

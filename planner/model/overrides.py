@@ -3,7 +3,7 @@
 import copy
 from typing import Any, TypeVar
 
-from planner.model.drawing import Artist
+from planner.model.drawing import StateRenderer
 from planner.model.problem import Problem
 
 AnyProblem = TypeVar("AnyProblem", bound=Problem[Any, Any])
@@ -33,13 +33,13 @@ def own_method(owner: object, name: str, *stands_for: str) -> Any:
     return method
 
 
-def artist_of(owner: object) -> Artist | None:
+def state_renderer_of(owner: object) -> StateRenderer | None:
     """The `draw_state` of a problem or game.
 
     A subclass that describes its states anew, and so may have other states, does not inherit it.
     """
     draw = own_method(owner, "draw_state", "describe")
-    return None if draw is None else Artist(owner, draw)
+    return None if draw is None else StateRenderer(owner, draw)
 
 
 def variant(problem: AnyProblem, **changes: object) -> AnyProblem:

@@ -7,7 +7,7 @@ from numbers import Number
 from typing import Any
 
 from planner.model.keys import compared_fields
-from planner.plans.telling import Clue
+from planner.plans.conditions import Literal
 
 DEEPEST = 4  # parts of parts; what lies deeper counts as one value
 _ROOT = "state"
@@ -39,8 +39,8 @@ class Differences:
     def __init__(
         self, befores: Sequence[Any], afters: Sequence[Any], text: Callable[[Any], str]
     ) -> None:
-        self.true: list[list[Clue]] = [[] for _ in afters]
-        self.changed: list[list[Clue]] = [[] for _ in afters]
+        self.true: list[list[Literal]] = [[] for _ in afters]
+        self.changed: list[list[Literal]] = [[] for _ in afters]
         self._text = text
         self._split(_ROOT, befores, afters, 0)
 
@@ -85,9 +85,9 @@ class Differences:
         varying = set().union(*afters) - set(afters[0]).intersection(*afters)
         texts = {member: self._text(member) for member in varying}
 
-        def clues(members: Set[Any]) -> list[Clue]:
+        def clues(members: Set[Any]) -> list[Literal]:
             found = sorted([texts[member] for member in members if member in texts])
-            return [Clue(f"{text} in {path}", f"{text} not in {path}") for text in found]
+            return [Literal(f"{text} in {path}", f"{text} not in {path}") for text in found]
 
         for place, (before, after) in enumerate(zip(befores, afters, strict=True)):
             self.true[place] += clues(after)
@@ -95,14 +95,14 @@ class Differences:
 
     def _add_values(self, path: str, befores: Sequence[Any], afters: Sequence[Any]) -> None:
         is_flag = all(type(after) is bool for after in afters)
-        known: dict[Any, Clue] = {}  # 1 and 1.0 are one value, so they must be one clue
+        known: dict[Any, Literal] = {}  # 1 and 1.0 are one value, so they must be one clue
 
-        def clue(value: Any) -> Clue:
+        def clue(value: Any) -> Literal:
             if is_flag:
-                return Clue(path, f"not {path}")
+                return Literal(path, f"not {path}")
             if value is _MISSING:
-                return Clue(f"{path} is missing", f"{path} is present")
-            made = Clue(f"{path} = {self._text(value)}", f"{path} != {self._text(value)}")
+                return Literal(f"{path} is missing", f"{path} is present")
+            made = Literal(f"{path} = {self._text(value)}", f"{path} != {self._text(value)}")
             with suppress(TypeError):
                 return known.setdefault(value, made)
             return made

@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, Any
 from planner.factored.problem import FactoredProblem, as_factored, moves_as_ground
 from planner.factored.vocabulary import Spelled
 from planner.model.keys import NoCanonicalKey, canonical_key
-from planner.model.overrides import artist_of, own_method
+from planner.model.overrides import own_method, state_renderer_of
 from planner.model.problem import Problem
-from planner.plans.fields import Differences, field_names, has_parts
-from planner.plans.telling import (
-    Clue,
-    FactView,
-    Row,
-    Told,
+from planner.plans.conditions import (
+    BranchCondition,
+    Example,
+    FactChange,
+    Literal,
+    conditions_by_facts,
+    conditions_by_names,
     denial,
-    tell,
-    tell_by_facts,
-    tell_by_names,
+    separate,
 )
+from planner.plans.fields import Differences, field_names, has_parts
 from planner.support.numbers import set_bits
 from planner.support.quoting import condition_name
 from planner.support.wording import brief, printable
@@ -31,54 +31,61 @@ from planner.support.wording import brief, printable
 if TYPE_CHECKING:
     from planner.factored.ground import GroundAction
 
-Sight = tuple[Any, Any, Any]  # a state, the action taken there, and one of its outcomes
+Transition = tuple[Any, Any, Any]  # a state, the action taken there, and one of its outcomes
 
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 _PHRASE = re.compile(r"[^\W\d]\w* ")  # such as "at 3" or "state 5", which can follow "if" as it is
 
 
-class Teller(ABC):
+class ConditionWriter(ABC):
     """Words the conditions of a plan."""
 
     @abstractmethod
-    def tell(
+    def separate(
         self,
-        sights: Sequence[Any],
+        transitions: Sequence[Any],
         groups: Sequence[int],
         wanted: Collection[int] | None = None,
         most: float = math.inf,
         mixed: bool = False,
-    ) -> dict[int, Told] | None:
+    ) -> dict[int, BranchCondition] | None:
         """For each wanted group, what holds after its outcomes and after no others.
 
         None if that cannot be said in `most` options. The outcomes are `mixed` if they are those
         of several steps.
         """
 
-    def branches(self, sights: Sequence[Any], groups: Sequence[int]) -> dict[int, Told]:
-        """As `tell`, for the outcomes of one step, which must have some text."""
-        if told := self.tell(sights, groups) or self._by_keys(sights, groups):
-            return told
+    def branches(
+        self, transitions: Sequence[Any], groups: Sequence[int]
+    ) -> dict[int, BranchCondition]:
+        """As `separate`, for the outcomes of one step, which must have some text."""
+        if found := self.separate(transitions, groups) or self._by_keys(transitions, groups):
+            return found
         options: dict[int, dict[str, None]] = {}
-        for sight, group in zip(sights, groups, strict=True):
-            options.setdefault(group, {})[self._whole(sight)] = None
-        return {group: Told(tuple(texts)) for group, texts in options.items()}
+        for transition, group in zip(transitions, groups, strict=True):
+            options.setdefault(group, {})[self._whole(transition)] = None
+        return {group: BranchCondition(tuple(texts)) for group, texts in options.items()}
 
-    def _by_keys(self, sights: Sequence[Any], groups: Sequence[int]) -> dict[int, Told] | None:
+    def _by_keys(
+        self, transitions: Sequence[Any], groups: Sequence[int]
+    ) -> dict[int, BranchCondition] | None:
         """The conditions for outcomes that print alike, if they have keys to go by."""
         return None
 
-    def _whole(self, sight: Any) -> str:
-        return str(sight)
+    def _whole(self, transition: Any) -> str:
+        return str(transition)
 
 
-class Wording(Teller):
+class Wording(ConditionWriter):
     """For any problem. `wording_for` picks the class that suits one best."""
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
         self._problem, self._describe_action = problem, own_method(problem, "describe_action")
         self._describe_outcome = own_method(problem, "describe_outcome")
-        self._draw_state, self._describes = artist_of(problem), own_method(problem, "describe")
+        self._draw_state, self._describes = (
+            state_renderer_of(problem),
+            own_method(problem, "describe"),
+        )
         self._stored_change = own_method(problem, "_stored_change")
         self.names_outcomes = self._describe_outcome is not None
 
@@ -95,13 +102,13 @@ class Wording(Teller):
 
     def conditions(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str]:
         """For each outcome of a step, its name, or else what tells it from the others."""
-        sights = [(state, action, outcome) for outcome in outcomes]
+        transitions = [(state, action, outcome) for outcome in outcomes]
         if self._describe_outcome is not None:
-            return [str(self._describe_outcome(*sight)) for sight in sights]
-        if len(sights) <= 1:
-            return [self._lone(sight) for sight in sights]
-        told = self.branches(sights, range(len(sights)))
-        return [told[place].text for place in range(len(sights))]
+            return [str(self._describe_outcome(*transition)) for transition in transitions]
+        if len(transitions) <= 1:
+            return [self._lone(transition) for transition in transitions]
+        found = self.branches(transitions, range(len(transitions)))
+        return [found[place].text for place in range(len(transitions))]
 
     def changed_parts(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str] | None:
         """The `conditions`, where they name parts of states, which a file's keys do not show."""
@@ -117,57 +124,67 @@ class Wording(Teller):
         """A state in the middle of a run."""
         return f"state {brief_state(self._problem, after)}"
 
-    def tell(
+    def separate(
         self,
-        sights: Sequence[Sight],
+        transitions: Sequence[Transition],
         groups: Sequence[int],
         wanted: Collection[int] | None = None,
         most: float = math.inf,
         mixed: bool = False,
-    ) -> dict[int, Told] | None:
+    ) -> dict[int, BranchCondition] | None:
         """By the problem's names for outcomes, by the parts of states, or by whole states."""
         names = []
         if self._describe_outcome:
-            names = [condition_name(str(self._describe_outcome(*sight))) for sight in sights]
+            names = [
+                condition_name(str(self._describe_outcome(*transition)))
+                for transition in transitions
+            ]
         elif self._stored_change and not mixed:  # these tell apart only one step's outcomes
-            names = [str(self._stored_change(*sight) or self._whole(sight)) for sight in sights]
-        told = tell_by_names(names, groups) if names else None
-        told = told or self._by_parts(sights, groups, names, wanted, most)
-        told = told or self._by_states(sights, groups)
-        if told and any(len(told[group].options) > most for group in wanted or told):
+            names = [
+                str(self._stored_change(*transition) or self._whole(transition))
+                for transition in transitions
+            ]
+        found = conditions_by_names(names, groups) if names else None
+        found = found or self._by_parts(transitions, groups, names, wanted, most)
+        found = found or self._by_states(transitions, groups)
+        if found and any(len(found[group].options) > most for group in wanted or found):
             return None
-        return told
+        return found
 
     def _by_parts(
         self,
-        sights: Sequence[Sight],
+        transitions: Sequence[Transition],
         groups: Sequence[int],
         names: Sequence[str],
         wanted: Collection[int] | None,
         most: float,
-    ) -> dict[int, Told] | None:
-        befores, _, afters = zip(*sights, strict=True)
+    ) -> dict[int, BranchCondition] | None:
+        befores, _, afters = zip(*transitions, strict=True)
         if self._splits(afters):
             parts = Differences(befores, afters, self._value)
             true, changed = parts.true, parts.changed
         elif names:
-            true = changed = [[Clue(self._whole(sight))] for sight in sights]
+            true = changed = [[Literal(self._whole(transition))] for transition in transitions]
         else:
             return None
         rows = [
-            Row(group, tuple(names[at : at + 1]), tuple(true[at]), tuple(changed[at]))
+            Example(group, tuple(names[at : at + 1]), tuple(true[at]), tuple(changed[at]))
             for at, group in enumerate(groups)
         ]
-        return tell(list(dict.fromkeys(rows)), wanted, most)
+        return separate(list(dict.fromkeys(rows)), wanted, most)
 
-    def _by_states(self, sights: Sequence[Sight], groups: Sequence[int]) -> dict[int, Told] | None:
-        return tell_by_names([self._whole(sight) for sight in sights], groups)
+    def _by_states(
+        self, transitions: Sequence[Transition], groups: Sequence[int]
+    ) -> dict[int, BranchCondition] | None:
+        return conditions_by_names([self._whole(transition) for transition in transitions], groups)
 
-    def _by_keys(self, sights: Sequence[Sight], groups: Sequence[int]) -> dict[int, Told] | None:
+    def _by_keys(
+        self, transitions: Sequence[Transition], groups: Sequence[int]
+    ) -> dict[int, BranchCondition] | None:
         if as_factored(self._problem) is not None:
             return None
-        keys = [f"state {key_text(outcome, self._problem)}" for _, _, outcome in sights]
-        return tell_by_names(keys, groups)
+        keys = [f"state {key_text(outcome, self._problem)}" for _, _, outcome in transitions]
+        return conditions_by_names(keys, groups)
 
     def _splits(self, states: Sequence[Any]) -> bool:
         """The problem's own description of a state reads better than parts that have no names."""
@@ -180,11 +197,11 @@ class Wording(Teller):
             return repr(value)
         return condition_name(steady(str(value), value, self._problem))
 
-    def _lone(self, sight: Sight) -> str:
-        return self._whole(sight)
+    def _lone(self, transition: Transition) -> str:
+        return self._whole(transition)
 
-    def _whole(self, sight: Sight) -> str:
-        text = condition_name(self.state(sight[2]))
+    def _whole(self, transition: Transition) -> str:
+        text = condition_name(self.state(transition[2]))
         return text if _PHRASE.match(text) else f"state {text}"
 
 
@@ -214,24 +231,24 @@ class _FactWording(Wording):
 
     def _by_parts(
         self,
-        sights: Sequence[Sight],
+        transitions: Sequence[Transition],
         groups: Sequence[int],
         names: Sequence[str],
         wanted: Collection[int] | None,
         most: float,
-    ) -> dict[int, Told] | None:
+    ) -> dict[int, BranchCondition] | None:
         views, owners = [], []
         labels: dict[tuple[bytes, Any], dict[bytes, list[str | None]]] = {}
-        for (state, action, outcome), group in zip(sights, groups, strict=True):
+        for (state, action, outcome), group in zip(transitions, groups, strict=True):
             if (state, action) not in labels:
                 labels[state, action] = self._labels(state, action)
             old, new = int.from_bytes(state, "little"), int.from_bytes(outcome, "little")
             for label in labels[state, action].get(outcome, [None]):
-                views.append(FactView(label, new, ~new, (old ^ new) & self._basic))
+                views.append(FactChange(label, new, ~new, (old ^ new) & self._basic))
                 owners.append(group)
-        return tell_by_facts(self._facts, views, owners, wanted, most)
+        return conditions_by_facts(self._facts, views, owners, wanted, most)
 
-    def _by_states(self, sights: Sequence[Sight], groups: Sequence[int]) -> None:
+    def _by_states(self, transitions: Sequence[Transition], groups: Sequence[int]) -> None:
         """A list of facts would read as a test that a state with more of them passes too."""
 
     def _labels(self, state: bytes, action: "GroundAction") -> dict[bytes, list[str | None]]:
@@ -242,7 +259,7 @@ class _FactWording(Wording):
                 found.setdefault(self._problem.apply(state, action, number), []).append(label)
         return found
 
-    def _lone(self, sight: Sight) -> str:
+    def _lone(self, transition: Transition) -> str:
         return ""
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL, Step
-from planner.plans.wording import Sight, Teller, chance_text, value_text
+from planner.plans.wording import ConditionWriter, Transition, chance_text, value_text
 
 MERGING_EFFORT = 200_000  # steps times rounds; a plan that needs more is shown unmerged
 
@@ -14,14 +14,14 @@ MERGING_EFFORT = 200_000  # steps times rounds; a plan that needs more is shown 
 class Arm(NamedTuple):
     """All the outcomes of a step that lead on to the same step. A lone arm has no condition.
 
-    `sights` are those outcomes, as a `Teller` takes them. The condition is `news` if it names only
-    what they changed.
+    `transitions` are those outcomes, as a `ConditionWriter` takes them. The condition is `news` if
+    it names only what they changed.
     """
 
     condition: str
     target: int
     share: float | None = None
-    sights: Sequence[Any] = ()
+    transitions: Sequence[Any] = ()
     news: bool = True
 
     @property
@@ -67,27 +67,30 @@ def chance_texts(policy: Policy, step: Step, groups: Sequence[int]) -> dict[int,
 
 
 def _arms(policy: Policy, step: Step) -> list[Arm]:
-    sights: dict[int, list[Sight]] = {}
+    transitions: dict[int, list[Transition]] = {}
     for outcome, _, target in step.branches:
-        sights.setdefault(target, []).append((step.state, step.action, outcome))
+        transitions.setdefault(target, []).append((step.state, step.action, outcome))
     odds = shares(policy, step, [branch.target for branch in step.branches])
-    return worded([Arm("", to, odds.get(to), seen) for to, seen in sights.items()], policy.words)
+    return worded(
+        [Arm("", to, odds.get(to), seen) for to, seen in transitions.items()], policy.words
+    )
 
 
-def worded(arms: list[Arm], teller: Teller) -> list[Arm]:
+def worded(arms: list[Arm], wording: ConditionWriter) -> list[Arm]:
     """The arms of one step, with their conditions."""
     if len(arms) <= 1:
-        return [Arm("", arm.target, None, arm.sights) for arm in arms]
-    told = teller.branches(*pooled(arms))
+        return [Arm("", arm.target, None, arm.transitions) for arm in arms]
+    told = wording.branches(*pooled(arms))
     return [
-        Arm(told[to].text, to, share, sights, told[to].news) for _, to, share, sights, _ in arms
+        Arm(told[to].text, to, share, transitions, told[to].news)
+        for _, to, share, transitions, _ in arms
     ]
 
 
 def pooled(arms: Sequence[Arm]) -> tuple[list[Any], list[int]]:
     """The arms' outcomes, and the target of each."""
-    sights = [sight for arm in arms for sight in arm.sights]
-    return sights, [arm.target for arm in arms for _ in arm.sights]
+    transitions = [transition for arm in arms for transition in arm.transitions]
+    return transitions, [arm.target for arm in arms for _ in arm.transitions]
 
 
 def total_share(arms: Sequence[Arm]) -> float | None:
@@ -105,7 +108,7 @@ def by_target(arms: Iterable[Arm], classes: Sequence[int] | None = None) -> dict
     return groups
 
 
-def merged(forks: list[Fork], teller: Teller) -> list[Fork]:
+def merged(forks: list[Fork], wording: ConditionWriter) -> list[Fork]:
     """One fork for each class of forks that act, tell their outcomes apart and show odds alike."""
     classes = _classes(forks)
     if classes is None:
@@ -115,13 +118,19 @@ def merged(forks: list[Fork], teller: Teller) -> list[Fork]:
         members.setdefault(own, []).append(fork)
     kept = []
     for first, *others in members.values():
-        sights = by_target([arm for fork in (first, *others) for arm in fork.arms], classes)
+        transitions = by_target([arm for fork in (first, *others) for arm in fork.arms], classes)
         arms = [
-            Arm(alike[0].condition, to, total_share(alike), pooled(sights[to])[0], alike[0].news)
+            Arm(
+                alike[0].condition,
+                to,
+                total_share(alike),
+                pooled(transitions[to])[0],
+                alike[0].news,
+            )
             for to, alike in by_target(first.arms, classes).items()
         ]
         same = all(len(fork.arms) == len(arms) for fork in (first, *others))
-        kept.append(Fork(first.action, arms if same else worded(arms, teller), first.value))
+        kept.append(Fork(first.action, arms if same else worded(arms, wording), first.value))
     return kept
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from domains import ErraticVacuum, TicTacToe
 from planner import Player, as_problem, parse_pddl, solve
-from planner.views import diagram, layout
-from planner.views.layout import Link, Size, lay_out
+from planner.views.page import geometry, layout
+from planner.views.page.layout import Link, Size, lay_out
 
 
 def data_of(page):
@@ -46,7 +46,7 @@ def test_a_strategy_says_what_it_is_for(board, player, at_least, goal):
 
 
 def test_past_a_size_states_are_not_drawn(monkeypatch):
-    monkeypatch.setattr(diagram, "MOST_DRAWN", 1)
+    monkeypatch.setattr(geometry, "MOST_DRAWN", 1)
     nodes = data_of(solve(ErraticVacuum()).plan.to_html())["nodes"]
     assert ["drawing" in node for node in nodes] == [True, False, False, False, False]
 
@@ -61,7 +61,7 @@ def test_past_a_size_states_are_not_drawn(monkeypatch):
     ],
 )
 def test_a_drawing_keeps_its_proportions(attributes, size):
-    gallery = diagram.Gallery(lambda state: f"<svg {attributes}/>")
+    gallery = geometry.Gallery(lambda state: f"<svg {attributes}/>")
     assert gallery.drawings[gallery.place_of(0)][1:] == size
 
 

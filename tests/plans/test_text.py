@@ -17,8 +17,8 @@ from planner import GaveUp, Plan, load_plan, parse_pddl, solve
 from planner.factored.task import Task
 from planner.plans.policies import rule_list
 from planner.plans.policies.rule import Rule
-from planner.views import rule_graph
-from planner.views.text import as_text, plan_lines
+from planner.views.text import rule_graph
+from planner.views.text.program import as_text, plan_lines
 from tests.support.plans import Table, coins, comb, first_choices, random_task
 from tests.support.programs import Program
 

@@ -8,9 +8,9 @@ from planner.model.hidden import HiddenProblem, Seen, as_hidden, seen_text
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.problem import Problem
 from planner.plans import runtime
+from planner.plans.conditions import BranchCondition, conditions_by_names
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Branch, Step, worst_case
-from planner.plans.telling import Told, tell_by_names
 from planner.plans.wording import Wording, key_text, steady
 from planner.support.errors import StateNotCovered, UsageError
 from planner.support.quoting import condition_name
@@ -187,20 +187,22 @@ class _Outline(Problem[int, Any]):
 class _PerceptWording(Wording):
     """A test may name nothing but the last percept."""
 
-    def tell(self, sights: Any, groups: Any, *_: Any, **__: Any) -> dict[int, Told] | None:
-        if len({node for node, _, _ in sights}) != 1:
+    def separate(
+        self, transitions: Any, groups: Any, *_: Any, **__: Any
+    ) -> dict[int, BranchCondition] | None:
+        if len({node for node, _, _ in transitions}) != 1:
             return None
         controller = self._problem._controller  # type: ignore[attr-defined]
-        owners = {target: group for (_, _, target), group in zip(sights, groups, strict=True)}
-        arms = [arm for arm in controller.nodes[sights[0][0]].arms if arm.target in owners]
+        owners = {target: group for (_, _, target), group in zip(transitions, groups, strict=True)}
+        arms = [arm for arm in controller.nodes[transitions[0][0]].arms if arm.target in owners]
         groups = [owners[arm.target] for arm in arms]
-        if told := tell_by_names([controller.arm_text(arm) for arm in arms], groups):
+        if told := conditions_by_names([controller.arm_text(arm) for arm in arms], groups):
             return told
         if controller.by_facts:
             return None
         # Percepts that print alike, as 1 and "1" do, go by their keys.
         keys = [a.seen if controller.keyed else key_text(a.seen, controller.problem) for a in arms]
-        return tell_by_names([f"percept {key}" for key in keys], groups)
+        return conditions_by_names([f"percept {key}" for key in keys], groups)
 
 
 def controller_of(problem: HiddenProblem[Any, Any], steps: Sequence[Step]) -> Controller:

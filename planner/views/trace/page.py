@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from planner.support.wording import counted
-from planner.views.diagram import Arrow, Box, Gallery, diagram, label_lines
-from planner.views.document import assemble
+from planner.views.page.document import assemble
+from planner.views.page.geometry import Arrow, Box, Gallery, diagram, label_lines
 from planner.views.trace.events import Edge, Event, Vertex, Waiting, figure
 
 

@@ -9,24 +9,24 @@ from planner.support.numbers import set_bits
 from planner.support.quoting import condition_name
 
 
-class Clue(NamedTuple):
+class Literal(NamedTuple):
     """Something that holds after an outcome or does not, worded both ways. A name has no `no`."""
 
     yes: str
     no: str = ""
 
 
-class Row(NamedTuple):
+class Example(NamedTuple):
     """One outcome. A clue that is neither among `names`, `true` nor `unknown` is false."""
 
     group: int
     names: tuple[str, ...]
-    true: tuple[Clue, ...]
-    changed: tuple[Clue, ...]
-    unknown: tuple[Clue, ...] = ()
+    true: tuple[Literal, ...]
+    changed: tuple[Literal, ...]
+    unknown: tuple[Literal, ...] = ()
 
 
-class Told(NamedTuple):
+class BranchCondition(NamedTuple):
     """A group's condition: any of the `options`. It is `news` if it names only what happened."""
 
     options: tuple[str, ...]
@@ -37,7 +37,7 @@ class Told(NamedTuple):
         return " or ".join(self.options)
 
 
-class FactView(NamedTuple):
+class FactChange(NamedTuple):
     """An outcome of a factored task. Sets of facts are bit masks, and `false` may be negative."""
 
     label: str | None
@@ -46,7 +46,9 @@ class FactView(NamedTuple):
     changed: int
 
 
-def tell_by_names(names: Sequence[str], groups: Sequence[int]) -> dict[int, Told] | None:
+def conditions_by_names(
+    names: Sequence[str], groups: Sequence[int]
+) -> dict[int, BranchCondition] | None:
     """Each group's names, or None if two groups share one."""
     owners: dict[str, int] = {}
     options: dict[int, dict[str, None]] = {}
@@ -54,30 +56,30 @@ def tell_by_names(names: Sequence[str], groups: Sequence[int]) -> dict[int, Told
         if owners.setdefault(name, group) != group:
             return None
         options.setdefault(group, {})[name] = None
-    return {group: Told(tuple(texts)) for group, texts in options.items()}
+    return {group: BranchCondition(tuple(texts)) for group, texts in options.items()}
 
 
 def denial(facts: Sequence[str], fact: int) -> str:
     return facts.denials[fact] if isinstance(facts, Spelled) else f"(not {facts[fact]})"
 
 
-def tell_by_facts(
+def conditions_by_facts(
     facts: Sequence[str],
-    views: Sequence[FactView],
+    views: Sequence[FactChange],
     groups: Sequence[int],
     wanted: Collection[int] | None = None,
     most: float = math.inf,
-) -> dict[int, Told] | None:
-    """As `tell`, from the facts that some of these outcomes change."""
+) -> dict[int, BranchCondition] | None:
+    """As `separate`, from the facts that some of these outcomes change."""
     changed, always, never = 0, -1, -1
     for view in views:
         changed, always, never = changed | view.changed, always & view.true, never & view.false
     useful = changed & ~always & ~never
 
-    def clues(mask: int) -> tuple[Clue, ...]:
+    def clues(mask: int) -> tuple[Literal, ...]:
         # Of facts that tell as much, one with arguments says more than a flag.
         ranked = sorted(set_bits(mask), key=lambda fact: -facts[fact].count(" "))
-        return tuple([Clue(facts[fact], denial(facts, fact)) for fact in ranked])
+        return tuple([Literal(facts[fact], denial(facts, fact)) for fact in ranked])
 
     def names(label: str) -> tuple[str, ...]:
         # PDDL joins the labels of independent choices with commas. A model's name is one whole.
@@ -89,15 +91,15 @@ def tell_by_facts(
         for group, (label, true, false, news) in zip(groups, views, strict=True)
     )
     rows = [
-        Row(group, names(label) if label else (), *map(clues, masks))
+        Example(group, names(label) if label else (), *map(clues, masks))
         for group, label, *masks in distinct
     ]
-    return tell(rows, wanted, most)
+    return separate(rows, wanted, most)
 
 
-def tell(
-    rows: Sequence[Row], wanted: Collection[int] | None = None, most: float = math.inf
-) -> dict[int, Told] | None:
+def separate(
+    rows: Sequence[Example], wanted: Collection[int] | None = None, most: float = math.inf
+) -> dict[int, BranchCondition] | None:
     """For each wanted group (by default, all), a condition that holds in its rows and no others.
 
     None if there is no such condition, or if it takes more than `most` options.
@@ -120,10 +122,12 @@ def tell(
             if not literal.news:
                 stale.add(row.group)
         covered |= holds
-    return {group: Told(tuple(texts), group not in stale) for group, texts in options.items()}
+    return {
+        group: BranchCondition(tuple(texts), group not in stale) for group, texts in options.items()
+    }
 
 
-class _Literal(NamedTuple):
+class _Candidate(NamedTuple):
     """With the rows in which it surely holds, and those in which it may, as bit masks."""
 
     text: str
@@ -134,12 +138,12 @@ class _Literal(NamedTuple):
 
 
 class _Table:
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Example]) -> None:
         self.everyone = (1 << len(rows)) - 1
         self.members: dict[int, int] = {}
         self._named: dict[str, int] = {}
-        self._true: dict[Clue, int] = {}
-        self._unknown: dict[Clue, int] = {}
+        self._true: dict[Literal, int] = {}
+        self._unknown: dict[Literal, int] = {}
         for place, row in enumerate(rows):
             bit = 1 << place
             self.members[row.group] = self.members.get(row.group, 0) | bit
@@ -149,13 +153,13 @@ class _Table:
                 for clue in clues:
                     column[clue] = column.get(clue, 0) | bit
 
-    def cover(self, row: Row) -> list[_Literal] | None:
+    def cover(self, row: Example) -> list[_Candidate] | None:
         """Greedily: each literal rules out as many rival rows as it can, and suits most friends."""
         friends = self.members[row.group]
         rivals = self.everyone ^ friends
-        chosen: list[_Literal] = []
+        chosen: list[_Candidate] = []
 
-        def demerit(x: _Literal) -> tuple[int, int, bool]:
+        def demerit(x: _Candidate) -> tuple[int, int, bool]:
             return (rivals & x.possible).bit_count(), -(friends & x.sure).bit_count(), x.negative
 
         for options in self._tiers(row):
@@ -167,9 +171,9 @@ class _Table:
                 return sorted(needed, key=lambda literal: literal.negative)
         return None
 
-    def _tiers(self, row: Row) -> Iterator[list[_Literal]]:
+    def _tiers(self, row: Example) -> Iterator[list[_Candidate]]:
         """What holds in the row: its names, then what it changed, and last all the rest."""
-        yield [_Literal(x, self._named[x], self._named[x], False, True) for x in row.names]
+        yield [_Candidate(x, self._named[x], self._named[x], False, True) for x in row.names]
         true, unknown = set(row.true), set(row.unknown)
         for clues, news in (row.changed, True), (self._true, False):
             yield [
@@ -178,15 +182,15 @@ class _Table:
                 if clue not in unknown and (clue.no or clue in true)
             ]
 
-    def _literal(self, clue: Clue, holds: bool, news: bool) -> _Literal:
+    def _literal(self, clue: Literal, holds: bool, news: bool) -> _Candidate:
         sure = self._true.get(clue, 0)
         possible = sure | self._unknown.get(clue, 0)
         if holds:
-            return _Literal(clue.yes, sure, possible, False, news)
-        return _Literal(clue.no, self.everyone ^ possible, self.everyone ^ sure, True, news)
+            return _Candidate(clue.yes, sure, possible, False, news)
+        return _Candidate(clue.no, self.everyone ^ possible, self.everyone ^ sure, True, news)
 
 
-def _needed(literals: list[_Literal], rivals: int) -> list[_Literal]:
+def _needed(literals: list[_Candidate], rivals: int) -> list[_Candidate]:
     """Without those that later ones have made idle."""
     later = [-1]
     for literal in reversed(literals[1:]):

@@ -5,11 +5,11 @@ from typing import Any
 
 from planner.dynamics import Dynamics
 from planner.model.criteria import Criterion
-from planner.model.overrides import artist_of
+from planner.model.overrides import state_renderer_of
 from planner.plan import Plan
 from planner.plans.wording import state_text
 from planner.search.graph import Graph
-from planner.search.watching.watcher import Watcher
+from planner.search.tracing.narrator import SearchNarrator
 from planner.support.limits import Stats
 from planner.support.wording import counted
 from planner.views.trace.events import Kind
@@ -25,14 +25,14 @@ class Recorder:
         self._problem, self._strategy = problem, strategy
         name = (task and task.ground.problem_name) or type(problem).__name__
         title = f"{self._strategy} on {name} ({criterion.name})"
-        self._writer = Writer(Trace(title, artist_of(problem)))
-        self._watcher: Watcher | None = None
+        self._writer = Writer(Trace(title, state_renderer_of(problem)))
+        self._watcher: SearchNarrator | None = None
 
     def watch(self, graph: Graph) -> Any:
         if self._watcher is not None:
             return _Aside(graph, self._writer)
         # Iterative deepening makes up an estimate of its own.
-        self._watcher = Watcher(graph, self._writer, shows_estimates=self._strategy != "ids")
+        self._watcher = SearchNarrator(graph, self._writer, shows_estimates=self._strategy != "ids")
         return self._watcher
 
     def finish(

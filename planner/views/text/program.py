@@ -6,13 +6,13 @@ from typing import NamedTuple
 from planner.dynamics import Dynamics
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
-from planner.plans.wording import Teller, literal_text
+from planner.plans.wording import ConditionWriter, literal_text
 from planner.support.process import no_collections
 from planner.support.quoting import action_name
 from planner.support.wording import printable
-from planner.views.blocks import END, Block, Loop, Unit
-from planner.views.loops import structure
 from planner.views.outline import Arm, Fork, merged, outline
+from planner.views.text.blocks import END, Block, Loop, Unit
+from planner.views.text.loops import structure
 
 LONGEST_COPIED = 2  # last actions of a run, which read better written again than jumped to
 ASSUMED_ODDS = "# Outcomes without given chances are taken as equally likely."
@@ -43,20 +43,20 @@ def as_text(lines: Iterable[Line]) -> str:
 
 def plan_text(policy: Policy) -> str:
     """As short as it can be: steps that act alike are written as one."""
-    teller: Teller = policy.words
+    wording: ConditionWriter = policy.words
     with no_collections():
         if policy.steps is not None:
             forks = outline(policy, policy.steps)
         else:
-            from planner.views.rule_graph import rule_outline
+            from planner.views.text.rule_graph import rule_outline
 
             if (found := rule_outline(policy)) is None:
                 return as_text(rule_lines(policy))
-            forks, teller = found
-        forks = merged(forks, teller)
-        lines = graph_lines(forks, teller)
+            forks, wording = found
+        forks = merged(forks, wording)
+        lines = graph_lines(forks, wording)
         if tails := _short_tails(forks, {line.step for line in lines if line.kind == "goto"}):
-            lines = graph_lines(forks, teller, tails)
+            lines = graph_lines(forks, wording, tails)
         if policy.figures and _assumes_odds(policy):
             lines.insert(0, Line(0, ASSUMED_ODDS, "note"))
         return as_text(lines)
@@ -76,11 +76,13 @@ def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:
         return graph_lines(outline(policy, steps), policy.words)
 
 
-def graph_lines(forks: Sequence[Fork], teller: Teller, tails: Collection[int] = ()) -> list[Line]:
+def graph_lines(
+    forks: Sequence[Fork], wording: ConditionWriter, tails: Collection[int] = ()
+) -> list[Line]:
     """Each action is written once, but for those of the `tails`."""
     if not forks:
         return [Line(0, "done", "done")]
-    return _Writer(forks, structure(forks, teller, tails), tails).lines()
+    return _Writer(forks, structure(forks, wording, tails), tails).lines()
 
 
 def rule_lines(policy: Policy) -> Iterator[Line]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
-from planner.views.diagram import Arrow, Box, Gallery, diagram, label_lines
 from planner.views.outline import Fork
+from planner.views.page.geometry import Arrow, Box, Gallery, diagram, label_lines
 
 LARGEST_PICTURED = 2000  # steps or rules
 

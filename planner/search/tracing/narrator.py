@@ -9,7 +9,7 @@ import attrs
 
 from planner.search.alphabeta import SearchTree
 from planner.search.graph import Graph
-from planner.search.watching.sketch import Sketch
+from planner.search.tracing.sketch import Sketch
 from planner.support.vectors import NONE
 from planner.views.trace.events import Kind, Waiting, figure
 from planner.views.trace.writer import MOST_LISTED, Writer, listed
@@ -17,7 +17,7 @@ from planner.views.trace.writer import MOST_LISTED, Writer, listed
 Tips = Callable[[], tuple[Iterable[int], int]]  # in order, stale ones too; and how many at most
 
 
-class Watcher:
+class SearchNarrator:
     """Once the trace is full it takes itself off the graph, and the search is as fast as ever."""
 
     def __init__(self, graph: Graph, writer: Writer, shows_estimates: bool) -> None:
@@ -41,7 +41,7 @@ class Watcher:
         self._recursive = True
 
     def around(self, tree: SearchTree) -> SearchTree:
-        from planner.search.watching.rounds import Rounds
+        from planner.search.tracing.rounds import Rounds
 
         self.follow_recursion()
         return Rounds(tree, self)

@@ -3,17 +3,19 @@
 from collections.abc import Collection, Sequence
 
 from planner.plans.policies.steps import GOAL
-from planner.plans.wording import Teller
-from planner.views.blocks import Block, Loop, Unit
+from planner.plans.wording import ConditionWriter
 from planner.views.outline import Arm, Fork, by_target, pooled, total_share
+from planner.views.text.blocks import Block, Loop, Unit
 
 MOST_NESTED = 4  # loops within loops
 MOST_OPTIONS = 3  # of a condition on the outcomes of several steps
 
 
-def structure(forks: Sequence[Fork], teller: Teller, tails: Collection[int] = ()) -> Block:
+def structure(
+    forks: Sequence[Fork], wording: ConditionWriter, tails: Collection[int] = ()
+) -> Block:
     """The whole plan as one block. The `tails` are to be written out wherever they come."""
-    return _Finder(forks, teller, tails).block()
+    return _Finder(forks, wording, tails).block()
 
 
 class _Finder:
@@ -21,8 +23,10 @@ class _Finder:
     since a loop that it refuses leaves its steps `tangled`, which rules out the loops around it.
     """
 
-    def __init__(self, forks: Sequence[Fork], teller: Teller, tails: Collection[int]) -> None:
-        self._teller = teller
+    def __init__(
+        self, forks: Sequence[Fork], wording: ConditionWriter, tails: Collection[int]
+    ) -> None:
+        self._wording = wording
         self._defeats = {number for number, fork in enumerate(forks) if not fork.arms}
         self._endings = {GOAL, *self._defeats, *tails}
         order = _topological_order(forks, self._endings)
@@ -112,9 +116,9 @@ class _Finder:
     def _until(self, head: int, arriving: list[Arm], out: list[Arm], mixed: bool) -> Arm | None:
         """What holds after the arms that lead out, and after none that leads round again."""
         if mixed or len(out) > 1:
-            sights, targets = pooled(arriving)
+            transitions, targets = pooled(arriving)
             groups = [int(target != head) for target in targets]
-            if told := self._teller.tell(sights, groups, [1], MOST_OPTIONS, mixed):
+            if told := self._wording.separate(transitions, groups, [1], MOST_OPTIONS, mixed):
                 return Arm(told[1].text, head, total_share(out))
         return (
             None if mixed else Arm(" or ".join([x.condition for x in out]), head, total_share(out))
@@ -124,7 +128,7 @@ class _Finder:
         arms = [Arm("", to, None, pooled(alike)[0]) for to, alike in by_target(out).items()]
         if len(arms) == 1:
             return arms
-        told = self._teller.tell(*pooled(arms), None, MOST_OPTIONS, True)
+        told = self._wording.separate(*pooled(arms), None, MOST_OPTIONS, True)
         if told is None:
             return None
         return [x._replace(condition=told[x.target].text, news=told[x.target].news) for x in arms]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from planner.support.wording import printable
 from planner.views import graphviz as style
 from planner.views.graphviz import wrapped
-from planner.views.layout import Link, Size, lay_out
+from planner.views.page.layout import Link, Size, lay_out
 
 MOST_DRAWN = 20_000_000  # characters of the states' own drawings; later states are shown as text
 MOST_LINES, LONGEST_LINE = 12, 48  # of a label; the page has the whole of it beside the diagram

@@ -164,8 +164,8 @@ def _action(policy: Policy, step: Step) -> str:
 
 def _conditions(policy: Policy, step: Step) -> dict[Any, str]:
     """For each outcome, what tells it from the others."""
-    sights = [(step.state, step.action, outcome) for outcome in step.outcomes]
-    told = policy.words.branches(sights, range(len(sights)))
+    transitions = [(step.state, step.action, outcome) for outcome in step.outcomes]
+    told = policy.words.branches(transitions, range(len(transitions)))
     return {outcome: told[place].text for place, outcome in enumerate(step.outcomes)}
 
 

@@ -12,10 +12,10 @@ from typing import Any
 from planner.checking.certificate import Logic
 from planner.factored.ground import literal_in
 from planner.factored.problem import FactoredProblem, moves_as_ground
+from planner.plans.conditions import BranchCondition, FactChange, conditions_by_facts
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
-from planner.plans.telling import FactView, Told, tell_by_facts
-from planner.plans.wording import Teller, labels_of
+from planner.plans.wording import ConditionWriter, labels_of
 from planner.views.outline import Arm, Fork, worded
 
 EFFORT = 4_000_000  # rules and literals looked at; a plan that needs more is shown as its rules
@@ -25,7 +25,7 @@ class _Unsettled(Exception):
     """What comes next depends on more than is known."""
 
 
-def rule_outline(policy: Policy) -> tuple[list[Fork], Teller] | None:
+def rule_outline(policy: Policy) -> tuple[list[Fork], ConditionWriter] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
     task = policy.task
     if task is None or policy.start is None or policy.choices or not moves_as_ground(task):
@@ -38,7 +38,7 @@ def rule_outline(policy: Policy) -> tuple[list[Fork], Teller] | None:
     return flow.forks(), flow
 
 
-class _Flow(Teller):
+class _Flow(ConditionWriter):
     def __init__(self, policy: Policy, task: FactoredProblem) -> None:
         self._policy, self._task, self._logic = policy, task, Logic(task.ground)
         self._tests = [task.ground.goal, *[rule.condition for rule in policy.rules]]
@@ -46,7 +46,7 @@ class _Flow(Teller):
         first_derived = 2 * task.ground.basic_count
         self._derived = tuple({x for test in self._tests for x in test if x >= first_derived})
         self._known: dict[int, set[int]] = {}  # by rule, in the order of their discovery
-        self._ways: dict[int, list[tuple[int, FactView]]] = {}
+        self._ways: dict[int, list[tuple[int, FactChange]]] = {}
         self._effort = 0
 
     def settle(self) -> None:
@@ -86,32 +86,32 @@ class _Flow(Teller):
             raise _Unsettled
         return place - 1 if place else GOAL
 
-    def _view(self, label: str | None, before: set[int], after: set[int]) -> FactView:
+    def _view(self, label: str | None, before: set[int], after: set[int]) -> FactChange:
         basic = self._task.ground.basic_count
         rows = [bytearray(b"0" * basic), bytearray(b"0" * basic)]
         for literal in after:
             if literal < 2 * basic:
                 rows[literal & 1][~(literal >> 1)] = ord("1")
         changed = sum([1 << (literal >> 1) for literal in after - before if literal < 2 * basic])
-        return FactView(label, int(b"0" + rows[0], 2), int(b"0" + rows[1], 2), changed)
+        return FactChange(label, int(b"0" + rows[0], 2), int(b"0" + rows[1], 2), changed)
 
     def forks(self) -> list[Fork]:
         places = {rule: place for place, rule in enumerate(self._known)} | {GOAL: GOAL}
         rules, forks = self._policy.rules, []
         for number in self._known:
-            sights: dict[int, list[FactView]] = {}
+            transitions: dict[int, list[FactChange]] = {}
             for target, view in self._ways[number]:
-                sights.setdefault(places[target], []).append(view)
-            arms = [Arm("", target, None, views) for target, views in sights.items()]
+                transitions.setdefault(places[target], []).append(view)
+            arms = [Arm("", target, None, views) for target, views in transitions.items()]
             forks.append(Fork(str(rules[number].action if arms else GIVE_UP), worded(arms, self)))
         return forks
 
-    def tell(
+    def separate(
         self,
-        sights: Sequence[Any],
+        transitions: Sequence[Any],
         groups: Sequence[int],
         wanted: Collection[int] | None = None,
         most: float = math.inf,
         mixed: bool = False,
-    ) -> dict[int, Told] | None:
-        return tell_by_facts(self._policy.facts, sights, groups, wanted, most)
+    ) -> dict[int, BranchCondition] | None:
+        return conditions_by_facts(self._policy.facts, transitions, groups, wanted, most)

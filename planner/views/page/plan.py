@@ -12,11 +12,11 @@ from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.wording import changes
-from planner.views import page_picture
-from planner.views.diagram import Gallery
-from planner.views.document import assemble
 from planner.views.outline import action_text, chance_texts, outline, worth
-from planner.views.page_lines import Formulas, rule_rows, step_rows
+from planner.views.page import picture as page_picture
+from planner.views.page.document import assemble
+from planner.views.page.geometry import Gallery
+from planner.views.page.lines import Formulas, rule_rows, step_rows
 
 MOST_GOALS = 6  # states that the page names
 

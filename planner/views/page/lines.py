@@ -8,7 +8,7 @@ from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.plans.wording import literal_text
 from planner.support.wording import printable
-from planner.views.text import plan_lines
+from planner.views.text.program import plan_lines
 
 WIDEST_ROW = 36  # letters of a rule's condition, which fits a phone
 LONGEST_FORMULA = 60  # literals

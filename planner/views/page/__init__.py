@@ -1,0 +1,1 @@
+"""The offline HTML pages of plans and traces. Their scripts and styles are in viewer/."""
