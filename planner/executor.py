@@ -153,7 +153,7 @@ class Executor(Generic[State, Action]):
     def _recheck(self, problem: Problem[Any, Any], plan: Plan[Any, Any]) -> None:
         most = None if self._replan is None else MOST_RECHECKED + len(plan)
         try:
-            self._follow(rebound(problem, plan, Limits(max_states=most)))
+            self._follow(Plan(plan.guarantee, rebound(problem, plan, Limits(max_states=most))))
         except (LimitReached, LeftOut) as error:
             raise InvalidPlan(str(error)) from error
 

@@ -93,7 +93,7 @@ class Plan(Drawable, Generic[State, Action]):
     def _prepared(self) -> Callable[[Any], Any]:
         """`action`, as a function that has worked out where the plan may act."""
         if (act := self._act) is None:
-            from planner.plans.coverage import guarded
+            from planner.checking.coverage import guarded
 
             object.__setattr__(self, "_act", act := guarded(self.policy, self.guarantee))
         return act

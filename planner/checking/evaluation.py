@@ -16,6 +16,7 @@ from planner.checking.chain import Chain, Row, TooTangled
 from planner.checking.quantiles import Quantiles, among
 from planner.checking.true_runs import TrueRuns
 from planner.checking.verification import (
+    Planned,
     choices_for,
     controller_for,
     explicit_size,
@@ -26,7 +27,6 @@ from planner.dynamics import Dynamics
 from planner.model.contract import no_outcome
 from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
-from planner.plan import Plan
 from planner.plans.policies.policy import NotApplicable
 from planner.plans.policies.steps import GOAL
 from planner.plans.wording import brief_state, chance_text
@@ -100,7 +100,7 @@ def _share(q: float) -> float:
 
 def evaluate(
     problem: Problem[Any, Any],
-    plan: Plan[Any, Any],
+    plan: Planned,
     runs: int | None = None,
     seed: int | None = 0,
     *,
@@ -119,7 +119,7 @@ def evaluate(
 
 def evaluate_within(
     problem: Problem[Any, Any],
-    plan: Plan[Any, Any],
+    plan: Planned,
     limits: Limits,
     runs: int | None = None,
     seed: int | None = 0,
@@ -136,7 +136,7 @@ def evaluate_within(
 
 def _evaluated(
     problem: Problem[Any, Any],
-    plan: Plan[Any, Any],
+    plan: Planned,
     limits: Limits,
     runs: int | None,
     seed: int | None,
@@ -179,7 +179,7 @@ def _evaluated(
             return finished(Evaluation(*figures, "exact", Quantiles(chain, seed)))
     elif math.isfinite(most):
         warnings.warn("max_states has no effect when the runs are given", stacklevel=4)
-    patience = PATIENCE + len(plan)
+    patience = PATIENCE + len(plan.policy)
     return finished(_sampled(problem, first, outcomes, limits, runs, Random(seed), patience))
 
 

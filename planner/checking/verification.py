@@ -3,7 +3,7 @@
 import math
 import sys
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import attrs
 
@@ -15,14 +15,15 @@ from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem, as_hidden
 from planner.model.problem import Guarantee, Problem
-from planner.plan import Plan
 from planner.plans.files.reading import GUARANTEES, check_kind
 from planner.plans.files.stored_nodes import stored_controller
 from planner.plans.files.stored_rules import bound_rules
 from planner.plans.files.stored_states import StoredStates
 from planner.plans.files.writing import to_document
 from planner.plans.policies.controller import Controller, controller_of
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
+from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import unfold
 from planner.plans.wording import chance_text
 from planner.support.errors import InvalidPlan, LimitReached, StateNotCovered, UsageError
@@ -31,6 +32,13 @@ from planner.support.wording import counted, number_text
 
 MOST_STATES = 250_000  # for rules without a certificate, which can reach exponentially many
 _HOW = {"certificate": "its certificate", "symbolic": "every initial state at once"}
+
+
+class Planned(Protocol):
+    """What the checker reads of a `Plan`, which is itself built on the checker."""
+
+    guarantee: Guarantee
+    policy: Policy
 
 
 @attrs.frozen
@@ -47,7 +55,6 @@ class Report:
     states: int | None
     worst_cost: float
     depth: float
-    valid: bool = True
     probability: float | None = 1.0
     assumes_odds: bool = False
 
@@ -74,7 +81,7 @@ class TooManyStates(LimitReached):
 
 def verify(
     problem: Problem[Any, Any],
-    plan: Plan[Any, Any],
+    plan: Planned,
     *,
     guarantee: Guarantee | str | None = None,
     max_states: int | None = None,
@@ -91,7 +98,7 @@ def verify(
 
 def verify_within(
     problem: Problem[Any, Any],
-    plan: Plan[Any, Any],
+    plan: Planned,
     limits: Limits,
     guarantee: Guarantee | str | None = None,
 ) -> Report:
@@ -145,9 +152,9 @@ def _of_controller(
     return Report(criterion.guarantee, "symbolic", None, *bounds)
 
 
-def controller_for(problem: HiddenProblem[Any, Any], plan: Plan[Any, Any]) -> Controller:
+def controller_for(problem: HiddenProblem[Any, Any], plan: Planned) -> Controller:
     """The plan's, in terms of a problem that need not be its own."""
-    if isinstance(plan.policy, Controller) and plan.problem is problem:
+    if isinstance(plan.policy, Controller) and plan.policy.problem is problem:
         return plan.policy
     if isinstance(plan.policy, Controller) or problem.hiding:
         document = to_document(plan.guarantee, plan.policy)
@@ -160,39 +167,38 @@ def controller_for(problem: HiddenProblem[Any, Any], plan: Plan[Any, Any]) -> Co
 
 
 def require_pair(function: str, problem: object, plan: object) -> None:
-    if not isinstance(plan, Plan) or not hasattr(problem, "is_goal"):
+    if not isinstance(getattr(plan, "policy", None), Policy) or not hasattr(problem, "is_goal"):
         given = f"{type(problem).__name__} and {type(plan).__name__}"
         raise UsageError(f"{function} takes a problem and then a plan, not {given}")
     require_problem(problem)
 
 
-def choices_for(
-    problem: Problem[Any, Any], plan: Plan[Any, Any]
-) -> tuple[Chooser, RuleList | None]:
+def choices_for(problem: Problem[Any, Any], plan: Planned) -> tuple[Chooser, RuleList | None]:
     """The plan's action in each state of a problem that need not be its own; and its rules."""
     policy = plan.policy
     factored = (policy.task, as_factored(problem)) != (None, None)
-    if plan.problem is not problem and (factored or isinstance(policy, Controller)):
+    if plan.policy.problem is not problem and (factored or isinstance(policy, Controller)):
         document = to_document(plan.guarantee, policy)
         task = check_kind(document, problem, "the plan")
         assert task is not None
         policy = bound_rules(document, task)
-    if isinstance(policy, StoredStates) and plan.problem is not problem:
+    if isinstance(policy, StoredStates) and plan.policy.problem is not problem:
         return partial(policy.action_in, problem), None
     return policy.action, policy if isinstance(policy, RuleList) else None
 
 
-def rebound(problem: Problem[Any, Any], plan: Plan[Any, Any], limits: Limits) -> Plan[Any, Any]:
-    """The same choices as a plan for another problem, once they are proved to hold there."""
+def rebound(problem: Problem[Any, Any], plan: Planned, limits: Limits) -> Policy:
+    """The same choices as a policy for another problem, once they are proved to hold there."""
     verify_within(problem, plan, limits)
     if (hidden := as_hidden(problem)) and (hidden.hiding or isinstance(plan.policy, Controller)):
-        return Plan(plan.guarantee, controller_for(hidden, plan))
+        return controller_for(hidden, plan)
     choose, rules = choices_for(problem, plan)
-    if rules is None:
-        return Plan.from_policy(problem, plan.guarantee, choose, objective=plan.objective)
-    return Plan(plan.guarantee, rules.aiming(plan.guarantee, plan.objective))
+    policy = StepTable(problem, unfold(problem, choose)) if rules is None else rules
+    return policy.aiming(plan.guarantee, plan.policy.objective)
 
 
-def explicit_size(plan: Plan[Any, Any]) -> int:
+def explicit_size(plan: Planned) -> int:
     size = (plan.policy.document or {}).get("explicit")
-    return min(size, sys.maxsize) if type(size) is int else len(plan.steps)
+    if type(size) is int:
+        return min(size, sys.maxsize)
+    return 0 if plan.policy.compact else len(plan.policy)

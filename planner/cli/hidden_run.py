@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
+from planner.checking.environments import World, taken_in
 from planner.model.hidden import HiddenProblem
 from planner.model.keys import canonical_key
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import GOAL, Branch, Step
 from planner.plans.wording import state_text, wording_for
-from planner.plans.worlds import World, taken_in
 from planner.support.errors import StateNotCovered, UsageError
 
 Turn = str | tuple[str, float]  # an action; and next what came of it, with the cost

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from planner.checking.environments import World, WorstWorld, random_world, taken_in
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.hidden_run import Turn, by_percepts, in_a_true_state, true_start
@@ -16,7 +17,6 @@ from planner.model.hidden import as_hidden
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import Branch, Step
 from planner.plans.wording import Wording, state_text, wording_for
-from planner.plans.worlds import World, WorstWorld, random_world, taken_in
 from planner.support.errors import GaveUp, StateNotCovered, UsageError, WrongTask
 from planner.support.wording import counted, number_text, printable
 
@@ -63,7 +63,7 @@ def run(
     rules = hidden.world if hidden else problem
     world: World = random_world(seed, Dynamics(rules))
     if outcomes != "random":
-        world = WorstWorld(plan) if outcomes == "worst" else lambda step: _ask(wording, step)
+        world = WorstWorld(plan.policy) if outcomes == "worst" else lambda step: _ask(wording, step)
     if hidden and outcomes == "random":
         state = true_start(hidden, start, seed)
         _show(f"start, hidden from the agent: {state_text(rules, state)}")

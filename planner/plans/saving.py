@@ -1,7 +1,7 @@
 """From a plan to its file."""
 
+from planner.checking.coverage import proof_of
 from planner.model.problem import Guarantee
-from planner.plans.coverage import proof_of
 from planner.plans.files.stored_proof import with_proof
 from planner.plans.files.writing import to_document
 from planner.plans.policies.controller import Controller

@@ -7,9 +7,9 @@ written with `ascii`, so it is never code.
 from inspect import getsource
 from typing import Any
 
+from planner.checking.coverage import proved_choices
 from planner.model.keys import key_source
 from planner.plans import runtime
-from planner.plans.coverage import proved_choices
 from planner.plans.files.reading import holds_nodes
 from planner.plans.files.stored_nodes import stored_controller
 from planner.plans.files.stored_rules import runtime_rules

@@ -23,7 +23,7 @@ from planner import (
     parse_pddl,
     solve,
 )
-from planner.plans import coverage
+from planner.checking import coverage
 from planner.transforms import reductions
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_hidden import Hidden

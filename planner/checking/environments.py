@@ -11,7 +11,7 @@ from planner.dynamics import Dynamics
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.problem import Problem
-from planner.plan import Plan
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import (
     GOAL,
     Branch,
@@ -55,12 +55,12 @@ class WorstWorld:
     farthest from the goal among those that it has taken least often.
     """
 
-    def __init__(self, plan: Plan[Any, Any]) -> None:
-        self._policy, steps = plan.policy, plan.steps
-        self._problem = getattr(plan.policy, "outline", plan.problem)
-        if plan.policy.compact:
+    def __init__(self, policy: Policy) -> None:
+        self._policy, steps = policy, () if policy.compact else policy.steps or ()
+        self._problem = getattr(policy, "outline", policy.problem)
+        if policy.compact:
             with suppress(LimitReached, StateNotCovered):
-                steps = unfold(plan.problem, plan.policy.action, most=MOST_STATES)
+                steps = unfold(policy.problem, policy.action, most=MOST_STATES)
         figures = worst_cases(steps)
         values = figures[0] if figures else distances(steps)
         self._values = {step.state: value for step, value in zip(steps, values, strict=False)}
