@@ -260,7 +260,7 @@ class Plan(Drawable, Generic[State, Action]):
 
 def _by_name(problem: Problem[Any, Any], policy: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """The policy, with the task's own action wherever it gives a name."""
-    from planner.factored.task import canonical_atoms
+    from planner.factored.formulas import canonical_atoms
 
     def choose(state: Any) -> Any:
         if not isinstance(name := policy(state), str):

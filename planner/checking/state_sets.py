@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome, literals_of
-from planner.factored.hiding import MOST_DOUBTFUL, Hiding
+from planner.factored.sensor_model import SensorModel
+from planner.factored.uncertainty import MOST_UNCERTAIN
 from planner.support.bdds import Bdd, Diagrams
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits
@@ -13,17 +14,21 @@ class StateSets:
     """Each fact that is hidden, or that the actions change, has a variable and a next one."""
 
     def __init__(
-        self, task: GroundTask, hiding: Hiding, actions: Collection[GroundAction], limits: Limits
+        self,
+        task: GroundTask,
+        hiding: SensorModel,
+        actions: Collection[GroundAction],
+        limits: Limits,
     ) -> None:
         self._task, self._limits = task, limits
         changes: list[Outcome | Effect] = [each for action in actions for each in action.outcomes]
         changes += [effect for a in actions for each in a.outcomes for effect in each.conditional]
-        hidden = {x >> 1 for doubt in hiding.doubts for x in doubt.literals}
+        hidden = {x >> 1 for doubt in hiding.clauses for x in doubt.literals}
         varying = hidden.union([x >> 1 for change in changes for x in literals_of(change)])
-        if len(varying) > 2 * MOST_DOUBTFUL:
+        if len(varying) > 2 * MOST_UNCERTAIN:
             raise LimitReached("memory")
-        self._facts = sorted(varying.difference(hiding.doubtful))
-        self._facts += [fact for fact in hiding.doubtful if fact in varying]
+        self._facts = sorted(varying.difference(hiding.uncertain))
+        self._facts += [fact for fact in hiding.uncertain if fact in varying]
         diagrams = Diagrams(2 * len(self._facts))
         pairs, self._conjoined = diagrams.variables, diagrams.conjoined
         self._now = dict(zip(self._facts, pairs[::2], strict=True))
@@ -31,7 +36,7 @@ class StateSets:
         self.nothing, self._all, self._true = diagrams.false, diagrams.true, set(task.initial)
         self._latest: tuple[Bdd | None, dict[int, Bdd]] = (None, {})
         parts = [self._basic(2 * f + (f not in self._true)) for f in varying - hidden]
-        parts += [diagrams.where(doubt.stated(), self._basic) for doubt in hiding.doubts]
+        parts += [diagrams.where(doubt.stated(), self._basic) for doubt in hiding.clauses]
         self.initial = self._conjoined(parts)
 
     def _basic(self, literal: int) -> Bdd:

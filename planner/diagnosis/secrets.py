@@ -68,9 +68,9 @@ class Secrets:
         task: Any = self._problem
         if lines := self._hopeless_start():
             return lines
-        if not self._has_plan(task.watching(task.hiding.doubtful)):
+        if not self._has_plan(task.watching(task.hiding.uncertain)):
             return ["Even with everything in view, some initial state has none."]
-        facts = _fewest(task.hiding.doubtful, lambda some: self._has_plan(task.watching(some)))
+        facts = _fewest(task.hiding.uncertain, lambda some: self._has_plan(task.watching(some)))
         lines = ["The agent cannot find these out in time. With them in view there is a plan:"]
         for fact in facts[:MOST_NAMED]:
             pairs = zip(task.ground.actions, task.hiding.sensors, strict=True)

@@ -8,11 +8,16 @@ A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import attrs
 
+from planner.factored.formulas import Spelling, predicate_of
 from planner.factored.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from planner.factored.sensor_model import SensorModel
 
 Condition = tuple[int, ...]
 
@@ -86,6 +91,11 @@ class GroundAction:
     outcomes: tuple[Outcome, ...] = attrs.field(eq=False)
     draw: Draw | None = attrs.field(default=None, eq=False)
 
+    @property
+    def has_fixed_odds(self) -> bool:
+        """Whether the chances and labels of the outcomes are right in every state."""
+        return self.draw is None
+
     def __repr__(self) -> str:
         return self.name
 
@@ -119,7 +129,7 @@ class Signature(NamedTuple):
     timeless: frozenset[str]  # atoms
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class GroundTask:
     """A task as plain data.
 
@@ -153,6 +163,35 @@ class GroundTask:
     maximizes_chance: bool = False
     exclusive: tuple[tuple[int, ...], ...] = ()
     signature: Signature | None = None
+    sensor_model: "SensorModel | None" = None
+
+    @cached_property
+    def axioms(self) -> tuple[Axiom, ...]:
+        """Those of all strata, in order."""
+        return tuple([axiom for stratum in self.strata for axiom in stratum])
+
+    @cached_property
+    def bodies(self) -> dict[int, list[Condition]]:
+        """For each derived fact that has axioms, their bodies."""
+        bodies: dict[int, list[Condition]] = {}
+        for axiom in self.axioms:
+            bodies.setdefault(axiom.head, []).append(axiom.body)
+        return bodies
+
+    @cached_property
+    def fact_numbers(self) -> dict[str, int]:
+        """The number of each atom that is a basic or a derived fact."""
+        return {atom: fact for fact, atom in enumerate(self.facts[: self.named_count])}
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        """The facts as people read them."""
+        return self.vocabulary.spelled(self.facts) if self.vocabulary else Spelling(self.facts)
+
+    @cached_property
+    def action_atoms(self) -> list[str]:
+        """The atom by which files know each action."""
+        return list(self.vocabulary.actions) if self.vocabulary else [x.name for x in self.actions]
 
     def fluent_predicates(self) -> frozenset[str]:
         if self.signature:
@@ -224,10 +263,6 @@ class Disjunctions:
         axioms = tuple([Axiom(fact, way) for ways, fact in self._facts.items() for way in ways])
         names = [f"<condition {fact - task.named_count + 1}>" for fact in self._facts.values()]
         return attrs.evolve(task, facts=(*task.facts, *names), strata=(*task.strata, axioms))
-
-
-def predicate_of(atom: str) -> str:
-    return atom[1:-1].partition(" ")[0]
 
 
 def holds(state: bytes, literal: int) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import attrs
 
 from planner.factored import transitions
+from planner.factored.formulas import canonical_atoms
 from planner.factored.ground import NARROWED, GroundAction, GroundTask, Source
 from planner.factored.problem import FactoredProblem, moves_as_ground
 from planner.model.overrides import overrides
@@ -117,6 +118,13 @@ class Task(FactoredProblem):
             raise UsageError("only a Model's task has variables: use atoms(state)")
         return self.ground.vocabulary.values(set(self.atoms(state)))
 
+    def observed(self, state: Any) -> Any:
+        """The state as its user would give it: a `Model`'s values, or else a set of atoms."""
+        if self.ground.vocabulary:
+            return self.values(state)
+        basic = [fact for fact in self.true_facts(state) if fact < self.ground.basic_count]
+        return {*[self.ground.facts[fact] for fact in basic], *self.kept_facts}
+
     def actions(self, state: Any) -> list[GroundAction]:
         return self._index.applicable(state if type(state) is bytes else self.state_of(state))
 
@@ -223,7 +231,7 @@ class Task(FactoredProblem):
     def _basic_facts_in(self, text: str) -> list[int]:
         if not isinstance(text, str):
             raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
-        ground, numbers = self.ground, self._fact_numbers
+        ground, numbers = self.ground, self.ground.fact_numbers
         facts = []
         for atom in [text] if text in numbers or text in ground.static else canonical_atoms(text):
             if atom in numbers:
@@ -315,11 +323,6 @@ class Task(FactoredProblem):
         return (lambda state: 0) if self.overridden() else make_heuristic(self.ground, "hmax")
 
     @cached_property
-    def _fact_numbers(self) -> dict[str, int]:
-        named = self.ground.facts[: self.ground.named_count]
-        return {name: fact for fact, name in enumerate(named)}
-
-    @cached_property
     def _spellings(self) -> dict[str, int]:
         """The basic fact that a text is known to stand for, or -1 if for none."""
         basic = self.ground.facts[: self.ground.basic_count]
@@ -336,12 +339,3 @@ class Task(FactoredProblem):
             if action.schema is not None:
                 named.setdefault(action.name, []).append(action)
         return named
-
-
-def canonical_atoms(text: str) -> list[str]:
-    """The atoms in a text, spelled as the task spells them. A lone one needs no brackets."""
-    words = text.lower().replace("(", " ( ").replace(")", " ) ").split()
-    atoms = " ".join(words).replace("( ", "(").replace(" )", ")")
-    if atoms and "(" not in atoms:
-        return [f"({atoms})"]
-    return atoms.replace(") (", ")\n(").splitlines()

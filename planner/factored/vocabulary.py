@@ -3,19 +3,20 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from planner.factored.formulas import Spelling
 from planner.support.errors import UsageError
 from planner.support.quoting import condition_name
 from planner.support.wording import brief, suggestion
 
 
-class Spelled(list[str]):
-    """The facts as people read them. `denials` has their negations.
+class Spelled(Spelling):
+    """The facts in a `Model`'s words, such as "door = open". `denials` has their negations."""
 
-    Where a fact is one of many values, `implied` says that its loss needs no mention.
-    """
-
+    separator = ", "
     denials: list[str]
-    implied: set[int]
+
+    def denial(self, fact: int) -> str:
+        return self.denials[fact]
 
 
 class Vocabulary(NamedTuple):

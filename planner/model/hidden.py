@@ -18,7 +18,7 @@ class HiddenProblem(Problem[State, Action]):
     """`world` has the true states. A belief is a set, with `&`, `|`, `-` and `<=`."""
 
     world: Problem[Any, Any]
-    hiding: Any = None  # a `Hiding`, if the world is a ground task
+    hiding: Any = None  # a `SensorModel`, if the world is a ground task
     ground: Any = None  # that task
 
     @abstractmethod

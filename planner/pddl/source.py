@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from planner.factored.ground import GroundTask, Signature, predicate_of
-from planner.factored.task import canonical_atoms
+from planner.factored.formulas import canonical_atoms, predicate_of
+from planner.factored.ground import GroundTask, Signature
 from planner.pddl.reading.formulas import FormulaReader
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.objective import OBJECTIVE

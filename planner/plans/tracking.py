@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
-from planner.factored.ground import literal_in, predicate_of
-from planner.factored.task import canonical_atoms
+from planner.factored.formulas import canonical_atoms, predicate_of
+from planner.factored.ground import literal_in
 from planner.model.hidden import HiddenProblem, as_hidden
 from planner.model.overrides import variant
 from planner.plans.policies.controller import Controller
@@ -147,7 +147,7 @@ def _correlations(task: Any, belief: Any) -> Iterator[tuple[str, Sequence[int]]]
     others = type(belief)(logic, plain, ~belief.worlds)  # the states that are still to be ruled out
     for fact in set(logic.doubtful).difference(unknown):
         others = others.where(logic.literal(2 * fact + (not known >> 2 * fact & 1), plain))
-    for doubt in task.hiding.doubts:
+    for doubt in task.hiding.clauses:
         if doubt.kind != "unknown" and not belief.where(~(clause := logic.clause(doubt))):
             others = others.where(clause)
             yield doubt.kind, doubt.literals

@@ -181,7 +181,9 @@ class _SurePlan(Solver):
         query, criterion, rules, cost = self._query, self._query.criterion, plan.rules, inf
         if rules is None:
             cost = mean_cost_of_steps(plan.steps, query.dynamics, query.limits)
-        elif rules and query.has_ground_odds() and all(rule.action.draw is None for rule in rules):
+        elif (
+            rules and query.has_ground_odds() and all(rule.action.has_fixed_odds for rule in rules)
+        ):
             assert plan.policy.start is not None
             rules, cost = cheapest_first(rules, plan.policy.start, query.limits)
             plan = Plan.from_rules(task_of(query.dynamics), plan.guarantee, rules)

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome, literals_of
-from planner.factored.hiding import Doubt, supports
+from planner.factored.sensor_model import InitialClause
+from planner.factored.uncertainty import supports
 from planner.support.bdds import Bdd, Diagrams, lowest_first
 from planner.support.limits import Limits
 from planner.support.process import Heeding
@@ -112,7 +113,7 @@ class Logic:
         self._derived[plain & self._under_derived] = values
         return values
 
-    def clause(self, doubt: Doubt, or_none: bool = False) -> Bdd:
+    def clause(self, doubt: InitialClause, or_none: bool = False) -> Bdd:
         formula = doubt.stated()
         if or_none and doubt.kind == "oneof":
             formula = "or", (formula, ("not", (("or", doubt.literals),)))

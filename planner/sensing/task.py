@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from planner.factored.ground import GroundAction, GroundTask, Outcome, holds
-from planner.factored.hiding import Hiding
+from planner.factored.sensor_model import SensorModel
 from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
@@ -87,21 +87,23 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
     """
 
     world: Task
-    hiding: Hiding
+    hiding: SensorModel
     ground: GroundTask
     fast_successors = True
 
-    def __init__(self, ground: GroundTask, hiding: Hiding, limits: Limits | None = None) -> None:
-        logic = self.logic = Logic(ground, hiding.doubtful)
-        true, unsure = set(ground.initial), {x >> 1 for d in hiding.doubts for x in d.literals}
+    def __init__(self, ground: GroundTask, limits: Limits | None = None) -> None:
+        hiding = ground.sensor_model
+        assert hiding is not None
+        logic = self.logic = Logic(ground, hiding.uncertain)
+        true, unsure = set(ground.initial), {x >> 1 for d in hiding.clauses for x in d.literals}
         sure = [2 * f + (f not in true) for f in range(ground.basic_count) if f not in unsure]
         with Heeding(limits) if limits else nullcontext():
             parts = [logic.literal(x, 0) for x in sure if x >> 1 in logic.variable]
-            worlds = logic.conjoined([*parts, *map(logic.clause, hiding.doubts)])
+            worlds = logic.conjoined([*parts, *map(logic.clause, hiding.clauses)])
         self.initial = Belief(logic, mask_of(sure) & logic.plain_mask, worlds)
         self._adopt(ground, hiding)
 
-    def _adopt(self, ground: GroundTask, hiding: Hiding) -> None:
+    def _adopt(self, ground: GroundTask, hiding: SensorModel) -> None:
         self.ground, self.hiding, self.world = ground, hiding, Task(ground)
         self.goal = mask_of(ground.goal)
         self.transitions = Transitions(ground)
@@ -115,7 +117,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return f"{repr(self.world)[:-1]}, {brief(self.initial.count())} initial states>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.ground, self.hiding)
+        return type(self), (self.ground,)
 
     def __copy__(self) -> "HiddenTask":
         twin = object.__new__(type(self))
@@ -250,7 +252,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def start_with(self, text: str) -> bytes:
         """The initial state in which these hidden atoms hold, and no others."""
-        hidden = {x >> 1 for doubt in self.hiding.doubts for x in doubt.literals}
+        hidden = {x >> 1 for doubt in self.hiding.clauses for x in doubt.literals}
         named = [
             f
             for f in self.world.true_facts(self.world.state_of(text))
@@ -280,7 +282,9 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         )
         twin = object.__new__(HiddenTask)  # looks change no belief, so the diagrams are shared
         twin.logic, twin.initial = self.logic, self.initial
-        twin._adopt(attrs.evolve(ground, actions=(*ground.actions, *looks)), hiding)
+        twin._adopt(
+            attrs.evolve(ground, actions=(*ground.actions, *looks), sensor_model=hiding), hiding
+        )
         return twin
 
     @cached_property
@@ -290,7 +294,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         doubts = sorted(
             {
                 (kind, tuple(sorted(literals)) if formula is None else repr(formula))
-                for kind, literals, formula in self.hiding.doubts
+                for kind, literals, formula in self.hiding.clauses
             }
         )
         return sha256(

@@ -80,9 +80,9 @@ class Translation:
         from planner.sensing.logic import clashing
         from planner.sensing.task import HiddenTask
 
-        task = HiddenTask(*ground_hidden(lifted, limits, lambda *_, **__: None), limits)
+        task = HiddenTask(ground_hidden(lifted, limits, lambda *_, **__: None), limits)
         if not task.initial:
-            clauses = [task.logic.clause(doubt) for doubt in task.hiding.doubts]
+            clauses = [task.logic.clause(doubt) for doubt in task.hiding.clauses]
             numbers = clashing(task.logic.true, clauses, limits)[:MOST_QUOTED]
             named = ", ".join([lifted.clauses[number].place.text() for number in numbers])
             raise Unsupported(f"there is no initial state, as these clash: {named}")

@@ -57,7 +57,7 @@ def test_the_initial_states_are_the_models_of_the_formula():
             continue
         loaded = task(DOMAIN, "", init, strict=False, lenient=True)
         assert [true for true in worlds if is_start(loaded, true)] == models, init
-        nested += any(doubt.kind == "formula" for doubt in loaded.hiding.doubts)
+        nested += any(doubt.kind == "formula" for doubt in loaded.hiding.clauses)
     assert nested > 50
 
 

@@ -34,7 +34,7 @@ def make_heuristic(
         limits.check()
         if not on_average:
             prices.append(min([outcome.cost for outcome in action.outcomes]))
-        elif action.draw is None:
+        elif action.has_fixed_odds:
             prices.append(mean_price(action, relevant))
         else:  # its chances are only nominal
             prices.append(min([x.cost if x.mean_cost is None else 0 for x in action.outcomes]))

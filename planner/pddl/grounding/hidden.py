@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import attrs
 
 from planner.factored.ground import GroundTask
-from planner.factored.hiding import MOST_DOUBTFUL, Doubt, Formula, Hiding, doubtful_facts
+from planner.factored.sensor_model import Formula, InitialClause, SensorModel
+from planner.factored.uncertainty import MOST_UNCERTAIN, uncertain_facts
 from planner.pddl.grounding.arithmetic import Warn
 from planner.pddl.grounding.grounder import ground
 from planner.pddl.reading.syntax import (
@@ -28,7 +29,7 @@ from planner.pddl.reading.syntax import (
 from planner.support.limits import Limits
 
 
-def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> tuple[GroundTask, Hiding]:
+def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
     """The doubts are in the order of the task's clauses."""
     shuffles = list(_shuffles(task))
     whole = ground(task._replace(actions=task.actions + shuffles), limits, warn, whole=True)
@@ -53,16 +54,19 @@ def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> tuple[GroundT
             return code(formula)
         return formula[0], tuple(map(coded, formula[1]))
 
-    def doubt(clause: Clause) -> Doubt:
+    def doubt(clause: Clause) -> InitialClause:
         codes = tuple(dict.fromkeys(map(code, clause.literals)))
-        return Doubt(clause.kind, codes, None if clause.formula is None else coded(clause.formula))
+        return InitialClause(
+            clause.kind, codes, None if clause.formula is None else coded(clause.formula)
+        )
 
     sensors = [tuple([numbers[atom] for atom in atoms if atom in numbers]) for atoms in observed]
     whole, doubts = attrs.evolve(whole, actions=actions), tuple(map(doubt, task.clauses))
-    if len(doubtful := doubtful_facts(whole, doubts, limits)) > MOST_DOUBTFUL:
-        cause = f"{len(doubtful):,} facts may be hidden, and the limit is {MOST_DOUBTFUL:,}"
+    if len(doubtful := uncertain_facts(whole, doubts, limits)) > MOST_UNCERTAIN:
+        cause = f"{len(doubtful):,} facts may be hidden, and the limit is {MOST_UNCERTAIN:,}"
         raise (task.clauses or task.actions)[0].place.error(cause)
-    return whole, Hiding(doubts, tuple(sensors), tuple(observed), tuple(doubtful))
+    model = SensorModel(doubts, tuple(sensors), tuple(observed), tuple(doubtful))
+    return attrs.evolve(whole, sensor_model=model)
 
 
 def _shuffles(task: LiftedTask) -> Iterator[Schema]:

@@ -145,7 +145,7 @@ class Regions:
             mask = mask_of(tested) | self._logic.opposite(mask_of(tested))
             self._clauses[action.index] = [
                 self._logic.clause(doubt, or_none=True)
-                for doubt in self._task.hiding.doubts
+                for doubt in self._task.hiding.clauses
                 if doubt.kind != "unknown" and (mask_of(doubt.literals) & mask).bit_count() > 1
             ]
         return self._logic.conjoined([c for c in self._clauses[action.index] if belief.worlds <= c])

@@ -1,44 +1,16 @@
-"""What is hidden in a ground task, and what its actions let the agent see. Plain data."""
+"""Which facts the agent may be unsure of, in an order that keeps decision diagrams small."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
 
 from planner.factored.ground import GroundTask, literals_of
+from planner.factored.sensor_model import Formula, InitialClause
 from planner.support.limits import Limits
 
-MOST_DOUBTFUL = 10_000  # facts; the work of a single step can grow with their square
+MOST_UNCERTAIN = 10_000  # facts; the work of a single step can grow with their square
 _ROUNDS = 30
 
 Group = tuple[int, ...]  # facts that one clause or effect ties together
-# A literal; or "and", "or", "oneof" or "not", with its parts.
-Formula: TypeAlias = "int | tuple[str, tuple[Formula, ...]]"
-
-
-class Doubt(NamedTuple):
-    """A clause about the initial state. Its facts need not be as `GroundTask.initial` has them."""
-
-    kind: str  # "oneof": exactly one literal holds; "or": at least one; "unknown"; or "formula"
-    literals: tuple[int, ...]  # for a formula, all those in it
-    formula: "Formula | None" = None
-
-    def stated(self) -> Formula:
-        """What must hold at the start."""
-        if self.formula is not None:
-            return self.formula
-        return ("and", ()) if self.kind == "unknown" else (self.kind, self.literals)
-
-
-class Hiding(NamedTuple):
-    """By action, `sensors` has the facts that are seen after its effects.
-
-    `observed` names them, and also the atoms that it observes but that never change.
-    """
-
-    doubts: tuple[Doubt, ...]
-    sensors: tuple[tuple[int, ...], ...]
-    observed: tuple[tuple[str, ...], ...]
-    doubtful: tuple[int, ...]  # see `doubtful_facts`
 
 
 def supports(task: GroundTask) -> dict[int, frozenset[int]]:
@@ -67,18 +39,20 @@ def influences(task: GroundTask) -> Iterator[tuple[set[int], set[int]]]:
             yield read, {*effect.adds, *effect.deletes}
 
 
-def doubtful_facts(task: GroundTask, doubts: Sequence[Doubt], limits: Limits) -> list[int]:
+def uncertain_facts(
+    task: GroundTask, clauses: Sequence[InitialClause], limits: Limits
+) -> list[int]:
     """The basic facts that the agent may come to be unsure of, with related ones close together.
 
     Every other fact follows from the actions taken.
     """
     groups: list[Collection[int]] = [
-        {x >> 1 for x in doubt.literals} for doubt in doubts if doubt.kind != "unknown"
+        {x >> 1 for x in clause.literals} for clause in clauses if clause.kind != "unknown"
     ]
-    for doubt in doubts:
-        if doubt.formula is not None:
-            _facts_of(doubt.formula, groups)
-    doubtful = {x >> 1 for doubt in doubts for x in doubt.literals}
+    for clause in clauses:
+        if clause.formula is not None:
+            _facts_of(clause.formula, groups)
+    uncertain = {x >> 1 for clause in clauses for x in clause.literals}
     for action in task.actions:
         if len(action.outcomes) > 1:
             changes = [
@@ -87,21 +61,21 @@ def doubtful_facts(task: GroundTask, doubts: Sequence[Doubt], limits: Limits) ->
                 for outcome in action.outcomes
             ]
             groups.append({x >> 1 for _, x in set.union(*changes) - set.intersection(*changes)})
-            doubtful.update(groups[-1])
+            uncertain.update(groups[-1])
     changed_by: defaultdict[int, set[int]] = defaultdict(set)
     for read, changed in influences(task):
         groups.append(read | changed)
         for fact in read:
             changed_by[fact] |= changed
-    todo = list(doubtful)
+    todo = list(uncertain)
     while todo:
-        todo += (fresh := changed_by[todo.pop()] - doubtful)
-        doubtful |= fresh
-    if len(doubtful) > MOST_DOUBTFUL:
-        return sorted(doubtful)
-    kept = {tuple(sorted(doubtful.intersection(group))) for group in groups}
+        todo += (fresh := changed_by[todo.pop()] - uncertain)
+        uncertain |= fresh
+    if len(uncertain) > MOST_UNCERTAIN:
+        return sorted(uncertain)
+    kept = {tuple(sorted(uncertain.intersection(group))) for group in groups}
     ties = sorted([group for group in kept if len(group) > 1])
-    return _close_together(sorted(doubtful), ties, limits)
+    return _close_together(sorted(uncertain), ties, limits)
 
 
 def _facts_of(formula: Formula, groups: list[Collection[int]]) -> set[int]:

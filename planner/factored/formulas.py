@@ -1,0 +1,115 @@
+"""Atoms, literals and conditions, as numbers and as text.
+
+An atom is text such as "(at a b)". A literal is `2 * fact` for "true" and `2 * fact + 1` for
+"false". Compiled kernels do that arithmetic themselves; other code uses the functions here.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence, Set
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from planner.factored.ground import Condition, GroundTask
+
+LONGEST_FORMULA = 60  # literals
+NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
+
+
+def literal_of(fact: int, true: bool = True) -> int:
+    return 2 * fact + (not true)
+
+
+def fact_of(literal: int) -> int:
+    return literal >> 1
+
+
+def is_positive(literal: int) -> bool:
+    return not literal & 1
+
+
+def negation(literal: int) -> int:
+    return literal ^ 1
+
+
+def atom_text(predicate: str, terms: Iterable[str]) -> str:
+    return f"({' '.join([predicate, *terms])})"
+
+
+def words_of(atom: str) -> list[str]:
+    """The predicate and the arguments of an atom, or those of an action's name."""
+    return atom[1:-1].split(" ")
+
+
+def predicate_of(atom: str) -> str:
+    return atom[1:-1].partition(" ")[0]
+
+
+def plain_atom(text: str) -> str:
+    """One atom as a task spells it, from any letter case and spacing."""
+    return "(" + " ".join(text.lower().replace("(", " ").replace(")", " ").split()) + ")"
+
+
+def canonical_atoms(text: str) -> list[str]:
+    """The atoms in a text, as a task spells them. A lone one needs no brackets."""
+    words = text.lower().replace("(", " ( ").replace(")", " ) ").split()
+    atoms = " ".join(words).replace("( ", "(").replace(" )", ")")
+    if atoms and "(" not in atoms:
+        return [f"({atoms})"]
+    return atoms.replace(") (", ")\n(").splitlines()
+
+
+def parse_literal(text: str) -> tuple[str, bool]:
+    """The atom, and whether it is negated."""
+    negated = NEGATION.fullmatch(text)
+    return plain_atom(negated[1] if negated else text), bool(negated)
+
+
+class Spelling(list[str]):
+    """The facts of a task as people read them: atoms here, and a `Model`'s words in a subclass."""
+
+    separator = " "  # between the literals of a state or a change
+    implied: Set[int] = frozenset()  # the facts whose loss goes without saying
+
+    def denial(self, fact: int) -> str:
+        return f"(not {self[fact]})"
+
+    def literal(self, literal: int) -> str:
+        fact = fact_of(literal)
+        return self[fact] if is_positive(literal) else self.denial(fact)
+
+    def change(self, added: Iterable[int], deleted: Iterable[int]) -> str:
+        """What became true and what became false, in one line."""
+        denials = [self.denial(fact) for fact in deleted if fact not in self.implied]
+        return self.separator.join([*[self[fact] for fact in added], *denials])
+
+
+def formula_text(task: "GroundTask", literal: int, most_options: float = math.inf) -> str:
+    """A literal, with each auxiliary fact spelled out as the disjunction that it stands for.
+
+    The text is cut short after `LONGEST_FORMULA` literals, and a disjunction after `most_options`.
+    """
+    room = LONGEST_FORMULA
+
+    def of_literal(literal: int) -> str:
+        nonlocal room
+        room -= 1
+        fact = fact_of(literal)
+        if fact < task.named_count or fact not in task.bodies:
+            return task.spelling.literal(literal)
+        text = joined("or", task.bodies[fact], of_body, most_options)
+        return text if is_positive(literal) else f"(not {text})"
+
+    def of_body(body: "Condition") -> str:
+        return joined("and", body, of_literal, math.inf)
+
+    def joined(word: str, parts: Sequence[Any], spell: Callable[[Any], str], most: float) -> str:
+        texts: list[str] = []
+        for part in parts:
+            if room <= 0 or len(texts) >= most:
+                texts.append("...")
+                break
+            texts.append(spell(part))
+        return texts[0] if len(texts) == 1 else atom_text(word, texts)
+
+    return of_literal(literal)
