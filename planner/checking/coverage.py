@@ -110,7 +110,7 @@ def _proof_of_rules(policy: RuleList, guarantee: str) -> Proof:
     if moves_as_ground(task) and (ground.exclusive or not ground.bound_to_start):
         count = _certified(policy, guarantee)
     proof = Proof(count, [sum([1 << fact for fact in group]) for group in ground.exclusive], {})
-    if policy.start == GOAL or (policy.start is not None and policy.start < count):
+    if policy.first_rule == GOAL or (policy.first_rule is not None and policy.first_rule < count):
         return proof
     for most in FEW_STATES, math.inf if policy.trusted else MOST_STATES:
         with suppress(LimitReached):

@@ -184,8 +184,8 @@ class _SurePlan(Solver):
         elif (
             rules and query.has_ground_odds() and all(rule.action.has_fixed_odds for rule in rules)
         ):
-            assert plan.policy.start is not None
-            rules, cost = cheapest_first(rules, plan.policy.start, query.limits)
+            assert plan.policy.first_rule is not None
+            rules, cost = cheapest_first(rules, plan.policy.first_rule, query.limits)
             plan = Plan.from_rules(task_of(query.dynamics), plan.guarantee, rules)
         recast = _recast(plan, criterion)
         if criterion.cost_weight:

@@ -111,8 +111,8 @@ def _draw_rules(policy: Policy) -> "pydot.Dot":
 
     note = FIRST_MATCH + "\nWhere no rule holds, the plan gives up." * policy.best_effort
     graph = new_graph("plan", label=quote(note), labelloc="t", fontsize=12)
-    if policy.start is not None:
-        _add_start(graph, _step_id(policy.start))
+    if policy.first_rule is not None:
+        _add_start(graph, _step_id(policy.first_rule))
     for number, rule in enumerate(policy.rules):
         test = " ".join([literal_text(policy.facts, literal) for literal in rule.condition])
         # The action comes first, since an overlong label loses its end.

@@ -156,7 +156,7 @@ class StoredRules(RuleList):
         ]
         super().__init__(task, rules)
         self.document, self.objective = document, stored_objective(document)
-        self.steps = self.start = None
+        self.steps = self.first_rule = None
         figures: list[Any] = [document.get("worst_cost"), document.get("depth")]
         self.bounds = Bounds(
             *[x if type(x) in (int, float) and x >= 0 else math.inf for x in figures]
@@ -168,6 +168,9 @@ class StoredRules(RuleList):
     @cached_property
     def runner(self) -> runtime.Rules:
         return _IndexedRules(self.document or {}, self)
+
+    def unfolded(self, most: float) -> NoReturn:
+        raise UsageError("this plan's file holds only its rules: use load_plan(path, task)")
 
     def prepare(self) -> None:
         _ = self.runner

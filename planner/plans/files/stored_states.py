@@ -161,3 +161,14 @@ class StoredStates(StepTable):
         table = StepTable(problem, steps)
         table.objective = self.objective
         return table
+
+
+class KeyedChoices(StepTable):
+    """A file's choices, looked up by the keys of a problem's states."""
+
+    def __init__(self, stored: StoredStates, problem: Problem[Any, Any]) -> None:
+        super().__init__(problem, ())
+        self._stored, self.objective = stored, stored.objective
+
+    def action(self, state: Any, proved: object = None) -> Any:
+        return self._stored.action_in(self.problem, state)

@@ -12,7 +12,7 @@ from planner.plans.conditions import BranchCondition, conditions_by_names
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Branch, Step, worst_case
 from planner.plans.wording import Wording, key_text, steady
-from planner.support.errors import StateNotCovered, UsageError
+from planner.support.errors import GoalReached, StateNotCovered, UsageError
 from planner.support.quoting import condition_name
 from planner.support.wording import brief
 
@@ -110,6 +110,28 @@ class Controller(Policy):
         raise StateNotCovered(
             "this plan acts on percepts, with a memory: use Executor(plan).start() and .observe()"
         )
+
+    def act(self, memory: int | None, observation: Any) -> tuple[Any, int]:
+        """The memory is the node whose action was taken last. The first call observes nothing."""
+        node = self.initial if memory is None else self.following(memory, observation)
+        if node == GOAL:
+            raise GoalReached("the run is over")
+        return self.nodes[node].action, node
+
+    @property
+    def initial(self) -> int:
+        return 0 if self.nodes else GOAL
+
+    def known_at(self) -> Sequence[str]:
+        hidden = as_hidden(self.problem)
+        return hidden.known_at(self) if hidden else ()
+
+    def outside_action(self, action: Any) -> Any:
+        return str(action) if self.by_facts else action
+
+    def outside_outcome(self, step: Step, outcome: Any) -> str:
+        sights = [(step.state, step.action, target) for target in step.outcomes]
+        return self.words.branches(sights, step.outcomes)[outcome].text
 
     def following(self, number: int, percept: Any) -> int:
         """The node that comes after this one, or `GOAL`."""

@@ -1,5 +1,6 @@
 """What every kind of plan has in common. Views, files and checks are written against this."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,8 @@ from planner.factored.ground import NARROWED
 from planner.factored.problem import FactoredProblem, as_factored
 from planner.model.problem import Guarantee, Problem
 from planner.plans import runtime
-from planner.plans.policies.steps import Bounds, Figures, Step, odds_among
+from planner.plans.policies.graph import PolicyGraph, StepOdds
+from planner.plans.policies.steps import Bounds, Figures, Step, odds_among, unfold
 from planner.plans.wording import Wording, brief_state, wording_for
 from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
 from planner.support.wording import brief, suggestion
@@ -87,6 +89,71 @@ class Policy(ABC):
     def action(self, state: Any) -> Any:
         """The plan's choice, proved or not. `GoalReached` at a goal, `StateNotCovered` for none."""
 
+    def start(self) -> Any:
+        """The memory with which a run begins."""
+        return None
+
+    def act(self, memory: Any, observation: Any) -> tuple[Any, Any]:
+        """The plan's choice, proved or not, and the next memory. It raises what `action` does."""
+        return self.action(observation), memory
+
+    def graph(self) -> PolicyGraph | None:
+        """Its exact graph, or None if it has only its rules to show."""
+        return self._graph
+
+    def unfolded(self, most: float) -> PolicyGraph:
+        """Its exact graph, even if rules must be followed into `most` states to make it.
+
+        Raises `LimitReached` past those, and `StateNotCovered` where the rules have no action.
+        """
+        return self.graph() or self._graph_of(unfold(self.problem, self.action, most=most))
+
+    @cached_property
+    def _graph(self) -> PolicyGraph | None:
+        return None if self.steps is None else self._graph_of(self.steps)
+
+    def _graph_of(self, steps: Sequence[Step]) -> PolicyGraph:
+        return PolicyGraph(steps, self.initial, self.words, self.objective, self._odds_of)
+
+    @cached_property
+    def _dynamics(self) -> Dynamics:
+        return Dynamics(self.problem)
+
+    def _odds_of(self, step: Step) -> StepOdds:
+        return odds_among(self._dynamics, step.state, step.action, step.outcomes)
+
+    @property
+    def initial(self) -> Any:
+        """The state of the graph's first node."""
+        return self.problem.initial
+
+    @property
+    def name(self) -> str:
+        """What the problem is called."""
+        if self.task is not None:
+            return self.task.ground.problem_name or "PDDL task"
+        document = self.document or {}
+        names = document["task"] if isinstance(document.get("task"), dict) else document
+        return str(names.get("problem", type(self.problem).__name__))
+
+    @property
+    def explicit_size(self) -> int:
+        """How many states it is known to reach: 0 for rules that were not made from steps."""
+        size = (self.document or {}).get("explicit")
+        return min(size, sys.maxsize) if type(size) is int else 0 if self.compact else len(self)
+
+    def known_at(self) -> Sequence[str]:
+        """What the agent knows at each node and at the end, where nodes are not states."""
+        return ()
+
+    def outside_action(self, action: Any) -> Any:
+        """A step's action as plain data: the name of a ground action, or else the action."""
+        return action if self.task is None else str(action)
+
+    def outside_outcome(self, step: Step, outcome: Any) -> Any:
+        """A branch's outcome as plain data."""
+        return self.outside_state(outcome)
+
     @cached_property
     @abstractmethod
     def steps(self) -> tuple[Step, ...] | None:
@@ -97,8 +164,8 @@ class Policy(ABC):
     def bounds(self) -> Bounds: ...
 
     @cached_property
-    def start(self) -> int | None:
-        """The step or rule that comes first: `GOAL` if none has to, and None if none applies."""
+    def first_rule(self) -> int | None:
+        """The rule that comes first: `GOAL` if none has to, and None if none applies."""
         return 0
 
     @property

@@ -100,7 +100,7 @@ class RuleList(Policy):
             return None
 
     @cached_property
-    def start(self) -> int | None:
+    def first_rule(self) -> int | None:
         initial = self.problem.initial
         if self.problem.is_goal(initial):
             return GOAL
@@ -116,10 +116,12 @@ class RuleList(Policy):
         """Why the certificate proves nothing, or None if it proves the criterion's guarantee."""
         if not moves_as_ground(self.problem):
             return f"no certificate covers what {type(self.problem).__name__} overrides"
-        if self.start is None:
+        if self.first_rule is None:
             return "no rule matches the initial state"
         ground = self.problem.ground
-        return certificate_fault(ground, self.rules, self.start, self.choices, criterion, limits)
+        return certificate_fault(
+            ground, self.rules, self.first_rule, self.choices, criterion, limits
+        )
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -136,11 +138,11 @@ class RuleList(Policy):
 
         Any earlier rule may pre-empt a target, so each rule's figures cover all before it.
         """
-        if self.start is None:
+        if self.first_rule is None:
             return UNBOUNDED
         costs: list[float] = [0]  # one place late, which puts GOAL at 0
         depths = [0]
-        for number, rule in enumerate(self.rules[: self.start + 1]):
+        for number, rule in enumerate(self.rules[: self.first_rule + 1]):
             if not rule.targets or max(rule.targets) >= number:
                 return UNBOUNDED
             cost = max(
@@ -148,7 +150,7 @@ class RuleList(Policy):
                 for outcome, to in zip(rule.action.outcomes, rule.targets, strict=True)
             )
             depth = 1 + depths[max(rule.targets) + 1]
-            if number == self.start:
+            if number == self.first_rule:
                 return Bounds(cost if costs_as_ground(self.problem) else math.inf, depth)
             costs.append(max(costs[-1], cost))
             depths.append(max(depths[-1], depth))

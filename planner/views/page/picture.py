@@ -69,7 +69,7 @@ def of_actions(forks: Sequence[Fork], node_count: int, gallery: Gallery) -> dict
 def of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
     """An arrow names a rule that is sure to hold next, though an earlier one may pre-empt it."""
     picture, rules, places = _Picture(), policy.rules, {}
-    for number in sorted(range(len(rules)), key=lambda number: number != policy.start):
+    for number in sorted(range(len(rules)), key=lambda number: number != policy.first_rule):
         status = "lost" if rules[number].action is GIVE_UP else "expanded"
         places[number] = picture.add(Box("or", f"{number + 1}. {rules[number].action}"), status)
     places[GOAL] = picture.add_goal()

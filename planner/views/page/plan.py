@@ -41,7 +41,7 @@ def to_html(policy: Policy, summary: str) -> str:
     if steps is None:
         assert task is not None  # only rules over facts have no steps
         data["lines"] = list(rule_rows(policy, formulas))
-        if policy.start is not None and moves_as_ground(task):
+        if policy.first_rule is not None and moves_as_ground(task):
             data["machine"] = _machine(policy, task.ground)
         if pictured:
             data["diagram"] = page_picture.of_rules(policy, gallery)

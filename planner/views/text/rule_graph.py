@@ -28,7 +28,7 @@ class _Unsettled(Exception):
 def rule_outline(policy: Policy) -> tuple[list[Fork], ConditionWriter] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
     task = policy.task
-    if task is None or policy.start is None or policy.choices or not moves_as_ground(task):
+    if task is None or policy.first_rule is None or policy.choices or not moves_as_ground(task):
         return None
     flow = _Flow(policy, task)
     try:

@@ -1,0 +1,97 @@
+"""A policy as a graph: the one shape in which views read every kind of plan."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from planner.plans.policies.steps import GOAL, Step
+from planner.plans.wording import Wording
+from planner.support.graphs import distances_to
+
+StepOdds = list[tuple[float, float]]  # the chance and the mean cost of each branch
+
+
+class PolicyGraph:
+    """Node `n` is `steps[n]`, and its edges are that step's branches. A run starts at node 0.
+
+    A graph with no node is the plan that has nothing to do in the state `initial`. Labels, chances
+    and values are worked out when they are first asked for.
+    """
+
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        initial: Any,
+        words: Wording,
+        objective: str | None,
+        odds_of: Callable[[Step], StepOdds],
+    ) -> None:
+        self.steps, self.initial, self.words = steps, initial, words
+        self.objective, self._odds_of = objective, odds_of
+
+    def labels(self, node: int) -> list[str]:
+        """For each edge of the node, its name, or else what tells it from the others."""
+        step = self.steps[node]
+        if not step.branches:
+            return []
+        return self.words.conditions(step.state, step.action, step.outcomes)
+
+    def chances(self, node: int) -> list[float] | None:
+        """The chance of each edge of the node, or None if the plan has no objective."""
+        return [chance for chance, _ in self._odds[node]] if self.objective else None
+
+    def value(self, node: int) -> float | None:
+        """The mean cost from the node, or the chance of arriving, as the objective says."""
+        return self._value(node) if self._value else None
+
+    @cached_property
+    def _odds(self) -> list[StepOdds]:
+        return list(map(self._odds_of, self.steps))
+
+    @cached_property
+    def _value(self) -> Callable[[int], float] | None:
+        if self.objective is None:
+            return None
+        from planner.checking.chain import EFFORT, Chain, TooTangled
+
+        rows = [
+            [(branch.target, *odds) for branch, odds in zip(step.branches, row, strict=True)]
+            for step, row in zip(self.steps, self._odds, strict=True)
+        ]
+        with suppress(TooTangled):
+            chain = Chain([[edge for edge in row if edge[1]] for row in rows], effort=EFFORT // 4)
+            return chain.probability if self.objective == "probability" else chain.expected_cost
+        return None
+
+
+def equal_nodes(
+    kinds: Sequence[Hashable], edges: Sequence[Sequence[tuple[Hashable, int]]], most_rounds: int
+) -> list[int] | None:
+    """Each node's class, and last `GOAL`'s, such that the nodes of a class act alike from there on.
+
+    This is partition refinement. Nodes are alike if they are of one kind, and their edges, given as
+    (label, target), lead to the same classes. Labels do not count where all lead to one class.
+    The answer is None if no two nodes are alike, or if the rounds run out.
+    """
+    # Starting from the distance to the goal saves a round for each link of a long chain.
+    distance = distances_to([GOAL], [(n, to) for n, row in enumerate(edges) for _, to in row])
+    classes = _numbered([(kind, distance.get(node)) for node, kind in enumerate(kinds)])
+    for _ in range(most_rounds):
+        if max(classes) == len(kinds) - 1:
+            break
+        signatures: list[Hashable] = []
+        for own, row in zip(classes, edges, strict=False):
+            targets = frozenset([classes[to] for _, to in row])
+            tests = frozenset([(label, classes[to]) for label, to in row])
+            signatures.append((own, tests if len(targets) > 1 else targets))
+        refined = _numbered(signatures)
+        if refined == classes:
+            return classes
+        classes = refined
+    return None
+
+
+def _numbered(signatures: Sequence[Hashable]) -> list[int]:
+    numbers: dict[Hashable, int] = {}
+    return [*[numbers.setdefault(signature, len(numbers)) for signature in signatures], GOAL]
