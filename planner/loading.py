@@ -93,15 +93,12 @@ def _grounded(source: PddlSource, names: Names) -> Any:
 
 def _hidden_task(lifted: LiftedTask, names: Names, source: PddlSource) -> Any:
     from planner.pddl.grounding.hidden import ground_hidden
-    from planner.sensing.logic import clashing
     from planner.sensing.task import HiddenTask
 
     whole = ground_hidden(lifted, names.limits, names.warn)
     task = HiddenTask(attrs.evolve(whole, source=source), names.limits)
     if not task.initial:
-        places = clashing(
-            task.logic.true, [*map(task.logic.clause, task.hiding.clauses)], names.limits
-        )
+        places = task.clashing_clauses(names.limits)
         clauses = [lifted.clauses[place].place for place in places]
         named = [
             f"{group.text()} on line {group.error('').line}" for group in clauses[:MOST_QUOTED]

@@ -142,10 +142,10 @@ def _atoms_in(clause: str) -> list[str]:
 
 def _correlations(task: Any, belief: Any) -> Iterator[tuple[str, Sequence[int]]]:
     """Clauses that, with the literals that are known, leave just the states of the belief."""
-    logic, plain, known = task.logic, belief.plain, belief.known
-    unknown = [fact for fact in logic.doubtful if not known >> 2 * fact & 3]
-    others = type(belief)(logic, plain, ~belief.worlds)  # the states that are still to be ruled out
-    for fact in set(logic.doubtful).difference(unknown):
+    logic, plain, known = task.encoding, belief.certain, belief.known
+    unknown = [fact for fact in logic.uncertain if not known >> 2 * fact & 3]
+    others = type(belief)(logic, plain, ~belief.bdd)  # the states that are still to be ruled out
+    for fact in set(logic.uncertain).difference(unknown):
         others = others.where(logic.literal(2 * fact + (not known >> 2 * fact & 1), plain))
     for doubt in task.hiding.clauses:
         if doubt.kind != "unknown" and not belief.where(~(clause := logic.clause(doubt))):

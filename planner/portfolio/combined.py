@@ -19,7 +19,7 @@ from planner.search.solver import Progress
 
 def replan_beliefs(query: Query) -> Result[Any, Any]:
     """`replan` for hidden facts. If a strong plan is wanted and its own loops, `greedy` decides."""
-    from planner.sensing.strategy import BeliefReplanner
+    from planner.sensing.replanner import BeliefReplanner
 
     portfolio, listed = Portfolio(query), query.dynamics.kind is Kind.BELIEFS
     with portfolio.stoppable():

@@ -1,6 +1,6 @@
 """Planning without seeing: any problem, searched over the sets of states that might be true."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic
@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, Any, Generic
 from planner.dynamics import Dynamics
 from planner.model import contract
 from planner.model.aima import warn_of_ignored
-from planner.model.criteria import STRONG
 from planner.model.hidden import HiddenProblem
 from planner.model.keys import ordered
 from planner.model.overrides import variant
 from planner.model.problem import Problem, State
-from planner.plans.policies.steps import Step
 from planner.plans.wording import Wording, state_text, steady
 from planner.support.errors import ModelError, StateNotCovered, UsageError
-from planner.support.limits import Limits
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
@@ -43,6 +40,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     """
 
     OBSERVE = Sensing.OBSERVE
+    world: Problem[State, Any]
 
     def __init__(
         self,
@@ -62,7 +60,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         members = list(initial)
         if not members or not all(map(contract.is_hashable, members)):
             raise UsageError(f"initial must hold one or more hashable states, not {brief(members)}")
-        self.problem, self._percept = problem, percept
+        self.world, self._percept = problem, percept
         self.initial = frozenset(members)
         self._latest: tuple[Any, Any, dict[frozenset[State], float]] = (None, None, {})
         self._costs_differ = [False]  # in a list, which a search's shallow copy shares
@@ -72,7 +70,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
 
     @cached_property
     def _results(self) -> Callable[[State, Any], Any]:
-        return Dynamics(self.problem).results
+        return Dynamics(self.world).results
 
     def percept(self, state: State) -> Hashable:
         """What the agent sees in a true state: None, if it is sensorless."""
@@ -104,7 +102,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         return list(self._outcomes(state, action))
 
     def is_goal(self, state: frozenset[State]) -> bool:
-        return all(map(self.problem.is_goal, state))
+        return all(map(self.world.is_goal, state))
 
     def cost(self, state: frozenset[State], action: Any, outcome: frozenset[State]) -> float:
         return self._outcomes(state, action)[outcome]
@@ -113,20 +111,20 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         """A plan for the belief is a plan for each member, so each member's bound holds."""
         return max(
             0.0
-            if self.problem.is_goal(member)
-            else contract.checked_estimate(self.problem.heuristic(member), member)
+            if self.world.is_goal(member)
+            else contract.checked_estimate(self.world.heuristic(member), member)
             for member in state
         )
 
     def describe(self, state: frozenset[State]) -> str:
-        texts = [state_text(self.problem, member) for member in ordered(state, self)]
+        texts = [state_text(self.world, member) for member in ordered(state, self)]
         separator = " | " if any("," in text for text in texts) else ", "
         return "{" + separator.join(text.removeprefix("state ") for text in texts) + "}"
 
     def describe_action(self, state: frozenset[State], action: Any) -> str:
         if action is self.OBSERVE:
             return str(action)
-        return Wording(self.problem).action(ordered(state, self)[0], action)
+        return Wording(self.world).action(ordered(state, self)[0], action)
 
     def describe_outcome(
         self, state: frozenset[State], action: Any, outcome: frozenset[State]
@@ -135,11 +133,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         return f"percept {steady(str(seen), seen)}"
 
     def encode(self, value: object) -> object:
-        return self.problem.encode(value)
-
-    @property
-    def world(self) -> Problem[State, Any]:  # type: ignore[override]
-        return self.problem
+        return self.world.encode(value)
 
     def percepts(self, belief: frozenset[State], action: Any) -> list[tuple[Any, frozenset[State]]]:
         return [(self._percept_of(after), after) for after in self.results(belief, action)]
@@ -148,7 +142,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         return self.percept(state)
 
     def seen_from(self, state: State) -> Problem[State, Any]:
-        return variant(self.problem, initial=state)
+        return variant(self.world, initial=state)
 
     def starts(self) -> list[State]:
         return ordered(self.initial, self)
@@ -166,18 +160,11 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     def only_looks(self, action: Any) -> bool:
         return action is self.OBSERVE
 
-    def check_true_runs(self, steps: Sequence[Step], limits: Limits) -> None:
-        """Follow the steps from every true state, by percepts alone; or raise `InvalidPlan`."""
-        from planner.checking.true_runs import TrueRuns
-        from planner.plans.policies.controller import controller_of
-
-        TrueRuns(self, controller_of(self, steps)).judge(STRONG, limits)
-
     def _percept_of(self, belief: frozenset[State]) -> Hashable:
         return self.percept(next(iter(belief)))
 
     def _applicable(self, member: State) -> list[Any]:
-        return list(contract.checked_actions(self.problem, member, self.problem.actions(member)))
+        return list(contract.checked_actions(self.world, member, self.world.actions(member)))
 
     def _outcomes(self, belief: frozenset[State], action: Any) -> dict[frozenset[State], float]:
         """The next beliefs and their costs. The latest are kept, as `cost` asks right after."""
@@ -200,7 +187,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     def true_steps(self, member: State, action: Any) -> list[tuple[State, float]]:
         if action is self.OBSERVE:
             return [(member, 0)]
-        problem, steps = self.problem, []
+        problem, steps = self.world, []
         answer = self._results(member, action)
         for outcome in contract.checked_results(problem, member, action, answer):
             if not contract.is_hashable(outcome):

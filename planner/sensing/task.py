@@ -13,7 +13,7 @@ from planner.factored.sensor_model import SensorModel
 from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
-from planner.sensing.logic import Change, Logic, mask_of
+from planner.sensing.encoding import BddEncoding, Change, mask_of, minimal_conflict
 from planner.support.bdds import Bdd
 from planner.support.errors import InvalidPlan, LimitReached, UsageError
 from planner.support.limits import Limits
@@ -25,55 +25,57 @@ KNOWING_SECONDS = 30
 
 
 class Belief:
-    """A set of states: those of `worlds`, with the `plain` literals. See `Logic`."""
+    """A set of states: those of `bdd`, with the `certain` literals. See `BddEncoding`."""
 
-    __slots__ = ("_basic", "_known", "logic", "plain", "worlds")
+    __slots__ = ("_basic", "_known", "bdd", "certain", "encoding")
 
-    def __init__(self, logic: Logic, plain: int, worlds: Bdd, basic: int | None = None) -> None:
-        self.logic, self.plain, self.worlds = logic, plain, worlds
-        self._basic, self._known = basic, None if logic.supports else basic
+    def __init__(
+        self, encoding: BddEncoding, certain: int, bdd: Bdd, basic: int | None = None
+    ) -> None:
+        self.encoding, self.certain, self.bdd = encoding, certain, bdd
+        self._basic, self._known = basic, None if encoding.supports else basic
 
     @property
     def known(self) -> int:
         """The literals that hold in every state, as a mask."""
         if self._known is None:
             if self._basic is None:
-                self._basic = self.plain | self.logic.implied(self.worlds)
+                self._basic = self.certain | self.encoding.implied(self.bdd)
             self._known = self._basic
-            if self.logic.supports:
-                self._known |= self.logic.derived_known(self.plain, self.worlds)
+            if self.encoding.supports:
+                self._known |= self.encoding.derived_known(self.certain, self.bdd)
         return self._known
 
-    def where(self, worlds: Bdd) -> "Belief":
-        worlds &= self.worlds
-        return self if worlds == self.worlds else Belief(self.logic, self.plain, worlds)
+    def where(self, bdd: Bdd) -> "Belief":
+        bdd &= self.bdd
+        return self if bdd == self.bdd else Belief(self.encoding, self.certain, bdd)
 
     def count(self) -> int:
-        return self.worlds.count() >> len(self.logic.doubtful)  # the next values are free
+        return self.bdd.count() >> len(self.encoding.uncertain)  # the next values are free
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Belief) and (self.worlds, self.plain) == (
-            other.worlds,
-            other.plain,
+        return isinstance(other, Belief) and (self.bdd, self.certain) == (
+            other.bdd,
+            other.certain,
         )
 
     def __hash__(self) -> int:
-        return hash((self.plain, self.worlds))
+        return hash((self.certain, self.bdd))
 
     def __bool__(self) -> bool:
-        return bool(self.worlds)
+        return bool(self.bdd)
 
     def __le__(self, other: "Belief") -> bool:
-        return self.plain == other.plain and self.worlds <= other.worlds
+        return self.certain == other.certain and self.bdd <= other.bdd
 
     def __and__(self, other: "Belief") -> "Belief":
-        return self.where(other.worlds)
+        return self.where(other.bdd)
 
     def __sub__(self, other: "Belief") -> "Belief":
-        return self.where(~other.worlds)
+        return self.where(~other.bdd)
 
     def __or__(self, other: "Belief") -> "Belief":
-        return Belief(self.logic, self.plain, self.worlds | other.worlds)
+        return Belief(self.encoding, self.certain, self.bdd | other.bdd)
 
     def __repr__(self) -> str:
         return f"<belief of {brief(self.count())} states>"
@@ -94,13 +96,13 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
     def __init__(self, ground: GroundTask, limits: Limits | None = None) -> None:
         hiding = ground.sensor_model
         assert hiding is not None
-        logic = self.logic = Logic(ground, hiding.uncertain)
+        encoding = self.encoding = BddEncoding(ground, hiding.uncertain)
         true, unsure = set(ground.initial), {x >> 1 for d in hiding.clauses for x in d.literals}
         sure = [2 * f + (f not in true) for f in range(ground.basic_count) if f not in unsure]
         with Heeding(limits) if limits else nullcontext():
-            parts = [logic.literal(x, 0) for x in sure if x >> 1 in logic.variable]
-            worlds = logic.conjoined([*parts, *map(logic.clause, hiding.clauses)])
-        self.initial = Belief(logic, mask_of(sure) & logic.plain_mask, worlds)
+            parts = [encoding.literal(x, 0) for x in sure if x >> 1 in encoding.variable]
+            bdd = encoding.conjoined([*parts, *map(encoding.clause, hiding.clauses)])
+        self.initial = Belief(encoding, mask_of(sure) & encoding.certain_mask, bdd)
         self._adopt(ground, hiding)
 
     def _adopt(self, ground: GroundTask, hiding: SensorModel) -> None:
@@ -108,7 +110,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         self.goal = mask_of(ground.goal)
         self.transitions = Transitions(ground)
         self._numbers = {name: fact for fact, name in enumerate(ground.facts)}
-        self.idle = [  # by action: whether it has no effect
+        self.no_effect = [  # by action: whether it has no effect
             not any(each.adds or each.deletes or each.conditional for each in action.outcomes)
             for action in ground.actions
         ]
@@ -120,9 +122,14 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return type(self), (self.ground,)
 
     def __copy__(self) -> "HiddenTask":
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self))
+        return copy
+
+    def clashing_clauses(self, limits: Limits) -> list[int]:
+        """If there is no initial state: the numbers of some clauses of :init that rule all out."""
+        clauses = [*map(self.encoding.clause, self.hiding.clauses)]
+        return minimal_conflict(self.encoding.true, clauses, limits)
 
     @cached_property
     def _index(self) -> ActionIndex:
@@ -155,37 +162,37 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def cost(self, state: Belief, action: GroundAction, outcome: Belief) -> float:
         return max(
-            sum([cost for where, cost in change.costs if where.meets(state.worlds)])
-            for change in self.logic.changes(action, state.plain)
+            sum([cost for where, cost in change.costs if where.meets(state.bdd)])
+            for change in self.encoding.changes(action, state.certain)
         )
 
     def after(self, belief: Belief, action: GroundAction) -> Belief:
         """Before anything is seen."""
-        changes = self.logic.changes(action, belief.plain)
+        changes = self.encoding.changes(action, belief.certain)
         whole = self._changed(belief, changes[0])
         for change in changes[1:]:
             whole |= self._changed(belief, change)
         return whole
 
     def _changed(self, belief: Belief, change: Change) -> Belief:
-        logic, worlds, known = self.logic, belief.worlds, belief._basic
-        plain = (belief.plain & ~change.cleared | change.made) & logic.plain_mask
+        encoding, bdd, known = self.encoding, belief.bdd, belief._basic
+        certain = (belief.certain & ~change.cleared | change.made) & encoding.certain_mask
         if change.relation and (known is None or any(not known & t for t in change.triggers)):
-            return Belief(logic, plain, logic.image(worlds, change))
-        if change.fixed != logic.true:
-            worlds = logic.image(worlds, change)
-        elif plain == belief.plain:
+            return Belief(encoding, certain, encoding.image(bdd, change))
+        if change.fixed != encoding.true:
+            bdd = encoding.image(bdd, change)
+        elif certain == belief.certain:
             return belief
         known = None if known is None else known & ~change.cleared | change.made
-        return Belief(logic, plain, worlds, known)
+        return Belief(encoding, certain, bdd, known)
 
     def percepts(self, belief: Belief, action: GroundAction) -> list[tuple[Seen, Belief]]:
         """A percept names only the facts that could have been otherwise."""
         after = self.after(belief, action)
         parts: list[tuple[Seen, Belief]] = [((), after)]
         for fact in self.hiding.sensors[action.index]:
-            value = self.logic.literal(2 * fact, after.plain)
-            if after.worlds.meets(value) and not after.worlds <= value:
+            value = self.encoding.literal(2 * fact, after.certain)
+            if after.bdd.meets(value) and not after.bdd <= value:
                 atom = self.ground.facts[fact]
                 halves = ((atom, True), value), ((atom, False), ~value)
                 parts = [
@@ -218,23 +225,23 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         """A plan for a belief is a plan for each of its states, so the bound of any one holds."""
 
         def of_a_member(belief: Belief) -> float:
-            away = belief.where(~self.logic.holds(self.ground.goal, belief.plain))
+            away = belief.where(~self.encoding.holds(self.ground.goal, belief.certain))
             return estimate(self.member(away)) if away else 0.0
 
         return of_a_member
 
     def member(self, belief: Belief) -> bytes:
-        true = [self.logic.doubtful[variable >> 1] for variable in belief.worlds.first()]
-        return self._packed(belief.plain, true)
+        true = [self.encoding.uncertain[variable >> 1] for variable in belief.bdd.first()]
+        return self._packed(belief.certain, true)
 
-    def _packed(self, plain: int, doubtful: Sequence[int]) -> bytes:
-        true = [literal >> 1 for literal in set_bits(plain & self.logic.positive_mask)]
-        return self.transitions.pack([*true, *doubtful])
+    def _packed(self, certain: int, uncertain: Sequence[int]) -> bytes:
+        true = [literal >> 1 for literal in set_bits(certain & self.encoding.positive_mask)]
+        return self.transitions.pack([*true, *uncertain])
 
     def only(self, belief: Belief, state: bytes) -> Belief:
         """The part of the belief that is this state: nothing, or all of it."""
-        cube = self.logic.true
-        for fact, variable in reversed(self.logic.variable.items()):
+        cube = self.encoding.true
+        for fact, variable in reversed(self.encoding.variable.items()):
             cube &= variable if holds(state, 2 * fact) else ~variable
         return belief.where(cube)
 
@@ -260,7 +267,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         ]
         state = self.transitions.pack([*named, *set(self.ground.initial).difference(hidden)])
         if self._packed(
-            self.initial.plain, [f for f in self.logic.doubtful if holds(state, 2 * f)]
+            self.initial.certain, [f for f in self.encoding.uncertain if holds(state, 2 * f)]
         ) != state or not self.only(self.initial, state):
             raise UsageError(f"no initial state has just these hidden atoms: {text}")
         return state
@@ -280,12 +287,12 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
             sensors=hiding.sensors + tuple(zip(facts)),
             observed=hiding.observed + tuple([(ground.facts[fact],) for fact in facts]),
         )
-        twin = object.__new__(HiddenTask)  # looks change no belief, so the diagrams are shared
-        twin.logic, twin.initial = self.logic, self.initial
-        twin._adopt(
+        copy = object.__new__(HiddenTask)  # looks change no belief, so the diagrams are shared
+        copy.encoding, copy.initial = self.encoding, self.initial
+        copy._adopt(
             attrs.evolve(ground, actions=(*ground.actions, *looks), sensor_model=hiding), hiding
         )
-        return twin
+        return copy
 
     @cached_property
     def fingerprint(self) -> str:
@@ -323,33 +330,33 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return self.initial.count()
 
     def starts(self) -> Iterator[bytes]:
-        doubtful = self.logic.doubtful
-        todo: list[tuple[Bdd, int, tuple[int, ...]]] = [(self.initial.worlds, 0, ())]
+        uncertain = self.encoding.uncertain
+        todo: list[tuple[Bdd, int, tuple[int, ...]]] = [(self.initial.bdd, 0, ())]
         while todo:
-            worlds, place, true = todo.pop()
-            if worlds and place == len(doubtful):
+            bdd, place, true = todo.pop()
+            if bdd and place == len(uncertain):
                 check_heeded()
-                yield self._packed(self.initial.plain, true)
-            elif worlds:
-                todo.append((worlds.half(2 * place, True), place + 1, (*true, doubtful[place])))
-                todo.append((worlds.half(2 * place, False), place + 1, true))
+                yield self._packed(self.initial.certain, true)
+            elif bdd:
+                todo.append((bdd.half(2 * place, True), place + 1, (*true, uncertain[place])))
+                todo.append((bdd.half(2 * place, False), place + 1, true))
 
     def random_start(self, random: Random) -> bytes:
         return self.drawn(self.initial, random)
 
     def drawn(self, belief: Belief, random: Random) -> bytes:
         """Each state is as likely as any other."""
-        worlds, true, count = belief.worlds, [], belief.count()
-        for place, fact in enumerate(self.logic.doubtful):
-            high, low = worlds.half(2 * place, True), worlds.half(2 * place, False)
+        bdd, true, count = belief.bdd, [], belief.count()
+        for place, fact in enumerate(self.encoding.uncertain):
+            high, low = bdd.half(2 * place, True), bdd.half(2 * place, False)
             # Twice its share, as it leaves this variable free.
-            weight = high.count() >> len(self.logic.doubtful)
+            weight = high.count() >> len(self.encoding.uncertain)
             if random.randrange(2 * count) < weight:
-                worlds, count = high, weight
+                bdd, count = high, weight
                 true.append(fact)
             else:
-                worlds, count = low, 2 * count - weight
-        return self._packed(belief.plain, true)
+                bdd, count = low, 2 * count - weight
+        return self._packed(belief.certain, true)
 
     def dearest(self, belief: Belief, action: GroundAction, after: Belief) -> float:
         """In any state at all, as other beliefs may come to share the step."""

@@ -77,13 +77,11 @@ class Translation:
         if not lifted.clauses:
             return Task(ground(lifted, limits, lambda *_, **__: None))
         from planner.pddl.grounding.hidden import ground_hidden
-        from planner.sensing.logic import clashing
         from planner.sensing.task import HiddenTask
 
         task = HiddenTask(ground_hidden(lifted, limits, lambda *_, **__: None), limits)
         if not task.initial:
-            clauses = [task.logic.clause(doubt) for doubt in task.hiding.clauses]
-            numbers = clashing(task.logic.true, clauses, limits)[:MOST_QUOTED]
+            numbers = task.clashing_clauses(limits)[:MOST_QUOTED]
             named = ", ".join([lifted.clauses[number].place.text() for number in numbers])
             raise Unsupported(f"there is no initial state, as these clash: {named}")
         return task

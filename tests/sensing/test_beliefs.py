@@ -79,7 +79,7 @@ def test_an_action_must_apply_in_every_member():
 def test_a_plan_that_fails_in_one_true_state_is_refuted(tmp_path):
     class Hopeful(BeliefProblem):
         def is_goal(self, state):
-            return any(map(self.problem.is_goal, state))
+            return any(map(self.world.is_goal, state))
 
     hopeful = Hopeful(Vacuum(), {1, 3})
     solve(hopeful).plan.save(tmp_path / "plan.json")

@@ -133,7 +133,7 @@ def test_finished_tasks_do_not_pile_up(monkeypatch):
         for _ in range(20):
             task = parse_pddl(lamps(3))
             assert solve(task).plan is not None
-            held.append(weakref.ref(task.logic.true))
+            held.append(weakref.ref(task.encoding.true))
     finally:
         gc.enable()
     assert sum(isinstance(each(), Bdd) for each in held) < 8
@@ -190,4 +190,4 @@ def test_the_facts_of_each_part_of_a_formula_are_kept_together():
     whole = text("(p ?o) (q ?o) (r ?o)", "(:action end :effect (g))", 60, "")
     task = parse_pddl(whole.replace("(:init", f"(:init (oneof {options})"))
     assert task.count_starts() == 60 * 7**59
-    assert task.initial.worlds.node_count() < 1000
+    assert task.initial.bdd.node_count() < 1000

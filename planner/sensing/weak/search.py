@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from planner.factored.ground import Condition, GroundAction, literal_in
 from planner.factored.transitions import satisfies
-from planner.sensing.guided.guide import Guide
-from planner.sensing.logic import mask_of
+from planner.sensing.encoding import mask_of
 from planner.sensing.task import Belief, HiddenTask
+from planner.sensing.weak.heuristic import SampleHeuristic
 from planner.support.limits import Limits
 
 MOST_SAMPLES = 128
@@ -22,14 +22,14 @@ BOOST = 20  # turns that helpful actions get ahead, each time that the estimate 
 PATIENCE = 300  # steps, before beliefs are also tried for being small
 
 
-class Step(NamedTuple):
+class SensedAction(NamedTuple):
     """An action, and the literals that it then shows."""
 
     action: GroundAction
     seen: tuple[int, ...]
 
 
-class Visit(NamedTuple):
+class SearchNode(NamedTuple):
     """`samples` are states of the belief, and the first is the true one.
 
     Whenever all have reached the goal and the belief has not, others are drawn: a new `round`.
@@ -38,11 +38,11 @@ class Visit(NamedTuple):
     belief: Belief
     samples: list[bytes]
     round: int
-    parent: "Visit | None"
-    steps: list[Step]
-    errand: Condition | None = None  # where to go and look, before the goal is taken up again
+    parent: "SearchNode | None"
+    steps: list[SensedAction]
+    subgoal: Condition | None = None  # where to go and look, before the goal is taken up again
 
-    def trail(self) -> list[Step]:
+    def trail(self) -> list[SensedAction]:
         visits, visit = [], self
         while visit.parent is not None:
             visits.append(visit)
@@ -50,9 +50,9 @@ class Visit(NamedTuple):
         return [step for each in (visit, *visits[::-1]) for step in each.steps]
 
 
-class PathSearch:
-    def __init__(self, task: HiddenTask, guide: Guide, limits: Limits) -> None:
-        self._task, self._guide, self._limits = task, guide, limits
+class BeliefWeakSearch:
+    def __init__(self, task: HiddenTask, heuristic: SampleHeuristic, limits: Limits) -> None:
+        self._task, self._heuristic, self._limits = task, heuristic, limits
         self._blind = not any(task.hiding.sensors)
 
     def run(
@@ -60,22 +60,22 @@ class PathSearch:
         belief: Belief,
         state: bytes,
         goal: Condition,
-        errand: Condition | None,
-        join: Callable[[Belief], Any],
-    ) -> Visit | None:
+        subgoal: Condition | None,
+        match: Callable[[Belief], Any],
+    ) -> SearchNode | None:
         """The first visit that knows the goal to hold, or can join. Successors are made late."""
         wanted, seen, order = mask_of(goal), set[object](), count()
         helpful: list[Any] = []
         others: list[Any] = []
         smallest: list[Any] = []
         best, credit, turn = (0, inf), 0, 0
-        visit = self._looked_round(Visit(belief, [state], 0, None, [], errand))
+        visit = self._sense_all(SearchNode(belief, [state], 0, None, [], subgoal))
         while True:
-            key = visit and (visit.belief, self._blind or visit.samples[0], visit.errand)
+            key = visit and (visit.belief, self._blind or visit.samples[0], visit.subgoal)
             if visit is not None and key not in seen:
                 seen.add(key)
                 self._limits.check(1, 1)
-                if not wanted & ~visit.belief.known or join(visit.belief):
+                if not wanted & ~visit.belief.known or match(visit.belief):
                     return visit
                 visit, estimate, operators = self._estimated(visit, goal)
                 if estimate < inf:
@@ -98,15 +98,15 @@ class PathSearch:
             self._limits.check()
             visit = self._after(*option)
 
-    def _estimated(self, visit: Visit, goal: Condition) -> tuple[Visit, float, set[int]]:
+    def _estimated(self, visit: SearchNode, goal: Condition) -> tuple[SearchNode, float, set[int]]:
         """Where the samples see nothing to do, or only what the belief forbids, aim anew."""
-        guide, later = self._guide, visit.round + 1
-        if visit.errand is not None:
-            estimate, operators = guide.estimate(visit.samples[:1], visit.errand)
+        heuristic, later = self._heuristic, visit.round + 1
+        if visit.subgoal is not None:
+            estimate, operators = heuristic.estimate(visit.samples[:1], visit.subgoal)
             if operators and estimate < inf and not self._obstacle(visit, operators):
                 return visit, estimate, operators
-            visit = visit._replace(errand=None, round=later if not operators else visit.round)
-        estimate, operators = guide.estimate(visit.samples, goal)
+            visit = visit._replace(subgoal=None, round=later if not operators else visit.round)
+        estimate, operators = heuristic.estimate(visit.samples, goal)
         if estimate == inf or not (
             wanted := self._obstacle(visit, operators) if operators else goal
         ):
@@ -114,17 +114,17 @@ class PathSearch:
         if (
             operators
             and not self._blind
-            and (errand := guide.errand(visit.belief, visit.samples[0], wanted))
+            and (subgoal := heuristic.subgoal(visit.belief, visit.samples[0], wanted))
         ):
-            detour = guide.estimate(visit.samples[:1], errand)
+            detour = heuristic.estimate(visit.samples[:1], subgoal)
             if 0 < detour[0] < inf:
-                return visit._replace(errand=errand, round=later), *detour
-        more = guide.counterexamples(visit.belief, wanted, MOST_SAMPLES if visit.round else 1)
+                return visit._replace(subgoal=subgoal, round=later), *detour
+        more = heuristic.counterexamples(visit.belief, wanted, MOST_SAMPLES if visit.round else 1)
         kept = visit.samples[: MOST_SAMPLES if operators else 1]
         samples = list(dict.fromkeys([*kept, *more]))
-        return visit._replace(samples=samples, round=later), *guide.estimate(samples, goal)
+        return visit._replace(samples=samples, round=later), *heuristic.estimate(samples, goal)
 
-    def _obstacle(self, visit: Visit, operators: set[int]) -> Condition | None:
+    def _obstacle(self, visit: SearchNode, operators: set[int]) -> Condition | None:
         """If no helpful action is known to apply: the precondition of one that may."""
         actions, unknown, found = self._task.ground.actions, ~visit.belief.known, None
         for number in sorted(operators):
@@ -136,10 +136,12 @@ class PathSearch:
                     found = precondition
         return found
 
-    def _options(self, visit: Visit, operators: set[int]) -> tuple[Iterator[Any], Iterator[Any]]:
-        doing = [a for a in self._task.actions(visit.belief) if not self._task.idle[a.index]]
+    def _options(
+        self, visit: SearchNode, operators: set[int]
+    ) -> tuple[Iterator[Any], Iterator[Any]]:
+        doing = [a for a in self._task.actions(visit.belief) if not self._task.no_effect[a.index]]
 
-        def options(helpful: bool) -> Iterator[tuple[Visit, GroundAction, int]]:
+        def options(helpful: bool) -> Iterator[tuple[SearchNode, GroundAction, int]]:
             for action in doing:
                 if (action.index in operators) == helpful:
                     for outcome in range(1 if self._blind else len(action.outcomes)):
@@ -147,13 +149,13 @@ class PathSearch:
 
         return options(True), options(False)
 
-    def _again(self, visit: Visit) -> Iterator[tuple[Visit, GroundAction, int]]:
+    def _again(self, visit: SearchNode) -> Iterator[tuple[SearchNode, GroundAction, int]]:
         """What is repeated often narrows a belief in the end, as walking does at a wall."""
         for action, _ in visit.steps[:1]:
             if not mask_of(action.precondition) & ~visit.belief.known:
                 yield visit, action, 0
 
-    def _after(self, visit: Visit, action: GroundAction, outcome: int) -> Visit | None:
+    def _after(self, visit: SearchNode, action: GroundAction, outcome: int) -> SearchNode | None:
         task = self._task
         belief = task.after(visit.belief, action)
         if self._blind and belief == visit.belief:
@@ -163,31 +165,33 @@ class PathSearch:
             return None
         step = self._step(action, samples[0])
         if step.seen:
-            belief = belief.where(task.logic.holds(step.seen, belief.plain))
-        return self._looked_round(Visit(belief, samples, visit.round, visit, [step], visit.errand))
+            belief = belief.where(task.encoding.holds(step.seen, belief.certain))
+        return self._sense_all(
+            SearchNode(belief, samples, visit.round, visit, [step], visit.subgoal)
+        )
 
     def _is_risky(self, belief: Belief, action: GroundAction) -> bool:
-        dead = self._guide.dead
+        dead = self._heuristic.dead
         return bool(dead) and any(after in dead for _, after in self._task.percepts(belief, action))
 
-    def _step(self, action: GroundAction, state: bytes) -> Step:
+    def _step(self, action: GroundAction, state: bytes) -> SensedAction:
         facts = self._task.hiding.sensors[action.index]
-        return Step(action, tuple([literal_in(state, fact) for fact in facts]))
+        return SensedAction(action, tuple([literal_in(state, fact) for fact in facts]))
 
-    def _looked_round(self, visit: Visit) -> Visit | None:
+    def _sense_all(self, visit: SearchNode) -> SearchNode | None:
         """None if something that might be seen is dead, for then so is the belief."""
         task, belief, before = self._task, visit.belief, None
         while belief is not before and not self._blind:
             before, known = belief, belief.known
             for action in task.actions(belief):
-                if task.idle[action.index] and any(
+                if task.no_effect[action.index] and any(
                     not known >> 2 * fact & 3 for fact in task.hiding.sensors[action.index]
                 ):
                     if self._is_risky(belief, action):
                         return None
                     step = self._step(action, visit.samples[0])
                     if (
-                        part := belief.where(task.logic.holds(step.seen, belief.plain))
+                        part := belief.where(task.encoding.holds(step.seen, belief.certain))
                     ) is not belief:
                         belief = part
                         visit.steps.append(step)

@@ -47,18 +47,18 @@ class Change(NamedTuple):
     costs: Sequence[tuple[Bdd, float]]
 
 
-class Logic:
+class BddEncoding:
     """Variable 2i is the i-th doubtful fact, and 2i + 1 is its next value."""
 
-    def __init__(self, ground: GroundTask, doubtful: Sequence[int]) -> None:
-        self.ground, self.doubtful = ground, doubtful
-        diagrams = Diagrams(2 * len(self.doubtful))
+    def __init__(self, ground: GroundTask, uncertain: Sequence[int]) -> None:
+        self.ground, self.uncertain = ground, uncertain
+        diagrams = Diagrams(2 * len(self.uncertain))
         self.true, self.false, pairs = diagrams.true, diagrams.false, diagrams.variables
         self.conjoined, self._where = diagrams.conjoined, diagrams.where
-        self.variable = dict(zip(self.doubtful, pairs[::2], strict=True))
-        self._next = dict(zip(self.doubtful, pairs[1::2], strict=True))
+        self.variable = dict(zip(self.uncertain, pairs[::2], strict=True))
+        self._next = dict(zip(self.uncertain, pairs[1::2], strict=True))
         self.supports = supports(ground)
-        self.plain_mask = both_ways(set(range(ground.basic_count)).difference(self.doubtful))
+        self.certain_mask = both_ways(set(range(ground.basic_count)).difference(self.uncertain))
         self.positive_mask = (1 << 2 * len(ground.facts)) // 3
         self._under_derived = self.reads([2 * fact for fact in self.supports])
         self._derived: dict[int, dict[int, Bdd]] = {}
@@ -72,7 +72,7 @@ class Logic:
     def reads(self, literals: Iterable[int]) -> int:
         """Both literals of each plain fact on which these depend."""
         facts = [fact for x in literals for fact in self.supports.get(x >> 1, (x >> 1,))]
-        return both_ways(facts) & self.plain_mask
+        return both_ways(facts) & self.certain_mask
 
     def action_reads(self, action: GroundAction) -> int:
         if action.index not in self._action_reads:
@@ -80,22 +80,22 @@ class Logic:
             self._action_reads[action.index] = self.reads(tested)
         return self._action_reads[action.index]
 
-    def holds(self, condition: Iterable[int], plain: int) -> Bdd:
+    def holds(self, condition: Iterable[int], certain: int) -> Bdd:
         whole = self.true
         for literal in condition:
-            whole &= self.literal(literal, plain)
+            whole &= self.literal(literal, certain)
         return whole
 
-    def literal(self, literal: int, plain: int, derived: dict[int, Bdd] | None = None) -> Bdd:
+    def literal(self, literal: int, certain: int, derived: dict[int, Bdd] | None = None) -> Bdd:
         fact = literal >> 1
         if (value := self.variable.get(fact)) is None:
             if fact < self.ground.basic_count:
-                return self.true if plain >> literal & 1 else self.false
-            value = (derived or self.derived(plain))[fact]
+                return self.true if certain >> literal & 1 else self.false
+            value = (derived or self.derived(certain))[fact]
         return ~value if literal & 1 else value
 
-    def derived(self, plain: int) -> dict[int, Bdd]:
-        if (values := self._derived.get(plain & self._under_derived)) is not None:
+    def derived(self, certain: int) -> dict[int, Bdd]:
+        if (values := self._derived.get(certain & self._under_derived)) is not None:
             return values
         values = dict.fromkeys(self.supports, self.false)
         for stratum in self.ground.strata:
@@ -105,12 +105,12 @@ class Logic:
                 for axiom in stratum:
                     body = self.true
                     for literal in axiom.body:
-                        body &= self.literal(literal, plain, values)
+                        body &= self.literal(literal, certain, values)
                     before, values[axiom.head] = values[axiom.head], values[axiom.head] | body
                     grown |= before != values[axiom.head]
         if len(self._derived) * len(values) > MOST_REMEMBERED:
             self._derived.clear()
-        self._derived[plain & self._under_derived] = values
+        self._derived[certain & self._under_derived] = values
         return values
 
     def clause(self, doubt: InitialClause, or_none: bool = False) -> Bdd:
@@ -119,38 +119,38 @@ class Logic:
             formula = "or", (formula, ("not", (("or", doubt.literals),)))
         return self._where(formula, lambda literal: self.literal(literal, 0))
 
-    def implied(self, worlds: Bdd) -> int:
+    def implied(self, bdd: Bdd) -> int:
         """The doubtful literals that hold throughout the set: all of them, if it is empty."""
-        if (known := self._implied.get(worlds)) is None:
+        if (known := self._implied.get(bdd)) is None:
             if len(self._implied) > MOST_REMEMBERED // 100:
                 self._implied.clear()
-            literals = [2 * self.doubtful[x >> 2] + (x & 1) for x in worlds.implied()]
-            known = self._implied[worlds] = mask_of(literals) if worlds else -1
+            literals = [2 * self.uncertain[x >> 2] + (x & 1) for x in bdd.implied()]
+            known = self._implied[bdd] = mask_of(literals) if bdd else -1
         return known
 
-    def derived_known(self, plain: int, worlds: Bdd) -> int:
+    def derived_known(self, certain: int, bdd: Bdd) -> int:
         known = 0
-        for fact, value in self.derived(plain).items():
-            if not worlds.meets(value):
+        for fact, value in self.derived(certain).items():
+            if not bdd.meets(value):
                 known |= 2 << 2 * fact
-            elif worlds <= value:
+            elif bdd <= value:
                 known |= 1 << 2 * fact
         return known
 
-    def changes(self, action: GroundAction, plain: int) -> list[Change]:
-        key = action.index, plain & self.action_reads(action)
+    def changes(self, action: GroundAction, certain: int) -> list[Change]:
+        key = action.index, certain & self.action_reads(action)
         if (found := self._changes.get(key)) is None:
             if len(self._changes) > MOST_REMEMBERED // 10:
                 self._changes.clear()
-            found = self._changes[key] = [self._change(each, plain) for each in action.outcomes]
+            found = self._changes[key] = [self._change(each, certain) for each in action.outcomes]
         return found
 
-    def _change(self, outcome: Outcome, plain: int) -> Change:
+    def _change(self, outcome: Outcome, certain: int) -> Change:
         causes = dict.fromkeys(literals_of(outcome), self.true)
         conditions: list[Condition] = []
         costs = [(self.true, outcome.cost)]
         for effect in outcome.conditional:
-            if fires := self.holds(effect.condition, plain):
+            if fires := self.holds(effect.condition, certain):
                 conditions.append(effect.condition)
                 costs += [(fires, effect.cost)] * bool(effect.cost)
                 for literal in literals_of(effect):
@@ -188,13 +188,13 @@ class Logic:
                 clusters.append(part)
         return clusters
 
-    def image(self, worlds: Bdd, change: Change) -> Bdd:
+    def image(self, bdd: Bdd, change: Change) -> Bdd:
         if not change.relation:
-            return worlds.and_exists(self.true, change.touched) & change.fixed
+            return bdd.and_exists(self.true, change.touched) & change.fixed
         for cluster in change.relation[:-1]:
-            worlds &= cluster
-        worlds = worlds.and_exists(change.relation[-1], change.touched)
-        return worlds.renamed(change.following) & change.fixed
+            bdd &= cluster
+        bdd = bdd.and_exists(change.relation[-1], change.touched)
+        return bdd.renamed(change.following) & change.fixed
 
     def preimage(self, target: Bdd, change: Change, among: Bdd) -> Bdd:
         """Those of some states that the change takes into the target."""
@@ -208,7 +208,7 @@ class Logic:
         return among.and_exists(target, change.following)
 
 
-def clashing(core: Bdd, clauses: Sequence[Bdd], limits: Limits) -> list[int]:
+def minimal_conflict(core: Bdd, clauses: Sequence[Bdd], limits: Limits) -> list[int]:
     """The places of clauses that leave nothing of `core`, each of them needed; or none at all."""
     needed: list[int] = []
     with Heeding(limits):

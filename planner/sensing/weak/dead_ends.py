@@ -5,13 +5,13 @@ from math import inf
 from planner.factored.ground import GroundAction, literals_of
 from planner.factored.relaxation.exploration import Exploration
 from planner.replan.weak.relaxed_dead_ends import Rescues
-from planner.sensing.logic import mask_of
+from planner.sensing.encoding import mask_of
 from planner.sensing.task import Belief, HiddenTask
 from planner.support.bdds import Bdd
 from planner.support.limits import Limits
 
 
-class DeadEnds:
+class DeadBeliefs:
     def __init__(self, task: HiddenTask, exploration: Exploration, limits: Limits) -> None:
         self._task, self._exploration, self._limits = task, exploration, limits
         self._beliefs: dict[int, list[Bdd]] = {}  # by their plain facts
@@ -21,23 +21,23 @@ class DeadEnds:
         return bool(self._beliefs or self._cubes)
 
     def __contains__(self, belief: Belief) -> bool:
-        plain, worlds = belief.plain, belief.worlds
-        return any(dead <= worlds for dead in self._beliefs.get(plain, ())) or any(
-            not needed & ~plain and cube.meets(worlds) for needed, cube in self._cubes
+        certain, bdd = belief.certain, belief.bdd
+        return any(dead <= bdd for dead in self._beliefs.get(certain, ())) or any(
+            not needed & ~certain and cube.meets(bdd) for needed, cube in self._cubes
         )
 
     def add(self, belief: Belief) -> None:
-        self._beliefs.setdefault(belief.plain, []).append(belief.worlds)
+        self._beliefs.setdefault(belief.certain, []).append(belief.bdd)
 
     def learn(self, state: bytes) -> bool:
         """If the relaxation finds no way on from the state, learn why, and who may lead there."""
-        exploration, logic = self._exploration, self._task.logic
+        exploration, encoding = self._exploration, self._task.encoding
         if exploration.explore(state, (exploration.graph.goal,)) < inf:
             return False
         finder = Rescues(exploration)
         dead = {literal ^ 1 for literal in finder.among(finder.unreached(state))}
-        doubtful = [literal for literal in dead if literal >> 1 in logic.variable]
-        self._cubes.append((mask_of(dead) & logic.plain_mask, logic.holds(doubtful, 0)))
+        uncertain = [literal for literal in dead if literal >> 1 in encoding.variable]
+        self._cubes.append((mask_of(dead) & encoding.certain_mask, encoding.holds(uncertain, 0)))
         for action in self._task.ground.actions:
             if len(action.outcomes) > 1:
                 self._limits.check()

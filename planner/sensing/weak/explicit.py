@@ -9,13 +9,13 @@ from typing import Any
 from planner.model.contract import checked_estimate
 from planner.model.keys import ordered
 from planner.sensing.beliefs import BeliefProblem
-from planner.sensing.building import Move, Scout, Vertex
+from planner.sensing.cyclic import BeliefNode, BeliefStep, BeliefWeakPlanner
 from planner.support.limits import Limits
 
 Belief = frozenset[Any]
 
 
-class ListedScout(Scout):
+class ExplicitWeakPlanner(BeliefWeakPlanner):
     """Greedy best-first search over pairs of a belief and a true state in it."""
 
     def __init__(
@@ -26,25 +26,27 @@ class ListedScout(Scout):
     ) -> None:
         self._problem, self._heuristic, self._limits = problem, heuristic, limits
         self._dead: set[Belief] = set()
-        self._kept: dict[Belief, Vertex] = {}
+        self._kept: dict[Belief, BeliefNode] = {}
 
     def is_dead(self, belief: Belief) -> bool:
         return belief in self._dead
 
-    def keep(self, vertices: Sequence[Vertex]) -> None:
-        self._kept.update({vertex.belief: vertex for vertex in vertices})
+    def close(self, nodes: Sequence[BeliefNode]) -> None:
+        self._kept.update({node.belief: node for node in nodes})
 
-    def kept_for(self, belief: Belief) -> Vertex | None:
+    def match(self, belief: Belief) -> BeliefNode | None:
         return self._kept.get(belief)
 
     def leading_to(self, belief: Belief, action: Any, after: Belief) -> Belief:
         steps = self._problem.true_steps
         return frozenset([s for s in belief if any(to in after for to, _ in steps(s, action))])
 
-    def path(self, belief: Belief, among: Any, join: Callable[[Any], Any]) -> list[Move] | None:
+    def find(
+        self, belief: Belief, among: Any, match: Callable[[Any], Any]
+    ) -> list[BeliefStep] | None:
         problem, order = self._problem, count()
         start = belief, ordered(among or belief, problem)[0]
-        came: dict[tuple[Belief, Any], tuple[Any, Move] | None] = {start: None}
+        came: dict[tuple[Belief, Any], tuple[Any, BeliefStep] | None] = {start: None}
         frontier = [(0.0, next(order), start)]
         while frontier:
             pair = heappop(frontier)[2]
@@ -58,9 +60,9 @@ class ListedScout(Scout):
                     if (new := (percepts[taken][1], state)) in came:
                         continue
                     self._limits.check(0, 1)
-                    came[new] = pair, Move(action, percepts, taken)
-                    if join(new[0]):
-                        return _moves(came, new)
+                    came[new] = pair, BeliefStep(action, percepts, taken)
+                    if match(new[0]):
+                        return _steps(came, new)
                     if (estimate := self._estimate(new[0])) < inf:
                         heappush(frontier, (estimate, next(order), new))
         self._dead.update([each for each, _ in came])
@@ -70,9 +72,9 @@ class ListedScout(Scout):
         return checked_estimate(self._heuristic(belief), belief) if self._heuristic else 0.0
 
 
-def _moves(came: dict[Any, tuple[Any, Move] | None], pair: Any) -> list[Move]:
-    moves = []
+def _steps(came: dict[Any, tuple[Any, BeliefStep] | None], pair: Any) -> list[BeliefStep]:
+    steps = []
     while (link := came[pair]) is not None:
         pair = link[0]
-        moves.append(link[1])
-    return moves[::-1]
+        steps.append(link[1])
+    return steps[::-1]

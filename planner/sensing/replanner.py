@@ -8,7 +8,7 @@ from planner.plans.policies.controller import Arm, Controller, merged, node_for
 from planner.plans.policies.steps import GOAL
 from planner.search.solver import UNSOLVABLE, Progress, Request, Solver
 from planner.sensing.beliefs import BeliefProblem
-from planner.sensing.building import END, Builder, Scout, Vertex
+from planner.sensing.cyclic import GOAL_NODE, BeliefCyclicSearch, BeliefNode, BeliefWeakPlanner
 
 
 class BeliefReplanner(Solver):
@@ -22,7 +22,9 @@ class BeliefReplanner(Solver):
 
     def advance(self, work: float) -> Progress:
         problem: Any = self._request.dynamics.problem
-        first = Builder(problem, _scout(problem, self._request), self._request.limits).run()
+        first = BeliefCyclicSearch(
+            problem, _planner(problem, self._request), self._request.limits
+        ).run()
         self.finished = True
         if first is None:
             return UNSOLVABLE
@@ -30,30 +32,30 @@ class BeliefReplanner(Solver):
         return Progress(lambda: plan)
 
 
-def _scout(problem: Any, request: Request) -> Scout:
+def _planner(problem: Any, request: Request) -> BeliefWeakPlanner:
     if isinstance(problem, BeliefProblem):
-        from planner.sensing.listed import ListedScout
+        from planner.sensing.weak.explicit import ExplicitWeakPlanner
 
-        return ListedScout(
+        return ExplicitWeakPlanner(
             problem, request.heuristic and request.heuristic.estimate, request.limits
         )
-    from planner.sensing.guided.scout import GuidedScout
+    from planner.sensing.weak.symbolic import SymbolicWeakPlanner
 
-    return GuidedScout(problem, request.limits)
+    return SymbolicWeakPlanner(problem, request.limits)
 
 
-def _controller(problem: HiddenProblem[Any, Any], first: Vertex) -> Controller:
-    order = [] if first is END else [first]
-    numbers, nodes = {first: 0, END: GOAL}, []
-    for vertex in order:
+def _controller(problem: HiddenProblem[Any, Any], first: BeliefNode) -> Controller:
+    order = [] if first is GOAL_NODE else [first]
+    numbers, nodes = {first: 0, GOAL_NODE: GOAL}, []
+    for node in order:
         arms = []
-        for way in vertex.ways:
-            assert way.target is not None
-            if way.target not in numbers:
-                numbers[way.target] = len(order)
-                order.append(way.target)
-            cost = problem.dearest(vertex.belief, vertex.action, way.belief)
-            arms.append(Arm(way.seen, numbers[way.target], cost))
-        nodes.append(node_for(problem, vertex.belief, vertex.action, tuple(arms)))
-    beliefs = [vertex.belief for vertex in order]
+        for edge in node.edges:
+            assert edge.target is not None
+            if edge.target not in numbers:
+                numbers[edge.target] = len(order)
+                order.append(edge.target)
+            cost = problem.dearest(node.belief, node.action, edge.belief)
+            arms.append(Arm(edge.seen, numbers[edge.target], cost))
+        nodes.append(node_for(problem, node.belief, node.action, tuple(arms)))
+    beliefs = [node.belief for node in order]
     return merged(Controller(problem, nodes, problem.hiding is not None, beliefs=beliefs))

@@ -7,28 +7,32 @@ from planner.factored.ground import Condition, GroundTask, holds, literal_in
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import Relevance
-from planner.sensing.guided.dead_ends import DeadEnds
-from planner.sensing.logic import clashing
+from planner.sensing.encoding import minimal_conflict
 from planner.sensing.task import Belief, HiddenTask
+from planner.sensing.weak.dead_ends import DeadBeliefs
 from planner.support.limits import Limits
 
 DETOUR = 4  # how much farther than the goal a finished part may be, and still be made for
 MOST_REMEMBERED = 100_000
 
 
-class Guide:
+class SampleHeuristic:
     def __init__(self, task: HiddenTask, limits: Limits) -> None:
         ground = task.ground
-        self._task, self._logic, self._limits = task, task.logic, limits
+        self._task, self._encoding, self._limits = task, task.encoding, limits
         self._relevance = Relevance(ground, limits)
-        self._lookers = [action for action in ground.actions if task.hiding.sensors[action.index]]
-        self._lookouts = tuple({x: 0 for action in self._lookers for x in action.precondition})
-        needed = self._relevance.find(goal=[*ground.goal, *self._lookouts])
+        self._sensing_actions = [
+            action for action in ground.actions if task.hiding.sensors[action.index]
+        ]
+        self._sensing_conditions = tuple(
+            {x: 0 for action in self._sensing_actions for x in action.precondition}
+        )
+        needed = self._relevance.find(goal=[*ground.goal, *self._sensing_conditions])
         graph = RelaxedGraph(ground, *needed, limits)
         # An action that is needed for several of its conditional effects is often needed again.
         self._prices = _prices(ground) + [1.0] * (graph.operator_count - len(ground.actions))
         self._exploration = Exploration(graph, self._prices, True)
-        self.dead = DeadEnds(task, self._exploration, limits)
+        self.dead = DeadBeliefs(task, self._exploration, limits)
         self._plans: dict[tuple[bytes, Condition], list[int] | None] = {}
 
     def stages(self) -> list[Condition]:
@@ -41,7 +45,7 @@ class Guide:
         for literal in self._task.ground.goal:
             self._limits.check()
             relevant = self._relevance.find(goal=[literal])[0]
-            facts = {f for f in self._logic.doubtful if relevant[2 * f] or relevant[2 * f + 1]}
+            facts = {f for f in self._encoding.uncertain if relevant[2 * f] or relevant[2 * f + 1]}
             if not facts:
                 continue
             touching = [group for group in groups if group[0] & facts]
@@ -74,10 +78,10 @@ class Guide:
             self._plans.clear()
         self.dead.add(belief)
 
-    def luckiest(self, belief: Belief, goal: Condition) -> bytes:
+    def optimistic_state(self, belief: Belief, goal: Condition) -> bytes:
         """A state in which as much as can be is as the shortest relaxed plan would like it."""
         task, state, known = self._task, self._task.member(belief), belief.known
-        unknown = [fact for fact in self._logic.doubtful if not known >> 2 * fact & 3]
+        unknown = [fact for fact in self._encoding.uncertain if not known >> 2 * fact & 3]
         if not unknown:
             return state
         literals = [x for fact in unknown for x in (2 * fact, 2 * fact + 1)]
@@ -87,28 +91,28 @@ class Guide:
         """States that are short of the goal: one by as much as can be, and then others until each
         fact that may hold does in one of them.
         """
-        away = belief.where(~self._logic.holds(goal, belief.plain))
+        away = belief.where(~self._encoding.holds(goal, belief.certain))
         states = [self._task.member(self._granting(away, [literal ^ 1 for literal in goal]))]
-        wishes = [2 * fact for fact in self._logic.doubtful if not away.known >> 2 * fact & 3]
+        wishes = [2 * fact for fact in self._encoding.uncertain if not away.known >> 2 * fact & 3]
         while (wishes := [x for x in wishes if not holds(states[-1], x)]) and len(states) < count:
             self._limits.check()
             states.append(self._task.member(self._granting(away, wishes)))
         return states
 
-    def errand(self, belief: Belief, state: bytes, wanted: Condition) -> Condition | None:
+    def subgoal(self, belief: Belief, state: bytes, wanted: Condition) -> Condition | None:
         """The precondition of the nearest of some looks that together would show this to hold."""
         task, exploration = self._task, self._exploration
-        exploration.explore(state, self._lookouts)
+        exploration.explore(state, self._sensing_conditions)
         looks: dict[int, tuple[float, Condition]] = {}
-        for action in self._lookers:
+        for action in self._sensing_actions:
             for fact in task.hiding.sensors[action.index]:
                 if not belief.known >> 2 * fact & 3:
                     way = sum(map(exploration.cost_of, action.precondition)), action.precondition
                     looks[fact] = min(way, looks.get(fact, way))
         facts = sorted([fact for fact in looks if looks[fact][0] < inf], key=looks.__getitem__)
-        seen = [self._logic.literal(literal_in(state, fact), belief.plain) for fact in facts]
-        doubt = belief.worlds & ~self._logic.holds(wanted, belief.plain)
-        needed = clashing(doubt, seen, self._limits)
+        seen = [self._encoding.literal(literal_in(state, fact), belief.certain) for fact in facts]
+        doubt = belief.bdd & ~self._encoding.holds(wanted, belief.certain)
+        needed = minimal_conflict(doubt, seen, self._limits)
         return looks[facts[needed[0]]][1] if needed else None
 
     def nearest(self, state: bytes, places: list[Condition], goal: Condition) -> Condition | None:
@@ -123,7 +127,7 @@ class Guide:
 
     def _granting(self, belief: Belief, wishes: Sequence[int]) -> Belief:
         for literal in wishes:
-            belief = belief.where(self._logic.literal(literal, belief.plain)) or belief
+            belief = belief.where(self._encoding.literal(literal, belief.certain)) or belief
         return belief
 
 
