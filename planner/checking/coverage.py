@@ -11,7 +11,7 @@ from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
 from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
-from planner.plans.files.telling_rules import acts_alike
+from planner.plans.policies.induction import acts_alike
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable

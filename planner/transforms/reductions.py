@@ -50,14 +50,14 @@ class WithoutSpentFacts(Transformation):
 
     def lift(self, choices: Choices, criterion: Criterion, limits: Limits) -> Plan[Any, Any]:
         """A step for each state if they are few, and otherwise rules that tell the images apart."""
-        from planner.plans.files.telling_rules import telling_rules
+        from planner.plans.policies.induction import induce_rules
 
         if len(choices) <= MOST_STEPS:
             with suppress(TooManySteps):
                 return self._step_by_step(choices, criterion, limits, MOST_STEPS)
         states, actions = list(choices), list(choices.values())
         known = list(map(self._reduction.remembered, states))
-        rules = telling_rules(self._task.ground, states, actions, known, limits)
+        rules = induce_rules(self._task.ground, states, actions, known, limits)
         return Plan.from_rules(
             self._task, criterion.guarantee, rules, objective=criterion.objective
         )

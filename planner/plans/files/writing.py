@@ -13,8 +13,8 @@ from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.problem import Guarantee
 from planner.plans.files.namesakes import tell_from_namesakes
 from planner.plans.files.stored_nodes import node_entries
-from planner.plans.files.telling_rules import telling_rules
 from planner.plans.policies.controller import Controller
+from planner.plans.policies.induction import induce_rules
 from planner.plans.policies.policy import Document, Policy
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP, GOAL
@@ -61,7 +61,7 @@ def to_document(guarantee: Guarantee, policy: Policy) -> Document:
     if not policy.compact:
         document["explicit"] = len(policy)
     steps = () if policy.compact else policy.steps or ()
-    rules = policy.rules or telling_rules(
+    rules = policy.rules or induce_rules(
         ground, [s.state for s in steps], [s.action for s in steps]
     )
     document |= _rule_entries(ground, rules)

@@ -55,6 +55,7 @@ class Policy(ABC):
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
         self.problem, self.task = problem, as_factored(problem)
+        self.ground = self.task.ground if self.task else None
         self.shows_states &= self.task is None
 
     @cached_property
@@ -115,12 +116,8 @@ class Policy(ABC):
     def _graph_of(self, steps: Sequence[Step]) -> PolicyGraph:
         return PolicyGraph(steps, self.initial, self.words, self.objective, self._odds_of)
 
-    @cached_property
-    def _dynamics(self) -> Dynamics:
-        return Dynamics(self.problem)
-
     def _odds_of(self, step: Step) -> StepOdds:
-        return odds_among(self._dynamics, step.state, step.action, step.outcomes)
+        return odds_among(Dynamics(self.problem), step.state, step.action, step.outcomes)
 
     @property
     def initial(self) -> Any:

@@ -45,7 +45,7 @@ class _Vague(_Columns):
         return self[literal]
 
 
-def telling_rules(
+def induce_rules(
     task: GroundTask,
     states: Sequence[bytes],
     actions: Sequence[GroundAction],
