@@ -12,7 +12,7 @@ from planner.pddl.grounding.grounder import ground
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.reader import read_task
 from planner.pddl.reading.syntax import LiftedTask
-from planner.pddl.reading.tokens import Source, read_file
+from planner.pddl.reading.tokens import SourceText, read_file
 from planner.pddl.source import PddlSource
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
@@ -65,10 +65,10 @@ def parse_pddl(
         if not isinstance(text, str):
             raise UsageError(f"parse_pddl takes text, not {type(text).__name__}")
     names = Names(strict, limits or Limits(), lenient, unit_cost)
-    return _build([Source(name, text) for name, text in texts.items()], names, whole)
+    return _build([SourceText(name, text) for name, text in texts.items()], names, whole)
 
 
-def _build(sources: list[Source], names: Names, whole: bool) -> Any:
+def _build(sources: list[SourceText], names: Names, whole: bool) -> Any:
     source = PddlSource(sources, whole, _grounded, unit_cost=names.unit_cost)
     try:
         return _grounded(source, names)

@@ -253,7 +253,7 @@ class Task(FactoredProblem):
         name = name if name in named else " ".join(canonical_atoms(name))
         if name not in named:
             return []
-        return [named[name]] if named[name].schema is None else list(self._namesakes[name])
+        return [named[name]] if named[name].schema is None else list(self._overloads[name])
 
     def action_named(self, name: str, schema: int | None = None) -> GroundAction:
         """The action with this name, in any case and spacing; `UsageError` if there is none.
@@ -333,7 +333,7 @@ class Task(FactoredProblem):
         return {action.name: action for action in self.ground.actions}
 
     @cached_property
-    def _namesakes(self) -> dict[str, list[GroundAction]]:
+    def _overloads(self) -> dict[str, list[GroundAction]]:
         named: dict[str, list[GroundAction]] = {}
         for action in self.ground.actions:
             if action.schema is not None:

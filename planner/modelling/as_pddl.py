@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from planner.factored.ground import Condition, Effect, GroundAction, GroundTask, Outcome
 from planner.factored.ground import literals_of as changes_of
-from planner.modelling.encoding import Names
+from planner.modelling.encoding import FreshNames
 
 
 def as_pddl(task: GroundTask) -> tuple[str, str]:
     assert task.vocabulary is not None
-    writer, name = _Writer(task), Names().fresh(task.domain_name)
+    writer, name = _Writer(task), FreshNames().fresh(task.domain_name)
     atoms = [atom[1:-1].split() for atom in task.facts[: task.basic_count]]
     predicates = {words[0]: " ?value" * len(words[1:]) for words in atoms}
     constants = dict.fromkeys([word for words in atoms for word in words[1:]])

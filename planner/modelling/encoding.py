@@ -15,7 +15,7 @@ _RESERVED = """and or not imply implies when forall exists oneof probabilistic i
     reward"""
 
 
-class Names:
+class FreshNames:
     """Names that any PDDL reader takes, each used for one thing."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class Encoding:
     """A fact for each value; but a variable with two values has one fact, for the second."""
 
     def __init__(self, variables: Iterable[Variable]) -> None:
-        self.names = Names()
+        self.names = FreshNames()
         self.facts: list[str] = []
         self.atoms: dict[str, dict[Hashable, str | None]] = {}
         self._literals: dict[Variable, list[int]] = {}

@@ -49,7 +49,7 @@ class Model:
         self.name = _name("model", name, {})
         self._variables: dict[str, Variable] = {}
         self._initial: dict[str, Hashable] = {}
-        self._moves: dict[str, ModelAction] = {}
+        self._actions: dict[str, ModelAction] = {}
 
     def variable(self, name: str, values: Iterable[Hashable], initial: Hashable) -> Variable:
         """A variable over these values, such as names, a `range`, or False and True."""
@@ -87,7 +87,7 @@ class Model:
         An effect gives variables their new values, all computed from the old ones. Outcomes without
         a chance share equally what the others leave.
         """
-        _name("action", name, self._moves)
+        _name("action", name, self._actions)
         try:
             if (effect is None) == (outcomes is None):
                 raise ModelError("give either an effect or outcomes")
@@ -102,11 +102,11 @@ class Model:
             move.check()
         except ModelError as error:
             raise ModelError(f"in the action {name!r}: {error}") from None
-        self._moves[name] = move
+        self._actions[name] = move
 
     def task(self, goal: Conditions) -> Task:
         """The task of reaching the goal. Later changes to the model leave it as it is."""
-        source = ModelSource(self.name, self._variables.values(), self._moves.values())
+        source = ModelSource(self.name, self._variables.values(), self._actions.values())
         return Task(source.grounded(self._initial, self._condition(goal)))
 
     def _condition(self, given: Conditions) -> Condition:

@@ -13,7 +13,7 @@ from planner.pddl.reading.names import Names
 from planner.pddl.reading.objective import OBJECTIVE
 from planner.pddl.reading.reader import find_definitions
 from planner.pddl.reading.syntax import Change, LiftedTask, atom_text, literals
-from planner.pddl.reading.tokens import Group, Source, read_groups
+from planner.pddl.reading.tokens import Group, SourceText, read_groups
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.wording import brief
@@ -32,7 +32,7 @@ class PddlSource:
 
     def __init__(
         self,
-        texts: Sequence[Source],
+        texts: Sequence[SourceText],
         whole: bool,
         build: Callable[["PddlSource", Names], Any],
         unit_cost: bool = False,
@@ -206,7 +206,7 @@ def _formula(text: str, names: Names) -> "Change | None":
 
 
 def _section(head: str, text: str, name: str) -> Group:
-    section = read_groups(Source(name, text), Limits())
+    section = read_groups(SourceText(name, text), Limits())
     if not section and head == ":goal":
         raise UsageError("the goal is empty")
     section.insert(0, head)

@@ -9,7 +9,7 @@ from typing import Any
 from planner.pddl.reading.syntax import Increase, Literal, Number, Row, Schema
 from planner.unified.formulas import Scope
 from planner.unified.numbers import value_of
-from planner.unified.start import Start
+from planner.unified.start import InitialValues
 from planner.unified.symbols import Symbols
 
 DEAREST = 2**40  # of a step in the search, so that floats add thousands of such steps exactly
@@ -24,7 +24,7 @@ class Costs(Mapping[Key, Number]):
     `exact` has those that it asked for, and None for any that has no value.
     """
 
-    def __init__(self, metric: Any, symbols: Symbols, start: Start) -> None:
+    def __init__(self, metric: Any, symbols: Symbols, start: InitialValues) -> None:
         self._metric, self._symbols, self._start = metric, symbols, start
         self.scale: Number = 1
         self.exact: dict[Key, Number | None] = {}

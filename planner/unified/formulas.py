@@ -28,7 +28,7 @@ _NEVER = Junction(False, ())
 _RELATIONS = {Kind.LT: "<", Kind.LE: "<=", Kind.EQUALS: "="}
 
 
-class Formulas:
+class FormulaTranslator:
     """An `inverted` predicate holds where its fluent is false. `axioms` collects definitions."""
 
     def __init__(self, symbols: Symbols, inverted: Container[str], limits: Limits) -> None:

@@ -11,13 +11,13 @@ from typing import Any
 from planner.pddl.errors import MAX_GROUND_ACTIONS
 from planner.pddl.reading.syntax import Change, Clause, Constraint, Junction, Literal, Row
 from planner.support.limits import Limits
-from planner.unified.formulas import Formulas, values_given
+from planner.unified.formulas import FormulaTranslator, values_given
 from planner.unified.symbols import Symbols, Unsupported, place
 
 Atom = tuple[str, Row]
 
 
-class Start:
+class InitialValues:
     """`given` and `defaults` have the values by predicate, and `clauses` say what is hidden.
 
     `unsure` has the hidden atoms whose value may be the user's, and was not relied on.
@@ -97,7 +97,10 @@ class Start:
         return found
 
     def _clause(self, kind: str, nodes: list[Any]) -> Clause:
-        formulas, where = Formulas(self._symbols, (), self._limits), place(kind, *map(str, nodes))
+        formulas, where = (
+            FormulaTranslator(self._symbols, (), self._limits),
+            place(kind, *map(str, nodes)),
+        )
         leaves: list[Literal] = []
 
         def constraint(part: Change) -> Constraint:

@@ -7,10 +7,10 @@ from itertools import count
 from typing import Any
 
 from planner.pddl.reading.syntax import Row
-from planner.pddl.reading.tokens import Group, Source
+from planner.pddl.reading.tokens import Group, SourceText
 from planner.support.errors import PlannerError
 
-_NOWHERE = Source("", "")
+_NOWHERE = SourceText("", "")
 
 
 class Unsupported(PlannerError):

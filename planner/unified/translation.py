@@ -8,8 +8,8 @@ from planner.pddl.reading.syntax import NOTHING, Junction, LiftedTask, Schema
 from planner.support.limits import Limits
 from planner.support.process import no_collections
 from planner.unified.costs import Costs
-from planner.unified.formulas import Formulas, unnegated
-from planner.unified.start import Start
+from planner.unified.formulas import FormulaTranslator, unnegated
+from planner.unified.start import InitialValues
 from planner.unified.symbols import Symbols, Unsupported, place
 
 MOST_QUOTED = 12  # constraints
@@ -25,8 +25,8 @@ class Translation:
         self._problem, self._limits = problem, limits
         with no_collections():
             self.symbols = Symbols(problem)
-            self.start = Start(problem, self.symbols, limits)
-            self._formulas = Formulas(self.symbols, self.start.inverted, limits)
+            self.start = InitialValues(problem, self.symbols, limits)
+            self._formulas = FormulaTranslator(self.symbols, self.start.inverted, limits)
             priced = [x for x in problem.quality_metrics[:1] if x.is_minimize_action_costs()]
             self.costs = Costs(priced[0], self.symbols, self.start) if priced else None
             lifted = self._lifted()

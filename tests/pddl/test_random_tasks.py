@@ -7,7 +7,7 @@ import pytest
 
 from planner import parse_pddl
 from planner.factored import transitions
-from planner.pddl.grounding import conditions, effects, intricate
+from planner.pddl.grounding import conditional, conditions, effects
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_choices, random_task
 
@@ -79,11 +79,11 @@ def test_every_reachable_state_has_the_same_atoms_actions_outcomes_and_costs(fir
     "settings",
     [
         [],
-        [(effects, "MAX_UNTHINNED", 1)],
-        [(effects, "MAX_UNTHINNED", 1), (transitions, "MANY_OUTCOMES", 0)],
-        [(intricate, "WIDE", 1)],
+        [(effects, "MAX_UNPRUNED", 1)],
+        [(effects, "MAX_UNPRUNED", 1), (transitions, "MANY_OUTCOMES", 0)],
+        [(conditional, "WIDE", 1)],
     ],
-    ids=["multiplied", "thinned", "drawn", "visited"],
+    ids=["multiplied", "pruned", "drawn", "visited"],
 )
 def test_each_way_to_combine_choices_keeps_the_distribution(monkeypatch, settings):
     for setting in settings:

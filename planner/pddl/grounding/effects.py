@@ -9,14 +9,14 @@ from planner.pddl.errors import MAX_OUTCOMES, MAX_TOTAL_OUTCOMES, PddlError
 from planner.pddl.grounding.arithmetic import rounded
 from planner.pddl.grounding.drafts import Draft, Options, include, merged, summed
 from planner.pddl.grounding.joins import described
-from planner.pddl.grounding.redundancy import thinned
-from planner.pddl.grounding.trees import Tree
+from planner.pddl.grounding.redundancy import pruned
+from planner.pddl.grounding.trees import EffectTree
 from planner.pddl.reading.tokens import Group
 
 # From the guards of some choices to a partition of their indices into mutually exclusive ones.
 Partition = Callable[[list[frozenset[int]]], list[list[int]]]
 
-MAX_UNTHINNED = 256  # combinations; so few are not worth a search for redundant ones
+MAX_UNPRUNED = 256  # combinations; so few are not worth a search for redundant ones
 WIDE = 4096  # combinations; more are worth a visit to the states, to see which of them occur
 
 
@@ -29,7 +29,7 @@ class Flattener:
 
     def __init__(
         self,
-        tree: Tree,
+        tree: EffectTree,
         precondition: Condition,
         base_cost: int,
         place: Group,
@@ -44,7 +44,7 @@ class Flattener:
         self._partition = partition
         self._check = check
 
-    def factors(self, *path: Tree) -> tuple[list[Options], int]:
+    def factors(self, *path: EffectTree) -> tuple[list[Options], int]:
         """What surely happens and then each choice; and a lower bound on their combinations.
 
         They are those of the last tree in `path`, which leads down from the whole effect.
@@ -60,9 +60,9 @@ class Flattener:
                 self._check_count(len(options))
             choices.append(options)
         shared = list(self._shared(choices))
-        if len(shared) > 1 and (count := prod(map(len, shared))) > MAX_UNTHINNED:
+        if len(shared) > 1 and (count := prod(map(len, shared))) > MAX_UNPRUNED:
             exact = self.exact  # `_shared` may clear it, for choices that are then not used
-            fewer = list(self._shared(list(thinned(choices, path, self._known, self._check))))
+            fewer = list(self._shared(list(pruned(choices, path, self._known, self._check))))
             if prod(map(len, fewer)) < count:
                 shared, exact = fewer, False
             self.exact = exact
@@ -84,7 +84,7 @@ class Flattener:
             drafts = combined
         return drafts
 
-    def few_options(self, tree: Tree) -> Options:
+    def few_options(self, tree: EffectTree) -> Options:
         """All combinations of a part of the effect, unless that too is wide."""
         factors, least = self.factors(tree)
         self._check_count(least, WIDE)
@@ -101,7 +101,7 @@ class Flattener:
         return tuple(found.values())
 
     def _shared(self, factors: list[Options]) -> Iterator[Options]:
-        """Choices of which at most one is live in any state can be made by one throw."""
+        """Choices of which at most one is live in any state can be made as one choice."""
         if len(factors) < 2:
             yield from factors
             return
@@ -110,16 +110,16 @@ class Flattener:
                 yield factors[members[0]]
                 continue
             group = [list(factors[member].items()) for member in members]
-            throws: Options = {}
+            shared: Options = {}
             longest = max(group, key=len)
-            for throw, (_, (chance, _)) in enumerate(longest):
-                picks = [options[min(throw, len(options) - 1)] for options in group]
+            for branch, (_, (chance, _)) in enumerate(longest):
+                picks = [options[min(branch, len(options) - 1)] for options in group]
                 labels = {label for _, (_, label) in picks}
                 label = labels.pop() if len(labels) == 1 else None
-                include(throws, merged([draft for draft, _ in picks]), chance, label)
+                include(shared, merged([draft for draft, _ in picks]), chance, label)
             odds = {tuple([p for _, (p, _) in options]) for options in group if len(options) > 1}
             self.exact &= len(odds) < 2
-            yield throws
+            yield shared
 
     def _check_count(self, count: int, limit: int | None = None) -> None:
         if count > (limit or MAX_OUTCOMES):
@@ -143,7 +143,7 @@ class Flattener:
         return Outcome(adds, deletes, cost, tuple(effects), chance, label)
 
 
-def _sure(tree: Tree) -> Options:
+def _sure(tree: EffectTree) -> Options:
     return {(frozenset(tree.changes), summed(tree.costs)): (tree.chance, tree.label)}
 
 

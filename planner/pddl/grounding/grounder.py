@@ -42,7 +42,7 @@ def ground(task: LiftedTask, limits: Limits, warn: Warn, whole: bool = False) ->
         reachable = None
     if reachable is not None:
         return _instantiate(task, reachable, limits, warn)
-    from planner.pddl.grounding.narrowing import narrowed
+    from planner.pddl.grounding.backward_relevance import narrowed
 
     narrow = narrowed(task, limits)
     result = _instantiate(narrow, Reachability(narrow, limits), limits, warn)
@@ -103,7 +103,7 @@ class _Grounder:
         )
         self.instantiator = Instantiator(len(self.conditions.names), limits)
         self.actions: list[GroundAction] = []
-        self.intricate: list[tuple[int, Schema, Row]] = []  # actions that have no outcomes yet
+        self.conditional: list[tuple[int, Schema, Row]] = []  # actions that have no outcomes yet
         # Whether exact conditions may have ruled out something that the relaxation allowed.
         self.may_have_fixed_facts = bool(task.axioms)
         self.bound_to_start = False
@@ -114,12 +114,12 @@ class _Grounder:
         for schema in task.axioms:
             self._add_axioms(schema)
         self._add_all_actions()
-        if self.intricate:
-            from planner.pddl.grounding.intricate import with_outcomes
+        if self.conditional:
+            from planner.pddl.grounding.conditional import with_outcomes
 
             count = len(self.actions)
             self.actions, self.bound_to_start, self.exclusive = with_outcomes(
-                self.actions, self.intricate, task, conditions, self._task
+                self.actions, self.conditional, task, conditions, self._task
             )
             self.may_have_fixed_facts |= len(self.actions) < count
         goal = conditions.ground(task.goal, {})
@@ -168,10 +168,10 @@ class _Grounder:
                 self.conditions.define(head >> 1, bodies)
 
     def _add_all_actions(self) -> None:
-        namesakes = Counter(schema.name for schema in self.task.actions)
+        overloads = Counter(schema.name for schema in self.task.actions)
         earlier: Counter[str] = Counter()
         for schema in self.task.actions:
-            number = earlier[schema.name] if namesakes[schema.name] > 1 else None
+            number = earlier[schema.name] if overloads[schema.name] > 1 else None
             earlier[schema.name] += 1
             rows = self.reachable.rules[schema].rows
             before = len(self.actions)
@@ -180,7 +180,7 @@ class _Grounder:
             self.may_have_fixed_facts |= len(self.actions) - before < len(rows)
 
     def _add_actions(self, schema: Schema, number: int | None, rows: list[Row]) -> None:
-        """Add a schema's instances. Those that get no outcomes yet are listed in `intricate`."""
+        """Add a schema's instances. Those that get no outcomes yet are listed in `conditional`."""
         parts = conjuncts(schema.condition)
         precondition, fixed = self._template(parts, schema)
         if -1 in fixed or any(code >= 0 and code ^ 1 in fixed for code in fixed):
@@ -199,7 +199,7 @@ class _Grounder:
             condition = self.instantiator.precondition(precondition, rest, row)
             if condition is not None:
                 index = len(self.actions)
-                self.intricate.append((index, schema, row))
+                self.conditional.append((index, schema, row))
                 name = atom_text(schema.name, row)
                 self.actions.append(GroundAction(name, number, index, condition, ()))
 

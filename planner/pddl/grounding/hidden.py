@@ -35,13 +35,13 @@ def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
     whole = ground(task._replace(actions=task.actions + shuffles), limits, warn, whole=True)
     actions = whole.actions[: len(whole.actions) - len(shuffles)]
     numbers = {name: fact for fact, name in enumerate(whole.facts[: whole.named_count])}
-    namesakes: dict[str, list[Schema]] = {}
+    overloads: dict[str, list[Schema]] = {}
     for schema in task.actions:
-        namesakes.setdefault(schema.name, []).append(schema)
+        overloads.setdefault(schema.name, []).append(schema)
     observed = []
     for action in actions:
         name, *arguments = action.name[1:-1].split(" ")
-        schema = namesakes[name][action.schema or 0]
+        schema = overloads[name][action.schema or 0]
         binding = dict(zip(schema.parameters, arguments, strict=True))
         rows = [(x.predicate, tuple(map(binding.get, x.terms, x.terms))) for x in schema.observed]
         observed.append(tuple(dict.fromkeys([atom_text(*row) for row in rows])))

@@ -9,7 +9,7 @@ from planner.factored.ground import Condition, GroundTask, Outcome
 from planner.factored.transitions import ActionIndex, Transitions, satisfies
 from planner.pddl.grounding.drafts import Draft, evenly
 from planner.pddl.grounding.effects import Flattener, TooManyOutcomes
-from planner.pddl.grounding.trees import Tree, below, literals_in
+from planner.pddl.grounding.trees import EffectTree, below, literals_in
 from planner.support.limits import Limits
 
 MAX_STEPS = 300_000  # outcomes applied and choices tested, before the visit is given up
@@ -39,7 +39,7 @@ class _WideAction:
 
     def outcomes_of(self, live: frozenset[int]) -> tuple[Outcome, ...]:
         if live not in self._outcomes:
-            options = self.flattener.few_options(_pruned(self.flattener.tree, live))
+            options = self.flattener.few_options(_restricted(self.flattener.tree, live))
             self.drafts += options
             self._outcomes[live] = self.flattener.outcomes(options)
         return self._outcomes[live]
@@ -80,12 +80,14 @@ def occurring_outcomes(
     }
 
 
-def _pruned(tree: Tree, live: frozenset[int]) -> Tree:
+def _restricted(tree: EffectTree, live: frozenset[int]) -> EffectTree:
     """The tree in which each choice that is not `live` takes its first branch."""
-    copy = Tree(tree.chance, tree.label)
+    copy = EffectTree(tree.chance, tree.label)
     copy.changes, copy.costs = tree.changes, tree.costs
     for branches in tree.choices:
-        kept = [_pruned(branch, live) for branch in branches[: None if id(branches) in live else 1]]
+        kept = [
+            _restricted(branch, live) for branch in branches[: None if id(branches) in live else 1]
+        ]
         if len(kept) == 1:
             kept[0].chance = 1.0
         copy.choices.append(kept)

@@ -52,8 +52,8 @@ class Reachability:
         for schema in task.actions:
             limits.check()
             self.fluents.update([x.predicate for x in literals(schema.effect, conditions=False)])
-        self.agenda: deque[Rule] = deque()
-        self._all_rules: list[Rule] = []
+        self.agenda: deque[DatalogRule] = deque()
+        self._all_rules: list[DatalogRule] = []
         self.helpers: list[str] = []  # predicates that stand for parts of conditions
         for predicate, facts in task.initial.items():
             for batch in batches(list(facts), limits):
@@ -85,7 +85,7 @@ class Reachability:
                         candidates.difference_update(map(arguments, batch))
         return kept
 
-    def _translate(self, schema: Schema) -> "Rule":
+    def _translate(self, schema: Schema) -> "DatalogRule":
         body = self._relax(schema.condition, schema.parameters, schema.place)
         rule = self._add_effect(schema.effect, body, schema.parameters, schema.place)
         rule.is_action = schema.place.head == ":action"
@@ -93,7 +93,7 @@ class Reachability:
 
     def _add_effect(
         self, effect: Change, body: list[Literal], types: Variables, place: Group
-    ) -> "Rule":
+    ) -> "DatalogRule":
         heads = []
         for part in _branches(effect):
             if isinstance(part, Literal):
@@ -176,13 +176,13 @@ class Reachability:
 
     def _add_rule(
         self, heads: list[Literal], body: list[Literal], types: Variables, place: Group
-    ) -> "Rule":
+    ) -> "DatalogRule":
         self.limits.check()
-        self._all_rules.append(Rule(self, heads, body, types, place))
+        self._all_rules.append(DatalogRule(self, heads, body, types, place))
         return self._all_rules[-1]
 
 
-class Rule:
+class DatalogRule:
     """Derives its positive heads for all values of its variables that satisfy its body.
 
     It sleeps until each atom of the body has some match. Each row is found exactly once, since the

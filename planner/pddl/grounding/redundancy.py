@@ -6,16 +6,19 @@ from itertools import product
 from math import prod
 
 from planner.pddl.grounding.drafts import Draft, Options, evenly, merged
-from planner.pddl.grounding.trees import Tree, literals_in
+from planner.pddl.grounding.trees import EffectTree, literals_in
 
 MAX_TABLE = 4096  # drafts times valuations in one truth table
 _NOTHING: Draft = (frozenset(), ())
 
-Choice = tuple[Options, list[Tree]]  # with the branches that the options were made from
+Choice = tuple[Options, list[EffectTree]]  # with the branches that the options were made from
 
 
-def thinned(
-    choices: list[Options], path: Sequence[Tree], known: frozenset[int], check: Callable[[], None]
+def pruned(
+    choices: list[Options],
+    path: Sequence[EffectTree],
+    known: frozenset[int],
+    check: Callable[[], None],
 ) -> Iterator[Options]:
     """Independent choices with the same successors as these, wherever the `known` literals hold.
 
@@ -47,7 +50,7 @@ def thinned(
 
 
 def _pooled(choices: list[Choice]) -> list[Choice]:
-    """Chances to make one literal true need two throws between them: all of them, and none."""
+    """The choices, with those that may make one literal true as one: all of them, or none."""
     pools: dict[object, list[Choice]] = {}
     for choice in choices:
         drafts = [draft for draft in choice[0] if draft != _NOTHING]

@@ -16,7 +16,7 @@ from planner.pddl.reading.syntax import (
 )
 
 
-class Tree:
+class EffectTree:
     """What surely happens, and independent choices. A branch of one has a chance and a label."""
 
     __slots__ = ("chance", "changes", "choices", "costs", "label")
@@ -26,7 +26,7 @@ class Tree:
         self.label = label
         self.changes: set[tuple[Condition, int]] = set()
         self.costs: list[tuple[Condition, Number]] = []
-        self.choices: list[list[Tree]] = []
+        self.choices: list[list[EffectTree]] = []
 
 
 class EffectGrounder:
@@ -37,7 +37,9 @@ class EffectGrounder:
         self._known = frozenset(precondition)
         self.unpriced: list[Condition] = []  # under each of these, a cost has no value
 
-    def add(self, tree: Tree, effect: Change, binding: Binding, condition: Condition = ()) -> Tree:
+    def add(
+        self, tree: EffectTree, effect: Change, binding: Binding, condition: Condition = ()
+    ) -> EffectTree:
         conditions = self._conditions
         if isinstance(effect, Literal):
             code = conditions.code(effect, binding)
@@ -53,7 +55,10 @@ class EffectGrounder:
             else:
                 branches = zip(effect.parts, effect.chances, effect.labels, strict=True)
                 tree.choices.append(
-                    [self.add(Tree(p, label), x, binding, condition) for x, p, label in branches]
+                    [
+                        self.add(EffectTree(p, label), x, binding, condition)
+                        for x, p, label in branches
+                    ]
                 )
         elif isinstance(effect, Quantified):
             for inner in conditions.bindings(effect, binding, effect=True):
@@ -73,7 +78,7 @@ class EffectGrounder:
         return tree
 
 
-def below(trees: list[Tree]) -> Iterator[Tree]:
+def below(trees: list[EffectTree]) -> Iterator[EffectTree]:
     """These trees and all their branches, at any depth."""
     todo = list(trees)
     while todo:
@@ -83,12 +88,12 @@ def below(trees: list[Tree]) -> Iterator[Tree]:
             todo += branches
 
 
-def literals_in(trees: list[Tree]) -> list[int]:
+def literals_in(trees: list[EffectTree]) -> list[int]:
     """What these trees may make true, once for each place that does."""
     return [literal for tree in below(trees) for _, literal in tree.changes]
 
 
-def draw_of(tree: Tree, base_cost: int, exposed: int = 0) -> Draw:
+def draw_of(tree: EffectTree, base_cost: int, exposed: int = 0) -> Draw:
     """The tree as plain data. `exposed` has the facts that later choices may delete."""
     changes: list[tuple[Condition, int, int, float]] = [((), 0, 0, base_cost)] if base_cost else []
     changes += [(condition, 0, 0, rounded(cost)) for condition, cost in tree.costs]

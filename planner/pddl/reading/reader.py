@@ -10,7 +10,7 @@ from planner.pddl.reading.names import COMMENT_MARKS, Names, group_at, show, une
 from planner.pddl.reading.numbers import number
 from planner.pddl.reading.objective import OBJECTIVE, REWARD, read_objective
 from planner.pddl.reading.requirements import check_requirements
-from planner.pddl.reading.start import Start, with_draw
+from planner.pddl.reading.start import InitialSections, with_draw
 from planner.pddl.reading.syntax import (
     NOTHING,
     Increase,
@@ -22,7 +22,7 @@ from planner.pddl.reading.syntax import (
     conjuncts,
     literals,
 )
-from planner.pddl.reading.tokens import Group, Source, read_groups
+from planner.pddl.reading.tokens import Group, SourceText, read_groups
 from planner.support.wording import suggestion
 
 _ANYWHERE = (":requirements", ":types", ":constants", ":objects", ":timeless")
@@ -52,7 +52,7 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
         if formulas.oneofs > before:
             without_odds.add(actions[-1].name)
     has_costs = _settle_costs(actions, formulas)
-    start = Start(sections[":timeless"] + sections[":init"], formulas)
+    start = InitialSections(sections[":timeless"] + sections[":init"], formulas)
     initial = dict(start.facts)
     goal = formulas.condition(_goal_section(problem, sections[":goal"]), 1, {})
     initial["="] = {(name, name) for name in (*names.objects, *names.undeclared_objects)}
@@ -127,7 +127,7 @@ def _words(title: Group) -> str:
     return " ".join(map(str, title[1:]))
 
 
-def find_definitions(sources: Sequence[Source], names: Names) -> tuple[Group, Group]:
+def find_definitions(sources: Sequence[SourceText], names: Names) -> tuple[Group, Group]:
     """In a domain and a problem, or in one source with both."""
     files = [_definitions_in(source, names) for source in sources]
     domains, problems = files[0]["domain"], files[-1]["problem"]
@@ -152,7 +152,7 @@ def find_definitions(sources: Sequence[Source], names: Names) -> tuple[Group, Gr
     return domains[0], problems[0]
 
 
-def _definitions_in(source: Source, names: Names) -> dict[str, list[Group]]:
+def _definitions_in(source: SourceText, names: Names) -> dict[str, list[Group]]:
     top = read_groups(source, names.limits)
     found: dict[str, list[Group]] = {"domain": [], "problem": []}
     stray, misplaced = None, []

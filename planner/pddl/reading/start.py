@@ -24,7 +24,7 @@ from planner.pddl.reading.tokens import Group
 _HIDING = ("unknown", "oneof", "or", "imply", "implies")
 
 
-class Start:
+class InitialSections:
     """What these sections say: sure facts, values of functions, draws, and hidden facts."""
 
     def __init__(self, sections: list[Group], formulas: FormulaReader) -> None:

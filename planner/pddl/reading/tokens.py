@@ -21,7 +21,7 @@ _INVISIBLE = "\ufeff\u200b\u2060\x1a"
 _CHUNK = 1 << 16
 
 
-class Source:
+class SourceText:
     """The text of one file, without its comments."""
 
     def __init__(self, name: str, text: str) -> None:
@@ -52,7 +52,7 @@ class Group(list["Group | str"]):
     """What stands between two brackets, whose token numbers are `start` and `end`."""
 
     __slots__ = ("end", "source", "start")
-    source: Source
+    source: SourceText
     start: int
     end: int
 
@@ -83,7 +83,7 @@ class Group(list["Group | str"]):
         return self.source.error(cause, token)
 
 
-def read_file(path: str | os.PathLike[str]) -> Source:
+def read_file(path: str | os.PathLike[str]) -> SourceText:
     name = os.fsdecode(path)
     try:
         with open(path, "rb") as file:
@@ -100,7 +100,7 @@ def read_file(path: str | os.PathLike[str]) -> Source:
     # at a time, so that wide characters stay aligned.
     data = data.removeprefix(BOM_UTF8)
     sample = re.sub(_COMMENT.encode(), lambda comment: b";" * (len(comment[0]) % 4), data)
-    return Source(name, data.decode(encoding_of(sample, "latin-1"), "replace"))
+    return SourceText(name, data.decode(encoding_of(sample, "latin-1"), "replace"))
 
 
 def _too_large(name: str) -> PddlError:
@@ -121,7 +121,7 @@ def _chunk(text: str, start: int) -> str:
     return text[start : gap.end() if gap else None]
 
 
-def read_groups(source: Source, limits: Limits) -> Group:
+def read_groups(source: SourceText, limits: Limits) -> Group:
     """Everything in the file, as one group."""
     top = group = Group()
     top.source, top.start = source, -1

@@ -1,4 +1,4 @@
-"""Proves that conditions exclude each other, so that the choices under them can share a throw.
+"""Proves that conditions exclude each other, so that the choices under them can be made as one.
 
 Without that, `(forall (?l) (when (at ?l) (oneof ...)))` has exponentially many outcomes. The proof
 is by induction: at most one fact of a group holds at first, and no action can make that two.
@@ -10,20 +10,20 @@ from itertools import combinations
 
 from planner.factored.ground import GroundAction
 from planner.pddl.grounding.conditions import Conditions
-from planner.pddl.grounding.trees import Tree
+from planner.pddl.grounding.trees import EffectTree
 from planner.pddl.reading.syntax import Row
 
 # A change with what it takes: literals that hold, and the branch taken at each choice above it.
 Leaf = tuple[int, frozenset[int], frozenset[tuple[int, int]]]
 
 
-class Exclusion:
+class MutexInvariants:
     """`trees` has the effects of those actions, by index, that have no outcomes yet."""
 
     def __init__(
         self,
         actions: list[GroundAction],
-        trees: Mapping[int, Tree],
+        trees: Mapping[int, EffectTree],
         conditions: Conditions,
         initial: Mapping[str, set[Row]],
     ) -> None:
@@ -108,7 +108,7 @@ class Exclusion:
                     if leaf[0] == member and member not in leaf[1]:
                         spent = _deleted_with(leaf, leaves) & leaf[1]
                         if spent and group.isdisjoint(spent):
-                            source = max(sorted(spent), key=lambda x: self._likeness(x, member))
+                            source = max(sorted(spent), key=lambda x: self._similarity(x, member))
                             group.add(source)
                             todo.append(source)
                             true_at_first += self._is_initial(source)
@@ -134,7 +134,7 @@ class Exclusion:
         predicate, row = self._atoms[literal >> 1]
         return row in self._initial.get(predicate, ())
 
-    def _likeness(self, first: int, second: int) -> tuple[bool, int]:
+    def _similarity(self, first: int, second: int) -> tuple[bool, int]:
         (name, row), (other_name, other_row) = self._atoms[first >> 1], self._atoms[second >> 1]
         return name == other_name, len(set(row) & set(other_row))
 
@@ -162,7 +162,9 @@ class Exclusion:
                 leaves += [(2 * fact, known, path) for fact in outcome.adds]
                 leaves += [(2 * fact + 1, known, path) for fact in outcome.deletes]
             return leaves
-        todo: list[tuple[Tree, frozenset[tuple[int, int]]]] = [(self._trees[index], frozenset())]
+        todo: list[tuple[EffectTree, frozenset[tuple[int, int]]]] = [
+            (self._trees[index], frozenset())
+        ]
         choices = 0
         while todo:
             tree, path = todo.pop()

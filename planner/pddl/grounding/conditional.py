@@ -11,47 +11,49 @@ from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
 from planner.pddl.grounding.conditions import Conditions
 from planner.pddl.grounding.drafts import Options
 from planner.pddl.grounding.effects import WIDE, Flattener, TooManyOutcomes, check_total
-from planner.pddl.grounding.exclusion import Exclusion
+from planner.pddl.grounding.invariants import MutexInvariants
 from planner.pddl.grounding.occurring import occurring_outcomes
-from planner.pddl.grounding.trees import EffectGrounder, Tree, draw_of
+from planner.pddl.grounding.trees import EffectGrounder, EffectTree, draw_of
 from planner.pddl.reading.syntax import LiftedTask, Row, Schema
 
 
 def with_outcomes(
     actions: list[GroundAction],
-    intricate: list[tuple[int, Schema, Row]],
+    conditional: list[tuple[int, Schema, Row]],
     task: LiftedTask,
     conditions: Conditions,
     assemble: Callable[[list[GroundAction], Condition], GroundTask],
 ) -> tuple[list[GroundAction], bool, tuple[tuple[int, ...], ...]]:
-    """The actions, of which the `intricate` had no outcomes, less those whose cost has no value.
+    """The actions, of which the `conditional` had no outcomes, less those whose cost has no value.
 
     Then whether those outcomes rest on the start, and the exclusive groups if they rest on no more.
     `assemble` makes a task of actions and a goal.
     """
     limits, trees = conditions.limits, {}
-    for index, schema, row in intricate:
+    for index, schema, row in conditional:
         limits.check()
         grounder = EffectGrounder(conditions, actions[index].precondition)
-        tree = grounder.add(Tree(), schema.effect, dict(zip(schema.parameters, row, strict=True)))
+        tree = grounder.add(
+            EffectTree(), schema.effect, dict(zip(schema.parameters, row, strict=True))
+        )
         if grounder.unpriced:
             precondition = conditions.unless(actions[index].precondition, grounder.unpriced)
             if precondition is None:
                 continue
             actions[index] = attrs.evolve(actions[index], precondition=precondition)
         trees[index] = tree
-    exclusion = Exclusion(actions, trees, conditions, task.initial)
+    invariants = MutexInvariants(actions, trees, conditions, task.initial)
     flatteners = {}
-    for index, schema, _ in intricate:
+    for index, schema, _ in conditional:
         if index in trees:
             cost = int(not task.has_costs and schema is not task.start)
             known = actions[index].precondition
             flatteners[index] = Flattener(
-                trees[index], known, cost, schema.place, exclusion.partition, limits.check
+                trees[index], known, cost, schema.place, invariants.partition, limits.check
             )
     visited = _flatten(actions, flatteners, conditions, assemble)
-    groups = () if visited else exclusion.groups()
-    if len(trees) < len(intricate):
+    groups = () if visited else invariants.groups()
+    if len(trees) < len(conditional):
         kept = [action for action in actions if action.outcomes]
         actions = [attrs.evolve(action, index=index) for index, action in enumerate(kept)]
     return actions, visited or bool(groups), groups

@@ -45,7 +45,7 @@ def narrowed(task: LiftedTask, limits: Limits) -> LiftedTask:
     """The same task if nothing can be left out, or if a negative cost could hide in the rest."""
     if _may_gain(task):
         return task
-    kept = _Narrowing(task, limits).run()
+    kept = _BackwardRelevance(task, limits).run()
     actions = []
     for old in task.actions:
         ranges = kept.get(old, dict.fromkeys(old.parameters, frozenset()))
@@ -86,7 +86,7 @@ def _may_gain(task: LiftedTask) -> bool:
     return any(cost is None or min(cost, default=0) < 0 for cost in costs)
 
 
-class _Narrowing:
+class _BackwardRelevance:
     def __init__(self, task: LiftedTask, limits: Limits) -> None:
         self._task, self._limits = task, limits
         self._achievers: defaultdict[Sign, list[tuple[Schema, Literal, Variables]]]
