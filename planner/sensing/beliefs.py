@@ -9,15 +9,18 @@ from planner.dynamics import Dynamics
 from planner.model import contract
 from planner.model.aima import warn_of_ignored
 from planner.model.hidden import HiddenProblem
-from planner.model.keys import ordered
+from planner.model.keys import canonical_key, ordered
 from planner.model.overrides import variant
 from planner.model.problem import Problem, State
 from planner.plans.wording import Wording, state_text, steady
 from planner.support.errors import ModelError, StateNotCovered, UsageError
+from planner.support.limits import Limits
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
     from random import Random
+
+    from planner.sensing.weak.explicit import ExplicitWeakPlanner
 
 
 class Sensing(Enum):
@@ -108,7 +111,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         return self._outcomes(state, action)[outcome]
 
     def heuristic(self, state: frozenset[State]) -> float:
-        """A plan for the belief is a plan for each member, so each member's bound holds."""
+        """The largest estimate of a member, since a plan for the belief must solve each."""
         return max(
             0.0
             if self.world.is_goal(member)
@@ -147,6 +150,13 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     def starts(self) -> list[State]:
         return ordered(self.initial, self)
 
+    def start_with(self, text: str) -> State:
+        """The initial state that has this key or description."""
+        for state in self.starts():
+            if text.strip() in (canonical_key(state, self), state_text(self.world, state)):
+                return state
+        raise UsageError(f"--start {text} is not one of {self.describe(self.initial)}")
+
     def count_starts(self) -> int:
         return len(self.initial)
 
@@ -154,11 +164,17 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         return random.choice(self.starts())
 
     def costs_are_seen(self) -> bool:
-        """In the steps met so far. Any other plan costs at least what the members' bounds say."""
+        """Whether the members of each belief have paid the same, in the steps met so far."""
         return not self._costs_differ[0]
 
     def only_looks(self, action: Any) -> bool:
         return action is self.OBSERVE
+
+    def weak_planner(self, heuristic: Any, limits: Limits) -> "ExplicitWeakPlanner":
+        """The planner for `replan`'s weak plans, guided by a function of a belief or by None."""
+        from planner.sensing.weak.explicit import ExplicitWeakPlanner
+
+        return ExplicitWeakPlanner(self, heuristic, limits)
 
     def _percept_of(self, belief: frozenset[State]) -> Hashable:
         return self.percept(next(iter(belief)))

@@ -1,15 +1,17 @@
-"""`replan` for beliefs: a controller grows from paths, each for one hoped-for run of percepts.
+"""Strong-cyclic plans over beliefs, built from weak plans as `planner.replan.cyclic` builds them.
 
-The other percepts along a path are open ways, which get paths in turn, the deepest first. A path
-ends at the goal, or as soon as it can join a part of the controller that suits its belief.
+A weak plan intends one percept after each action. Each unintended percept gets a weak plan in turn,
+the deepest first, which ends at the goal or at a node that matches its belief. A node is closed
+once every edge that it can reach has a target.
 
-A loop is sound only if every true state gets out of it. So each vertex knows its *live* states,
-from which some run arrives, and a edge may lead back to it only with those. If a belief comes round
-again with states that are not yet live, one of them gets a path of its own. That gives the
-controller its memory, and it ends, since each belief starts a new path at most once.
+The difference is in loops: one is sound only if every true state gets out of it. So each node knows
+its *live* states, from which some run reaches the goal, and an edge may lead back to it only with
+those. If a belief comes round again with states that are not yet live, one of them gets a weak plan
+of its own. That gives the controller its memory, and it ends, since each belief starts a new weak
+plan at most once.
 
-A path never risks a belief that is known to be dead. When a new one is found, all that is
-unfinished is dropped; so the search is complete, and a dead start is a proof.
+A weak plan never risks a known dead end. When a new one is found, all open nodes are dropped. So
+the search is complete, and a dead initial belief is a proof.
 """
 
 from abc import ABC, abstractmethod
@@ -30,7 +32,7 @@ class BeliefNode:
         self.live: Any = None
         self.edges: list[PerceptEdge] = []
         self.sources: list[BeliefNode] = []
-        self.closed = False  # no open edge can be reached from it
+        self.closed = False  # every edge that it can reach has a target
 
 
 GOAL_NODE = BeliefNode(None, None)
@@ -46,21 +48,23 @@ class PerceptEdge:
 
 
 class BeliefStep(NamedTuple):
+    """A step of a weak plan: an action, all its percepts, and the number of the intended one."""
+
     action: Any
     percepts: Sequence[tuple[Seen, Any]]
-    taken: int
+    intended: int
 
 
 class BeliefWeakPlanner(ABC):
-    """Finds the paths, and remembers finished parts and dead beliefs."""
+    """Finds weak plans, and keeps the index of solved beliefs and the dead ends."""
 
     may_loop = True  # False if no action has several outcomes
 
     @abstractmethod
     def find(self, belief: Any, among: Any, match: Callable[[Any], Any]) -> list[BeliefStep] | None:
-        """To a belief that can `match`; None once this one is known to be dead.
+        """A weak plan to a belief for which `match` gives a node; None if this is a dead end.
 
-        Unless `among` is None, the path must be one that one of those states can take.
+        Unless `among` is None, one of those states must be able to follow the plan.
         """
 
     @abstractmethod
@@ -72,11 +76,11 @@ class BeliefWeakPlanner(ABC):
 
     @abstractmethod
     def close(self, nodes: Sequence[BeliefNode]) -> None:
-        """One finished vertex, or all those of some loops."""
+        """Add to the solved beliefs one node, or all those of some loops."""
 
     @abstractmethod
     def match(self, belief: Any) -> BeliefNode | None:
-        """A finished vertex that takes every state of the belief to the goal."""
+        """A closed node that takes every state of the belief to the goal."""
 
 
 class BeliefCyclicSearch:
@@ -90,7 +94,7 @@ class BeliefCyclicSearch:
         self._has_loop = False
 
     def run(self) -> BeliefNode | None:
-        """The first vertex, or None if there is no plan."""
+        """The node for the initial belief; None if there is no plan."""
         while not self._planner.is_dead(self._problem.initial):
             start = PerceptEdge(None, None, self._problem.initial)
             self._work, self._open, self._changed = [start], {}, []
@@ -99,6 +103,7 @@ class BeliefCyclicSearch:
         return None
 
     def _connect_all(self) -> bool:
+        """Give every edge a target. False if a new dead end was found."""
         while self._work:
             self._limits.check()
             if self._work[-1].target is not None:
@@ -126,7 +131,7 @@ class BeliefCyclicSearch:
         return next((v for v in reversed(self._open) if v.live and belief <= v.live), None)
 
     def _edge_not_live(self, node: BeliefNode) -> tuple[PerceptEdge, Any]:
-        """An open edge, and states there that come of some at the vertex that are not live."""
+        """An edge with no target, and the states there that follow from some that are not live."""
         states = node.belief - node.live
         while True:
             afters = [after for _, after in self._problem.percepts(states, node.action)]
@@ -136,20 +141,21 @@ class BeliefCyclicSearch:
             node, states = edge.target, afters[0]
 
     def _follow(self, edge: PerceptEdge, steps: list[BeliefStep]) -> None:
-        for action, percepts, taken in steps:
+        for action, percepts, intended in steps:
             edge.target = node = BeliefNode(action, edge.belief)
-            node.sources += [edge.source] if edge.source else []
+            if edge.source is not None:
+                node.sources.append(edge.source)
             node.edges = [PerceptEdge(node, seen, belief) for seen, belief in percepts]
             self._work += reversed(node.edges)
             self._open[node] = None
-            edge = node.edges[taken]
+            edge = node.edges[intended]
             if (target := self._match(edge.belief)) is not None:
                 self._link(edge, target)
                 return
         self._link(edge, self._match(edge.belief))
 
     def _link(self, edge: PerceptEdge, target: BeliefNode | None) -> None:
-        assert target is not None  # a path ends where it can join
+        assert target is not None  # a weak plan ends where a node matches
         edge.target = target
         if edge.source is not None:
             self._changed.append(edge.source)
@@ -185,7 +191,7 @@ class BeliefCyclicSearch:
                 self._changed += node.sources
 
     def _closable(self) -> Iterator[list[BeliefNode]]:
-        """Each group comes after all that it leads to."""
+        """The groups of nodes that can be closed, each after all that it leads to."""
         while self._changed:
             node = self._changed.pop()
             if not node.closed and all(w.target and w.target.closed for w in node.edges):

@@ -1,12 +1,13 @@
-"""Sets of states as diagrams, and what actions do to them.
+"""Sets of states as binary decision diagrams (BDDs), and their images under actions.
 
-Only the *doubtful* facts are variables. The rest are *plain*: the same in every state of a belief.
-They are kept as a mask with a bit for each literal that holds, as is all that a belief knows.
+Only the *uncertain* facts are variables. The rest are *certain*: the same in every state of any
+belief. They are kept as a mask with a bit for each literal that holds, as is all that is known.
 """
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from planner.factored.formulas import literal_of
 from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome, literals_of
 from planner.factored.sensor_model import InitialClause
 from planner.factored.uncertainty import supports
@@ -16,6 +17,7 @@ from planner.support.process import Heeding
 
 LARGEST_CLUSTER = 1000  # nodes; a larger relation is applied piece by piece
 MOST_REMEMBERED = 500_000
+BOTH_LITERALS = 0b11  # of fact 0, as a mask
 _MANY_LITERALS = 32
 
 
@@ -30,16 +32,16 @@ def mask_of(literals: Iterable[int]) -> int:
 
 
 def both_ways(facts: Iterable[int]) -> int:
-    return 3 * mask_of([2 * fact for fact in facts])
+    return BOTH_LITERALS * mask_of([2 * fact for fact in facts])
 
 
 class Change(NamedTuple):
-    """What one outcome does, given the plain facts that it reads."""
+    """The transition relation of one outcome, given the certain facts that it reads."""
 
     cleared: int  # both literals of each fact that it sets for sure
     made: int
-    fixed: Bdd  # the doubtful ones among those, as a cube
-    touched: Bdd  # the variables of all the doubtful facts that it may change
+    fixed: Bdd  # the uncertain ones among those, as a cube
+    touched: Bdd  # the variables of all the uncertain facts that it may change
     relation: Sequence[Bdd]  # from the present state to the next values of the other such facts
     present: Bdd  # the variables of these others
     following: Bdd  # and their next variables
@@ -48,7 +50,10 @@ class Change(NamedTuple):
 
 
 class BddEncoding:
-    """Variable 2i is the i-th doubtful fact, and 2i + 1 is its next value."""
+    """A task's conditions and outcomes as BDDs.
+
+    Variable 2i is the i-th uncertain fact, and 2i + 1 is its next value.
+    """
 
     def __init__(self, ground: GroundTask, uncertain: Sequence[int]) -> None:
         self.ground, self.uncertain = ground, uncertain
@@ -59,7 +64,7 @@ class BddEncoding:
         self._next = dict(zip(self.uncertain, pairs[1::2], strict=True))
         self.supports = supports(ground)
         self.certain_mask = both_ways(set(range(ground.basic_count)).difference(self.uncertain))
-        self.positive_mask = (1 << 2 * len(ground.facts)) // 3
+        self.positive_mask = (1 << 2 * len(ground.facts)) // BOTH_LITERALS
         self._under_derived = self.reads([2 * fact for fact in self.supports])
         self._derived: dict[int, dict[int, Bdd]] = {}
         self._changes: dict[tuple[int, int], list[Change]] = {}
@@ -70,7 +75,7 @@ class BddEncoding:
         return (mask & self.positive_mask) << 1 | (mask >> 1) & self.positive_mask
 
     def reads(self, literals: Iterable[int]) -> int:
-        """Both literals of each plain fact on which these depend."""
+        """Both literals of each certain fact on which these depend."""
         facts = [fact for x in literals for fact in self.supports.get(x >> 1, (x >> 1,))]
         return both_ways(facts) & self.certain_mask
 
@@ -113,14 +118,14 @@ class BddEncoding:
         self._derived[certain & self._under_derived] = values
         return values
 
-    def clause(self, doubt: InitialClause, or_none: bool = False) -> Bdd:
-        formula = doubt.stated()
-        if or_none and doubt.kind == "oneof":
-            formula = "or", (formula, ("not", (("or", doubt.literals),)))
+    def clause(self, clause: InitialClause, or_none: bool = False) -> Bdd:
+        formula = clause.stated()
+        if or_none and clause.kind == "oneof":
+            formula = "or", (formula, ("not", (("or", clause.literals),)))
         return self._where(formula, lambda literal: self.literal(literal, 0))
 
     def implied(self, bdd: Bdd) -> int:
-        """The doubtful literals that hold throughout the set: all of them, if it is empty."""
+        """The uncertain literals that hold throughout the set: all of them, if it is empty."""
         if (known := self._implied.get(bdd)) is None:
             if len(self._implied) > MOST_REMEMBERED // 100:
                 self._implied.clear()
@@ -152,7 +157,8 @@ class BddEncoding:
         for effect in outcome.conditional:
             if fires := self.holds(effect.condition, certain):
                 conditions.append(effect.condition)
-                costs += [(fires, effect.cost)] * bool(effect.cost)
+                if effect.cost:
+                    costs.append((fires, effect.cost))
                 for literal in literals_of(effect):
                     causes[literal] = causes.get(literal, self.false) | fires
         made, values = [], {}
@@ -160,7 +166,7 @@ class BddEncoding:
             added, deleted = causes.get(2 * fact, self.false), causes.get(2 * fact + 1, self.false)
             value = added | (self.variable.get(fact, self.true) - deleted)
             if value in (self.true, self.false):
-                made.append(2 * fact + (value == self.false))
+                made.append(literal_of(fact, value == self.true))
             elif value != self.variable[fact]:
                 values[fact] = value
         fixed = [literal for literal in made if literal >> 1 in self.variable]
@@ -209,7 +215,10 @@ class BddEncoding:
 
 
 def minimal_conflict(core: Bdd, clauses: Sequence[Bdd], limits: Limits) -> list[int]:
-    """The places of clauses that leave nothing of `core`, each of them needed; or none at all."""
+    """The numbers of a minimal subset of the clauses that is unsatisfiable with `core`.
+
+    The list is empty if all of them together can be satisfied.
+    """
     needed: list[int] = []
     with Heeding(limits):
         while core:

@@ -7,8 +7,7 @@ from planner.plan import Plan
 from planner.plans.policies.controller import Arm, Controller, merged, node_for
 from planner.plans.policies.steps import GOAL
 from planner.search.solver import UNSOLVABLE, Progress, Request, Solver
-from planner.sensing.beliefs import BeliefProblem
-from planner.sensing.cyclic import GOAL_NODE, BeliefCyclicSearch, BeliefNode, BeliefWeakPlanner
+from planner.sensing.cyclic import GOAL_NODE, BeliefCyclicSearch, BeliefNode
 
 
 class BeliefReplanner(Solver):
@@ -21,27 +20,15 @@ class BeliefReplanner(Solver):
         self._request = request
 
     def advance(self, work: float) -> Progress:
-        problem: Any = self._request.dynamics.problem
-        first = BeliefCyclicSearch(
-            problem, _planner(problem, self._request), self._request.limits
-        ).run()
+        dynamics, criterion, limits, heuristic = self._request
+        problem: Any = dynamics.problem
+        planner = problem.weak_planner(heuristic and heuristic.estimate, limits)
+        first = BeliefCyclicSearch(problem, planner, limits).run()
         self.finished = True
         if first is None:
             return UNSOLVABLE
-        plan = Plan[Any, Any](self._request.criterion.guarantee, _controller(problem, first))
+        plan = Plan[Any, Any](criterion.guarantee, _controller(problem, first))
         return Progress(lambda: plan)
-
-
-def _planner(problem: Any, request: Request) -> BeliefWeakPlanner:
-    if isinstance(problem, BeliefProblem):
-        from planner.sensing.weak.explicit import ExplicitWeakPlanner
-
-        return ExplicitWeakPlanner(
-            problem, request.heuristic and request.heuristic.estimate, request.limits
-        )
-    from planner.sensing.weak.symbolic import SymbolicWeakPlanner
-
-    return SymbolicWeakPlanner(problem, request.limits)
 
 
 def _controller(problem: HiddenProblem[Any, Any], first: BeliefNode) -> Controller:

@@ -1,19 +1,19 @@
 """A ground task with hidden facts, as a problem whose states are beliefs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from planner.factored.formulas import fact_of, literal_of
 from planner.factored.ground import GroundAction, GroundTask, Outcome, holds
-from planner.factored.sensor_model import SensorModel
 from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
-from planner.sensing.encoding import BddEncoding, Change, mask_of, minimal_conflict
+from planner.sensing.encoding import BOTH_LITERALS, BddEncoding, Change, mask_of, minimal_conflict
 from planner.support.bdds import Bdd
 from planner.support.errors import InvalidPlan, LimitReached, UsageError
 from planner.support.limits import Limits
@@ -21,11 +21,14 @@ from planner.support.numbers import set_bits
 from planner.support.process import Heeding, check_heeded
 from planner.support.wording import brief
 
+if TYPE_CHECKING:
+    from planner.sensing.weak.symbolic import SymbolicWeakPlanner
+
 KNOWING_SECONDS = 30
 
 
 class Belief:
-    """A set of states: those of `bdd`, with the `certain` literals. See `BddEncoding`."""
+    """A set of states: those in `bdd` that have the `certain` literals. See `BddEncoding`."""
 
     __slots__ = ("_basic", "_known", "bdd", "certain", "encoding")
 
@@ -46,6 +49,20 @@ class Belief:
                 self._known |= self.encoding.derived_known(self.certain, self.bdd)
         return self._known
 
+    def entails(self, condition: Iterable[int]) -> bool:
+        return not mask_of(condition) & ~self.known
+
+    def unknown(self, facts: Iterable[int]) -> list[int]:
+        """Those of the facts that are true in some of the states and false in others."""
+        known = self.known
+        return [fact for fact in facts if not known >> 2 * fact & BOTH_LITERALS]
+
+    def satisfying(self, condition: Iterable[int]) -> "Belief":
+        return self.where(self.encoding.holds(condition, self.certain))
+
+    def violating(self, condition: Iterable[int]) -> "Belief":
+        return self.where(~self.encoding.holds(condition, self.certain))
+
     def where(self, bdd: Bdd) -> "Belief":
         bdd &= self.bdd
         return self if bdd == self.bdd else Belief(self.encoding, self.certain, bdd)
@@ -54,10 +71,7 @@ class Belief:
         return self.bdd.count() >> len(self.encoding.uncertain)  # the next values are free
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Belief) and (self.bdd, self.certain) == (
-            other.bdd,
-            other.certain,
-        )
+        return isinstance(other, Belief) and self.bdd is other.bdd and self.certain == other.certain
 
     def __hash__(self) -> int:
         return hash((self.certain, self.bdd))
@@ -82,38 +96,42 @@ class Belief:
 
 
 class HiddenTask(HiddenProblem[Belief, GroundAction]):
-    """An action must apply, and the goal must hold, in every state of the belief.
+    """The search space of beliefs, for contingent and conformant planning.
 
-    A step costs the most that it can cost in any of them. `world` is the task with all in view,
-    whose states are the true ones.
+    An action must apply, and the goal must hold, in every state of the belief. A step costs the
+    most that it can cost in any of them. `world` is the underlying task, with the true states.
     """
 
     world: Task
-    hiding: SensorModel
     ground: GroundTask
     fast_successors = True
 
     def __init__(self, ground: GroundTask, limits: Limits | None = None) -> None:
-        hiding = ground.sensor_model
-        assert hiding is not None
-        encoding = self.encoding = BddEncoding(ground, hiding.uncertain)
-        true, unsure = set(ground.initial), {x >> 1 for d in hiding.clauses for x in d.literals}
-        sure = [2 * f + (f not in true) for f in range(ground.basic_count) if f not in unsure]
+        self._adopt(ground)
+        clauses, true = self.sensor_model.clauses, set(ground.initial)
+        encoding = self.encoding = BddEncoding(ground, self.sensor_model.uncertain)
+        hidden = self._hidden_at_first()
+        sure = [literal_of(f, f in true) for f in range(ground.basic_count) if f not in hidden]
         with Heeding(limits) if limits else nullcontext():
-            parts = [encoding.literal(x, 0) for x in sure if x >> 1 in encoding.variable]
-            bdd = encoding.conjoined([*parts, *map(encoding.clause, hiding.clauses)])
+            parts = [encoding.literal(x, 0) for x in sure if fact_of(x) in encoding.variable]
+            bdd = encoding.conjoined([*parts, *map(encoding.clause, clauses)])
         self.initial = Belief(encoding, mask_of(sure) & encoding.certain_mask, bdd)
-        self._adopt(ground, hiding)
 
-    def _adopt(self, ground: GroundTask, hiding: SensorModel) -> None:
-        self.ground, self.hiding, self.world = ground, hiding, Task(ground)
+    def _adopt(self, ground: GroundTask) -> None:
+        assert ground.sensor_model is not None
+        self.ground, self.sensor_model, self.world = ground, ground.sensor_model, Task(ground)
+        self.hiding = ground.sensor_model
+        self.sensors = ground.sensor_model.sensors
+        self.has_sensors = any(self.sensors)  # if not, the task is conformant
         self.goal = mask_of(ground.goal)
         self.transitions = Transitions(ground)
-        self._numbers = {name: fact for fact, name in enumerate(ground.facts)}
-        self.no_effect = [  # by action: whether it has no effect
+        self.no_effect = [  # by action
             not any(each.adds or each.deletes or each.conditional for each in action.outcomes)
             for action in ground.actions
         ]
+
+    def _hidden_at_first(self) -> set[int]:
+        return {fact_of(x) for clause in self.sensor_model.clauses for x in clause.literals}
 
     def __repr__(self) -> str:
         return f"{repr(self.world)[:-1]}, {brief(self.initial.count())} initial states>"
@@ -128,12 +146,12 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def clashing_clauses(self, limits: Limits) -> list[int]:
         """If there is no initial state: the numbers of some clauses of :init that rule all out."""
-        clauses = [*map(self.encoding.clause, self.hiding.clauses)]
+        clauses = [*map(self.encoding.clause, self.sensor_model.clauses)]
         return minimal_conflict(self.encoding.true, clauses, limits)
 
     @cached_property
     def _index(self) -> ActionIndex:
-        """Over what is known: each literal is a fact of its own."""
+        """The actions by their preconditions, for a mask of known literals in place of a state."""
         actions = [
             GroundAction("", None, each.index, tuple([2 * x for x in each.precondition]), ())
             for each in self.ground.actions
@@ -154,7 +172,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
     def successors(
         self, state: Belief
     ) -> Iterator[tuple[GroundAction, list[tuple[Belief, float]]]]:
-        """Without the actions that surely change and show nothing."""
+        """Each action and its outcomes, but for those that surely change and show nothing."""
         for action in self.actions(state):
             if (outcomes := self.results(state, action)) != [state]:
                 cost = self.cost(state, action, state)
@@ -167,7 +185,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         )
 
     def after(self, belief: Belief, action: GroundAction) -> Belief:
-        """Before anything is seen."""
+        """The progression of the belief through the action, before anything is observed."""
         changes = self.encoding.changes(action, belief.certain)
         whole = self._changed(belief, changes[0])
         for change in changes[1:]:
@@ -187,11 +205,11 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return Belief(encoding, certain, bdd, known)
 
     def percepts(self, belief: Belief, action: GroundAction) -> list[tuple[Seen, Belief]]:
-        """A percept names only the facts that could have been otherwise."""
+        """Each percept that can follow, and its belief. It names only facts that were unknown."""
         after = self.after(belief, action)
         parts: list[tuple[Seen, Belief]] = [((), after)]
-        for fact in self.hiding.sensors[action.index]:
-            value = self.encoding.literal(2 * fact, after.certain)
+        for fact in self.sensors[action.index]:
+            value = self.encoding.literal(literal_of(fact), after.certain)
             if after.bdd.meets(value) and not after.bdd <= value:
                 atom = self.ground.facts[fact]
                 halves = ((atom, True), value), ((atom, False), ~value)
@@ -202,14 +220,16 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return parts
 
     def literals(self, seen: Seen) -> list[int]:
-        return [2 * self._numbers[atom] + (not true) for atom, true in seen]
+        return [literal_of(self.ground.fact_numbers[atom], true) for atom, true in seen]
 
     def observed(self, action: GroundAction) -> tuple[str, ...]:
-        return self.hiding.observed[action.index]
+        return self.sensor_model.observed[action.index]
 
     def seen_in(self, action: GroundAction, state: bytes) -> frozenset[str]:
-        facts, observed = self.ground.facts, self.hiding.observed[action.index]
-        true = [facts[fact] for fact in self.hiding.sensors[action.index] if holds(state, 2 * fact)]
+        facts, observed = self.ground.facts, self.sensor_model.observed[action.index]
+        true = [
+            facts[fact] for fact in self.sensors[action.index] if holds(state, literal_of(fact))
+        ]
         return frozenset([*true, *self.ground.static.intersection(observed)])
 
     def describe(self, state: Belief) -> str:
@@ -222,10 +242,10 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return self.estimator(self.world.heuristic)(state)
 
     def estimator(self, estimate: Callable[[bytes], float]) -> Callable[[Belief], float]:
-        """A plan for a belief is a plan for each of its states, so the bound of any one holds."""
+        """A heuristic for beliefs: the estimate of one member, which a plan must solve too."""
 
         def of_a_member(belief: Belief) -> float:
-            away = belief.where(~self.encoding.holds(self.ground.goal, belief.certain))
+            away = belief.violating(self.ground.goal)
             return estimate(self.member(away)) if away else 0.0
 
         return of_a_member
@@ -235,14 +255,14 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return self._packed(belief.certain, true)
 
     def _packed(self, certain: int, uncertain: Sequence[int]) -> bytes:
-        true = [literal >> 1 for literal in set_bits(certain & self.encoding.positive_mask)]
+        true = [fact_of(literal) for literal in set_bits(certain & self.encoding.positive_mask)]
         return self.transitions.pack([*true, *uncertain])
 
     def only(self, belief: Belief, state: bytes) -> Belief:
         """The part of the belief that is this state: nothing, or all of it."""
         cube = self.encoding.true
         for fact, variable in reversed(self.encoding.variable.items()):
-            cube &= variable if holds(state, 2 * fact) else ~variable
+            cube &= variable if holds(state, literal_of(fact)) else ~variable
         return belief.where(cube)
 
     def replace(self, *, initial: Any = None, goal: Any = None) -> Any:
@@ -259,57 +279,65 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def start_with(self, text: str) -> bytes:
         """The initial state in which these hidden atoms hold, and no others."""
-        hidden = {x >> 1 for doubt in self.hiding.clauses for x in doubt.literals}
-        named = [
-            f
-            for f in self.world.true_facts(self.world.state_of(text))
-            if f < self.ground.basic_count
-        ]
-        state = self.transitions.pack([*named, *set(self.ground.initial).difference(hidden)])
-        if self._packed(
-            self.initial.certain, [f for f in self.encoding.uncertain if holds(state, 2 * f)]
-        ) != state or not self.only(self.initial, state):
+        named = self._basic_facts(self.world.state_of(text))
+        state = self.transitions.pack([*named, *set(self.ground.initial) - self._hidden_at_first()])
+        true = [fact for fact in self.encoding.uncertain if holds(state, literal_of(fact))]
+        if self._packed(self.initial.certain, true) != state or not self.only(self.initial, state):
             raise UsageError(f"no initial state has just these hidden atoms: {text}")
         return state
 
     def seen_from(self, state: bytes) -> Task:
-        basic = [fact for fact in self.world.true_facts(state) if fact < self.ground.basic_count]
-        return Task(attrs.evolve(self.ground, initial=tuple(basic)))
+        return Task(attrs.evolve(self.ground, initial=self._basic_facts(state)))
+
+    def _basic_facts(self, state: bytes) -> tuple[int, ...]:
+        return tuple([f for f in self.world.true_facts(state) if f < self.ground.basic_count])
+
+    def observers(self) -> dict[int, list[str]]:
+        """For each uncertain fact, the names of the actions that observe it."""
+        found: dict[int, list[str]] = {fact: [] for fact in self.sensor_model.uncertain}
+        for action, facts in zip(self.ground.actions, self.sensors, strict=True):
+            for fact in found.keys() & facts:
+                found[fact].append(action.name)
+        return found
 
     def watching(self, facts: Sequence[int]) -> "HiddenTask":
         """The task with a further action for each fact, which shows it."""
-        ground, hiding, nothing = self.ground, self.hiding, (Outcome((), ()),)
+        ground, model, nothing = self.ground, self.sensor_model, (Outcome((), ()),)
         looks = [
             GroundAction(f"(look {fact})", None, len(ground.actions) + number, (), nothing)
             for number, fact in enumerate(facts)
         ]
-        hiding = hiding._replace(
-            sensors=hiding.sensors + tuple(zip(facts)),
-            observed=hiding.observed + tuple([(ground.facts[fact],) for fact in facts]),
+        model = model._replace(
+            sensors=model.sensors + tuple(zip(facts)),
+            observed=model.observed + tuple([(ground.facts[fact],) for fact in facts]),
         )
-        copy = object.__new__(HiddenTask)  # looks change no belief, so the diagrams are shared
+        copy = object.__new__(HiddenTask)  # sensing changes no state, so the diagrams are shared
         copy.encoding, copy.initial = self.encoding, self.initial
-        copy._adopt(
-            attrs.evolve(ground, actions=(*ground.actions, *looks), sensor_model=hiding), hiding
-        )
+        copy._adopt(attrs.evolve(ground, actions=(*ground.actions, *looks), sensor_model=model))
         return copy
+
+    def weak_planner(self, heuristic: object, limits: Limits) -> "SymbolicWeakPlanner":
+        """The planner for `replan`'s weak plans, which has a heuristic of its own."""
+        from planner.sensing.weak.symbolic import SymbolicWeakPlanner
+
+        return SymbolicWeakPlanner(self, limits)
 
     @cached_property
     def fingerprint(self) -> str:
         from hashlib import sha256
 
-        doubts = sorted(
+        clauses = sorted(
             {
                 (kind, tuple(sorted(literals)) if formula is None else repr(formula))
-                for kind, literals, formula in self.hiding.clauses
+                for kind, literals, formula in self.sensor_model.clauses
             }
         )
         return sha256(
-            repr((self.world.fingerprint, doubts, self.hiding.observed)).encode()
+            repr((self.world.fingerprint, clauses, self.sensor_model.observed)).encode()
         ).hexdigest()
 
     def known_at(self, controller: Any) -> Sequence[str]:
-        """However the agent came there, which no one belief tells."""
+        """What is known at each node of a controller, however the agent came there."""
         from planner.checking.true_sets import TrueSets
 
         with suppress(InvalidPlan, LimitReached):  # a page is of use without
@@ -345,7 +373,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return self.drawn(self.initial, random)
 
     def drawn(self, belief: Belief, random: Random) -> bytes:
-        """Each state is as likely as any other."""
+        """A state of the belief, drawn uniformly."""
         bdd, true, count = belief.bdd, [], belief.count()
         for place, fact in enumerate(self.encoding.uncertain):
             high, low = bdd.half(2 * place, True), bdd.half(2 * place, False)
@@ -359,11 +387,11 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         return self._packed(belief.certain, true)
 
     def dearest(self, belief: Belief, action: GroundAction, after: Belief) -> float:
-        """In any state at all, as other beliefs may come to share the step."""
+        """The most that the action can cost in any state, as other beliefs may share the step."""
         return max([o.cost + sum([e.cost for e in o.conditional]) for o in action.outcomes])
 
     def costs_are_seen(self) -> bool:
-        """If not, the dearest steps of a belief may be those of no one run."""
+        """Whether each action has one cost. If not, a belief's worst case may be no real run."""
         return not any(
             len({outcome.cost for outcome in action.outcomes}) > 1
             or any(effect.cost for outcome in action.outcomes for effect in outcome.conditional)

@@ -1,1 +1,1 @@
-"""Paths among symbolic beliefs: `search` finds one, `thinning` trims it, `regions` shares parts."""
+"""Finding weak plans among beliefs: `explicit` for frozensets, and `symbolic` for BDDs."""

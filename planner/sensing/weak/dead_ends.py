@@ -1,7 +1,8 @@
-"""Beliefs that are proved to have no plan. Knowing less never helps, so nor has any larger one."""
+"""Beliefs that are proved to have no plan. Any superset of one has none either."""
 
 from math import inf
 
+from planner.factored.formulas import fact_of, negation
 from planner.factored.ground import GroundAction, literals_of
 from planner.factored.relaxation.exploration import Exploration
 from planner.replan.weak.relaxed_dead_ends import Rescues
@@ -14,7 +15,7 @@ from planner.support.limits import Limits
 class DeadBeliefs:
     def __init__(self, task: HiddenTask, exploration: Exploration, limits: Limits) -> None:
         self._task, self._exploration, self._limits = task, exploration, limits
-        self._beliefs: dict[int, list[Bdd]] = {}  # by their plain facts
+        self._beliefs: dict[int, list[Bdd]] = {}  # by their certain facts
         self._cubes: list[tuple[int, Bdd]] = []  # of states without a plan even if all were seen
 
     def __bool__(self) -> bool:
@@ -30,13 +31,13 @@ class DeadBeliefs:
         self._beliefs.setdefault(belief.certain, []).append(belief.bdd)
 
     def learn(self, state: bytes) -> bool:
-        """If the relaxation finds no way on from the state, learn why, and who may lead there."""
+        """If the state is a relaxed dead end, learn a nogood from it and return True."""
         exploration, encoding = self._exploration, self._task.encoding
         if exploration.explore(state, (exploration.graph.goal,)) < inf:
             return False
         finder = Rescues(exploration)
-        dead = {literal ^ 1 for literal in finder.among(finder.unreached(state))}
-        uncertain = [literal for literal in dead if literal >> 1 in encoding.variable]
+        dead = {negation(literal) for literal in finder.among(finder.unreached(state))}
+        uncertain = [literal for literal in dead if fact_of(literal) in encoding.variable]
         self._cubes.append((mask_of(dead) & encoding.certain_mask, encoding.holds(uncertain, 0)))
         for action in self._task.ground.actions:
             if len(action.outcomes) > 1:
@@ -48,8 +49,12 @@ class DeadBeliefs:
         """From now on, a relaxed plan may take the action only where it runs no such risk."""
         for outcome in action.outcomes:
             made = set(literals_of(outcome))
-            after = made.union([x for x in action.precondition if x ^ 1 not in made])
-            if dead & made and not outcome.conditional and not any(x ^ 1 in dead for x in after):
+            after = made.union([x for x in action.precondition if negation(x) not in made])
+            if (
+                dead & made
+                and not outcome.conditional
+                and not any(negation(x) in dead for x in after)
+            ):
                 self._exploration.require(
-                    action.index, tuple(sorted([x ^ 1 for x in dead - after]))
+                    action.index, tuple(sorted([negation(x) for x in dead - after]))
                 )

@@ -1,4 +1,4 @@
-"""Paths among beliefs that list their states."""
+"""The weak planner for beliefs that list their states."""
 
 from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
@@ -56,11 +56,11 @@ class ExplicitWeakPlanner(BeliefWeakPlanner):
                 if any(after in self._dead for _, after in percepts):
                     continue
                 for state, _ in problem.true_steps(pair[1], action):
-                    taken = next(at for at, (_, after) in enumerate(percepts) if state in after)
-                    if (new := (percepts[taken][1], state)) in came:
+                    intended = next(at for at, (_, after) in enumerate(percepts) if state in after)
+                    if (new := (percepts[intended][1], state)) in came:
                         continue
                     self._limits.check(0, 1)
-                    came[new] = pair, BeliefStep(action, percepts, taken)
+                    came[new] = pair, BeliefStep(action, percepts, intended)
                     if match(new[0]):
                         return _steps(came, new)
                     if (estimate := self._estimate(new[0])) < inf:

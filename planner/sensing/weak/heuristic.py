@@ -1,8 +1,9 @@
-"""What steers the search for a path: true states that are picked from a belief, and their FF."""
+"""A heuristic for beliefs: FF on states that are sampled from the belief, and subgoals."""
 
 from collections.abc import Sequence
 from math import inf
 
+from planner.factored.formulas import literal_of, negation
 from planner.factored.ground import Condition, GroundTask, holds, literal_in
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
@@ -12,7 +13,7 @@ from planner.sensing.task import Belief, HiddenTask
 from planner.sensing.weak.dead_ends import DeadBeliefs
 from planner.support.limits import Limits
 
-DETOUR = 4  # how much farther than the goal a finished part may be, and still be made for
+DETOUR = 4  # how much farther than the goal a closed node may be, and still be aimed at
 MOST_REMEMBERED = 100_000
 
 
@@ -21,9 +22,7 @@ class SampleHeuristic:
         ground = task.ground
         self._task, self._encoding, self._limits = task, task.encoding, limits
         self._relevance = Relevance(ground, limits)
-        self._sensing_actions = [
-            action for action in ground.actions if task.hiding.sensors[action.index]
-        ]
+        self._sensing_actions = [action for action in ground.actions if task.sensors[action.index]]
         self._sensing_conditions = tuple(
             {x: 0 for action in self._sensing_actions for x in action.precondition}
         )
@@ -36,7 +35,7 @@ class SampleHeuristic:
         self._plans: dict[tuple[bytes, Condition], list[int] | None] = {}
 
     def stages(self) -> list[Condition]:
-        """Growing parts of the goal, which rest on no hidden fact in common.
+        """The goal agenda: growing parts of the goal, which rest on no hidden fact in common.
 
         If a plan looked for two hidden things at once, it would need a step for each pair of
         places; in turn, one for each place.
@@ -73,50 +72,49 @@ class SampleHeuristic:
         return sum(map(self._prices.__getitem__, operators)), operators
 
     def give_up(self, belief: Belief, state: bytes) -> None:
-        """No path leads on from the belief when this state is the true one."""
+        """Record that the belief is a dead end, since it has no weak plan for this true state."""
         if self.dead.learn(state):
             self._plans.clear()
         self.dead.add(belief)
 
     def optimistic_state(self, belief: Belief, goal: Condition) -> bytes:
-        """A state in which as much as can be is as the shortest relaxed plan would like it."""
-        task, state, known = self._task, self._task.member(belief), belief.known
-        unknown = [fact for fact in self._encoding.uncertain if not known >> 2 * fact & 3]
+        """The state of the belief that best suits the shortest relaxed plan."""
+        task, state = self._task, self._task.member(belief)
+        unknown = belief.unknown(self._encoding.uncertain)
         if not unknown:
             return state
-        literals = [x for fact in unknown for x in (2 * fact, 2 * fact + 1)]
+        literals = [x for fact in unknown for x in (literal_of(fact), literal_of(fact, False))]
         return task.member(self._granting(belief, self._exploration.wished(state, goal, literals)))
 
     def counterexamples(self, belief: Belief, goal: Condition, count: int) -> list[bytes]:
-        """States that are short of the goal: one by as much as can be, and then others until each
-        fact that may hold does in one of them.
+        """Up to `count` states of the belief that violate the goal.
+
+        The first violates as much of it as can be. The others make each unknown fact true once.
         """
-        away = belief.where(~self._encoding.holds(goal, belief.certain))
-        states = [self._task.member(self._granting(away, [literal ^ 1 for literal in goal]))]
-        wishes = [2 * fact for fact in self._encoding.uncertain if not away.known >> 2 * fact & 3]
+        away = belief.violating(goal)
+        states = [self._task.member(self._granting(away, [*map(negation, goal)]))]
+        wishes = [*map(literal_of, away.unknown(self._encoding.uncertain))]
         while (wishes := [x for x in wishes if not holds(states[-1], x)]) and len(states) < count:
             self._limits.check()
             states.append(self._task.member(self._granting(away, wishes)))
         return states
 
     def subgoal(self, belief: Belief, state: bytes, wanted: Condition) -> Condition | None:
-        """The precondition of the nearest of some looks that together would show this to hold."""
+        """The precondition of the nearest sensing action that helps to show `wanted` to hold."""
         task, exploration = self._task, self._exploration
         exploration.explore(state, self._sensing_conditions)
         looks: dict[int, tuple[float, Condition]] = {}
         for action in self._sensing_actions:
-            for fact in task.hiding.sensors[action.index]:
-                if not belief.known >> 2 * fact & 3:
-                    way = sum(map(exploration.cost_of, action.precondition)), action.precondition
-                    looks[fact] = min(way, looks.get(fact, way))
+            for fact in belief.unknown(task.sensors[action.index]):
+                way = sum(map(exploration.cost_of, action.precondition)), action.precondition
+                looks[fact] = min(way, looks.get(fact, way))
         facts = sorted([fact for fact in looks if looks[fact][0] < inf], key=looks.__getitem__)
         seen = [self._encoding.literal(literal_in(state, fact), belief.certain) for fact in facts]
-        doubt = belief.bdd & ~self._encoding.holds(wanted, belief.certain)
-        needed = minimal_conflict(doubt, seen, self._limits)
+        needed = minimal_conflict(belief.violating(wanted).bdd, seen, self._limits)
         return looks[facts[needed[0]]][1] if needed else None
 
     def nearest(self, state: bytes, places: list[Condition], goal: Condition) -> Condition | None:
-        """The one that is easiest to reach, unless the goal is far nearer."""
+        """The condition that is easiest to reach; None if the goal is far nearer."""
         if not places:
             return None
         exploration = self._exploration
@@ -126,13 +124,14 @@ class SampleHeuristic:
         return place if way < self.estimate([state], goal)[0] + DETOUR else None
 
     def _granting(self, belief: Belief, wishes: Sequence[int]) -> Belief:
+        """The part of the belief where as many of the literals hold as can, earlier ones first."""
         for literal in wishes:
             belief = belief.where(self._encoding.literal(literal, belief.certain)) or belief
         return belief
 
 
 def _prices(ground: GroundTask) -> list[float]:
-    """Each step counts, since it is a line of the plan; and so does its cost."""
+    """Each action's price: half for being a line of the plan, and half for its cost."""
     costs = [min([outcome.cost for outcome in action.outcomes]) for action in ground.actions]
     typical = sorted(costs)[len(costs) // 2] if costs else 0
     return [(1 + cost / (typical or max(costs) or 1)) / 2 for cost in costs]

@@ -1,6 +1,6 @@
-"""The states from which a finished part of the controller works, found by regression.
+"""The index of solved beliefs: for each closed node, the states that it solves, by regression.
 
-Any belief within a part's region can join it. That is what keeps a plan from being a tree.
+Any belief within a node's region can link to it. That is what keeps a plan from being a tree.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from planner.support.bdds import Bdd
 from planner.support.limits import Limits
 from planner.support.numbers import set_bits
 
-LARGEST_REGION = 20_000  # nodes, beyond four times its belief's; a larger one gives edge to that
+LARGEST_REGION = 20_000  # nodes, beyond four times its belief's; a larger one gives way to that
 
 
 class Region(NamedTuple):
@@ -35,7 +35,7 @@ class Regions:
         self._clauses: dict[int, list[Bdd]] = {}
 
     def of(self, node: BeliefNode, belief: Belief) -> Region:
-        """`belief` is one that has come to the vertex."""
+        """The region of a node, at which this belief has arrived."""
         if node is GOAL_NODE:
             return self.where(self._task.ground.goal, belief)
         return self._of.get(node) or Region(node.belief.certain, node.live.bdd)
@@ -56,7 +56,7 @@ class Regions:
         return None
 
     def elsewhere(self, belief: Belief) -> list[Condition]:
-        """The plain literals that each part needs, of those that suit the belief in all else."""
+        """The certain literals of each closed node that matches the belief in all else."""
         unknown, bdd = ~belief.known, belief.bdd
         return [
             condition
@@ -148,8 +148,8 @@ class Regions:
             tested = [x for o in action.outcomes for e in o.conditional for x in e.condition]
             mask = mask_of(tested) | self._encoding.opposite(mask_of(tested))
             self._clauses[action.index] = [
-                self._encoding.clause(doubt, or_none=True)
-                for doubt in self._task.hiding.clauses
-                if doubt.kind != "unknown" and (mask_of(doubt.literals) & mask).bit_count() > 1
+                self._encoding.clause(clause, or_none=True)
+                for clause in self._task.sensor_model.clauses
+                if clause.kind != "unknown" and (mask_of(clause.literals) & mask).bit_count() > 1
             ]
         return self._encoding.conjoined([c for c in self._clauses[action.index] if belief.bdd <= c])

@@ -1,7 +1,7 @@
-"""Greedy search among beliefs, while one true state decides what is seen.
+"""Lazy greedy search for a weak plan among beliefs, where one true state decides each percept.
 
-Looking never hurts, so the search looks at all that it can after every step, and need only choose
-among the actions that do something. If that finds no path, the belief has no plan.
+Sensing never hurts, so the search senses all that it can after every step, and need only choose
+among the actions that have effects. If that finds no weak plan, the belief has no plan.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,6 +20,7 @@ from planner.support.limits import Limits
 MOST_SAMPLES = 128
 BOOST = 20  # turns that helpful actions get ahead, each time that the estimate falls
 PATIENCE = 300  # steps, before beliefs are also tried for being small
+SMALLEST_TURN = 3  # from then on, one turn in so many goes to the smallest belief
 
 
 class SensedAction(NamedTuple):
@@ -30,7 +31,7 @@ class SensedAction(NamedTuple):
 
 
 class SearchNode(NamedTuple):
-    """`samples` are states of the belief, and the first is the true one.
+    """A belief with `samples` of its states, of which the first is the true one.
 
     Whenever all have reached the goal and the belief has not, others are drawn: a new `round`.
     """
@@ -40,20 +41,20 @@ class SearchNode(NamedTuple):
     round: int
     parent: "SearchNode | None"
     steps: list[SensedAction]
-    subgoal: Condition | None = None  # where to go and look, before the goal is taken up again
+    subgoal: Condition | None = None  # where to go and sense, before the goal is taken up again
 
     def trail(self) -> list[SensedAction]:
-        visits, visit = [], self
-        while visit.parent is not None:
-            visits.append(visit)
-            visit = visit.parent
-        return [step for each in (visit, *visits[::-1]) for step in each.steps]
+        nodes, node = [], self
+        while node.parent is not None:
+            nodes.append(node)
+            node = node.parent
+        return [step for each in (node, *nodes[::-1]) for step in each.steps]
 
 
 class BeliefWeakSearch:
     def __init__(self, task: HiddenTask, heuristic: SampleHeuristic, limits: Limits) -> None:
         self._task, self._heuristic, self._limits = task, heuristic, limits
-        self._blind = not any(task.hiding.sensors)
+        self._conformant = not task.has_sensors
 
     def run(
         self,
@@ -63,145 +64,144 @@ class BeliefWeakSearch:
         subgoal: Condition | None,
         match: Callable[[Belief], Any],
     ) -> SearchNode | None:
-        """The first visit that knows the goal to hold, or can join. Successors are made late."""
+        """The first node whose belief entails the goal or has a `match`; None if there is none."""
         wanted, seen, order = mask_of(goal), set[object](), count()
         helpful: list[Any] = []
         others: list[Any] = []
         smallest: list[Any] = []
         best, credit, turn = (0, inf), 0, 0
-        visit = self._sense_all(SearchNode(belief, [state], 0, None, [], subgoal))
+        node = self._sense_all(SearchNode(belief, [state], 0, None, [], subgoal))
         while True:
-            key = visit and (visit.belief, self._blind or visit.samples[0], visit.subgoal)
-            if visit is not None and key not in seen:
+            key = node and (node.belief, self._conformant or node.samples[0], node.subgoal)
+            if node is not None and key not in seen:
                 seen.add(key)
                 self._limits.check(1, 1)
-                if not wanted & ~visit.belief.known or match(visit.belief):
-                    return visit
-                visit, estimate, operators = self._estimated(visit, goal)
+                if not wanted & ~node.belief.known or match(node.belief):
+                    return node
+                node, estimate, operators = self._estimated(node, goal)
                 if estimate < inf:
-                    rank = -visit.round, estimate
+                    rank = -node.round, estimate
                     credit, best = (BOOST, rank) if rank < best else (credit, best)
-                    first, rest = self._options(visit, operators)
+                    first, rest = self._options(node, operators)
                     heappush(helpful, (rank, next(order), first))
                     heappush(others, (rank, next(order), rest))
                     if turn >= PATIENCE:  # ties go deep, to where something may happen
-                        size = visit.belief.count()
+                        size = node.belief.count()
                         entry = size, estimate if size == 1 else 0
                         heappush(
-                            smallest, (entry, -next(order), chain(self._again(visit), first, rest))
+                            smallest, (entry, -next(order), chain(self._again(node), first, rest))
                         )
             turn, credit = turn + 1, credit - 1
             queues = (helpful, others) if credit > 0 or turn % 2 else (others, helpful)
-            option = _next(smallest) if turn % 3 == 0 else None
+            option = _next(smallest) if turn % SMALLEST_TURN == 0 else None
             if (option := option or _next(queues[0]) or _next(queues[1])) is None:
                 return None
             self._limits.check()
-            visit = self._after(*option)
+            node = self._after(*option)
 
-    def _estimated(self, visit: SearchNode, goal: Condition) -> tuple[SearchNode, float, set[int]]:
-        """Where the samples see nothing to do, or only what the belief forbids, aim anew."""
-        heuristic, later = self._heuristic, visit.round + 1
-        if visit.subgoal is not None:
-            estimate, operators = heuristic.estimate(visit.samples[:1], visit.subgoal)
-            if operators and estimate < inf and not self._obstacle(visit, operators):
-                return visit, estimate, operators
-            visit = visit._replace(subgoal=None, round=later if not operators else visit.round)
-        estimate, operators = heuristic.estimate(visit.samples, goal)
-        if estimate == inf or not (
-            wanted := self._obstacle(visit, operators) if operators else goal
-        ):
-            return visit, estimate, operators
+    def _estimated(self, node: SearchNode, goal: Condition) -> tuple[SearchNode, float, set[int]]:
+        """The node, its estimate and the operators of its relaxed plans.
+
+        If the samples need nothing, or only actions that the belief forbids, the node first gets a
+        sensing subgoal or more samples.
+        """
+        heuristic, later = self._heuristic, node.round + 1
+        if node.subgoal is not None:
+            estimate, operators = heuristic.estimate(node.samples[:1], node.subgoal)
+            if operators and estimate < inf and not self._obstacle(node, operators):
+                return node, estimate, operators
+            node = node._replace(subgoal=None, round=later if not operators else node.round)
+        estimate, operators = heuristic.estimate(node.samples, goal)
+        if estimate == inf:
+            return node, estimate, operators
+        wanted = self._obstacle(node, operators) if operators else goal
+        if not wanted:
+            return node, estimate, operators
         if (
             operators
-            and not self._blind
-            and (subgoal := heuristic.subgoal(visit.belief, visit.samples[0], wanted))
+            and not self._conformant
+            and (subgoal := heuristic.subgoal(node.belief, node.samples[0], wanted))
         ):
-            detour = heuristic.estimate(visit.samples[:1], subgoal)
+            detour = heuristic.estimate(node.samples[:1], subgoal)
             if 0 < detour[0] < inf:
-                return visit._replace(subgoal=subgoal, round=later), *detour
-        more = heuristic.counterexamples(visit.belief, wanted, MOST_SAMPLES if visit.round else 1)
-        kept = visit.samples[: MOST_SAMPLES if operators else 1]
+                return node._replace(subgoal=subgoal, round=later), *detour
+        more = heuristic.counterexamples(node.belief, wanted, MOST_SAMPLES if node.round else 1)
+        kept = node.samples[: MOST_SAMPLES if operators else 1]
         samples = list(dict.fromkeys([*kept, *more]))
-        return visit._replace(samples=samples, round=later), *heuristic.estimate(samples, goal)
+        return node._replace(samples=samples, round=later), *heuristic.estimate(samples, goal)
 
-    def _obstacle(self, visit: SearchNode, operators: set[int]) -> Condition | None:
-        """If no helpful action is known to apply: the precondition of one that may."""
-        actions, unknown, found = self._task.ground.actions, ~visit.belief.known, None
+    def _obstacle(self, node: SearchNode, operators: set[int]) -> Condition | None:
+        """The precondition of a helpful action that may apply; None if one is known to apply."""
+        actions, found = self._task.ground.actions, None
         for number in sorted(operators):
-            if number < len(actions) and satisfies(visit.samples[0], actions[number].precondition):
+            if number < len(actions) and satisfies(node.samples[0], actions[number].precondition):
                 precondition = actions[number].precondition
-                if not mask_of(precondition) & unknown:
+                if node.belief.entails(precondition):
                     return None
-                if found is None and all(satisfies(each, precondition) for each in visit.samples):
+                if found is None and all(satisfies(each, precondition) for each in node.samples):
                     found = precondition
         return found
 
     def _options(
-        self, visit: SearchNode, operators: set[int]
+        self, node: SearchNode, operators: set[int]
     ) -> tuple[Iterator[Any], Iterator[Any]]:
-        doing = [a for a in self._task.actions(visit.belief) if not self._task.no_effect[a.index]]
+        doing = [a for a in self._task.actions(node.belief) if not self._task.no_effect[a.index]]
 
         def options(helpful: bool) -> Iterator[tuple[SearchNode, GroundAction, int]]:
             for action in doing:
                 if (action.index in operators) == helpful:
-                    for outcome in range(1 if self._blind else len(action.outcomes)):
-                        yield visit, action, outcome
+                    for outcome in range(1 if self._conformant else len(action.outcomes)):
+                        yield node, action, outcome
 
         return options(True), options(False)
 
-    def _again(self, visit: SearchNode) -> Iterator[tuple[SearchNode, GroundAction, int]]:
-        """What is repeated often narrows a belief in the end, as walking does at a wall."""
-        for action, _ in visit.steps[:1]:
-            if not mask_of(action.precondition) & ~visit.belief.known:
-                yield visit, action, 0
+    def _again(self, node: SearchNode) -> Iterator[tuple[SearchNode, GroundAction, int]]:
+        """The node's last action once more. Repeating often narrows a belief, as at a wall."""
+        for action, _ in node.steps[:1]:
+            if node.belief.entails(action.precondition):
+                yield node, action, 0
 
-    def _after(self, visit: SearchNode, action: GroundAction, outcome: int) -> SearchNode | None:
+    def _after(self, node: SearchNode, action: GroundAction, outcome: int) -> SearchNode | None:
         task = self._task
-        belief = task.after(visit.belief, action)
-        if self._blind and belief == visit.belief:
+        belief = task.after(node.belief, action)
+        if self._conformant and belief == node.belief:
             return None
-        samples = [task.transitions.apply(each, action.outcomes[outcome]) for each in visit.samples]
-        if self._is_risky(visit.belief, action):
+        samples = [task.transitions.apply(each, action.outcomes[outcome]) for each in node.samples]
+        if self._is_risky(node.belief, action):
             return None
         step = self._step(action, samples[0])
         if step.seen:
-            belief = belief.where(task.encoding.holds(step.seen, belief.certain))
-        return self._sense_all(
-            SearchNode(belief, samples, visit.round, visit, [step], visit.subgoal)
-        )
+            belief = belief.satisfying(step.seen)
+        return self._sense_all(SearchNode(belief, samples, node.round, node, [step], node.subgoal))
 
     def _is_risky(self, belief: Belief, action: GroundAction) -> bool:
         dead = self._heuristic.dead
         return bool(dead) and any(after in dead for _, after in self._task.percepts(belief, action))
 
     def _step(self, action: GroundAction, state: bytes) -> SensedAction:
-        facts = self._task.hiding.sensors[action.index]
+        facts = self._task.sensors[action.index]
         return SensedAction(action, tuple([literal_in(state, fact) for fact in facts]))
 
-    def _sense_all(self, visit: SearchNode) -> SearchNode | None:
-        """None if something that might be seen is dead, for then so is the belief."""
-        task, belief, before = self._task, visit.belief, None
-        while belief is not before and not self._blind:
-            before, known = belief, belief.known
+    def _sense_all(self, node: SearchNode) -> SearchNode | None:
+        """The node after all sensing that applies; None if a percept can lead to a dead end."""
+        task, belief, before = self._task, node.belief, None
+        while belief is not before and not self._conformant:
+            before = belief
             for action in task.actions(belief):
-                if task.no_effect[action.index] and any(
-                    not known >> 2 * fact & 3 for fact in task.hiding.sensors[action.index]
-                ):
+                if task.no_effect[action.index] and before.unknown(task.sensors[action.index]):
                     if self._is_risky(belief, action):
                         return None
-                    step = self._step(action, visit.samples[0])
-                    if (
-                        part := belief.where(task.encoding.holds(step.seen, belief.certain))
-                    ) is not belief:
+                    step = self._step(action, node.samples[0])
+                    if (part := belief.satisfying(step.seen)) is not belief:
                         belief = part
-                        visit.steps.append(step)
-        seen = [literal for step in visit.steps for literal in step.seen]
-        samples = [each for each in dict.fromkeys(visit.samples) if satisfies(each, seen)]
-        return visit._replace(belief=belief, samples=samples)
+                        node.steps.append(step)
+        seen = [literal for step in node.steps for literal in step.seen]
+        samples = [each for each in dict.fromkeys(node.samples) if satisfies(each, seen)]
+        return node._replace(belief=belief, samples=samples)
 
 
 def _next(queue: list[Any]) -> Any:
-    """The next option of the best visit that has one left. The queues share their options."""
+    """The next option of the best node that has one left. The queues share their options."""
     while queue:
         if (option := next(queue[0][2], None)) is not None:
             return option

@@ -1,6 +1,6 @@
-"""Paths for the builder: searched for stage by stage, and then rid of the looks that do not matter.
+"""The weak planner for a `HiddenTask`: it searches stage by stage, and drops needless sensing.
 
-Each look that stays makes a branch, which needs a path of its own.
+Each sensing action that stays makes a branch, which needs a weak plan of its own.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,7 +11,6 @@ from typing import Any
 from planner.factored.ground import GroundAction
 from planner.factored.transitions import satisfies
 from planner.sensing.cyclic import BeliefNode, BeliefStep, BeliefWeakPlanner
-from planner.sensing.encoding import mask_of
 from planner.sensing.task import Belief, HiddenTask
 from planner.sensing.weak.heuristic import SampleHeuristic
 from planner.sensing.weak.regions import Regions
@@ -20,17 +19,18 @@ from planner.support.bdds import Bdd
 from planner.support.limits import Limits
 
 SHORTENING_EFFORT = 1_000_000  # steps, times the nodes that each makes
+STEP_NODES = 50  # a step takes as long as making this many, however small its belief
 
 
 class SymbolicWeakPlanner(BeliefWeakPlanner):
     def __init__(self, task: HiddenTask, limits: Limits) -> None:
         self._task, self._encoding, self._limits = task, task.encoding, limits
-        self.may_loop = any(task.hiding.sensors) and any(
+        self.may_loop = task.has_sensors and any(
             len(action.outcomes) > 1 for action in task.ground.actions
         )
         self._heuristic, self._regions = SampleHeuristic(task, limits), Regions(task, limits)
         self._search = BeliefWeakSearch(task, self._heuristic, limits)
-        self._stages = self._heuristic.stages() if any(task.hiding.sensors) else [task.ground.goal]
+        self._stages = self._heuristic.stages() if task.has_sensors else [task.ground.goal]
 
     def is_dead(self, belief: Belief) -> bool:
         return belief in self._heuristic.dead
@@ -51,22 +51,23 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
         self, belief: Belief, among: Belief | None, match: Callable[[Any], Any]
     ) -> list[BeliefStep] | None:
         while not self.is_dead(belief):
-            moves: list[BeliefStep] = []
+            plan: list[BeliefStep] = []
             here = belief
             for goal in self._stages if among is None else self._stages[-1:]:
-                if not mask_of(goal) & ~here.known:
+                if here.entails(goal):
                     continue
-                if (leg := self._stage(here, among, goal, match)) is None:
+                if (part := self._stage(here, among, goal, match)) is None:
                     break
-                moves += leg
-                here = moves[-1].percepts[moves[-1].taken][1]
+                plan += part
+                here = plan[-1].percepts[plan[-1].intended][1]
                 if match(here):
-                    return _without_loops(belief, moves) if among is None else moves
+                    return _without_loops(belief, plan) if among is None else plan
         return None
 
     def _stage(
         self, belief: Belief, among: Belief | None, goal: Any, match: Callable[[Any], Any]
     ) -> list[BeliefStep] | None:
+        """A weak plan for one stage of the goal; None if the belief proves to be a dead end."""
         state = self._heuristic.optimistic_state(among or belief, goal)
         subgoal = self._heuristic.nearest(state, self._regions.elsewhere(belief), self._stages[-1])
         end = self._search.run(belief, state, goal, subgoal, match)
@@ -74,22 +75,24 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
             self._heuristic.give_up(belief, state)
             return None
         node, steps = match(end.belief), end.trail()
-        if not any(self._task.hiding.sensors):
-            return self._moves(belief, self._shortened(belief, steps))
-        if node and (goal is self._stages[-1] or mask_of(goal) & ~end.belief.known):
+        if not self._task.has_sensors:
+            return self._with_percepts(belief, self._shortened(belief, steps))
+        if node and (goal is self._stages[-1] or not end.belief.entails(goal)):
             target = self._regions.of(node, end.belief).bdd
         else:
             target = self._encoding.holds(goal, end.belief.certain)
         needed = self._without_needless_sensing(belief, steps, target)
-        moves = self._moves(belief, self._sensing_last(belief, needed, end.samples[0], target))
-        if self._heuristic.dead and any(self.is_dead(b) for m in moves for _, b in m.percepts):
-            return self._moves(belief, steps)
-        return moves
+        plan = self._with_percepts(
+            belief, self._sensing_last(belief, needed, end.samples[0], target)
+        )
+        if self._heuristic.dead and any(self.is_dead(b) for m in plan for _, b in m.percepts):
+            return self._with_percepts(belief, steps)
+        return plan
 
     def _without_needless_sensing(
         self, belief: Belief, steps: list[SensedAction], target: Bdd
     ) -> list[SensedAction]:
-        """A look can go if the steps after it reach the target without what it shows."""
+        """The steps, less each sensing action whose percept is not needed to reach the target."""
         task, encoding = self._task, self._encoding
         if not any(task.no_effect[step.action.index] for step in steps):
             return steps
@@ -110,28 +113,33 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
     def _sensing_last(
         self, belief: Belief, steps: list[SensedAction], end: bytes, target: Bdd
     ) -> list[SensedAction]:
-        """The looks on which no step depends go to the end, if they can. Made early, each would
-        have the steps after it repeated in both its branches.
+        """The steps, with the sensing on which none of them depends moved to the end, if it can be.
+
+        Done early, it would have the steps after it repeated in both of its branches.
         """
         if any(len(step.action.outcomes) > 1 for step in steps):
-            return steps  # a slip is mended best at once
+            return steps  # an unintended outcome is best seen at once
         doing = self._without_needless_sensing(belief, steps, self._encoding.true)
-        if len(doing) == len(steps) or not any(
-            not self._task.no_effect[s.action.index] for s in doing
-        ):
+        if len(doing) == len(steps) or all(self._task.no_effect[s.action.index] for s in doing):
             return steps
         looks = [step for step in steps if not any(step is each for each in doing)]
         belief = reduce(self._next, doing, belief)
         for action, seen in looks:
-            if mask_of(action.precondition) & ~belief.known or not satisfies(end, seen):
+            if not belief.entails(action.precondition) or not satisfies(end, seen):
                 return steps
             belief = self._next(belief, SensedAction(action, seen))
         return doing + looks if belief.bdd <= target else steps
 
     def _shortened(self, belief: Belief, steps: list[SensedAction]) -> list[SensedAction]:
-        """A sequence without each step that can go, together with those that then do not apply."""
+        """A conformant plan after action elimination.
+
+        Each step is left out in turn, with those that then do not apply, if the goal still holds.
+        """
         beliefs = list(accumulate(steps, self._next, initial=belief))
-        effort, size = SHORTENING_EFFORT, 50 + max([each.bdd.node_count() for each in beliefs])
+        effort, size = (
+            SHORTENING_EFFORT,
+            STEP_NODES + max([each.bdd.node_count() for each in beliefs]),
+        )
         place = 0
         while place < len(steps) and effort > 0:
             kept, reached = steps[:place], beliefs[: place + 1]
@@ -139,7 +147,7 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
                 if reached[-1] == beliefs[later]:
                     kept, reached = kept + steps[later:], reached + beliefs[later + 1 :]
                     break
-                if not mask_of(steps[later].action.precondition) & ~reached[-1].known:
+                if reached[-1].entails(steps[later].action.precondition):
                     kept.append(steps[later])
                     reached.append(self._next(reached[-1], steps[later]))
                     changes = self._encoding.changes(steps[later].action, reached[-2].certain)
@@ -152,28 +160,27 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
 
     def _next(self, belief: Belief, step: SensedAction) -> Belief:
         self._limits.check()
-        after = self._task.after(belief, step.action)
-        return after.where(self._encoding.holds(step.seen, after.certain))
+        return self._task.after(belief, step.action).satisfying(step.seen)
 
-    def _moves(self, belief: Belief, steps: list[SensedAction]) -> list[BeliefStep]:
-        moves = []
+    def _with_percepts(self, belief: Belief, steps: list[SensedAction]) -> list[BeliefStep]:
+        plan = []
         for action, seen in steps:
             self._limits.check()
             percepts = self._task.percepts(belief, action)
             fits = [set(seen).issuperset(self._task.literals(each)) for each, _ in percepts]
-            moves.append(BeliefStep(action, percepts, fits.index(True)))
-            belief = percepts[moves[-1].taken][1]
-        return moves
+            plan.append(BeliefStep(action, percepts, fits.index(True)))
+            belief = percepts[plan[-1].intended][1]
+        return plan
 
 
-def _without_loops(start: Belief, moves: list[BeliefStep]) -> list[BeliefStep]:
-    """A walk to where a look was then dropped comes back with nothing new."""
+def _without_loops(start: Belief, plan: list[BeliefStep]) -> list[BeliefStep]:
+    """The plan without its returns to an earlier belief, which dropped sensing leaves behind."""
     arrivals: dict[Belief, BeliefStep | None] = {start: None}
-    for move in moves:
-        belief = move.percepts[move.taken][1]
+    for step in plan:
+        belief = step.percepts[step.intended][1]
         if belief in arrivals:
             while next(reversed(arrivals)) != belief:
                 arrivals.popitem()
         else:
-            arrivals[belief] = move
-    return [move for move in arrivals.values() if move]
+            arrivals[belief] = step
+    return [step for step in arrivals.values() if step]
