@@ -5,12 +5,12 @@ from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from typing import Any
 
-from planner.checking.certificate import certified_rules
 from planner.factored.problem import as_factored, moves_as_ground
 from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
 from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
+from planner.plans.policies.certificate import certified_rules
 from planner.plans.policies.induction import acts_alike
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList

@@ -12,7 +12,6 @@ from typing import Any
 
 import attrs
 
-from planner.checking.chain import Chain, Row, TooTangled
 from planner.checking.quantiles import Quantiles, among
 from planner.checking.true_runs import TrueRuns
 from planner.checking.verification import (
@@ -27,6 +26,7 @@ from planner.dynamics import Dynamics
 from planner.model.contract import no_outcome
 from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
+from planner.plans.policies.chain import Chain, Row, TooTangled
 from planner.plans.policies.policy import NotApplicable
 from planner.plans.policies.steps import GOAL
 from planner.plans.wording import brief_state, chance_text

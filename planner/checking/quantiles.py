@@ -9,7 +9,7 @@ from functools import cached_property
 from heapq import heappop, heappush
 from random import Random
 
-from planner.checking.chain import WIDE, ZERO, Chain, Row, TooTangled
+from planner.plans.policies.chain import WIDE, ZERO, Chain, Row, TooTangled
 from planner.plans.policies.steps import GOAL
 from planner.support.errors import LimitReached
 

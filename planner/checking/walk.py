@@ -113,7 +113,7 @@ class Walk:
         """The chance of arriving, once the policy is judged. None if it is too hard to find."""
         if not any(action is GIVE_UP for action in self.actions):
             return 1.0
-        from planner.checking.chain import Chain, TooTangled
+        from planner.plans.policies.chain import Chain, TooTangled
 
         odds, rows = Dynamics(self.problem), []
         for state, action, edges in zip(self.states, self.actions, self.edges, strict=True):

@@ -7,9 +7,9 @@ import attrs
 import pytest
 
 from planner import InvalidPlan, LimitReached, Plan, StateNotCovered, load_plan, solve, verify
-from planner.checking.certificate import Logic
 from planner.factored.ground import holds
 from planner.factored.matching import RuleIndex
+from planner.plans.policies.certificate import Logic
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
 from tests.support.plans import coins, random_task

@@ -18,7 +18,8 @@ from planner import (
     solve,
     verify,
 )
-from planner.checking import chain, evaluation, quantiles
+from planner.checking import evaluation, quantiles
+from planner.plans.policies import chain
 from tests.support.plans import Table, coins, first_choices
 
 

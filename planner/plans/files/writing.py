@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 
-from planner.checking.certificate import Definitions
 from planner.factored.ground import GroundTask
 from planner.factored.problem import ends_as_ground
 from planner.factored.vocabulary import Vocabulary
@@ -13,6 +12,7 @@ from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.problem import Guarantee
 from planner.plans.files.namesakes import tell_from_namesakes
 from planner.plans.files.stored_nodes import node_entries
+from planner.plans.policies.certificate import Definitions
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.induction import induce_rules
 from planner.plans.policies.policy import Document, Policy

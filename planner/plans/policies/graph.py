@@ -53,7 +53,7 @@ class PolicyGraph:
     def _value(self) -> Callable[[int], float] | None:
         if self.objective is None:
             return None
-        from planner.checking.chain import EFFORT, Chain, TooTangled
+        from planner.plans.policies.chain import EFFORT, Chain, TooTangled
 
         rows = [
             [(branch.target, *odds) for branch, odds in zip(step.branches, row, strict=True)]

@@ -193,7 +193,7 @@ class Policy(ABC):
         """What views show of the odds, by each step's state. Without an objective, nothing."""
         if self.objective is None or not self.steps:
             return {}
-        from planner.checking.chain import EFFORT, Chain, TooTangled
+        from planner.plans.policies.chain import EFFORT, Chain, TooTangled
 
         rows, value = self.odds(), None
         with suppress(TooTangled):

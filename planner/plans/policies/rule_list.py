@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from planner.checking.certificate import certificate_fault
 from planner.factored.ground import GroundAction
 from planner.factored.matching import RuleIndex
 from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
 from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion
+from planner.plans.policies.certificate import certificate_fault
 from planner.plans.policies.policy import NotApplicable, Policy
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, Step, unfold, worst_case

@@ -9,10 +9,10 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from planner.checking.certificate import Logic
 from planner.factored.ground import literal_in
 from planner.factored.problem import FactoredProblem, moves_as_ground
 from planner.plans.conditions import BranchCondition, FactChange, conditions_by_facts
+from planner.plans.policies.certificate import Logic
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
 from planner.plans.wording import ConditionWriter, labels_of
