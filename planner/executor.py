@@ -21,7 +21,7 @@ from planner.plans.loading import bind, load_plan
 from planner.plans.policies.controller import Controller, Node, true_atoms
 from planner.plans.policies.policy import Departed, Observer, Unproved
 from planner.plans.policies.steps import GOAL
-from planner.plans.tracking import from_node, resumed, whole_percepts
+from planner.plans.tracking import from_node
 from planner.support.errors import (
     GaveUp,
     GoalReached,
@@ -82,7 +82,7 @@ class Executor(Generic[State, Action]):
         if replan is not None and self.plan.policy.document is not None:
             raise UsageError("replanning needs the problem: Executor(plan, problem, replan=solve)")
         self.replans, self._replan = 0, replan
-        self._given: Problem[Any, Any] = self.plan.problem
+        self._given: Any = self.plan.problem
         self._source: Plan[Any, Any] = self.plan  # `plan` as it was made, before any change
         self._earlier: deque[Plan[Any, Any]] = deque(maxlen=MOST_EARLIER)
         self._place: _Place | None = None
@@ -357,7 +357,7 @@ class Executor(Generic[State, Action]):
         if place.followed is place.given and place.belief == place.given.initial:
             return self._given
         try:
-            return resumed(place.given, self._given, place.followed, place.belief, place.sensed)
+            return self._given.resumed(place.given, place.followed, place.belief, place.sensed)
         except PlannerError as error:
             cause = f"the run so far does not fit the changed task: {error}"
             raise InvalidPlan(f"{cause}; call reset() for a new run") from error
@@ -395,7 +395,7 @@ class Executor(Generic[State, Action]):
         if (ways := self._steps.get(key := (belief, action))) is None:
             if len(self._steps) >= MOST_REMEMBERED:
                 self._steps.clear()
-            ways = self._steps[key] = whole_percepts(problem, belief, action)
+            ways = self._steps[key] = problem.whole_percepts(belief, action)
         for seen, after in ways:
             if seen == percept or (
                 place.controller.keyed

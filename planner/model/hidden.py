@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from planner.model.overrides import variant
 from planner.model.problem import Action, Problem, State
 
 if TYPE_CHECKING:
@@ -24,6 +25,19 @@ class HiddenProblem(Problem[State, Action]):
     @abstractmethod
     def percepts(self, belief: State, action: Action) -> Sequence[tuple[Seen, State]]:
         """Each of `results`, after the percept that tells the agent so."""
+
+    def whole_percepts(self, belief: State, action: Action) -> Sequence[tuple[Any, State]]:
+        """As `percepts`, but with each percept as the agent reports it."""
+        return self.percepts(belief, action)
+
+    def resumed(self, before: Any, followed: Any, belief: State, sensed: frozenset[str]) -> Any:
+        """This problem, starting from what is known in the middle of a run.
+
+        `belief` is of the problem `followed`, in a run that began as one of `before` and has
+        `sensed` some atoms. Where this start differs from that of `before`, it is of the present.
+        """
+        start = belief if self.initial == before.initial else self.initial & belief  # type: ignore[operator]
+        return variant(self, initial=start or self.initial)
 
     @abstractmethod
     def seen_in(self, action: Action, state: Any) -> Hashable:

@@ -225,6 +225,17 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
     def observed(self, action: GroundAction) -> tuple[str, ...]:
         return self.sensor_model.observed[action.index]
 
+    def whole_percepts(self, belief: Belief, action: GroundAction) -> list[tuple[Any, Belief]]:
+        afters = self.results(belief, action)
+        if not self.observed(action):
+            return [(frozenset(), after) for after in afters]
+        return [(self.seen_in(action, self.member(after)), after) for after in afters]
+
+    def resumed(self, before: Any, followed: Any, belief: Belief, sensed: frozenset[str]) -> Any:
+        from planner.sensing.resuming import resumed
+
+        return resumed(before, self, followed, belief, sensed)
+
     def seen_in(self, action: GroundAction, state: bytes) -> frozenset[str]:
         facts, observed = self.ground.facts, self.sensor_model.observed[action.index]
         true = [
