@@ -52,7 +52,8 @@ class Dynamics:
     outcomes: Callable[[Any, Any], Odds] | None = None  # `odds` in one call; states may repeat
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
-        self.problem, self.initial = problem, problem.initial
+        self.problem = problem
+        self.initial: Any = getattr(problem, "initial", None)  # the world of a belief needs none
         self.actions, self.is_goal = problem.actions, problem.is_goal
         self.results: Callable[[Any, Any], Any] = problem.results
         self.cost: Callable[[Any, Any, Any], float] | None = own_method(problem, "cost")

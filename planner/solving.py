@@ -109,7 +109,7 @@ def solve_within(
         result = recipe(query) if recipe else selection.run(query, name)
     except (LimitReached, MemoryError) as error:
         result = stopped(query.criterion, limits, limit_of(error))
-    if limits.keep_graph and result.graph is None and limits.generated:
+    if limits.keep_graph and result.graph is None and (limits.generated or not result.limit):
         result = attrs.evolve(result, graph=graph_around(query, result.plan))
     if result.status is Status.UNSOLVABLE and limits._reached:
         # Something caught the error, and carried on as if nothing were there.

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Collection
 from typing import Any
 
+from planner.model.inheritance import changed_since
 from planner.support.errors import ModelError
 
 # Their name: ours, and how it is written.
@@ -98,13 +99,5 @@ def _advice(name: str) -> str:
 def _is_ignored(owner: Any, name: str) -> bool:
     """Whether their method is newer than ours, and ours does not call it."""
     ours = _OURS[name][0]
-    for each in getattr(owner, "__mro__", None) or (owner, *type(owner).__mro__):
-        defined = getattr(each, "__dict__", {})
-        if ours in defined:
-            return False
-        if name in defined:
-            code = getattr(getattr(owner, ours, None), "__code__", None)
-            return callable(getattr(owner, name, None)) and name not in getattr(
-                code, "co_names", ()
-            )
-    return False
+    code = getattr(getattr(owner, ours, None), "__code__", None)
+    return changed_since(owner, ours, [name]) and name not in getattr(code, "co_names", ())

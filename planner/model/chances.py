@@ -1,9 +1,10 @@
-"""What `Problem.chances` must return."""
+"""What the `chances` of a problem or a game must return."""
 
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
+from itertools import compress
 from typing import Any
 
 from planner.model.keys import ordered
@@ -26,8 +27,23 @@ def checked_chances(problem: object, state: Any, action: Any, answer: Any) -> di
         answer = answer.items()
     elif isinstance(answer, str | bytes) or not hasattr(answer, "__iter__"):
         raise fault(f"returned {brief(answer)}; return a list of (outcome, probability) pairs")
+    pairs = ordered(answer, problem) if isinstance(answer, set | frozenset) else answer
+    outcomes, given, total = checked_distribution(pairs, fault)
+    chances: dict[Any, float] = {}
+    try:
+        for outcome, chance in zip(outcomes, given, strict=True):
+            chances[outcome] = chances.get(outcome, 0.0) + chance / total
+    except TypeError:
+        raise fault(f"gave the unhashable state {brief(outcome)}; use a tuple") from None
+    return chances
+
+
+def checked_distribution(
+    pairs: Iterable[Any], fault: Callable[[str], ModelError]
+) -> tuple[list[Any], list[float], float]:
+    """The outcomes that can happen, their probabilities, and the sum of those, which is near 1."""
     outcomes, given, total = [], [], 0.0
-    for pair in ordered(answer, problem) if isinstance(answer, set | frozenset) else answer:
+    for pair in pairs:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise fault(f"gave {brief(pair)}, which is not an (outcome, probability) pair")
         outcome, chance = pair[0], as_float(pair[1])
@@ -41,17 +57,10 @@ def checked_chances(problem: object, state: Any, action: Any, answer: Any) -> di
         given.append(chance)
     if abs(total - 1) > SUM_TOLERANCE:
         raise fault(f"gave probabilities that add up to {total:.9g}, not to 1")
-    if min(given) < LARGEST_RESIDUE:
-        given = without_residue(given)
-        total = sum(given)
-    chances: dict[Any, float] = {}
-    try:
-        for outcome, chance in zip(outcomes, given, strict=True):
-            if chance:
-                chances[outcome] = chances.get(outcome, 0.0) + chance / total
-    except TypeError:
-        raise fault(f"gave the unhashable state {brief(outcome)}; use a tuple") from None
-    return chances
+    if min(given) >= LARGEST_RESIDUE:
+        return outcomes, given, total
+    given = without_residue(given)
+    return list(compress(outcomes, given)), list(filter(None, given)), sum(given)
 
 
 def require_agreement(

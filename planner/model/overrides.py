@@ -4,6 +4,7 @@ import copy
 from typing import Any, TypeVar
 
 from planner.model.drawing import StateRenderer
+from planner.model.inheritance import changed_since
 from planner.model.problem import Problem
 
 AnyProblem = TypeVar("AnyProblem", bound=Problem[Any, Any])
@@ -15,22 +16,15 @@ def overrides(owner: object, base: type, name: str) -> bool:
     return getattr(method, "__func__", method) is not getattr(base, name, None)
 
 
-def own_method(owner: object, name: str, *stands_for: str) -> Any:
-    """The optional method of this name, or None if the object has no more than `Problem` has.
+def own_method(owner: object, name: str, *stands_for: str, base: type = Problem) -> Any:
+    """The optional method of this name, or None if the object has no more than `base` has.
 
     It is None too if a subclass has since changed one of the methods that it `stands_for`.
     """
     method = getattr(owner, name, None)
-    if not callable(method) or getattr(method, "__func__", method) is getattr(Problem, name, None):
+    if not callable(method) or getattr(method, "__func__", method) is getattr(base, name, None):
         return None
-    for each in (owner, *type(owner).__mro__) if stands_for else ():
-        defined = getattr(each, "__dict__", {})
-        if name in defined:
-            break
-        for other in stands_for:
-            if other in defined and callable(getattr(owner, other)):
-                return None
-    return method
+    return None if stands_for and changed_since(owner, name, stands_for) else method
 
 
 def state_renderer_of(owner: object) -> StateRenderer | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -15,7 +16,7 @@ from planner.search.graph import Graph
 from planner.search.graph_solver import GraphSolver, Search, explored, spending
 from planner.search.solver import NOTHING_NEW, Heuristic, Progress, Request
 from planner.support.errors import GoalReached, LimitReached, StateNotCovered
-from planner.support.limits import last_moments
+from planner.support.limits import Limits
 from planner.support.process import interrupting
 
 if TYPE_CHECKING:
@@ -67,8 +68,8 @@ def graph_around(
     It expands the states of the plan, and those that `was_expanded` names. With no plan to follow,
     it has the states nearest to the start.
     """
-    limits = last_moments(query.limits, LAST_MOMENTS)
-    limits.keep_graph, limits.max_states = True, MOST_SHOWN
+    seconds = max(query.limits.deadline - monotonic(), LAST_MOMENTS)
+    limits = Limits(time_limit=seconds, max_states=MOST_SHOWN, keep_graph=True)
     graph = Graph(Request(query.dynamics, STRONG_CYCLIC, limits))
     with suppress(LimitReached):
         graph.start()

@@ -18,12 +18,12 @@ _ZERO, _BEYOND = Decimal(0), Decimal("1e2000")
 
 
 def _exact(value: float) -> Decimal:
-    """No chance is so small that it brings what was beyond the floats back among them."""
+    """The value as a decimal. One beyond the floats stays there, whatever chance multiplies it."""
     return Decimal(value) if value < FAR else _BEYOND
 
 
 class Option(NamedTuple):
-    """An action, with its outcomes split into those within the part and those that leave it."""
+    """An action, with its outcomes split into those within the component and the others."""
 
     action: int
     price: float
@@ -31,7 +31,7 @@ class Option(NamedTuple):
     leaving: list[tuple[float, float]]  # value and chance
 
 
-class _Row:
+class _Equation:
     """V = (gain + the sum of weight * V over `within`) / (leaving + the sum of those weights)."""
 
     def __init__(self, option: Option) -> None:
@@ -50,13 +50,13 @@ def iterate_policies(
 ) -> dict[int, float] | None:
     """The least values, with `policy` improved in place to attain them.
 
-    The policy must be sure to leave the part. It stays so, since only a strict gain changes it.
+    The policy must be sure to leave the component. It stays so, as only a strict gain changes it.
     `spend` is told of the operations done, and the work is abandoned when it returns False.
     """
     with localcontext(_ARITHMETIC):
         while True:
             chosen = {
-                node: _Row(next(each for each in choices if each.action == policy[node]))
+                node: _Equation(next(each for each in choices if each.action == policy[node]))
                 for node, choices in options.items()
             }
             values, improved = _values(chosen, spend), False
@@ -67,13 +67,16 @@ def iterate_policies(
                     return None
                 best = values[node] - abs(values[node]) * _LEAST_GAIN
                 for option in choices:
-                    if option.action != policy[node] and (new := _Row(option).value(values)) < best:
+                    if (
+                        option.action != policy[node]
+                        and (new := _Equation(option).value(values)) < best
+                    ):
                         best, policy[node], improved = new, option.action, True
             if not improved:
                 return {node: float(value) for node, value in values.items()}
 
 
-def _values(rows: dict[int, _Row], spend: Callable[[int], bool]) -> dict[int, Decimal] | None:
+def _values(rows: dict[int, _Equation], spend: Callable[[int], bool]) -> dict[int, Decimal] | None:
     sources: dict[int, dict[int, None]] = {node: {} for node in rows}
     for node, row in rows.items():
         for target in row.within:
