@@ -16,7 +16,7 @@ from planner.batch.summary import HEADINGS, as_csv, summary
 from planner.batch.tasks import read_tasks
 from planner.cli.bundled import NAMES, PROBLEMS
 from planner.cli.exits import say
-from planner.cli.options import print_table, reading_options, strategy_names
+from planner.cli.options import given, print_table, reading_options, strategy_names
 from planner.cli.rehearsal import rehearse
 from planner.factored.problem import HEURISTIC_NAMES
 from planner.model.criteria import BY_OBJECTIVE
@@ -109,7 +109,6 @@ def batch(
     of PDDL files. Run the same command again to resume. The exit code is 0 once every task has a
     result, of any kind.
     """
-    given = {name: value for name, value in (options | reading).items() if value is not None}
     listed = find_tasks(tasks) if tasks.is_dir() else read_tasks(tasks, NAMES[PROBLEMS])
     names = strategy_names(strategies)
     runs = [
@@ -118,7 +117,7 @@ def batch(
         for task in listed
         if not (place and "strategy" in task.options)  # a task's own strategy runs once
     ]
-    work = solve_jobs(runs, given, plans)
+    work = solve_jobs(runs, given(options | reading), plans)
     rehearse(work)
     output = output or Path(
         f"{tasks.resolve().name if tasks.is_dir() else tasks.stem}.results.jsonl"

@@ -11,7 +11,7 @@ import planner
 PACKAGE = "domains"
 PROBLEMS, GAMES = "planner.problems", "planner.games"
 
-# Our own entry points, since importing importlib.metadata takes longer than an easy search.
+# These are no entry points, since importing importlib.metadata takes longer than an easy search.
 NAMES = {
     PROBLEMS: {
         "erratic-vacuum": "ErraticVacuum",
@@ -35,14 +35,17 @@ NAMES = {
 }
 
 
+def problem_in(word: str) -> str | None:
+    """The bundled problem that `NAME` or `NAME:arguments` names, if any."""
+    return name if (name := word.partition(":")[0]) in NAMES[PROBLEMS] else None
+
+
 def package() -> ModuleType:
-    """The package beside `planner`. It takes the name from any module of the user's own."""
+    """The package beside `planner`, even if the user has a module of its name on the path."""
     spec = PathFinder.find_spec(PACKAGE, [os.path.dirname(planner.__path__[0])])
     if spec is None or spec.loader is None:
         raise ImportError(f"the package {PACKAGE} is missing: install andor-planner again")
-    if getattr(sys.modules.get(PACKAGE), "__file__", None) != spec.origin:
-        for name in [name for name in sys.modules if name.partition(".")[0] == PACKAGE]:
-            del sys.modules[name]
-        module = sys.modules[PACKAGE] = module_from_spec(spec)
-        spec.loader.exec_module(module)
+    if PACKAGE not in sys.modules:
+        sys.modules[PACKAGE] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[PACKAGE])
     return sys.modules[PACKAGE]

@@ -31,15 +31,13 @@ HEADINGS = ("strategy", "status", "depth", "cost", "plan size", "expansions", "t
     help="Only these: repeat the option, or use commas.  [default: all that can serve]",
 )
 @options.search_options
+@options.limit_options
 @options.reading_options
 @options.json_option
 def compare(
     words: tuple[str, ...],
     strategies: tuple[str, ...],
-    guarantee: str | None,
-    objective: str | None,
-    tolerance: float | None,
-    heuristic: str | None,
+    search: dict[str, Any],
     reading: dict[str, bool],
     as_json: bool,
     **given_limits: Any,
@@ -56,21 +54,15 @@ def compare(
             problem = load_problem(words, limits=limits, **reading)
         if given_limits["time_limit"] is None:
             given_limits["time_limit"] = DEFAULT_SECONDS
-        query = query_for(Dynamics(problem), limits, guarantee, objective, heuristic)
+        heuristic = search.pop("heuristic")
+        criterion = search["guarantee"], search["objective"]
+        query = query_for(Dynamics(problem), limits, *criterion, heuristic)
         for name in names or serving(query):
             progress.title = name
             limits = options.start_limits(given_limits, progress)
             # In a whole table, the heuristic is meant for the strategies that take one.
             guide = heuristic if names or uses_heuristic(query, name) else None
-            results[name] = solve_within(
-                problem,
-                limits,
-                strategy=name,
-                guarantee=guarantee,
-                objective=objective,
-                tolerance=tolerance,
-                heuristic=guide,
-            )
+            results[name] = solve_within(problem, limits, strategy=name, heuristic=guide, **search)
             if results[name].limit == "interrupt":  # it was meant for the whole table
                 raise KeyboardInterrupt
     if as_json:
@@ -98,7 +90,7 @@ def _print_table(results: dict[str, Result[Any, Any]]) -> None:
                 *([" to ".join(map(number_text, result.bounds or ())) or "-"] if objective else []),
             ]
         )
-    headings = [*HEADINGS, *[f"bounds on {objective}"] * bool(objective)]
+    headings = [*HEADINGS, f"bounds on {objective}"] if objective else HEADINGS
     title = f"{first.guarantee} plans"
     if any(result.assumes_odds for result in results.values()):
         title += f", {EQUAL_ODDS}"

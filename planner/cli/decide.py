@@ -1,6 +1,5 @@
 """`planner decide`: analyse one position."""
 
-import json
 import math
 from typing import Any
 
@@ -8,7 +7,9 @@ import attrs
 import click
 
 from planner.cli import engines
+from planner.cli.exits import show
 from planner.cli.loading import load_game
+from planner.cli.options import given, json_option, print_json
 from planner.games.decide import ALGORITHMS
 from planner.games.decision import Decision
 from planner.games.features import WeightedFeatures
@@ -39,7 +40,7 @@ DEFAULT_SECONDS = 5.0
     multiple=True,
     help="Save the search as a page (.html), a table (.txt), or a .dot, .svg, .png or .pdf tree.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 def command(
     game_name: str,
     position: tuple[str, ...],
@@ -58,7 +59,7 @@ def command(
         protected.update(source_files([game_name]), filter(None, [options["network"]]))
         click.get_current_context().with_resource(watching(game_name))
         check_apart(dict.fromkeys(pictures))
-    game, options = load_game(game_name), engines.given(options)
+    game, options = load_game(game_name), given(options)
     state = engines.position_of(game, position)
     evaluator = _evaluator(game) if features else None
     for path in pictures:
@@ -69,12 +70,14 @@ def command(
         options["time_limit"] = DEFAULT_SECONDS
     decision = make_engine(game, options)(state)
     if as_json:
-        shares = {"features": evaluator.shares(state)} if evaluator else {}
-        click.echo(json.dumps(_as_data(game, state, decision) | shares))
-    else:
-        engines.show(_as_text(game, state, decision))
+        data = _as_data(game, state, decision)
         if evaluator:
-            engines.show(f"\n{evaluator.explain(state)}")
+            data["features"] = {name: _number(x) for name, x in evaluator.shares(state).items()}
+        print_json(data)
+    else:
+        show(_as_text(game, state, decision))
+        if evaluator:
+            show(f"\n{evaluator.explain(state)}")
     if pictures and decision.trace is None:
         raise UsageError("no search finished, so there is no tree to draw: allow more time")
     for path in pictures:
@@ -103,7 +106,7 @@ def _move(game: Game[Any, Any], state: Any, decision: Decision[Any]) -> str | No
 
 
 def _number(value: float) -> float | str:
-    """JSON has no infinity."""
+    """The number, or its name if it is not finite, since JSON has no infinity."""
     return value if math.isfinite(value) else str(value)
 
 

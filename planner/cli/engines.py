@@ -1,16 +1,13 @@
 """The search options that `planner decide` and `planner play` share, and how they print."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from planner.cli.options import together
 from planner.games.abilities import starting_state
 from planner.games.decision import Decision
 from planner.model.game import Game
-from planner.support.wording import printable
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def _switch(name: str, purpose: str) -> Any:
@@ -18,7 +15,7 @@ def _switch(name: str, purpose: str) -> Any:
 
 
 # Each is named after the argument of `decide` that it sets, and is None when left out.
-_OPTIONS = [
+search_options = together(
     click.option("--depth", type=int, metavar="PLIES", help="Cut the search off here."),
     click.option("--time-limit", type=float, metavar="SECONDS", help="For each decision."),
     click.option("--node-limit", type=int, metavar="N", help="For each decision."),
@@ -35,26 +32,11 @@ _OPTIONS = [
     click.option("--exploration", type=float, metavar="C", help="The constant of mcts."),
     _switch("careful", "Let the playouts of mcts avoid blunders, where the game can tell."),
     _switch("evaluation", "Let mcts evaluate its leaves instead of playing them out."),
-]
-
-
-def search_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def given(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+)
 
 
 def position_of(game: Game[Any, Any], words: tuple[str, ...]) -> Any:
     return game.parse(" ".join(words)) if words else starting_state(game, None)
-
-
-def show(text: object) -> None:
-    """Print a game's own text, with any control characters spelled out."""
-    click.echo("\n".join(map(printable, str(text).expandtabs().split("\n"))))
 
 
 def value_text(decision: Decision[Any]) -> str:

@@ -11,6 +11,7 @@ import click
 
 from planner.support.errors import InvalidPlan, LimitReached, PlannerError
 from planner.support.files import protected
+from planner.support.wording import printable
 
 SUCCESS = 0
 BAD_INPUT = 2
@@ -23,11 +24,14 @@ BROKEN_PIPE = 141
 user_folders: set[str] = set()
 
 
-def say(message: object) -> None:
-    """Write to standard error, with control characters spelled out."""
-    from planner.support.wording import printable
+def show(text: object, err: bool = False) -> None:
+    """Print the text, with any control characters spelled out."""
+    click.echo("\n".join(map(printable, str(text).expandtabs().split("\n"))), err=err)
 
-    click.echo("\n".join(map(printable, str(message).split("\n"))), err=True)
+
+def say(message: object) -> None:
+    """Write to standard error."""
+    show(message, err=True)
 
 
 def fail(message: object, code: int = BAD_INPUT) -> NoReturn:

@@ -5,11 +5,10 @@ erratic-vacuum    erratic-vacuum:squares=5    my_file.py:Mine    my_file.py:Mine
 
 import inspect
 import os
-import re
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from types import CodeType, ModuleType
+from importlib.util import find_spec
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from planner.cli import bundled
@@ -19,14 +18,11 @@ from planner.model.aima import missing_methods, renamings
 from planner.model.problem import Problem
 from planner.support.arguments import parse_arguments
 from planner.support.errors import PlannerError, UsageError
+from planner.support.inputs import PYTHON_FILE
 from planner.support.limits import Limits
 
 if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
-
     from planner.model.game import Game
-
-_PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)
 
 
 def load_problem(
@@ -55,8 +51,9 @@ def load_game(spec: str) -> "Game[Any, Any]":
 
 
 def is_pddl(words: Sequence[str]) -> bool:
+    """Whether the words name PDDL files."""
     word = words[0]
-    if _PYTHON_FILE.fullmatch(word):
+    if PYTHON_FILE.fullmatch(word):
         return False
     if len(words) == 2 or word.lower().endswith(".pddl"):
         return True
@@ -68,7 +65,7 @@ def instantiate(spec: str, group: str, base: type) -> Any:
 
     What is named may be a class, a function that returns an instance, or an instance.
     """
-    if match := _PYTHON_FILE.fullmatch(spec):
+    if match := PYTHON_FILE.fullmatch(spec):
         path, name, arguments = match.groups("")
         maker = _member(_run_file(path), path, name, base)
     else:
@@ -76,9 +73,8 @@ def instantiate(spec: str, group: str, base: type) -> Any:
         maker = _entry_point(group, name) or _refuse_name(group, name, base)
     if isinstance(maker, base) and arguments:
         raise UsageError(f"{name} is an instance already, and takes no arguments")
-    made = (
-        _call(maker, spec, arguments) if callable(maker) and not isinstance(maker, base) else maker
-    )
+    is_made = isinstance(maker, base) or not callable(maker)
+    made = maker if is_made else _call(maker, spec, arguments)
     if not isinstance(made, base):
         fault = f"{spec} gives a {type(made).__name__}, not a planner.{base.__name__}"
         raise UsageError(fault + (renamings(made) if base is Problem else ""))
@@ -113,24 +109,13 @@ def _run_file(path: str) -> ModuleType:
             raise UsageError(f"{path}:{line}: {type(error).__name__}: {cause}") from error
     user_folders.add(os.path.dirname(location))
     sys.path.append(os.path.dirname(location))  # last, so that a neighbour hides no library
-    try:
-        return _execute(code)
-    except (ImportError, AttributeError) as error:
-        # The file may mean our `domains`, and have met one of the user's own, or itself.
-        source = getattr(getattr(error, "obj", None), "__name__", error.name)
-        met = sys.modules.get(bundled.PACKAGE)
-        if str(source).partition(".")[0] == bundled.PACKAGE and met is not bundled.package():
-            with suppress(ImportError, AttributeError):
-                return _execute(code)
-        raise
-
-
-def _execute(code: CodeType) -> ModuleType:
-    name = os.path.basename(code.co_filename).removesuffix(".py")
+    name, found = os.path.basename(location).removesuffix(".py"), find_spec(bundled.PACKAGE)
+    if name == bundled.PACKAGE or not (found and found.origin):
+        bundled.package()  # an import of `domains` means neither this file nor a folder of PDDL
     if name in sys.modules or name in sys.stdlib_module_names:
         name = f"_planner_user_{name}"
     module = sys.modules[name] = ModuleType(name)
-    module.__file__ = code.co_filename
+    module.__file__ = location
     exec(code, vars(module))
     return module
 
@@ -150,28 +135,25 @@ def _member(module: ModuleType, path: str, name: str, base: type) -> Any:
     raise UsageError(f"{fault}; its {base.__name__} classes are: {', '.join(classes) or 'none'}")
 
 
-def registered(group: str) -> "dict[str, EntryPoint]":
-    from importlib.metadata import entry_points
-
-    return {entry.name: entry for entry in entry_points(group=group)}
-
-
 def _entry_point(group: str, name: str) -> Any:
+    """What is bundled or registered under this name, or None."""
     try:
         if name in bundled.NAMES[group]:
             return getattr(bundled.package(), bundled.NAMES[group][name])
-        entry = registered(group).get(name)
-        return None if entry is None else entry.load()
+        from importlib.metadata import entry_points
+
+        return next((entry.load() for entry in entry_points(group=group, name=name)), None)
     except (ImportError, AttributeError) as error:
         raise UsageError(f"cannot load {name}, of the group {group}: {error}") from error
 
 
 def _refuse_name(group: str, name: str, base: type) -> Any:
     from difflib import get_close_matches
+    from importlib.metadata import entry_points
 
-    names, kind = sorted({*bundled.NAMES[group], *registered(group)}), base.__name__.lower()
+    names = sorted({*bundled.NAMES[group], *entry_points(group=group).names})
     guess = "".join(f" (did you mean {close}?)" for close in get_close_matches(name, names, 1))
     raise UsageError(
-        f"there is no {kind} named {name!r}{guess}: give FILE.py:Class"
+        f"there is no {base.__name__.lower()} named {name!r}{guess}: give FILE.py:Class"
         f"{', DOMAIN.pddl PROBLEM.pddl' if group == PROBLEMS else ''} or one of: {', '.join(names)}"
     )

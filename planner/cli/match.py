@@ -1,16 +1,15 @@
 """`planner match`: which of two players is stronger."""
 
-import json
 import sys
 from typing import Any
 
 import click
 
-from planner.cli.exits import say
+from planner.cli.exits import say, show
 from planner.cli.loading import load_game
+from planner.cli.options import json_option, print_json
 from planner.matches.match import match
 from planner.matches.outcome import MatchOutcome
-from planner.support.wording import printable
 
 
 @click.command()
@@ -24,7 +23,7 @@ from planner.support.wording import printable
     "-j", "--jobs", "--processes", "processes", type=int, default=1, help="Games at once."
 )
 @click.option("--max-plies", type=int, default=2000, show_default=True, help="Then it is a draw.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 def command(game_name: str, first: str, second: str, as_json: bool, **options: Any) -> None:
     """Play many games between two players, and give the first one's score.
 
@@ -49,6 +48,6 @@ def command(game_name: str, first: str, second: str, as_json: bool, **options: A
             click.echo(err=True)
     if as_json:
         names = ("score", "interval", "wins", "draws", "losses", "unfinished", "points")
-        click.echo(json.dumps({name: getattr(outcome, name) for name in names}))
+        print_json({name: getattr(outcome, name) for name in names})
     else:
-        click.echo(printable(f"{first} against {second}: {outcome}"))
+        show(f"{first} against {second}: {outcome}")

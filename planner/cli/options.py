@@ -1,6 +1,7 @@
-"""The arguments that the planning commands share."""
+"""The options that the commands share, and how they print tables and JSON."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -23,67 +24,75 @@ problem_and_plan_argument = click.argument(
     "words", metavar="PROBLEM PLAN.json", nargs=-1, required=True
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead.")
-guarantee_option = click.option(
-    "--guarantee",
-    metavar="G",
-    help="strong, strong-cyclic or best-effort.  [default: strong; for PDDL, strong-cyclic]",
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator that adds all these options to a command, in this order."""
+
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+def _gathered_in(parameter: str) -> Callable[..., Any]:
+    """`click.option`, for options that reach the command as one dictionary of this name."""
+
+    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+        context.params.setdefault(parameter, {})[option.name] = value
+
+    return partial(click.option, expose_value=False, callback=keep)
+
+
+_reading = partial(_gathered_in("reading"), is_flag=True)  # keywords for `load_pddl`
+_search = _gathered_in("search")  # and for `solve`
+
+reading_options = together(
+    _reading("--strict", help="Refuse PDDL that gives warnings."),
+    _reading("--lenient", help="Read past slips in PDDL that can change the answer."),
+    _reading("--unit-cost", help="Each PDDL step costs 1, whatever metric, rewards or horizon."),
 )
-objective_option = click.option(
-    "--objective",
-    metavar="O",
-    help="What the plan is to be best in: cost or depth at worst, expected-cost, or probability.",
+limit_options = together(
+    click.option("--time-limit", type=float, metavar="SECONDS", help="Reading counts too."),
+    click.option("--memory-limit", type=float, metavar="MB", help="For the whole process."),
+    click.option("--max-states", type=int, metavar="N", help="Stop after so many states."),
 )
-tolerance_option = click.option(
-    "--tolerance",
-    type=float,
-    metavar="T",
-    help="With odds, how close the bounds must come, relatively.  [default: 1e-6]",
+search_options = together(
+    _search(
+        "--guarantee",
+        metavar="G",
+        help="strong, strong-cyclic or best-effort.  [default: strong; for PDDL, strong-cyclic]",
+    ),
+    _search(
+        "--objective",
+        metavar="O",
+        help="What the plan is best in: worst-case cost or depth, expected-cost, or probability.",
+    ),
+    _search(
+        "--tolerance",
+        type=float,
+        metavar="T",
+        help="With odds, how close the bounds must come, relatively.  [default: 1e-6]",
+    ),
+    _search("--heuristic", metavar="H", help="blind, or for PDDL also hmax, lmcut, hadd or ff."),
 )
-heuristic_option = click.option(
-    "--heuristic", metavar="H", help="blind, or for PDDL also hmax, lmcut, hadd or ff."
-)
 
 
-def reading_options(command: Command) -> Command:
-    """Gives the command `reading`: the keywords for `load_pddl` that say how to read a file."""
-
-    def keep(context: click.Context, option: click.Parameter, value: bool) -> None:
-        context.params.setdefault("reading", {})[option.name] = value
-
-    for flag, text in (
-        ("--unit-cost", "Each PDDL step costs 1, whatever the metric, rewards or horizon."),
-        ("--lenient", "Read past slips in PDDL that can change the answer."),
-        ("--strict", "Refuse PDDL that gives warnings."),
-    ):
-        option = click.option(flag, is_flag=True, expose_value=False, callback=keep, help=text)
-        command = option(command)
-    return command
-
-
-def limit_options(command: Command) -> Command:
-    for option in (
-        click.option("--max-states", type=int, metavar="N", help="Stop after so many states."),
-        click.option("--memory-limit", type=float, metavar="MB", help="For the whole process."),
-        click.option("--time-limit", type=float, metavar="SECONDS", help="Reading counts too."),
-    ):
-        command = option(command)
-    return command
-
-
-def search_options(command: Command) -> Command:
-    return guarantee_option(
-        objective_option(tolerance_option(heuristic_option(limit_options(command))))
-    )
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options without those that were left out."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def start_limits(
-    given: dict[str, Any], progress: Callable[[Stats], object], keep_graph: bool = False
+    limits: dict[str, Any], progress: Callable[[Stats], object], keep_graph: bool = False
 ) -> Limits:
     """The limits that `limit_options` read. Their clock starts now."""
-    for name, value in given.items():
-        if value is not None and not value >= 0:
+    for name, value in given(limits).items():
+        if not value >= 0:
             raise UsageError(f"--{name.replace('_', '-')} must be zero or more, not {brief(value)}")
-    return Limits(**given, progress=progress, keep_graph=keep_graph, whole_process=True)
+    return Limits(**limits, progress=progress, keep_graph=keep_graph, whole_process=True)
 
 
 def split_plan(words: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
@@ -93,16 +102,13 @@ def split_plan(words: tuple[str, ...]) -> tuple[tuple[str, ...], str]:
     return words[:-1], words[-1]
 
 
-def strategy_names(given: Iterable[str]) -> list[str]:
-    """From an option that may be repeated, and may hold commas."""
+def strategy_names(texts: Iterable[str]) -> list[str]:
+    """The strategies that an option names, which may be repeated and may hold commas."""
+    from planner.portfolio.options import one_of
     from planner.portfolio.selection import STRATEGY_NAMES
 
-    names = list(dict.fromkeys([name.strip() for each in given for name in each.split(",")]))
-    if unknown := [name for name in names if name not in STRATEGY_NAMES]:
-        raise UsageError(
-            f"unknown strategy {unknown[0]!r}; choose from {', '.join(STRATEGY_NAMES)}"
-        )
-    return names
+    names = dict.fromkeys([name.strip() for text in texts for name in text.split(",")])
+    return [one_of("strategy", name, STRATEGY_NAMES) for name in names]
 
 
 def print_table(

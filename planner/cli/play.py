@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from planner.cli import engines
+from planner.cli.exits import show
 from planner.cli.loading import load_game
+from planner.cli.options import given
 from planner.games import contract
 from planner.games.abilities import Abilities
 from planner.games.decide import ALGORITHMS, decide
@@ -61,7 +63,7 @@ def command(
     takes 1 second a move. At the prompt, `help` lists the moves, `hint` rates them, `undo` takes
     yours back, and `quit` stops.
     """
-    game, options = load_game(game_name), engines.given(options)
+    game, options = load_game(game_name), given(options)
     state = engines.position_of(game, position)
     rng = Random(options.get("seed"))
     choosers = {
@@ -86,7 +88,7 @@ def command(
     abilities = Abilities(game)
     utility, draw = abilities.utility(state), abilities.draw
     verdict = "A draw" if utility == draw else "MAX wins" if utility > draw else "MIN wins"
-    engines.show(f"\n{game.describe(state)}\n\n{verdict} (utility {utility + 0.0:g} for MAX).")
+    show(f"\n{game.describe(state)}\n\n{verdict} (utility {utility + 0.0:g} for MAX).")
 
 
 def _play(
@@ -101,7 +103,7 @@ def _play(
     while not game.is_terminal(state):
         player = contract.checked_player(game.to_move(state), state)
         if player is not Player.CHANCE:
-            engines.show(f"\n{game.describe(state)}\n")
+            show(f"\n{game.describe(state)}\n")
             if moves == max_moves:
                 raise _Unfinished("the limit on moves was reached")
             moves += 1
@@ -114,7 +116,7 @@ def _play(
         if player in people:
             earlier.append((state, moves - 1))
         who = "Chance gives" if player is Player.CHANCE else f"{player.name} plays"
-        engines.show(f"{who} {game.describe_action(state, action)}{remark}")
+        show(f"{who} {game.describe_action(state, action)}{remark}")
         state = game.result(state, action)
     return state
 
@@ -160,7 +162,7 @@ def _ask(game: Game[Any, Any], state: Any) -> Any:
             click.echo()
             raise _Unfinished("the input ended") from None
         if not sys.stdin.isatty():
-            engines.show(text)  # as a terminal would have
+            show(text)  # as a terminal would have
         try:
             return game.parse_action(state, text)
         except ValueError as error:  # UsageError, or what `int` raises in a user's own parser
@@ -169,10 +171,10 @@ def _ask(game: Game[Any, Any], state: Any) -> Any:
             if text.lower() == "undo":
                 raise _Undo from None
             if text.lower() == "hint":
-                engines.show(_hint(game, state))
+                show(_hint(game, state))
             elif text.lower() in ("help", "moves", "?", ""):
                 names = (str(game.describe_action(state, action)) for action in actions)
-                engines.show(f"Type quit, or one of: {', '.join(names)}")
+                show(f"Type quit, or one of: {', '.join(names)}")
                 click.echo("`hint` rates the moves, and `undo` takes back your last.")
             else:
-                engines.show(error)
+                show(error)

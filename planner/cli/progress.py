@@ -1,7 +1,6 @@
 """A line on the terminal that shows how a long run is going."""
 
 import sys
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from planner.support.limits import Stats
@@ -38,12 +37,7 @@ class Progress:
     def __enter__(self) -> "Progress":
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        trace: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._status is not None:
             self._status.stop()
             self._status = None

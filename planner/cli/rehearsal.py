@@ -1,18 +1,17 @@
 """Finds, before a batch starts, the options that `planner solve` is bound to refuse."""
 
-import os
 import warnings
 from collections.abc import Iterable
 from typing import Any
 
 from planner.batch.columns import LIMITS, SWITCHES
 from planner.batch.solve_job import SolveJob
-from planner.cli.bundled import NAMES, PROBLEMS
+from planner.cli.bundled import problem_in
 from planner.cli.loading import load_problem
 from planner.loading import parse_pddl
 from planner.solving import solve
 from planner.support.errors import UsageError
-from planner.support.inputs import file_in
+from planner.support.inputs import PYTHON_FILE
 
 # What is refused for a plain PDDL task is refused for any problem.
 _STAND_IN = """(define (domain d) (:requirements :strips) (:predicates (g))
@@ -24,9 +23,9 @@ def rehearse(jobs: Iterable[SolveJob]) -> None:
     """Put each set of options to `solve` itself, with a small problem of the same kind."""
     tried = set()
     for job in jobs:
-        task, name = job.task, job.task.problem.partition(":")[0]
-        bundled = name if not task.domain and name in NAMES[PROBLEMS] else None
-        is_python = not task.domain and os.path.splitext(file_in(task.problem))[1] == ".py"
+        task = job.task
+        bundled = None if task.domain else problem_in(task.problem)
+        is_python = not task.domain and bool(PYTHON_FILE.fullmatch(task.problem))
         options: dict[str, Any] = {x: job.options[x] for x in job.options if x not in LIMITS}
         if (case := (bundled, is_python, *options.items())) in tried:
             continue

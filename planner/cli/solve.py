@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -41,6 +40,7 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
     help=f"{', '.join(STRATEGY_NAMES)}.  [default: astar; for PDDL, replan]",
 )
 @options.search_options
+@options.limit_options
 @options.reading_options
 @options.json_option
 @click.option("--explain", is_flag=True, help="If there is no plan, say why.")
@@ -63,10 +63,7 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
 def solve(
     words: tuple[str, ...],
     strategy: str | None,
-    guarantee: str | None,
-    objective: str | None,
-    tolerance: float | None,
-    heuristic: str | None,
+    search: dict[str, Any],
     reading: dict[str, bool],
     as_json: bool,
     explain: bool,
@@ -83,9 +80,7 @@ def solve(
         is_saving = outputs or graph or trace
         if is_saving:
             protected.update(source_files(words))
-        is_foreign = (
-            not is_pddl(words) and words[0].partition(":")[0] not in bundled.NAMES[bundled.PROBLEMS]
-        )
+        is_foreign = not (is_pddl(words) or bundled.problem_in(words[0]))
         if is_foreign and (is_saving or LOG_VARIABLE in os.environ):
             click.get_current_context().with_resource(watching(words[0]))
         _check_outputs(outputs, graph, trace)
@@ -98,7 +93,8 @@ def solve(
                 problem = load_problem(words, limits=limits, **reading)
         except LimitReached as reached:
             default = STRONG_CYCLIC if is_pddl(words) else STRONG
-            result = stopped(named_criterion(guarantee, objective, default), limits, reached.limit)
+            criterion = named_criterion(search["guarantee"], search["objective"], default)
+            result = stopped(criterion, limits, reached.limit)
         else:
             _check_outputs(outputs, graph, trace)  # now against the files that it has opened
             if any(suffix_of(path) in (".json", ".py") for path in outputs):
@@ -110,12 +106,9 @@ def solve(
                 problem,
                 limits,
                 strategy=strategy,
-                guarantee=guarantee,
-                objective=objective,
-                tolerance=tolerance,
-                heuristic=heuristic,
                 memory_limit=given_limits["memory_limit"],
                 trace=trace is not None,
+                **search,
             )
     explanation = None
     if explain and result.status is Status.UNSOLVABLE:
@@ -123,15 +116,15 @@ def solve(
         explanation = result.explain(
             time_limit=allowed and max(allowed - limits.stats().seconds, 0)
         )
-    jobs = list(_saving_jobs(result, outputs, style))
-    if trace is not None and result.trace is not None:
-        jobs.append(partial(result.trace.save, trace))
-    if graph is not None and result.graph is not None:
-        jobs.append(partial(result.graph.save, graph, tree))
-    for path, kept in (graph, result.graph), (trace, result.trace):
+    saved = True
+    # Pictures are slow, so they come last.
+    for path in sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES):
+        saved &= result.plan is None or _attempt(_save_plan, result.plan, path, style)
+    for path, kept, *how in (trace, result.trace), (graph, result.graph, tree):
         if path is not None and kept is None:
             say(f"warning: there is no explored graph, so {path} was not written")
-    saved = all([_attempt(job) for job in jobs])  # noqa: C419 - each is tried
+        elif path is not None:
+            saved &= _attempt(kept.save, path, *how)
     if as_json:
         options.print_json(report(result) | ({"explanation": explanation} if explanation else {}))
     elif result.plan is None:
@@ -149,6 +142,7 @@ def solve(
 
 
 def report(result: Result[Any, Any]) -> dict[str, Any]:
+    """The result as `--json` prints it."""
     plan, best = result.plan, result.stats.best
     return {
         "status": str(result.status),
@@ -178,25 +172,17 @@ def _check_outputs(outputs: tuple[str, ...], graph: str | None, trace: str | Non
     check_apart(paths)
 
 
-def _saving_jobs(
-    result: Result[Any, Any], outputs: tuple[str, ...], style: str | None
-) -> Iterator[Callable[[], None]]:
-    plan = result.plan
-    for path in sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES):  # slow last
-        if plan is not None and style and suffix_of(path) == ".txt":
-            yield partial(_save_text, plan, style, path)
-        elif plan is not None:
-            yield partial(plan.save, path)
+def _save_plan(plan: Plan[Any, Any], path: str, style: str | None) -> None:
+    if style and suffix_of(path) == ".txt":
+        write_atomically(path, f"{plan.to_text(style)}\n")
+    else:
+        plan.save(path)
 
 
-def _save_text(plan: Plan[Any, Any], style: str, path: str) -> None:
-    write_atomically(path, f"{plan.to_text(style)}\n")
-
-
-def _attempt(job: Callable[[], object]) -> bool:
-    """One output that fails must not cost the others."""
+def _attempt(output: Callable[..., object], *arguments: object) -> bool:
+    """Whether the output could be made. One that fails must not cost the others."""
     try:
-        job()
+        output(*arguments)
     except PlannerError as error:
         say(f"error: {error}")
         return False

@@ -1,6 +1,5 @@
 """`planner train`: learn a move predictor from a PGN file."""
 
-import json
 import os
 from itertools import islice
 from time import monotonic
@@ -10,6 +9,7 @@ import attrs
 import click
 
 from planner.cli.exits import say
+from planner.cli.options import given, json_option, print_json
 from planner.support.errors import UsageError
 from planner.support.files import check_writable, protected, unused_name
 
@@ -31,7 +31,7 @@ DEFAULT_OUTPUT = "network.pt"
 @click.option("--blocks", type=int, help="Its residual blocks.  [default: 3]")
 @click.option("--seed", type=int, help="Fixes the split and the training.  [default: 0]")
 @click.option("--threads", type=click.IntRange(1, 1024), help="For PyTorch.  [default: all cores]")
-@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
+@json_option
 def train(
     pgn: str,
     output: str | None,
@@ -58,16 +58,15 @@ def train(
 
         torch.set_num_threads(threads)
     games = learn.PgnFile(pgn)
-    given = {name: value for name, value in options.items() if value is not None}
     predictor, report = learn.train(
-        islice(games, max_games), learn.ChessEncoding(), progress=_ProgressLines(), **given
+        islice(games, max_games), learn.ChessEncoding(), progress=_ProgressLines(), **given(options)
     )
     output = output or unused_name(DEFAULT_OUTPUT)  # another run may have taken it meanwhile
     predictor.save(output)
     if games.skipped:
         say(f"warning: {games.describe_skipped()}")
     if as_json:
-        click.echo(json.dumps(attrs.asdict(report) | {"skipped": games.skipped, "output": output}))
+        print_json(attrs.asdict(report) | {"skipped": games.skipped, "output": output})
     else:
         click.echo(f"{_summary(report)}\nSaved {output}")
 

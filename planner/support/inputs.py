@@ -16,12 +16,12 @@ from planner.support.files import FilePath, protected
 LOG_VARIABLE = "PLANNER_RUN_LOG"
 
 _PATH_MODULES = ("genericpath", "posixpath", "pathlib")
-_PYTHON_FILE = re.compile(r"(.+?\.py)(?::(.*))?", re.DOTALL)
+PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)  # path, name, arguments
 
 
 def file_in(word: str) -> str:
     """The path in `FILE.py:Class`, or else the word itself."""
-    return match[1] if (match := _PYTHON_FILE.fullmatch(word)) else word
+    return match[1] if (match := PYTHON_FILE.fullmatch(word)) else word
 
 
 def source_files(words: Sequence[str], folder: FilePath = "") -> list[str]:
@@ -57,10 +57,11 @@ def _imports(path: str) -> list[str]:
 
 
 def argument_files(word: str, folder: FilePath = "") -> list[str]:
-    """The files among the arguments, as in `FILE.py:Class:map.h5`. C code opens them unseen."""
-    match = _PYTHON_FILE.fullmatch(word)
+    """The files among the arguments, as in `FILE.py:Class:map.h5`, which C may open unseen."""
+    match = PYTHON_FILE.fullmatch(word)
+    arguments = (match[3] or "") if match else word.partition(":")[2]
     try:
-        unnamed, named = parse_arguments(((match[2] or "") if match else word).partition(":")[2])
+        unnamed, named = parse_arguments(arguments)
     except UsageError:
         return []
     texts = [value for value in (*unnamed, *named.values()) if isinstance(value, str)]
@@ -119,7 +120,7 @@ class _Watcher:
         self._installed = tuple([os.path.join(home, "") for home in homes])
 
     def hook(self) -> Any:
-        """A plain function, since each call of `id` is an event too."""
+        """The audit hook. It is a plain function, as it runs often: even for each call of `id`."""
         events = {"open", "os.listdir", "os.scandir", "sqlite3.connect", "subprocess.Popen"}
 
         def hear(event: str, arguments: tuple[Any, ...]) -> None:

@@ -7,7 +7,6 @@ from click.testing import CliRunner
 
 import domains
 from planner.cli import bundled, main
-from planner.cli.loading import registered
 from tests.support.batches import results
 
 OURS = "from domains import ErraticVacuum\nclass Mine(ErraticVacuum): pass\n"
@@ -36,18 +35,19 @@ def planner(words, **files):
 
 
 @pytest.mark.parametrize("group", bundled.NAMES)
-def test_the_bundled_names_are_the_entry_points(group):
-    entries = registered(group).items()
-    ours = {name: entry.attr for name, entry in entries if entry.dist.name == "andor-planner"}
-    assert ours == bundled.NAMES[group]
+def test_the_bundled_names_are_exported(group):
+    assert set(bundled.NAMES[group].values()) <= {*domains.__all__, "Chess"}
     assert bundled.package() is domains
 
 
 @pytest.mark.parametrize("own", ["domains.py", "domains/__init__.py", "domains/d.pddl"])
 def test_a_users_own_domains_hides_nothing(own):
-    assert "Suck" in planner("solve erratic-vacuum", **{own: "", "mine.py": OURS})
-    assert "Suck" in planner("solve mine.py")
+    assert "Suck" in planner("solve erratic-vacuum", **{own: ""})
     assert "error" not in planner("decide nim").lower()
+
+
+def test_a_folder_of_pddl_domains_is_no_module():
+    assert "Suck" in planner("solve mine.py", **{"domains/d.pddl": "", "mine.py": OURS})
 
 
 def test_nor_does_it_in_a_batch():

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from planner import __version__, load_pddl, load_plan, verify
 from planner.cli import main, progress
-from planner.cli.loading import PROBLEMS, registered
+from planner.cli.loading import PROBLEMS
 from planner.support.arguments import parse_arguments
 from tests.support import warehouse
 from tests.support.plans import TYRES_DOMAIN, TYRES_PROBLEM
@@ -152,7 +152,7 @@ def test_another_package_can_add_a_problem(folder):
     )
     (folder / "theirs.py").write_text(MINE)
     sys.path.append(str(folder))
-    assert registered(PROBLEMS).keys() > {"walk", "erratic-vacuum"}
+    assert "vacuum, walk" in planner("solve run", code=2).stderr
     assert planner("solve walk:1").stdout == "step\n"
 
 
