@@ -1,21 +1,22 @@
 """Finds the states from which a plan keeps its guarantee, so that it acts in no others."""
 
 import math
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from planner.factored.problem import as_factored, moves_as_ground
+from planner.checking.walk import Numbering, ending
+from planner.dynamics import Dynamics, Trust
 from planner.factored.transitions import satisfies
-from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
-from planner.model.hidden import as_hidden
+from planner.model.criteria import STRONG, Criterion, criterion_of
+from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.plans.policies.certificate import certified_rules
 from planner.plans.policies.induction import acts_alike
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
-from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, distances, unfold
+from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, distances
 from planner.plans.runtime import Proof
 from planner.support.errors import GaveUp, LimitReached, StateNotCovered
 from planner.support.limits import Limits
@@ -49,20 +50,21 @@ def proof_of(policy: Policy, guarantee: str) -> Proof:
 
 
 def proved_choices(
-    problem: Problem[Any, Any], steps: Sequence[Step], guarantee: str, broken: Container[Any] = ()
+    problem: Problem[Any, Any] | None,
+    steps: Sequence[Step],
+    guarantee: str,
+    broken: Container[Any] = (),
 ) -> dict[Any, Any]:
     """The action in each state from which the steps keep the guarantee, and avoid `broken` ones.
 
-    Where a best-effort plan has no chance left, it is `GIVE_UP`.
+    Where a best-effort plan has no chance left, it is `GIVE_UP`. Without a problem, every action
+    is taken to apply.
     """
     criterion, applies = _criterion(problem, guarantee), _applicability(problem)
     ends = [number for number, step in enumerate(steps) if step.action is GIVE_UP]
     to_goal = distances(steps)
-    to_end = (
-        distances(steps, [GOAL, *ends])
-        if criterion.guarantee == "best-effort" and ends
-        else to_goal
-    )
+    may_give_up = criterion.guarantee == "best-effort" and ends
+    to_end = distances(steps, [GOAL, *ends]) if may_give_up else to_goal
     faults = [
         number
         for number, (state, action, _) in enumerate(steps)
@@ -70,7 +72,9 @@ def proved_choices(
         or state in broken
         or not (action is GIVE_UP or applies(state, action))
     ]
-    faults += [] if criterion.retries else _looping(steps)
+    if not criterion.retries:
+        edges = [[branch.target for branch in step.branches] for step in steps]
+        faults += set(range(len(steps))).difference(ending([*edges, []], surely=True))
     to_fault = distances(steps, faults) if faults else [math.inf] * len(steps)
     return {
         step.state: step.action if to_goal[number] < math.inf else GIVE_UP
@@ -79,45 +83,34 @@ def proved_choices(
     }
 
 
-def _criterion(problem: Problem[Any, Any], guarantee: str) -> Criterion:
-    return STRONG if problem.strong_only and not as_hidden(problem) else criterion_of(guarantee)
+def _criterion(problem: Problem[Any, Any] | None, guarantee: str) -> Criterion:
+    return STRONG if problem is not None and problem.strong_only else criterion_of(guarantee)
 
 
-def _applicability(problem: Problem[Any, Any]) -> Callable[[Any, Any], bool]:
-    if (task := as_factored(problem)) and moves_as_ground(task):
+def _has_ground_moves(problem: Problem[Any, Any]) -> bool:
+    return Dynamics(problem).trust >= Trust.MOVES
+
+
+def _applicability(problem: Problem[Any, Any] | None) -> Callable[[Any, Any], bool]:
+    if problem is None:
+        return lambda state, action: True
+    if _has_ground_moves(problem):
         return lambda state, action: satisfies(state, action.precondition)
     return lambda state, action: action in problem.actions(state)
 
 
-def _looping(steps: Sequence[Step]) -> list[int]:
-    """The steps from which a run can go on for ever."""
-    sources: dict[int, list[int]] = {}
-    for number, step in enumerate(steps):
-        for branch in step.branches:
-            sources.setdefault(branch.target, []).append(number)
-    open_branches = [len(step.branches) for step in steps]
-    ending = [GOAL, *[number for number, count in enumerate(open_branches) if not count]]
-    for number in ending:
-        for source in sources.get(number, ()):
-            open_branches[source] -= 1
-            if not open_branches[source]:
-                ending.append(source)
-    return [number for number, count in enumerate(open_branches) if count]
-
-
 def _proof_of_rules(policy: RuleList, guarantee: str) -> Proof:
+    """The rules that the certificate proves; and if a run begins past them, its proved states."""
     task, ground, count = policy.problem, policy.problem.ground, 0
-    if moves_as_ground(task) and (ground.exclusive or not ground.bound_to_start):
+    if _has_ground_moves(task) and (ground.exclusive or not ground.bound_to_start):
         count = _certified(policy, guarantee)
     proof = Proof(count, [sum([1 << fact for fact in group]) for group in ground.exclusive], {})
     if policy.first_rule == GOAL or (policy.first_rule is not None and policy.first_rule < count):
         return proof
     for most in FEW_STATES, math.inf if policy.trusted else MOST_STATES:
         with suppress(LimitReached):
-            if most > FEW_STATES and (states := _classes(policy, guarantee, most)):
-                proof.states = states
-            else:
-                proof.states = _by_action(task, _walked(policy, guarantee, min(most, MOST_STATES)))
+            classes = _proved_classes(policy, guarantee, most) if most > FEW_STATES else None
+            proof.states = classes or _proved_states(policy, guarantee, min(most, MOST_STATES))
             break
     return proof
 
@@ -127,60 +120,55 @@ def _certified(policy: RuleList, guarantee: str) -> int:
     rules = policy.rules
     if policy.trusted and all(rule.targets for rule in rules):
         return len(rules)
-    retries = _criterion(policy.problem, guarantee).retries
-    criterion = STRONG_CYCLIC if retries else STRONG
+    criterion = _criterion(policy.problem, guarantee)
     return certified_rules(policy.problem.ground, rules, policy.choices, criterion)
 
 
-def _chooser(policy: RuleList, broken: set[Any]) -> Callable[[Any], Any]:
-    """The rules' choice. Where they have none, the state is added to `broken`."""
-
-    def choose(state: bytes) -> Any:
+def _followed(
+    policy: RuleList,
+    initial: bytes,
+    results: Callable[[bytes, Any], Iterable[bytes]],
+    broken: set[bytes],
+    most: float,
+) -> Iterator[Step]:
+    """A step for each state that the rules reach. One for which they have none is `broken`."""
+    numbers = Numbering([initial], policy.problem.is_goal)
+    for state in numbers.breadth_first(Limits(), most):
         try:
-            return policy.action(state)
+            action = policy.action(state)
         except StateNotCovered as error:
             if not isinstance(error, GaveUp):
                 broken.add(state)
-            raise GaveUp from None
-
-    return choose
-
-
-def _walked(policy: RuleList, guarantee: str, most: float) -> dict[Any, Any]:
-    broken: set[Any] = set()
-    steps = unfold(policy.problem, _chooser(policy, broken), most=most)
-    return proved_choices(policy.problem, steps, guarantee, broken)
+            yield Step(state, GIVE_UP, ())
+        else:
+            outcomes = ordered(results(state, action), policy.problem)
+            yield Step(state, action, tuple([Branch(o, 0, numbers[o]) for o in outcomes]))
 
 
-def _classes(policy: RuleList, guarantee: str, most: float) -> dict[str, Any] | None:
-    """The states as a reduction groups them; None if the rules tell apart what it does not."""
+def _proved_states(policy: RuleList, guarantee: str, most: float) -> dict[str, Any]:
+    task, broken = policy.problem, set[bytes]()
+    steps = list(_followed(policy, task.initial, Dynamics(task).results, broken, most))
+    return _by_action(task, proved_choices(task, steps, guarantee, broken))
+
+
+def _proved_classes(policy: RuleList, guarantee: str, most: float) -> dict[str, Any] | None:
+    """The proved states as a reduction groups them; None if the rules tell a group apart."""
     from planner.factored.reduction import Reduction
 
-    task, broken = policy.problem, set[Any]()
-    if not moves_as_ground(task):
+    task, broken, steps = policy.problem, set[bytes](), []
+    if not _has_ground_moves(task):
         return None
-    reduction, choose, steps = Reduction(task.ground, Limits()), _chooser(policy, broken), []
-    states = [reduction.reduced(task.initial)]
-    numbers = {states[0]: 0}
-    for state in states:
-        if len(states) > most:
-            raise LimitReached("states")
-        try:
-            action = choose(state)
-        except GaveUp:
-            steps.append(Step(state, GIVE_UP, ()))
-            continue
-        if action not in reduction.actions(state):
+    reduction = Reduction(task.ground, Limits())
+
+    def results(state: bytes, action: Any) -> list[bytes]:
+        return [outcome for outcome, _, _ in reduction.odds(state, action)]
+
+    for step in _followed(policy, reduction.reduced(task.initial), results, broken, most):
+        if step.branches and step.action not in reduction.actions(step.state):
             return None
-        outcomes = [outcome for outcome, _, _ in reduction.odds(state, action)]
-        for outcome in outcomes:
-            if outcome not in numbers:
-                numbers[outcome] = GOAL if task.is_goal(outcome) else len(states)
-                if numbers[outcome] != GOAL:
-                    states.append(outcome)
-        steps.append(Step(state, action, tuple([Branch(o, 0, numbers[o]) for o in outcomes])))
-    known = {state: reduction.remembered(state) for state in states}
-    if not acts_alike(policy.rules, states, [step.action for step in steps], [*known.values()]):
+        steps.append(step)
+    known = {step.state: reduction.remembered(step.state) for step in steps}
+    if not acts_alike(policy.rules, [*known], [step.action for step in steps], [*known.values()]):
         return None
     return _by_action(task, proved_choices(task, steps, guarantee, broken), known.__getitem__)
 

@@ -2,9 +2,10 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import islice
 from numbers import Integral
 from random import Random
 from time import monotonic
@@ -12,42 +13,27 @@ from typing import Any
 
 import attrs
 
+from planner.checking.execution import Execution, Pair
 from planner.checking.quantiles import Quantiles, among
-from planner.checking.true_runs import TrueRuns
-from planner.checking.verification import (
-    Planned,
-    choices_for,
-    controller_for,
-    explicit_size,
-    require_pair,
-)
-from planner.checking.walk import Chooser
-from planner.dynamics import Dynamics
-from planner.model.contract import no_outcome
-from planner.model.hidden import as_hidden
+from planner.checking.simulation import drawing, lottery, simulate
+from planner.checking.verification import Planned, execution_of, require_pair
+from planner.checking.walk import Numbering
+from planner.dynamics import Odds
 from planner.model.problem import Problem
-from planner.plans.policies.chain import Chain, Row, TooTangled
+from planner.plans.policies.chain import Chain, TooTangled
 from planner.plans.policies.policy import NotApplicable
-from planner.plans.policies.steps import GOAL
-from planner.plans.wording import brief_state, chance_text
-from planner.support.errors import (
-    GoalReached,
-    InvalidPlan,
-    LimitReached,
-    StateNotCovered,
-    UsageError,
-)
-from planner.support.limits import Limits
+from planner.plans.wording import chance_text
+from planner.support.errors import InvalidPlan, LimitReached, StateNotCovered, UsageError
+from planner.support.limits import Limits, share_of
 from planner.support.numbers import as_float
 from planner.support.process import Heeding
+from planner.support.statistics import Z, wilson_interval
 from planner.support.wording import EQUAL_ODDS, brief, counted
 
 MOST_STATES = 100_000  # of a compact plan, for an exact answer
 FEWEST_RUNS, MOST_RUNS, ENOUGH_STEPS = 30, 10_000, 500_000  # unless the runs are given
 PATIENCE, LEAST_PATIENCE = 1_000_000, 1000  # steps, after which a run is left unfinished
-Z = 1.959964  # 95% of a normal distribution is within so many deviations
-
-Outcomes = Callable[[Any], Sequence[tuple[Any, float, float]]]
+SAMPLING_SHARE = 0.8  # of the time that is left, after which no further run is begun
 
 
 @attrs.frozen
@@ -85,7 +71,8 @@ class Evaluation:
             chance += f" +/- {100 * self.probability_error:.3g}%"
             cost += f" +/- {self.error:.2g}"
             how += f": {counted(self.runs, 'run')}, 95% confidence"
-            how += f", {self.unfinished:,} unfinished" * bool(self.unfinished)
+        if self.unfinished:
+            how += f", {self.unfinished:,} unfinished"
         if self.assumes_odds:
             how += f", {EQUAL_ODDS}"
         mean = f", expected cost {cost}" if self.probability == 1 else ""
@@ -124,140 +111,92 @@ def evaluate_within(
     runs: int | None = None,
     seed: int | None = 0,
 ) -> Evaluation:
+    """As `evaluate`, under limits that have already started."""
     require_pair("evaluate", problem, plan)
     if runs is not None and (isinstance(runs, bool) or not isinstance(runs, Integral) or runs < 1):
         raise UsageError(f"runs must be a whole number from 1, not {brief(runs)}")
     if seed is not None and not isinstance(seed, Integral):
         raise UsageError(f"seed must be a whole number, not {brief(seed)}")
     seed = None if seed is None else int(seed)
+    if runs is not None and math.isfinite(limits.max_states):
+        warnings.warn("max_states has no effect when the runs are given", stacklevel=3)
     with Heeding(limits):
-        return _evaluated(problem, plan, limits, runs, seed)
+        evaluator = _Evaluator(execution_of(problem, plan.policy), limits, seed)
+        if runs is None:
+            with suppress(LimitReached, TooTangled):
+                return evaluator.exact(plan.policy.explicit_size)
+        return evaluator.sampled(runs, PATIENCE + len(plan.policy))
 
 
-def _evaluated(
-    problem: Problem[Any, Any],
-    plan: Planned,
-    limits: Limits,
-    runs: int | None,
-    seed: int | None,
-) -> Evaluation:
-    most, starts, odds = limits.max_states, 1, Dynamics(problem)
-    choose: Chooser
-    first: Callable[[Random], Any]
-    if hidden := as_hidden(problem):
-        odds = Dynamics(hidden.world)
-        problem = runs_of = TrueRuns(hidden, controller_for(hidden, plan))
-        followed = Dynamics(runs_of).changed(outcomes=runs_of.odds)
-        choose, first, starts = runs_of.choose, runs_of.drawn, hidden.count_starts()
-    else:
-        followed = odds
-        choose, first = choices_for(problem, plan)[0], lambda _: problem.initial
-    ask, branched = partial(_outcomes, problem, followed, choose), False
+class _Evaluator:
+    def __init__(self, execution: Execution, limits: Limits, seed: int | None) -> None:
+        self._execution, self._limits, self._seed = execution, limits, seed
+        self._assumes_odds = execution.start_count > 1
 
-    def outcomes(state: Any) -> Sequence[tuple[Any, float, float]]:
-        nonlocal branched
-        found = ask(state)
-        branched |= len(found) > 1
-        return found
+    def _odds(self, pair: Pair) -> Odds:
+        """What can follow: nothing at a goal, and nothing where the plan has no action."""
+        try:
+            decision = self._execution.decide(pair)
+            odds = self._execution.odds(decision) if decision else ()
+        except NotApplicable as error:
+            raise InvalidPlan(str(error)) from None
+        except StateNotCovered:
+            return ()
+        self._assumes_odds |= len(odds) > 1 and self._execution.dynamics.assumes_odds
+        return odds
 
-    def finished(report: Evaluation) -> Evaluation:
-        return attrs.evolve(report, assumes_odds=starts > 1 or (branched and odds.assumes_odds))
-
-    if runs is None:
+    def exact(self, known_states: int) -> Evaluation:
+        """Solve the Markov chain, in half the time at most: the rest is kept for sampling."""
+        execution, most = self._execution, self._limits.max_states
+        half = share_of(self._limits, of_time=0.5)
         if math.isinf(most):
-            most = max(MOST_STATES, explicit_size(plan))
-        # Half the time is kept for sampling.
-        half = Limits(
-            time_limit=max(limits.deadline - monotonic(), 0) / 2, progress=lambda _: limits.check()
-        )
-        with suppress(LimitReached, TooTangled):
-            if starts > max(most, 1):
-                raise LimitReached("states")
-            chain = Chain(_rows(problem, outcomes, half, most), half)
-            chain.limits = Limits()  # quantiles are asked for later, and bound their own work
-            figures = chain.probability(0), chain.expected_cost(0)
-            return finished(Evaluation(*figures, "exact", Quantiles(chain, seed)))
-    elif math.isfinite(most):
-        warnings.warn("max_states has no effect when the runs are given", stacklevel=4)
-    patience = PATIENCE + len(plan.policy)
-    return finished(_sampled(problem, first, outcomes, limits, runs, Random(seed), patience))
-
-
-def _outcomes(
-    problem: Problem[Any, Any], odds: Dynamics, choose: Chooser, state: Any
-) -> Sequence[tuple[Any, float, float]]:
-    """What can follow a state that is no goal: nothing, if the plan has no action for it."""
-    try:
-        action = choose(state)
-    except NotApplicable as error:
-        raise InvalidPlan(str(error)) from None
-    except (StateNotCovered, GoalReached):
-        return ()
-    if action not in problem.actions(state):
-        raise InvalidPlan(f"{action} is not applicable in the state {brief_state(problem, state)}")
-    if found := odds.odds(state, action):
-        return found
-    raise no_outcome(state, action)
-
-
-def _rows(problem: Problem[Any, Any], outcomes: Outcomes, limits: Limits, most: float) -> list[Row]:
-    states = [] if problem.is_goal(problem.initial) else [problem.initial]
-    numbers, rows = dict.fromkeys(states, 0), list[Row]()
-    for state in states:
-        limits.check()
-        if len(states) > most:
+            most = max(MOST_STATES, known_states)
+        if execution.start_count > max(most, 1):
             raise LimitReached("states")
-        found = outcomes(state)
-        for outcome, _, _ in found:
-            if outcome not in numbers:
-                numbers[outcome] = GOAL if problem.is_goal(outcome) else len(states)
-                if numbers[outcome] != GOAL:
-                    states.append(outcome)
-        rows.append([(numbers[outcome], chance, cost) for outcome, chance, cost in found])
-    return rows
+        numbers = Numbering(execution.starts(), execution.is_goal)
+        rows = [
+            [(numbers[outcome], chance, cost) for outcome, chance, cost in self._odds(pair)]
+            for pair in numbers.breadth_first(half, most)
+        ]
+        chain = Chain([*rows, [(start, 1.0, 0.0) for start in numbers.starts]], half)
+        chain.limits = Limits()  # quantiles are asked for later, and bound their own work
+        figures = chain.probability(len(rows)), chain.expected_cost(len(rows))
+        quantiles = Quantiles(chain, len(rows), self._seed)
+        return Evaluation(*figures, "exact", quantiles, assumes_odds=self._assumes_odds)
 
-
-def _sampled(
-    problem: Problem[Any, Any],
-    first: Callable[[Random], Any],
-    outcomes: Outcomes,
-    limits: Limits,
-    runs: int | None,
-    random: Random,
-    patience: int,
-) -> Evaluation:
-    outcomes = lru_cache(MOST_STATES)(outcomes)
-    costs: list[float] = []
-    made = unfinished = steps = longest = 0
-    late = monotonic() + 0.8 * (limits.deadline - monotonic())
-    while made < (runs or MOST_RUNS):
-        if runs is None and made >= FEWEST_RUNS and (steps > ENOUGH_STEPS or monotonic() > late):
-            break
-        made, state, spent, length = made + 1, first(random), 0.0, 0
-        while not (arrived := problem.is_goal(state)) and (branches := outcomes(state)):
-            limits.check()
-            if length == patience:
+    def sampled(self, runs: int | None, patience: int) -> Evaluation:
+        """Simulate so many runs, or else enough. One is cut off after `patience` steps."""
+        lottery_at = lru_cache(MOST_STATES)(lambda pair: lottery(self._odds(pair)))
+        random, limits = Random(self._seed), self._limits
+        draw = drawing(random)
+        costs: list[float] = []
+        made = unfinished = steps = longest = 0
+        late = monotonic() + SAMPLING_SHARE * (limits.deadline - monotonic())
+        while made < (runs or MOST_RUNS):
+            if not runs and made >= FEWEST_RUNS and (steps > ENOUGH_STEPS or monotonic() > late):
+                break
+            made, pair, spent, length = made + 1, self._execution.random_start(random), 0.0, 0
+            for outcome, cost in islice(simulate(lottery_at, draw, pair), patience):
+                limits.check()
+                pair, spent, length = outcome, spent + cost, length + 1
+            if lottery_at(pair):
                 unfinished += 1
                 patience = min(patience, max(patience // 2, 10 * longest, LEAST_PATIENCE))
-                break
-            luck = random.random() * sum([chance for _, chance, _ in branches])
-            for branch in branches:
-                if (luck := luck - branch[1]) < 0:
-                    break
-            state, spent, length = branch[0], spent + branch[2], length + 1
-        else:
+                continue
             steps, longest = steps + length, max(longest, length)
-            costs += [spent] * bool(arrived)
-    if unfinished:
-        cut = f"{unfinished:,} of {counted(made, 'run')} did not end"
-        warnings.warn(f"{cut}, so the chance of arriving may be greater", stacklevel=5)
-    return _estimate(sorted(costs), made, unfinished)
+            if self._execution.is_goal(pair):
+                costs.append(spent)
+        if unfinished:
+            cut = f"{unfinished:,} of {counted(made, 'run')} did not end"
+            warnings.warn(f"{cut}, so the chance of arriving may be greater", stacklevel=4)
+        return _estimate(sorted(costs), made, unfinished, self._assumes_odds)
 
 
-def _estimate(costs: list[float], runs: int, unfinished: int) -> Evaluation:
+def _estimate(costs: list[float], runs: int, unfinished: int, assumes_odds: bool) -> Evaluation:
+    """The report on a sample, given the sorted costs of the runs that arrived."""
     chance, mean = len(costs) / runs, math.inf
-    # The lower end for the arrivals is 1 less the upper end for all other runs.
-    lowest, highest = 1 - _upper(runs - len(costs), runs), _upper(len(costs) + unfinished, runs)
+    lowest, _ = wilson_interval(chance, runs)
+    _, highest = wilson_interval((len(costs) + unfinished) / runs, runs)
     error = doubt = max(chance - lowest, highest - chance)
     if chance == 1:
         mean, error = math.fsum(costs) / runs, math.inf
@@ -266,14 +205,9 @@ def _estimate(costs: list[float], runs: int, unfinished: int) -> Evaluation:
             spread = math.hypot(*[cost - mean for cost in costs]) / math.sqrt(n * runs)
             error = max(student * spread, doubt)
     quantiles = partial(_sampled_quantile, costs)
-    return Evaluation(chance, mean, "sampled", quantiles, error, doubt, runs, unfinished)
+    figures = error, doubt, runs, unfinished, assumes_odds
+    return Evaluation(chance, mean, "sampled", quantiles, *figures)
 
 
 def _sampled_quantile(costs: list[float], q: float) -> tuple[float, bool]:
     return among(costs, q), False
-
-
-def _upper(count: int, runs: int) -> float:
-    """The upper end of Wilson's interval, which keeps its width when all runs agree."""
-    reach = Z * math.sqrt(count * (runs - count) / runs + Z * Z / 4)
-    return (count + Z * Z / 2 + reach) / (runs + Z * Z)

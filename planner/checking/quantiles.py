@@ -7,8 +7,10 @@ from contextlib import suppress
 from decimal import Decimal, localcontext
 from functools import cached_property
 from heapq import heappop, heappush
+from itertools import islice
 from random import Random
 
+from planner.checking.simulation import drawing, lottery, simulate
 from planner.plans.policies.chain import WIDE, ZERO, Chain, Row, TooTangled
 from planner.plans.policies.steps import GOAL
 from planner.support.errors import LimitReached
@@ -34,16 +36,17 @@ def among(costs: Sequence[float], q: float) -> float:
 class Quantiles:
     """Follows all runs at once, cheapest first. Where that takes too long, it estimates."""
 
-    def __init__(self, chain: Chain, seed: int | None) -> None:
+    def __init__(self, chain: Chain, start: int, seed: int | None) -> None:
         self._chain, self._seed, self._effort = chain, seed, EFFORT + 10 * len(chain.rows)
-        self._queue, self._underway = [0.0], {0.0: {0: 1.0}}  # by cost, each state's share
+        self._start = start
+        self._queue, self._underway = [0.0], {0.0: {start: 1.0}}  # by cost, each state's share
         self._costs: list[float] = []
         self._shares: list[float] = []  # of the runs that cost no more
 
     def __call__(self, q: float) -> tuple[float, bool]:
         """The quantile, and whether it is exact."""
-        if not self._chain.rows or not self._chain.chances[0]:
-            return math.inf if self._chain.rows else 0.0, True
+        if not self._chain.chances[self._start]:
+            return math.inf, True
         if q == 1:
             return self._dearest(), True
         wanted = q * (1 - ROUNDING)
@@ -97,22 +100,19 @@ class Quantiles:
             branches = [branch for state in part for branch in self._rows[state]]
             ways = [c + worst[to] if to in worst else c and math.inf for to, _, c in branches]
             worst |= dict.fromkeys(part, max(ways, default=0.0))
-        return worst[0]
+        return worst[self._start]
 
     @cached_property
     def _sample(self) -> list[float]:
-        draw, rows, costs, state, spent = Random(self._seed).random, self._rows, [], 0, 0.0
-        for _ in range(EFFORT):
-            luck = draw()
-            for branch in rows[state]:
-                if (luck := luck - branch[1]) < 0:
-                    break
-            state, spent = branch[0], spent + branch[2]
-            if state == GOAL:
-                costs.append(spent)
-                state, spent = 0, 0.0
-                if len(costs) == MOST_RUNS:
-                    break
+        """The sorted costs of as many random runs as the effort allows."""
+        lottery_at = [*map(lottery, self._rows), None].__getitem__  # the last place is GOAL's
+        draw, effort, costs = drawing(Random(self._seed)), EFFORT, list[float]()
+        while effort and len(costs) < MOST_RUNS:
+            spent = 0.0
+            for state, cost in islice(simulate(lottery_at, draw, self._start), effort):
+                spent, effort = spent + cost, effort - 1
+                if state == GOAL:
+                    costs.append(spent)
         return sorted(costs)
 
     def _inverted(self, q: float) -> float | None:
@@ -121,13 +121,14 @@ class Quantiles:
         That needs a smooth distribution, which is what very many retries give.
         """
         chain, low, high = self._chain, 0.0, math.inf
-        cost = -math.log1p(-q) * chain.arriving_cost(0)
+        cost = -math.log1p(-q) * chain.arriving_cost(self._start)
         for _ in range(min(40, 4 * MOST_INVERTED // len(chain.rows))):
             if not 0 < cost < math.inf:
                 break
             with localcontext(WIDE):
                 rate = Decimal(2).ln() / Decimal(cost)
-                points = [chain.discounted(k * rate, EFFORT // TERMS) for k in range(1, TERMS + 1)]
+                rates = [k * rate for k in range(1, TERMS + 1)]
+                points = [chain.discounted(self._start, each, EFFORT // TERMS) for each in rates]
                 (share, slope), (rougher, _) = _stehfest(points), _stehfest(points[:-4])
             if abs(share - q) <= 1e-6 * slope:
                 if abs(share - rougher) <= AGREEMENT * slope:

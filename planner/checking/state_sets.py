@@ -1,9 +1,12 @@
-"""Sets of a ground task's states as diagrams, for the verifier alone."""
+"""Sets of a ground task's states as diagrams, for the verifier alone.
+
+Belief search has such diagrams too (sensing/encoding.py). These are written apart from them on
+purpose: a mistake that both shared would pass its own check.
+"""
 
 from collections.abc import Collection, Iterable
 
 from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome, literals_of
-from planner.factored.sensor_model import SensorModel
 from planner.factored.uncertainty import MOST_UNCERTAIN
 from planner.support.bdds import Bdd, Diagrams
 from planner.support.errors import LimitReached
@@ -13,22 +16,17 @@ from planner.support.limits import Limits
 class StateSets:
     """Each fact that is hidden, or that the actions change, has a variable and a next one."""
 
-    def __init__(
-        self,
-        task: GroundTask,
-        hiding: SensorModel,
-        actions: Collection[GroundAction],
-        limits: Limits,
-    ) -> None:
-        self._task, self._limits = task, limits
+    def __init__(self, task: GroundTask, actions: Collection[GroundAction], limits: Limits) -> None:
+        self._task, self._limits, model = task, limits, task.sensor_model
+        assert model is not None
         changes: list[Outcome | Effect] = [each for action in actions for each in action.outcomes]
         changes += [effect for a in actions for each in a.outcomes for effect in each.conditional]
-        hidden = {x >> 1 for doubt in hiding.clauses for x in doubt.literals}
+        hidden = {x >> 1 for clause in model.clauses for x in clause.literals}
         varying = hidden.union([x >> 1 for change in changes for x in literals_of(change)])
         if len(varying) > 2 * MOST_UNCERTAIN:
             raise LimitReached("memory")
-        self._facts = sorted(varying.difference(hiding.uncertain))
-        self._facts += [fact for fact in hiding.uncertain if fact in varying]
+        self._facts = sorted(varying.difference(model.uncertain))
+        self._facts += [fact for fact in model.uncertain if fact in varying]
         diagrams = Diagrams(2 * len(self._facts))
         pairs, self._conjoined = diagrams.variables, diagrams.conjoined
         self._now = dict(zip(self._facts, pairs[::2], strict=True))
@@ -36,7 +34,7 @@ class StateSets:
         self.nothing, self._all, self._true = diagrams.false, diagrams.true, set(task.initial)
         self._latest: tuple[Bdd | None, dict[int, Bdd]] = (None, {})
         parts = [self._basic(2 * f + (f not in self._true)) for f in varying - hidden]
-        parts += [diagrams.where(doubt.stated(), self._basic) for doubt in hiding.clauses]
+        parts += [diagrams.where(clause.stated(), self._basic) for clause in model.clauses]
         self.initial = self._conjoined(parts)
 
     def _basic(self, literal: int) -> Bdd:

@@ -1,25 +1,20 @@
 """Judges a plan against a problem. It trusts nothing but the plan's choice of actions."""
 
 import math
-import sys
-from functools import partial
 from typing import Any, Protocol
 
 import attrs
 
-from planner.checking.true_runs import TrueRuns
-from planner.checking.walk import Chooser, Walk
-from planner.dynamics import Dynamics
-from planner.factored.problem import as_factored, costs_as_ground
+from planner.checking.execution import Execution
+from planner.checking.percepts import BeliefExecution, TrueExecution
+from planner.checking.walk import Walk
+from planner.dynamics import Dynamics, Kind
 from planner.model.contract import require_problem
-from planner.model.criteria import STRONG, STRONG_CYCLIC, Criterion, criterion_of
-from planner.model.hidden import HiddenProblem, as_hidden
+from planner.model.criteria import STRONG, Criterion, criterion_of
+from planner.model.hidden import HiddenProblem
 from planner.model.problem import Guarantee, Problem
-from planner.plans.files.reading import GUARANTEES, check_kind
-from planner.plans.files.stored_nodes import stored_controller
-from planner.plans.files.stored_rules import bound_rules
-from planner.plans.files.stored_states import StoredStates
-from planner.plans.files.writing import to_document
+from planner.plans.binding import bind
+from planner.plans.files.reading import GUARANTEES
 from planner.plans.policies.controller import Controller, controller_of
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
@@ -102,103 +97,107 @@ def verify_within(
     limits: Limits,
     guarantee: Guarantee | str | None = None,
 ) -> Report:
+    """As `verify`, under limits that have already started."""
     require_pair("verify", problem, plan)
     if guarantee not in (None, *Guarantee):
         raise UsageError(f"guarantee must be {GUARANTEES}, not {guarantee!r}")
     # Where retrying is unsound, a plan that retries proves nothing.
-    criterion, hidden = criterion_of(guarantee or plan.guarantee), as_hidden(problem)
-    if problem.strong_only and not (hidden and criterion is STRONG_CYCLIC):
-        criterion = STRONG
-    if hidden and (hidden.hiding or isinstance(plan.policy, Controller)):
-        return _of_controller(hidden, controller_for(hidden, plan), criterion, limits)
-    choose, rules = choices_for(problem, plan)
-    most, reason, certified = limits.max_states, "", None
-    if rules is not None:
-        fault = rules.certificate_fault(criterion, limits)
-        if fault is None:
-            certified = Report(criterion.guarantee, "certificate", None, *rules.certified_bounds())
-            if costs_as_ground(rules.problem) or math.isinf(certified.depth):
-                return certified
-        if math.isinf(most):
-            most = max(MOST_STATES, explicit_size(plan))
-        reason = f": {fault}, and the plan reaches more than {counted(int(most), 'state')}"
-    walk = Walk(problem, choose, criterion)
-    if not walk.explore(limits, most):
-        if certified:
+    criterion = STRONG if problem.strong_only else criterion_of(guarantee or plan.guarantee)
+    policy, dynamics = bind(plan.policy, problem), Dynamics(problem)
+    if isinstance(policy, RuleList):
+        return _of_rules(policy, criterion, limits, plan.policy.explicit_size)
+    if (beliefs := dynamics.beliefs) is None:
+        return _exhaustive(Execution(problem, policy), criterion, limits)
+    if dynamics.kind is Kind.HIDDEN_TASK:
+        return _symbolic(beliefs, _controller(beliefs, policy), criterion, limits)
+    if isinstance(policy, Controller):
+        return _exhaustive(TrueExecution(beliefs, policy), criterion, limits)
+    report = _exhaustive(Execution(beliefs, policy), criterion, limits)
+    # The search relied on these beliefs, so the plan must also hold without them.
+    _exhaustive(TrueExecution(beliefs, _controller(beliefs, policy)), criterion, share_of(limits))
+    return report
+
+
+def _of_rules(rules: RuleList, criterion: Criterion, limits: Limits, known_states: int) -> Report:
+    """The report from the rules' certificate if that will do, and otherwise from their states."""
+    certified = None
+    if (fault := rules.certificate_fault(criterion, limits)) is None:
+        certified = Report(criterion.guarantee, "certificate", None, *rules.certified_bounds())
+        # A bound on the depth alone means that the task has costs of its own, which a walk finds.
+        if math.isfinite(certified.worst_cost) or math.isinf(certified.depth):
             return certified
-        walk.sample(limits)
-        raise TooManyStates("states", reason)
-    bounds = walk.judge()
-    if hidden:
-        TrueRuns(hidden, controller_for(hidden, plan)).judge(criterion, share_of(limits))
-    chance = walk.probability(limits)
-    report = Report(criterion.guarantee, "exhaustive", len(walk.states), *bounds)
-    assumed = chance not in (0, 1) and Dynamics(problem).assumes_odds
-    return attrs.evolve(report, probability=chance, assumes_odds=assumed)
+    most = limits.max_states if math.isfinite(limits.max_states) else max(MOST_STATES, known_states)
+    walk = Walk(Execution(rules.problem, rules), criterion)
+    if walk.explore(limits, most):
+        return _report(walk, limits)
+    if certified:
+        return certified
+    walk.sample(limits)
+    reason = f": {fault}, and the plan reaches more than {counted(int(most), 'state')}"
+    raise TooManyStates("states", reason)
 
 
-def _of_controller(
-    problem: HiddenProblem[Any, Any], controller: Controller, criterion: Criterion, limits: Limits
+def _exhaustive(execution: Execution, criterion: Criterion, limits: Limits) -> Report:
+    walk = Walk(execution, criterion)
+    if walk.explore(limits, limits.max_states):
+        return _report(walk, limits)
+    walk.sample(limits)
+    raise TooManyStates("states")
+
+
+def _report(walk: Walk, limits: Limits) -> Report:
+    bounds, chance = walk.judge(), walk.probability(limits)
+    assumed = chance not in (0, 1) and walk.execution.dynamics.assumes_odds
+    return Report(walk.criterion.guarantee, "exhaustive", len(walk.pairs), *bounds, chance, assumed)
+
+
+def _symbolic(
+    task: HiddenProblem[Any, Any], controller: Controller, criterion: Criterion, limits: Limits
 ) -> Report:
-    if problem.hiding is None:
-        count, bounds = TrueRuns(problem, controller).judge(criterion, limits)
-        return Report(criterion.guarantee, "exhaustive", count, *bounds)
-    from planner.checking.true_sets import TrueSets
+    from planner.checking.symbolic import SymbolicCheck
 
     try:
-        bounds = TrueSets(problem, controller, limits).judge(criterion)
+        bounds = SymbolicCheck(task, controller, limits).judge(criterion)
     except MemoryError:
         raise TooManyStates("memory") from None
     return Report(criterion.guarantee, "symbolic", None, *bounds)
 
 
-def controller_for(problem: HiddenProblem[Any, Any], plan: Planned) -> Controller:
-    """The plan's, in terms of a problem that need not be its own."""
-    if isinstance(plan.policy, Controller) and plan.policy.problem is problem:
-        return plan.policy
-    if isinstance(plan.policy, Controller) or problem.hiding:
-        document = to_document(plan.guarantee, plan.policy)
-        check_kind(document, problem, "the plan")
-        return stored_controller(document, problem)
+def execution_of(problem: Problem[Any, Any], policy: Policy, truly: bool = True) -> Execution:
+    """The policy acting in a problem that need not be its own.
+
+    Where facts are hidden, it acts in the true states, or in beliefs if not `truly`.
+    """
+    policy, beliefs = bind(policy, problem), Dynamics(problem).beliefs
+    if beliefs is not None and truly:
+        return TrueExecution(beliefs, _controller(beliefs, policy))
+    return (BeliefExecution if isinstance(policy, Controller) else Execution)(problem, policy)
+
+
+def _controller(beliefs: HiddenProblem[Any, Any], policy: Policy) -> Controller:
+    """The same choices, made by percepts."""
+    if isinstance(policy, Controller):
+        return policy
     try:
-        return controller_of(problem, unfold(problem, choices_for(problem, plan)[0]))
+        return controller_of(beliefs, unfold(beliefs, policy.action))
     except StateNotCovered as error:
         raise InvalidPlan(str(error)) from None
 
 
 def require_pair(function: str, problem: object, plan: object) -> None:
+    """Refuse arguments that are not a problem and a plan, in that order."""
     if not isinstance(getattr(plan, "policy", None), Policy) or not hasattr(problem, "is_goal"):
         given = f"{type(problem).__name__} and {type(plan).__name__}"
         raise UsageError(f"{function} takes a problem and then a plan, not {given}")
     require_problem(problem)
 
 
-def choices_for(problem: Problem[Any, Any], plan: Planned) -> tuple[Chooser, RuleList | None]:
-    """The plan's action in each state of a problem that need not be its own; and its rules."""
-    policy = plan.policy
-    factored = (policy.task, as_factored(problem)) != (None, None)
-    if plan.policy.problem is not problem and (factored or isinstance(policy, Controller)):
-        document = to_document(plan.guarantee, policy)
-        task = check_kind(document, problem, "the plan")
-        assert task is not None
-        policy = bound_rules(document, task)
-    if isinstance(policy, StoredStates) and plan.policy.problem is not problem:
-        return partial(policy.action_in, problem), None
-    return policy.action, policy if isinstance(policy, RuleList) else None
-
-
 def rebound(problem: Problem[Any, Any], plan: Planned, limits: Limits) -> Policy:
     """The same choices as a policy for another problem, once they are proved to hold there."""
     verify_within(problem, plan, limits)
-    if (hidden := as_hidden(problem)) and (hidden.hiding or isinstance(plan.policy, Controller)):
-        return controller_for(hidden, plan)
-    choose, rules = choices_for(problem, plan)
-    policy = StepTable(problem, unfold(problem, choose)) if rules is None else rules
+    policy = bind(plan.policy, problem)
+    if isinstance(policy, Controller):
+        return policy
+    if not isinstance(policy, RuleList):
+        policy = StepTable(problem, unfold(problem, policy.action))
     return policy.aiming(plan.guarantee, plan.policy.objective)
-
-
-def explicit_size(plan: Planned) -> int:
-    size = (plan.policy.document or {}).get("explicit")
-    if type(size) is int:
-        return min(size, sys.maxsize)
-    return 0 if plan.policy.compact else len(plan.policy)

@@ -1,190 +1,200 @@
-"""Follows a policy through every state that it reaches, and finds a run that fails."""
+"""Follows a policy through every state that it reaches, and finds a run that fails.
 
-from collections.abc import Callable
+Search labels its graph in much the same way (search/labelling.py). This is written apart from
+that on purpose: a mistake that both shared would pass its own check.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from random import Random
 from typing import Any
 
-from planner.dynamics import Dynamics
-from planner.model.contract import step_cost
+from planner.checking.execution import Execution, Pair, Run
+from planner.checking.simulation import simulate
 from planner.model.criteria import Criterion
-from planner.model.keys import ordered
-from planner.model.problem import Guarantee, Problem
+from planner.model.problem import Guarantee
 from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, odds_among
-from planner.plans.wording import brief_state, wording_for
-from planner.support.errors import GaveUp, GoalReached, InvalidPlan, StateNotCovered
+from planner.plans.wording import brief_state
+from planner.support.errors import GaveUp, InvalidPlan, LimitReached, StateNotCovered
 from planner.support.limits import Limits
-from planner.support.wording import counted, printable
 
 SAMPLED_RUNS, SAMPLED_STEPS = 20, 2000
-SHOWN_STEPS = 20  # at each end of a long run
 
-Chooser = Callable[[Any], Any]
-Run = list[tuple[Any, Any]]
+
+class Numbering(dict[Any, int]):
+    """Gives a node the next number when it is first looked up, or `GOAL` if it `is_goal`."""
+
+    def __init__(self, starts: Iterable[Hashable], is_goal: Callable[[Any], bool]) -> None:
+        self.nodes: list[Any] = []
+        self._is_goal = is_goal
+        self.starts = [self[start] for start in starts]
+
+    def __missing__(self, node: Hashable) -> int:
+        number = self[node] = GOAL if self._is_goal(node) else len(self.nodes)
+        if number != GOAL:
+            self.nodes.append(node)
+        return number
+
+    def breadth_first(self, limits: Limits, most: float = math.inf) -> Iterator[Any]:
+        """Each node, with those that are looked up meanwhile. `LimitReached` past `most`."""
+        for node in self.nodes:
+            limits.check()
+            if len(self.nodes) > most:
+                raise LimitReached("states")
+            yield node
+
+
+def ending(edges: Sequence[Sequence[int]], surely: bool) -> list[int]:
+    """The nodes from which some run, or else `surely` every run, comes to a node with no edge.
+
+    Each comes after the outcomes that it owes this to.
+    """
+    sources: list[list[int]] = [[] for _ in edges]
+    for number, targets in enumerate(edges):
+        for target in targets:
+            sources[target].append(number)
+    needed = [len(targets) if surely else min(len(targets), 1) for targets in edges]
+    order = [number for number, count in enumerate(needed) if not count]
+    for number in order:
+        for source in sources[number]:
+            needed[source] -= 1
+            if not needed[source]:
+                order.append(source)
+    return order
 
 
 class Walk:
-    """The states that a policy reaches, numbered breadth first so that failing runs are short."""
+    """The pairs that an execution reaches, breadth first so that failing runs are short."""
 
-    def __init__(self, problem: Problem[Any, Any], policy: Chooser, criterion: Criterion) -> None:
-        self.criterion = criterion
-        self.problem, self.policy = problem, policy
-        self._results = Dynamics(problem).results
-        self.states, self.parents = [problem.initial], [-1]
-        self.actions: list[Any] = []
-        self.edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
+    def __init__(self, execution: Execution, criterion: Criterion) -> None:
+        self.execution, self.criterion = execution, criterion
+        # Goals get numbers too, since the cost of a step depends on the goal that it reaches.
+        self._numbers = Numbering(execution.starts(), lambda _: False)
+        self.pairs: list[Pair] = self._numbers.nodes
+        self._actions: list[Any] = []
+        self._edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
 
-    def _step(self, state: Any, run_to: Callable[[], Run]) -> tuple[Any, list[Any]]:
-        problem, action = self.problem, None
+    def _step(self, pair: Pair, run_to: Callable[[], Run]) -> tuple[Any, list[Pair]]:
+        """The action and its outcomes; or `InvalidPlan`, with the run that `run_to` gives."""
+        action = None
         try:
-            action = self.policy(state)
+            if (decision := self.execution.decide(pair)) is None:
+                return None, []
+            action = decision.action
+            return action, self.execution.outcomes(decision)
         except GaveUp as error:
             if self.criterion.guarantee is Guarantee.BEST_EFFORT:
                 return GIVE_UP, []
             fault = f"{error}, so is not {self.criterion.guarantee}"
         except StateNotCovered as error:
             fault = str(error)
-        except GoalReached:
-            fault = f"the plan stops in the state {brief_state(problem, state)}, which is no goal"
-        else:
-            if action not in problem.actions(state):
-                fault = f"{action} is not applicable in the state {brief_state(problem, state)}"
-            elif outcomes := ordered(self._results(state, action), problem):
-                return action, outcomes
-            else:
-                fault = f"{action} has no outcome in the state {brief_state(problem, state)}"
-        raise self._invalid(fault, [*run_to(), (state, action)])
+        raise self.execution.failure(fault, [*run_to(), (pair, action)])
 
     def explore(self, limits: Limits, most: float) -> bool:
-        """False if there are more than `most` states that are not goals."""
-        numbers, decisions = {self.states[0]: 0}, 0
-        for number, state in enumerate(self.states):
-            limits.check()
-            action = None
-            outcomes: list[Any] = []
-            if not self.problem.is_goal(state):
-                if (decisions := decisions + 1) > most:
-                    return False
-                action, outcomes = self._step(state, lambda: self._run_to(len(self.edges)))
-            for outcome in outcomes:
-                if numbers.setdefault(outcome, len(self.states)) == len(self.states):
-                    self.states.append(outcome)
-                    self.parents.append(number)
-            self.actions.append(action)
-            self.edges.append(list(dict.fromkeys([numbers[outcome] for outcome in outcomes])))
+        """Check every step. The answer is False if more than `most` pairs are not goals."""
+        numbers, decisions = self._numbers, 0
+        for pair in numbers.breadth_first(limits):
+            if decisions >= most and not self.execution.is_goal(pair):
+                return False
+            action, outcomes = self._step(pair, lambda: self._run_to(len(self._edges)))
+            decisions += bool(outcomes) or action is GIVE_UP
+            self._actions.append(action)
+            self._edges.append([numbers[outcome] for outcome in outcomes])
         return True
 
     def sample(self, limits: Limits) -> None:
-        """Random runs reach faults that lie too deep for `explore`. They prove nothing else."""
-        from random import Random
-
-        choose = Random(0).choice
+        """Check a few random runs, which can reach faults that lie too deep for `explore`."""
+        random = Random(0)
         for _ in range(SAMPLED_RUNS):
-            run: dict[Any, Any] = {}
-            trail: Run = []
-            state = self.states[0]
-            while len(trail) < SAMPLED_STEPS and not self.problem.is_goal(state):
+            for _ in islice(self._checked_run(random), SAMPLED_STEPS):
                 limits.check()
-                if state in run and not self.criterion.retries:
-                    raise self._looping([*trail, (state, run[state])])
-                run[state], outcomes = self._step(state, trail.copy)
-                if not outcomes:
-                    break
-                trail.append((state, run[state]))
-                state = choose(outcomes)
+
+    def _checked_run(self, random: Random) -> Iterator[object]:
+        run: Run = []
+        actions: dict[Pair, Any] = {}
+
+        def outcomes_at(pair: Pair) -> list[Pair] | None:
+            if pair in actions and not self.criterion.retries:
+                raise self._looping([*run, (pair, actions[pair])])
+            actions[pair], outcomes = self._step(pair, run.copy)
+            run.append((pair, actions[pair]))
+            return outcomes or None
+
+        start = self.execution.random_start(random)
+        return simulate(outcomes_at, lambda outcomes: (random.choice(outcomes), 0), start)
 
     def judge(self) -> Bounds:
         """The worst case, if the policy meets the criterion. Otherwise `InvalidPlan`."""
-        sources: list[list[int]] = [[] for _ in self.states]
-        for number, targets in enumerate(self.edges):
-            for target in targets:
-                sources[target].append(number)
-        hopeful = self._settle(sources, [min(len(targets), 1) for targets in self.edges])
-        if len(hopeful) < len(self.states):
-            run = self._lasso(set(range(len(self.states))).difference(hopeful))
-            state = brief_state(self.problem, run[-1][0])
-            raise self._invalid(f"no goal can be reached from the loop at the state {state}", run)
-        sure = self._settle(sources, [len(targets) for targets in self.edges])
-        if len(sure) == len(self.states):
+        if len(possible := ending(self._edges, surely=False)) < len(self.pairs):
+            run = self._lasso(possible)
+            fault = f"no goal can be reached from the loop at the state {self._last_state(run)}"
+            raise self.execution.failure(fault, run)
+        if len(sure := ending(self._edges, surely=True)) == len(self.pairs):
             return self._worst_case(sure)
         if not self.criterion.retries:
-            raise self._looping(self._lasso(set(range(len(self.states))).difference(sure)))
+            raise self._looping(self._lasso(sure))
         return UNBOUNDED
 
     def probability(self, limits: Limits) -> float | None:
         """The chance of arriving, once the policy is judged. None if it is too hard to find."""
-        if not any(action is GIVE_UP for action in self.actions):
+        if not any(action is GIVE_UP for action in self._actions):
             return 1.0
         from planner.plans.policies.chain import Chain, TooTangled
 
-        odds, rows = Dynamics(self.problem), []
-        for state, action, edges in zip(self.states, self.actions, self.edges, strict=True):
+        dynamics, rows = self.execution.dynamics, []
+        for (state, _), action, edges in zip(self.pairs, self._actions, self._edges, strict=True):
             limits.check()
             if edges:
-                found = odds_among(odds, state, action, [self.states[to] for to in edges])
+                found = odds_among(dynamics, state, action, [self.pairs[to][0] for to in edges])
                 rows.append([(to, p, 0.0) for to, (p, _) in zip(edges, found, strict=True) if p])
             else:
                 rows.append([] if action is GIVE_UP else [(GOAL, 1.0, 0.0)])
+        rows.append([(start, 1.0, 0.0) for start in self._numbers.starts])
         try:
-            return Chain(rows, limits).probability(0)
+            return Chain(rows, limits).probability(len(rows) - 1)
         except TooTangled:
             return None
-
-    @staticmethod
-    def _settle(sources: list[list[int]], needed: list[int]) -> list[int]:
-        """Where runs end, and then each state once the needed number of its outcomes is in."""
-        order = [number for number, count in enumerate(needed) if not count]
-        for number in order:
-            for source in sources[number]:
-                needed[source] -= 1
-                if not needed[source]:
-                    order.append(source)
-        return order
 
     def _worst_case(self, order: list[int]) -> Bounds:
         costs: list[float] = [0] * len(order)
         depths = [0] * len(order)
+        pairs, cost_of, starts = self.pairs, self.execution.cost, self._numbers.starts
         for number in order:
-            for target in self.edges[number]:
-                cost = step_cost(
-                    self.problem, self.states[number], self.actions[number], self.states[target]
-                )
+            for target in self._edges[number]:
+                cost = cost_of(pairs[number], self._actions[number], pairs[target])
                 costs[number] = max(costs[number], cost + costs[target])
                 depths[number] = max(depths[number], 1 + depths[target])
-        return Bounds(costs[0], depths[0])
+        return Bounds(max([costs[n] for n in starts]), max([depths[n] for n in starts]))
 
     def _run_to(self, number: int) -> Run:
+        """A shortest run to the pair with this number, without that pair."""
+        parents: dict[int, int | None] = dict.fromkeys(self._numbers.starts)
+        for source, targets in enumerate(self._edges):
+            for target in targets:
+                parents.setdefault(target, source)
         run = []
-        while (number := self.parents[number]) >= 0:
-            run.append((self.states[number], self.actions[number]))
+        while (parent := parents[number]) is not None:
+            number = parent
+            run.append((self.pairs[number], self._actions[number]))
         return run[::-1]
 
-    def _lasso(self, stuck: set[int]) -> Run:
-        """A run that enters the set, and stays in it until a state repeats."""
+    def _lasso(self, avoided: list[int]) -> Run:
+        """A run that leaves these pairs behind, and stays among the others until one repeats."""
+        stuck = set(range(len(self.pairs))).difference(avoided)
         number = min(stuck)
         run, seen = self._run_to(number), set()
         while True:
-            run.append((self.states[number], self.actions[number]))
+            run.append((self.pairs[number], self._actions[number]))
             if number in seen:
                 return run
             seen.add(number)
-            number = next(target for target in self.edges[number] if target in stuck)
+            number = next(target for target in self._edges[number] if target in stuck)
 
     def _looping(self, run: Run) -> InvalidPlan:
-        state = brief_state(self.problem, run[-1][0])
-        return self._invalid(f"the plan can loop back to the state {state}, so is not strong", run)
+        fault = f"the plan can loop back to the state {self._last_state(run)}, so is not strong"
+        return self.execution.failure(fault, run)
 
-    def _invalid(self, fault: str, run: Run) -> InvalidPlan:
-        return failing_run(self.problem, fault, run)
-
-
-def failing_run(problem: Problem[Any, Any], fault: str, run: Run) -> InvalidPlan:
-    words = wording_for(problem)
-    lines = [fault, "the run that fails:"]
-    first = f"state {brief_state(problem, run[0][0])}"
-    for place, (state, action) in enumerate(run):
-        if place < SHOWN_STEPS or place >= len(run) - SHOWN_STEPS:
-            lines.append(f"  {words.arrival(run[place - 1][0], state) if place else first}")
-            if place < len(run) - 1:
-                lines.append(f"    do {printable(words.action(state, action))}")
-        elif place == SHOWN_STEPS:
-            lines.append(f"  ... {counted(len(run) - 2 * SHOWN_STEPS, 'more step')} ...")
-    return InvalidPlan("\n".join(lines), tuple(run))
+    def _last_state(self, run: Run) -> str:
+        (state, _), _ = run[-1]
+        return brief_state(self.execution.problem, state)

@@ -1,22 +1,19 @@
 """`planner run`: simulate a plan."""
 
 import sys
-from collections.abc import Iterator
-from typing import Any
+from functools import partial
+from random import Random
 
 import click
 
-from planner.checking.environments import World, WorstWorld, random_world, taken_in
+from planner.checking.execution import Decision, Execution, Pair
+from planner.checking.simulation import Environment, WorstEnvironment, random_environment, simulate
+from planner.checking.verification import execution_of
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
-from planner.cli.hidden_run import Turn, by_percepts, in_a_true_state, true_start
 from planner.cli.loading import load_problem
-from planner.dynamics import Dynamics
-from planner.executor import Executor
-from planner.model.hidden import as_hidden
-from planner.plans.policies.controller import Controller
-from planner.plans.policies.steps import Branch, Step
-from planner.plans.wording import Wording, state_text, wording_for
+from planner.model.overrides import variant
+from planner.plans.loading import load_plan
 from planner.support.errors import GaveUp, StateNotCovered, UsageError, WrongTask
 from planner.support.wording import counted, number_text, printable
 
@@ -53,41 +50,36 @@ def run(
     words, path = options.split_plan(words)
     problem = load_problem(words, limits=None, **reading)
     try:
-        executor = Executor(path, problem)
+        plan = load_plan(path, problem)
     except WrongTask as error:
         raise UsageError(str(error)) from error
-    plan, hidden = executor.plan, as_hidden(problem)
-    if start is not None and not (hidden and outcomes == "random"):
-        raise UsageError("--start is for a random run of a plan for hidden facts")
-    wording = plan.policy.words if hidden else wording_for(problem)
-    rules = hidden.world if hidden else problem
-    world: World = random_world(seed, Dynamics(rules))
-    if outcomes != "random":
-        world = WorstWorld(plan.policy) if outcomes == "worst" else lambda step: _ask(wording, step)
-    if hidden and outcomes == "random":
-        state = true_start(hidden, start, seed)
-        _show(f"start, hidden from the agent: {state_text(rules, state)}")
-        turns = in_a_true_state(hidden, plan.policy.controller, state, world)
-    else:
-        _show(f"start: {state_text(problem, problem.initial)}")
-        turns = _in_view(executor, wording, world)
-        if isinstance(plan.policy, Controller):
-            turns = by_percepts(hidden, plan.policy, world)
-    _follow(turns, STEPS_ALLOWED + len(plan) if max_steps is None else max_steps)
+    proved = variant(plan.policy, action=plan.action)  # it acts only where the guarantee holds
+    execution, random = execution_of(problem, proved, truly=outcomes == "random"), Random(seed)
+    environment: Environment = partial(_ask, execution)
+    if outcomes == "random":
+        environment = random_environment(execution, random)
+    elif outcomes == "worst":
+        environment = WorstEnvironment(execution, plan.policy)
+    first = execution.random_start(random) if start is None else execution.named_start(start)
+    most = STEPS_ALLOWED + len(plan) if max_steps is None else max_steps
+    _print_run(execution, environment, first, most)
 
 
-def _follow(turns: Iterator[Turn], max_steps: int) -> None:
+def _print_run(execution: Execution, environment: Environment, first: Pair, most: int) -> None:
     count, total = 0, 0.0
+
+    def printing(decision: Decision) -> tuple[Pair, float]:
+        if count == most:
+            fail(f"stopped: no goal after {counted(count, 'step')} (--max-steps)", LIMIT)
+        _show(f"{count + 1}. {execution.action_text(decision.pair, decision.action)}")
+        outcome = environment(decision)
+        _show(f"   -> {execution.outcome_text(decision, outcome)}")
+        return outcome, execution.cost(decision.pair, decision.action, outcome)
+
+    _show(execution.start_text(first))
     try:
-        for turn in turns:
-            if isinstance(turn, tuple):
-                _show(f"   -> {turn[0]}")
-                total += float(turn[1])
-            elif count == max_steps:
-                fail(f"stopped: no goal after {counted(count, 'step')} (--max-steps)", LIMIT)
-            else:
-                count += 1
-                _show(f"{count}. {turn}")
+        for _, cost in simulate(execution.decide, printing, first):
+            count, total = count + 1, total + float(cost)
     except GaveUp:
         _show(f"the plan gives up after {counted(count, 'step')}, at cost {number_text(total)}")
         sys.exit(NO_PLAN)
@@ -96,27 +88,20 @@ def _follow(turns: Iterator[Turn], max_steps: int) -> None:
     _show(f"goal reached after {counted(count, 'step')}, at cost {number_text(total)}")
 
 
-def _in_view(executor: Executor[Any, Any], wording: Wording, world: World) -> Iterator[Turn]:
-    problem = executor.plan.problem
-    state = problem.initial
-    while not problem.is_goal(state):
-        action = executor.step(state)
-        yield wording.action(state, action)
-        taken = taken_in(problem, state, action, world)
-        yield wording.change(state, taken.outcome), taken.cost
-        state = taken.outcome
-
-
 def _show(line: str) -> None:
     click.echo(printable(line))
 
 
-def _ask(wording: Wording, step: Step) -> Branch:
-    texts = wording.conditions(step.state, step.action, step.outcomes)
-    choices = dict(zip(texts, step.branches, strict=True))
-    for number, (text, branch) in enumerate(zip(texts, step.branches, strict=True), 1):
+def _ask(execution: Execution, decision: Decision) -> Pair:
+    """The outcome that the user picks, if there is a choice."""
+    outcomes = execution.outcomes(decision)
+    if len(outcomes) == 1:
+        return outcomes[0]
+    texts = execution.conditions(decision, outcomes)
+    choices = dict(zip(texts, outcomes, strict=True))
+    for number, (text, outcome) in enumerate(zip(texts, outcomes, strict=True), 1):
         say(f"   [{number}] {printable(text)}")
-        choices[str(number)] = branch
+        choices[str(number)] = outcome
     while True:
         click.echo("   outcome? ", nl=False, err=True)
         answer = sys.stdin.readline()

@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
+from planner.checking.execution import FailingRun
 from planner.checking.verification import verify_within
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
-from planner.model.hidden import as_hidden
 from planner.plans.loading import load_plan
-from planner.plans.wording import Wording
 from planner.support.errors import InvalidPlan, LimitReached
 from planner.support.process import interrupting
 from planner.support.wording import json_number, printable
@@ -44,16 +43,8 @@ def verify(
         if not as_json:
             click.echo("\n".join(map(printable, f"invalid plan: {error}".split("\n"))))
             sys.exit(NO_PLAN)
-        wording = Wording(
-            hidden.world if (hidden := as_hidden(problem)) and hidden.hiding else problem
-        )
-        run = [
-            {
-                "state": wording.state(state),
-                "action": None if action is None else wording.action(state, action),
-            }
-            for state, action in error.run
-        ]
+        steps = error.run.described() if isinstance(error.run, FailingRun) else []
+        run = [{"state": state, "action": action} for state, action in steps]
         options.print_json({"valid": False, "reason": str(error).partition("\n")[0], "run": run})
         sys.exit(NO_PLAN)
     except LimitReached as error:

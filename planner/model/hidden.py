@@ -55,6 +55,10 @@ class HiddenProblem(Problem[State, Action]):
         """Each is as likely as any other."""
 
     @abstractmethod
+    def start_with(self, text: str) -> Any:
+        """The true initial state that the user's text names."""
+
+    @abstractmethod
     def seen_from(self, state: Any) -> Problem[Any, Any]:
         """The world, starting in this true state."""
 
@@ -66,6 +70,10 @@ class HiddenProblem(Problem[State, Action]):
     def known_at(self, controller: Any) -> Sequence[str]:
         """What the agent knows at each node, and last at the end; or nothing."""
         return [*map(self.describe, controller.beliefs), "goal"] if controller.beliefs else ()
+
+    def observers(self) -> dict[int, list[str]]:
+        """For each uncertain fact, the actions that observe it. Only a ground task has facts."""
+        return {}
 
     def costs_are_seen(self) -> bool:
         """Whether the cost of a step is the same in every state of a belief."""
@@ -98,6 +106,7 @@ def known_text(facts: Sequence[str], known: int) -> str:
     parts = []
     for title, bits in ("known", 1), ("unknown", 0):
         names = [name for fact, name in enumerate(facts) if known >> 2 * fact & 3 == bits]
-        more = f" and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
-        parts += [f"{title}: {' '.join(names[:MOST_NAMED])}{more}"] * bool(names)
+        more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+        if names:
+            parts.append(f"{title}: {' '.join(names[:MOST_NAMED])}{more}")
     return "; ".join(parts) or "known: no fact holds"

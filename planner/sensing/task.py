@@ -349,10 +349,10 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def known_at(self, controller: Any) -> Sequence[str]:
         """What is known at each node of a controller, however the agent came there."""
-        from planner.checking.true_sets import TrueSets
+        from planner.checking.symbolic import SymbolicCheck
 
         with suppress(InvalidPlan, LimitReached):  # a page is of use without
-            return TrueSets(self, controller, Limits(time_limit=KNOWING_SECONDS)).known()
+            return SymbolicCheck(self, controller, Limits(time_limit=KNOWING_SECONDS)).known()
         return ()
 
     def _headline(self) -> tuple[str, str]:

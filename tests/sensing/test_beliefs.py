@@ -85,7 +85,7 @@ def test_a_plan_that_fails_in_one_true_state_is_refuted(tmp_path):
     solve(hopeful).plan.save(tmp_path / "plan.json")
     with pytest.raises(InvalidPlan, match=r"true states: .* not a goal") as refuted:
         verify(hopeful, load_plan(tmp_path / "plan.json"))
-    assert refuted.value.run == ((1, "Suck"),)
+    assert refuted.value.run == ((1, "Suck"), (5, None))
 
 
 def test_a_plan_that_loops_is_refuted():

@@ -2,6 +2,9 @@
 
 A partial state is a set of the literals that are known. What the check accepts is a solution,
 whichever rule is the first to match: see `Rule`. What it rejects may still be one.
+
+The replanner makes rules by regression (replan/regression.py). This goes forward, by progression,
+and shares no code with it on purpose: a mistake that both shared would pass its own check.
 """
 
 from collections.abc import Container, Iterable, Sequence

@@ -3,10 +3,13 @@
 Nothing here subtracts, so a loop that is left once in 1e40 rounds loses no digit. The numbers are
 decimals for the sake of their exponents: a chance along a long path would underflow a float.
 A large part is first tried in floats, which are several times quicker.
+
+The search eliminates states in the same way (search/mdp/elimination.py). This is written apart
+from that on purpose, since it checks the search's figures: a shared mistake would pass.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from heapq import heapify, heappop, heappush
@@ -14,6 +17,7 @@ from typing import Any
 
 from planner.plans.policies.steps import GOAL
 from planner.support.errors import PlannerError
+from planner.support.graphs import strong_components
 from planner.support.limits import Limits
 
 # A state's branches: target, chance (above 0) and cost. There are none where the plan gives up.
@@ -39,7 +43,7 @@ class Chain:
         self, rows: Sequence[Row], limits: Limits | None = None, effort: int = EFFORT
     ) -> None:
         self.rows, self.limits, self._effort = rows, limits or Limits(), effort
-        self.parts = list(_parts(rows))
+        self.parts = list(strong_components(range(len(rows)), self._successors))
         self.sure = [False] * len(rows) + [True]
         self.chances = [ZERO] * len(rows) + [ONE]
         self._spent = [ZERO] * (len(rows) + 1)  # the mean cost, where a run that fails counts as 0
@@ -47,8 +51,11 @@ class Chain:
             for part in self.parts:
                 self._settle(part)
 
+    def _successors(self, state: int) -> list[int]:
+        return [to for to, _, _ in self.rows[state] if to != GOAL]
+
     def probability(self, state: int) -> float:
-        """Of arriving. It is exactly 1 or 0 only where the graph says so."""
+        """The chance of arriving. It is exactly 1 or 0 only where the graph says so."""
         if self.sure[state] or not self.chances[state]:
             return float(self.sure[state])
         return min(max(float(self.chances[state]), math.ulp(0)), math.nextafter(1, 0))
@@ -85,8 +92,8 @@ class Chain:
         system.solve(costs, spent)
         self._effort = min(self._effort, system.effort)
 
-    def discounted(self, rate: Decimal, effort: int) -> Decimal:
-        """The mean of exp(-rate * cost) over the runs from the first state that arrive."""
+    def discounted(self, start: int, rate: Decimal, effort: int) -> Decimal:
+        """The mean of exp(-rate * cost) over the runs from `start` that arrive."""
         values, lost = [ZERO] * len(self.rows) + [ZERO, ONE], GOAL - 1
         prices = {cost for row in self.rows for _, _, cost in row}
         with localcontext(WIDE, prec=WIDE.prec + max(0, -rate.adjusted())):
@@ -100,7 +107,7 @@ class Chain:
                             row[to] = row.get(to, ZERO) + Decimal(chance) * kept[cost]
                             row[lost] += Decimal(chance) * (1 - kept[cost])  # it has spare digits
                     _System(moves, self.limits, effort).solve(dict.fromkeys(part, ZERO), values)
-            return values[0] / self.chances[0]
+            return values[start] / self.chances[start]
 
 
 class _System:
@@ -228,34 +235,3 @@ class _System:
                         values[state] = value
                     return True
         return False
-
-
-def _parts(rows: Sequence[Row]) -> Iterator[list[int]]:
-    """The strongly connected parts, each after all that it leads to (Tarjan's method)."""
-    finished = len(rows) + 1
-    low = [0] * len(rows) + [finished]
-    waiting: list[int] = []
-    path: list[tuple[int, int, Iterator[Any]]] = []
-
-    def enter(state: int) -> None:
-        waiting.append(state)
-        low[state] = len(waiting)
-        path.append((state, len(waiting), iter(rows[state])))
-
-    for root in range(len(rows)):
-        if not low[root]:
-            enter(root)
-        while path:
-            state, place, branches = path[-1]
-            for to, _, _ in branches:
-                if not low[to]:
-                    enter(to)
-                    break
-            else:
-                path.pop()
-                low[state] = min([place, *[low[to] for to, _, _ in rows[state]]])
-                if low[state] == place:
-                    part = [waiting.pop() for _ in range(place - 1, len(waiting))]
-                    for member in part:
-                        low[member] = finished
-                    yield part

@@ -7,29 +7,32 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import Any
 
+from planner.checking.execution import Execution
 from planner.checking.state_sets import StateSets
-from planner.checking.walk import failing_run
 from planner.factored.ground import GroundAction, Outcome
 from planner.model.criteria import Criterion
 from planner.model.hidden import HiddenProblem, known_text
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Branch, Step, worst_cases
 from planner.support.bdds import Bdd
+from planner.support.graphs import postorder
 from planner.support.limits import Limits
 from planner.support.process import Heeding
 
 
-class TrueSets:
+class SymbolicCheck:
+    """The sets of the true states that can be at each node of a controller."""
+
     def __init__(
         self, problem: HiddenProblem[Any, Any], controller: Controller, limits: Limits
     ) -> None:
-        self._problem, self._nodes, self._limits = problem, controller.nodes, limits
+        self._controller, self._nodes, self._limits = controller, controller.nodes, limits
         self._task: Any = problem.world
         self._ground = problem.ground
-        self._numbers = {name: fact for fact, name in enumerate(self._ground.facts)}
+        self._numbers = self._ground.fact_numbers
         actions = {node.action for node in self._nodes if isinstance(node.action, GroundAction)}
         with Heeding(limits):
-            self._sets = StateSets(self._ground, problem.hiding, actions, limits)
+            self._sets = StateSets(self._ground, actions, limits)
         self._first = 0 if self._nodes else GOAL
         self._at = [self._sets.nothing] * (len(self._nodes) + 1)  # the last place is GOAL's
         self._history: list[tuple[int, Bdd]] = []  # the states that were new at a node, in order
@@ -56,7 +59,7 @@ class TrueSets:
 
     def _spread(self) -> list[int]:
         """Find the states at each node, checking every step. Returns the nodes, earliest first."""
-        order = self._earliest_first()
+        order = [*reversed(postorder([GOAL, self._first], self._successors))]
         rank = {number: place for place, number in enumerate(order)}
         waiting, ahead = {self._first: self._sets.initial}, [0]
         while ahead:
@@ -79,18 +82,8 @@ class TrueSets:
             self._spread()
             return [known_text(names, self._sets.sure(states)) for states in self._at]
 
-    def _earliest_first(self) -> list[int]:
-        entered, left, todo = {GOAL}, [GOAL], [0] if self._nodes else []
-        while todo:
-            if (number := todo.pop()) < 0:
-                left.append(~number)
-            elif number not in entered:
-                entered.add(number)
-                todo += [
-                    ~number,
-                    *[arm.target for arm in self._nodes[number].arms if arm.target >= 0],
-                ]
-        return left[::-1]
+    def _successors(self, number: int) -> list[int]:
+        return [] if number == GOAL else [arm.target for arm in reversed(self._nodes[number].arms)]
 
     def _step(self, number: int, states: Bdd) -> Iterator[tuple[int, Bdd]]:
         sets = self._sets
@@ -166,7 +159,10 @@ class TrueSets:
         return sweeps
 
     def _forbid(self, states: Bdd, fault: str, moment: int | None = None) -> None:
-        """Unless there are none of these states, which came at that moment or else the latest."""
+        """Raise the fault, with a run to one of the states, if there is any.
+
+        They came at that `moment` of the history, or else at the latest.
+        """
         if not states:
             return
         sets, moment = self._sets, len(self._history) - 1 if moment is None else moment
@@ -175,11 +171,12 @@ class TrueSets:
         for earlier, there in reversed(self._history[:moment]):
             if number == self._first and state.meets(sets.initial):
                 break
-            if earlier != GOAL and any(arm.target == number for arm in self._nodes[earlier].arms):
+            if number in self._successors(earlier):
                 wanted = [sets.nothing] * len(self._at)
                 wanted[number] = state
                 if sources := self._into(earlier, there, wanted):
                     number, state = earlier, sets.one_of(sources)
                     run.append((state, self._nodes[number].action))
-        named = [(self._task.state_of(sets.atoms(state)), action) for state, action in run[::-1]]
-        raise failing_run(self._task, f"{fault}, in a run from one of the true states", named)
+        named = [((self._task.state_of(sets.atoms(x)), None), action) for x, action in run[::-1]]
+        fault += ", in a run from one of the true states"
+        raise Execution(self._task, self._controller).failure(fault, named)
