@@ -12,10 +12,10 @@ from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Member, Portfolio, geometric, once
 from planner.portfolio.single import lao_solver
 from planner.replan import tuning
-from planner.replan.cheaper.tuning import GAIN
+from planner.replan.improvement.tuning import GAIN
+from planner.replan.prp import PrpPolicy
 from planner.replan.replanner import Replanner
-from planner.replan.space import Space
-from planner.replan.sweep import Sweep
+from planner.replan.space import SearchSpace
 from planner.replan.techniques import Techniques
 from planner.search import strategies
 from planner.search.graph import EDGE_WORK
@@ -43,26 +43,28 @@ def replan(query: Query, techniques: Techniques | None = None, seed: int = 0) ->
 
 def replanner_for(query: Query, techniques: Techniques | None = None, seed: int = 0) -> Replanner:
     task = task_of(query.dynamics)
-    return Replanner(Space(task, query.criterion, query.limits, techniques or Techniques(), seed))
+    return Replanner(
+        SearchSpace(task, query.criterion, query.limits, techniques or Techniques(), seed)
+    )
 
 
 def find_first_plan(portfolio: Portfolio, replanner: Replanner) -> None:
-    """Race the replanner with searches over whole states, which win where it generalises little.
+    """Race the replanner with searches over explicit states, for when it generalises little.
 
-    Greedy search keeps up with it, state for state. The sweep is far quicker for each state, and
-    keeps up with its weak plans. So is blind search, which gets the time of the estimates it saves.
+    Greedy search keeps up with it, state for state. The PRP policy is far quicker for each state,
+    and keeps up with its weak plans. So is blind search, which gets the time that FF would take.
     """
     query, space = portfolio.query, replanner.space
     techniques, retries, rivals = space.techniques, query.criterion.retries, []
-    if techniques.sweep and retries:
-        pace = tuning.SWEEP_PACE
-        quota = geometric(lambda: replanner.turns, tuning.FIRST_SWEEP, 2, lambda now: pace * now)
-        rivals.append(Member(_Adopted(Sweep(space), replanner.adopt), quota))
+    if techniques.prp and retries:
+        pace = tuning.PRP_PACE
+        quota = geometric(lambda: replanner.turns, tuning.FIRST_PRP_TURN, 2, lambda now: pace * now)
+        rivals.append(Member(_Adopted(PrpPolicy(space), replanner.adopt), quota))
     # An adversary can make FF a poor guide, and then it only costs time.
     blind_pace = min(space.exploration.graph.operator_count / tuning.BLIND_STATE, tuning.MOST_PACE)
     if techniques.blind and not retries and blind_pace >= tuning.LEAST_PACE:
         rivals.append(_greedy_rival(query, replanner, blind_pace, informed=False))
-    if techniques.whole_states:
+    if techniques.explicit_states:
         rivals.append(_greedy_rival(query, replanner, 1, informed=True))
     portfolio.run(replanner, *rivals, until=portfolio.has_plan)
 
@@ -75,9 +77,9 @@ def _greedy_rival(query: Query, replanner: Replanner, pace: float, informed: boo
 
 
 class _Greedy(Solver):
-    """Greedy search over whole states. It is set up at its first turn, which seldom comes."""
+    """Greedy search over explicit states. It is set up at its first turn, which seldom comes."""
 
-    def __init__(self, query: Query, space: Space, informed: bool) -> None:
+    def __init__(self, query: Query, space: SearchSpace, informed: bool) -> None:
         self._query, self._space, self._informed = query, space, informed
         self._solver: GraphSolver | None = None
 
@@ -118,7 +120,7 @@ class _Adopted(Solver):
 
 
 def _improve(portfolio: Portfolio, replanner: Replanner) -> None:
-    """Solve a small task exactly, and polish the plan of any other within a fixed budget."""
+    """Solve a small task exactly, and improve the plan of any other within a fixed budget."""
     improver = replanner.improver()
     if improver is None:
         return
@@ -134,7 +136,7 @@ def _improve(portfolio: Portfolio, replanner: Replanner) -> None:
 class _Exact(Solver):
     """LM-cut's bound, and then `astar` on a budget of states, for a plan cheaper than `in_hand`."""
 
-    def __init__(self, query: Query, space: Space, in_hand: float) -> None:
+    def __init__(self, query: Query, space: SearchSpace, in_hand: float) -> None:
         self._query, self._space, self._in_hand = query, space, in_hand
 
     def advance(self, work: float) -> Progress:

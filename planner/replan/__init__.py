@@ -1,1 +1,1 @@
-"""A replanner for factored tasks, which builds a controller out of classical plans."""
+"""A replanner for FOND tasks, which builds a controller over partial states out of weak plans."""

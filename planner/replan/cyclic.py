@@ -1,41 +1,42 @@
-"""Strong-cyclic plans: depth-first over weak plans, closing one strongly connected part at a time.
+"""Strong-cyclic plans: depth-first over weak plans, closing one strong component at a time.
 
 The end of a weak plan is dealt with before its start. So the nodes near the goal close first, and
-their conditions then cover the states that earlier slips lead to.
+their conditions then cover the states that earlier unintended outcomes lead to.
 
-Each open node has a way to the goal along intended outcomes: a weak plan ends only in a closed
-node or an older open one, and a node that loses its way is dropped. An edge into an open node is a
-bet, since that node's condition may still grow. The bets are checked when the part closes.
+Each open node has a way to the goal along intended outcomes: a weak plan ends only in a closed node
+or an older open one, and a node that loses its way is dropped. A link to an open node is tentative,
+since that node's condition may still grow. It is checked when the component closes.
 """
 
 from planner.factored.ground import literal_in
 from planner.factored.matching import ConditionIndex
-from planner.replan.controller import Controller, Node, Target, edges_into, settle
-from planner.replan.space import Move, Space
-from planner.replan.weak.scout import Pausing, Scout
+from planner.replan.controller import RuleNode, SolvedIndex, Target, edges_into, settle
+from planner.replan.space import SearchSpace, WeakStep
+from planner.replan.weak.planner import Pausing, WeakPlanner
+from planner.support.graphs import postorder
 
 FINISH = -1  # in place of an outcome: all of the node's outcomes have been dealt with
 
 
 class CyclicSearch:
-    def __init__(self, space: Space, controller: Controller, scout: Scout) -> None:
-        self._space, self._controller, self._scout = space, controller, scout
-        self._open: dict[bytes, Node] = {}  # oldest first
+    def __init__(self, space: SearchSpace, solved: SolvedIndex, planner: WeakPlanner) -> None:
+        self._space, self._solved, self._planner = space, solved, planner
+        self._open: dict[bytes, RuleNode] = {}  # oldest first
         self._index = ConditionIndex()
-        self._indexed: dict[int, Node] = {}
-        scout.serve([controller.index, self._index])
-        self._work: list[tuple[Node, int]] = []
-        self._part_starts: list[int] = []  # as in Gabow's path-based search for components
+        self._indexed: dict[int, RuleNode] = {}
+        planner.serve([solved.index, self._index])
+        self._work: list[tuple[RuleNode, int]] = []
+        self._component_starts: list[int] = []  # as in Gabow's path-based search for components
         self._count = 0
 
     def run(self) -> Pausing[Target | None]:
         """The closed node for the initial state; None if there is no plan."""
         initial = self._space.task.initial
-        while (root := self._controller.match(initial)) is None:
-            moves = yield from self._scout.find(initial, None, None)
-            if moves is None:
+        while (root := self._solved.match(initial)) is None:
+            steps = yield from self._planner.find(initial, None, None)
+            if steps is None:
                 return None
-            self._follow(moves)
+            self._follow(steps)
             while self._work:
                 self._space.limits.check()
                 node, outcome = self._work.pop()
@@ -45,46 +46,48 @@ class CyclicSearch:
                     yield from self._connect(node, outcome)
         return root
 
-    def _is_open(self, node: Node) -> bool:
+    def _is_open(self, node: RuleNode) -> bool:
         return self._open.get(node.state) is node
 
     def match(self, state: bytes) -> Target | None:
-        target = self._controller.match(state) or self._open.get(state)
+        """The goal, a closed node or an open node that the state can link to; or None."""
+        target = self._solved.match(state) or self._open.get(state)
         return target or self._indexed.get(self._index.first_match(state))
 
-    def may_take(self, move: Move) -> bool:
+    def may_take(self, step: WeakStep) -> bool:
         """Whether a weak plan may have this move."""
         return True
 
-    def _connect(self, node: Node, outcome: int) -> Pausing[None]:
+    def _connect(self, node: RuleNode, outcome: int) -> Pausing[None]:
+        """Give the outcome a target, by a new weak plan if need be; or drop the node."""
         state = node.successors[outcome]
         target = self.match(state)
         if target is None:
             cause = (node.state, node.action, outcome)
-            moves = yield from self._scout.find(state, cause, node.targets[node.intended])
-            if moves is None:
+            steps = yield from self._planner.find(state, cause, node.targets[node.intended])
+            if steps is None:
                 self._drop({node})
                 return
-            node.targets[outcome] = self._follow(moves)
+            node.targets[outcome] = self._follow(steps)
         else:
             self._link(node, outcome, target)
 
-    def _link(self, node: Node, outcome: int, target: Target) -> None:
+    def _link(self, node: RuleNode, outcome: int, target: Target) -> None:
         node.targets[outcome] = target
-        if isinstance(target, Node) and not target.closed:
-            while self._part_starts[-1] > target.number:
-                self._part_starts.pop()
+        if isinstance(target, RuleNode) and not target.closed:
+            while self._component_starts[-1] > target.number:
+                self._component_starts.pop()
 
-    def _follow(self, moves: list[Move]) -> Node:
+    def _follow(self, steps: list[WeakStep]) -> RuleNode:
         """Open a node for each move of a weak plan, and return the first."""
-        nodes = [Node(self._space, *move) for move in moves]
+        nodes = [RuleNode(self._space, *step) for step in steps]
         target = self.match(nodes[-1].successors[nodes[-1].intended])
         assert target is not None
         for node in nodes:
             node.number = self._count
             self._count += 1
             self._open[node.state] = node
-            self._part_starts.append(node.number)
+            self._component_starts.append(node.number)
             self._work.append((node, FINISH))
             self._work += [(node, k) for k in range(len(node.targets)) if k != node.intended]
         self._link(nodes[-1], nodes[-1].intended, target)
@@ -96,48 +99,49 @@ class CyclicSearch:
             target = node
         return nodes[0]
 
-    def _publish(self, node: Node) -> None:
-        """Let other states bet on the node, under its present condition."""
+    def _publish(self, node: RuleNode) -> None:
+        """Let other states link to the open node, under its present condition."""
         self._withdraw(node)
         condition = node.condition
-        if not self._space.techniques.bets:
+        if not self._space.techniques.tentative_links:
             facts = range(self._space.ground.basic_count)
             condition = {literal_in(node.state, fact) for fact in facts}
         node.slot = self._index.add(condition)
         self._indexed[node.slot] = node
 
-    def _withdraw(self, node: Node) -> None:
+    def _withdraw(self, node: RuleNode) -> None:
         if node.slot >= 0:
             self._index.retire(node.slot)
             del self._indexed[node.slot]
             node.slot = -1
 
-    def _finish(self, node: Node) -> None:
-        if self._part_starts[-1] != node.number:
+    def _finish(self, node: RuleNode) -> None:
+        """Close the component if this node is its first, or else undo the links that failed."""
+        if self._component_starts[-1] != node.number:
             if self._is_open(node) and node.strengthen_all(self._space):
                 self._publish(node)
             return
-        part = []
+        component = []
         for member in reversed(self._open.values()):
             if member.number < node.number:
                 break
-            part.append(member)
-        settle(self._space, part)
-        lost = [(member, k) for member in part for k in member.lost_bets()]
-        if not lost:
-            self._part_starts.pop()
-            self._remove(part)
-            self._controller.close(part)
+            component.append(member)
+        settle(self._space, component)
+        failed = [(member, k) for member in component for k in member.failed_links()]
+        if not failed:
+            self._component_starts.pop()
+            self._remove(component)
+            self._solved.close(component)
             return
         self._work.append((node, FINISH))
-        self._work += reversed(lost)
-        for member, outcome in lost:
+        self._work += reversed(failed)
+        for member, outcome in failed:
             member.targets[outcome] = None
-        for member in part:
+        for member in component:
             self._publish(member)
-        self._drop({member for member, outcome in lost if outcome == member.intended})
+        self._drop({member for member, outcome in failed if outcome == member.intended})
 
-    def _drop(self, failed: set[Node]) -> None:
+    def _drop(self, failed: set[RuleNode]) -> None:
         """Drop these nodes, those whose way led through them, and those no longer reached."""
         nodes = list(self._open.values())
         sources = edges_into(nodes)
@@ -150,16 +154,11 @@ class CyclicSearch:
                 elif source not in failed:
                     failed.add(source)
                     doomed.append(source)
-        reached = [] if nodes[0] in failed else nodes[:1]
-        seen = set(reached)
-        for node in reached:
-            for follower in node.followers():
-                if not follower.closed and follower not in seen:
-                    seen.add(follower)
-                    reached.append(follower)
+        roots = [] if nodes[0] in failed else nodes[:1]
+        seen = set(postorder(roots, lambda node: [x for x in node.followers() if not x.closed]))
         self._remove([node for node in nodes if node not in seen])
 
-    def _remove(self, nodes: list[Node]) -> None:
+    def _remove(self, nodes: list[RuleNode]) -> None:
         for node in nodes:
             del self._open[node.state]
             self._withdraw(node)

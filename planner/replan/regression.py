@@ -6,17 +6,15 @@ derived fact leaves a choice, the state decides, which keeps the result a conjun
 
 from collections.abc import Iterable, Set
 
+from planner.factored.formulas import is_positive, literal_of, negation
 from planner.factored.ground import Condition, GroundTask, Outcome, holds, literals_of
 from planner.factored.transitions import satisfies
 
 
 class Regression:
     def __init__(self, ground: GroundTask) -> None:
-        self._first_derived = 2 * ground.basic_count
-        self._bodies: dict[int, list[Condition]] = {}
-        for stratum in ground.strata:
-            for axiom in stratum:
-                self._bodies.setdefault(2 * axiom.head, []).append(axiom.body)
+        self._first_derived = literal_of(ground.basic_count)
+        self._bodies = {literal_of(head): bodies for head, bodies in ground.bodies.items()}
 
     def before(self, after: Set[int], outcome: Outcome, state: bytes) -> set[int]:
         """What guarantees `after`, which holds in the state that this outcome leads to."""
@@ -32,8 +30,8 @@ class Regression:
                     needed.difference_update(literals_of(effect))
                     reasons += effect.condition
             # Adds come last, so a delete cannot undo what this outcome is sure to add.
-            elif any(2 * fact + 1 in after for fact in effect.adds) or any(
-                2 * fact in after and fact not in outcome.adds for fact in effect.deletes
+            elif any(literal_of(fact, False) in after for fact in effect.adds) or any(
+                literal_of(fact) in after and fact not in outcome.adds for fact in effect.deletes
             ):
                 reasons.append(failing(effect.condition, state))
         return needed | self.reasons(reasons, state)
@@ -47,12 +45,12 @@ class Regression:
         proofs: dict[int, Condition] = {}
         while todo:
             literal = todo.pop()
-            if literal & 1:
-                parts = [failing(body, state) for body in self._bodies.get(literal ^ 1, ())]
-            else:
+            if is_positive(literal):
                 if literal not in proofs:
                     self._prove(literal, state, proofs)
                 parts = list(proofs[literal])
+            else:
+                parts = [failing(body, state) for body in self._bodies.get(negation(literal), ())]
             todo += {part for part in parts if part >= self._first_derived} - found
             found.update(parts)
         return {literal for literal in found if literal < self._first_derived}
@@ -85,4 +83,4 @@ class Regression:
 
 def failing(condition: Condition, state: bytes) -> int:
     """A literal that holds and contradicts the condition."""
-    return next(literal ^ 1 for literal in condition if not holds(state, literal))
+    return next(negation(literal) for literal in condition if not holds(state, literal))

@@ -6,25 +6,27 @@ from typing import TYPE_CHECKING, Any
 
 from planner.plan import Plan
 from planner.replan import tuning
-from planner.replan.controller import Controller, Node, Target, as_controller
-from planner.replan.drivers import DRIVERS
+from planner.replan.controller import RuleNode, SolvedIndex, Target, as_controller
+from planner.replan.cyclic import CyclicSearch
 from planner.replan.rules import in_order, plan_of
-from planner.replan.space import Space
-from planner.replan.weak.scout import Restart, Scout
+from planner.replan.space import SearchSpace
+from planner.replan.strong import StrongSearch
+from planner.replan.weak.planner import Restart, WeakPlanner
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Solver
 
 if TYPE_CHECKING:
-    from planner.replan.cheaper.improver import Improver
+    from planner.replan.improvement.improver import Improver
 
 
 class Replanner(Solver):
-    """Sound and complete under both guarantees. A turn lasts until its next search for a weak plan.
+    """Finds a controller, or proves that there is none, under either guarantee.
 
-    `turns` and `states` count its own work, by which a portfolio paces its rivals.
+    A turn lasts until its next search for a weak plan. `turns` and `states` count its own work, by
+    which a portfolio paces its rivals.
     """
 
-    def __init__(self, space: Space) -> None:
-        self.space, self._scout = space, Scout(space)
+    def __init__(self, space: SearchSpace) -> None:
+        self.space, self._planner = space, WeakPlanner(space)
         self.turns, self.states = 0, space.limits.generated
         self._attempts = self._search()
         self._root: Target | None = None
@@ -48,12 +50,13 @@ class Replanner(Solver):
         One unlucky weak plan can need a huge controller, so an attempt that drags on is given up.
         The next keeps all that was proved, and is allowed more, so in the end one runs its course.
         """
-        space, controller = self.space, Controller(self.space)
+        space, solved = self.space, SolvedIndex(self.space)
+        builder = CyclicSearch if space.criterion.retries else StrongSearch
         allowance = tuning.FIRST_ALLOWANCE if space.techniques.restarts else math.inf
         while True:
-            self._scout.allowance = allowance
+            self._planner.allowance = allowance
             try:
-                return (yield from DRIVERS[space.criterion](space, controller, self._scout).run())
+                return (yield from builder(space, solved, self._planner).run())
             except Restart:
                 allowance *= 2
                 space.shuffle()
@@ -70,8 +73,8 @@ class Replanner(Solver):
 
     def improver(self) -> "Improver | None":
         """What makes the plan cheaper, if there is one with rules."""
-        if not isinstance(self._root, Node):
+        if not isinstance(self._root, RuleNode):
             return None
-        from planner.replan.cheaper.improver import Improver
+        from planner.replan.improvement.improver import Improver
 
-        return Improver(self._scout.dead_ends, self._root, self.states)
+        return Improver(self._planner.dead_ends, self._root, self.states)

@@ -5,12 +5,14 @@ from typing import Any
 from planner.plan import Plan
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
-from planner.replan.controller import Node, Target, edges_into
-from planner.replan.space import Space
+from planner.replan.controller import RuleNode, Target, edges_into
+from planner.replan.space import SearchSpace
+from planner.support.graphs import distances_to
 
 
-def reached_from(root: Target) -> list[Node]:
-    nodes = [root] if isinstance(root, Node) else []
+def reached_from(root: Target) -> list[RuleNode]:
+    """The nodes that the root leads to, in breadth-first order."""
+    nodes = [root] if isinstance(root, RuleNode) else []
     seen = set(nodes)
     for node in nodes:
         for follower in node.followers():
@@ -20,13 +22,13 @@ def reached_from(root: Target) -> list[Node]:
     return nodes
 
 
-def in_order(root: Target) -> list[Node]:
+def in_order(root: Target) -> list[RuleNode]:
     """The nodes that the root leads to, in an order that makes "first match wins" a solution."""
     nodes = reached_from(root)
     return by_worst_case(nodes) or _by_distance(nodes)
 
 
-def plan_of(space: Space, order: list[Node]) -> Plan[bytes, Any]:
+def plan_of(space: SearchSpace, order: list[RuleNode]) -> Plan[bytes, Any]:
     """The plan with a rule for each of these nodes, and its certificate."""
     places: dict[Target | None, int] = {node: place for place, node in enumerate(order)}
     rules = [
@@ -40,7 +42,7 @@ def plan_of(space: Space, order: list[Node]) -> Plan[bytes, Any]:
     return Plan.from_rules(space.task, space.criterion.guarantee, rules)
 
 
-def by_worst_case(nodes: list[Node]) -> list[Node]:
+def by_worst_case(nodes: list[RuleNode]) -> list[RuleNode]:
     """Sorted by worst-case cost and then depth; empty if the controller can loop."""
     sources, waiting = edges_into(nodes), {node: len(node.followers()) for node in nodes}
     ready = [node for node, count in waiting.items() if not count]
@@ -59,13 +61,7 @@ def by_worst_case(nodes: list[Node]) -> list[Node]:
     return sorted(ready, key=worst.__getitem__) if len(ready) == len(nodes) else []
 
 
-def _by_distance(nodes: list[Node]) -> list[Node]:
-    sources = edges_into(nodes)
-    order = [node for node in nodes if len(node.followers()) < len(node.targets)]
-    seen = set(order)
-    for node in order:
-        for source, _ in sources[node]:
-            if source not in seen:
-                seen.add(source)
-                order.append(source)
-    return order
+def _by_distance(nodes: list[RuleNode]) -> list[RuleNode]:
+    """Sorted by the fewest steps to the goal."""
+    last = [node for node in nodes if len(node.followers()) < len(node.targets)]
+    return list(distances_to(last, [(node, to) for node in nodes for to in node.followers()]))

@@ -11,15 +11,18 @@ from planner.factored.relaxation.relevance import Relevance
 from planner.model.criteria import Criterion
 from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
-from planner.replan.tuning import JITTER, LEAST_PRICE, RISK
+from planner.replan.tuning import JITTER, LEAST_PRICE, MOST_PRICE, RISK
 from planner.support.limits import Limits
 
-Option = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
-Move = tuple[bytes, GroundAction, int]  # an option taken in a state
+Choice = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
+WeakStep = tuple[bytes, GroundAction, int]  # a step of a weak plan: a state, and the choice there
 
 
-class Space:
-    """`useful` flags the actions that a plan may need. The others are never tried."""
+class SearchSpace:
+    """The task with its relaxation, and the prices and clauses that the heuristic has learned.
+
+    `useful` flags the actions that a plan may need. The others are never tried.
+    """
 
     def __init__(
         self,
@@ -44,8 +47,8 @@ class Space:
                     self.useful[action.index] = 0
         graph = RelaxedGraph(self.ground, self.relevant, self.useful, limits)
         risk = RISK if techniques.risk else 0
-        self._prices = [1.0 + risk * (len(action.outcomes) > 1) for action in actions]
-        self.options: dict[int, list[Option]] = {}
+        self._prices = [1.0 + risk if len(action.outcomes) > 1 else 1.0 for action in actions]
+        self.choices: dict[int, list[Choice]] = {}
         self._shuffles = seed << 32
         self.exploration = Exploration(graph, self._prices, True)
         self.goal = (graph.goal,)
@@ -53,16 +56,15 @@ class Space:
         if seed:
             self.shuffle()
 
-    def options_of(self, action: GroundAction) -> list[Option]:
-        """One for each outcome. A long search queues millions, so each is made only once."""
-        if action.index not in self.options:
-            self.options[action.index] = [(action, k) for k in range(len(action.outcomes))]
-        return self.options[action.index]
+    def choices_of(self, action: GroundAction) -> list[Choice]:
+        """The action with each of its outcomes. A search queues millions, so each is made once."""
+        if action.index not in self.choices:
+            self.choices[action.index] = [(action, k) for k in range(len(action.outcomes))]
+        return self.choices[action.index]
 
     def is_known_dead(self, state: bytes) -> bool:
         """Whether the clauses learned so far show that the state has no sure plan."""
-        exploration = self.exploration
-        return bool(exploration.clauses) and exploration.explore(state, self.goal) == math.inf
+        return bool(self.exploration.clauses) and self.is_dead(state)
 
     def is_dead(self, state: bytes) -> bool:
         """Whether the goal is out of the relaxation's reach."""
@@ -87,6 +89,7 @@ class Space:
             self.exploration.prices[number] = price + JITTER * noise()
 
     def _gains(self, action: GroundAction, outcome: Outcome) -> bool:
+        """Whether the outcome can make a relevant literal true that was not so before."""
         changes: list[Outcome | Effect] = [outcome, *outcome.conditional]
         for change in changes:
             for literal in literals_of(change):
@@ -102,4 +105,4 @@ def _prices_by_cost(
     prices = [mean_price(action, relevant) for action in actions]
     paid = sorted([price for price, wanted in zip(prices, useful, strict=True) if price and wanted])
     step = paid[len(paid) // 4] if paid else 1.0
-    return [LEAST_PRICE + min(price / step, 1e12) for price in prices]
+    return [LEAST_PRICE + min(price / step, MOST_PRICE) for price in prices]

@@ -1,9 +1,10 @@
 """The replanner's budgets and prices. None affects a verdict, and none reads the clock."""
 
 # Prices in the heuristic, in steps.
-RISK = 1.0  # a step that can slip needs a plan for the slip too
+RISK = 1.0  # a step with several outcomes needs a plan for the others too
 JITTER = 0.3  # noise for a fresh start: enough to break ties, too little to outweigh a step
 LEAST_PRICE = 0.2  # where prices are costs: free actions would leave no slope to follow
+MOST_PRICE = 1e12  # so that sums of prices stay finite
 LANDMARK = 1000.0  # for each one still to come: FF only breaks their ties
 FUEL_STEPS = 3  # for a step that burns the usual amount, where fuel is what a search saves
 FUEL_WEIGHTS = (1.5, 2.5)  # of the fuel still needed, over that which is spent
@@ -14,7 +15,7 @@ HELPFUL_AFTER = 20  # the relaxed plan's own actions seldom stall for longer if 
 EVERY_AFTER = 300  # all actions, and novelty, which are dear for each state
 
 # States for one search.
-REJOIN_STATES = range(10, 100)  # to undo a slip: less after each failure, since a new plan is sure
+REJOIN_STATES = range(10, 100)  # to rejoin: less after each failure, since a new plan is sure
 SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
 FIRST_WORK = 2_000_000  # states times actions before the agenda, so that huge tasks try it sooner
 
@@ -26,7 +27,7 @@ SPREAD_BUDGET = 2_000_000  # literals handled in carrying one over to other acti
 MUTEX_FACTS = 30_000  # the table has a bit for each pair: about 100 MB
 MUTEX_WORK = 1_500_000_000  # word operations: a second or two
 
-# Turns for greedy search over whole states.
+# Turns for greedy search over explicit states.
 FIRST_TURN = 10_000  # states; most tasks are done sooner, and pay nothing
 TURN_GROWTH = 1.25  # resuming walks the graph once, so turns must grow with it
 MOST_EDGES, MOST_BYTES = 10_000_000, 200_000_000  # past either it is dropped, to bound memory
@@ -36,8 +37,8 @@ MOST_ADOPTED = 50_000  # states of a plan that become rules; past this, the file
 BLIND_STATE = 200  # operators of the relaxation that take FF as long as making a state does
 LEAST_PACE, MOST_PACE = 10, 100  # of its states for each of the rest; at fewer, FF is cheap enough
 
-# Turns for the sweep.
-FIRST_SWEEP = 2500  # weak plans: a controller that generalises seldom needs as many
-SWEEP_PACE = 150  # states for each weak plan, which take about as long
-SWEEP_RULES = 500  # it pays only where few rules cover many states
-SWEEP_STATES = 2_000_000  # the plan takes about 1 kB for each
+# Turns for the PRP policy.
+FIRST_PRP_TURN = 2500  # weak plans: a controller that generalises seldom needs as many
+PRP_PACE = 150  # states for each weak plan, which take about as long
+PRP_RULES = 500  # it pays only where few rules cover many states
+PRP_STATES = 2_000_000  # the plan takes about 1 kB for each

@@ -13,7 +13,7 @@ from planner.portfolio.strategies import Replan
 from planner.replan import tuning
 from planner.replan.replanner import Replanner
 from planner.replan.techniques import Techniques
-from planner.replan.weak import scout
+from planner.replan.weak import planner
 from planner.search.solver import NOTHING_NEW
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
@@ -58,11 +58,11 @@ def test_any_choice_of_techniques_is_right(generate, tmp_path):
 
 def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
     """Small tasks then take the paths of large ones: agenda, landmarks and restarts."""
-    monkeypatch.setattr(scout, "SEARCH_STATES", 1)
-    monkeypatch.setattr(scout, "REJOIN_STATES", range(1, 2))
+    monkeypatch.setattr(planner, "SEARCH_STATES", 1)
+    monkeypatch.setattr(planner, "REJOIN_STATES", range(1, 2))
     monkeypatch.setattr(tuning, "FIRST_ALLOWANCE", 1)
     monkeypatch.setattr(tuning, "FIRST_TURN", 3)
-    replanners = ["replan", Replan(Techniques(whole_states=False))]
+    replanners = ["replan", Replan(Techniques(explicit_states=False))]
     verdicts = {agrees(random_world(-1 - seed), replanners, tmp_path) for seed in SEEDS}
     assert len(verdicts) == 3
 
@@ -73,7 +73,7 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
     generate, most_edges, monkeypatch, tmp_path
 ):
     """A search that lost a tip at the end of a turn would call a solvable task unsolvable."""
-    verdicts_by_whole_states = set()
+    greedy_verdicts = set()
     plan_weakly, search_greedily = Replanner.advance, replanning._Greedy.advance
 
     def dawdle(self, work):
@@ -83,7 +83,7 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
     def note_the_verdict(self, work):
         found = search_greedily(self, work)
         if found is not NOTHING_NEW:
-            verdicts_by_whole_states.add((self._query.criterion.retries, found.unsolvable))
+            greedy_verdicts.add((self._query.criterion.retries, found.unsolvable))
         return found
 
     monkeypatch.setattr(tuning, "FIRST_TURN", 0)
@@ -93,15 +93,15 @@ def test_it_is_right_however_often_the_two_searches_change_turns(
     monkeypatch.setattr(replanning._Greedy, "advance", note_the_verdict)
     for seed in SEEDS:
         agrees(generate(seed), ["replan"], tmp_path)
-    assert len(verdicts_by_whole_states) == 4
+    assert len(greedy_verdicts) == 4
 
 
 @pytest.mark.parametrize("most_adopted", [0, 1000])
 @pytest.mark.parametrize("generate", [random_task, random_world])
-def test_the_plans_of_the_sweep_are_right(generate, most_adopted, monkeypatch, tmp_path):
+def test_the_plans_of_the_prp_policy_are_right(generate, most_adopted, monkeypatch, tmp_path):
     swept, adopt = [], Replanner.adopt
     monkeypatch.setattr(Replanner, "adopt", lambda *given: swept.append(1) or adopt(*given))
-    monkeypatch.setattr(tuning, "FIRST_SWEEP", 1)
+    monkeypatch.setattr(tuning, "FIRST_PRP_TURN", 1)
     monkeypatch.setattr(tuning, "MOST_ADOPTED", most_adopted)
     methods = ["certificate", "certificate" if most_adopted else "exhaustive"]
     for seed in SEEDS:
@@ -116,5 +116,5 @@ def test_the_verdicts_of_blind_search_are_right(generate, monkeypatch, tmp_path)
     monkeypatch.setattr(tuning, "FIRST_TURN", 0)
     monkeypatch.setattr(tuning, "BLIND_STATE", 0.01)
     for seed in SEEDS:
-        agrees(generate(seed), [Replan(Techniques(whole_states=False))], tmp_path)
+        agrees(generate(seed), [Replan(Techniques(explicit_states=False))], tmp_path)
     assert len(begun) > len(SEEDS) // 4

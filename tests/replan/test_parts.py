@@ -10,7 +10,7 @@ from planner.factored.ground import holds, literal_in
 from planner.factored.matching import ConditionIndex
 from planner.model.criteria import STRONG_CYCLIC
 from planner.replan.regression import Regression
-from planner.replan.space import Space
+from planner.replan.space import SearchSpace
 from planner.replan.techniques import Techniques
 from planner.replan.weak.landmarks import Landmarks
 from planner.replan.weak.mutexes import Mutexes
@@ -79,7 +79,7 @@ def test_no_path_to_the_goal_avoids_a_landmark():
     found = 0
     for seed in range(60):
         task = parse_pddl(*random_world(seed))
-        space = Space(task, STRONG_CYCLIC, Limits(), Techniques(), 0)
+        space = SearchSpace(task, STRONG_CYCLIC, Limits(), Techniques(), 0)
         if space.is_dead(task.initial):
             continue
         landmarks = Landmarks(space, task.initial)

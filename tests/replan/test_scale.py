@@ -88,7 +88,7 @@ def test_a_problem_without_facts_is_refused():
 
 
 @pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
-def test_slips_do_not_pile_up_when_each_step_burns_fuel(guarantee):
+def test_unintended_outcomes_do_not_pile_up_when_each_step_burns_fuel(guarantee):
     jobs, levels = [f"j{n}" for n in range(12)], [f"f{n}" for n in range(25)]
     burn = "(not (fuel ?a)) (fuel ?b)"
     task = parse_pddl(
@@ -110,7 +110,7 @@ def test_slips_do_not_pile_up_when_each_step_burns_fuel(guarantee):
 
 @pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
 @pytest.mark.parametrize("limit", ["memory", "time", "states"])
-def test_a_limit_met_in_the_turn_for_whole_states_ends_the_run(limit, guarantee, monkeypatch):
+def test_a_limit_met_in_the_turn_for_explicit_states_ends_the_run(limit, guarantee, monkeypatch):
     """Only that search meets it here, so taking it for the end of a turn would give a plan."""
 
     def meet_the_limit(self, state):
@@ -123,7 +123,7 @@ def test_a_limit_met_in_the_turn_for_whole_states_ends_the_run(limit, guarantee,
 
 
 @pytest.mark.compiled
-def test_a_long_search_for_weak_plans_does_not_starve_the_search_over_whole_states():
+def test_a_long_search_for_weak_plans_does_not_starve_the_search_over_explicit_states():
     """The relaxation never runs out of charge, so each weak plan takes thousands of states."""
     cells = [(x, y) for x in range(5) for y in range(5)]
     roads = [
@@ -157,7 +157,7 @@ def test_a_long_search_for_weak_plans_does_not_starve_the_search_over_whole_stat
             {" ".join(f"(up e{n} e{n + 1})" for n in range(16))})
           (:goal (and {" ".join(f"(sent {c})" for c in sites)})))""",
     )
-    alone = solve(task, strategy=Replan(Techniques(whole_states=False)), max_states=50_000)
+    alone = solve(task, strategy=Replan(Techniques(explicit_states=False)), max_states=50_000)
     assert alone.status == "limit"
     assert verify(task, solve(task, max_states=50_000).plan).method == "certificate"
 
@@ -166,14 +166,14 @@ def without(technique):
     return Replan(Techniques(improvement=False, **{technique: False}))
 
 
-def test_of_two_actions_for_one_step_it_takes_that_with_the_milder_slip():
-    moves = [
+def test_of_two_actions_for_one_step_it_takes_that_with_the_milder_failure():
+    steps = [
         f"""(:action {name} :parameters (?a ?b) :precondition (and (at ?a) (next ?a ?b))
           :effect (oneof (and (not (at ?a)) (at ?b)) {slip}))"""
         for name, slip in [("leap", "(and (not (at ?a)) (fallen ?a))"), ("step", "(and)")]
     ]
     task = small_pddl.task(
-        f"""(:predicates (at ?a) (fallen ?a) (next ?a ?b)) {" ".join(moves)}
+        f"""(:predicates (at ?a) (fallen ?a) (next ?a ?b)) {" ".join(steps)}
         (:action rise :parameters (?a) :precondition (fallen ?a)
           :effect (and (not (fallen ?a)) (at ?a)))""",
         small_pddl.objects(6),
@@ -181,10 +181,10 @@ def test_of_two_actions_for_one_step_it_takes_that_with_the_milder_slip():
         "(at o5)",
     )
     assert len(solve(task).plan) == 5
-    assert len(solve(task, strategy=without("twins")).plan) == 10
+    assert len(solve(task, strategy=without("equivalents")).plan) == 10
 
 
-def test_a_dialogue_in_which_the_world_picks_the_question_is_swept(monkeypatch, tmp_path):
+def test_a_dialogue_in_which_the_world_picks_the_question_gets_a_prp_policy(monkeypatch, tmp_path):
     slots = [f"s{n}" for n in range(9)]
     task = small_pddl.task(
         f"""(:constants {" ".join(slots)}) (:predicates (idle) (raised ?s) (known ?s) (done))
@@ -197,7 +197,7 @@ def test_a_dialogue_in_which_the_world_picks_the_question_is_swept(monkeypatch, 
         init="(idle)",
         goal="(done)",
     )
-    monkeypatch.setattr(tuning, "FIRST_SWEEP", 50)
+    monkeypatch.setattr(tuning, "FIRST_PRP_TURN", 50)
     monkeypatch.setattr(tuning, "MOST_ADOPTED", 100)
     plan = solve(task).plan
     assert verify(task, plan).states == 2**9 * 11

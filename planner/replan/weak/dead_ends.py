@@ -1,50 +1,52 @@
-"""What is known of states without a plan, and of the actions that risk them.
+"""Dead ends: states without a plan, and the clauses that keep actions from risking them.
 
-A dead end is generalised to a partial state. Regressed through an outcome, that gives the
+A dead end is generalised to a partial state, a nogood. Regressed through an outcome, that gives the
 condition under which the whole action is forbidden. The action then gets the negation as one more
 precondition, a clause, so the heuristic plans for it: it fetches the key before the door can shut.
 """
 
 from functools import cached_property
 
+from planner.factored.formulas import negation
 from planner.factored.ground import GroundAction, literals_of
 from planner.factored.matching import any_holds
-from planner.replan.space import Move, Space
+from planner.factored.relaxation.nogoods import NogoodFinder
+from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.tuning import SPREAD_BUDGET
-from planner.replan.weak.likeness import Likeness, Outdone
+from planner.replan.weak.dominance import Dominance, Dominated
 from planner.replan.weak.mutexes import Mutexes
-from planner.replan.weak.relaxed_dead_ends import Rescues
 
 
 class DeadEnds:
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: SearchSpace) -> None:
         self.space = space
         # Those that only an exhausted search could prove dead.
-        self.states: set[bytes] | Outdone = set()
+        self.states: set[bytes] | Dominated = set()
         self._banned: set[int] = set()
-        self._rescues = Rescues(space.exploration)
+        self._nogoods = NogoodFinder(space.exploration)
 
-    def forbid(self, move: Move, successor: bytes) -> None:
-        """Learn from a move that leads to a state from which the relaxation reaches no goal."""
-        state, action, number = move
+    def forbid(self, step: WeakStep, successor: bytes) -> None:
+        """Learn a clause from a step that leads to a dead end of the delete relaxation."""
+        state, action, number = step
         outcome = action.outcomes[number]
-        literals = self._rescues.unreached(successor)
+        literals = self._nogoods.unreached(successor)
         # What the action rules out anyway costs its clause nothing, so that is what to keep.
         free = self._mutexes.excluded_by(action.precondition, literals)
-        free.update([literal ^ 1 for literal in literals_of(outcome)])
+        free.update(map(negation, literals_of(outcome)))
         literals.sort(key=free.__contains__)
-        dead = {literal ^ 1 for literal in self._rescues.among(literals)}
+        dead = set(map(negation, self._nogoods.clause(literals)))
         self._add_clause(action, [], list(self.space.regression.before(dead, outcome, state)))
         if self.space.techniques.spreading:
             self._spread(dead)
 
     def remember(self, states: list[bytes]) -> None:
-        """Learn from a search that was exhausted."""
-        if not self.states and self.likeness:
-            self.states = Outdone(self.likeness)
+        """Record the states of a search that was exhausted, with all that they dominate."""
+        if not self.states and self.dominance:
+            self.states = Dominated(self.dominance)
         self.states.update(states)
 
     def forbids(self, state: bytes, action: int) -> bool:
+        """Whether the state violates one of the action's learned clauses."""
         exploration = self.space.exploration
         for number in exploration.clauses_of.get(action, ()):
             if not any_holds(state, exploration.clauses[number]):
@@ -54,7 +56,7 @@ class DeadEnds:
     def _spread(self, dead: set[int]) -> None:
         """Forbid the other actions where chance can lead into this dead end."""
         literals = list(dead)
-        opposites = {literal ^ 1 for literal in literals}
+        opposites = set(map(negation, literals))
         budget = SPREAD_BUDGET
         for literal in sorted(dead.intersection(self._risks)):
             for action, achieved in self._risks[literal]:
@@ -77,8 +79,8 @@ class DeadEnds:
             self._banned.add(action.index)
 
     @cached_property
-    def likeness(self) -> Likeness:
-        return Likeness(self.space)
+    def dominance(self) -> Dominance:
+        return Dominance(self.space)
 
     @cached_property
     def _mutexes(self) -> Mutexes:

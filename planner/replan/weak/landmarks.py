@@ -3,26 +3,27 @@
 Where each step forward makes FF's estimate rise, their count still falls.
 """
 
-from planner.replan.space import Space
+from planner.factored.formulas import fact_of, is_positive
+from planner.replan.space import SearchSpace
 
 
 class Landmarks:
-    """Those that do not hold in `start`. A set of them is a mask, as a state is of facts."""
+    """The landmarks that do not hold in `start`. A set of them is a mask of facts."""
 
-    def __init__(self, space: Space, start: bytes) -> None:
+    def __init__(self, space: SearchSpace, start: bytes) -> None:
         self._true = self._false = 0
         exploration = space.exploration
         exploration.relaxed_plan_cost(start, space.goal)
         for literal in exploration.achieved():
             space.limits.check()
             if not exploration.reaches_without(start, space.goal, literal):
-                if literal & 1:
-                    self._false |= 1 << (literal >> 1)
+                if is_positive(literal):
+                    self._true |= 1 << fact_of(literal)
                 else:
-                    self._true |= 1 << (literal >> 1)
+                    self._false |= 1 << fact_of(literal)
         self.all = self._true | self._false
 
     def left(self, before: int, state: bytes) -> int:
-        """Those that are still to come, once this state has been passed too."""
+        """The landmarks that are still to come, once this state has been passed too."""
         bits = int.from_bytes(state, "little")
         return before & ~(bits & self._true | ~bits & self._false)

@@ -10,7 +10,7 @@ from planner.support.limits import Limits
 
 
 class Mutexes:
-    """On a task too large for the analysis, no pair is known to be exclusive."""
+    """The mutex pairs of a task. If it is too large for the analysis, none is known."""
 
     def __init__(self, task: FactoredProblem, limits: Limits, wanted: bool = True) -> None:
         self.count = task.ground.basic_count

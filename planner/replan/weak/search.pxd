@@ -1,7 +1,7 @@
 cimport cython
 
 from planner.factored.relaxation.exploration cimport Exploration
-from planner.replan.weak.frontier cimport Frontier
+from planner.replan.weak.open_lists cimport OpenLists
 from planner.factored.matching cimport ConditionIndex
 
 cdef int UNNEEDED, SERVED, PLANNED
@@ -10,28 +10,28 @@ cdef int UNNEEDED, SERVED, PLANNED
 cdef class WeakSearch:
     cdef object dead_ends, space, task, avoid
     cdef Exploration exploration
-    cdef Frontier frontier
+    cdef OpenLists open_lists
     cdef bytearray useful
     cdef tuple aim
-    cdef list havens
+    cdef list solved
     cdef set followed
-    cdef dict reached_by, estimates, options, landmarks_left
-    cdef object outdone
+    cdef dict reached_by, estimates, choices, landmarks_left
+    cdef object dominated
     cdef public object landmarks
     cdef public tuple enough
     cdef public double worth_of_level
     cdef bint retries, cautious
     cdef public bint only_certain
     cdef readonly bytes start, end
-    cdef readonly list inside
+    cdef readonly list expanded
     cdef readonly bint arrived, exhausted, avoided
 
     cpdef bint run(self, double budget) except -1
     cdef bint _allowed(self, bytes state, action) except -1
-    @cython.locals(haven=ConditionIndex)
+    @cython.locals(index=ConditionIndex)
     cdef bint _arrives(self, bytes state) except -1
     cdef double _estimate(self, bytes state) except -1
-    cdef _visit(self, bytes state, move)
+    cdef _visit(self, bytes state, step)
     @cython.locals(number=int, outcome=int)
     cdef _expand(self, bytes state, double estimate)
     @cython.locals(fact=int, merit=int)

@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
-"""Greedy search with FF for a weak plan: one path, with one outcome for each of its actions."""
+"""Lazy greedy best-first search with FF, in the all-outcomes determinisation, for a weak plan."""
 
 import math
 from collections.abc import Container
@@ -7,12 +7,12 @@ from collections.abc import Container
 from planner.factored.ground import GroundAction, Outcome
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import satisfies
-from planner.replan.space import Move, Option
+from planner.replan.space import Choice, WeakStep
 from planner.replan.tuning import LANDMARK
 from planner.replan.weak.dead_ends import DeadEnds
-from planner.replan.weak.frontier import Frontier
+from planner.replan.weak.dominance import Dominated
 from planner.replan.weak.landmarks import Landmarks
-from planner.replan.weak.likeness import Outdone
+from planner.replan.weak.open_lists import OpenLists
 
 UNNEEDED, SERVED, PLANNED = 0, 1, 2
 
@@ -20,7 +20,7 @@ UNNEEDED, SERVED, PLANNED = 0, 1, 2
 class WeakSearch:
     """One search from `start` toward the `aim`: nodes of the relaxed graph.
 
-    It arrives in a goal or in a state that one of the `havens` matches. It takes no action that is
+    It arrives in a goal or in a state that an index in `solved` matches. It takes no action that is
     forbidden, or that can lead to a state in `avoid`. For a strong plan it is cautious: it follows
     each action's worst outcome, not the most convenient one. If no path is then left, the world
     can keep the agent from the goal for ever.
@@ -33,29 +33,29 @@ class WeakSearch:
     def __init__(
         self,
         dead_ends: DeadEnds,
-        havens: list[ConditionIndex],
+        solved: list[ConditionIndex],
         avoid: Container[bytes],
         start: bytes,
         aim: tuple[int, ...],
     ) -> None:
-        self.dead_ends, self.havens, self.avoid = dead_ends, havens, avoid
+        self.dead_ends, self.solved, self.avoid = dead_ends, solved, avoid
         self.start, self.aim = start, aim
         self.space = space = dead_ends.space
         self.task, self.exploration, self.useful = space.task, space.exploration, space.useful
-        self.options = space.options
+        self.choices = space.choices
         self.retries = space.criterion.retries
         self.cautious = not self.retries and space.techniques.caution
         self.only_certain = False
         self.enough: tuple[int, ...] | None = None
         self.landmarks: Landmarks | None = None
         self.landmarks_left: dict[bytes, int] = {}
-        self.frontier = Frontier(space)
-        self.reached_by: dict[bytes, Move | None] = {}
-        self.inside: list[bytes] = []  # the states that were expanded
+        self.open_lists = OpenLists(space)
+        self.reached_by: dict[bytes, WeakStep | None] = {}
+        self.expanded: list[bytes] = []
         self.estimates: dict[bytes, float] = {}  # of outcomes, for a cautious search
         self.followed: set[tuple[bytes, int]] = set()  # and the actions that it has taken
         self.worth_of_level = 0.0
-        self.outdone: Outdone | None = None
+        self.dominated: Dominated | None = None
         self.end: bytes | None = None
         self.arrived = self.exhausted = False
         self.avoided = False  # whether `avoid` made a difference
@@ -65,12 +65,12 @@ class WeakSearch:
         if not self.reached_by:
             self._visit(self.start, None)
         while self.end is None and len(self.reached_by) < budget:
-            move = self.frontier.take(self.reached_by)
-            if move is None:
+            step = self.open_lists.take(self.reached_by)
+            if step is None:
                 self.exhausted = True
                 break
-            state, action, _ = move
-            successor = self.frontier.successor
+            state, action, _ = step
+            successor = self.open_lists.successor
             forks = self.cautious and len(action.outcomes) > 1
             if forks and (state, action.index) in self.followed:
                 continue  # whichever outcome is offered, the same one is the worst
@@ -78,56 +78,56 @@ class WeakSearch:
                 self.followed.add((state, action.index))
             if self._allowed(state, action):
                 if forks:
-                    move = (state, action, self._worst_outcome(state, action))
-                    successor = self.task.apply(*move)
-                if successor not in self.reached_by and not self._is_outdone(successor):
-                    self._visit(successor, move)
+                    step = (state, action, self._worst_outcome(state, action))
+                    successor = self.task.apply(*step)
+                if successor not in self.reached_by and not self._is_dominated(successor):
+                    self._visit(successor, step)
         return self.end is not None
 
-    def skip_outdone(self) -> None:
-        """From now on, enter no state that is no better than one seen. The aim must be the goal."""
-        if self.outdone is None and self.dead_ends.likeness:
-            self.outdone = Outdone(self.dead_ends.likeness)
-            self.outdone.update([self.start, *self.inside])
+    def prune_dominated(self) -> None:
+        """From now on, enter no state that one already seen dominates. The aim must be the goal."""
+        if self.dominated is None and self.dead_ends.dominance:
+            self.dominated = Dominated(self.dead_ends.dominance)
+            self.dominated.update([self.start, *self.expanded])
 
-    def _is_outdone(self, state: bytes) -> bool:
-        if self.outdone is None:
+    def _is_dominated(self, state: bytes) -> bool:
+        if self.dominated is None:
             return False
         self.space.limits.check()
-        return not self.outdone.add(state)
+        return not self.dominated.add(state)
 
     def retreats(self) -> int:
         """How often it turned back since the estimate last fell. A long climb needs no retreat."""
-        return self.frontier.retreats
+        return self.open_lists.retreats
 
-    def plan(self) -> list[Move]:
-        moves, state = [], self.end
+    def plan(self) -> list[WeakStep]:
+        steps, state = [], self.end
         while state != self.start:
             assert state is not None
-            move = self.reached_by[state]
-            assert move is not None
-            moves.append(move)
-            state = move[0]
-        moves.reverse()
-        return moves
+            step = self.reached_by[state]
+            assert step is not None
+            steps.append(step)
+            state = step[0]
+        steps.reverse()
+        return steps
 
-    def mildest(self, moves: list[Move]) -> list[Move]:
+    def mildest(self, steps: list[WeakStep]) -> list[WeakStep]:
         """The same path, each step by the action whose other outcomes leave the least to do."""
-        passed = {move[0] for move in moves}
+        passed = {step[0] for step in steps}
         result = []
-        for move in moves:
-            if len(move[1].outcomes) > 1:
-                twins = self._twins(move)
-                if len(twins) > 1:
-                    efforts = [self._effort(twin, passed) for twin in twins]
-                    move = twins[efforts.index(min(efforts))]
-            result.append(move)
+        for step in steps:
+            if len(step[1].outcomes) > 1:
+                equivalents = self._equivalents(step)
+                if len(equivalents) > 1:
+                    efforts = [self._effort(other, passed) for other in equivalents]
+                    step = equivalents[efforts.index(min(efforts))]
+            result.append(step)
         return result
 
-    def _twins(self, move: Move) -> list[Move]:
-        """The move, and the other allowed ones that make its change as cheaply and as often."""
-        state, action, number = move
-        meant, twins = action.outcomes[number], [move]
+    def _equivalents(self, step: WeakStep) -> list[WeakStep]:
+        """The step, and the other allowed ones that make its change as cheaply and as often."""
+        state, action, number = step
+        meant, equivalents = action.outcomes[number], [step]
         for other in self.task.actions(state):
             if other is not action and self.useful[other.index]:
                 for number, outcome in enumerate(other.outcomes):
@@ -139,11 +139,12 @@ class WeakSearch:
                         and outcome.chance >= meant.chance
                         and self._allowed(state, other)
                     ):
-                        twins.append((state, other, number))
-        return twins
+                        equivalents.append((state, other, number))
+        return equivalents
 
-    def _effort(self, move: Move, passed: set[bytes]) -> float:
-        state, action, _ = move
+    def _effort(self, step: WeakStep, passed: set[bytes]) -> float:
+        """The sum of the estimates of the step's outcomes that would need plans of their own."""
+        state, action, _ = step
         effort = 0.0
         for successor in self.task.results(state, action):
             if successor not in passed and not self._arrives(successor):
@@ -153,6 +154,7 @@ class WeakSearch:
         return effort
 
     def _allowed(self, state: bytes, action: GroundAction) -> bool:
+        """Whether no outcome of the action is known to be dead, or is to be avoided."""
         if self.dead_ends.forbids(state, action.index):
             return False
         if not self.retries or self.dead_ends.states:
@@ -183,8 +185,8 @@ class WeakSearch:
         return outcomes[worst]
 
     def _arrives(self, state: bytes) -> bool:
-        for haven in self.havens:
-            if haven.first_match(state) >= 0:
+        for index in self.solved:
+            if index.first_match(state) >= 0:
                 return True
         return self.task.is_goal(state)
 
@@ -192,8 +194,8 @@ class WeakSearch:
         self.space.limits.check()
         return self.exploration.relaxed_plan_cost(state, self.aim)
 
-    def _visit(self, state: bytes, move: Move | None) -> None:
-        self.reached_by[state] = move
+    def _visit(self, state: bytes, step: WeakStep | None) -> None:
+        self.reached_by[state] = step
         self.space.limits.check(0, 1)
         self.arrived = state != self.start and self._arrives(state)
         if self.arrived or (self.enough is not None and satisfies(state, self.enough)):
@@ -201,40 +203,40 @@ class WeakSearch:
             return
         estimate = self._estimate(state)
         if estimate < math.inf:
-            self.inside.append(state)
+            self.expanded.append(state)
             self.space.limits.check(1, 0)
             if self.landmarks is not None:
-                before = self.landmarks.all if move is None else self.landmarks_left[move[0]]
+                before = self.landmarks.all if step is None else self.landmarks_left[step[0]]
                 left = self.landmarks_left[state] = self.landmarks.left(before, state)
                 estimate += LANDMARK * left.bit_count()
             if self.worth_of_level:
-                estimate -= self.worth_of_level * sum(self.dead_ends.likeness.levels(state))
+                estimate -= self.worth_of_level * sum(self.dead_ends.dominance.levels(state))
             self._expand(state, estimate)
 
     def _expand(self, state: bytes, estimate: float) -> None:
-        preferred: list[Option] = []
-        helpful: list[Option] = []
-        every: list[Option] = []
+        preferred: list[Choice] = []
+        helpful: list[Choice] = []
+        every: list[Choice] = []
         for action in self.task.actions(state):
             number, count = action.index, len(action.outcomes)
             if self.useful[number] and (count == 1 or not self.only_certain):
-                options = self.options.get(number) or self.space.options_of(action)
+                choices = self.choices.get(number) or self.space.choices_of(action)
                 for outcome in range(count):
-                    option = options[outcome]
-                    every.append(option)
+                    choice = choices[outcome]
+                    every.append(choice)
                     merit = self._merit(number, action.outcomes[outcome])
                     if merit == PLANNED:
-                        preferred.append(option)
+                        preferred.append(choice)
                     elif merit == SERVED:
-                        helpful.append(option)
+                        helpful.append(choice)
         techniques = self.space.techniques
         if not techniques.preferred:
             preferred = helpful = []
         elif techniques.risk:
-            # Sure steps first. Slips that are left for later pile up, and each set needs a plan.
+            # Sure steps first. Unintended outcomes pile up, and each set of them needs a plan.
             preferred.sort(key=_outcome_count)
         helpful = preferred + helpful if techniques.helpful else []
-        self.frontier.add(state, estimate, preferred, helpful, every)
+        self.open_lists.add(state, estimate, preferred, helpful, every)
 
     def _merit(self, action: int, outcome: Outcome) -> int:
         """Whether the outcome gives what the relaxed plan needs, and is how that plan gets it."""
@@ -252,5 +254,5 @@ class WeakSearch:
         return PLANNED if supporter == action else SERVED
 
 
-def _outcome_count(option: Option) -> int:
-    return len(option[0].outcomes)
+def _outcome_count(choice: Choice) -> int:
+    return len(choice[0].outcomes)

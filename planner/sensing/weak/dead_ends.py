@@ -5,7 +5,7 @@ from math import inf
 from planner.factored.formulas import fact_of, negation
 from planner.factored.ground import GroundAction, literals_of
 from planner.factored.relaxation.exploration import Exploration
-from planner.replan.weak.relaxed_dead_ends import Rescues
+from planner.factored.relaxation.nogoods import NogoodFinder
 from planner.sensing.encoding import mask_of
 from planner.sensing.task import Belief, HiddenTask
 from planner.support.bdds import Bdd
@@ -35,8 +35,8 @@ class DeadBeliefs:
         exploration, encoding = self._exploration, self._task.encoding
         if exploration.explore(state, (exploration.graph.goal,)) < inf:
             return False
-        finder = Rescues(exploration)
-        dead = {negation(literal) for literal in finder.among(finder.unreached(state))}
+        finder = NogoodFinder(exploration)
+        dead = {negation(literal) for literal in finder.clause(finder.unreached(state))}
         uncertain = [literal for literal in dead if fact_of(literal) in encoding.variable]
         self._cubes.append((mask_of(dead) & encoding.certain_mask, encoding.holds(uncertain, 0)))
         for action in self._task.ground.actions:

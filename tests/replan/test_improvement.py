@@ -9,9 +9,9 @@ import pytest
 from planner import Task, evaluate, parse_pddl, solve, verify
 from planner.model.criteria import STRONG_CYCLIC
 from planner.portfolio.strategies import Replan
-from planner.replan.cheaper import improver
+from planner.replan.improvement import improver, tuning
 from planner.replan.replanner import Replanner
-from planner.replan.space import Space
+from planner.replan.space import SearchSpace
 from planner.replan.techniques import Techniques
 from planner.support.limits import Limits
 from tests.support import small_pddl, warehouse
@@ -74,12 +74,15 @@ def test_small_tasks_get_nearly_the_least_cost(generate):
 
 @GENERATORS
 def test_endless_rounds_give_valid_plans_within_falling_bounds(generate, monkeypatch):
-    monkeypatch.setattr(improver, "FIRST_ROUND", 2000)
-    monkeypatch.setattr(improver, "LATER_ROUNDS", 2000)
+    monkeypatch.setattr(tuning, "FIRST_ROUND", 2000)
+    monkeypatch.setattr(tuning, "LATER_ROUNDS", 2000)
     plans = 0
     for seed in SEEDS:
         task = parse_pddl(*generate(seed))
-        replanner, bounds = Replanner(Space(task, STRONG_CYCLIC, Limits(), Techniques(), 0)), []
+        replanner, bounds = (
+            Replanner(SearchSpace(task, STRONG_CYCLIC, Limits(), Techniques(), 0)),
+            [],
+        )
         while not replanner.finished:
             replanner.advance(1)
         rounds = (found := replanner.improver()) and found.endlessly()

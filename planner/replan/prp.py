@@ -1,30 +1,31 @@
-"""Rules that heed only the intended outcome, proved by visiting every state that they reach.
+"""A policy as PRP builds it (Muise, McIlraith and Beck), proved by visiting all of its states.
 
 A controller's node must know where each outcome leads, so it knows every fact that any of them
-reads. Where the world can raise any of many questions, that takes a node for each set of answers,
-while a few of these rules do. It is the method of PRP (Muise, McIlraith and Beck).
+reads. Where the world can raise any of many questions, that takes a node for each set of answers.
+PRP's rules are regressed along the intended outcome alone, so a few of them do.
 """
 
 from planner.factored.ground import GroundAction, holds
 from planner.factored.matching import ConditionIndex
 from planner.plan import Plan
-from planner.replan.space import Space
-from planner.replan.tuning import MOST_BYTES, SEARCH_STATES, SWEEP_RULES, SWEEP_STATES
+from planner.replan.space import SearchSpace
+from planner.replan.tuning import MOST_BYTES, PRP_RULES, PRP_STATES, SEARCH_STATES
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.search import WeakSearch
 from planner.search.solver import NOTHING_NEW, Progress, Solver
 
 
-class Sweep(Solver):
-    """Each rule's intended outcome meets an older rule or the goal, and the oldest match counts.
+class PrpPolicy(Solver):
+    """Finds a strong-cyclic plan whose rules heed only intended outcomes. Failing proves nothing.
 
-    So a goal stays within reach of every state that has a rule, and a new rule changes nothing
-    for the states visited before. It only ever finds strong-cyclic plans: failing proves nothing.
+    Each rule's intended outcome meets an older rule or the goal, and the oldest match counts. So a
+    goal stays within reach of every state that has a rule, and a new rule changes nothing for the
+    states visited before.
     """
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: SearchSpace) -> None:
         self._space = space
-        self._room = min(SWEEP_STATES, MOST_BYTES / (1 + len(space.task.initial)))
+        self._room = min(PRP_STATES, MOST_BYTES / (1 + len(space.task.initial)))
         self._todo: list[bytes] = []
 
     def advance(self, work: float) -> Progress:
@@ -65,7 +66,7 @@ class Sweep(Solver):
         """Add a rule for each step of a weak plan, if one is easily found."""
         space, regression = self._space, self._space.regression
         search = WeakSearch(self._dead_ends, [self._index], (), state, space.goal)
-        if len(self._rules) > SWEEP_RULES or not search.run(SEARCH_STATES):
+        if len(self._rules) > PRP_RULES or not search.run(SEARCH_STATES):
             return False
         assert search.end is not None
         if space.task.is_goal(search.end):

@@ -7,10 +7,10 @@ import pytest
 from planner import parse_pddl, solve, verify
 from planner.model.criteria import STRONG
 from planner.portfolio.strategies import Replan
-from planner.replan.space import Space
+from planner.replan.space import SearchSpace
 from planner.replan.techniques import Techniques
-from planner.replan.weak import scout
-from planner.replan.weak.likeness import Likeness, Outdone
+from planner.replan.weak import planner
+from planner.replan.weak.dominance import Dominance, Dominated
 from planner.support.limits import Limits
 from tests.support import small_pddl
 from tests.support.random_worlds import random_expedition
@@ -37,12 +37,12 @@ def steps_at_worst(task):
     return steps
 
 
-def test_an_outdone_state_is_no_nearer_to_the_goal():
+def test_a_dominated_state_is_no_nearer_to_the_goal():
     pairs = 0
     for seed in SEEDS:
         task = parse_pddl(*random_expedition(seed))
-        likeness = Likeness(Space(task, STRONG, Limits(), Techniques(), 0))
-        steps, farther = steps_at_worst(task), Outdone(likeness)
+        dominance = Dominance(SearchSpace(task, STRONG, Limits(), Techniques(), 0))
+        steps, farther = steps_at_worst(task), Dominated(dominance)
         for value in sorted(set(steps.values()), reverse=True):
             layer = [state for state in steps if steps[state] == value]
             assert not any(state in farther for state in layer), seed
@@ -51,8 +51,8 @@ def test_an_outdone_state_is_no_nearer_to_the_goal():
 
 
 def test_verdicts_are_those_of_a_search_through_every_state(monkeypatch):
-    monkeypatch.setattr(scout, "SEARCH_STATES", 1)
-    replanner, verdicts = Replan(Techniques(whole_states=False, improvement=False)), set()
+    monkeypatch.setattr(planner, "SEARCH_STATES", 1)
+    replanner, verdicts = Replan(Techniques(explicit_states=False, improvement=False)), set()
     for seed in SEEDS:
         task = parse_pddl(*random_expedition(seed))
         for guarantee in ("strong", "strong-cyclic"):
@@ -115,7 +115,7 @@ def test_a_place_is_not_searched_again_with_less_fuel():
         ),
         "(and (open c4) (open c8))",
     )
-    without = solve(task, strategy=Replan(Techniques(levels=False)))
+    without = solve(task, strategy=Replan(Techniques(resource_levels=False)))
     result = solve(task)
     assert result.status == without.status == "unsolvable"
     assert result.stats.generated < without.stats.generated / 2
@@ -151,4 +151,7 @@ def test_a_round_with_just_enough_fuel_is_found_by_saving_it():
         f"(and {' '.join(f'(in p{n} t{n // 2})' for n in parcels)})",
     )
     verify(task, solve(task, max_states=8000).plan)
-    assert solve(task, strategy=Replan(Techniques(levels=False)), max_states=8000).plan is None
+    assert (
+        solve(task, strategy=Replan(Techniques(resource_levels=False)), max_states=8000).plan
+        is None
+    )

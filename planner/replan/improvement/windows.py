@@ -1,15 +1,15 @@
 # cython: infer_types=True
-"""Windows of a line: legs that belong together, brought side by side.
+"""Windows of a plan: steps that depend on each other, brought side by side.
 
-Legs that share no fact can swap places. So one vehicle's errand becomes a window, however much
-else happens in between.
+Steps that share no fact can swap places. So one vehicle's trip becomes a window, however much else
+happens in between.
 """
 
 from random import Random
 
-from planner.replan.cheaper.legs import Leg
+from planner.replan.improvement.determinisation import Operator
 
-Window = tuple[list[Leg], list[Leg], list[Leg]]  # the legs before it, in it and after it
+Window = tuple[list[Operator], list[Operator], list[Operator]]
 
 
 class _Group:
@@ -20,22 +20,22 @@ class _Group:
         return bool(self.written & touched or self.touched & written)
 
 
-def pick_window(legs: list[Leg], size: int, basic_count: int, random: Random) -> Window:
-    """Up to `size` legs: a few that are drawn at random, and the next that depend on those.
+def pick_window(plan: list[Operator], size: int, basic_count: int, random: Random) -> Window:
+    """The steps before a window, in it and after it, which together do what the plan does.
 
-    The three parts, one after another, have the same effect as the line.
+    The window has up to `size` steps: a few drawn at random, and the next that depend on those.
     """
-    if size >= len(legs):
-        return [], legs, []
+    if size >= len(plan):
+        return [], plan, []
     count = random.choice((1, 1, 2, 2, 3))
-    first = max(random.randrange(-size // 2, len(legs) - size // 2), 0)
-    seeds = {first, *[random.randrange(first, len(legs)) for _ in range(count - 1)]}
-    before, inside, after = legs[:first], list[Leg](), list[Leg]()
+    first = max(random.randrange(-size // 2, len(plan) - size // 2), 0)
+    seeds = {first, *[random.randrange(first, len(plan)) for _ in range(count - 1)]}
+    before, inside, after = plan[:first], list[Operator](), list[Operator]()
     groups: list[_Group] = []
     later, wanted = _Group(0), 0
-    for place in range(first, len(legs)):
-        leg = legs[place]
-        read, written = leg.footprint()
+    for place in range(first, len(plan)):
+        operator = plan[place]
+        read, written = operator.footprint()
         touched = -1 if read >> basic_count else read | written  # derived from who knows what
         wanted += place in seeds
         home, free = later, not later.precedes(touched, written)
@@ -47,9 +47,9 @@ def pick_window(legs: list[Leg], size: int, basic_count: int, random: Random) ->
                 home, free, wanted = _Group(size // count), False, wanted - 1
                 groups.append(home)
         if free:
-            before.append(leg)
+            before.append(operator)
         else:
-            (after if home is later else inside).append(leg)
+            (after if home is later else inside).append(operator)
             home.room -= 1
             home.touched |= touched
             home.written |= written

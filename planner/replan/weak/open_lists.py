@@ -1,11 +1,11 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
-"""The queues of a weak search. The longer it stalls, the more of them take turns."""
+"""The open lists of a weak search. The longer it stalls, the more of them take turns."""
 
 from heapq import heappop, heappush
 from typing import Any
 
 from planner.factored.novelty import Novelty
-from planner.replan.space import Move, Option, Space
+from planner.replan.space import Choice, SearchSpace, WeakStep
 from planner.replan.tuning import EVERY_AFTER, HELPFUL_AFTER
 
 # The queues hold: what the relaxed plan does; anything that gives what the relaxed plan needs;
@@ -13,10 +13,10 @@ from planner.replan.tuning import EVERY_AFTER, HELPFUL_AFTER
 PREFERRED, HELPFUL, EVERY, NEW_FACT = 0, 1, 2, 3
 
 
-class Frontier:
-    """An option waits under the estimate of the state that offers it: the search is lazy."""
+class OpenLists:
+    """Queues of choices. Evaluation is deferred: each waits under its parent's estimate."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: SearchSpace) -> None:
         self.space = space
         self.queues: list[list[list[Any]]] = [[], [], []]
         self.filters: list[Novelty | None] = [None, None, None]
@@ -30,32 +30,32 @@ class Frontier:
         self,
         state: bytes,
         estimate: float,
-        preferred: list[Option],
-        helpful: list[Option],
-        every: list[Option],
+        preferred: list[Choice],
+        helpful: list[Choice],
+        every: list[Choice],
     ) -> None:
         self.count += 1
         self.stalled += 1
         if estimate < self.best:
             self.best, self.stalled, self.retreats = estimate, 0, 0
         for number in range(len(self.queues)):
-            options = preferred if number == PREFERRED else helpful if number == HELPFUL else every
-            if options:
-                heappush(self.queues[number], [estimate, self.count, state, options, 0])
+            choices = preferred if number == PREFERRED else helpful if number == HELPFUL else every
+            if choices:
+                heappush(self.queues[number], [estimate, self.count, state, choices, 0])
 
-    def take(self, seen: dict[bytes, Any]) -> Move | None:
-        """The next move to a state not yet seen, which is left in `successor`; None at the end."""
+    def take(self, seen: dict[bytes, Any]) -> WeakStep | None:
+        """The next step to a state not yet seen, which is left in `successor`; None at the end."""
         while self.queues[EVERY]:
             number = self._next_queue()
             queue, novelty = self.queues[number], self.filters[number]
             while queue:
                 self.space.limits.check()
                 entry = queue[0]
-                estimate, count, state, options, place = entry
+                estimate, count, state, choices, place = entry
                 entry[4] = place + 1
-                if place + 1 == len(options):
+                if place + 1 == len(choices):
                     heappop(queue)
-                action, outcome = options[place]
+                action, outcome = choices[place]
                 self.successor = self.space.task.apply(state, action, outcome)
                 if novelty is not None and not novelty.admits(self.successor, state, estimate):
                     continue

@@ -2,15 +2,15 @@ cimport cython
 
 from planner.factored.relaxation.exploration cimport Exploration
 from planner.factored.transitions cimport Transitions, satisfies
-from planner.replan.cheaper.legs cimport Leg
+from planner.replan.improvement.determinisation cimport Operator
 from planner.support.vectors cimport Heap, Ints
 
 cdef int OTHERS_TURN
 
 @cython.final
-cdef class Detour:
+cdef class WindowRepair:
     cdef tuple _goal, _aim
-    cdef list _legs, _nodes
+    cdef list _operators, _nodes
     cdef dict _cheapest
     cdef object _limits, _effort
     cdef Transitions _transitions
@@ -22,10 +22,10 @@ cdef class Detour:
     cdef int _best
 
     @cython.locals(
-        queue=Heap, cost=double, guided=double, number=int, parent=int, leg=Leg, most_work=double
+        queue=Heap, cost=double, guided=double, number=int, parent=int, operator=Operator, most_work=double
     )
     cpdef list search(self, bytes start, double bound, double weight, Py_ssize_t most_states)
     @cython.locals(number=Py_ssize_t, rest=double)
     cdef _visit(self, bytes state, double cost, double guided, int parent, int via)
-    @cython.locals(leg=Leg)
+    @cython.locals(operator=Operator)
     cdef _offer(self, bytes state, double key)

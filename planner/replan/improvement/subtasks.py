@@ -1,21 +1,23 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
-"""The part of a task that a detour may use. On a small part, a heuristic is quick."""
+"""The part of a task that the repair of a window may use. On a small part, FF is quick."""
 
 from planner.factored.ground import Condition
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.relevance import Relevance
 from planner.factored.transitions import true_facts
-from planner.replan.cheaper.effort import Effort, estimate_work
-from planner.replan.cheaper.legs import Leg, Legs
-from planner.replan.space import Space
+from planner.replan.improvement.determinisation import Determinisation, Operator
+from planner.replan.improvement.effort import Effort, estimate_work
+from planner.replan.space import SearchSpace
 from planner.support.vectors import Ints
 
 BARRED = 1 << 30  # more inputs than any operator will see
 
 
-class Parts:
-    def __init__(self, space: Space, legs: Legs, effort: Effort) -> None:
-        self._space, self._legs, self._effort = space, legs, effort
+class Subtasks:
+    def __init__(
+        self, space: SearchSpace, determinisation: Determinisation, effort: Effort
+    ) -> None:
+        self._space, self._determinisation, self._effort = space, determinisation, effort
         ground = space.ground
         self._relevance = Relevance(ground, space.limits)
         self._reach = Exploration(space.exploration.graph, [0.0] * len(ground.actions), False)
@@ -31,10 +33,10 @@ class Parts:
             self._ends.push(self._literals.size)
         effort.spend(1.5 * len(ground.actions))
 
-    def legs(
+    def operators(
         self, start: bytes, goal: Condition, frozen: bytes, seen: bytes, most_unseen: int
-    ) -> list[Leg] | None:
-        """Those that can help from the start to the goal, or None if they are too many to afford.
+    ) -> list[Operator] | None:
+        """The operators that can help from the start to the goal; None if they are too many.
 
         None of them deletes a `frozen` fact, or needs more than so many that are not `seen`.
         """
@@ -52,14 +54,14 @@ class Parts:
         self._effort.spend(work + (len(guards) + len(exploration.clauses_of)) / 10)
         if 20 * useful.count(1) > self._effort.left() + 10_000:
             return None
-        legs, made = [], self._legs.count
+        operators, made = [], self._determinisation.count
         for number in range(len(useful)):
             if useful[number]:
-                for leg in self._legs.of(actions[number]):
-                    if leg.operator is not None:
-                        legs.append(leg)
-        self._effort.spend(2 * (self._legs.count - made))
-        return legs
+                for operator in self._determinisation.of(actions[number]):
+                    if operator.relaxed is not None:
+                        operators.append(operator)
+        self._effort.spend(2 * (self._determinisation.count - made))
+        return operators
 
     def _possible(self, start: bytes, frozen: bytes, seen: bytes, most_unseen: int) -> bytearray:
         reach, place, kept, known = self._reach, 0, frozen, seen

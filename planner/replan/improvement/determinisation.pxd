@@ -1,8 +1,8 @@
 cimport cython
 
 @cython.final
-cdef class Leg:
-    cdef readonly object action, outcome, operator, kind
+cdef class Operator:
+    cdef readonly object action, outcome, relaxed, kind
     cdef readonly tuple precondition
     cdef readonly int number
     cdef readonly double bare
@@ -12,21 +12,21 @@ cdef class Leg:
     cpdef tuple footprint(self)
 
 @cython.final
-cdef class Legs:
+cdef class Determinisation:
     cdef bytearray _relevant
     cdef bint _retries
-    cdef list _made, _slippery
+    cdef list _made, _branching
     cdef dict _surcharges
     cdef readonly Py_ssize_t count
 
     cpdef list of(self, action)
-    @cython.locals(leg=Leg, outcomes=tuple, spent=double, works=double)
+    @cython.locals(operator=Operator, outcomes=tuple, spent=double, works=double)
     cdef list _make(self, action)
     @cython.locals(fact=int)
     cdef set _gains(self, tuple known, outcome)
 
 cpdef double mean_cost(outcome) except -1
-@cython.locals(leg=Leg)
-cpdef double price_of(list legs) except -1
+@cython.locals(operator=Operator)
+cpdef double price_of(list operators) except -1
 @cython.locals(bits=object)
 cdef _bits(literals)

@@ -1,7 +1,8 @@
-"""When one state is at least as good as another: the same but for names, or with more fuel.
+"""Dominance between states, by symmetric objects and by resource levels.
 
-Then the other has a plan only if this one has, and no longer a one. So a search that is to prove
-a dead end need not enter the other, and a dead end is learned for all that it outdoes.
+A state dominates another that is the same but for a permutation of symmetric objects, or for lower
+levels of resources such as fuel. The other then has a plan only if this one has, and no shorter a
+one. So a search need not enter it, and a dead end is learned for all that it dominates.
 """
 
 import re
@@ -10,23 +11,24 @@ from collections.abc import Iterable
 from functools import cached_property
 from operator import ge
 
+from planner.factored.formulas import fact_of, is_positive, literal_of, words_of
 from planner.factored.ground import GroundAction, GroundTask, literals_of
-from planner.replan.space import Space
+from planner.replan.space import SearchSpace
 
-LEAST_LEVELS, LEAST_ALIKE = 4, 3  # with fewer, comparing states costs more than it saves
+LEAST_LEVELS, LEAST_SYMMETRIC = 4, 3  # with fewer, comparing states costs more than it saves
 
 Levels = list[int]  # facts of which exactly one holds, the worst first
 Rest = tuple[frozenset[int], tuple[frozenset[int], ...]]  # of an action: needs and effects
-Alike = list[list[int]]  # for each object, its facts, in corresponding order
+Symmetric = list[list[int]]  # for each object, its facts, in corresponding order
 
 
-class Likeness:
-    """Names only suggest levels and alike objects. Each is proved on the ground actions."""
+class Dominance:
+    """A task's resources and symmetric objects. Names suggest them, and the actions prove them."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: SearchSpace) -> None:
         self._ground, self._limits = space.ground, space.limits
         self._levels: list[tuple[int, dict[int, int]]] = []  # a mask, and the rank by fact
-        self._alike: list[tuple[int, int, dict[int, tuple[int, int]]]] = []
+        self._symmetric: list[tuple[int, int, dict[int, tuple[int, int]]]] = []
         self._taken = 0  # the facts of both
         if not space.ground.strata:
             self._touching: dict[int, list[GroundAction]] = defaultdict(list)
@@ -35,17 +37,17 @@ class Likeness:
                 for fact in _facts_of(action):
                     self._touching[fact].append(action)
             patterns = _patterns(space.ground)
-            self._find_levels(patterns if space.techniques.levels else {})
-            self._find_alike(patterns if space.techniques.symmetry else {})
+            self._find_levels(patterns if space.techniques.resource_levels else {})
+            self._find_symmetric(patterns if space.techniques.symmetry else {})
 
     def __bool__(self) -> bool:
         return bool(self._taken)
 
     def form(self, state: bytes) -> tuple[object, list[int]]:
-        """Of two states with the same key, one with no level lower is at least as good."""
+        """The state's canonical key and its levels. Under one key, higher levels dominate."""
         bits = int.from_bytes(state, "little")
         key: list[object] = [bits & ~self._taken]
-        for mask, count, owners in self._alike:
+        for mask, count, owners in self._symmetric:
             roles, rest = [0] * count, bits & mask
             while rest:
                 fact = rest.bit_length() - 1
@@ -71,7 +73,7 @@ class Likeness:
         return burned
 
     def _find_levels(self, patterns: dict[str, dict[str, int]]) -> None:
-        initial, wanted = set(self._ground.initial), {x >> 1 for x in self._ground.goal}
+        initial, wanted = set(self._ground.initial), set(map(fact_of, self._ground.goal))
         for members in patterns.values():
             facts = members.values()
             if len(facts) < LEAST_LEVELS or len(initial.intersection(facts)) != 1:
@@ -106,34 +108,40 @@ class Likeness:
             below = dict(here)
         return True
 
-    def _find_alike(self, patterns: dict[str, dict[str, int]]) -> None:
+    def _find_symmetric(self, patterns: dict[str, dict[str, int]]) -> None:
         goal, owned = set(self._ground.goal), defaultdict(list)
         for pattern, members in patterns.items():
             for name, fact in members.items():
-                role = pattern, 2 * fact in goal, 2 * fact + 1 in goal, len(self._touching[fact])
+                wanted = literal_of(fact) in goal, literal_of(fact, False) in goal
+                role = pattern, wanted, len(self._touching[fact])
                 owned[name].append((role, fact))
-        classes: dict[object, Alike] = defaultdict(list)
+        classes: dict[object, Symmetric] = defaultdict(list)
         for pairs in owned.values():
             roles, facts = zip(*pairs, strict=True)
             classes[roles].append(list(facts))
-        for alike in sorted(classes.values(), key=len, reverse=True):
-            mask = _mask([fact for facts in alike for fact in facts])
-            distinct = mask.bit_count() == len(alike) * len(alike[0]) and not mask & self._taken
-            if len(alike) >= LEAST_ALIKE and distinct and self._can_swap(alike):
+        for symmetric in sorted(classes.values(), key=len, reverse=True):
+            mask = _mask([fact for facts in symmetric for fact in facts])
+            distinct = (
+                mask.bit_count() == len(symmetric) * len(symmetric[0]) and not mask & self._taken
+            )
+            if len(symmetric) >= LEAST_SYMMETRIC and distinct and self._can_swap(symmetric):
                 owners = {
                     fact: (owner, 1 << place)
-                    for owner, facts in enumerate(alike)
+                    for owner, facts in enumerate(symmetric)
                     for place, fact in enumerate(facts)
                 }
-                self._alike.append((mask, len(alike), owners))
+                self._symmetric.append((mask, len(symmetric), owners))
                 self._taken |= mask
 
-    def _can_swap(self, alike: Alike) -> bool:
-        """One swap and one rotation make every permutation, so only they are checked."""
-        facts = [fact for own in alike for fact in own]
+    def _can_swap(self, symmetric: Symmetric) -> bool:
+        """Whether every permutation of the objects maps the actions to themselves.
+
+        One swap and one rotation generate all permutations, so only they are checked.
+        """
+        facts = [fact for own in symmetric for fact in own]
         actions = {a.index: a for fact in facts for a in self._touching[fact]}.values()
         shapes = {_shape(action, {}) for action in actions}
-        for moved in ([alike[1], alike[0], *alike[2:]], [*alike[1:], alike[0]]):
+        for moved in ([symmetric[1], symmetric[0], *symmetric[2:]], [*symmetric[1:], symmetric[0]]):
             renamed = dict(zip(facts, [fact for own in moved for fact in own], strict=True))
             for action in actions:
                 self._limits.check()
@@ -142,11 +150,11 @@ class Likeness:
         return True
 
 
-class Outdone:
-    """The states that are no better than one of those added."""
+class Dominated:
+    """The set of the states that those added dominate."""
 
-    def __init__(self, likeness: Likeness) -> None:
-        self._form = likeness.form
+    def __init__(self, dominance: Dominance) -> None:
+        self._form = dominance.form
         self._best: dict[object, list[list[int]]] = {}
 
     def __bool__(self) -> bool:
@@ -157,7 +165,7 @@ class Outdone:
         return any(all(map(ge, best, levels)) for best in self._best.get(key, ()))
 
     def add(self, state: bytes) -> bool:
-        """False if it was outdone already."""
+        """Add the state. False if it was dominated already."""
         key, levels = self._form(state)
         known = self._best.get(key, ())
         if any(all(map(ge, best, levels)) for best in known):
@@ -174,7 +182,7 @@ def _patterns(ground: GroundTask) -> dict[str, dict[str, int]]:
     """For each atom with one argument left open, the fact for each object there."""
     patterns: dict[str, dict[str, int]] = defaultdict(dict)
     for fact, name in enumerate(ground.facts):
-        words = name.strip("()").split()
+        words = words_of(name)
         for place in range(1, len(words)):
             patterns[" ".join([*words[:place], "?", *words[place + 1 :]])][words[place]] = fact
     return patterns
@@ -194,11 +202,11 @@ def _facts_of(action: GroundAction) -> set[int]:
         literals += literals_of(outcome)
         for effect in outcome.conditional:
             literals += [*effect.condition, *literals_of(effect)]
-    return {literal >> 1 for literal in literals}
+    return set(map(fact_of, literals))
 
 
 def _shape(action: GroundAction, renamed: dict[int, int]) -> object:
-    """All that decides where the action can lead."""
+    """The action's precondition and effects, with these facts renamed."""
 
     def moved(literals: Iterable[int]) -> frozenset[int]:
         return frozenset([2 * renamed.get(x >> 1, x >> 1) + (x & 1) for x in literals])
@@ -213,19 +221,23 @@ def _shape(action: GroundAction, renamed: dict[int, int]) -> object:
 
 
 def _level_step(action: GroundAction, ranks: dict[int, int]) -> tuple[int, Rest, list[int]] | None:
-    """The level that it needs, all else that it needs and does, and the level after each outcome.
+    """The level that the action needs, all else that it needs and does, and each level after it.
 
     None unless it needs one level, and each outcome keeps that or trades it for one other.
     """
-    needed = [literal for literal in action.precondition if literal >> 1 in ranks]
-    if len(needed) != 1 or needed[0] & 1:
+    needed = [literal for literal in action.precondition if fact_of(literal) in ranks]
+    if len(needed) != 1 or not is_positive(needed[0]):
         return None
-    start, effects, ends = needed[0] >> 1, [], []
+    start, effects, ends = fact_of(needed[0]), [], []
     for outcome in action.outcomes:
         added = [fact for fact in outcome.adds if fact in ranks] or [start]
         deleted = [fact for fact in outcome.deletes if fact in ranks]
-        if outcome.conditional or len(added) > 1 or deleted != [start] * (added != [start]):
+        if (
+            outcome.conditional
+            or len(added) > 1
+            or deleted != ([] if added == [start] else [start])
+        ):
             return None
-        effects.append(frozenset([x for x in literals_of(outcome) if x >> 1 not in ranks]))
+        effects.append(frozenset([x for x in literals_of(outcome) if fact_of(x) not in ranks]))
         ends.append(ranks[added[0]])
     return ranks[start], (frozenset(action.precondition).difference(needed), tuple(effects)), ends

@@ -11,47 +11,47 @@ from planner.factored.ground import Condition
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.transitions import Transitions, satisfies
-from planner.replan.cheaper.effort import Effort, estimate_work
-from planner.replan.cheaper.legs import Leg
-from planner.replan.space import Space
+from planner.replan.improvement.determinisation import Operator
+from planner.replan.improvement.effort import Effort, estimate_work
+from planner.replan.space import SearchSpace
 from planner.support.vectors import NONE, Heap, Ints
 
-OTHERS_TURN = 4  # one state in so many is reached by a leg that the relaxed plan does not take
+OTHERS_TURN = 4  # one state in so many is reached by a step that the relaxed plan does not take
 
 
-class Detour:
-    """The search is lazy: a leg waits under the estimate of the state that offers it."""
+class WindowRepair:
+    """One search for the steps to replace a window. Each waits under its parent's estimate."""
 
     def __init__(
         self,
-        space: Space,
+        space: SearchSpace,
         transitions: Transitions,
         effort: Effort,
         goal: Condition,
-        legs: list[Leg],
+        operators: list[Operator],
         random: Random,
     ) -> None:
-        self._goal, self._legs, noise = goal, legs, random.random
+        self._goal, self._operators, noise = goal, operators, random.random
         self._limits, self._effort, self._transitions = space.limits, effort, transitions
-        operators = tuple([leg.operator or leg.action for leg in legs])
-        part = attrs.evolve(space.ground, goal=goal, actions=operators)
+        actions = tuple([operator.relaxed or operator.action for operator in operators])
+        part = attrs.evolve(space.ground, goal=goal, actions=actions)
         graph = RelaxedGraph(part, space.relevant, space.useful, space.limits)
-        prices = [leg.price for leg in legs]
+        prices = [operator.price for operator in operators]
         self._prices = array("d", [*prices, 0.0])
-        # Free legs would leave no slope to follow, and noise makes each attempt another.
+        # Free steps would leave no slope to follow, and noise makes each attempt another.
         slope = sum(prices) / (len(prices) + 1) * noise() ** 3 / 2 + 1e-9
         jitter = noise() / 4
         guides = [(price + slope) * (1 + jitter * noise()) for price in prices]
         self._exploration = Exploration(graph, guides, True)
         clauses, clauses_of = space.exploration.clauses, space.exploration.clauses_of
-        for number in range(len(legs) if clauses else 0):
-            for clause in clauses_of.get(legs[number].action.index, ()):
+        for number in range(len(operators) if clauses else 0):
+            for clause in clauses_of.get(operators[number].action.index, ()):
                 self._exploration.require(number, clauses[clause])
         self._aim = (graph.goal,)
         self._work = estimate_work(graph.node_count, graph.operator_count)
         self._spent = 60 + 20 * self._work
         self._cheapest: dict[bytes, float] = {}
-        # Each node is a state, its cost, its cost by the guides, its parent and the leg from there.
+        # Each node is a state, its cost, its cost by the guides, its parent and the operator.
         self._nodes: list[tuple[bytes, float, float, int, int]] = []
         self._sources, self._offered = Ints(), Ints()  # by entry of the queues
         self._preferred, self._others = Heap(), Heap()
@@ -59,7 +59,7 @@ class Detour:
 
     def search(
         self, start: bytes, bound: float, weight: float, most_states: int
-    ) -> list[Leg] | None:
+    ) -> list[Operator] | None:
         """The cheapest way found that costs less than the bound."""
         self._bound, self._weight = bound, weight
         most_work = max(self._effort.left(), 0) + 5000
@@ -75,15 +75,15 @@ class Detour:
             cost += self._prices[number]
             if cost < self._bound:
                 self._spent += 0.5
-                leg = self._legs[number]
-                state = self._transitions.apply(state, leg.outcome)
+                operator = self._operators[number]
+                state = self._transitions.apply(state, operator.outcome)
                 self._visit(state, cost, guided + self._exploration.prices[number], parent, number)
         self._effort.spend(self._spent)
         if self._best == NONE:
             return None
         path, node = [], self._nodes[self._best]
         while node[3] != NONE:
-            path.append(self._legs[node[4]])
+            path.append(self._operators[node[4]])
             node = self._nodes[node[3]]
         return path[::-1]
 
@@ -103,18 +103,18 @@ class Detour:
             return
         rest = 0.0
         for number in exploration.plan:
-            rest += self._prices[min(number, len(self._legs))]
+            rest += self._prices[min(number, len(self._operators))]
         if cost + 0.85 * rest < self._bound:  # FF is not admissible, but seldom far above
             self._offer(state, guided + self._weight * estimate)
 
     def _offer(self, state: bytes, key: float) -> None:
         exploration = self._exploration
-        for number in range(len(self._legs)):
+        for number in range(len(self._operators)):
             price = exploration.prices[number]
             if exploration.missing[number] or exploration.total[number] != price:
                 continue
-            leg = self._legs[number]
-            if satisfies(state, leg.precondition):
+            operator = self._operators[number]
+            if satisfies(state, operator.precondition):
                 self._spent += 0.15
                 if exploration.chosen[number]:
                     self._preferred.push(key + price - self._weight * price, self._sources.size)

@@ -6,7 +6,7 @@ from planner.factored.relaxation.graph cimport RelaxedGraph
 cdef int UNREACHED, REACHED, FATAL, ASSUMED
 
 @cython.final
-cdef class Rescues:
+cdef class NogoodFinder:
     cdef Exploration exploration
     cdef RelaxedGraph graph
     cdef signed char[::1] status
@@ -14,7 +14,7 @@ cdef class Rescues:
     cdef int size
 
     @cython.locals(literal=int)
-    cpdef list among(self, list literals)
+    cpdef list clause(self, list literals)
     @cython.locals(harmless=bint, done=int, number=int, operator=int)
     cdef bint _grant(self, int literal) except -1
     cdef inline bint _supply(self, int operator) noexcept

@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 
 from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Target
-from planner.replan.space import Move, Space
+from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.tuning import (
     FIRST_WORK,
     FUEL_STEPS,
@@ -18,7 +18,6 @@ from planner.replan.tuning import (
 from planner.replan.weak.agenda import Agenda
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.landmarks import Landmarks
-from planner.replan.weak.route import Route
 from planner.replan.weak.search import WeakSearch
 
 Found = TypeVar("Found")
@@ -29,10 +28,10 @@ class Restart(Exception):
     """This attempt has had all the effort that it was allowed."""
 
 
-class Scout:
-    """The planner for weak plans. It outlives each attempt, and so does what it has learned."""
+class WeakPlanner:
+    """Finds weak plans by a portfolio of searches, and learns from each dead end that it meets."""
 
-    def __init__(self, space: Space, dead_ends: DeadEnds | None = None) -> None:
+    def __init__(self, space: SearchSpace, dead_ends: DeadEnds | None = None) -> None:
         self._space = space
         self.dead_ends = dead_ends or DeadEnds(space)
         self._agenda = Agenda(space)
@@ -43,13 +42,13 @@ class Scout:
         self.allowance = 0.0
         self.stranded: list[bytes] = []
 
-    def serve(self, havens: list[ConditionIndex], avoid: Container[bytes] = ()) -> None:
-        """From now on, a weak plan may end in any state that one of the `havens` matches."""
-        self._search = partial(WeakSearch, self.dead_ends, havens, avoid)
+    def serve(self, solved: list[ConditionIndex], avoid: Container[bytes] = ()) -> None:
+        """From now on, a weak plan may end in any state that an index in `solved` matches."""
+        self._search = partial(WeakSearch, self.dead_ends, solved, avoid)
 
     def find(
-        self, state: bytes, cause: Move | None, rejoin: Target | None
-    ) -> Pausing[list[Move] | None]:
+        self, state: bytes, cause: WeakStep | None, rejoin: Target | None
+    ) -> Pausing[list[WeakStep] | None]:
         """A weak plan from the state that `cause` led to, if possible by way of `rejoin`.
 
         Without one, either the state has no plan and `cause` is now forbidden, or `stranded` has
@@ -60,34 +59,37 @@ class Scout:
             raise Restart
         yield
         self.stranded = []
-        moves = self._rejoin(state, rejoin) or (yield from self._pursue(state, cause))
-        if moves and self._space.techniques.twins and self._space.criterion.retries:
-            return self._search(state, self._space.goal).mildest(moves)
-        return moves
+        steps = self._rejoin(state, rejoin) or (yield from self._pursue(state, cause))
+        if steps and self._space.techniques.equivalents and self._space.criterion.retries:
+            return self._search(state, self._space.goal).mildest(steps)
+        return steps
 
-    def _rejoin(self, state: bytes, target: Target | None) -> list[Move] | None:
-        """A slip is often cheap to undo, and then needs no new plan."""
+    def _rejoin(self, state: bytes, target: Target | None) -> list[WeakStep] | None:
+        """A short weak plan back to where the intended outcome would have led, if one is found."""
         if target is None or not self._space.techniques.rejoin:
             return None
         search = self._search(state, tuple(target.condition))
-        search.only_certain = not self._space.criterion.retries  # then more risk mends nothing
+        search.only_certain = not self._space.criterion.retries  # then more risk is no help
         if search.run(self._rejoin_states):
-            wanted = max(self._rejoin_states, 3 * len(search.inside))
+            wanted = max(self._rejoin_states, 3 * len(search.expanded))
             self._rejoin_states = min(wanted, REJOIN_STATES.stop)
             return search.plan()
         if not search.exhausted:
             self._rejoin_states = max(self._rejoin_states * 3 // 4, REJOIN_STATES.start)
         return None
 
-    def _pursue(self, state: bytes, cause: Move | None) -> Pausing[list[Move] | None]:
-        """The complete search takes turns with quicker, incomplete ones, on ever larger budgets."""
+    def _pursue(self, state: bytes, cause: WeakStep | None) -> Pausing[list[WeakStep] | None]:
+        """A weak plan to a solved state, or None once the complete search is exhausted.
+
+        That search takes turns with quicker, incomplete ones, on ever larger budgets.
+        """
         space = self._space
-        if self._by_landmarks and (moves := self._count_landmarks(state, self._first_budget)):
-            return moves
+        if self._by_landmarks and (steps := self._count_landmarks(state, self._first_budget)):
+            return steps
         search = self._search(state, space.goal)
         budget, turn = self._first_budget, 0
         if self.dead_ends.states:
-            search.skip_outdone()
+            search.prune_dominated()
         while not search.run(budget):
             if search.exhausted:
                 if cause is not None:
@@ -96,16 +98,16 @@ class Scout:
             yield
             turn += 1
             if space.techniques.agenda and len(space.ground.goal) > 1:
-                route = Route(space, state, self._search)
-                if self._agenda.complete(route, SEARCH_STATES * turn):
-                    return route.moves()
+                steps = self._agenda.plan(state, self._search, SEARCH_STATES * turn)
+                if steps is not None:
+                    return steps
             if search.retreats() > SEARCH_STATES // 5:
-                moves = self._count_landmarks(state, budget)
-                if moves is None and budget > SEARCH_STATES:
-                    search.skip_outdone()
-                    moves = self._save_fuel(state, turn, 2 * budget)
-                if moves is not None:
-                    return moves
+                steps = self._count_landmarks(state, budget)
+                if steps is None and budget > SEARCH_STATES:
+                    search.prune_dominated()
+                    steps = self._save_fuel(state, turn, 2 * budget)
+                if steps is not None:
+                    return steps
             if (
                 cause is not None
                 and search.retreats() > self._patience
@@ -118,8 +120,8 @@ class Scout:
             budget = 2 * budget + SEARCH_STATES
         return search.plan()
 
-    def _count_landmarks(self, state: bytes, budget: int) -> list[Move] | None:
-        """For as long as this works, later searches begin with it."""
+    def _count_landmarks(self, state: bytes, budget: int) -> list[WeakStep] | None:
+        """A weak plan by the landmark count. While this works, later searches begin with it."""
         if not self._space.techniques.landmarks or self._space.is_dead(state):
             return None
         search = self._search(state, self._space.goal)
@@ -127,14 +129,14 @@ class Scout:
         self._by_landmarks = bool(search.landmarks.all) and search.run(budget)
         return search.plan() if self._by_landmarks else None
 
-    def _save_fuel(self, state: bytes, turn: int, budget: int) -> list[Move] | None:
-        """Weighted A* on the fuel, which the relaxation never runs out of."""
-        burned, prices = self.dead_ends.likeness.burned, self._space.exploration.prices
+    def _save_fuel(self, state: bytes, turn: int, budget: int) -> list[WeakStep] | None:
+        """A weak plan by weighted A* on the resources, which the relaxation never runs out of."""
+        burned, prices = self.dead_ends.dominance.burned, self._space.exploration.prices
         if not burned:
             return None
         steps_a_level = FUEL_STEPS * len(burned) / sum(burned.values())
         search = self._search(state, self._space.goal)
-        search.skip_outdone()
+        search.prune_dominated()
         search.worth_of_level = steps_a_level / FUEL_WEIGHTS[turn % len(FUEL_WEIGHTS)]
         usual = {action: prices[action] for action in burned}
         for action, levels in burned.items():
@@ -145,13 +147,14 @@ class Scout:
             for action, price in usual.items():
                 prices[action] = price
 
-    def _learn(self, search: WeakSearch, cause: Move) -> None:
+    def _learn(self, search: WeakSearch, cause: WeakStep) -> None:
+        """Record what an exhausted search has proved, from the state that `cause` led to."""
         if search.avoided:
-            self.stranded = search.inside
-        elif not search.inside:
+            self.stranded = search.expanded
+        elif not search.expanded:
             self.dead_ends.forbid(cause, search.start)
         else:
-            self.dead_ends.remember(search.inside)
+            self.dead_ends.remember(search.expanded)
             if self._space.techniques.penalty:
                 # The heuristic did not see this coming, and may not see the next one like it.
                 self._space.penalise(cause[1], 1)

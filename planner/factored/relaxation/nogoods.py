@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, infer_types=True
-"""Why the relaxation cannot reach the goal from a state."""
+"""Nogoods: why the delete relaxation cannot reach the goal from a state."""
 
 from array import array
 from math import inf
@@ -10,11 +10,11 @@ UNREACHED, REACHED, FATAL = 0, 1, 2
 ASSUMED = -2
 
 
-class Rescues:
-    """Finds the literals of which a state needs one to escape a relaxed dead end.
+class NogoodFinder:
+    """Finds a clause that every state outside a relaxed dead end satisfies.
 
-    Literals are granted one at a time, and taken back if the goal then comes within reach. What
-    was taken back counts as the goal from then on, which keeps most attempts short.
+    Literals are granted one at a time, and taken back if the goal then comes within reach. What was
+    taken back counts as the goal from then on, which keeps most attempts short.
     """
 
     def __init__(self, exploration: Exploration) -> None:
@@ -24,7 +24,7 @@ class Rescues:
         self.size = 0
 
     def unreached(self, state: bytes) -> list[int]:
-        """The basic literals beyond reach from this relaxed dead end. Call `among` next."""
+        """The basic literals beyond reach from this relaxed dead end. Call `clause` next."""
         if self.exploration.explore(state, (self.graph.goal,)) < inf:
             raise AssertionError("the state is not a relaxed dead end")
         for node in range(self.graph.node_count):
@@ -36,14 +36,14 @@ class Rescues:
             if self.status[literal] == UNREACHED and self.graph.relevant[literal]
         ]
 
-    def among(self, literals: list[int]) -> list[int]:
-        """The rescues. Literals early in the list are the likeliest to be left out."""
-        rescues = []
+    def clause(self, literals: list[int]) -> list[int]:
+        """The clause, out of these literals. Early ones are the likeliest to be left out."""
+        clause = []
         for literal in literals:
             if self.status[literal] == UNREACHED and not self._grant(literal):
                 self.status[literal] = FATAL
-                rescues.append(literal)
-        return rescues
+                clause.append(literal)
+        return clause
 
     def _grant(self, literal: int) -> bool:
         exploration, graph = self.exploration, self.graph

@@ -1,4 +1,4 @@
-"""What a controller costs from each of its nodes, and the order of its rules."""
+"""Policy evaluation for a closed controller, and the order of its rules."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,17 +8,18 @@ from planner.factored.ground import GroundAction
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import step_cost
 from planner.plans.policies.steps import GOAL
-from planner.replan.cheaper.legs import mean_cost
-from planner.replan.controller import Node, Target, edges_into
+from planner.replan.controller import RuleNode, Target, edges_into
+from planner.replan.improvement.determinisation import mean_cost
+from planner.replan.improvement.tuning import GAIN
 from planner.replan.rules import by_worst_case, reached_from
-from planner.replan.space import Space
+from planner.replan.space import SearchSpace
 from planner.search.mdp.policy_evaluation import mean_costs
 
 
-class Valued:
+class EvaluatedController:
     """A closed controller. `values` has each node's mean cost, or for a strong plan its worst."""
 
-    def __init__(self, space: Space, root: Node) -> None:
+    def __init__(self, space: SearchSpace, root: RuleNode) -> None:
         self.root, self._retries = root, space.criterion.retries
         self.nodes = reached_from(root)
         self.values: dict[Target | None, float] = {}
@@ -34,19 +35,19 @@ class Valued:
         index, changed = self._index, False
         for node in self.nodes:
             for number, target in enumerate(node.targets):
-                if isinstance(target, Node):
+                if isinstance(target, RuleNode):
                     first = self.order[index.first_match(node.successors[number])]
                     if first is not target and first.condition <= target.condition:
                         node.targets[number], changed = first, True
         return changed
 
-    def _totals(self, node: Node) -> list[float]:
+    def _totals(self, node: RuleNode) -> list[float]:
         return [
             step_cost(node.state, outcome) + self.values.get(target, 0.0)
             for outcome, target in zip(node.action.outcomes, node.targets, strict=True)
         ]
 
-    def _average(self, space: Space) -> None:
+    def _average(self, space: SearchSpace) -> None:
         places: dict[Target | None, int] = {node: place for place, node in enumerate(self.nodes)}
         rows = [
             [
@@ -62,8 +63,8 @@ class Valued:
         self.values.update(zip(self.nodes, mean_costs(rows, space.limits), strict=True))
 
     @cached_property
-    def order(self) -> list[Node]:
-        """The cheapest first, so that no rule is pre-empted by a dearer one.
+    def order(self) -> list[RuleNode]:
+        """The nodes, cheapest first, so that no rule is pre-empted by a dearer one.
 
         Each comes after one of its targets, as the certificate needs. Where it does no harm, each
         comes after them all, so that the certificate bounds the worst case too.
@@ -75,7 +76,7 @@ class Valued:
             return order
         return self._cheapest_first(after_all=False)
 
-    def _cheapest_first(self, after_all: bool) -> list[Node]:
+    def _cheapest_first(self, after_all: bool) -> list[RuleNode]:
         sources, order = edges_into(self.nodes), []
         places = {node: place for place, node in enumerate(self.nodes)}
         waiting, ready = {}, list[tuple[float, int]]()
@@ -92,13 +93,13 @@ class Valued:
                     heappush(ready, (self.values[source], places[source]))
         return order
 
-    def _is_pre_empted(self, order: list[Node]) -> bool:
+    def _is_pre_empted(self, order: list[RuleNode]) -> bool:
         index = _index(order)
         return any(
-            self.values[order[index.first_match(state)]] > self.values[target] * (1 + 1e-6)
+            self.values[order[index.first_match(state)]] > self.values[target] * (1 + GAIN)
             for node in order
             for state, target in zip(node.successors, node.targets, strict=True)
-            if isinstance(target, Node)
+            if isinstance(target, RuleNode)
         )
 
     @cached_property
@@ -110,8 +111,8 @@ class Valued:
         return _index(self.order)
 
     @cached_property
-    def slips(self) -> int:
-        """The nodes at which there is more to do than to try until it works."""
+    def branchings(self) -> int:
+        """The number of nodes at which there is more to do than to try until it works."""
         places = self._places
         return sum(
             len({places.get(to, GOAL) for to in node.targets if to is not node}) > 1
@@ -122,7 +123,7 @@ class Valued:
         """A run to the goal, by the likeliest outcomes that get on; if strong, by the worst."""
         first, places = self._index.first_match(state), self._places
         node: Target | None = self.order[first] if first >= 0 else None
-        while isinstance(node, Node):
+        while isinstance(node, RuleNode):
             onward = [k for k, to in enumerate(node.targets) if places.get(to, GOAL) < places[node]]
             outcomes, totals = node.action.outcomes, self._totals(node)
             if self._retries:
@@ -133,7 +134,7 @@ class Valued:
             node = node.targets[number]
 
 
-def _index(order: list[Node]) -> ConditionIndex:
+def _index(order: list[RuleNode]) -> ConditionIndex:
     index = ConditionIndex()
     for node in order:
         index.add(node.condition)

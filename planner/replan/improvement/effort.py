@@ -12,7 +12,7 @@ class Effort:
         self.spent = self.allowed = self.most = self.reward = 0.0
 
     def allow(self, at_first: float, reward: float = 0.0, at_most: float = 0.0) -> None:
-        """From now on. `reward` is for saving the whole cost."""
+        """Set a new budget from now on. `reward` is what saving the whole cost would add."""
         self.allowed, self.most = self.spent + at_first, self.spent + max(at_first, at_most)
         self.reward = reward
 
@@ -27,5 +27,5 @@ class Effort:
 
 
 def estimate_work(nodes: int, operators: int) -> float:
-    """Of one relaxed plan."""
+    """The work of one relaxed plan, on a relaxed graph of this size."""
     return 3 + 0.004 * nodes + 0.025 * operators

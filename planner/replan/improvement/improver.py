@@ -1,0 +1,217 @@
+"""Improves the plan in hand in rounds, and keeps only what proves cheaper."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from math import inf, isclose, log
+from typing import Any
+
+from planner.factored.ground import GroundTask
+from planner.plan import Plan
+from planner.replan.controller import RuleNode, as_controller
+from planner.replan.improvement import tuning
+from planner.replan.improvement.determinisation import DEAREST, Determinisation, Operator, price_of
+from planner.replan.improvement.effort import Effort, estimate_work
+from planner.replan.improvement.evaluation import EvaluatedController
+from planner.replan.improvement.neighbourhood import ROUNDING, NeighbourhoodSearch
+from planner.replan.improvement.rebuilding import RebuildingPlanner
+from planner.replan.rules import plan_of
+from planner.replan.weak.dead_ends import DeadEnds
+from planner.search.solver import NOTHING_NEW, Progress, Solver
+
+
+class Improver:
+    """Makes a controller cheaper. `best` is a whole plan at all times.
+
+    `root` is the first plan, which took `states` to find.
+    """
+
+    def __init__(self, dead_ends: DeadEnds, root: RuleNode, states: int) -> None:
+        self._space = space = dead_ends.space
+        self._dead_ends, self._determinisation = dead_ends, Determinisation(space)
+        self.best = self._current = self._evaluated(root)
+        graph = space.exploration.graph
+        self._effort = Effort(
+            tuning.WEAK_STATE_WORK + estimate_work(graph.node_count, graph.operator_count)
+        )
+        work = self._effort.state_work * states + tuning.FIRST_NODE_WORK * len(self.best.nodes)
+        self._first_work = min(work, tuning.MOST_AGAIN)
+
+    def progress(self) -> Progress:
+        best = self.best
+        return Progress(lambda: plan_of(self._space, best.order), best.cost)
+
+    def briefly(self) -> Solver:
+        """The solver that spends the fixed budget of the default plan."""
+        return ImprovementRounds(self, self._brief_rounds())
+
+    def endlessly(self) -> "ImprovementRounds":
+        """The solver that never stops improving."""
+        return ImprovementRounds(self, self._endless_rounds())
+
+    def states_for_a_proof(self) -> int | None:
+        """The budget's share for an exact solver: 0 for a bound alone, and None for nothing."""
+        if (
+            self._is_done()
+            or tuning.BOUND_WORK * len(self._space.ground.actions) >= self._budget.exact
+        ):
+            return None
+        states = int(self._budget.exact / (tuning.EXACT_STATE_WORK + self._one_pass / 2))
+        return states if states > 2 * len(self.best.nodes) else 0
+
+    def adopt(self, plan: Plan[bytes, Any], most_states: int) -> Progress:
+        """The best plan, once another solver's has been considered, unless that is too large."""
+        if isinstance(root := as_controller(self._space, plan, most_states), RuleNode):
+            self._consider(root)
+        return self.progress()
+
+    @cached_property
+    def _budget(self) -> tuning.Budget:
+        return (
+            tuning.PRICED
+            if _is_priced(self._space.ground, self._space.criterion.retries)
+            else tuning.PLAIN
+        )
+
+    @cached_property
+    def _one_pass(self) -> float:
+        """The work of an estimate for each step of the first plan's main plan."""
+        return self._effort.state_work * len(self._main_plan())
+
+    def _brief_rounds(self) -> Iterator[None]:
+        if self._is_done():
+            return
+        budget, effort, first = self._budget, self._effort, self._first_work
+        at_first = budget.at_first + budget.again_at_first * first
+        at_first += budget.passes * min(self._one_pass, tuning.MOST_AGAIN / 2)
+        if at_first <= tuning.SET_UP_WORK * len(self._space.ground.actions):
+            return
+        if budget is tuning.PRICED:
+            self._plan_by_costs(at_first / 2)
+            yield
+        effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)
+        failures = 0
+        while failures < tuning.MOST_FAILURES and effort.left() > 0 and not self._is_done():
+            best = self.best
+            has_more = self._round(budget.patience)
+            yield
+            if not has_more:
+                return
+            failures = failures + 1 if self.best is best else 0
+
+    def _endless_rounds(self) -> Iterator[None]:
+        """Rounds without end. A plan that goes as long without a gain as its gains took is left."""
+        effort, allowance = self._effort, tuning.FIRST_ROUND
+        if not self._is_done():
+            self._plan_by_costs(tuning.FIRST_ROUND / 2 + self._first_work)
+            yield
+        begun = gained = effort.spent
+        while not self._is_done():
+            current, before = self._current, effort.spent
+            effort.allow(max(allowance, tuning.ROUND_AGAIN * self._first_work))
+            if before - gained > gained - begun + effort.left():
+                begun = before
+                self._begin_afresh(tuning.FRESH_START * effort.left())
+            else:
+                self._round(inf)
+            if self._current is not current:
+                gained = effort.spent
+            allowance = tuning.LATER_ROUNDS
+            yield
+
+    def _is_done(self) -> bool:
+        return not 0 < self.best.cost < DEAREST
+
+    @cached_property
+    def _neighbourhood(self) -> NeighbourhoodSearch:
+        return NeighbourhoodSearch(self._dead_ends, self._determinisation, self._effort)
+
+    def _main_plan(self) -> list[Operator]:
+        """The weak plan that the current controller follows in its likeliest or its worst run."""
+        return self._determinisation.plan(self._current.run_from(self._space.task.initial))
+
+    def _round(self, patience: float) -> bool:
+        """Improve the main plan and rebuild around it. True if another round may gain more."""
+        space, old, search, effort = self._space, self._current, self._neighbourhood, self._effort
+        plan = better = self._main_plan()
+        subproblem = search.subproblem(space.task.initial, space.ground.goal)
+        haste = tuning.BRANCHING_HASTE if old.branchings else 1
+        started, windows = effort.spent, patience * (tuning.SPARE_STEPS + len(plan)) / haste
+        for improved in search.improved(subproblem, plan, windows, 1 / old.cost):
+            better = improved
+            if (
+                old.branchings and effort.spent - started > effort.left()
+            ):  # the rest is for recovery
+                break
+        gain = 1 - price_of(better) / price_of(plan) if price_of(plan) else 0
+        overdraft = self._first_work * min(tuning.OVERDRAFT * gain, tuning.MOST_OVERDRAFT)
+        most = max(effort.left(), 0) + 2 * tuning.NODE_WORK * len(better) + overdraft
+        if gain < ROUNDING and (not old.branchings or most < tuning.NODE_WORK * len(old.nodes)):
+            return False
+        root = RebuildingPlanner(search, old).run(subproblem.steps(better), most)
+        if not isinstance(root, RuleNode):
+            return False
+        new = self._consider(root)
+        self._determinisation.learn(new.values)
+        return bool(old.branchings or new.branchings)
+
+    def _plan_by_costs(self, most_work: float) -> None:
+        """Try a new plan with costs as the heuristic's prices, as the first counted steps."""
+        self._effort.allow(most_work / 2)
+        self._begin_afresh(most_work)
+        self._current = self.best
+
+    def _begin_afresh(self, most_work: float) -> None:
+        self._space.count_costs()
+        root = RebuildingPlanner(self._neighbourhood, self._current).run(None, most_work)
+        if isinstance(root, RuleNode):
+            new = self._consider(root)
+            if 0 < new.cost < DEAREST:
+                self._current = new
+
+    def _evaluated(self, root: RuleNode) -> EvaluatedController:
+        evaluated = EvaluatedController(self._space, root)
+        return EvaluatedController(self._space, root) if evaluated.shortcut() else evaluated
+
+    def _consider(self, root: RuleNode) -> EvaluatedController:
+        new = self._evaluated(root)
+        self._effort.spend(tuning.EVALUATION_WORK + tuning.EVALUATED_NODE_WORK * len(new.nodes))
+        if _is_better(new, self._current):
+            self._current = new
+        if _is_better(new, self.best):
+            self.best = new
+        return new
+
+
+class ImprovementRounds(Solver):
+    """A turn is one round of improving, and gives the plan if that is a new one."""
+
+    def __init__(self, improver: Improver, rounds: Iterator[None]) -> None:
+        self._improver, self._rounds = improver, rounds
+        self._given: EvaluatedController | None = None
+
+    @property
+    def work(self) -> float:
+        return self._improver._effort.spent
+
+    def advance(self, work: float) -> Progress:
+        self.finished = next(self._rounds, True) is True
+        if self._improver.best is self._given:
+            return NOTHING_NEW
+        self._given = self._improver.best
+        return self._improver.progress()
+
+
+def _is_better(new: EvaluatedController, old: EvaluatedController) -> bool:
+    growth = max(
+        log((len(new.nodes) + tuning.FREE_NODES) / (len(old.nodes) + tuning.FREE_NODES)), 0
+    )
+    return new.cost * (1 + tuning.SIZE_AVERSION * growth) < old.cost * (1 - tuning.GAIN)
+
+
+def _is_priced(ground: GroundTask, on_average: bool) -> bool:
+    """Whether the task has costs other than 1, or uneven odds where those count."""
+    return any(
+        outcome.cost != 1 or (on_average and not isclose(outcome.chance * len(action.outcomes), 1))
+        for action in ground.actions
+        for outcome in action.outcomes
+    )
