@@ -53,7 +53,8 @@ def run(
         plan = load_plan(path, problem)
     except WrongTask as error:
         raise UsageError(str(error)) from error
-    proved = variant(plan.policy, action=plan.action)  # it acts only where the guarantee holds
+    # It acts only where its guarantee is proved, as it would for an `Executor`.
+    proved = variant(plan.policy, action=plan.action)  # type: ignore[type-var]
     execution, random = execution_of(problem, proved, truly=outcomes == "random"), Random(seed)
     environment: Environment = partial(_ask, execution)
     if outcomes == "random":

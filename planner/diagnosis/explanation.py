@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from planner.diagnosis.defeats import Defeat, Defeats, Ending, Move
+from planner.diagnosis.counterexamples import Counterexample, Counterexamples, Ending, Reply
 from planner.diagnosis.facts import MOST_FACTS, Facts
-from planner.diagnosis.secrets import Secrets
+from planner.diagnosis.missing_observations import MissingObservations, has_plan
 from planner.model.criteria import STRONG, STRONG_CYCLIC, Combine, Criterion
 from planner.model.problem import Guarantee
 from planner.plans.wording import Wording, brief_state
@@ -25,18 +25,31 @@ from planner.support.process import Heeding, interrupting
 from planner.support.wording import counted, printable
 
 MOST_ACTIONS = 12
-MOST_MOVES = 6
+MOST_REPLIES = 6
 MOST_STATES = 200_000
+RETRIES_HELP = (
+    'A strong-cyclic plan does exist: use the guarantee "strong-cyclic" if the world '
+    "may be trusted not to pick the unlucky outcome for ever."
+)
 
 
 def explain(query: Query) -> str:
     """Why the query has no plan, as far as its limits allow."""
     if query.dynamics.task is not None and not callable(query.guide):
         query = query._replace(guide=None)  # the defaults find plans and dead ends soonest
-    if query.dynamics.beliefs is None:
-        return Explanation(query).text()
-    with Heeding(query.limits):
-        return Secrets(query.dynamics.beliefs, query.criterion, query.limits).text()
+    lines = [f"No {query.criterion.guarantee} plan exists."]
+    try:
+        if (beliefs := query.dynamics.beliefs) is None:
+            Explanation(query).add_to(lines)
+        else:
+            with Heeding(query.limits):
+                if not query.criterion.retries and has_plan(beliefs, STRONG_CYCLIC, query.limits):
+                    lines.append(RETRIES_HELP)
+                else:
+                    lines += MissingObservations(beliefs, query.criterion, query.limits).lines()
+    except LimitReached as reached:
+        lines.append(f"The explanation stops here: {reached}.")
+    return "\n".join(map(printable, lines))
 
 
 class Explanation:
@@ -48,22 +61,17 @@ class Explanation:
         self._words, task = Wording(self._problem), query.dynamics.task
         self._facts = None if task is None else Facts(task, query.has_ground_moves(), self._limits)
 
-    def text(self) -> str:
-        lines = [f"No {self._criterion.guarantee} plan exists."]
-        try:
-            missing = self._facts.unreachable(self._problem.initial) if self._facts else []
-            if missing:
-                lines.append("Nothing achieves these goal facts, so no guarantee has a plan:")
-                lines += [f"  {fact}" for fact in missing]
-            else:
-                hopeless = self._criterion.retries or self._weaken(lines)
-                sure = self._criterion.guarantee is not Guarantee.BEST_EFFORT
-                if hopeless and sure and not self._problem.strong_only:
-                    lines[-1] += ' For the greatest chance, use the guarantee "best-effort".'
-                self._account(lines, STRONG_CYCLIC if hopeless else STRONG)
-        except LimitReached as reached:
-            lines.append(f"The explanation stops here: {reached}.")
-        return "\n".join(map(printable, lines))
+    def add_to(self, lines: list[str]) -> None:
+        """Add line after line, so that a limit loses only those that were still to come."""
+        if self._facts and (missing := self._facts.unreachable(self._problem.initial)):
+            lines.append("Nothing achieves these goal facts, so no guarantee has a plan:")
+            lines += [f"  {fact}" for fact in missing]
+            return
+        hopeless = self._criterion.retries or self._weaken(lines)
+        sure = self._criterion.guarantee is not Guarantee.BEST_EFFORT
+        if hopeless and sure and not self._problem.strong_only:
+            lines[-1] += ' For the greatest chance, use the guarantee "best-effort".'
+        self._account(lines, STRONG_CYCLIC if hopeless else STRONG)
 
     def _share(self, fraction: float, most_states: float) -> Limits:
         return share_of(self._limits, min(self._limits.max_states, most_states), fraction)
@@ -75,10 +83,7 @@ class Explanation:
         limits = self._share(0.4, 10 * MOST_STATES)
         result = selection.run(self._query._replace(criterion=STRONG_CYCLIC, limits=limits))
         if result.status is Status.SOLVED:
-            lines.append(
-                'A strong-cyclic plan does exist: use the guarantee "strong-cyclic" if the world '
-                "may be trusted not to pick the unlucky outcome for ever."
-            )
+            lines.append(RETRIES_HELP)
         elif result.status is Status.UNSOLVABLE:
             lines.append("Retries do not help: no plan is sure to reach the goal.")
         else:
@@ -98,7 +103,7 @@ class Explanation:
             labelling.refute(graph)
         if not graph.states or not graph.is_expanded(graph.root):
             raise LimitReached("states" if limits.generated > limits.max_states else "time")
-        defeats = Defeats(graph, self._limits.check)
+        counterexamples = Counterexamples(graph, self._limits.check)
         first = graph.actions(graph.root)
         lines.append(f"The initial state: {self._state(self._problem.initial)}")
         if not first:
@@ -106,21 +111,21 @@ class Explanation:
             return
         lines.append("How the world defeats each action there:")
         for number in first[:MOST_ACTIONS]:
-            lines += self._story(graph, defeats.of(number))
+            lines += self._story(graph, counterexamples.of(number))
         if rest := first[MOST_ACTIONS:]:
             names = ", ".join([self._action(graph, number) for number in rest[:20]])
             more = ", ..." if len(rest) > 20 else ""
             lines.append(f"  and {counted(len(rest), 'more action')}: {names}{more}")
 
-    def _story(self, graph: Graph, defeat: Defeat) -> list[str]:
-        moves = defeat.moves
-        if len(moves) > MOST_MOVES:
-            told = [self._move(graph, move) for move in (*moves[:2], *moves[-2:])]
-            told.insert(2, f"come {len(moves) - 4:,} more steps")
+    def _story(self, graph: Graph, run: Counterexample) -> list[str]:
+        replies = run.replies
+        if len(replies) > MOST_REPLIES:
+            told = [self._reply(graph, reply) for reply in (*replies[:2], *replies[-2:])]
+            told.insert(2, f"come {len(replies) - 4:,} more steps")
         else:
-            told = [self._move(graph, move) for move in moves]
-        ending = self._ending(graph, defeat)
-        if len(moves) == 1:
+            told = [self._reply(graph, reply) for reply in replies]
+        ending = self._ending(graph, run)
+        if len(replies) == 1:
             return [f"  {told[0]}: {ending}."]
         return [
             f"  {told[0]}, and after that every action fails. For example:",
@@ -137,24 +142,26 @@ class Explanation:
         state = graph.states[graph.source[number]]
         return self._words.action(state, graph.problem_actions[number])
 
-    def _move(self, graph: Graph, move: Move) -> str:
-        action, outcomes = self._action(graph, move.action), graph.outcomes(move.action)
+    def _reply(self, graph: Graph, reply: Reply) -> str:
+        action, outcomes = self._action(graph, reply.action), graph.outcomes(reply.action)
         if self._facts is None:
-            state = self._state(graph.states[move.outcome])
+            state = self._state(graph.states[reply.outcome])
             state = state if " " in state else f"state {state}"
             return f"{action} {'may lead' if len(outcomes) > 1 else 'leads'} to {state}"
         if len(outcomes) == 1:
             return f"{action} has its one outcome"
         rivals = [graph.states[node] for node in outcomes]
-        return f"{action} may end with {self._facts.telling(graph.states[move.outcome], rivals)}"
+        return (
+            f"{action} may end with {self._facts.differences(graph.states[reply.outcome], rivals)}"
+        )
 
-    def _ending(self, graph: Graph, defeat: Defeat) -> str:
-        number, node = defeat.moves[-1]
+    def _ending(self, graph: Graph, run: Counterexample) -> str:
+        number, node = run.replies[-1]
         if node == graph.source[number]:
             return "nothing has changed, and this can repeat for ever"
-        if defeat.ending is Ending.LOOP:
+        if run.ending is Ending.LOOP:
             return "the run is back in an earlier state, and this can repeat for ever"
-        if defeat.ending is Ending.UNKNOWN:
+        if run.ending is Ending.UNKNOWN:
             return "it fails further on, but the limits came before the place was found"
         if self._facts is not None:
             return f"a dead end, {self._cause(graph, node)} [{self._state(graph.states[node])}]"

@@ -2,11 +2,11 @@
 
 import math
 
+from planner.factored.formulas import formula_text
 from planner.factored.ground import literal_in
 from planner.factored.problem import FactoredProblem
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
-from planner.plans.wording import literal_text
 from planner.support.limits import Limits
 
 MOST_FACTS = 6
@@ -20,7 +20,7 @@ class Facts:
         self._has_ground_moves = has_ground_moves
         self._exploration: Exploration | None = None
 
-    def telling(self, outcome: bytes, outcomes: list[bytes]) -> str:
+    def differences(self, outcome: bytes, outcomes: list[bytes]) -> str:
         """The literals of one outcome on which the outcomes differ, the true facts first."""
         sets = [set(self._task.true_facts(state)) for state in outcomes]
         varying = set.union(*sets) - set.intersection(*sets)
@@ -48,19 +48,5 @@ class Facts:
             if self._exploration.explore(state, (literal,)) == math.inf
         ]
 
-    def _text(self, literal: int, depth: int = 4) -> str:
-        """A literal, with an auxiliary fact spelled out as the disjunction that it stands for."""
-        ground, fact = self._ground, literal >> 1
-        bodies = []
-        if fact >= ground.named_count and depth:
-            bodies = [
-                each.body for stratum in ground.strata for each in stratum if each.head == fact
-            ]
-        if not bodies:
-            return literal_text(ground.shown_facts(), literal)
-        options = []
-        for body in bodies[:MOST_FACTS]:
-            parts = [self._text(part, depth - 1) for part in body]
-            options.append(parts[0] if len(parts) == 1 else f"(and {' '.join(parts)})")
-        text = f"(or {' '.join(options)}{' ...' * (len(bodies) > MOST_FACTS)})"
-        return f"(not {text})" if literal & 1 else text
+    def _text(self, literal: int) -> str:
+        return formula_text(self._ground, literal, MOST_FACTS)

@@ -4,8 +4,8 @@ Nothing here subtracts, so a loop that is left once in 1e40 rounds loses no digi
 decimals for the sake of their exponents: a chance along a long path would underflow a float.
 A large part is first tried in floats, which are several times quicker.
 
-The search eliminates states in the same way (search/mdp/elimination.py). This is written apart
-from that on purpose, since it checks the search's figures: a shared mistake would pass.
+The search eliminates states in the same way (search/mdp/policy_iteration.py). This is written
+apart from that on purpose, since it checks the search's figures: a shared mistake would pass.
 """
 
 import math
