@@ -6,11 +6,8 @@ An atom is text such as "(at a b)". A literal is `2 * fact` for "true" and `2 * 
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence, Set
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from planner.factored.ground import Condition, GroundTask
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from typing import Any, Protocol
 
 LONGEST_FORMULA = 60  # literals
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
@@ -32,8 +29,14 @@ def negation(literal: int) -> int:
     return literal ^ 1
 
 
-def atom_text(predicate: str, terms: Iterable[str]) -> str:
-    return f"({' '.join([predicate, *terms])})"
+def adds_and_deletes(literals: Iterable[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The facts of the positive literals, and those of the negative ones, in order."""
+    ordered = sorted(literals)
+    return tuple([x >> 1 for x in ordered if not x & 1]), tuple([x >> 1 for x in ordered if x & 1])
+
+
+def atom_text(predicate: str, arguments: Sequence[str]) -> str:
+    return f"({predicate} {' '.join(arguments)})" if arguments else f"({predicate})"
 
 
 def words_of(atom: str) -> list[str]:
@@ -84,7 +87,18 @@ class Spelling(list[str]):
         return self.separator.join([*[self[fact] for fact in added], *denials])
 
 
-def formula_text(task: "GroundTask", literal: int, most_options: float = math.inf) -> str:
+class _Definitions(Protocol):
+    """What `formula_text` reads of a `GroundTask`."""
+
+    @property
+    def named_count(self) -> int: ...
+    @property
+    def bodies(self) -> Mapping[int, Sequence[Sequence[int]]]: ...
+    @property
+    def spelling(self) -> Spelling: ...
+
+
+def formula_text(task: _Definitions, literal: int, most_options: float = math.inf) -> str:
     """A literal, with each auxiliary fact spelled out as the disjunction that it stands for.
 
     The text is cut short after `LONGEST_FORMULA` literals, and a disjunction after `most_options`.
@@ -100,7 +114,7 @@ def formula_text(task: "GroundTask", literal: int, most_options: float = math.in
         text = joined("or", task.bodies[fact], of_body, most_options)
         return text if is_positive(literal) else f"(not {text})"
 
-    def of_body(body: "Condition") -> str:
+    def of_body(body: Sequence[int]) -> str:
         return joined("and", body, of_literal, math.inf)
 
     def joined(word: str, parts: Sequence[Any], spell: Callable[[Any], str], most: float) -> str:

@@ -7,17 +7,15 @@ A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts
 """
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import attrs
 
 from planner.factored.formulas import Spelling, predicate_of
+from planner.factored.sensor_model import SensorModel
 from planner.factored.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from planner.factored.sensor_model import SensorModel
 
 Condition = tuple[int, ...]
 
@@ -123,26 +121,23 @@ class Signature(NamedTuple):
     """
 
     arities: Mapping[str, int]
-    objects: Sequence[str]
-    fluent: frozenset[str]
-    implied: frozenset[str]
-    timeless: frozenset[str]  # atoms
+    objects: Sequence[str] = ()
+    fluent: frozenset[str] = frozenset()
+    implied: frozenset[str] = frozenset()
+    timeless: frozenset[str] = frozenset()  # atoms
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
 class GroundTask:
-    """A task as plain data.
+    """A task as plain data. Every front end makes one, and all that follows reads only this.
 
-    Facts below `basic_count` are changed by actions; the rest are derived, and those from
-    `named_count` on are auxiliary, with names that no plan may use. `static` names the atoms that
-    are always true; any other atom that is not in `facts` is always false. `initial` holds basic
-    facts. Each stratum of axioms runs to its fixpoint before the next, and negates only earlier
-    ones. A goal that cannot hold is kept as a derived fact that has no axiom.
-    If `narrowed`, some actions that can apply were left out, since no plan needs them. If
-    `bound_to_start`, the outcomes are right only in the states that this start can reach; or, if
+    Facts below `basic_count` are changed by actions. The rest are derived, and those from
+    `named_count` on are auxiliary, with names that no plan may use. An atom that is neither in
+    `facts` nor in `static` is always false. Each stratum of axioms runs to its fixpoint before the
+    next, and negates only earlier ones. A goal that cannot hold is a derived fact with no axiom.
+
+    If `bound_to_start`, the outcomes are right only in the states that this start can reach; or, if
     there are `exclusive` groups of facts, in all states where at most one of each group holds.
-    If `assumes_odds`, some outcomes were given no chances, and share them equally.
-    If `maximizes_chance`, the task's own metric asks for the greatest chance of the goal.
     """
 
     domain_name: str
@@ -150,20 +145,20 @@ class GroundTask:
     facts: tuple[str, ...]
     basic_count: int
     named_count: int
-    static: frozenset[str]
-    initial: tuple[int, ...]
+    static: frozenset[str]  # the atoms that are always true
+    initial: tuple[int, ...]  # basic facts
     goal: Condition
     actions: tuple[GroundAction, ...]
     strata: tuple[tuple[Axiom, ...], ...] = ()
-    narrowed: bool = False
+    narrowed: bool = False  # some actions that can apply were left out, since no plan needs them
     bound_to_start: bool = False
     vocabulary: Vocabulary | None = None
     source: "Source | None" = None
-    assumes_odds: bool = False
-    maximizes_chance: bool = False
+    assumes_odds: bool = False  # some outcomes were given no chances, and share them equally
+    maximizes_chance: bool = False  # the task's own metric asks for the greatest chance of the goal
     exclusive: tuple[tuple[int, ...], ...] = ()
     signature: Signature | None = None
-    sensor_model: "SensorModel | None" = None
+    sensor_model: SensorModel | None = None  # if the agent sees only what its actions observe
 
     @cached_property
     def axioms(self) -> tuple[Axiom, ...]:
@@ -205,8 +200,7 @@ class GroundTask:
 
     def assumptions(self) -> dict[str, Any]:
         """What may be observed, as plain data: see `planner.plans.runtime.World`."""
-        none = frozenset[str]()
-        names, kept = self.signature or Signature({}, (), none, none, none), self.kept_facts()
+        names, kept = self.signature or Signature({}), self.kept_facts()
         implied = {
             x for x in self.static if x in names.timeless or predicate_of(x) in names.implied
         }
@@ -233,36 +227,6 @@ class Source(Protocol):
         """The source of a task that has been given another of its own states as its start."""
 
     def to_pddl(self, task: GroundTask) -> tuple[str, str]: ...
-
-
-class Disjunctions:
-    """Makes conjunctions of any formula, with auxiliary facts from `first` on. None is false."""
-
-    def __init__(self, first: int) -> None:
-        self._first = first
-        self._facts: dict[tuple[Condition, ...], int] = {}
-
-    @staticmethod
-    def both(parts: Iterable[Condition | None]) -> Condition | None:
-        found: set[int] = set()
-        for part in parts:
-            if part is None:
-                return None
-            found.update(part)
-        return None if any(x ^ 1 in found for x in found) else tuple(sorted(found))
-
-    def either(self, parts: Iterable[Condition | None]) -> Condition | None:
-        ways = tuple(sorted({tuple(sorted(part)) for part in parts if part is not None}))
-        if len(ways) < 2 or not ways[0]:
-            return ways[0] if ways else None
-        return (2 * self._facts.setdefault(ways, self._first + len(self._facts)),)
-
-    def added_to(self, task: GroundTask) -> GroundTask:
-        if not self._facts:
-            return task
-        axioms = tuple([Axiom(fact, way) for ways, fact in self._facts.items() for way in ways])
-        names = [f"<condition {fact - task.named_count + 1}>" for fact in self._facts.values()]
-        return attrs.evolve(task, facts=(*task.facts, *names), strata=(*task.strata, axioms))
 
 
 def holds(state: bytes, literal: int) -> bool:

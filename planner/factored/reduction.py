@@ -136,9 +136,8 @@ def _supplies(
         for outcome in action.outcomes:
             if not final.issuperset([x for x in literals_of(outcome) if relevant[x]]):
                 left_out.update(action.precondition)
-    for stratum in ground.strata:
-        for axiom in stratum:
-            left_out.update(axiom.body, [part ^ 1 for part in axiom.body])
+    for axiom in ground.axioms:
+        left_out.update(axiom.body, [part ^ 1 for part in axiom.body])
     basic = list(range(2 * ground.basic_count))
     return [x for x in basic if relevant[x] and not relevant[x ^ 1] and x not in left_out]
 

@@ -103,7 +103,7 @@ class Transitions:
     """Applies outcomes and axioms. It takes no time to build unless there are many axioms."""
 
     def __init__(self, task: GroundTask) -> None:
-        axioms = [axiom for stratum in task.strata for axiom in stratum]
+        axioms = task.axioms
         self.size = (len(task.facts) + 7) >> 3
         self.basic_count = task.basic_count
         self.fact_count = len(task.facts)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from planner.factored.ground import GroundTask, literals_of
 from planner.factored.sensor_model import Formula, InitialClause
+from planner.support.graphs import strong_components
 from planner.support.limits import Limits
 
 MOST_UNCERTAIN = 10_000  # facts; the work of a single step can grow with their square
@@ -15,18 +16,12 @@ Group = tuple[int, ...]  # facts that one clause or effect ties together
 
 def supports(task: GroundTask) -> dict[int, frozenset[int]]:
     """For each derived fact, the basic facts on which it rests."""
-    found: dict[int, frozenset[int]] = {
-        fact: frozenset() for fact in range(task.basic_count, len(task.facts))
-    }
-    for stratum in task.strata:
-        grown = True
-        while grown:
-            grown = False
-            for axiom in stratum:
-                below = [found.get(x >> 1, (x >> 1,)) for x in axiom.body]
-                more = found[axiom.head].union(*below)
-                grown |= len(more) > len(found[axiom.head])
-                found[axiom.head] = more
+    derived = range(task.basic_count, len(task.facts))
+    uses = {fact: {x >> 1 for body in task.bodies.get(fact, ()) for x in body} for fact in derived}
+    found = dict.fromkeys(derived, frozenset[int]())
+    for component in strong_components(derived, lambda fact: filter(uses.__contains__, uses[fact])):
+        below = [found.get(used, (used,)) for fact in component for used in uses[fact]]
+        found.update(dict.fromkeys(component, frozenset[int]().union(*below)))
     return found
 
 

@@ -7,6 +7,7 @@ Those have no conditional effects, which suits regression; past a limit, it gets
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Effect, GroundAction, Outcome
 from planner.modelling.encoding import Encoding, allowed
 from planner.modelling.expressions import (
@@ -35,7 +36,7 @@ class Branch(NamedTuple):
 
 class ModelAction(NamedTuple):
     name: str
-    when: Condition
+    when: Junction  # a conjunction
     branches: list[Branch]
     assumes_odds: bool  # several outcomes were given no chance, and share what is left
 
@@ -63,7 +64,7 @@ class ModelAction(NamedTuple):
         before = {each: _values_before(self.when, each) for each in changed.difference(read)}
         number = 0
         for given in assignments(read):
-            if (needs := encoding.conjunction(self.when, given)) is None:
+            if (needs := encoding.condition(self.when, given)) is None:
                 continue
             before |= {variable: [value] for variable, value in given.items()}
             outcomes = [_outcome(branch, given, before, encoding) for branch in self.branches]
@@ -75,16 +76,15 @@ class ModelAction(NamedTuple):
                 number += 1
 
 
-def _values_before(when: Condition, variable: Variable) -> list[Any]:
-    parts = when.parts if isinstance(when, Junction) and when.conjunctive else [when]
-    own = [p for p in parts if len(p.variables) == 1 and p.variables[0] is variable]
+def _values_before(when: Junction, variable: Variable) -> list[Any]:
+    own = [p for p in when.parts if len(p.variables) == 1 and p.variables[0] is variable]
     return [variable.values[place] for place in allowed(Junction(True, own), variable, {})]
 
 
 def _outcome(
     branch: Branch, given: Values, before: dict[Variable, list[Any]], encoding: Encoding
 ) -> Outcome | None:
-    """None if a value is out of range, which `check` has shown to mean that it cannot apply."""
+    """The ground outcome; or None for a value out of range, where `check` has ruled it out."""
     sure: list[int] = []
     effects = []
     for variable, new in branch.changes.items():
@@ -103,29 +103,20 @@ def _outcome(
                     made = encoding.change(variable, value, [values[variable]])
                 condition = tuple(sorted(encoding.literals(values)))
                 if made:
-                    effects.append(Effect(condition, *_split(made)))
-    return Outcome(*_split(sure), branch.cost, tuple(effects), branch.chance, branch.label)
-
-
-def _split(literals: list[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    literals = sorted(literals)
-    return tuple([x >> 1 for x in literals if not x & 1]), tuple(
-        [x >> 1 for x in literals if x & 1]
+                    effects.append(Effect(condition, *adds_and_deletes(made)))
+    return Outcome(
+        *adds_and_deletes(sure), branch.cost, tuple(effects), branch.chance, branch.label
     )
 
 
-def _may_hold(condition: Condition, values: Values, budget: list[int]) -> bool:
-    """For some values of the other variables. When the budget is spent, it is taken to."""
-    parts = (
-        condition.parts
-        if isinstance(condition, Junction) and condition.conjunctive
-        else [condition]
-    )
+def _may_hold(when: Junction, values: Values, budget: list[int]) -> bool:
+    """Whether it holds for some values of the other variables. Past the budget, it is taken to."""
+    parts = when.parts
     linked, size = set(values), 0
     while size < len(linked):
         size = len(linked)
         linked.update(*[part.variables for part in parts if not linked.isdisjoint(part.variables)])
-    free = [each for each in condition.variables if each in linked and each not in values]
+    free = [each for each in when.variables if each in linked and each not in values]
     todo = [dict(values)]
     while todo:
         budget[0] -= 1

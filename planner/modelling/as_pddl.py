@@ -1,20 +1,27 @@
 """The ground task of a model as PDDL, with no parameters and no derived predicates."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 from decimal import Decimal
 
-from planner.factored.ground import Condition, Effect, GroundAction, GroundTask, Outcome
-from planner.factored.ground import literals_of as changes_of
+from planner.factored.formulas import Spelling, atom_text, is_positive, literal_of, words_of
+from planner.factored.ground import (
+    Condition,
+    Effect,
+    GroundAction,
+    GroundTask,
+    Outcome,
+    literals_of,
+)
 from planner.modelling.encoding import FreshNames
 
 
-def as_pddl(task: GroundTask) -> tuple[str, str]:
-    assert task.vocabulary is not None
-    writer, name = _Writer(task), FreshNames().fresh(task.domain_name)
-    atoms = [atom[1:-1].split() for atom in task.facts[: task.basic_count]]
+def as_pddl(task: GroundTask, without_odds: Container[str]) -> tuple[str, str]:
+    """The domain and the problem. The actions named in `without_odds` were given no chances."""
+    writer, name = _Writer(task, without_odds), FreshNames().fresh(task.domain_name)
+    atoms = [words_of(atom) for atom in task.facts[: task.basic_count]]
     predicates = {words[0]: " ?value" * len(words[1:]) for words in atoms}
     constants = dict.fromkeys([word for words in atoms for word in words[1:]])
-    actions = [*map(writer.action, task.vocabulary.actions, task.actions)]
+    actions = [*map(writer.action, task.action_atoms, task.actions)]
     goal = writer.condition(task.goal)
     initial = [task.facts[fact] for fact in task.initial]
     if writer.has_costs:
@@ -38,11 +45,11 @@ def as_pddl(task: GroundTask) -> tuple[str, str]:
 
 
 class _Writer:
-    def __init__(self, task: GroundTask) -> None:
-        self._task = task
-        self._bodies: dict[int, list[Condition]] = {}
-        for axiom in [axiom for stratum in task.strata for axiom in stratum]:
-            self._bodies.setdefault(2 * axiom.head, []).append(axiom.body)
+    def __init__(self, task: GroundTask, without_odds: Container[str]) -> None:
+        self._atoms, self._without_odds = Spelling(task.facts), without_odds
+        self._bodies = {literal_of(head): bodies for head, bodies in task.bodies.items()}
+        # While all chances are equal, the text stays one that FOND planners can read.
+        self._has_odds = any(len({x.chance for x in each.outcomes}) > 1 for each in task.actions)
         self.has_costs = any(each.cost != 1 for action in task.actions for each in action.outcomes)
         self.requirements = dict.fromkeys([":strips"])
         if self.has_costs:
@@ -52,7 +59,8 @@ class _Writer:
         effects = [*map(self._outcome, action.outcomes)]
         chances = [Decimal(repr(outcome.chance)) for outcome in action.outcomes]
         effect = effects[0]
-        if len(set(chances)) > 1:
+        are_given = self._has_odds and action.name not in self._without_odds
+        if len(set(chances)) > 1 or (len(chances) > 1 and are_given):
             self.requirements[":probabilistic-effects"] = None
             chances[chances.index(max(chances))] += 1 - sum(chances)  # a rest would be an outcome
             pairs = [f"{chance:f} {text}" for chance, text in zip(chances, effects, strict=True)]
@@ -69,22 +77,22 @@ class _Writer:
         parts = self._changes(outcome)
         for effect in outcome.conditional:
             self.requirements[":conditional-effects"] = None
-            parts.append(f"(when {self.condition(effect.condition)} {_all(self._changes(effect))})")
+            changes = atom_text("and", self._changes(effect))
+            parts.append(f"(when {self.condition(effect.condition)} {changes})")
         if self.has_costs:
             parts.append(f"(increase (total-cost) {Decimal(repr(outcome.cost)):f})")
-        return _all(parts)
+        return atom_text("and", parts)
 
     def _changes(self, change: Outcome | Effect) -> list[str]:
-        return [*map(self._basic, changes_of(change))]
-
-    def _basic(self, literal: int) -> str:
-        atom = self._task.facts[literal >> 1]
-        return f"(not {atom})" if literal & 1 else atom
+        return [*map(self._atoms.literal, literals_of(change))]
 
     def condition(self, literals: Condition) -> str:
-        if any(literal & 1 for literal in literals):
+        if not all(map(is_positive, literals)):
             self.requirements[":negative-preconditions"] = None
-        return _all([self._choice(x) if x in self._bodies else self._basic(x) for x in literals])
+        spell = self._atoms.literal
+        return atom_text(
+            "and", [self._choice(x) if x in self._bodies else spell(x) for x in literals]
+        )
 
     def _choice(self, literal: int) -> str:
         self.requirements[":disjunctive-preconditions"] = None
@@ -95,7 +103,3 @@ class _Writer:
             else:
                 ways.append(self.condition(body))
         return f"(or {' '.join(ways)})"
-
-
-def _all(parts: Iterable[str]) -> str:
-    return f"({' '.join(['and', *parts])})"

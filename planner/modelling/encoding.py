@@ -6,7 +6,7 @@ from copy import copy
 from itertools import groupby
 
 from planner.factored import ground
-from planner.factored.ground import Disjunctions
+from planner.factored.derived import DerivedFacts, conjunction
 from planner.modelling.expressions import Condition, Junction, Values, Variable
 
 FEW_EXCLUDED = 2  # values; more are clearer to the heuristics as a choice among the rest
@@ -53,14 +53,14 @@ class Encoding:
                 self._literals[variable] = list(range(first, first + 2 * len(atoms), 2))
             self.facts += filter(None, atoms)
             self.atoms[variable.name] = dict(zip(variable.values, atoms, strict=True))
-        self.choices = Disjunctions(len(self.facts))
+        self.derived = DerivedFacts(len(self.facts), len(self.facts))
         self._chains: dict[tuple[Variable, int], list[ground.Condition]] = {}
 
     def for_a_goal(self, first: int) -> "Encoding":
         """A copy whose auxiliary facts are its own, from this one on."""
-        twin = copy(self)
-        twin.choices, twin._chains = Disjunctions(first), {}
-        return twin
+        own = copy(self)
+        own.derived, own._chains = DerivedFacts(len(self.facts), first), {}
+        return own
 
     def literal(self, variable: Variable, value: Hashable) -> int:
         return self._literals[variable][variable.places[value]]
@@ -73,8 +73,8 @@ class Encoding:
         left = [self.literal(variable, old) ^ 1 for old in before if old != value]
         return list({self.literal(variable, value), *left}) if left else []
 
-    def conjunction(self, condition: Condition, given: Values) -> ground.Condition | None:
-        """What it asks of the other variables, or None if it cannot hold."""
+    def condition(self, condition: Condition, given: Values) -> ground.Condition | None:
+        """The condition on the variables that are not `given`, or None if it cannot hold."""
         free = [variable for variable in condition.variables if variable not in given]
         if not free:
             return () if condition.holds(given) else None
@@ -84,11 +84,11 @@ class Encoding:
             free.sort(key=lambda variable: len(variable.values))
             ways = []
             for value in free[0].values:
-                rest = self.conjunction(condition, {**given, free[0]: value})
+                rest = self.condition(condition, {**given, free[0]: value})
                 ways.append(None if rest is None else (self.literal(free[0], value), *rest))
-            return self.choices.either(ways)
-        parts = [self.conjunction(part, given) for part in condition.parts]
-        return self.choices.both(parts) if condition.conjunctive else self.choices.either(parts)
+            return self.derived.disjunction(ways)
+        parts = [self.condition(part, given) for part in condition.parts]
+        return conjunction(parts) if condition.conjunctive else self.derived.disjunction(parts)
 
     def _among(
         self, variable: Variable, places: list[int], shared: bool
@@ -97,13 +97,13 @@ class Encoding:
         if len(places) > 1 and count - len(places) <= FEW_EXCLUDED:
             return tuple(sorted([literals[p] ^ 1 for p in set(range(count)).difference(places)]))
         if not shared or len(places) <= FEW_EXCLUDED:
-            return self.choices.either([(literals[place],) for place in places])
+            return self.derived.disjunction([(literals[place],) for place in places])
         # Compared with another variable, it is asked for a stretch for each value of that one.
         runs = [[p for _, p in run] for _, run in groupby(enumerate(places), lambda x: x[1] - x[0])]
         ends = [
             (self._beyond(variable, run[0], 1), self._beyond(variable, run[-1], -1)) for run in runs
         ]
-        return self.choices.either([self.choices.both(pair) for pair in ends])
+        return self.derived.disjunction([conjunction(pair) for pair in ends])
 
     def _beyond(self, variable: Variable, place: int, step: int) -> ground.Condition:
         """That its value is at this place, or further on in this direction."""
@@ -111,7 +111,7 @@ class Encoding:
         index = len(literals) - 1 - place if step > 0 else place
         chain = self._chains.setdefault((variable, step), [(literals[0],)])
         while len(chain) <= index < len(literals) - 1:
-            chain.append(self.choices.either([(literals[len(chain)],), chain[-1]]) or ())
+            chain.append(self.derived.disjunction([(literals[len(chain)],), chain[-1]]) or ())
         return chain[index] if index < len(literals) - 1 else ()
 
 

@@ -230,8 +230,8 @@ def as_condition(given: object) -> Condition:
     return given
 
 
-def checked_condition(given: Any, own: Mapping[str, Variable]) -> Condition:
-    """One condition or a list of them, over these variables."""
+def checked_condition(given: Any, own: Mapping[str, Variable]) -> Junction:
+    """The conjunction of one condition or a list of them, which must be over these variables."""
     is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
     whole = Junction(True, map(as_condition, given if is_list else [given]))
     require_own(whole.variables, own)

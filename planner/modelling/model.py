@@ -95,22 +95,19 @@ class Model:
                 raise ModelError("the outcomes must be a dictionary from names to each `Outcome`")
             named: Any = outcomes or {None: effect}
             named = {k: x if isinstance(x, Outcome) else Outcome(x) for k, x in named.items()}
-            condition = self._condition(when)
+            condition = checked_condition(when, self._variables)
             branches = self._branches(named, _cost(cost), effect is None)
             unsaid = [outcome for outcome in named.values() if outcome.chance is None]
-            move = ModelAction(name, condition, branches, assumes_odds=len(unsaid) > 1)
-            move.check()
+            action = ModelAction(name, condition, branches, assumes_odds=len(unsaid) > 1)
+            action.check()
         except ModelError as error:
             raise ModelError(f"in the action {name!r}: {error}") from None
-        self._actions[name] = move
+        self._actions[name] = action
 
     def task(self, goal: Conditions) -> Task:
         """The task of reaching the goal. Later changes to the model leave it as it is."""
         source = ModelSource(self.name, self._variables.values(), self._actions.values())
-        return Task(source.grounded(self._initial, self._condition(goal)))
-
-    def _condition(self, given: Conditions) -> Condition:
-        return checked_condition(given, self._variables)
+        return Task(source.grounded(self._initial, checked_condition(goal, self._variables)))
 
     def _branches(self, named: Mapping[Any, Outcome], cost: float, labelled: bool) -> list[Branch]:
         chances = _chances([outcome.chance for outcome in named.values()])

@@ -21,31 +21,31 @@ class ModelSource:
     """Every state and action is kept, so a new start or goal needs no new ground action."""
 
     def __init__(
-        self, name: str, variables: Iterable[Variable], moves: Iterable[ModelAction]
+        self, name: str, variables: Iterable[Variable], schemas: Iterable[ModelAction]
     ) -> None:
-        moves = list(moves)
+        schemas = list(schemas)
         self._variables = {variable.name: variable for variable in variables}
         self._encoding = encoding = Encoding(self._variables.values())
         actions: list[GroundAction] = []
         atoms = {}
-        for move in moves:
-            for action, long_name in move.ground(encoding, len(actions)):
+        for schema in schemas:
+            for action, long_name in schema.ground(encoding, len(actions)):
                 actions.append(action)
-                atoms[f"({encoding.names.fresh(long_name)})"] = move.name
+                atoms[f"({encoding.names.fresh(long_name)})"] = schema.name
             if len(actions) > MOST_ACTIONS:
                 raise ModelError(
-                    f"with {move.name!r}, there are over {MOST_ACTIONS:,} ground actions"
+                    f"with {schema.name!r}, there are over {MOST_ACTIONS:,} ground actions"
                 )
         count, vocabulary = len(encoding.facts), Vocabulary(encoding.atoms, atoms)
         facts = tuple(encoding.facts)
         task = GroundTask(name, name, facts, count, count, frozenset(), (), (), tuple(actions))
-        assumed = any(move.assumes_odds for move in moves)
-        task = attrs.evolve(task, vocabulary=vocabulary, assumes_odds=assumed)
-        self._bare = encoding.choices.added_to(task)
+        self._without_odds = {schema.name for schema in schemas if schema.assumes_odds}
+        task = attrs.evolve(task, vocabulary=vocabulary, assumes_odds=bool(self._without_odds))
+        self._bare = encoding.derived.added_to(task)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy's variables would not be the user's, so only the start can change."""
-        return {"_variables": None}
+        return {"_variables": None, "_without_odds": self._without_odds}
 
     def grounded(self, initial: Mapping[str, Any], goal: Condition) -> GroundTask:
         return self._started(self._aimed(goal), initial)
@@ -65,9 +65,9 @@ class ModelSource:
 
     def _aimed(self, goal: Condition) -> GroundTask:
         encoding = self._encoding.for_a_goal(len(self._bare.facts))
-        if (literals := encoding.conjunction(goal, {})) is None:
+        if (literals := encoding.condition(goal, {})) is None:
             raise ModelError(f"the goal can never hold: {brief(goal)}")
-        return attrs.evolve(encoding.choices.added_to(self._bare), goal=literals, source=self)
+        return attrs.evolve(encoding.derived.added_to(self._bare), goal=literals, source=self)
 
     @staticmethod
     def _started(task: GroundTask, initial: Mapping[str, Any]) -> GroundTask:
@@ -82,4 +82,4 @@ class ModelSource:
         )
 
     def to_pddl(self, task: GroundTask) -> tuple[str, str]:
-        return as_pddl(task)
+        return as_pddl(task, self._without_odds)

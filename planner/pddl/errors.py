@@ -35,9 +35,12 @@ class PddlError(PlannerError):
         self.line = line
         self.column = column
 
+    @property
+    def place(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
-        return f"{place}: {self.cause}" if place else self.cause
+        return f"{self.place}: {self.cause}" if self.place else self.cause
 
 
 class PddlWarning(UserWarning):

@@ -7,14 +7,15 @@ from itertools import product
 
 import attrs
 
-from planner.factored.ground import Condition, Disjunctions, GroundAction, GroundTask
+from planner.factored.derived import DerivedFacts, conjunction
+from planner.factored.formulas import atom_text, literal_of, words_of
+from planner.factored.ground import Condition, GroundAction, GroundTask
 from planner.pddl.reading.syntax import (
     Change,
     Junction,
     LiftedTask,
     Literal,
     Quantified,
-    atom_text,
     conjuncts,
     literals,
 )
@@ -33,10 +34,6 @@ class Patcher:
         self._first, self._lifted, self._built_in = first, lifted, built_in
         self._parts = 0
 
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return dict(zip(self._first.facts, range(self._first.named_count), strict=False))
-
     def patched(self, initial: Set[str] | None, goal: "Change | None") -> GroundTask | None:
         """None stands for what was read; and as an answer, for a change that needs grounding."""
         task = self._first
@@ -46,19 +43,21 @@ class Patcher:
             task = task if initial is None else self._started(initial, goal is None)
             if goal is None:
                 return task
-            choices, self._parts = Disjunctions(len(task.facts)), 0
-            wanted = self._ground(goal, {}, task.static, choices)
+            derived, self._parts = DerivedFacts(task.named_count, len(task.facts)), 0
+            wanted = self._ground(goal, {}, task.static, derived)
         except _NeedsGrounding:
             return None
-        return None if wanted is None else attrs.evolve(choices.added_to(task), goal=wanted)
+        return None if wanted is None else attrs.evolve(derived.added_to(task), goal=wanted)
 
     def _started(self, initial: Set[str], keeps_goal: bool) -> GroundTask:
         first = self._first
-        facts = [self._numbers.get(atom, first.basic_count) for atom in initial - first.static]
+        facts = [
+            self._first.fact_numbers.get(atom, first.basic_count) for atom in initial - first.static
+        ]
         if self._lifted.timeless or max(facts, default=-1) >= first.basic_count:
             raise _NeedsGrounding
         task = attrs.evolve(first, initial=tuple(sorted(facts)))
-        rows = [atom[1:-1].split(" ") for atom in first.static - initial]
+        rows = [words_of(atom) for atom in first.static - initial]
         if not (rows := [row for row in rows if row[0] not in self._built_in]):
             return task
         lost = {row[0] for row in rows}
@@ -66,7 +65,7 @@ class Patcher:
             keeps_goal and lost & {x.predicate for x in literals(self._lifted.goal)}
         ):
             raise _NeedsGrounding
-        gone = {atom_text(row[0], tuple(row[1:])) for row in rows}
+        gone = {atom_text(row[0], row[1:]) for row in rows}
         return attrs.evolve(task, static=first.static - gone, actions=self._without(rows))
 
     @cached_property
@@ -113,29 +112,26 @@ class Patcher:
         return "\n".join([action.name for action in self._first.actions])
 
     def _ground(
-        self, formula: Change, binding: dict[str, str], static: Set[str], choices: Disjunctions
+        self, formula: Change, binding: dict[str, str], static: Set[str], derived: DerivedFacts
     ) -> Condition | None:
+        """A goal as a condition. Its quantifiers try all objects, as no relations were kept."""
         self._parts += 1
         if isinstance(formula, Literal) and self._parts < MOST_PARTS:
-            row = tuple(map(binding.get, formula.terms, formula.terms))
-            if (atom := atom_text(formula.predicate, row)) in self._numbers:
-                return (2 * self._numbers[atom] + (not formula.positive),)
+            atom, numbers = formula.atom(binding), self._first.fact_numbers
+            if atom in numbers:
+                return (literal_of(numbers[atom], formula.positive),)
             if formula.predicate in self._built_in and formula.predicate not in self._lifted.levels:
                 raise _NeedsGrounding  # a type, which may not have been used as a predicate before
-            holds = row[0] == row[1] if formula.predicate == "=" else atom in static
+            predicate, *row = words_of(atom)
+            holds = row[0] == row[1] if predicate == "=" else atom in static
             return () if holds == formula.positive else None
         if isinstance(formula, Junction):
-            parts = [self._ground(part, binding, static, choices) for part in formula.parts]
-            return choices.both(parts) if formula.conjunctive else choices.either(parts)
-        if not isinstance(formula, Quantified):
+            every, cases = formula.conjunctive, ((part, binding) for part in formula.parts)
+        elif isinstance(formula, Quantified):
+            names, rows = formula.variables, product(*map(sorted, formula.variables.values()))
+            every = formula.universal
+            cases = ((formula.body, binding | dict(zip(names, row, strict=True))) for row in rows)
+        else:
             raise _NeedsGrounding
-        parts = [
-            self._ground(
-                formula.body,
-                binding | dict(zip(formula.variables, row, strict=True)),
-                static,
-                choices,
-            )
-            for row in product(*map(sorted, formula.variables.values()))
-        ]
-        return choices.both(parts) if formula.universal else choices.either(parts)
+        parts = [self._ground(part, inner, static, derived) for part, inner in cases]
+        return conjunction(parts) if every else derived.disjunction(parts)

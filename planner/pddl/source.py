@@ -1,6 +1,6 @@
 """What a task remembers of its PDDL, so that it can take a new start or goal, and be written."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
@@ -8,37 +8,33 @@ import attrs
 
 from planner.factored.formulas import canonical_atoms, predicate_of
 from planner.factored.ground import GroundTask, Signature
+from planner.pddl.errors import PddlError
+from planner.pddl.grounding.grounder import ground
 from planner.pddl.reading.formulas import FormulaReader
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.objective import OBJECTIVE
-from planner.pddl.reading.reader import find_definitions
-from planner.pddl.reading.syntax import Change, LiftedTask, atom_text, literals
+from planner.pddl.reading.reader import find_definitions, read_task
+from planner.pddl.reading.start import NEW_START
+from planner.pddl.reading.syntax import Change, LiftedTask, fluents, literals
 from planner.pddl.reading.tokens import Group, SourceText, read_groups
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
+from planner.support.process import no_collections
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
     from planner.pddl.patching import Patcher
 
 WHOLE = 10**9  # as the length of a text
+MOST_QUOTED = 12  # clauses
+NEW_GOAL = "<goal>"  # what messages call the goal that is given to `Task.replace`
 
 
 class PddlSource:
-    """The texts, and what has since taken the place of their :init and :goal.
+    """The texts, and what has since taken the place of their :init and :goal."""
 
-    `build` makes a task of a source, by reading and grounding it.
-    """
-
-    def __init__(
-        self,
-        texts: Sequence[SourceText],
-        whole: bool,
-        build: Callable[["PddlSource", Names], Any],
-        unit_cost: bool = False,
-    ) -> None:
-        self.unit_cost = unit_cost
-        self.texts, self.whole, self._build = texts, whole, build
+    def __init__(self, texts: Sequence[SourceText], whole: bool, unit_cost: bool) -> None:
+        self._texts, self._whole, self._unit_cost = texts, whole, unit_cost
         self._initial: frozenset[str] | None = None
         self._goal: str | None = None
         self._draws: tuple[str, str] | None = None  # the fact that stands for them, and their text
@@ -48,14 +44,38 @@ class PddlSource:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_read": None, "_patcher": []}
 
-    def adopt(self, task: GroundTask, lifted: LiftedTask, names: Names) -> GroundTask:
-        task = attrs.evolve(task, signature=_signature(lifted, names))
+    def grounded(self, names: Names) -> GroundTask:
+        """The task, read and ground. Its warnings are left in `names`."""
+        try:
+            with no_collections():
+                lifted = read_task(*self.definitions(names), names)
+                task = self._ground(lifted, names)
+        except RecursionError:
+            cause = "formulas are nested too deeply for what is left of Python's stack"
+            raise PddlError(cause, self._texts[0].name) from None
+        self._read, self._patcher = (task, lifted, names, self._copy()), []
+        return attrs.evolve(task, source=self)
+
+    def _ground(self, lifted: LiftedTask, names: Names) -> GroundTask:
+        if names.hidden or lifted.hides:
+            from planner.pddl.grounding.hidden import ground_hidden
+
+            return ground_hidden(lifted, names.limits, names.warn)
+        task = ground(lifted, names.limits, names.warn, self._whole)
         if lifted.start is not None:
             draws = [each.text(WHOLE) for each in self._start() if each.head == "probabilistic"]
             waiting = next(literals(lifted.start.condition)).predicate
             self._draws = f"({waiting})", f"(and {' '.join(draws)})"
-        self._read, self._patcher = (task, lifted, names, self._copy()), []
-        return attrs.evolve(task, source=self)
+        return attrs.evolve(task, signature=_signature(lifted, names))
+
+    def clash(self, numbers: Sequence[int]) -> PddlError:
+        """The error for these clauses of :init, which leave no initial state."""
+        assert self._read is not None
+        places = [self._read[1].clauses[number].place for number in numbers]
+        named = [f"{each.text()} on line {each.error('').line}" for each in places[:MOST_QUOTED]]
+        if len(places) > MOST_QUOTED:
+            named.append(f"and {len(places) - MOST_QUOTED:,} more")
+        return places[0].error(f"no state satisfies :init; these clash: {', '.join(named)}")
 
     def _copy(self) -> "PddlSource":
         twin = object.__new__(PddlSource)
@@ -63,18 +83,18 @@ class PddlSource:
         return twin
 
     def _names(self) -> Names:
-        return Names(False, Limits(), True, self.unit_cost)
+        return Names(False, Limits(), True, self._unit_cost)
 
     def definitions(self, names: Names) -> tuple[Group, Group]:
-        domain, problem = find_definitions(self.texts, names)
+        domain, problem = find_definitions(self._texts, names)
         if self._initial is not None:
             values = [each for section in _sections(problem, ":init") for each in _values(section)]
-            section = _section(":init", "\n".join(sorted(self._initial)), "<initial>")
+            section = _section(":init", "\n".join(sorted(self._initial)), NEW_START)
             given = [each[1:2] for each in _values(section)]
             section += [each for each in values if each[1:2] not in given]
             _put(problem, section)
         if self._goal is not None:
-            _put(problem, _section(":goal", self._goal, "<goal>"))
+            _put(problem, _section(":goal", self._goal, NEW_GOAL))
         return domain, problem
 
     def _start(self) -> list[Group]:
@@ -97,11 +117,10 @@ class PddlSource:
         source = self.changed(task, initial, goal)
         if (patched := source._patched()) is not None:
             return attrs.evolve(patched, source=source)
-        made = source.rebuilt(hidden=False)
-        if hasattr(made, "hiding"):
+        task = source.rebuilt(hidden=False)
+        if task.sensor_model is not None:
             raise UsageError("this start would hide facts: load such a task with parse_pddl")
-        ground: GroundTask = made.ground
-        return ground
+        return task
 
     def changed(self, task: GroundTask, initial: Any, goal: Any) -> "PddlSource":
         source = self._copy()
@@ -118,21 +137,22 @@ class PddlSource:
             source._initial = atoms
         return source
 
-    def rebuilt(self, hidden: bool = True) -> Any:
+    def rebuilt(self, hidden: bool = True) -> GroundTask:
         """The task, read anew. An agent that was `hidden` from the state does not come to see it.
 
         A slip in what is new is an error, though the files may have had it for a warning.
         """
         names = self._names()
         names.hidden = hidden
-        made = self._build(self, names)
-        for message in names.warnings:
-            if message.startswith(("<initial>", "<goal>")) and "derived" not in message:
-                raise UsageError(message)
-        return made
+        task = self.grounded(names)
+        for warning in names.warnings:
+            if warning.file in (NEW_START, NEW_GOAL):
+                raise UsageError(str(warning))
+        return task
 
     def _patched(self) -> GroundTask | None:
-        if self._read is None:
+        """The task without new grounding, or None if it needs that."""
+        if self._read is None or self._read[0].sensor_model is not None:
             return None
         from planner.pddl.patching import Patcher
 
@@ -150,15 +170,14 @@ class PddlSource:
         from planner.pddl.writing import definition_text
 
         domain, problem = self.definitions(self._names())
-        if self.unit_cost:
+        if self._unit_cost:
             problem[:] = [x for x in problem if not isinstance(x, Group) or x.head not in OBJECTIVE]
             problem.append(_section(":metric", "minimize (total-time)", "<metric>"))
         return definition_text(domain), definition_text(problem)
 
 
 def _signature(lifted: LiftedTask, names: Names) -> Signature:
-    effects = [schema.effect for schema in lifted.actions]
-    fluent = {x.predicate for effect in effects for x in literals(effect, conditions=False)}
+    fluent = fluents(lifted.actions)
     types = {
         kind
         for kind in names.types_as_predicates - fluent
@@ -169,7 +188,7 @@ def _signature(lifted: LiftedTask, names: Names) -> Signature:
         (*names.objects, *sorted(names.undeclared_objects)),
         frozenset(fluent),
         frozenset(names.derived | types),
-        frozenset([atom_text(x.predicate, x.terms) for x in lifted.timeless if x.positive]),
+        frozenset([x.atom({}) for x in lifted.timeless if x.positive]),
     )
 
 
@@ -178,7 +197,7 @@ def _atoms(initial: Any, task: GroundTask) -> frozenset[str]:
         return frozenset(
             [
                 each.text(WHOLE) if isinstance(each, Group) else each
-                for each in _section(":init", initial, "<initial>")[1:]
+                for each in _section(":init", initial, NEW_START)[1:]
             ]
         )
     if isinstance(initial, Iterable) and not isinstance(initial, Mapping):
@@ -195,8 +214,8 @@ def _atoms(initial: Any, task: GroundTask) -> frozenset[str]:
 
 
 def _formula(text: str, names: Names) -> "Change | None":
-    """None if reading it takes more than the names that are known already."""
-    names, section = copy(names), _section(":goal", text, "<goal>")
+    """A new goal, or None if reading it takes more than the names that are known already."""
+    names, section = copy(names), _section(":goal", text, NEW_GOAL)
     names.limits, names.warnings, names._warned = Limits(), [], set()
     names.arities, names.undeclared_objects = dict(names.arities), set()
     names.types_as_predicates = set(names.types_as_predicates)
@@ -219,26 +238,17 @@ def _sections(definition: Group, head: str) -> list[Group]:
 
 
 def _put(problem: Group, section: Group) -> None:
-    places = [
-        at
-        for at, each in enumerate(problem)
-        if isinstance(each, Group) and each.head == section.head
-    ]
-    for place in reversed(places[1:]):
-        del problem[place]
-    goals = [
-        at for at, each in enumerate(problem) if isinstance(each, Group) and each.head == ":goal"
-    ]
-    first = (places or goals or [len(problem)])[0]
-    problem[first : first + bool(places)] = [section]
+    """Put a section in place of those of its kind; or if there are none, before the goal."""
+    heads = [each.head if isinstance(each, Group) else "" for each in problem]
+    first = next((heads.index(x) for x in (section.head, ":goal") if x in heads), len(heads))
+    later = [each for each, head in zip(problem, heads, strict=True) if head != section.head]
+    problem[first:] = [section, *later[first:]]
 
 
 def _parts(section: Group) -> Iterator[Group]:
     """What a section lists, with or without `and` around it."""
     for item in section[1:]:
-        each: Any = (
-            _section(":init", f"({item})", "<initial>")[1] if isinstance(item, str) else item
-        )
+        each: Any = _section(":init", f"({item})", NEW_START)[1] if isinstance(item, str) else item
         if each.head == "and":
             yield from _parts(each)
         elif each:

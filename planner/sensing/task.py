@@ -116,6 +116,8 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
             parts = [encoding.literal(x, 0) for x in sure if fact_of(x) in encoding.variable]
             bdd = encoding.conjoined([*parts, *map(encoding.clause, clauses)])
         self.initial = Belief(encoding, mask_of(sure) & encoding.certain_mask, bdd)
+        if not self.initial and ground.source:
+            raise ground.source.clash(self.clashing_clauses(limits or Limits()))  # type: ignore[attr-defined]
 
     def _adopt(self, ground: GroundTask) -> None:
         assert ground.sensor_model is not None
@@ -278,7 +280,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
 
     def replace(self, *, initial: Any = None, goal: Any = None) -> Any:
         """As `Task.replace`. `initial` may have clauses, such as "(unknown (open))"."""
-        return self.ground.source.changed(self.ground, initial, goal).rebuilt()  # type: ignore[union-attr]
+        return HiddenTask(self.ground.source.changed(self.ground, initial, goal).rebuilt())  # type: ignore[union-attr]
 
     @property
     def initial_facts(self) -> frozenset[str]:

@@ -6,6 +6,7 @@ from functools import cache
 from math import floor, gcd, lcm
 from typing import Any
 
+from planner.factored.formulas import atom_text, words_of
 from planner.pddl.reading.syntax import Increase, Literal, Number, Row, Schema
 from planner.unified.formulas import Scope
 from planner.unified.numbers import value_of
@@ -86,7 +87,7 @@ class Costs(Mapping[Key, Number]):
 
         @cache
         def whole(action: object) -> int:
-            name, *row = str(action)[1:-1].split()
+            name, *row = words_of(str(action))
             cost = self.exact[name, tuple([row[number] for number in self._formulas[name][2]])]
             return int(scaled[cost] * unit) if cost else 0
 
@@ -97,7 +98,7 @@ class Costs(Mapping[Key, Number]):
         (node, scope, _), name = self._formulas[key[0]], self._symbols.actions[key[0]].name
         if not scope:
             return f"the cost of {name}"
-        arguments = self._symbols.meaning(f"({' '.join([key[0], *key[1]])})")[1]
+        arguments = self._symbols.meaning(atom_text(*key))[1]
         where = ", ".join([f"{x} = {value}" for x, value in zip(scope, arguments, strict=True)])
         return f"the cost of {name}, {node}, for {where}"
 

@@ -6,6 +6,7 @@ The words are numbered, so a user's names may hold any character and may differ 
 from itertools import count
 from typing import Any
 
+from planner.factored.formulas import words_of
 from planner.pddl.reading.syntax import Row
 from planner.pddl.reading.tokens import Group, SourceText
 from planner.support.errors import PlannerError
@@ -74,7 +75,7 @@ class Symbols:
 
     def meaning(self, text: object) -> tuple[Any, tuple[Any, ...]]:
         """The action or the fluent of a ground action or atom, and its arguments."""
-        head, *arguments = [self._items[word] for word in str(text)[1:-1].split()]
+        head, *arguments = [self._items[word] for word in words_of(str(text))]
         return head, tuple(arguments)
 
     def spelt(self, word: str, row: Row) -> str:

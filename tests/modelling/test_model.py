@@ -12,6 +12,7 @@ from planner import (
     StateNotCovered,
     UsageError,
     load_plan,
+    parse_pddl,
     solve,
     verify,
 )
@@ -128,3 +129,21 @@ def test_a_task_takes_a_new_goal_and_can_be_pickled():
     assert solve(pickle.loads(pickle.dumps(later))).plan.depth == 1
     with pytest.raises(UsageError, match="cannot be"):
         task.replace(initial={"battery": 9})
+
+
+@pytest.mark.parametrize(
+    ("toss", "other", "word", "assumed"),
+    [
+        (0.5, 0.5, "oneof", True),  # FOND planners can read this
+        (0.5, 0.25, "probabilistic", False),
+        (None, 0.25, "oneof", True),
+    ],
+)
+def test_equal_chances_that_were_given_stay_given_in_pddl_with_odds(toss, other, word, assumed):
+    model = Model()
+    done = model.variable("done", [False, True], initial=False)
+    for name, chance in ("toss", toss), ("other", other):
+        model.action(name, outcomes={"won": Outcome({done: True}, chance), "lost": Outcome()})
+    domain, problem = pickle.loads(pickle.dumps(model.task(done))).to_pddl()
+    assert domain.split(":effect (")[1].startswith(word)
+    assert parse_pddl(domain, problem).ground.assumes_odds == assumed

@@ -108,3 +108,10 @@ def test_the_ground_task_does_not_depend_on_the_hash_seed():
         for seed in ("1", "2")
     }
     assert len(outputs) == 1
+
+
+def test_a_slip_in_a_new_start_is_refused_whatever_its_names():
+    loaded = task("(:predicates (at ?x) (done)) (:action go :effect (done))", goal="(done)")
+    for name in "elsewhere", "derived":
+        with pytest.raises(UsageError, match=f"<initial>.*'{name}' is not declared"):
+            loaded.replace(initial=[f"(at {name})"])

@@ -10,7 +10,8 @@ are further operators, which cost nothing.
 from array import array
 from collections.abc import Sequence
 
-from planner.factored.ground import Axiom, Condition, GroundAction, GroundTask, Outcome
+from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
+from planner.support.graphs import postorder
 from planner.support.limits import Limits
 
 NEVER = 1 << 30  # more inputs than any operator will see
@@ -125,24 +126,19 @@ class RelaxedGraph:
                 gains.append(2 * fact + 1)
 
     def _add_axioms(self, ground: GroundTask) -> None:
-        axioms: dict[int, list[Axiom]] = {
-            fact: [] for fact in range(ground.basic_count, len(ground.facts))
-        }
-        for stratum in ground.strata:
-            for axiom in stratum:
-                axioms[axiom.head].append(axiom)
-        finite = _free_of_recursion(axioms)
-        for head, definitions in axioms.items():
+        finite = _free_of_recursion(ground)
+        for head in range(ground.basic_count, len(ground.facts)):
+            bodies = ground.bodies.get(head, ())
             if self.relevant[2 * head]:
-                self._later.extend([(axiom.body, (2 * head,)) for axiom in definitions])
+                self._later.extend([(body, (2 * head,)) for body in bodies])
             if self.relevant[2 * head + 1]:
                 # False when every body fails. Facts that only support each other are false too,
                 # which this would miss, so a recursive fact is taken to be false for free.
                 failures = []
-                for axiom in definitions if head in finite else ():
+                for body in bodies if head in finite else ():
                     fails = self._new_node()
                     failures.append(fails)
-                    self._later.extend([((part ^ 1,), (fails,)) for part in axiom.body])
+                    self._later.extend([((part ^ 1,), (fails,)) for part in body])
                 self._later.append((failures, (2 * head + 1,)))
 
     def _index_consumers(self) -> None:
@@ -171,20 +167,14 @@ def _ints(values: list[int]) -> "array[int]":
     return array("i", values)
 
 
-def _free_of_recursion(axioms: dict[int, list[Axiom]]) -> set[int]:
+def _free_of_recursion(ground: GroundTask) -> set[int]:
     """The derived facts whose definitions unfold to basic facts in finitely many steps."""
-    users: dict[int, list[int]] = {head: [] for head in axioms}
-    waiting = dict.fromkeys(axioms, 0)
-    for head, definitions in axioms.items():
-        for axiom in definitions:
-            for part in axiom.body:
-                if part >> 1 in users:
-                    users[part >> 1].append(head)
-                    waiting[head] += 1
-    finite = [head for head in axioms if not waiting[head]]
-    for head in finite:
-        for user in users[head]:
-            waiting[user] -= 1
-            if not waiting[user]:
-                finite.append(user)
-    return set(finite)
+    uses = {
+        head: [x >> 1 for body in bodies for x in body if x >> 1 in ground.bodies]
+        for head, bodies in ground.bodies.items()
+    }
+    finite: set[int] = set()
+    for head in postorder(uses, uses.__getitem__):
+        if finite.issuperset(uses[head]):
+            finite.add(head)
+    return finite

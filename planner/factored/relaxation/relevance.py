@@ -26,12 +26,9 @@ class Relevance:
                     read += [*effect.condition, *[part ^ 1 for part in effect.condition]]
             self._needs.append((*action.precondition, *set(read)) if read else action.precondition)
         self._supports: dict[int, list[int]] = {}
-        for stratum in ground.strata:
-            for axiom in stratum:
-                self._supports.setdefault(2 * axiom.head, []).extend(axiom.body)
-                self._supports.setdefault(2 * axiom.head + 1, []).extend(
-                    [x ^ 1 for x in axiom.body]
-                )
+        for head, bodies in ground.bodies.items():
+            self._supports[2 * head] = [x for body in bodies for x in body]
+            self._supports[2 * head + 1] = [x ^ 1 for body in bodies for x in body]
 
     def find(
         self,

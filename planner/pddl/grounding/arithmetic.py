@@ -4,6 +4,7 @@ import operator
 import sys
 from collections.abc import Callable, Mapping
 
+from planner.factored.formulas import atom_text
 from planner.pddl.errors import GAINS, MAX_COST, UNIT_COST_HINT
 from planner.pddl.reading.numbers import bounded
 from planner.pddl.reading.syntax import (
@@ -14,7 +15,6 @@ from planner.pddl.reading.syntax import (
     Literal,
     Number,
     Row,
-    atom_text,
 )
 from planner.pddl.reading.tokens import Group
 
@@ -65,8 +65,6 @@ class Arithmetic:
         if not isinstance(amount, tuple):
             return amount
         sign, operands = amount
-        if sign == "-" and len(operands) == 1:
-            operands = [0, *operands]
         result = self._value(operands[0], binding, place)
         for operand in operands[1:]:
             value = self._value(operand, binding, place)

@@ -1,4 +1,4 @@
-"""Narrows the parameters of a wide task's actions to the objects that can matter to the goal.
+"""Backward relevance: narrows the parameters of a wide task's actions to what the goal may need.
 
 Working back from the goal, an instance is kept if it achieves a literal that the goal or a kept
 instance needs. Whatever a plan does with the others, it can do without them at no more cost.
@@ -26,6 +26,7 @@ from planner.pddl.reading.syntax import (
     When,
     conjuncts,
     literals,
+    nodes,
 )
 from planner.support.limits import Limits
 
@@ -42,7 +43,10 @@ class Need(NamedTuple):
 
 
 def narrowed(task: LiftedTask, limits: Limits) -> LiftedTask:
-    """The same task if nothing can be left out, or if a negative cost could hide in the rest."""
+    """The task with fewer objects for its actions' parameters.
+
+    It is the same task if nothing can be left out, or if a negative cost could hide in the rest.
+    """
     if _may_gain(task):
         return task
     kept = _BackwardRelevance(task, limits).run()
@@ -70,9 +74,7 @@ def _may_gain(task: LiftedTask) -> bool:
             found = [amount]
         else:
             sign, operands = amount
-            found, *rest = map(
-                ends, [0, *operands] if (sign, len(operands)) == ("-", 1) else operands
-            )
+            found, *rest = map(ends, operands)
             for other in rest:
                 if found is None or other is None:
                     return None
@@ -81,7 +83,7 @@ def _may_gain(task: LiftedTask) -> bool:
                 found = [OPERATIONS[sign](Fraction(x), y) for x in found for y in other]
         return found and [min(found), max(found)]
 
-    leaves = [leaf for schema in task.actions for leaf, _, _ in _scoped(schema.effect, {})]
+    leaves = [leaf for schema in task.actions for leaf in nodes(schema.effect)]
     costs = [ends(leaf.amount) for leaf in leaves if isinstance(leaf, Increase)]
     return any(cost is None or min(cost, default=0) < 0 for cost in costs)
 
@@ -248,10 +250,10 @@ def _action_reads(schema: Schema, outer: Variables) -> Iterator[tuple[Sign, Lite
 
 
 def _uses(schema: Schema) -> Counter[str]:
+    """How often each term stands in the action."""
     uses: Counter[str] = Counter()
-    for root in (schema.condition, schema.effect):
-        for leaf, _, _ in _scoped(root, {}):
-            uses.update(_terms(leaf.amount) if isinstance(leaf, Increase) else leaf.terms)
+    for leaf, _, _ in _scoped(Junction(True, (schema.condition, schema.effect)), {}):
+        uses.update(_terms(leaf.amount) if isinstance(leaf, Increase) else leaf.terms)
     return uses
 
 

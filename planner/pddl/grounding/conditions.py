@@ -1,9 +1,12 @@
 """Numbers the facts, and turns formulas into conjunctions of their literals."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
-from planner.factored.ground import Axiom, Condition
+from planner.factored.derived import DerivedFacts, conjunction
+from planner.factored.formulas import atom_text
+from planner.factored.ground import Condition
 from planner.pddl.grounding.arithmetic import Arithmetic
 from planner.pddl.grounding.joins import Join, Operand, Relation, covering, sorted_rows
 from planner.pddl.grounding.reachability import MAX_JOINED
@@ -17,7 +20,6 @@ from planner.pddl.reading.syntax import (
     Row,
     Variables,
     When,
-    atom_text,
     conjuncts,
     literals,
     variables_in,
@@ -54,7 +56,7 @@ class Conditions:
         self.atoms: list[tuple[str, Row]] = []
         self.names: list[str] = []
         self.basic_count = 0
-        self._levels: dict[int, int] = {}  # of derived facts
+        fact_levels = {}
         self._codes: dict[str, dict[Row, int]] = {}
         for predicate in sorted(possible, key=lambda name: (name in levels, name)):
             fixed = always.get(predicate, set())
@@ -63,15 +65,15 @@ class Conditions:
                 limits.check()
                 codes[row] = 2 * len(self.atoms)
                 if predicate in levels:
-                    self._levels[len(self.atoms)] = levels[predicate]
+                    fact_levels[len(self.atoms)] = levels[predicate]
                 else:
                     self.basic_count += 1
                 self.atoms.append((predicate, row))
                 self.names.append(atom_text(predicate, row))
+        self.derived = DerivedFacts(len(self.names), len(self.names))
+        self.derived.levels |= fact_levels
         self._relations = relations
-        self._derived = levels.keys()
-        self._strata: dict[int, list[Axiom]] = {}
-        self._auxiliary: dict[tuple[Condition, ...], int] = {}
+        self._derived_predicates = levels.keys()
         self._tries: dict[str, Any] = {}
         self._joins: dict[Quantified, tuple[Row, list[Join]]] = {}
         self._memos: dict[Change, tuple[Row, dict[Row, Condition | None]]] = {}
@@ -161,7 +163,7 @@ class Conditions:
         everything = self._relations["="].facts
         # A recursive predicate often holds of most objects, and is then no guard by itself.
         deep = len(everything) > FEW_OBJECTS and any(
-            x.predicate in self._derived for x in literals(body)
+            x.predicate in self._derived_predicates for x in literals(body)
         )
         types = dict(quantifier.variables)
         ways = [atoms[:MAX_JOINED] for atoms in _guards(body, sign, types, deep)]
@@ -179,17 +181,8 @@ class Conditions:
 
     def unless(self, condition: Condition, exceptions: list[Condition]) -> Condition | None:
         """The condition, where none of the exceptions holds."""
-        found = set(condition)
-        for exception in exceptions:
-            negation = self._disjoin([(literal ^ 1,) for literal in exception])
-            if negation is None:
-                return None
-            found.update(negation)
-        return _consistent(found)
-
-    def define(self, head: int, bodies: Iterable[Condition]) -> None:
-        axioms = self._strata.setdefault(self._levels[head], [])
-        axioms += [Axiom(head, body) for body in bodies if 2 * head not in body]
+        negations = (self._disjoin([(x ^ 1,) for x in exception]) for exception in exceptions)
+        return conjunction(chain([condition], negations))
 
     def impossible(self, goal: Change) -> Condition:
         """A conjunction that never holds, for a goal that cannot.
@@ -206,7 +199,7 @@ class Conditions:
             if (condition := self.ground(part, binding)) is not None:
                 found.update(condition)
             elif isinstance(part, Literal):
-                atom = atom_text(part.predicate, tuple(map(binding.get, part.terms, part.terms)))
+                atom = part.atom(binding)
                 faults[atom if part.positive else f"(not {atom})"] = None
             elif isinstance(part, Comparison):
                 test = _text(part.place, binding)
@@ -216,57 +209,29 @@ class Conditions:
             elif isinstance(part, Quantified) and part.universal:
                 todo += [(part.body, inner) for inner in self.bindings(part, binding)][::-1]
             elif isinstance(part, Quantified):
-                atoms = [atom_text(each.predicate, each.terms) for each in literals(part.body)]
+                atoms = [each.atom({}) for each in literals(part.body)]
                 faults[f"(exists ({' '.join(part.variables)}) {' '.join(atoms)})"] = None
         found = {literal for literal in found if literal ^ 1 not in found}
         for name in list(faults)[:MAX_QUOTED] or ["the goal as a whole, which contradicts itself"]:
-            self._levels[len(self.names)] = 0
-            found.add(2 * len(self.names))
-            self.names.append(name)
+            found.add(2 * self.derived.new_fact(name))
         return tuple(sorted(found))
 
-    def strata(self) -> tuple[tuple[Axiom, ...], ...]:
-        return tuple(tuple(axioms) for _, axioms in sorted(self._strata.items()) if axioms)
-
     def _conjoin(self, parts: tuple[Change, ...], bindings: Iterable[Binding]) -> Condition | None:
-        found: set[int] = set()
-        for binding in bindings:
-            for part in parts:
-                condition = self.ground(part, binding)
-                if condition is None:
-                    return None
-                found.update(condition)
-        return _consistent(found)
+        return conjunction(self.ground(part, binding) for binding in bindings for part in parts)
 
     def _disjoin(self, options: list[Condition]) -> Condition | None:
+        """The condition that one of the options holds. What they share stays in plain sight."""
         if len(options) < 2:
             return options[0] if options else None
         common = set(options[0]).intersection(*options)
-        rests = sorted(tuple([x for x in option if x not in common]) for option in options)
-        if rests[0]:
-            common.add(2 * self._auxiliary_fact(tuple(rests)))
-        return tuple(sorted(common))
-
-    def _auxiliary_fact(self, bodies: tuple[Condition, ...]) -> int:
-        if bodies not in self._auxiliary:
-            fact = self._auxiliary[bodies] = len(self.names)
-            self.names.append(f"<condition {len(self._auxiliary)}>")
-            # The lowest level that its bodies allow. Inside a recursive definition, that is the
-            # level of the definition, and the two reach their least fixpoint together.
-            used = (x for body in bodies for x in body if x >> 1 in self._levels)
-            self._levels[fact] = max((self._levels[x >> 1] + (x & 1) for x in used), default=0)
-            self.define(fact, bodies)
-        return self._auxiliary[bodies]
+        rests = [tuple([x for x in option if x not in common]) for option in options]
+        return tuple(sorted(common.union(self.derived.disjunction(rests) or ())))
 
 
 def _text(item: Group | str, binding: Binding) -> str:
     if isinstance(item, Group):
         return f"({' '.join([_text(each, binding) for each in item])})"
     return next((binding[name] for name in reversed(binding) if name.split()[0] == item), item)
-
-
-def _consistent(found: set[int]) -> Condition | None:
-    return None if any(literal ^ 1 in found for literal in found) else tuple(sorted(found))
 
 
 def _guards(formula: Change, value: bool, types: Variables, deep: bool) -> list[list[Literal]]:

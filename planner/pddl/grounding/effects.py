@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from math import prod
 
+from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Condition, Effect, Outcome, either, jointly, labeled
 from planner.pddl.errors import MAX_OUTCOMES, MAX_TOTAL_OUTCOMES, PddlError
 from planner.pddl.grounding.arithmetic import rounded
@@ -151,9 +152,7 @@ def _split(
     literals: set[int], known: frozenset[int] = frozenset()
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The facts to add and to delete, without those that are `known` to be so already."""
-    ordered = sorted(literals - known)
-    adds = [x >> 1 for x in ordered if not x & 1]
-    return tuple(adds), tuple([x >> 1 for x in ordered if x & 1 and x ^ 1 not in literals])
+    return adds_and_deletes([x for x in literals - known if not x & 1 or x ^ 1 not in literals])
 
 
 def _guard(options: Options) -> frozenset[int]:

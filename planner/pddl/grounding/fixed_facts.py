@@ -11,7 +11,7 @@ def fixed_facts(task: GroundTask, limits: Limits) -> dict[int, bool]:
     """Named facts that have one value in every reachable state, with that value."""
     initial = set(task.initial)
     start = [2 * fact + (fact not in initial) for fact in range(len(task.facts))]
-    axioms = [(axiom.body, [2 * axiom.head]) for stratum in task.strata for axiom in stratum]
+    axioms = [(axiom.body, [2 * axiom.head]) for axiom in task.axioms]
     rules = list(axioms)
     for action in task.actions:
         limits.check()

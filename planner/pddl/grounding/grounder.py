@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import attrs
 
+from planner.factored.formulas import atom_text, predicate_of
 from planner.factored.ground import Condition, GroundAction, GroundTask
 from planner.pddl.grounding.arithmetic import Arithmetic, Warn, rounded
 from planner.pddl.grounding.conditions import Conditions
@@ -21,7 +22,6 @@ from planner.pddl.reading.syntax import (
     Number,
     Row,
     Schema,
-    atom_text,
     conjuncts,
     variables_in,
 )
@@ -134,7 +134,7 @@ class _Grounder:
         for predicate, rows in self.always.items():
             for batch in batches(list(rows), self.limits) if predicate != "=" else ():
                 static.update([atom_text(predicate, row) for row in batch])
-        return GroundTask(
+        named = GroundTask(
             domain_name=task.domain_name,
             problem_name=task.problem_name,
             facts=tuple(conditions.names),
@@ -146,16 +146,16 @@ class _Grounder:
             ),
             goal=goal,
             actions=tuple(actions),
-            strata=conditions.strata(),
             bound_to_start=self.bound_to_start,
             exclusive=self.exclusive,
             assumes_odds=bool(task.without_odds)
             and any(
-                len(action.outcomes) > 1 and action.name[1:-1].split(" ")[0] in task.without_odds
+                len(action.outcomes) > 1 and predicate_of(action.name) in task.without_odds
                 for action in actions
             ),
             maximizes_chance=task.maximizes_chance,
         )
+        return conditions.derived.added_to(named)
 
     def _add_axioms(self, schema: Schema) -> None:
         assert isinstance(schema.effect, Literal)
@@ -165,7 +165,7 @@ class _Grounder:
             head = self.conditions.code(schema.effect, binding)
             if head >= 0:
                 bodies = self.conditions.options(schema.condition, binding)
-                self.conditions.define(head >> 1, bodies)
+                self.conditions.derived.define(head >> 1, bodies)
 
     def _add_all_actions(self) -> None:
         overloads = Counter(schema.name for schema in self.task.actions)

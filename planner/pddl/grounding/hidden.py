@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from planner.factored.formulas import literal_of, words_of
 from planner.factored.ground import GroundTask
 from planner.factored.sensor_model import Formula, InitialClause, SensorModel
 from planner.factored.uncertainty import MOST_UNCERTAIN, uncertain_facts
@@ -21,57 +22,58 @@ from planner.pddl.reading.syntax import (
     Junction,
     LiftedTask,
     Literal,
-    Quantified,
     Schema,
     When,
-    atom_text,
+    choices,
+    nodes,
 )
 from planner.support.limits import Limits
 
 
 def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
-    """The doubts are in the order of the task's clauses."""
+    """The ground task with its sensor model, whose clauses are in the order of the task's."""
     shuffles = list(_shuffles(task))
     whole = ground(task._replace(actions=task.actions + shuffles), limits, warn, whole=True)
-    actions = whole.actions[: len(whole.actions) - len(shuffles)]
-    numbers = {name: fact for fact, name in enumerate(whole.facts[: whole.named_count])}
+    actions, numbers = whole.actions[: len(whole.actions) - len(shuffles)], whole.fact_numbers
     overloads: dict[str, list[Schema]] = {}
     for schema in task.actions:
         overloads.setdefault(schema.name, []).append(schema)
     observed = []
     for action in actions:
-        name, *arguments = action.name[1:-1].split(" ")
+        name, *arguments = words_of(action.name)
         schema = overloads[name][action.schema or 0]
         binding = dict(zip(schema.parameters, arguments, strict=True))
-        rows = [(x.predicate, tuple(map(binding.get, x.terms, x.terms))) for x in schema.observed]
-        observed.append(tuple(dict.fromkeys([atom_text(*row) for row in rows])))
+        observed.append(tuple(dict.fromkeys([x.atom(binding) for x in schema.observed])))
 
     def code(literal: Literal) -> int:
-        return 2 * numbers[atom_text(literal.predicate, literal.terms)] + (not literal.positive)
+        return literal_of(numbers[literal.atom({})], literal.positive)
 
     def coded(formula: Constraint) -> Formula:
         if isinstance(formula, Literal):
             return code(formula)
         return formula[0], tuple(map(coded, formula[1]))
 
-    def doubt(clause: Clause) -> InitialClause:
+    def initial_clause(clause: Clause) -> InitialClause:
         codes = tuple(dict.fromkeys(map(code, clause.literals)))
-        return InitialClause(
-            clause.kind, codes, None if clause.formula is None else coded(clause.formula)
-        )
+        formula = None if clause.formula is None else coded(clause.formula)
+        return InitialClause(clause.kind, codes, formula)
 
     sensors = [tuple([numbers[atom] for atom in atoms if atom in numbers]) for atoms in observed]
-    whole, doubts = attrs.evolve(whole, actions=actions), tuple(map(doubt, task.clauses))
-    if len(doubtful := uncertain_facts(whole, doubts, limits)) > MOST_UNCERTAIN:
-        cause = f"{len(doubtful):,} facts may be hidden, and the limit is {MOST_UNCERTAIN:,}"
+    whole, clauses = attrs.evolve(whole, actions=actions), tuple(map(initial_clause, task.clauses))
+    if len(uncertain := uncertain_facts(whole, clauses, limits)) > MOST_UNCERTAIN:
+        cause = f"{len(uncertain):,} facts may be hidden, and the limit is {MOST_UNCERTAIN:,}"
         raise (task.clauses or task.actions)[0].place.error(cause)
-    model = SensorModel(doubts, tuple(sensors), tuple(observed), tuple(doubtful))
+    model = SensorModel(clauses, tuple(sensors), tuple(observed), tuple(uncertain))
     return attrs.evolve(whole, sensor_model=model)
 
 
 def _shuffles(task: LiftedTask) -> Iterator[Schema]:
-    """A `oneof` is kept as such where choices under conditions gain from knowing of it."""
-    exact = any(_chooses_under_a_condition(schema.effect) for schema in task.actions)
+    """Actions that can make any initial state out of the one that is listed.
+
+    A `oneof` is kept as such where choices under conditions gain from knowing of it.
+    """
+    parts = [part for schema in task.actions for part in nodes(schema.effect)]
+    exact = any(isinstance(part, When) and choices(part.body) for part in parts)
     effects: list[tuple[list[Change], Clause]] = []
     covered = set()
     for clause in task.clauses if exact else ():
@@ -87,12 +89,3 @@ def _shuffles(task: LiftedTask) -> Iterator[Schema]:
                 effects += [([Literal(*atom, value)], clause) for value in (True, False)]
     for number, (parts, clause) in enumerate(effects):
         yield Schema(f"hidden {number}", {}, NOTHING, Junction(True, tuple(parts)), clause.place)
-
-
-def _chooses_under_a_condition(effect: Change, conditioned: bool = False) -> bool:
-    if isinstance(effect, When | Quantified):
-        return _chooses_under_a_condition(effect.body, conditioned or isinstance(effect, When))
-    if not isinstance(effect, Junction):
-        return False
-    parts = (_chooses_under_a_condition(part, conditioned) for part in effect.parts)
-    return (conditioned and not effect.conjunctive) or any(parts)

@@ -31,7 +31,7 @@ from planner.pddl.reading.syntax import (
     Variables,
     When,
     conjuncts,
-    literals,
+    fluents,
 )
 from planner.pddl.reading.tokens import Group
 from planner.support.limits import Limits
@@ -48,10 +48,7 @@ class Reachability:
     def __init__(self, task: LiftedTask, limits: Limits, room: int | None = None) -> None:
         self.limits, self.room = limits, room
         self.relations: defaultdict[str, Relation] = defaultdict(lambda: Relation(limits))
-        self.fluents = set(task.levels)
-        for schema in task.actions:
-            limits.check()
-            self.fluents.update([x.predicate for x in literals(schema.effect, conditions=False)])
+        self.fluents = fluents(task.actions).union(task.levels)
         self.agenda: deque[DatalogRule] = deque()
         self._all_rules: list[DatalogRule] = []
         self.helpers: list[str] = []  # predicates that stand for parts of conditions

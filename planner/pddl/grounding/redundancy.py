@@ -1,12 +1,13 @@
 """Drops the combinations of choices that, in every state, only repeat what another one does."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
 
 from planner.pddl.grounding.drafts import Draft, Options, evenly, merged
 from planner.pddl.grounding.trees import EffectTree, literals_in
+from planner.support.graphs import strong_components
 
 MAX_TABLE = 4096  # drafts times valuations in one truth table
 _NOTHING: Draft = (frozenset(), ())
@@ -70,23 +71,13 @@ def _pooled(choices: list[Choice]) -> list[Choice]:
 
 def _components(choices: list[Choice]) -> list[list[Choice]]:
     """The choices, in groups between which no changed fact is shared."""
-    facts = [{x >> 1 for x in literals_in(branches)} for _, branches in choices]
-    users: dict[int, list[int]] = {}
-    for index, own in enumerate(facts):
-        for fact in own:
-            users.setdefault(fact, []).append(index)
-    groups, seen = [], set()
-    for first in range(len(choices)):
-        members, todo = [], [first]
-        while todo:
-            index = todo.pop()
-            if index not in seen:
-                seen.add(index)
-                members.append(index)
-                todo += [other for fact in facts[index] for other in users.pop(fact, ())]
-        if members:
-            groups.append([choices[index] for index in sorted(members)])
-    return groups
+    links: defaultdict[int, list[int]] = defaultdict(list)  # of each index, and each `~fact`
+    for index, (_, branches) in enumerate(choices):
+        for fact in {x >> 1 for x in literals_in(branches)}:
+            links[index].append(~fact)
+            links[~fact].append(index)
+    groups = strong_components(range(len(choices)), links.__getitem__)
+    return [[choices[index] for index in sorted(group) if index >= 0] for group in groups]
 
 
 def _cover(

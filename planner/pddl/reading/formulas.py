@@ -60,7 +60,7 @@ class FormulaReader:
         while todo:
             self.names.limits.check()
             parent, index, positive = todo.pop()
-            group = self._formula_at(parent, index, "a condition", depth)
+            group = self.group_or_atom(parent, index, "a condition", depth)
             head = self.operator(group)
             if head == "not":
                 _expect_parts(group, 1, "one condition")
@@ -95,7 +95,7 @@ class FormulaReader:
         todo = [(parent, index)]
         while todo:
             self.names.limits.check()
-            group = self._formula_at(*todo.pop(), "an effect", depth)
+            group = self.group_or_atom(*todo.pop(), "an effect", depth)
             head = self.operator(group)
             if head == "and" or not group:
                 todo += [(group, i) for i in range(len(group) - 1, 0, -1)]
@@ -140,19 +140,28 @@ class FormulaReader:
         if names.arities.get(head) != len(group) - 1 or Group in map(type, group):
             self._check_unusual_atom(group, where)
         terms = self.terms(group, scope)
-        ranges = names.argument_ranges.get(head, [])
-        if not all(map(contains, ranges, terms)):
-            names.check_argument_types(group, ranges, [*map(self.ranges.get, terms)])
+        self._check_types(group, terms, names.argument_ranges.get(head, []))
         return Literal(head, terms, positive)
 
     def function(self, group: Group, scope: Scope, *, tolerated: bool = False) -> Literal:
         """A function with its arguments. A wrong number of them is a slip if `tolerated`."""
         terms = self.terms(group, scope)
         self.names.check_function(group, tolerated=tolerated)
-        ranges = self.names.function_ranges.get(group.head, [])
-        if not all(map(contains, ranges, terms)):
-            self.names.check_argument_types(group, ranges, [*map(self.ranges.get, terms)])
+        self._check_types(group, terms, self.names.function_ranges.get(group.head, []))
         return Literal(group.head, terms)
+
+    def _check_types(self, atom: Group, terms: tuple[str, ...], ranges: list[Members]) -> None:
+        """Refuse an argument that cannot be of its declared type, as when two are swapped."""
+        if all(map(contains, ranges, terms)):
+            return
+        for index, (wanted, term) in enumerate(zip(ranges, terms, strict=False), 1):
+            if term in self.ranges:
+                fits = self.ranges[term].meets(wanted)
+            else:
+                fits = term in wanted or term not in self.names.objects
+            if not fits:
+                cause = f"{show(atom[index])} is not of the type that {show(atom.head)} declares"
+                self.names.slip(f"{cause} here", atom, index)
 
     def terms(self, group: Group, scope: Scope) -> tuple[str, ...]:
         terms = []
@@ -223,14 +232,11 @@ class FormulaReader:
             for item in group[1:]
         )
 
-    def _formula_at(self, parent: Group, index: int, wanted: str, depth: int) -> Group:
+    def group_or_atom(self, parent: Group, index: int, wanted: str, depth: int = 0) -> Group:
+        """The group at the index, or one made for an atom that lacks its brackets."""
         if depth > MAX_FORMULA_DEPTH:
             cause = f"formulas are nested deeper than the limit of {MAX_FORMULA_DEPTH}"
             raise parent.error(cause, index)
-        return self.group_or_atom(parent, index, wanted)
-
-    def group_or_atom(self, parent: Group, index: int, wanted: str) -> Group:
-        """The group at the index, or one made for an atom that lacks its brackets."""
         item = parent[index] if index < len(parent) else ""
         if isinstance(item, Group):
             return item
@@ -270,7 +276,7 @@ class FormulaReader:
             if place is None:
                 found.append((NOTHING, chance, label))
                 continue
-            inner = self._formula_at(*place, "an effect", depth)
+            inner = self.group_or_atom(*place, "an effect", depth)
             if self.operator(inner) in _CHOICES:
                 for where, share, name in reversed(self._branches(inner)):
                     todo.append((where, jointly(chance, share), labeled(label, name)))
@@ -339,7 +345,7 @@ class FormulaReader:
             return self._uncounted(target, group, scope)
         amount = self._amount(group, 2, scope, 0)
         if target == REWARD and group.head == "increase":
-            amount = ("-", [amount]) if isinstance(amount, Literal | tuple) else -amount
+            amount = ("-", [0, amount]) if isinstance(amount, Literal | tuple) else -amount
         if target == REWARD and not isinstance(amount, Literal | tuple) and amount < 0:
             raise group.error(GAINS + UNIT_COST_HINT)
         self.has_costs = True
@@ -371,9 +377,9 @@ class FormulaReader:
         if isinstance(item, str) or not item.head:
             raise unexpected(parent, index, "a number or a function")
         if item.head in _ARITHMETIC and len(item) > 1:
-            self._formula_at(parent, index, "a number", depth)
-            operands = range(1, len(item))
-            return item.head, [self._amount(item, i, scope, depth + 1) for i in operands]
+            self.group_or_atom(parent, index, "a number", depth)
+            operands = [self._amount(item, i, scope, depth + 1) for i in range(1, len(item))]
+            return item.head, [0, *operands] if (item.head, len(operands)) == ("-", 1) else operands
         return self._static_function(item, scope)
 
     def _static_function(self, group: Group, scope: Scope) -> Literal:

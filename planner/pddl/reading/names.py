@@ -45,7 +45,7 @@ class Names:
         self.strict, self.lenient, self.unit_cost = strict, lenient, unit_cost
         self.limits = limits
         self.hidden = False  # whether the agent sees only what it observes, whatever :init says
-        self.warnings: list[str] = []
+        self.warnings: list[PddlError] = []
         self.subtypes: dict[str, set[str]] = {"object": set()}
         self.objects: dict[str, None] = {}
         self.arities: dict[str, int] = {}
@@ -87,7 +87,7 @@ class Names:
         error = group.error(cause, item)
         if fatal:
             raise error
-        self.warnings.append(str(error))
+        self.warnings.append(error)
 
     def slip(
         self, cause: str, group: Group, item: int | None = None, known: Collection[str] = ()
@@ -99,8 +99,8 @@ class Names:
         if known and item is not None:
             cause += suggestion(str(group[item]), known)
         error = group.error(cause + LENIENT_HINT, item)
-        place = str(error).removesuffix(error.cause)  # the error says all that a warning here did
-        self.warnings[:] = [each for each in self.warnings if not each.startswith(place)]
+        # The error says all that a warning in the same place did.
+        self.warnings = [each for each in self.warnings if each.place != error.place]
         raise error
 
     def note_undeclared(self, kind: str, group: Group, index: int, known: Collection[str]) -> None:
@@ -264,22 +264,6 @@ class Names:
                 f"but was {origin} with {self.arities[name]}"
             )
 
-    def check_argument_types(
-        self, atom: Group, ranges: list[Members], variables: list[Members | None]
-    ) -> None:
-        """Refuse an argument that cannot be of its declared type, as when two are swapped.
-
-        `variables` has the range of each argument that is a variable.
-        """
-        for index, (wanted, given) in enumerate(zip(ranges, variables, strict=False), 1):
-            name = atom[index]
-            fits = (
-                name in wanted or name not in self.objects if given is None else given.meets(wanted)
-            )
-            if not fits:
-                cause = f"{show(name)} is not of the type that {show(atom.head)} declares here"
-                self.slip(cause, atom, index)
-
     def note_undeclared_object(self, group: Group, index: int) -> None:
         name = str(group[index])
         self.constant_places.setdefault(name, set()).add((group.head, index - 1))
@@ -297,10 +281,7 @@ def _place_of(kind: str, group: Group, start: int) -> int:
 def _variable_types(definition: Group) -> set[str]:
     """The types that stand after a variable anywhere in a definition."""
     found: set[str] = set()
-    todo = [definition]
-    while todo:
-        group = todo.pop()
-        todo += [item for item in group if isinstance(item, Group)]
+    for group in definition.groups():
         for index, (before, item) in enumerate(pairwise(group), 1):
             if not isinstance(before, str) or before[0] != "?":
                 continue

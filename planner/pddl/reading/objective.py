@@ -1,6 +1,6 @@
 """Reads what a problem asks for: its metric, goal reward, horizon and discount."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from planner.pddl.errors import UNIT_COST_HINT, PddlError
@@ -35,7 +35,7 @@ def function_name(item: Group | str) -> str:
 def read_objective(sections: Mapping[str, list[Group]], names: Names) -> Objective:
     metrics = [metric for metric in sections[":metric"] if len(metric) > 1]
     if names.unit_cost:
-        named = {word for group in _groups(metrics) for word in group if isinstance(word, str)}
+        named = {x for each in metrics for g in each.groups() for x in g if isinstance(x, str)}
         changed = _changed(sections[":action"]) if metrics else set()
         return Objective(None, _COUNTERS | (named & changed))
     for section in sections[":horizon"]:
@@ -83,12 +83,5 @@ def _refusal(cause: str, section: Group) -> PddlError:
 
 
 def _changed(actions: list[Group]) -> set[str]:
-    targets = [group[1] for group in _groups(actions) if group.head in UPDATES and group[1:]]
+    targets = [g[1] for action in actions for g in action.groups() if g.head in UPDATES and g[1:]]
     return {target if isinstance(target, str) else target.head for target in targets}
-
-
-def _groups(roots: Iterable[Group]) -> Iterator[Group]:
-    todo = list(roots)
-    while todo:
-        yield (group := todo.pop())
-        todo += [item for item in group if isinstance(item, Group)]

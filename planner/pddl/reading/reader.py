@@ -11,6 +11,7 @@ from planner.pddl.reading.numbers import number
 from planner.pddl.reading.objective import OBJECTIVE, REWARD, read_objective
 from planner.pddl.reading.requirements import check_requirements
 from planner.pddl.reading.start import InitialSections, with_draw
+from planner.pddl.reading.strata import stratify
 from planner.pddl.reading.syntax import (
     NOTHING,
     Increase,
@@ -20,7 +21,7 @@ from planner.pddl.reading.syntax import (
     Schema,
     Variables,
     conjuncts,
-    literals,
+    fluents,
 )
 from planner.pddl.reading.tokens import Group, SourceText, read_groups
 from planner.support.wording import suggestion
@@ -57,20 +58,14 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
     goal = formulas.condition(_goal_section(problem, sections[":goal"]), 1, {})
     initial["="] = {(name, name) for name in (*names.objects, *names.undeclared_objects)}
     if names.types_as_predicates:
-        changed = {x.predicate for a in actions for x in literals(a.effect, conditions=False)}
-        for kind in names.types_as_predicates - changed:
+        for kind in names.types_as_predicates - fluents(actions):
             initial.setdefault(kind, set()).update([(name,) for name in names.members_of((kind,))])
-    levels = {}
-    if axioms:
-        from planner.pddl.reading.strata import stratify
-
-        levels = stratify(axioms, names.limits)
     task = LiftedTask(
         domain_name=_name(domain),
         problem_name=_name(problem),
         actions=actions,
         axioms=axioms,
-        levels=levels,
+        levels=stratify(axioms, names.limits),
         initial=initial,
         values=start.values,
         goal=goal,

@@ -1,7 +1,7 @@
 """Checks :requirements. Features are refused where they are used, so only a few of these matter."""
 
 from planner.pddl.reading.names import Names, show, unexpected
-from planner.pddl.reading.syntax import Junction, LiftedTask, Quantified, When
+from planner.pddl.reading.syntax import LiftedTask, choices
 from planner.pddl.reading.tokens import Group
 
 _OPEN_WORLD = (":open-world", ":true-negation")
@@ -34,12 +34,4 @@ def check_requirements(section: Group, task: LiftedTask, names: Names) -> None:
 
 
 def _has_choices(task: LiftedTask) -> bool:
-    todo = [action.effect for action in task.actions]
-    while todo:
-        if isinstance(node := todo.pop(), Junction):
-            if not node.conjunctive and len(node.parts) > 1:
-                return True
-            todo += node.parts
-        elif isinstance(node, When | Quantified):
-            todo.append(node.body)
-    return False
+    return any(len(x.parts) > 1 for action in task.actions for x in choices(action.effect))

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 
-from planner.pddl.errors import MAX_FORMULA_DEPTH
 from planner.pddl.reading.formulas import INIT, FormulaReader
 from planner.pddl.reading.names import Names, show, unexpected
 from planner.pddl.reading.numbers import number
@@ -21,6 +20,7 @@ from planner.pddl.reading.syntax import (
 )
 from planner.pddl.reading.tokens import Group
 
+NEW_START = "<initial>"  # what messages call the facts that are given to `Task.replace`
 _HIDING = ("unknown", "oneof", "or", "imply", "implies")
 
 
@@ -53,10 +53,7 @@ class InitialSections:
         while todo:
             formulas.names.limits.check()
             parent, index, positive = todo.pop()
-            if depth > MAX_FORMULA_DEPTH:
-                cause = f"formulas are nested deeper than the limit of {MAX_FORMULA_DEPTH}"
-                raise parent.error(cause, index)
-            group = formulas.group_or_atom(parent, index, "a formula")
+            group = formulas.group_or_atom(parent, index, "a formula", depth)
             head = formulas.operator(group) if group else "and"
             if head in ("not", "and") and len(group) == 2:
                 todo.append((group, 1, positive == (head == "and")))
@@ -164,7 +161,8 @@ class InitialSections:
         names = self._formulas.names
         if atom.head in names.derived:
             cause = f"the derived predicate {show(atom.head)} cannot be set in {section.head}"
-            names.slip(f"{cause}: its rules alone say where it holds", place)
+            if place.source.name != NEW_START:  # a state may list its derived facts
+                names.slip(f"{cause}: its rules alone say where it holds", place)
             return
         literal = self._formulas.literal(atom, {}, positive, section.head)
         self._state(literal, place, section)

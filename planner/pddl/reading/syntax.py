@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from planner.factored.formulas import atom_text
 from planner.pddl.reading.tokens import Group
 
 if TYPE_CHECKING:
@@ -37,6 +38,10 @@ class Literal:
 
     def __init__(self, predicate: str, terms: Row, positive: bool = True) -> None:
         self.predicate, self.terms, self.positive = predicate, terms, positive
+
+    def atom(self, binding: Mapping[str, str]) -> str:
+        """Its atom as text, with the variables that are bound filled in."""
+        return atom_text(self.predicate, [binding.get(term, term) for term in self.terms])
 
 
 class Comparison:
@@ -137,28 +142,33 @@ def conjuncts(node: Change) -> tuple[Change, ...]:
     return node.parts if isinstance(node, Junction) and node.conjunctive else (node,)
 
 
-def literals(root: Change, *, conditions: bool = True) -> Iterator[Literal]:
-    """Every literal in a formula or an effect, with or without those that `when` tests."""
-    return (leaf for leaf in _leaves(root, conditions) if isinstance(leaf, Literal))
-
-
-def _leaves(root: Change, conditions: bool) -> Iterator[Literal | Comparison]:
+def nodes(root: Change, *, conditions: bool = True) -> Iterator[Change]:
+    """Every part of a formula or an effect, with or without the conditions that `when` tests."""
     todo = [root]
     while todo:
-        node = todo.pop()
-        if isinstance(node, Literal | Comparison):
-            yield node
-        elif isinstance(node, Junction):
+        yield (node := todo.pop())
+        if isinstance(node, Junction):
             todo += node.parts
-        elif not isinstance(node, Increase):
+        elif isinstance(node, (When, Quantified)):
             todo.append(node.body)
             if conditions and isinstance(node, When):
                 todo.append(node.condition)
 
 
+def literals(root: Change, *, conditions: bool = True) -> Iterator[Literal]:
+    return (node for node in nodes(root, conditions=conditions) if isinstance(node, Literal))
+
+
+def choices(effect: Change) -> list[Junction]:
+    """Each `oneof` and `probabilistic` in an effect."""
+    return [x for x in nodes(effect, conditions=False) if isinstance(x, Junction) and x.chances]
+
+
 def variables_in(root: Change) -> set[str]:
-    return {term for leaf in _leaves(root, True) for term in leaf.terms if term[0] == "?"}
+    leaves = [node for node in nodes(root) if isinstance(node, (Literal, Comparison))]
+    return {term for leaf in leaves for term in leaf.terms if term[0] == "?"}
 
 
-def atom_text(predicate: str, arguments: Row) -> str:
-    return f"({predicate} {' '.join(arguments)})" if arguments else f"({predicate})"
+def fluents(actions: list[Schema]) -> set[str]:
+    """The predicates that these actions change."""
+    return {x.predicate for action in actions for x in literals(action.effect, conditions=False)}

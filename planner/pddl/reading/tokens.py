@@ -6,7 +6,7 @@ text is scanned again on the rare occasion that a place has to be named.
 
 import os
 import re
-from codecs import BOM_UTF8
+from collections.abc import Iterator
 from itertools import islice
 from sys import intern
 
@@ -67,6 +67,13 @@ class Group(list["Group | str"]):
         group.source, group.start, group.end = self.source, self.start, self.end
         return group
 
+    def groups(self) -> Iterator["Group"]:
+        """This group, and those within it at any depth."""
+        todo = [self]
+        while todo:
+            yield (group := todo.pop())
+            todo += [item for item in group if isinstance(item, Group)]
+
     def text(self, most: int = 120) -> str:
         """As it was written, but on one line and no longer than this."""
         parts = [item if isinstance(item, str) else item.text(most - 1) for item in self[:most]]
@@ -96,11 +103,7 @@ def read_file(path: str | os.PathLike[str]) -> SourceText:
         raise PddlError(f"cannot read this file: {reason}", name) from None
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(name)
-    # A comment or a leftover mark has no say in how the names are read. Comments go four bytes
-    # at a time, so that wide characters stay aligned.
-    data = data.removeprefix(BOM_UTF8)
-    sample = re.sub(_COMMENT.encode(), lambda comment: b";" * (len(comment[0]) % 4), data)
-    return SourceText(name, data.decode(encoding_of(sample, "latin-1"), "replace"))
+    return SourceText(name, data.decode(encoding_of(data, "latin-1"), "replace"))
 
 
 def _too_large(name: str) -> PddlError:

@@ -1,0 +1,65 @@
+"""Builds the derived facts of a task, so that any formula becomes a conjunction of literals.
+
+Every front end uses this. Throughout, None stands for a condition that cannot hold.
+"""
+
+from collections.abc import Iterable
+
+import attrs
+
+from planner.factored.ground import Axiom, Condition, GroundTask
+
+
+def conjunction(parts: Iterable[Condition | None]) -> Condition | None:
+    """The condition that all of the parts hold."""
+    found: set[int] = set()
+    for part in parts:
+        if part is None:
+            return None
+        found.update(part)
+    return None if any(x ^ 1 in found for x in found) else tuple(sorted(found))
+
+
+class DerivedFacts:
+    """Axioms, and the auxiliary facts of a task with `named_count` named ones, from `first` on."""
+
+    def __init__(self, named_count: int, first: int) -> None:
+        self.levels: dict[int, int] = {}  # the stratum of each derived fact
+        self._named_count, self._first = named_count, first
+        self._names: list[str] = []
+        self._auxiliary: dict[tuple[Condition, ...], int] = {}
+        self._strata: dict[int, list[Axiom]] = {}
+
+    def disjunction(self, parts: Iterable[Condition | None]) -> Condition | None:
+        """The condition that one of the parts holds, which is an auxiliary fact if need be."""
+        bodies = tuple(sorted({tuple(sorted(part)) for part in parts if part is not None}))
+        if len(bodies) < 2 or not bodies[0]:
+            return bodies[0] if bodies else None
+        if bodies not in self._auxiliary:
+            # The lowest level that its bodies allow. Inside a recursive definition, that is the
+            # level of the definition, and the two reach their least fixpoint together.
+            used = (x for body in bodies for x in body if x >> 1 in self.levels)
+            level = max((self.levels[x >> 1] + (x & 1) for x in used), default=0)
+            name = f"<condition {self._first + len(self._names) - self._named_count + 1}>"
+            self._auxiliary[bodies] = self.new_fact(name, level)
+            self.define(self._auxiliary[bodies], bodies)
+        return (2 * self._auxiliary[bodies],)
+
+    def new_fact(self, name: str, level: int = 0) -> int:
+        """An auxiliary fact, which is false unless it is defined."""
+        fact = self._first + len(self._names)
+        self._names.append(name)
+        self.levels[fact] = level
+        return fact
+
+    def define(self, head: int, bodies: Iterable[Condition]) -> None:
+        for body in bodies:
+            if 2 * head not in body:
+                self._strata.setdefault(self.levels[head], []).append(Axiom(head, body))
+
+    def added_to(self, task: GroundTask) -> GroundTask:
+        """The task with these facts and axioms after its own."""
+        if not self.levels:
+            return task
+        strata = [tuple(axioms) for _, axioms in sorted(self._strata.items())]
+        return attrs.evolve(task, facts=(*task.facts, *self._names), strata=(*task.strata, *strata))
