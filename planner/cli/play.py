@@ -74,10 +74,10 @@ def command(
     names = {player.partition(":")[0] for player in (max_player, min_player)}
     if "engine" not in names:
         chosen = options["algorithm"] != "alphabeta" and options["algorithm"] not in names
-        warn_unused("is used only by the player `engine`", {"algorithm": chosen})
+        warn_unused("is used only by the player `engine`", algorithm=chosen)
     if names.isdisjoint({"engine", *ALGORITHMS}):
         unused = {name: name not in ("algorithm", "seed") for name in options}
-        warn_unused("is not used, as no engine plays", unused)
+        warn_unused("is not used, as no engine plays", **unused)
     try:
         sides = {Player.MAX: max_player, Player.MIN: min_player}
         people = [side for side, player in sides.items() if player in _PEOPLE]

@@ -12,6 +12,7 @@ from planner.cli.exits import say
 from planner.cli.options import given, json_option, print_json
 from planner.support.errors import UsageError
 from planner.support.files import check_writable, protected, unused_name
+from planner.support.statistics import Z
 
 if TYPE_CHECKING:
     from planner.learn import Progress, TrainingReport
@@ -95,7 +96,7 @@ def _summary(report: "TrainingReport") -> str:
     )
     if report.accuracy is None:
         return f"{trained}\nNo games were held out, so the accuracy is not known"
-    margin = "" if report.accuracy_error is None else f" +/- {1.96 * report.accuracy_error:.1%}"
+    margin = "" if report.accuracy_error is None else f" +/- {Z * report.accuracy_error:.1%}"
     return (
         f"{trained}\nHeld-out move accuracy: {report.accuracy:.1%}{margin} "
         f"on {report.held_out_games:,} games ({report.held_out_positions:,} positions)"

@@ -16,6 +16,7 @@ from planner.games.abilities import Abilities
 from planner.games.decide import decide
 from planner.games.moves import place_of
 from planner.games.options import whole_number
+from planner.model.contract import is_hashable
 from planner.model.game import Game, Player
 from planner.model.mutation import same_state
 from planner.support.errors import ModelError, UsageError
@@ -61,6 +62,8 @@ def check_game(game: Game[Any, Any], *, max_states: int = 10_000, seed: int = 0)
 
 
 class _Inspector:
+    """Checks one state at a time, and keeps what the checks across states need."""
+
     def __init__(self, abilities: Abilities, rng: Random) -> None:
         self.abilities, self.game, self.rng = abilities, abilities.game, rng
         self.key = abilities.key or (lambda state: state)
@@ -71,15 +74,11 @@ class _Inspector:
         self.children: dict[Hashable, list[tuple[Hashable, float]]] = {}
         self.first_with_key: dict[Hashable, Any] = {}
 
-    def name(self, state: Any) -> Hashable:
+    def name(self, state: Any) -> Any:
         """The state itself if it can be hashed, so that its key can be put to the test."""
         for candidate in (state, self.key(state)):
-            try:
-                hash(candidate)
-            except TypeError:
-                continue
-            name: Hashable = candidate
-            return name
+            if is_hashable(candidate):
+                return candidate
         raise contract.unhashable(self.game, state)
 
     def visit(self, state: Any, *, every_action: bool) -> list[Any]:
@@ -152,11 +151,11 @@ class _Inspector:
 
     def _check_key(self, state: Any) -> None:
         try:
-            twin = self.first_with_key.setdefault(self.key(state), state)
+            first = self.first_with_key.setdefault(self.key(state), state)
         except TypeError:
             raise _fault("key is not hashable", state, "build it from tuples") from None
-        if self.game.to_move(twin) != self.game.to_move(state):
-            raise _shared_key(twin, state, "different players are to move")
+        if self.game.to_move(first) != self.game.to_move(state):
+            raise _shared_key(first, state, "different players are to move")
 
     def _check_estimates(self, state: Any) -> None:
         evaluate, playout = self.abilities.evaluate, self.abilities.playout
@@ -197,7 +196,7 @@ class _Inspector:
             return
         over = bool(game.is_terminal(state))
         for rule in ("is_terminal", "utility" if over else "to_move"):
-            with contract.reading_cursors():
+            with contract.ReadingCursors():
                 answer = getattr(cursor, rule)()
             if answer != getattr(game, rule)(state):
                 raise _fault(f"the cursor's {rule} differs from the game's", state, _AGREE)
@@ -261,8 +260,8 @@ class _Inspector:
                     self.values[name] = self._backed_up(name)
                     chosen = self.game.to_move(self.states[name]) != Player.CHANCE
                     lengths[name] = chosen + max(lengths[c] for c, _ in self.children[name])
-                    twin = first_solved.setdefault(self.key(self.states[name]), name)
-                    self._check_value(name, twin, lengths[name])
+                    first = first_solved.setdefault(self.key(self.states[name]), name)
+                    self._check_value(name, first, lengths[name])
 
     def _backed_up(self, name: Hashable) -> float:
         player, children = self.game.to_move(self.states[name]), self.children[name]
@@ -270,11 +269,11 @@ class _Inspector:
             return sum(self.values[child] * weight for child, weight in children)
         return (max if player == Player.MAX else min)(self.values[child] for child, _ in children)
 
-    def _check_value(self, name: Hashable, twin: Hashable, length: int) -> None:
+    def _check_value(self, name: Hashable, first: Hashable, length: int) -> None:
         state, value = self.states[name], self.values[name]
-        if not math.isclose(value, self.values[twin], abs_tol=_ROUNDING):
-            values = f"their values are {self.values[twin]:g} and {value:g}"
-            raise _shared_key(self.states[twin], state, values)
+        if not math.isclose(value, self.values[first], abs_tol=_ROUNDING):
+            values = f"their values are {self.values[first]:g} and {value:g}"
+            raise _shared_key(self.states[first], state, values)
         lower, upper = self._value_bounds(state)
         if not lower - _ROUNDING <= value <= upper + _ROUNDING:
             found = f"value_bounds gave ({lower:g}, {upper:g}) for the value {value:g}"

@@ -11,7 +11,7 @@ from planner.games.replay import Replayer
 from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
 from planner.model.mutation import is_array, is_data, is_frozen, snapshot, watched
-from planner.model.overrides import overrides, state_renderer_of
+from planner.model.overrides import own_method, state_renderer_of
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
@@ -19,10 +19,11 @@ Hook = Callable[..., Any]
 
 LARGEST_EXACT = 2.0**53  # of the whole numbers that a float tells from their neighbours
 
-_COPIED_BY_A_CURSOR = {
+# A subclass that changes one of these does not inherit the cursor.
+_COPIED_BY_A_CURSOR = (
     *("to_move", "actions", "result", "is_terminal", "utility", "chances", "evaluate"),
     *("key", "order", "noisy_actions", "must_respond", "value_bounds"),
-}
+)
 
 
 class Abilities:
@@ -33,16 +34,13 @@ class Abilities:
             hint = f": write {game.__name__}()" if isinstance(game, type) else ""
             raise UsageError(f"expected an instance of planner.Game, not {game!r}{hint}")
         self.game = game
-        own = partial(_own_hook, game)
+        own = partial(own_method, game, base=Game)
         self.chances, self.evaluate, self.key = own("chances"), own("evaluate"), own("key")
         self.order, self.noisy_actions = own("order"), own("noisy_actions")
         self.must_respond, self.value_bounds = own("must_respond"), own("value_bounds")
         self.plies_left, self.priors = own("plies_left"), own("priors")
-        self.playout, self.cursor = own("playout"), own("cursor")
-        self._own_playout = self.playout
-        self.cursor_is_outdated = self.cursor is not None and _rules_changed_since_cursor(game)
-        if self.cursor_is_outdated:
-            self.cursor = None
+        self.playout = self._own_playout = own("playout")
+        self.cursor = own("cursor", *_COPIED_BY_A_CURSOR)
         self.result: Hook = game.result
         self.tags: dict[Any, int] = {}  # a number for each action, the same in every search
         self.floor, self.ceiling = _utility_bounds(game)
@@ -60,7 +58,7 @@ class Abilities:
         return state_renderer_of(self.game)
 
     def start_at(self, state: Any) -> Any:
-        """Get ready for states like this one, and return it, or the initial state for None."""
+        """The state to start from. Where it can change in place, the hooks are put under watch."""
         game = self.game
         state = starting_state(game, state)
         if not is_frozen(state):
@@ -96,6 +94,7 @@ class Abilities:
                 )
 
     def cursor_at(self, state: Any) -> Cursor | None:
+        """The game's own cursor at this state, if it has one."""
         cursor = self.cursor(state) if self.cursor else None
         if cursor and not isinstance(cursor, Cursor):
             raise ModelError(
@@ -106,25 +105,10 @@ class Abilities:
 
 
 def starting_state(game: Game[Any, Any], state: Any) -> Any:
+    """The state, or the initial one for None."""
     if state is None and not hasattr(game, "initial"):
         raise ModelError(f"{type(game).__name__} has no initial state: set its `initial`")
     return game.initial if state is None else state
-
-
-def _own_hook(game: Game[Any, Any], name: str) -> Hook | None:
-    """The game's own version of the hook: not the default, and not just data with such a name."""
-    hook = getattr(game, name, None)
-    return hook if callable(hook) and overrides(game, Game, name) else None
-
-
-def _rules_changed_since_cursor(game: Game[Any, Any]) -> bool:
-    for holder in (game, *type(game).__mro__):
-        names = getattr(holder, "__dict__", ())
-        if "cursor" in names:
-            break
-        if not _COPIED_BY_A_CURSOR.isdisjoint(names):
-            return True
-    return False
 
 
 def _utility_bounds(game: Game[Any, Any]) -> tuple[float, float]:

@@ -1,19 +1,17 @@
 """What a game promises, and the errors for when it does not keep its word."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import compress
-from numbers import Real
+from contextlib import suppress
 from typing import Any
 
-from planner.model.chances import LARGEST_RESIDUE, SUM_TOLERANCE, without_residue
+from planner.model.chances import LARGEST_RESIDUE, SUM_TOLERANCE, checked_distribution
 from planner.model.cursor import Cursor
 from planner.model.game import NUMBERING, Game, Player
 from planner.support.errors import ModelError
 from planner.support.numbers import as_float
 from planner.support.wording import brief
 
+_ROUNDING = 1e-13  # probabilities whose sum is this near to 1 are taken as they are
 _PLAYERS = {player.value: player for player in Player}
 
 
@@ -66,60 +64,45 @@ def checked_actions(game: Game[Any, Any], state: object) -> list[Any]:
 
 def checked_chances(game: Game[Any, Any], state: object) -> tuple[list[Any], list[float]]:
     """The events that can happen at a chance node, and their probabilities."""
-    actions, probabilities, rare = [], [], False
-    chances = game.chances(state)
-    if hasattr(chances, "items"):  # far quicker than asking whether it is a Mapping
-        chances = chances.items()
-    for pair in () if chances is None else chances:
-        try:
-            action, given = pair
-            probability = float(given)
-        except (OverflowError, TypeError, ValueError):
-            raise ModelError(
-                f"chances gave {brief(pair)} in the state {state!r}:"
-                " give (action, probability) pairs"
-            ) from None
-        if not probability >= LARGEST_RESIDUE:
-            if not probability >= -SUM_TOLERANCE:
-                raise bad_probability(action, probability, repr(state))
-            if probability == 0 and isinstance(given, Real) and not given <= 0:
-                probability = math.ulp(0.0)  # too rare for a float, but it can happen
-            if probability <= 0:
-                continue
-            rare = True
-        actions.append(action)
-        probabilities.append(probability)
+    answer = game.chances(state)
+    if hasattr(answer, "items"):  # far quicker than asking whether it is a Mapping
+        answer = answer.items()
+    pairs, events, chances = [] if answer is None else list(answer), [], []
     try:
-        total = math.fsum(probabilities)
-    except OverflowError:
-        total = math.inf
-    if abs(total - 1) > SUM_TOLERANCE:
-        raise bad_total(total, repr(state))
-    if rare:
-        probabilities = without_residue(probabilities)
-        actions = list(compress(actions, probabilities))
-        probabilities = list(filter(None, probabilities))
-    if abs(total - 1) > 1e-13:
-        probabilities = [probability / total for probability in probabilities]
-    return actions, probabilities
+        for event, chance in pairs:
+            if chance != 0:
+                events.append(event)
+                chances.append(float(chance))
+        total = math.fsum(chances)
+        is_plain = abs(total - 1) <= SUM_TOLERANCE and min(chances) >= LARGEST_RESIDUE
+    except (OverflowError, TypeError, ValueError):
+        is_plain = False
+    if not is_plain:  # this is asked at every chance node, so only an odd answer gets a closer look
+        hint = "" if pairs else f"; {NUMBERING}"
+        events, chances, total = checked_distribution(
+            pairs, lambda cause: ModelError(f"chances() in the state {state!r} {cause}{hint}")
+        )
+    return events, [chance / total for chance in chances] if abs(total - 1) > _ROUNDING else chances
 
 
-@contextmanager
-def reading_cursors() -> Iterator[None]:
-    """Explain an answer of a Python cursor that fits no C type. Its own exceptions pass."""
-    try:
-        yield
-    except (OverflowError, TypeError) as error:
+class ReadingCursors:
+    """A context that explains an answer of a Python cursor which fits no C type."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: Any) -> None:
+        if not isinstance(error, (OverflowError, TypeError)):
+            return
         from traceback import walk_tb
 
-        *_, (frame, _) = walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") != Cursor.__module__:
-            raise
-        raise ModelError(
-            f"the cursor gave an unusable value in {frame.f_code.co_name.rpartition('.')[2]}"
-            f" ({error}): players, moves and tags are 32-bit integers, a code is from 0 to"
-            " 2**64 - 1, and values are floats"
-        ) from error
+        *_, (frame, _) = walk_tb(trace)
+        if frame.f_globals.get("__name__") == Cursor.__module__:  # else it is the cursor's own
+            raise ModelError(
+                f"the cursor gave an unusable value in {frame.f_code.co_name.rpartition('.')[2]}"
+                f" ({error}): players, moves and tags are 32-bit integers, a code is from 0 to"
+                " 2**64 - 1, and values are floats"
+            ) from error
 
 
 def bad_player(hook: str, player: object, state: str) -> ModelError:

@@ -5,13 +5,14 @@ from typing import Any
 
 from planner.games.decision import Decision
 from planner.games.minimax.player import OneMinimax, OneSearch
-from planner.games.options import Options, is_usual, warn_unused
+from planner.games.options import DEFAULTS, is_usual, warn_unused
 from planner.games.steering import Progress, Stop
 from planner.model.game import Game
 from planner.model.problem import Action, State
 from planner.support.errors import UsageError
 
-NOT_FOR_MCTS, ONLY_FOR_MCTS = "is not used by mcts", "is used only by the algorithm mcts"
+NOT_FOR_MCTS, NOT_FOR_MINIMAX = "is not used by mcts", "is not used by minimax"
+ONLY_FOR_MCTS = "is used only by the algorithm mcts"
 ALGORITHMS = ("alphabeta", "minimax", "mcts")
 
 
@@ -61,16 +62,13 @@ def decide(
     if algorithm == "mcts":
         from planner.games.mcts.player import OPTIONS, decide_once
 
-        foreign = [name for name in Options._fields if name in options and name not in OPTIONS]
+        foreign = [name for name in DEFAULTS if name in options and name not in OPTIONS]
         unused = {name: not is_usual(name, options.pop(name)) for name in foreign}
-        warn_unused(NOT_FOR_MCTS, {"depth": depth is not None} | unused)
+        warn_unused(NOT_FOR_MCTS, depth=depth is not None, **unused)
         return decide_once(game, state, time_limit, asked | {"simulations": simulations}, options)
-    warn_unused(ONLY_FOR_MCTS, {"simulations": simulations is not None})
+    warn_unused(ONLY_FOR_MCTS, simulations=simulations is not None)
     if algorithm == "minimax":
-        unused = {
-            "ordering": bool(ordering) and ordering is not True,
-            "value_bounds": bool(options.get("value_bounds")),
-        }
-        warn_unused("is not used by minimax", unused)
+        is_named = ordering and ordering is not True
+        warn_unused(NOT_FOR_MINIMAX, ordering=is_named, value_bounds=options.get("value_bounds"))
     player = (OneSearch if algorithm == "alphabeta" else OneMinimax)(game, **options)
     return player.decide(state, depth=depth, time_limit=time_limit, **asked)

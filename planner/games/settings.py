@@ -1,6 +1,6 @@
 """What one search will do, worked out from the options, the budget and the game's hooks."""
 
-from typing import Any, cast
+from typing import Any
 
 from planner.games.abilities import Abilities
 from planner.games.options import Options
@@ -12,6 +12,8 @@ SMALL_TABLE, ENTRIES_A_SECOND = 4096, 1e6  # growing a larger table could overru
 
 
 class Settings:
+    """The switches that the tree and the root read during one decision."""
+
     def __init__(
         self,
         abilities: Abilities,
@@ -28,10 +30,10 @@ class Settings:
     ) -> None:
         self.floor, self.ceiling, self.draw = abilities.floor, abilities.ceiling, abilities.draw
         self.prunes = prunes
-        self.quick = bool(options.prefer_quick) and not abilities.game.timed_utility
+        self.quick = options.prefer_quick and not abilities.game.timed_utility
         most = LARGEST_TABLE if seconds is None else SMALL_TABLE + ENTRIES_A_SECOND * seconds
         self.table_size = table_size = int(min(options.table_size, most, LARGEST_TABLE))
-        self.ordering = cast(frozenset[str], options.ordering) if prunes else frozenset()
+        self.ordering = options.ordering if prunes else frozenset()
         self.traces, self.timed = traces, timed
 
         plies_left = abilities.plies_left(state) if abilities.plies_left else None

@@ -14,6 +14,7 @@ from planner.matches.outcome import MatchOutcome
 from planner.matches.players import engine_options, make_engine
 from planner.model.game import Game, Player
 from planner.support.errors import UsageError
+from planner.support.limits import require_function
 from planner.support.wording import brief
 
 OPENING_TRIES = 200
@@ -41,8 +42,7 @@ def match(
     """
     if whole_number("games", games, 2) % 2:
         raise UsageError(f"games are played in pairs, so their number must be even, not {games}")
-    if progress is not None and not callable(progress):
-        raise UsageError(f"progress must be a function of the outcome, not {brief(progress)}")
+    require_function("progress", progress, "the outcome")
     seed = Random().getrandbits(64) if seed is None else checked_seed(seed)
     plies = whole_number("opening_plies", opening_plies, 0), whole_number("max_plies", max_plies, 1)
     referee = _Referee(game, starting_state(game, state), (first, second), seed, *plies)

@@ -1,11 +1,10 @@
 """The score of a match, and how far it can be trusted."""
 
-from math import sqrt
 from statistics import fmean, pvariance
 
 import attrs
 
-Z = 1.96
+from planner.support.statistics import wilson_interval
 
 
 @attrs.frozen
@@ -41,10 +40,7 @@ class MatchOutcome:
         pairs = [*map(fmean, zip(self.points[::2], self.points[1::2], strict=True))]
         if spread := pvariance(pairs):
             games = min(games, len(pairs) * score * (1 - score) / spread)
-        centre, shrink = score + Z**2 / (2 * games), 1 + Z**2 / games
-        margin = Z * sqrt(score * (1 - score) / games + Z**2 / (4 * games**2))
-        low, high = (centre - margin) / shrink, (centre + margin) / shrink
-        return min(max(low, 0), score), max(min(high, 1), score)
+        return wilson_interval(score, games)
 
     def __str__(self) -> str:
         low, high = self.interval

@@ -7,7 +7,7 @@ from planner.games.decide import ALGORITHMS, NOT_FOR_MCTS, ONLY_FOR_MCTS, decide
 from planner.games.decision import Decision
 from planner.games.mcts.player import OPTIONS, MonteCarlo
 from planner.games.minimax.player import AlphaBeta
-from planner.games.options import Options, refuse_unknown, warn_unused
+from planner.games.options import DEFAULTS, refuse_unknown, warn_unused
 from planner.model.game import Game
 from planner.support.arguments import parse_arguments
 from planner.support.errors import UsageError
@@ -22,6 +22,7 @@ _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 
 
 def has_budget(options: Mapping[str, Any]) -> bool:
+    """Whether one of the options ends the algorithm's search."""
     budgets = MCTS_BUDGETS if options.get("algorithm") == "mcts" else BUDGETS
     return any(name in options for name in budgets)
 
@@ -39,18 +40,16 @@ def engine_options(text: str, shared: Mapping[str, Any], others: str) -> dict[st
         key: _SWITCHES.get(value.lower(), value) if isinstance(value, str) else value
         for key, value in own.items()
     }
-    for unused in ("trace", "all_moves"):
-        warn_unused("is not used by planner play, or in a match", {unused: own.pop(unused, False)})
+    unused = {name: own.pop(name, False) for name in ("trace", "all_moves")}
+    warn_unused("is not used by planner play, or in a match", **unused)
     options = {**shared, **({} if name == "engine" else {"algorithm": name}), **own}
     return options if has_budget(options) else options | {"time_limit": DEFAULT_SECONDS}
 
 
 def make_engine(game: Game[Any, Any], options: Mapping[str, Any]) -> Engine:
     """A player that keeps its table or tree for a whole game. The options are as for `decide`."""
-    mcts_only = [name for name in OPTIONS if name not in Options._fields]
-    refuse_unknown(
-        "an engine", options, ["algorithm", *_FOR_ONE_MOVE, *Options._fields, *mcts_only]
-    )
+    mcts_only = [name for name in OPTIONS if name not in DEFAULTS]
+    refuse_unknown("an engine", options, ["algorithm", *_FOR_ONE_MOVE, *DEFAULTS, *mcts_only])
     options = dict(options)
     if "network" in options:
         from planner.learn import load_predictor
@@ -62,7 +61,7 @@ def make_engine(game: Game[Any, Any], options: Mapping[str, Any]) -> Engine:
     else:
         unused = options.keys() & {"simulations", *mcts_only}
     reason = NOT_FOR_MCTS if algorithm == "mcts" else ONLY_FOR_MCTS
-    warn_unused(reason, dict.fromkeys(sorted(unused), True))
+    warn_unused(reason, **dict.fromkeys(sorted(unused), True))
     options = {name: value for name, value in options.items() if name not in unused}
     if algorithm not in ("alphabeta", "mcts"):
         return lambda state: decide(game, state, algorithm, **options)

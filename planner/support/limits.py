@@ -62,10 +62,7 @@ class Limits:
         self._max_resident = _bound("memory_limit", memory_limit)
         if memory_limit is not None and not whole_process:
             self._max_resident += resident_megabytes()
-        if progress is not None and not callable(progress):
-            raise UsageError(
-                f"progress must be a function of the statistics, not {brief(progress)}"
-            )
+        require_function("progress", progress, "the statistics")
         self._progress = progress
         self._next_check = self._next_report = self.started
 
@@ -137,12 +134,21 @@ def last_moments(limits: Limits, least_seconds: float) -> Limits:
 
 
 def _bound(name: str, value: object) -> float:
-    if value is None:
-        return math.inf
+    return math.inf if value is None else amount(name, value)
+
+
+def amount(name: str, value: object) -> float:
+    """The value of the option with this name, which must be a number, zero or more."""
     number = as_float(value) if isinstance(value, (float, int, Real)) else -1
     if isinstance(value, bool) or not number >= 0:
         raise UsageError(f"{name} must be a number, zero or more, not {brief(value)}")
     return number
+
+
+def require_function(name: str, value: object, argument: str) -> None:
+    """Refuse a callback that is given, but cannot be called."""
+    if value is not None and not callable(value):
+        raise UsageError(f"{name} must be a function of {argument}, not {brief(value)}")
 
 
 def resident_megabytes() -> float:

@@ -12,7 +12,7 @@ class _Brief(reprlib.Repr):
     def repr_int(self, x: int, level: int) -> str:
         # Python refuses to print a very long integer.
         if x.bit_length() > 2000:
-            return f"{'-' * (x < 0)}about 1e{int(x.bit_length() * math.log10(2))}"
+            return f"{'-' if x < 0 else ''}about 1e{int(x.bit_length() * math.log10(2))}"
         return super().repr_int(x, level)
 
 

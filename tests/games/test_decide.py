@@ -241,10 +241,10 @@ def chance(*probabilities):
 @pytest.mark.parametrize(
     ("game", "options", "message"),
     [
-        (chance(0.5, 0.4), {}, "in the state 1 sum to 0.9, not to 1"),
-        (chance(1.5, -0.5), {}, "the probability of 1 is -0.5"),
-        (chance(math.nan, 1), {}, "the probability of 0 is nan"),
-        (chance("a", 1), {}, r"\(action, probability\) pairs"),
+        (chance(0.5, 0.4), {}, "in the state 1 gave probabilities that add up to 0.9, not to 1"),
+        (chance(1.5, -0.5), {}, "gave 0 the probability 1.5"),
+        (chance(math.nan, 1), {}, "gave 0 the probability nan"),
+        (chance("a", 1), {}, "gave 0 the probability 'a'"),
         (GraphGame({0: (MAX, [1]), 1: (MIN, [])}, [0, 0]), {}, "no moves in the state 1"),
         (GraphGame({0: (MAX, [])}, [0]), {"time_limit": 0}, "no moves in the state 0"),
         (GraphGame({0: (MAX, [1])}, [0, math.nan]), {}, "utility returned NaN in the state 1"),

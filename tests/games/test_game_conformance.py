@@ -78,7 +78,7 @@ def test_the_sample_reaches_the_ends_of_long_games():
         ({"utility": lambda self, state: math.nan}, "NaN"),
         ({"evaluate": at_three(5, 0)}, "evaluate returned 5"),
         ({"playout": lambda self, state, rng: 7}, "playout returned 7"),
-        ({**CHANCE, "chances": lambda self, state: [(1, 0.5), (2, 0.4)]}, "sum to 0.9"),
+        ({**CHANCE, "chances": lambda self, state: [(1, 0.5), (2, 0.4)]}, "add up to 0.9"),
         (CHANCE, "define Faulty.chances"),
         ({"key": lambda self, state: state[0]}, "different players are to move"),
         ({"key": lambda self, state: state[1]}, "same key, yet their values are"),

@@ -14,7 +14,7 @@ from planner.games.mcts.tree import MctsTree
 
 PRIOR_VISITS = 4.0  # a move starts out as the root looks, with the weight of so many simulations
 PRIOR_PULL = 0.2  # the share of a win that it starts lower, for each factor e in its prior
-DOUBT = 3.0  # means drift as the tree grows, so they vary more than independent samples would
+EXTRA_VARIANCE = 3.0  # means drift as the tree grows, so they vary more than plain samples
 RUN_LENGTHS = (0.25, 1.0, 4.0)  # as multiples of the visits so far
 BATCH_SHARE = 8  # reconsider when a move's visits have grown by one part in so many
 
@@ -68,8 +68,8 @@ def _contenders(tree: MctsTree) -> tuple[list[MctsNode], float]:
     if evaluator.wins_first:
         if sign * sure > sign * evaluator.even:
             return [], inf
-        moves = [move for move in moves if move.hope(sign) >= sign * evaluator.even] or moves
-    if len(moves) == 1 and moves[0].guarantee(sign) >= sign * sure:
+        moves = [move for move in moves if move.optimistic(sign) >= sign * evaluator.even] or moves
+    if len(moves) == 1 and moves[0].pessimistic(sign) >= sign * sure:
         return [], inf
     if evaluator.wins_first and sign * sure < sign * evaluator.even:
         return (moves if len(moves) > 1 else []), -inf
@@ -86,7 +86,7 @@ def _best_computation(tree: MctsTree, moves: list[MctsNode], sure: float) -> tup
         weight = move.visits + PRIOR_VISITS
         mean = min(max(share, 0.0), 1.0)
         mean = (mean * weight + 1) / (weight + 2)  # a streak of wins is no certainty
-        variance = DOUBT * mean * (1 - mean) / weight
+        variance = EXTRA_VARIANCE * mean * (1 - mean) / weight
         worth = max(
             _overtaking(gap, sqrt(variance * run / (run + 1))) / (run * weight)
             for run in RUN_LENGTHS

@@ -6,14 +6,14 @@ cdef double inf
 cdef class MctsNode:
     cdef readonly object action, state
     cdef readonly tuple children
-    cdef readonly double prior, lower, upper, total, score, mean, doubt
+    cdef readonly double prior, lower, upper, total, score, mean, error
     cdef readonly long long visits
     cdef readonly int mover, plies
     cdef readonly bint opened
 
     cdef begin(self, action, double prior, double lower, double upper)
-    cpdef double guarantee(self, int sign) noexcept
-    cpdef double hope(self, int sign) noexcept
+    cpdef double pessimistic(self, int sign) noexcept
+    cpdef double optimistic(self, int sign) noexcept
 
     @cython.locals(child=MctsNode, lower=double, upper=double)
     cdef bint tighten(self) except -1

@@ -24,15 +24,15 @@ class MctsNode:
         self.mover = 0
         self.visits = 0
         self.total = self.score = self.mean = 0.0
-        self.doubt = inf  # one over the square root of the visits
+        self.error = inf  # of the mean, in deviations: 1 / sqrt(visits)
         self.plies = 0
         self.children: tuple[MctsNode, ...] | None = None
 
-    def guarantee(self, sign: int) -> float:
+    def pessimistic(self, sign: int) -> float:
         """The least that this node is proved to give the player with this sign, in their terms."""
         return self.lower if sign > 0 else -self.upper
 
-    def hope(self, sign: int) -> float:
+    def optimistic(self, sign: int) -> float:
         """The most that it may still give them."""
         return self.upper if sign > 0 else -self.lower
 
@@ -66,7 +66,7 @@ class MctsNode:
         best = None
         best_value = best_haste = -inf
         for child in self.children:
-            value = child.guarantee(self.mover)
+            value = child.pessimistic(self.mover)
             if value > self.mover * even:
                 haste = -child.plies if child.lower == child.upper else -inf
             else:

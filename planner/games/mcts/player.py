@@ -17,12 +17,27 @@ from planner.games.mcts.evaluator import LeafEvaluator
 from planner.games.mcts.metareasoning import deliberate, expected_shares
 from planner.games.mcts.node import MctsNode
 from planner.games.mcts.tree import MctsTree, Priors
-from planner.games.options import amount, checked_seed, refuse_unknown, warn_unused, whole_number
-from planner.games.steering import REASONS, Progress, Stop, prompt, require_hashable, steering
+from planner.games.options import (
+    checked_seed,
+    optional_amount,
+    refuse_unknown,
+    warn_unused,
+    whole_number,
+)
+from planner.games.steering import (
+    REASONS,
+    Progress,
+    Stop,
+    require_hashable,
+    require_unfinished,
+    steering,
+    stopping_promptly,
+)
 from planner.model.game import Game
+from planner.model.overrides import own_method
 from planner.model.problem import Action, State
 from planner.support.errors import LimitReached, UsageError
-from planner.support.limits import PROGRESS_SECONDS
+from planner.support.limits import PROGRESS_SECONDS, amount, require_function
 from planner.support.process import few_collections
 from planner.support.wording import brief
 
@@ -33,6 +48,7 @@ DEFAULT_SIMULATIONS = 1000
 SEARCH_SHARE = 0.97  # of the time limit; the last simulation and the choice take the rest
 FREEING_SHARE = 0.05  # of the time limit, when the tree is thrown away afterwards
 EXPLORATION, PLAYOUT_LIMIT = 0.5, 2000
+MOST_EXPLORATION = 1e9
 TIMED_MARGIN_WEIGHT = 0.1
 
 
@@ -73,28 +89,23 @@ class MonteCarlo(Generic[State, Action]):
         abilities = Abilities(game)
         if network is not None:
             guidance = Guidance(abilities, network)
-            warn_unused(
-                "is not used beside priors and evaluation", {"network": priors and evaluation}
-            )
+            warn_unused("is not used beside priors and evaluation", network=priors and evaluation)
             priors, evaluation = priors or guidance.priors, evaluation or guidance.evaluate
         if evaluation is True:
             if abilities.evaluate is None:
                 raise UsageError(f"{type(game).__name__} has no evaluate to use for its leaves")
             evaluation = game.evaluate
         priors = priors or abilities.priors
-        for name, hook in (("priors", priors), ("evaluation", evaluation)):
-            if hook and not callable(hook):
-                raise UsageError(f"{name} must be a function, not {hook!r}")
-        if careful and (
-            abilities.chances or not (abilities.cursor or abilities.cursor_is_outdated)
-        ):
+        require_function("priors", priors or None, "a state and its actions")
+        require_function("evaluation", evaluation or None, "a state")
+        if careful and (abilities.chances or not own_method(game, "cursor", base=Game)):
             raise UsageError("careful playouts need a game with a cursor and without chance")
         weighs_margins = margin_weight is not None and margin_weight != 1
         if margin_weight is None:
             margin_weight = TIMED_MARGIN_WEIGHT if game.timed_utility else 1.0
         self.game, self._careful, self._guided = game, careful and not evaluation, bool(priors)
-        self._time_cost = amount("time_cost", time_cost)
-        self._simulation_cost = amount("simulation_cost", simulation_cost)
+        self._time_cost = optional_amount("time_cost", time_cost)
+        self._simulation_cost = optional_amount("simulation_cost", simulation_cost)
         evaluator = LeafEvaluator(
             abilities,
             Random(checked_seed(seed)),
@@ -105,16 +116,14 @@ class MonteCarlo(Generic[State, Action]):
         )
         limited = playout_limit != PLAYOUT_LIMIT
         if evaluation:
-            warn_unused(
-                "is not used with an evaluation", {"careful": careful, "playout_limit": limited}
-            )
+            warn_unused("is not used with an evaluation", careful=careful, playout_limit=limited)
         elif abilities.playout and not careful:
-            warn_unused("is not used by the game's own playout", {"playout_limit": limited})
+            warn_unused("is not used by the game's own playout", playout_limit=limited)
         warn_unused(
             "is used only by playouts in a game with utility_bounds and without chance",
-            {"margin_weight": weighs_margins and not evaluator.wins_first},
+            margin_weight=weighs_margins and not evaluator.wins_first,
         )
-        exploration = _at_most(1e9, "exploration", exploration)
+        exploration = _at_most(MOST_EXPLORATION, "exploration", exploration)
         max_nodes = _count("max_nodes", max_nodes, 1)
         self._tree = MctsTree(evaluator, priors, exploration, max_nodes, prove)
 
@@ -139,12 +148,11 @@ class MonteCarlo(Generic[State, Action]):
         started = monotonic()
         tree, node_limit = self._tree, steering(node_limit, progress, stop).node_limit
         state = tree.evaluator.start_at(state)
-        if self.game.is_terminal(state):
-            raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
-        seconds = amount("time_limit", time_limit)
+        require_unfinished(self.game, state)
+        seconds = optional_amount("time_limit", time_limit)
         deadline = inf if seconds is None else started + SEARCH_SHARE * seconds
         if self._careful and tree.evaluator.abilities.cursor_at(state) is None:
-            warn_unused("is not used, as no cursor follows this game's rules", {"careful": True})
+            warn_unused("is not used, as no cursor follows this game's rules", careful=True)
         tree.move_to(state)
         # At a chance node there is no choice for a computation to change.
         costs = self._time_cost, self._simulation_cost
@@ -173,7 +181,7 @@ class MonteCarlo(Generic[State, Action]):
         tree.next_report = started + PROGRESS_SECONDS
         reason = spent
         try:
-            with contract.reading_cursors(), prompt(stop), few_collections():
+            with contract.ReadingCursors(), stopping_promptly(stop), few_collections():
                 if deliberating:
                     reason = deliberate(tree, count, deadline, costs[0] or 0.0, costs[1] or 0.0)
                 else:
@@ -214,12 +222,12 @@ def decide_once(
 ) -> Decision[Action]:
     """One decision by a new player, for `decide`."""
     refuse_unknown("mcts", options, OPTIONS)
-    seconds = amount("time_limit", time_limit)
+    seconds = optional_amount("time_limit", time_limit)
     seconds = seconds and seconds * (1 - FREEING_SHARE)
     clocks = seconds, asked["stop"], asked["progress"], options.get("time_cost")
     with few_collections(hurried=clocks != (None,) * 4):
         player = MonteCarlo(game, **options)
-        with prompt(asked["stop"], player._tree.free_some):
+        with stopping_promptly(asked["stop"], player._tree.free_some):
             decision = player.decide(state, time_limit=seconds, **asked)
         del player  # before the collector looks through its tree
     return decision
@@ -258,7 +266,7 @@ def _best_line(tree: MctsTree, by_mean: bool) -> list[MctsNode]:
     line: list[MctsNode] = []
     while node.mover and node.children:
         sign, node = node.mover, _best_move(tree, node, by_mean and not line)
-        unproved = root.lower == root.upper and node.guarantee(sign) < sign * root.lower
+        unproved = root.lower == root.upper and node.pessimistic(sign) < sign * root.lower
         if line and (unproved or not node.opened):
             break
         line.append(node)
@@ -270,18 +278,20 @@ def _best_move(tree: MctsTree, node: MctsNode, by_mean: bool) -> MctsNode:
     assert node.children is not None
     evaluator, sign, wins_first = tree.evaluator, node.mover, tree.evaluator.wins_first
     secured, even = node.secured(evaluator.even), sign * evaluator.even
-    sure = -inf if secured is None else secured.guarantee(sign)
-    hopeful = [move for move in node.children if min(move.hope(sign), node.hope(sign)) > sure]
-    if secured is not None and (not hopeful or (wins_first and sure > even)):
+    sure = -inf if secured is None else secured.pessimistic(sign)
+    moves = [
+        move for move in node.children if min(move.optimistic(sign), node.optimistic(sign)) > sure
+    ]
+    if secured is not None and (not moves or (wins_first and sure > even)):
         return secured
     if wins_first:
-        hopeful = [move for move in hopeful if move.hope(sign) >= even] or hopeful
+        moves = [move for move in moves if move.optimistic(sign) >= even] or moves
     if by_mean:
-        shares = expected_shares(tree, hopeful)
-        best = hopeful[shares.index(max(shares))]
+        shares = expected_shares(tree, moves)
+        best = moves[shares.index(max(shares))]
     else:
-        best = max(hopeful, key=lambda move: (move.visits, sign * tree.estimate(move), move.prior))
-    if secured is None or (wins_first and sure < even <= best.hope(sign)):
+        best = max(moves, key=lambda move: (move.visits, sign * tree.estimate(move), move.prior))
+    if secured is None or (wins_first and sure < even <= best.optimistic(sign)):
         return best
     lead = sign * (evaluator.score(sign * sure) - tree.estimate(best))
     return secured if lead > 0 or (lead == 0 and sure >= even) else best
@@ -300,7 +310,6 @@ def _count(name: str, value: Any, least: int) -> int:
 
 
 def _at_most(most: float, name: str, value: float) -> float:
-    number = amount(name, value)
-    if number is None or number > most:
+    if (number := amount(name, value)) > most:
         raise UsageError(f"{name} must be from 0 to {most:g}, not {brief(value)}")
     return number

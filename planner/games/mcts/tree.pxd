@@ -7,7 +7,7 @@ from planner.games.mcts.node cimport MctsNode
 
 cdef double UNTRIED_HANDICAP
 cdef int BLUNDER_VISITS, _FEW_VISITS
-cdef double[::1] _GROWTH, _DOUBT
+cdef double[::1] _GROWTH, _ERRORS
 
 @cython.final
 cdef class MctsTree:

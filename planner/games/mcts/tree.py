@@ -26,7 +26,7 @@ UNTRIED_HANDICAP = 0.1  # with priors, an untried move counts as this much worse
 BLUNDER_VISITS = 8  # the most that a refuted reply gets, so that it cannot hold up a proof
 _FEW_VISITS = 2048  # most nodes have fewer
 _GROWTH = array("d", [sqrt(log(max(visits, 1))) for visits in range(_FEW_VISITS)])
-_DOUBT = array("d", [max(visits, 1) ** -0.5 for visits in range(_FEW_VISITS)])
+_ERRORS = array("d", [max(visits, 1) ** -0.5 for visits in range(_FEW_VISITS)])
 
 
 class MctsTree:
@@ -133,7 +133,7 @@ class MctsTree:
 
     def is_open(self, move: MctsNode) -> bool:
         """Whether this move of the root may yet beat the best guarantee."""
-        return move.hope(self.root.mover) > self.root.guarantee(self.root.mover)
+        return move.optimistic(self.root.mover) > self.root.pessimistic(self.root.mover)
 
     def estimate(self, node: MctsNode) -> float:
         """The node's mean score for MAX, corrected by what is proved."""
@@ -196,16 +196,18 @@ class MctsTree:
         best_bound = -inf
         # Refuted replies keep their few visits, as in plain UCT. That costs nothing to play out,
         # and favours the lines in which the opponent has more ways to go wrong.
-        may_err = not guided and node is not self.root and node.hope(sign) >= sign * evaluator.even
+        may_err = (
+            not guided and node is not self.root and node.optimistic(sign) >= sign * evaluator.even
+        )
         plain = not guided and self.watcher is None
         for child in node.children:
             closed = child.upper <= alpha if sign > 0 else child.lower >= beta
             if plain and child.visits and not closed and self._mean_stands(child):
-                bound = sign * child.mean + reach * child.doubt  # the usual case of what follows
+                bound = sign * child.mean + reach * child.error  # the usual case, in short
                 if bound > best_bound:
                     best, best_bound = child, bound
                 continue
-            lost = child.hope(sign) < sign * evaluator.even
+            lost = child.optimistic(sign) < sign * evaluator.even
             blunder = (
                 may_err and lost and child.lower == child.upper and child.visits < BLUNDER_VISITS
             )
@@ -215,7 +217,7 @@ class MctsTree:
                 return child
             bound = sign * self.estimate(child) if child.visits else untried
             if blunder or not (lost and evaluator.wins_first):  # the size of a loss can wait
-                bound += reach * (child.prior / (1 + child.visits) if guided else child.doubt)
+                bound += reach * (child.prior / (1 + child.visits) if guided else child.error)
             if self.watcher is not None:
                 self.watcher.weighed(node, child, bound)
             if bound > best_bound:
@@ -313,7 +315,7 @@ class MctsTree:
                     evaluator.note_proved(sure)
                     utility, score = sure, evaluator.score(sure)
             node.visits += 1
-            node.doubt = _DOUBT[node.visits] if node.visits < _FEW_VISITS else node.visits**-0.5
+            node.error = _ERRORS[node.visits] if node.visits < _FEW_VISITS else node.visits**-0.5
             node.total += utility
             node.score += score
             mean = node.mean = node.score / node.visits

@@ -113,7 +113,7 @@ class WorthOfDeepening:
     def __init__(self, utility_range: float) -> None:
         self._last: Finding | None = None
         self._change_rate = 0.5
-        self._swing = utility_range / 4 if utility_range < float("inf") else 1.0
+        self._swing = utility_range / 4 if utility_range < math.inf else 1.0
         self._seconds = 0.0
         self._growth = 2.0
 

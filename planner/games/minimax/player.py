@@ -13,15 +13,29 @@ from planner.games.minimax.deepening import Deepening
 from planner.games.minimax.root import Finding, RootSearch
 from planner.games.minimax.tree import GameTree
 from planner.games.minimax.variety import Variety
-from planner.games.options import amount, checked_options, warn_unused, whole_number
+from planner.games.options import (
+    DEFAULTS,
+    Options,
+    optional_amount,
+    refuse_unknown,
+    warn_unused,
+    whole_number,
+)
 from planner.games.settings import Settings
 from planner.games.states import StateCursor
-from planner.games.steering import Progress, Stop, prompt, require_hashable, steering
+from planner.games.steering import (
+    Progress,
+    Stop,
+    require_hashable,
+    require_unfinished,
+    steering,
+    stopping_promptly,
+)
 from planner.model.cursor import Cursor
 from planner.model.game import Game, Player
 from planner.model.mutation import is_data, is_frozen
 from planner.model.problem import Action, State
-from planner.support.errors import ModelError, UsageError
+from planner.support.errors import ModelError
 from planner.support.limits import Limits
 
 SEARCH_SHARE = 0.94  # of the time limit; freeing a large table takes some of the rest
@@ -50,8 +64,8 @@ class AlphaBeta(Generic[State, Action]):
         self.game = game
         self._abilities = abilities = Abilities(game)
         self._budget = depth, time_limit, node_limit
-        checked = checked_options(self._algorithm, options, game.searched_as_by_hand)
-        self._options = checked
+        refuse_unknown(self._algorithm, options, DEFAULTS)
+        self._options = checked = Options(game.searched_as_by_hand, **options)
         varies = checked.margin or checked.seed is not None
         self._variety = Variety(checked.seed, checked.margin) if varies else None
         if checked.network is not None:
@@ -74,14 +88,14 @@ class AlphaBeta(Generic[State, Action]):
         """The best move, as by `planner.decide`. With no budget, it searches to the game's end."""
         if depth is None and time_limit is None and node_limit is None:
             depth, time_limit, node_limit = self._budget
-        seconds, steered = amount("time_limit", time_limit), steering(node_limit, progress, stop)
+        seconds = optional_amount("time_limit", time_limit)
+        steered = steering(node_limit, progress, stop)
         limits = Limits(time_limit=None if seconds is None else SEARCH_SHARE * seconds)
         game, abilities, options = self.game, self._abilities, self._options
         state = abilities.start_at(state)
         if self._keeps and not is_frozen(state) and is_data(state):
             state = deepcopy(state)  # the table holds it, and the caller may go on to change it
-        if game.is_terminal(state):
-            raise UsageError(f"the game is over in the state {state!r}: there is no move to decide")
+        require_unfinished(game, state)
         mover = abilities.mover(state)
         actions = [] if mover is Player.CHANCE else contract.checked_actions(game, state)
         if all_moves:
@@ -103,7 +117,7 @@ class AlphaBeta(Generic[State, Action]):
         )
         if options.network is not None and "game" not in settings.ordering:
             use = 'is used only by mcts, and by alphabeta\'s ordering "game"'
-            warn_unused(use, {"network": True})
+            warn_unused(use, network=True)
         self._tree = tree = GameTree(settings, limits, stop, self._tree)
 
         def decision(finding: Finding | None, reason: StopReason) -> Decision[Action]:
@@ -125,12 +139,17 @@ class AlphaBeta(Generic[State, Action]):
 
         root = RootSearch(abilities, state, actions, settings, tree, mover)
         deepening = Deepening(root, limits, steered, decision, all_moves, self._variety)
-        with contract.reading_cursors(), prompt(stop, bool if self._keeps else tree.free_some):
+        with (
+            contract.ReadingCursors(),
+            stopping_promptly(stop, bool if self._keeps else tree.free_some),
+        ):
             _check_start(cursor, mover, state)
             return deepening.run(time_cost, forced)
 
 
 class OneSearch(AlphaBeta[State, Action]):
+    """A player for a single decision, after which its table is freed."""
+
     _keeps = False
 
 
