@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from math import inf
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -18,9 +18,11 @@ from planner.portfolio.options import one_of, query_for
 from planner.portfolio.query import Guide, Query, has_own_heuristic
 from planner.portfolio.result import Result, Status, stopped
 from planner.portfolio.single import graph_around
-from planner.portfolio.strategies import Strategy, recipe_of
 from planner.support.errors import LimitReached, limit_of
 from planner.support.limits import Limits, Stats
+
+if TYPE_CHECKING:
+    from planner.portfolio.strategies import Strategy
 
 _EXPLAINING_SECONDS = 5.0
 _LEAST_EXPLAINING_SECONDS = 0.3
@@ -34,7 +36,7 @@ _WEAKER = {
 def solve(
     problem: Problem[State, Action],
     *,
-    strategy: Strategy | str | None = None,
+    strategy: "Strategy | str | None" = None,
     guarantee: Guarantee | str | None = None,
     objective: str | None = None,
     tolerance: float | None = None,
@@ -85,7 +87,7 @@ def solve_within(
     problem: Problem[State, Action],
     limits: Limits,
     *,
-    strategy: Strategy | str | None = None,
+    strategy: "Strategy | str | None" = None,
     guarantee: Guarantee | str | None = None,
     objective: str | None = None,
     tolerance: float | None = None,
@@ -98,6 +100,8 @@ def solve_within(
     warn_of_ignored(problem, stacklevel=3, has_heuristic=heuristic is not None)
     query = query_for(Dynamics(problem), limits, guarantee, objective, heuristic, tolerance)
     if not isinstance(strategy, str | None) and (callable(strategy) or hasattr(strategy, "search")):
+        from planner.portfolio.strategies import recipe_of
+
         name, recipe = type(strategy).__name__, recipe_of(strategy, query)
     else:
         name, recipe = _strategy_name(query, strategy), None

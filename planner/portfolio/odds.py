@@ -20,7 +20,6 @@ from planner.search.mdp.solver import LAOSolver, RouteSolver
 from planner.search.solver import NOTHING_NEW, Heuristic, Progress, Solver
 from planner.support.errors import LimitReached
 from planner.support.limits import charged_to, share_of
-from planner.support.process import interrupting
 
 if TYPE_CHECKING:
     from planner.replan.replanner import Replanner
@@ -55,9 +54,8 @@ def greatest_chance(
 ) -> Result[Any, Any]:
     """The plan that is likeliest to arrive, and among those a cheap one."""
     portfolio, sure = Portfolio(query, anytime=True), _SurePlan(query)
-    with interrupting(query.limits):
-        heuristic = query.guidance_by_odds()
-        lao = lao_solver(query, heuristic, breadth_first)
+    heuristic = query.guidance_by_odds()
+    lao = lao_solver(query, heuristic, breadth_first)
     members = _beside(lao, sure, plan_first or _is_dear(heuristic))
     if heuristic is not None:
         turn = geometric(lao.work, FIRST_TURN, TURN_GROWTH, lambda work: work / 2)
@@ -79,11 +77,10 @@ def _lowering_the_cost(
 ) -> Iterator[LAOSolver]:
     """Run the portfolio for expected cost. Within the block, LAO* still has its graph."""
     query, sure = portfolio.query, _SurePlan(portfolio.query)
-    with interrupting(query.limits):
-        heuristic = query.bound_on_the_mean()
-        if heuristic is not None and query.has_ground_costs():
-            heuristic = sure.pruning(heuristic)
-        lao = lao_solver(query, heuristic, breadth_first)
+    heuristic = query.bound_on_the_mean()
+    if heuristic is not None and query.has_ground_costs():
+        heuristic = sure.pruning(heuristic)
+    lao = lao_solver(query, heuristic, breadth_first)
     improving = _Improving(portfolio, sure, lao, leads=_is_dear(heuristic))
     members = _beside(lao, sure, plan_first or _is_dear(heuristic))
     members.insert(-1, Member(improving, improving.quota))

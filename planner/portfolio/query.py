@@ -10,6 +10,7 @@ from planner.model.criteria import Criterion
 from planner.model.overrides import overrides, own_method
 from planner.search.solver import Heuristic, Request
 from planner.support.limits import Limits
+from planner.support.process import interrupting
 
 # A heuristic as a user gives it: a function of the state, a name, or None for the usual one.
 Guide: TypeAlias = Callable[[Any], float] | str | None
@@ -123,8 +124,7 @@ def _named(dynamics: Dynamics, name: str, limits: Limits, on_average: bool = Fal
     ground = task_of(dynamics).ground
     # A subclass may have a way on where the ground task has none.
     finite = dynamics.trust < Trust.MOVES
-    return Heuristic(
-        heuristics.make_heuristic(ground, name, limits, on_average, finite),
-        name in heuristics.ADMISSIBLE and dynamics.trust >= Trust.COSTS,
-        heuristics.cost_of_one_call(ground, name),
-    )
+    with interrupting(limits):
+        estimate = heuristics.make_heuristic(ground, name, limits, on_average, finite)
+    admissible = name in heuristics.ADMISSIBLE and dynamics.trust >= Trust.COSTS
+    return Heuristic(estimate, admissible, heuristics.cost_of_one_call(ground, name))

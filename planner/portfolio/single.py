@@ -36,8 +36,7 @@ class OnGraph:
     def __call__(self, query: Query, known: Progress = NOTHING_NEW) -> Result[Any, Any]:
         if self._proves is not None:
             query = query._replace(criterion=self._proves)
-        with interrupting(query.limits):
-            heuristic = query.guidance("lmcut" if self._proves is WORST_COST else "ff")
+        heuristic = query.guidance("lmcut" if self._proves is WORST_COST else "ff")
         portfolio = Portfolio(query, known)
         solver = GraphSolver(self._search(query.request(heuristic)))
         with spending(solver.graph):
@@ -56,7 +55,8 @@ def lao_solver(
     from planner.search.mdp.solver import LAOSolver
     from planner.transforms.reductions import reduced_for_odds
 
-    transformation = reduced_for_odds(query.dynamics, query.has_ground_odds(), query.limits)
+    with interrupting(query.limits):
+        transformation = reduced_for_odds(query.dynamics, query.has_ground_odds(), query.limits)
     return LAOSolver(query.request(heuristic), transformation, query.tolerance, breadth_first)
 
 

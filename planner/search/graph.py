@@ -125,7 +125,8 @@ class Graph:
         self._by_edge = Columns(self, target=NONE, action_of=NONE, next_incoming=NONE)
         self._by_estimate = Columns(self, estimates=UNASKED)
         self._by_cost = Columns(self, costs=1.0)
-        self._by_chance, self._by_price = Columns(self, chance=0.0), Columns(self, price=0.0)
+        if self._averages:
+            self._by_chance, self._by_price = Columns(self, chance=0.0), Columns(self, price=0.0)
         # Under a trace, this is told of each step. `tracing.narrator` has its methods.
         self.watcher: Any = self.limits._recorder and self.limits._recorder.watch(self)
 
