@@ -45,7 +45,7 @@ def least_expected_cost(
 ) -> Result[Any, Any]:
     """The sure plan of least mean cost. With `plan_first`, LAO* waits until there is some plan."""
     portfolio = Portfolio(query, anytime=True)
-    with _lowering_the_cost(portfolio, breadth_first, plan_first) as lao:
+    with _lowering_the_cost(portfolio, _SurePlan(query), breadth_first, plan_first) as lao:
         return _result(portfolio, lao)
 
 
@@ -67,16 +67,20 @@ def greatest_chance(
         if portfolio.limit is None and portfolio.has_plan():
             # The first aim is met, whatever stops the second.
             with portfolio.stoppable(), suppress(LimitReached):
-                _cheapen(portfolio, lao, breadth_first)
+                _cheapen(portfolio, lao, sure, breadth_first)
         return _result(portfolio, lao)
 
 
 @contextmanager
 def _lowering_the_cost(
-    portfolio: Portfolio, breadth_first: bool, plan_first: bool = False, most_work: float = inf
+    portfolio: Portfolio,
+    sure: "_SurePlan",
+    breadth_first: bool,
+    plan_first: bool = False,
+    most_work: float = inf,
 ) -> Iterator[LAOSolver]:
     """Run the portfolio for expected cost. Within the block, LAO* still has its graph."""
-    query, sure = portfolio.query, _SurePlan(portfolio.query)
+    query = portfolio.query
     heuristic = query.bound_on_the_mean()
     if heuristic is not None and query.has_ground_costs():
         heuristic = sure.pruning(heuristic)
@@ -106,7 +110,7 @@ def _is_dear(heuristic: Heuristic | None) -> bool:
     return heuristic is not None and heuristic.cost_of_one_call > DEAR_ESTIMATE
 
 
-def _cheapen(portfolio: Portfolio, lao: LAOSolver, breadth_first: bool) -> None:
+def _cheapen(portfolio: Portfolio, lao: LAOSolver, sure: "_SurePlan", breadth_first: bool) -> None:
     """The second aim of best effort. For a sure plan that is the least expected cost."""
     query, best = portfolio.query, portfolio.best
     if query.dynamics.is_goal(query.dynamics.initial):
@@ -117,7 +121,8 @@ def _cheapen(portfolio: Portfolio, lao: LAOSolver, breadth_first: bool) -> None:
             portfolio.keep_made(found)
         return
     cheap = Portfolio(query._replace(criterion=EXPECTED_COST))
-    with _lowering_the_cost(cheap, breadth_first, most_work=CHEAPENING_WORK):
+    sure = _SurePlan(cheap.query, sure.replanner)
+    with _lowering_the_cost(cheap, sure, breadth_first, most_work=CHEAPENING_WORK):
         if (plan := cheap.best.plan) is not None:
             portfolio.keep_made(best._replace(plan=lambda: _recast(plan(), query.criterion)))
 
@@ -142,24 +147,24 @@ def _result(portfolio: Portfolio, lao: LAOSolver) -> Result[Any, Any]:
 class _SurePlan(Solver):
     """Any strong-cyclic plan, by `replan` or greedy search. Each turn starts afresh."""
 
-    def __init__(self, query: Query) -> None:
-        self._query = query
-        self.replanner: Replanner | None = None
+    def __init__(self, query: Query, replanner: "Replanner | None" = None) -> None:
+        self._query, self.replanner = query, replanner  # the latest, which knows dead ends
 
     def advance(self, work: float) -> Progress:
         limits, share = self._query.limits, share_of(self._query.limits, work)
         race = Portfolio(self._query._replace(criterion=STRONG_CYCLIC, limits=share))
         with race.stoppable():
             self._search(race)
+        self.finished = race.limit is None
+        # Where a dead end is worth less than infinity, a plan need not be sure.
+        found = Progress(unsolvable=race.best.unsolvable and self._query.criterion.dead_end == inf)
+        if race.best.plan is not None:
+            found = self.valued(race.best.plan())
         with suppress(LimitReached):  # the plan is kept, and the next check stops the search
             limits.check(share.expanded, share.generated)
         if race.limit not in (None, "states"):
             raise LimitReached(race.limit)
-        self.finished = race.limit is None
-        if race.best.plan is not None:
-            return self.valued(race.best.plan())
-        # Where a dead end is worth less than infinity, a plan need not be sure.
-        return Progress(unsolvable=race.best.unsolvable and self._query.criterion.dead_end == inf)
+        return found
 
     def _search(self, race: Portfolio) -> None:
         query = race.query

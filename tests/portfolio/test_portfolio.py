@@ -110,3 +110,9 @@ def test_keeping_the_graph_or_a_trace_changes_neither_the_plan_nor_the_work(opti
         assert shown.states[0] == task.initial
         if plain.plan is not None and not task.is_goal(task.initial):
             assert plain.plan.action(task.initial) in dict(shown.connectors[0])
+
+
+def test_a_sure_plan_is_kept_though_finding_it_passes_the_state_limit():
+    task = parse_pddl(*warehouse.texts(6))
+    result = solve(task, strategy="replan", objective="expected-cost", max_states=1)
+    assert (result.status, result.limit) == ("solved", "states")
