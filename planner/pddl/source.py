@@ -1,7 +1,6 @@
 """What a task remembers of its PDDL, so that it can take a new start or goal, and be written."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -194,12 +193,8 @@ def _signature(lifted: LiftedTask, names: Names) -> Signature:
 
 def _atoms(initial: Any, task: GroundTask) -> frozenset[str]:
     if isinstance(initial, str):
-        return frozenset(
-            [
-                each.text(WHOLE) if isinstance(each, Group) else each
-                for each in _section(":init", initial, NEW_START)[1:]
-            ]
-        )
+        items = _section(":init", initial, NEW_START)[1:]
+        return frozenset([each.text(WHOLE) if isinstance(each, Group) else each for each in items])
     if isinstance(initial, Iterable) and not isinstance(initial, Mapping):
         texts = list(initial)
         if set(map(type, texts)) <= {str}:
@@ -215,11 +210,7 @@ def _atoms(initial: Any, task: GroundTask) -> frozenset[str]:
 
 def _formula(text: str, names: Names) -> "Change | None":
     """A new goal, or None if reading it takes more than the names that are known already."""
-    names, section = copy(names), _section(":goal", text, NEW_GOAL)
-    names.limits, names.warnings, names._warned = Limits(), [], set()
-    names.arities, names.undeclared_objects = dict(names.arities), set()
-    names.types_as_predicates = set(names.types_as_predicates)
-    names.strict, names.lenient = False, True  # a slip is then a warning, and is read again
+    names, section = names.tentative(), _section(":goal", text, NEW_GOAL)
     formula = FormulaReader(names, None).condition(section, 1, {}) if len(section) == 2 else None
     return None if names.warnings else formula
 

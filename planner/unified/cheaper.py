@@ -7,16 +7,17 @@ from typing import Any
 
 from planner.dynamics import Dynamics
 from planner.model.criteria import STRONG
-from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
 from planner.portfolio.query import Query
 from planner.portfolio.result import Status
 from planner.solving import solve_within
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits, share_of
-from planner.unified.steps import Step, steps_along, worst_cost
+from planner.unified.steps import PlanStep, steps_along, worst_cost
+from planner.unified.translation import Translation
 
 SPARE_BELIEFS = 100_000  # a belief comes up once for each sum that leads to it, so there is a limit
+BELIEFS_FACTOR = 10  # times the beliefs of the first search
 
 Spent = tuple[Any, int]  # a state of the task, and the exact cost of coming there
 
@@ -26,16 +27,17 @@ class _Cheaper(Problem[Spent, Any]):
 
     def __init__(
         self,
-        task: Any,
+        translation: Translation,
         cost: Callable[[Any], int],
         estimate: Callable[[Any], float],
         bound: int,
     ) -> None:
+        task = translation.task
         self.initial = task.initial, 0
         self._task, self._cost, self._estimate, self._bound = task, cost, estimate, bound
         self._actions: dict[Spent, list[Any]] = {}
         # Without branches, only the cheapest way to a state can matter.
-        self._least: dict[Any, int] | None = None if as_hidden(task) else {task.initial: 0}
+        self._least: dict[Any, int] | None = None if translation.may_branch else {task.initial: 0}
 
     def actions(self, state: Spent) -> list[Any]:
         if state not in self._actions:  # kept, as `_least` goes on falling
@@ -45,9 +47,11 @@ class _Cheaper(Problem[Spent, Any]):
         return self._actions[state]
 
     def _helps(self, state: Spent, action: Any) -> bool:
-        return all(x[0] != state[0] and self._is_hopeful(x) for x in self.results(state, action))
+        return all(
+            x[0] != state[0] and self._may_be_cheaper(x) for x in self.results(state, action)
+        )
 
-    def _is_hopeful(self, state: Spent) -> bool:
+    def _may_be_cheaper(self, state: Spent) -> bool:
         (inner, spent), least = state, self._least
         if least is not None:
             if spent > least.get(inner, inf):
@@ -67,16 +71,20 @@ class _Cheaper(Problem[Spent, Any]):
 
 
 def cheapest(
-    task: Any, steps: list[Step], cost: Callable[[Any], int], unit: int, limits: Limits
-) -> tuple[list[Step], bool]:
+    translation: Translation,
+    steps: list[PlanStep],
+    cost: Callable[[Any], int],
+    unit: int,
+    limits: Limits,
+) -> tuple[list[PlanStep], bool]:
     """These steps or cheaper ones, and whether they were proved the cheapest within the limits.
 
     `cost` gives an action's exact cost, which is at least `unit` times the task's own.
     """
-    if as_hidden(task):
-        limits = share_of(limits, SPARE_BELIEFS + 10 * limits.generated)
+    if translation.may_branch:
+        limits = share_of(limits, SPARE_BELIEFS + BELIEFS_FACTOR * limits.generated)
     try:
-        heuristic = Query(Dynamics(task), STRONG, limits, "lmcut").guidance()
+        heuristic = Query(Dynamics(translation.task), STRONG, limits, "lmcut").guidance()
         assert heuristic is not None
 
         @cache
@@ -84,11 +92,11 @@ def cheapest(
             return inf if (value := heuristic.estimate(state)) == inf else int(value) * unit
 
         while bound := worst_cost(steps, cost):
-            problem = _Cheaper(task, cost, estimate, bound)
+            problem = _Cheaper(translation, cost, estimate, bound)
             result = solve_within(problem, limits, strategy="ucs", guarantee="strong")
             if result.plan is None:
                 return steps, result.status is Status.UNSOLVABLE
-            steps = steps_along(result.plan, task, lambda state: state[0])
+            steps = steps_along(result.plan, translation, lambda state: state[0])
     except LimitReached:
         return steps, False
     return steps, True

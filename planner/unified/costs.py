@@ -8,8 +8,7 @@ from typing import Any
 
 from planner.factored.formulas import atom_text, words_of
 from planner.pddl.reading.syntax import Increase, Literal, Number, Row, Schema
-from planner.unified.formulas import Scope
-from planner.unified.numbers import value_of
+from planner.unified.formulas import Scope, value_of
 from planner.unified.start import InitialValues
 from planner.unified.symbols import Symbols
 

@@ -17,7 +17,7 @@ from planner.solving import solve_within
 from planner.support.errors import LimitReached, limit_of
 from planner.support.limits import Limits
 from planner.unified.cheaper import cheapest
-from planner.unified.steps import Step, contingent_plan, sequential_plan, steps_of
+from planner.unified.steps import PlanStep, contingent_plan, sequential_plan, steps_of
 from planner.unified.symbols import Unsupported
 from planner.unified.translation import Translation
 
@@ -157,25 +157,25 @@ def _gap(translation: Translation) -> str | None:
 
 def _judged(
     result: Result[Any, Any], translation: Translation, metrics: list[Any], limits: Limits
-) -> tuple[list[Step], Any, str]:
+) -> tuple[list[PlanStep], Any, str]:
     """The steps of the plan, whether they are proved to be the cheapest, and what the log says."""
     assert result.plan is not None
-    steps, costs = steps_of(result.plan, translation.task), translation.costs
-    doubt = _gap(translation)
+    steps, costs = steps_of(result.plan, translation), translation.costs
+    caveat = _gap(translation)
     if not (metrics and result.optimal and (result.objective == "cost" or costs is None)):
-        return steps, Verdict.SOLVED_SATISFICING, f"Solved, but {doubt}." if doubt else "Solved."
+        return steps, Verdict.SOLVED_SATISFICING, f"Solved, but {caveat}." if caveat else "Solved."
     if len(metrics) > 1:
-        doubt = "the problem has several metrics, and only the first was used"
-    if costs is not None and not doubt:
+        caveat = "the problem has several metrics, and only the first was used"
+    if costs is not None and not caveat:
         if negative := [key for key, cost in costs.exact.items() if cost and cost < 0]:
-            doubt = f"{costs.spelt(negative[0])} is negative, and was taken as 0"
+            caveat = f"{costs.spelt(negative[0])} is negative, and was taken as 0"
         elif translation.task.ground.narrowed and costs.may_be_negative():
-            doubt = "a step that was left out as needless may have a negative cost"
+            caveat = "a step that was left out as needless may have a negative cost"
         elif result.plan.worst_cost >= _EXACT_SUMS:
-            doubt = "its cost has too many digits to be compared exactly"
+            caveat = "its cost has too many digits to be compared exactly"
         elif not costs.are_whole():
-            steps, proved = cheapest(translation.task, steps, *costs.in_full(), limits)
-            doubt = None if proved else "a limit stopped the comparison of the last digits"
-    if doubt:
-        return steps, Verdict.SOLVED_SATISFICING, f"Solved, but not proved optimal: {doubt}."
+            steps, proved = cheapest(translation, steps, *costs.in_full(), limits)
+            caveat = None if proved else "a limit stopped the comparison of the last digits"
+    if caveat:
+        return steps, Verdict.SOLVED_SATISFICING, f"Solved, but not proved optimal: {caveat}."
     return steps, Verdict.SOLVED_OPTIMALLY, "Solved, and no plan is cheaper."

@@ -1,6 +1,8 @@
-"""The library's conditions and effects, as those of a `LiftedTask`."""
+"""The library's conditions, effects and numbers, as those of a `LiftedTask`."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
+from fractions import Fraction
+from math import prod
 from typing import Any
 
 from unified_planning.model import OperatorKind as Kind
@@ -12,6 +14,7 @@ from planner.pddl.reading.syntax import (
     Formula,
     Junction,
     Literal,
+    Number,
     Quantified,
     Schema,
     Variables,
@@ -19,13 +22,18 @@ from planner.pddl.reading.syntax import (
     variables_in,
 )
 from planner.support.limits import Limits
-from planner.unified.numbers import value_of
 from planner.unified.symbols import Symbols, Unsupported, place
 
 Scope = dict[Any, str]  # from the expression of a parameter or a variable to its word
 
 _NEVER = Junction(False, ())
 _RELATIONS = {Kind.LT: "<", Kind.LE: "<=", Kind.EQUALS: "="}
+_OPERATIONS: dict[Any, Callable[[list[Any]], "Number | None"]] = {
+    Kind.PLUS: sum,
+    Kind.TIMES: prod,
+    Kind.MINUS: lambda pair: pair[0] - pair[1],
+    Kind.DIV: lambda pair: Fraction(*pair) if pair[1] else None,
+}
 
 
 class FormulaTranslator:
@@ -129,6 +137,19 @@ class FormulaTranslator:
             self.axioms.append(Schema(head.predicate, free, body, head, place("iff")))
         head = self._defined[key]
         return head, Literal(head.predicate, head.terms, False)
+
+
+def value_of(node: Any, look_up: Callable[[Any], "Number | None"]) -> "Number | None":
+    """The exact value of a number: None if it divides by zero, or `look_up` gives None."""
+    kind = node.node_type
+    if kind is Kind.FLUENT_EXP:
+        return look_up(node)
+    if kind in (Kind.INT_CONSTANT, Kind.REAL_CONSTANT):
+        return node.constant_value()
+    if kind not in _OPERATIONS:
+        raise Unsupported(f"the number {node} is not supported")
+    operands = [value_of(each, look_up) for each in node.args]
+    return None if None in operands else _OPERATIONS[kind](operands)
 
 
 def values_given(effect: Any) -> tuple[bool, ...]:

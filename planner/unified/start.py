@@ -101,7 +101,6 @@ class InitialValues:
             FormulaTranslator(self._symbols, (), self._limits),
             place(kind, *map(str, nodes)),
         )
-        leaves: list[Literal] = []
 
         def constraint(part: Change) -> Constraint:
             if isinstance(part, Junction):
@@ -109,14 +108,12 @@ class InitialValues:
             if not isinstance(part, Literal) or part.predicate not in self.given:
                 cause = "has a quantifier, an equality or an Iff within an Iff"
                 raise Unsupported(f"the initial constraint {where.text()} {cause}")
-            leaves.append(part)
             return part
 
         parts = [constraint(formulas.condition(node, {})) for node in nodes]
-        if parts != leaves:
-            return Clause("formula", leaves, where, (kind, parts))
-        clause = Clause(kind, leaves, where)
-        if kind == "or" and len({x.positive for x in leaves}) > len(set(_atoms(clause))) == 1:
+        clause = Clause.of(kind, parts, where)
+        signs = {literal.positive for literal in clause.literals}
+        if clause.kind == "or" and len(signs) > len(set(_atoms(clause))) == 1:
             return Clause("unknown", [Literal(*_atoms(clause)[0])], where)
         return clause
 

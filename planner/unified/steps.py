@@ -1,7 +1,6 @@
 """A strong plan as numbered steps, and those as one of the library's plans."""
 
 from collections.abc import Callable, Iterator
-from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
 from unified_planning.plans import (
@@ -11,57 +10,56 @@ from unified_planning.plans import (
     SequentialPlan,
 )
 
-from planner.model.hidden import Seen, as_hidden
+from planner.model.hidden import Seen
 from planner.plan import Plan
-from planner.plans.policies.steps import GOAL
+from planner.plans.policies.steps import GOAL, unfold
+from planner.support.graphs import postorder
 from planner.unified.symbols import Symbols
+from planner.unified.translation import Translation
 
 
-class Step(NamedTuple):
+class PlanStep(NamedTuple):
     """An arm is a percept and the next step's number, or `GOAL`. The first that fits is taken."""
 
     action: Any
     arms: list[tuple[Seen, int]]
 
 
-def steps_of(plan: Plan[Any, Any], task: Any) -> list[Step]:
+def steps_of(plan: Plan[Any, Any], translation: Translation) -> list[PlanStep]:
     if (controller := plan.policy.controller) is None:
-        return steps_along(plan, task, lambda state: state)
-    return [Step(x.action, [(arm.seen, arm.target) for arm in x.arms]) for x in controller.nodes]
+        return steps_along(plan, translation, lambda state: state)
+    return [
+        PlanStep(x.action, [(arm.seen, arm.target) for arm in x.arms]) for x in controller.nodes
+    ]
 
 
-def steps_along(plan: Plan[Any, Any], task: Any, inner: Callable[[Any], Any]) -> list[Step]:
+def steps_along(
+    plan: Plan[Any, Any], translation: Translation, inner: Callable[[Any], Any]
+) -> list[PlanStep]:
     """A step for each state that the plan reaches. `inner` gives the task's state within one."""
-    problem, steps = plan.problem, []
-    states = [] if problem.is_goal(problem.initial) else [problem.initial]
-    numbers = dict.fromkeys(states, 0)
-    for state in states:
-        step = Step(plan.action(state), [])
-        percepts = task.percepts(inner(state), step.action) if as_hidden(task) else [((), None)]
-        for (seen, _), outcome in zip(percepts, problem.results(state, step.action), strict=True):
-            if outcome not in numbers and not problem.is_goal(outcome):
-                numbers[outcome] = len(states)
-                states.append(outcome)
-            step.arms.append((seen, numbers.get(outcome, GOAL)))
-        steps.append(step)
+    steps = []
+    for state, action, branches in unfold(plan.problem, plan.action):
+        pairs = zip(translation.percepts(inner(state), action), branches, strict=True)
+        steps.append(PlanStep(action, [(seen, branch.target) for seen, branch in pairs]))
     return steps
 
 
-def worst_cost(steps: list[Step], cost: Callable[[Any], int]) -> int:
+def worst_cost(steps: list[PlanStep], cost: Callable[[Any], int]) -> int:
+    """The exact cost of the plan's dearest run."""
     targets = {number: [target for _, target in x.arms] for number, x in enumerate(steps)}
-    costs: dict[int, int] = {GOAL: 0}
-    for number in TopologicalSorter(targets).static_order():
+    costs = {GOAL: 0}
+    for number in postorder(targets, lambda number: targets.get(number, ())):
         if number != GOAL:
             costs[number] = cost(steps[number].action) + max([costs[x] for x in targets[number]])
     return costs.get(0, 0)
 
 
-def sequential_plan(steps: list[Step], symbols: Symbols, environment: Any) -> Any:
+def sequential_plan(steps: list[PlanStep], symbols: Symbols, environment: Any) -> Any:
     return SequentialPlan([ActionInstance(*symbols.meaning(x.action)) for x in steps], environment)
 
 
 def contingent_plan(
-    steps: list[Step], symbols: Symbols, inverted: set[str], environment: Any
+    steps: list[PlanStep], symbols: Symbols, inverted: set[str], environment: Any
 ) -> Any:
     expressions = environment.expression_manager
     nodes = [ContingentPlanNode(ActionInstance(*symbols.meaning(x.action))) for x in steps]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from planner.factored.task import Task
+from planner.model.hidden import Seen
 from planner.pddl.grounding.grounder import ground
 from planner.pddl.reading.syntax import NOTHING, Junction, LiftedTask, Schema
 from planner.support.limits import Limits
@@ -16,9 +17,9 @@ MOST_QUOTED = 12  # constraints
 
 
 class Translation:
-    """`task` is a `Task`, or a `HiddenTask` if the problem hides anything.
+    """One of the library's problems as a `task`. `costs` is None where every step costs 1.
 
-    `costs` is None where every step costs 1.
+    The task is a `HiddenTask` if the problem hides anything, and only then `may_branch`.
     """
 
     def __init__(self, problem: Any, limits: Limits) -> None:
@@ -29,12 +30,16 @@ class Translation:
             self._formulas = FormulaTranslator(self.symbols, self.start.inverted, limits)
             priced = [x for x in problem.quality_metrics[:1] if x.is_minimize_action_costs()]
             self.costs = Costs(priced[0], self.symbols, self.start) if priced else None
-            lifted = self._lifted()
+            lifted, self.may_branch = self._lifted(), bool(self.start.clauses)
             if self.costs is not None:
                 self.costs.rescale()
             self.task = self._grounded(lifted)
             while self.costs is not None and self.costs.rescale():  # for the costs of tables
                 self.task = self._grounded(lifted)
+
+    def percepts(self, state: Any, action: Any) -> list[Seen]:
+        """What tells each outcome of a step from the others."""
+        return [seen for seen, _ in self.task.percepts(state, action)] if self.may_branch else [()]
 
     def _lifted(self) -> LiftedTask:
         formulas = self._formulas
@@ -72,9 +77,9 @@ class Translation:
         return schema
 
     def _grounded(self, lifted: LiftedTask) -> Any:
-        """The grounder warns only of costs that have no value, and `costs` keeps those itself."""
+        """The task. The grounder's warnings are of costs with no value, which `costs` keeps."""
         limits = self._limits
-        if not lifted.clauses:
+        if not self.may_branch:
             return Task(ground(lifted, limits, lambda *_, **__: None))
         from planner.pddl.grounding.hidden import ground_hidden
         from planner.sensing.task import HiddenTask

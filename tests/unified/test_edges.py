@@ -13,7 +13,7 @@ from unified_planning.model import ContingentProblem, SensingAction  # noqa: E40
 
 from planner.plans.policies.steps import GOAL  # noqa: E402
 from planner.unified import Engine  # noqa: E402
-from planner.unified.steps import Step, contingent_plan  # noqa: E402
+from planner.unified.steps import PlanStep, contingent_plan  # noqa: E402
 from planner.unified.symbols import Symbols  # noqa: E402
 
 PLACE = up.UserType("Place")
@@ -270,7 +270,7 @@ def test_arms_that_are_tried_in_order_become_children_that_exclude_each_other():
     problem = doors()
     front, back = problem.fluent("front")(), problem.fluent("back")()
     arms = [((("(f0)", True),), GOAL), ((("(f1)", True),), 1), ((), 2)]
-    steps = [Step("(a0)", arms), Step("(a0)", []), Step("(a0)", [])]
+    steps = [PlanStep("(a0)", arms), PlanStep("(a0)", []), PlanStep("(a0)", [])]
     root = contingent_plan(steps, Symbols(problem), set(), problem.environment).root_node
     assert [seen for seen, _ in root.children] == [
         {front: up.FALSE(), back: up.TRUE()},

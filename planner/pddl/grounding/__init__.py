@@ -1,1 +1,6 @@
-"""From a `LiftedTask` to a `GroundTask`."""
+"""From a `LiftedTask` to a `GroundTask`. Start at `grounder`.
+
+`reachability` finds the instances, after `backward_relevance` if they are too many. `conditions`
+grounds formulas. Effects without conditions take the quick way, by `plain` and `instances`; the
+others go by `conditional`, through `trees` and `effects`. `hidden` adds the sensor model.
+"""

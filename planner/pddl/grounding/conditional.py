@@ -3,69 +3,62 @@
 This comes last, because proving that conditions exclude each other takes every action.
 """
 
-from collections.abc import Callable
-
 import attrs
 
-from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
+from planner.factored.ground import GroundAction, GroundTask, Outcome
 from planner.pddl.grounding.conditions import Conditions
-from planner.pddl.grounding.drafts import Options
 from planner.pddl.grounding.effects import WIDE, Flattener, TooManyOutcomes, check_total
 from planner.pddl.grounding.invariants import MutexInvariants
 from planner.pddl.grounding.occurring import occurring_outcomes
-from planner.pddl.grounding.trees import EffectGrounder, EffectTree, draw_of
+from planner.pddl.grounding.trees import EffectGrounder, EffectTree, Options, draw_of
 from planner.pddl.reading.syntax import LiftedTask, Row, Schema
+from planner.support.limits import Limits
 
 
 def with_outcomes(
-    actions: list[GroundAction],
-    conditional: list[tuple[int, Schema, Row]],
-    task: LiftedTask,
+    ground: GroundTask,
+    pending: list[tuple[int, Schema, Row]],
+    lifted: LiftedTask,
     conditions: Conditions,
-    assemble: Callable[[list[GroundAction], Condition], GroundTask],
-) -> tuple[list[GroundAction], bool, tuple[tuple[int, ...], ...]]:
-    """The actions, of which the `conditional` had no outcomes, less those whose cost has no value.
-
-    Then whether those outcomes rest on the start, and the exclusive groups if they rest on no more.
-    `assemble` makes a task of actions and a goal.
-    """
-    limits, trees = conditions.limits, {}
-    for index, schema, row in conditional:
+) -> GroundTask:
+    """The task with outcomes for the `pending` actions, less those whose cost has no value."""
+    actions, limits, trees = list(ground.actions), conditions.limits, {}
+    for index, schema, row in pending:
         limits.check()
         grounder = EffectGrounder(conditions, actions[index].precondition)
-        tree = grounder.add(
-            EffectTree(), schema.effect, dict(zip(schema.parameters, row, strict=True))
-        )
+        binding = dict(zip(schema.parameters, row, strict=True))
+        tree = grounder.add(EffectTree(), schema.effect, binding)
         if grounder.unpriced:
             precondition = conditions.unless(actions[index].precondition, grounder.unpriced)
             if precondition is None:
                 continue
             actions[index] = attrs.evolve(actions[index], precondition=precondition)
         trees[index] = tree
-    invariants = MutexInvariants(actions, trees, conditions, task.initial)
+    invariants = MutexInvariants(actions, trees, conditions, ground.initial)
     flatteners = {}
-    for index, schema, _ in conditional:
+    for index, schema, _ in pending:
         if index in trees:
-            cost = int(not task.has_costs and schema is not task.start)
+            cost = int(not lifted.has_costs and schema is not lifted.start)
             known = actions[index].precondition
             flatteners[index] = Flattener(
                 trees[index], known, cost, schema.place, invariants.partition, limits.check
             )
-    visited = _flatten(actions, flatteners, conditions, assemble)
+    visited = _flatten(conditions.derived.added_to(ground), actions, flatteners, limits)
     groups = () if visited else invariants.groups()
-    if len(trees) < len(conditional):
+    if len(trees) < len(pending):
         kept = [action for action in actions if action.outcomes]
         actions = [attrs.evolve(action, index=index) for index, action in enumerate(kept)]
-    return actions, visited or bool(groups), groups
+    bound = visited or bool(groups)
+    return attrs.evolve(ground, actions=tuple(actions), bound_to_start=bound, exclusive=groups)
 
 
 def _flatten(
+    ground: GroundTask,
     actions: list[GroundAction],
     flatteners: dict[int, Flattener],
-    conditions: Conditions,
-    assemble: Callable[[list[GroundAction], Condition], GroundTask],
+    limits: Limits,
 ) -> bool:
-    """True if it took a visit to the states."""
+    """Put the outcomes into `actions`, and say whether that took a visit to the task's states."""
     factors: dict[int, list[Options]] = {}
     wide: dict[int, Flattener] = {}
     least_total = total = 0
@@ -99,7 +92,8 @@ def _flatten(
             multiply(index)
         except TooManyOutcomes:
             wide[index] = flatteners[index]
-    found = occurring_outcomes(assemble(actions, ()), wide, conditions.limits) if wide else {}
+    so_far = attrs.evolve(ground, actions=tuple(actions))
+    found = occurring_outcomes(so_far, wide, limits) if wide else {}
     for index in sorted(wide, key=factors.__contains__):  # first those that will be refused
         if found:
             finish(index, found[index], False)

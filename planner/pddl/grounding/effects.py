@@ -8,10 +8,9 @@ from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Condition, Effect, Outcome, either, jointly, labeled
 from planner.pddl.errors import MAX_OUTCOMES, MAX_TOTAL_OUTCOMES, PddlError
 from planner.pddl.grounding.arithmetic import rounded
-from planner.pddl.grounding.drafts import Draft, Options, include, merged, summed
 from planner.pddl.grounding.joins import described
 from planner.pddl.grounding.redundancy import pruned
-from planner.pddl.grounding.trees import EffectTree
+from planner.pddl.grounding.trees import Draft, EffectTree, Options, include, merged, summed
 from planner.pddl.reading.tokens import Group
 
 # From the guards of some choices to a partition of their indices into mutually exclusive ones.
@@ -46,9 +45,10 @@ class Flattener:
         self._check = check
 
     def factors(self, *path: EffectTree) -> tuple[list[Options], int]:
-        """What surely happens and then each choice; and a lower bound on their combinations.
+        """The sure part of an effect and each of its choices, and a bound on their combinations.
 
-        They are those of the last tree in `path`, which leads down from the whole effect.
+        The effect is the last tree in `path`, which leads down from the whole. The bound is a
+        lower one.
         """
         self._check()
         tree, choices = path[-1], []
@@ -86,7 +86,7 @@ class Flattener:
         return drafts
 
     def few_options(self, tree: EffectTree) -> Options:
-        """All combinations of a part of the effect, unless that too is wide."""
+        """All combinations of a part of the effect; `TooManyOutcomes` if they pass `WIDE`."""
         factors, least = self.factors(tree)
         self._check_count(least, WIDE)
         return self.product(factors)
@@ -102,7 +102,7 @@ class Flattener:
         return tuple(found.values())
 
     def _shared(self, factors: list[Options]) -> Iterator[Options]:
-        """Choices of which at most one is live in any state can be made as one choice."""
+        """The choices, with those of which at most one is live in any state merged into one."""
         if len(factors) < 2:
             yield from factors
             return

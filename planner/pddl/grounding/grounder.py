@@ -8,7 +8,7 @@ import attrs
 from planner.factored.formulas import atom_text, predicate_of
 from planner.factored.ground import Condition, GroundAction, GroundTask
 from planner.pddl.grounding.arithmetic import Arithmetic, Warn, rounded
-from planner.pddl.grounding.conditions import Conditions
+from planner.pddl.grounding.conditions import FALSE, Conditions
 from planner.pddl.grounding.instances import Instantiator, Lookup, Template
 from planner.pddl.grounding.joins import Crowded, batches, filler, sorted_rows
 from planner.pddl.grounding.plain import PlainOutcome, plain_outcomes
@@ -32,7 +32,7 @@ WIDE = 500_000  # instances: some seconds of grounding, and more than any ordina
 
 
 def ground(task: LiftedTask, limits: Limits, warn: Warn, whole: bool = False) -> GroundTask:
-    """Facts are ordered by name, and actions by schema and then by arguments.
+    """The ground task, with facts in order of name, and actions by schema and then by arguments.
 
     Unless it is wanted `whole`, a wide task loses actions that no plan needs.
     """
@@ -52,6 +52,7 @@ def ground(task: LiftedTask, limits: Limits, warn: Warn, whole: bool = False) ->
 def _instantiate(
     task: LiftedTask, reachable: Reachability, limits: Limits, warn: Warn
 ) -> GroundTask:
+    """The ground task. It is made again while that shows more facts that never change."""
     for rule in reachable.rules.values():
         rule.rows = sorted_rows(rule.rows, limits)
     possible = {name: set(relation.facts) for name, relation in reachable.relations.items()}
@@ -106,35 +107,36 @@ class _Grounder:
         self.conditional: list[tuple[int, Schema, Row]] = []  # actions that have no outcomes yet
         # Whether exact conditions may have ruled out something that the relaxation allowed.
         self.may_have_fixed_facts = bool(task.axioms)
-        self.bound_to_start = False
-        self.exclusive: tuple[tuple[int, ...], ...] = ()
 
     def run(self) -> GroundTask:
         task, conditions = self.task, self.conditions
         for schema in task.axioms:
             self._add_axioms(schema)
         self._add_all_actions()
+        result = self._without_goal()
         if self.conditional:
             from planner.pddl.grounding.conditional import with_outcomes
 
-            count = len(self.actions)
-            self.actions, self.bound_to_start, self.exclusive = with_outcomes(
-                self.actions, self.conditional, task, conditions, self._task
-            )
-            self.may_have_fixed_facts |= len(self.actions) < count
+            result = with_outcomes(result, self.conditional, task, conditions)
+            self.may_have_fixed_facts |= len(result.actions) < len(self.actions)
         goal = conditions.ground(task.goal, {})
         if goal is None:
             goal = conditions.impossible(task.goal)
-        return self._task(self.actions, goal)
+        assumed = bool(task.without_odds) and any(
+            len(action.outcomes) > 1 and predicate_of(action.name) in task.without_odds
+            for action in result.actions
+        )
+        return attrs.evolve(conditions.derived.added_to(result), goal=goal, assumes_odds=assumed)
 
-    def _task(self, actions: list[GroundAction], goal: Condition) -> GroundTask:
+    def _without_goal(self) -> GroundTask:
+        """The task so far. It lacks its axioms too, since more of them may come."""
         task, conditions = self.task, self.conditions
         basic = conditions.atoms[: conditions.basic_count]
         static: set[str] = set()
         for predicate, rows in self.always.items():
             for batch in batches(list(rows), self.limits) if predicate != "=" else ():
                 static.update([atom_text(predicate, row) for row in batch])
-        named = GroundTask(
+        return GroundTask(
             domain_name=task.domain_name,
             problem_name=task.problem_name,
             facts=tuple(conditions.names),
@@ -144,18 +146,10 @@ class _Grounder:
             initial=tuple(
                 [i for i, (name, row) in enumerate(basic) if row in task.initial.get(name, ())]
             ),
-            goal=goal,
-            actions=tuple(actions),
-            bound_to_start=self.bound_to_start,
-            exclusive=self.exclusive,
-            assumes_odds=bool(task.without_odds)
-            and any(
-                len(action.outcomes) > 1 and predicate_of(action.name) in task.without_odds
-                for action in actions
-            ),
+            goal=(),
+            actions=tuple(self.actions),
             maximizes_chance=task.maximizes_chance,
         )
-        return conditions.derived.added_to(named)
 
     def _add_axioms(self, schema: Schema) -> None:
         assert isinstance(schema.effect, Literal)
@@ -183,7 +177,7 @@ class _Grounder:
         """Add a schema's instances. Those that get no outcomes yet are listed in `conditional`."""
         parts = conjuncts(schema.condition)
         precondition, fixed = self._template(parts, schema)
-        if -1 in fixed or any(code >= 0 and code ^ 1 in fixed for code in fixed):
+        if FALSE in fixed or any(code >= 0 and code ^ 1 in fixed for code in fixed):
             return
         rest = self._rest([part for part in parts if not isinstance(part, Literal)], schema)
         outcomes = None if schema is self.task.start else plain_outcomes(schema.effect)
@@ -218,14 +212,13 @@ class _Grounder:
             else:
                 terms = tuple([positions.get(term, term) for term in part.terms])
                 lookups.append(Lookup(self.conditions.trie(part.predicate), terms, part.positive))
-        return Template(
-            sorted([code for code in fixed if code >= 0]), lookups, chance, label
-        ), fixed
+        codes = sorted([code for code in fixed if code >= 0])
+        return Template(codes, lookups, chance, label), fixed
 
     def _rest(
         self, parts: list[Change], schema: Schema
     ) -> Callable[[Row], Condition | None] | None:
-        """Grounds the parts of a precondition that are not literals, once for each case."""
+        """A function that grounds these parts of a precondition for a row of arguments."""
         if not parts:
             return None
         formula = Junction(True, tuple(parts))

@@ -1,20 +1,20 @@
-"""Proves that conditions exclude each other, so that the choices under them can be made as one.
+"""Mutex invariants: proofs that conditions exclude each other, so their choices can be one.
 
 Without that, `(forall (?l) (when (at ?l) (oneof ...)))` has exponentially many outcomes. The proof
 is by induction: at most one fact of a group holds at first, and no action can make that two.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
+from planner.factored.formulas import literal_of
 from planner.factored.ground import GroundAction
 from planner.pddl.grounding.conditions import Conditions
 from planner.pddl.grounding.trees import EffectTree
-from planner.pddl.reading.syntax import Row
 
 # A change with what it takes: literals that hold, and the branch taken at each choice above it.
-Leaf = tuple[int, frozenset[int], frozenset[tuple[int, int]]]
+GuardedChange = tuple[int, frozenset[int], frozenset[tuple[int, int]]]
 
 
 class MutexInvariants:
@@ -25,15 +25,15 @@ class MutexInvariants:
         actions: list[GroundAction],
         trees: Mapping[int, EffectTree],
         conditions: Conditions,
-        initial: Mapping[str, set[Row]],
+        initial: Iterable[int],
     ) -> None:
         self._actions = actions
         self._trees = trees
         self._atoms = conditions.atoms[: conditions.basic_count]
-        self._initial = initial
+        self._initial = set(map(literal_of, initial))
         self._check = conditions.limits.check
         self._adders: defaultdict[int, list[int]] | None = None
-        self._tree_leaves: dict[int, list[Leaf]] = {}
+        self._tree_leaves: dict[int, list[GuardedChange]] = {}
         self._tried: set[frozenset[int]] = set()
         self._groups_of: defaultdict[int, set[int]] = defaultdict(set)  # by positive literal
 
@@ -98,7 +98,7 @@ class MutexInvariants:
     def _grown(self, seed: frozenset[int]) -> set[int] | None:
         """The seed and the facts that are given up for its members; None if two hold at first."""
         group, todo = set(seed), sorted(seed)
-        true_at_first = sum(map(self._is_initial, seed))
+        true_at_first = len(seed & self._initial)
         while todo and true_at_first < 2:
             member = todo.pop()
             for index in self._adders_of(member):
@@ -111,7 +111,7 @@ class MutexInvariants:
                             source = max(sorted(spent), key=lambda x: self._similarity(x, member))
                             group.add(source)
                             todo.append(source)
-                            true_at_first += self._is_initial(source)
+                            true_at_first += source in self._initial
         return group if true_at_first < 2 else None
 
     def _is_invariant(self, group: set[int]) -> bool:
@@ -130,10 +130,6 @@ class MutexInvariants:
                     return False
         return True
 
-    def _is_initial(self, literal: int) -> bool:
-        predicate, row = self._atoms[literal >> 1]
-        return row in self._initial.get(predicate, ())
-
     def _similarity(self, first: int, second: int) -> tuple[bool, int]:
         (name, row), (other_name, other_row) = self._atoms[first >> 1], self._atoms[second >> 1]
         return name == other_name, len(set(row) & set(other_row))
@@ -147,15 +143,15 @@ class MutexInvariants:
                     self._adders[added].append(index)
         return self._adders[literal]
 
-    def _leaves(self, index: int) -> list[Leaf]:
+    def _leaves(self, index: int) -> list[GuardedChange]:
         if index in self._trees and index not in self._tree_leaves:
             self._tree_leaves[index] = self._find_leaves(index)
         return self._tree_leaves.get(index) or self._find_leaves(index)
 
-    def _find_leaves(self, index: int) -> list[Leaf]:
+    def _find_leaves(self, index: int) -> list[GuardedChange]:
         action = self._actions[index]
         known = frozenset(action.precondition)
-        leaves: list[Leaf] = []
+        leaves: list[GuardedChange] = []
         if index not in self._trees:
             for branch, outcome in enumerate(action.outcomes):
                 path = frozenset([(0, branch)])
@@ -175,7 +171,7 @@ class MutexInvariants:
         return leaves
 
 
-def _deleted_with(leaf: Leaf, leaves: list[Leaf]) -> set[int]:
+def _deleted_with(leaf: GuardedChange, leaves: list[GuardedChange]) -> set[int]:
     """The positive literals that are deleted, if they hold, whenever the leaf takes effect."""
     _, known, path = leaf
     return {
@@ -185,7 +181,7 @@ def _deleted_with(leaf: Leaf, leaves: list[Leaf]) -> set[int]:
     }
 
 
-def _compatible(first: Leaf, second: Leaf, group: set[int]) -> bool:
+def _compatible(first: GuardedChange, second: GuardedChange, group: set[int]) -> bool:
     """Whether both may take effect in a state where at most one member of the group holds."""
     needs, path = first[1] | second[1], first[2] | second[2]
     return (

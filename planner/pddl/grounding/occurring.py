@@ -7,9 +7,8 @@ from collections.abc import Mapping
 
 from planner.factored.ground import Condition, GroundTask, Outcome
 from planner.factored.transitions import ActionIndex, Transitions, satisfies
-from planner.pddl.grounding.drafts import Draft, evenly
 from planner.pddl.grounding.effects import Flattener, TooManyOutcomes
-from planner.pddl.grounding.trees import EffectTree, below, literals_in
+from planner.pddl.grounding.trees import Draft, EffectTree, below, evenly, literals_in
 from planner.support.limits import Limits
 
 MAX_STEPS = 300_000  # outcomes applied and choices tested, before the visit is given up

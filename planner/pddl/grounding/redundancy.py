@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
 
-from planner.pddl.grounding.drafts import Draft, Options, evenly, merged
-from planner.pddl.grounding.trees import EffectTree, literals_in
+from planner.pddl.grounding.trees import Draft, EffectTree, Options, evenly, literals_in, merged
 from planner.support.graphs import strong_components
 
 MAX_TABLE = 4096  # drafts times valuations in one truth table

@@ -1,6 +1,11 @@
-"""Grounds any effect as a tree of choices, which are not yet multiplied out."""
+"""The forms that a ground effect takes on its way to outcomes.
 
-from collections.abc import Iterator
+An `EffectTree` has the choices as they were written. Multiplying them out gives combinations, each
+a `Draft`, and each distinct draft becomes an `Outcome`. If the chances of those are not right in
+every state, the action also keeps the tree as plain data, which is its `Draw`.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 
 from planner.factored.ground import Condition, Draw, labeled
 from planner.pddl.grounding.arithmetic import rounded
@@ -14,6 +19,10 @@ from planner.pddl.reading.syntax import (
     Quantified,
     When,
 )
+
+# One combination of choices: literals to make true and costs to pay, each under a condition.
+Draft = tuple[frozenset[tuple[Condition, int]], tuple[tuple[Condition, Number], ...]]
+Options = dict[Draft, tuple[float, str | None]]  # each with its chance and its label
 
 
 class EffectTree:
@@ -106,3 +115,28 @@ def draw_of(tree: EffectTree, base_cost: int, exposed: int = 0) -> Draw:
         choices.append((tuple([draw_of(branch, 0, exposed) for branch in branches]), exposed))
         exposed |= sum({1 << (x >> 1) for x in literals_in(branches) if x & 1})
     return Draw(tree.chance, tuple(changes), tuple(reversed(choices)))
+
+
+def merged(drafts: Sequence[Draft]) -> Draft:
+    changes = drafts[0][0].union(*[draft[0] for draft in drafts[1:]])
+    return changes, summed([cost for draft in drafts for cost in draft[1]])
+
+
+def summed(costs: list[tuple[Condition, Number]]) -> tuple[tuple[Condition, Number], ...]:
+    if len(costs) < 2:
+        return tuple(costs)
+    totals: dict[Condition, Number] = {}
+    for condition, cost in costs:
+        totals[condition] = totals.get(condition, 0) + cost
+    return tuple(sorted(totals.items()))
+
+
+def include(options: Options, draft: Draft, chance: float, label: str | None) -> None:
+    earlier = options.get(draft)
+    options[draft] = (chance, label) if earlier is None else (earlier[0] + chance, earlier[1])
+
+
+def evenly(drafts: Collection[Draft]) -> Options:
+    """The drafts with equal chances, which are nominal: the true ones depend on the state."""
+    distinct = dict.fromkeys(drafts)
+    return dict.fromkeys(distinct, (1 / len(distinct), None))

@@ -1,6 +1,7 @@
 """The types, objects and predicates that a task declares, and the checks of their use."""
 
 from collections.abc import Collection, Iterator
+from copy import copy
 from itertools import pairwise
 
 from planner.pddl.errors import LENIENT_HINT, MAX_VARIABLES, PddlError
@@ -52,16 +53,24 @@ class Names:
         self.functions: dict[str, int] = {}
         self.derived: set[str] = set()
         self.types_as_predicates: set[str] = set()
-        self.undeclared_objects: set[str] = set()
+        self.undeclared_objects: dict[str, set[tuple[str, int]]] = {}  # each with its places
         self.argument_ranges: dict[str, list[Members]] = {}  # of declared predicates
         self.function_ranges: dict[str, list[Members]] = {}
         self.variable_ranges: dict[tuple[str, ...], Members] = {}  # by the types written
         self.read_functions: set[tuple[str, int]] = set()  # with their numbers of arguments
         self.undeclared: dict[tuple[str, str], tuple[Group, int]] = {}  # by kind: the first use
-        self.constant_places: dict[str, set[tuple[str, int]]] = {}  # of undeclared constants
         self._direct_members: dict[str, list[str]] = {}
         self._members: dict[tuple[str, ...], Members] = {}
         self._warned: set[str] = set()
+
+    def tentative(self) -> "Names":
+        """A copy that reads more without changing these names, and only warns of any slip."""
+        names = copy(self)
+        names.limits, names.warnings, names._warned = Limits(), [], set()
+        names.arities, names.undeclared_objects = dict(self.arities), {}
+        names.types_as_predicates = set(self.types_as_predicates)
+        names.strict, names.lenient = False, True
+        return names
 
     def warn(
         self,
@@ -266,10 +275,9 @@ class Names:
 
     def note_undeclared_object(self, group: Group, index: int) -> None:
         name = str(group[index])
-        self.constant_places.setdefault(name, set()).add((group.head, index - 1))
         if name not in self.undeclared_objects:
-            self.undeclared_objects.add(name)
             self.note_undeclared("constant", group, index, self.objects)
+        self.undeclared_objects.setdefault(name, set()).add((group.head, index - 1))
 
 
 def _place_of(kind: str, group: Group, start: int) -> int:

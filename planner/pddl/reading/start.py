@@ -1,7 +1,7 @@
 """Reads :init and :timeless, and turns a random initial state into a first action."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
 from planner.pddl.reading.formulas import INIT, FormulaReader
 from planner.pddl.reading.names import Names, show, unexpected
@@ -102,16 +102,14 @@ class InitialSections:
             atoms = [self._constraint(group, at, True, 0) for at in range(1, len(group))]
             if not all(isinstance(atom, Literal) for atom in atoms):
                 raise group.error("'unknown' takes atoms, and no formula")
-            self.clauses.append(Clause("unknown", [*_leaves(("", atoms))], group))
+            self.clauses.append(Clause.of("unknown", atoms, group))
             return
         whole = self._constraint(parent, index, True, 0)
         for part in whole[1] if isinstance(whole, tuple) and whole[0] == "and" else [whole]:
             if isinstance(part, Literal):
                 self._state(part, group, section)
-            elif all(isinstance(each, Literal) for each in part[1]):
-                self.clauses.append(Clause(part[0], [*_leaves(part)], group))
             else:
-                self.clauses.append(Clause("formula", [*_leaves(part)], group, part))
+                self.clauses.append(Clause.of(*part, group))
 
     def _state(self, literal: Literal, group: Group, section: Group) -> None:
         if section.head == ":timeless":
@@ -186,15 +184,6 @@ class InitialSections:
             key = (function.head, self._formulas.function(function, {}, tolerated=True).terms)
         if self.values.setdefault(key, value) != value:
             raise group.error(f"the function {show(key[0])} already has another value here")
-
-
-def _leaves(formula: Constraint) -> Iterator[Literal]:
-    todo = [formula]
-    while todo:
-        if isinstance(part := todo.pop(), Literal):
-            yield part
-        else:
-            todo += reversed(part[1])
 
 
 def with_draw(task: LiftedTask, draws: list[Change], place: Group, names: Names) -> LiftedTask:

@@ -106,6 +106,18 @@ class Clause(NamedTuple):
     place: Group
     formula: "Constraint | None" = None
 
+    @classmethod
+    def of(cls, kind: str, parts: list[Constraint], place: Group) -> "Clause":
+        leaves, todo = [], parts[::-1]
+        while todo:
+            if isinstance(part := todo.pop(), Literal):
+                leaves.append(part)
+            else:
+                todo += reversed(part[1])
+        if leaves == parts:
+            return cls(kind, leaves, place)
+        return cls("formula", leaves, place, (kind, parts))
+
 
 class LiftedTask(NamedTuple):
     """`levels` gives each derived predicate its stratum. `initial` includes equality.

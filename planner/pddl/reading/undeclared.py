@@ -13,7 +13,7 @@ from planner.pddl.reading.syntax import Change, LiftedTask, Row, literals
 def check_undeclared(task: LiftedTask, names: Names) -> None:
     """Refuse the first name that is not harmless."""
     uses = _Uses(task, names)
-    judges = {
+    checks = {
         "predicate": uses.of_predicate,
         "derived predicate": uses.of_derived,
         "function": uses.of_function,
@@ -24,13 +24,13 @@ def check_undeclared(task: LiftedTask, names: Names) -> None:
         names.limits.check()
         if names.lenient and kind in ("predicate", "function", "constant"):
             continue  # it has had its warning
-        harm, known = judges[kind](name)
+        harm, known = checks[kind](name)
         if harm:
             cause = f"the {kind} {show(name)} is not declared, and {harm}"
             names.slip(cause, group, index, [other for other in known if other != name])
 
 
-Verdict = tuple[str, Iterable[str]]  # the harm, if any; and the names that may have been meant
+Harm = tuple[str, Iterable[str]]  # the harm, if any; and the names that may have been meant
 
 
 class _Uses:
@@ -64,7 +64,7 @@ class _Uses:
             for literal in literals(formula):
                 self._read[literal.predicate].add(literal.terms)
 
-    def of_predicate(self, name: str) -> Verdict:
+    def of_predicate(self, name: str) -> Harm:
         names = self._names
         if name in names.types_as_predicates and name not in self._changed:
             return "", ()
@@ -74,8 +74,8 @@ class _Uses:
             return "nothing makes it true", names.arities
         return _like(name, self._rivals(name))
 
-    def of_derived(self, name: str) -> Verdict:
-        """It needs no declaration."""
+    def of_derived(self, name: str) -> Harm:
+        """The harm of a derived predicate, which needs no declaration unless it is misspelt."""
         return ("", ()) if self._read[name] else _like(name, self._rivals(name))
 
     def _rivals(self, name: str) -> Iterator[str]:
@@ -84,7 +84,7 @@ class _Uses:
             if arities[other] == arities[name] and (self._made[other] or self._read[other]):
                 yield other
 
-    def of_function(self, name: str) -> Verdict:
+    def of_function(self, name: str) -> Harm:
         read, declared = self._names.read_functions, self._names.functions
         known = {*declared, *[other for other, _ in read | self._valued]}
         if any(other == name for other, _ in read - self._valued):
@@ -93,10 +93,10 @@ class _Uses:
             return "nothing reads this value", known
         return _like(name, [other for other, _ in read if other in declared])
 
-    def of_constant(self, name: str) -> Verdict:
+    def of_constant(self, name: str) -> Harm:
         names = self._names
         known = [*names.objects, *sorted(names.undeclared_objects)]
-        for predicate, index in sorted(names.constant_places[name]):
+        for predicate, index in sorted(names.undeclared_objects[name]):
             ranges = names.argument_ranges.get(predicate, [])
             fitting = ranges[index] if index < len(ranges) else names.members_of(("object",))
             if any(map(fitting.meets, names.variable_ranges.values())):
@@ -111,17 +111,17 @@ class _Uses:
                 return f"nothing reads {show(predicate)} of it", known
         return _like(name, known)
 
-    def of_type(self, name: str) -> Verdict:
-        """One that is named only as a parent, or only after objects and variables."""
+    def of_type(self, name: str) -> Harm:
+        """The harm of a type that is named only as a parent, or after objects and variables."""
         subtypes = self._names.subtypes
         if subtypes[name] and any(name in kinds for kinds in self._names.variable_ranges):
             return "", ()
         return _like(name, subtypes.keys() - subtypes[name])
 
 
-def _like(name: str, others: Iterable[str]) -> Verdict:
-    twins = sorted([other for other in others if is_typo(name, other)])
-    return "differs from another by one keystroke" if twins else "", twins
+def _like(name: str, others: Iterable[str]) -> Harm:
+    alike = sorted([other for other in others if is_typo(name, other)])
+    return "differs from another by one keystroke" if alike else "", alike
 
 
 def is_typo(first: str, second: str) -> bool:
