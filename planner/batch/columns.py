@@ -20,7 +20,7 @@ _SPELLINGS |= {"domainfile": "domain", "problemfile": "problem", "instance": "pr
 _TRUTHS = dict.fromkeys(["yes", "true", "1", "x"], True) | dict.fromkeys(
     ["no", "false", "0"], False
 )
-_LIKENESS = 0.77  # "strategies" is a slip for "strategy", and "objects" is none for "objective"
+_SIMILARITY = 0.77  # enough for "strategies" to mean "strategy", and not "objects" "objective"
 
 
 def headings(cells: Iterable[str]) -> list[str]:
@@ -42,7 +42,7 @@ def meant_column(name: str, present: Collection[str]) -> str | None:
     swaps = [letters[:at] + letters[at : at + 2][::-1] + letters[at + 2 :] for at in range(12)]
     close = [swap for swap in swaps if swap in wanted]
     close += [each for each in wanted if wanted[each] in LIMITS and letters.startswith(each)]
-    close += get_close_matches(letters, wanted, 1, _LIKENESS)
+    close += get_close_matches(letters, wanted, 1, _SIMILARITY)
     return wanted[close[0]] if close else None
 
 

@@ -15,7 +15,7 @@ _ITS_DOMAIN = re.compile(r"\(\s*:domain\s+([^\s()]+)")
 
 
 def pddl_files(folder: Path) -> list[Path]:
-    """All that are below the folder, in natural order. Links are followed, but not in a circle."""
+    """The PDDL files below the folder, in natural order. Links are followed, but not in circles."""
 
     def refuse(error: OSError) -> None:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}")
@@ -35,7 +35,7 @@ def pddl_files(folder: Path) -> list[Path]:
 
 
 def find_tasks(folder: Path) -> list[ListedTask]:
-    """A problem for which no domain is found is listed alone, and its result then says so."""
+    """A task for each problem file. One without a domain is listed alone, and fails when run."""
     domains: defaultdict[Path, _Domains] = defaultdict(_Domains)  # by the folder that they serve
     problems: dict[Path, str | None] = {}  # with the domain that each names; None if it has its own
     for path in pddl_files(folder):
@@ -78,7 +78,7 @@ class _Domains:
 
 
 def _domain_of(problem: Path, name: str, domains: Mapping[Path, _Domains]) -> Path | None:
-    """By the files' names, then by the name of the domain; in its folder first, and then above."""
+    """The problem's domain file in the nearest folder that has any: by file name, or by `name`."""
     stem = problem.stem.lower()
     own = [f"{stem}-domain", f"{stem}_domain", f"domain-{stem}", f"domain_{stem}"]
     own += [f"{re.split('[-_]', stem)[0]}-domain", re.sub("^p(rob(lem)?)?", "domain", stem)]
@@ -94,7 +94,7 @@ def _domain_of(problem: Path, name: str, domains: Mapping[Path, _Domains]) -> Pa
 
 
 def _above(domain: Path) -> Path:
-    """A folder named `domains` serves the problems beside it."""
+    """The folder that the domain file serves: its own, or the one above a folder `domains`."""
     return (
         domain.parents[1] if domain.parent.name.lower() in ("domain", "domains") else domain.parent
     )

@@ -12,7 +12,7 @@ from planner.batch.journal import Record
 class Job(Protocol):
     @property
     def id(self) -> str:
-        """Equal ids promise the same work: the same input, under the same options."""
+        """A name for the work, which is equal only for the same input and the same options."""
 
     def run(self, stop: Event) -> Record:
         """Do the work in other processes, ending them if `stop` is set. Gives a "status"."""

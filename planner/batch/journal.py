@@ -16,10 +16,10 @@ Record = dict[str, Any]
 
 
 class Journal:
-    """`records` has the latest result of each job, by its id. One run at a time holds the file.
+    """An open results file. `records` has the latest result of each job, by its id.
 
-    Opening drops a last line that an interruption tore, and changes nothing else. A file with
-    anything but results in it is refused.
+    One run at a time holds the file. Opening drops a last line that an interruption tore, and
+    changes nothing else. A file with anything but results in it is refused.
     """
 
     def __init__(self, path: Path) -> None:

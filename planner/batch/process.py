@@ -96,7 +96,7 @@ def run_limited(
 
 
 class _Watchdog(Thread):
-    """The limits are watched from here, so that the caller sees the exit without delay."""
+    """A thread that enforces the limits, so that the caller can wait for the exit alone."""
 
     def __init__(self, leader: int, deadline: float, megabytes: float, stop: Event) -> None:
         super().__init__(daemon=True)

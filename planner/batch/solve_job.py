@@ -26,6 +26,7 @@ from planner.support.version import __version__
 # -P: a file beside the tasks must not hide a module of ours or of Python's.
 PLANNER = (sys.executable, "-P", "-m", "planner")
 GRACE_SECONDS = 1.0  # for starting, and for a search that stops by itself to say how far it got
+LONGEST_LABEL = 80  # characters of a task's name, in the name of its plan file
 
 _STATUSES = {0: "solved", 10: "unsolvable", 11: "limit"}
 _BAD_INPUT = 2
@@ -33,25 +34,27 @@ _BAD_INPUT = 2
 
 @attrs.frozen
 class SolveJob:
+    """A `Job` that runs `planner solve` on one listed task."""
+
     id: str
     task: ListedTask
     options: Mapping[str, Option]
     sources: Mapping[str, str | None]  # the digests that the id covers, by file
     plans: Path | None = None  # the folder that the plan is saved in
-    cargo: Mapping[str, bytes] | None = None  # the task's files, once packed
+    contents: Mapping[str, bytes] | None = None  # the task's files, once packed
 
     def packed(self) -> "SolveJob":
-        cargo = {}
+        contents = {}
         for name in [*self.sources, *argument_files(self.task.problem, self.task.folder)]:
             with suppress(OSError):  # `planner solve` will say that it is missing
-                cargo[name] = (self.task.folder / name).read_bytes()
-        return attrs.evolve(self, cargo=cargo)
+                contents[name] = (self.task.folder / name).read_bytes()
+        return attrs.evolve(self, contents=contents)
 
     def run(self, stop: Event) -> Record:
         with tempfile.TemporaryDirectory(prefix="planner-") as scratch:
             folder, words, plan = self.task.folder, self.task.words, Path(scratch, "plan.json")
-            if self.cargo is not None:
-                folder, words = self._unpack(self.cargo, Path(scratch))
+            if self.contents is not None:
+                folder, words = self._unpack(self.contents, Path(scratch))
             log = Path(scratch, "log.jsonl")
             log.touch()
             flags = [
@@ -68,7 +71,7 @@ class SolveJob:
                 variables={LOG_VARIABLE: str(log)},
             )
             fields = read_verdict(ended) | self._logged(log, folder)
-            if self.cargo is not None:
+            if self.contents is not None:
                 fields["is_remote"] = True
             if fields["status"] == "solved" and self.plans:
                 fields["plan"] = plan.read_text(encoding="utf-8")
@@ -79,7 +82,7 @@ class SolveJob:
         warnings: dict[str, None] = {}
         files: dict[str, str | None] = {}
         folder = folder.resolve()
-        home = folder if self.cargo is None else log.parent.resolve()
+        home = folder if self.contents is None else log.parent.resolve()
         for line in log.read_text("ascii").split("\n")[:-1]:  # a kill may tear the last
             entry = json.loads(line)
             if "warning" in entry:
@@ -87,18 +90,18 @@ class SolveJob:
                 continue
             path = Path(entry["file"])
             name = os.path.relpath(path, folder) if path.is_relative_to(home) else str(path)
-            if self.cargo is not None and f"/{name}" in self.cargo:
+            if self.contents is not None and f"/{name}" in self.contents:
                 name = f"/{name}"  # it was unpacked below the folder
             files.setdefault(name, entry["digest"])
         return {"warnings": list(warnings), "files": files}
 
-    def _unpack(self, cargo: Mapping[str, bytes], scratch: Path) -> tuple[Path, tuple[str, ...]]:
+    def _unpack(self, contents: Mapping[str, bytes], scratch: Path) -> tuple[Path, tuple[str, ...]]:
         """Lay the files out so that their names still work, and none lands outside `scratch`."""
-        places = {name: os.path.normpath(name).lstrip("/") for name in cargo}
+        places = {name: os.path.normpath(name).lstrip("/") for name in contents}
         climbs = max((Path(place).parts.count("..") for place in places.values()), default=0)
         folder = scratch.joinpath(*["tasks"] * (climbs + 1))
         folder.mkdir(parents=True)
-        for name, content in cargo.items():
+        for name, content in contents.items():
             (folder / places[name]).parent.mkdir(parents=True, exist_ok=True)
             write_atomically(folder / places[name], content)
         words = []
@@ -137,17 +140,14 @@ class SolveJob:
         return all(file_digest(self.task.folder / name) == digest for name, digest in files)
 
     def _save(self, plan: str, folder: Path) -> str:
-        """The plan's path. Nobody named this file, so it never takes the place of another."""
-        path = self._plan_file(folder)
+        """Save the plan and give its path. Nobody named this file, so it replaces no other."""
+        label = re.sub(r"\W+", "-", self.task.name.removesuffix(".pddl"), flags=re.ASCII)
+        path = folder / f"{label.strip('-')[-LONGEST_LABEL:]}-{self.id[:8]}.json"
         with suppress(OSError):
             if path.is_file() and path.read_bytes() == plan.encode():
                 return str(path)
         write_atomically(name := unused_name(path), plan)
         return name
-
-    def _plan_file(self, folder: Path) -> Path:
-        label = re.sub(r"\W+", "-", self.task.name.removesuffix(".pddl"), flags=re.ASCII)
-        return folder / f"{label.strip('-')[-80:]}-{self.id[:8]}.json"
 
 
 def solve_jobs(

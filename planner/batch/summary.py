@@ -26,11 +26,11 @@ _QUESTION = ("guarantee", "objective", "lenient", "unit_cost")
 # What a spreadsheet would take for a formula, or would turn into a date or another number.
 _NOT_KEPT = re.compile(r"\s*[=+\-@]|[\t\r]|(?![1-9]\d{0,10}$)\d[\d .,:/%eE+-]*$")
 
-Row = tuple[str | int | float | None, ...]
+TableRow = tuple[str | int | float | None, ...]
 
 
-def summary(records: Sequence[Record]) -> list[Row]:
-    """The means are over the `compared` tasks: those that every strategy run on them solved."""
+def summary(records: Sequence[Record]) -> list[TableRow]:
+    """A row for each domain and strategy, with means over the tasks that all strategies solved."""
     failed = _lacking(records, lambda record: record["status"] == "solved")
     costless = _lacking(records, lambda record: _cost(record) is not None)
     groups: dict[tuple[str, str], list[Record]] = {}
@@ -39,7 +39,7 @@ def summary(records: Sequence[Record]) -> list[Row]:
         strategy = _strategy(record)
         groups.setdefault((_domain(record), strategy), []).append(record)
         totals.setdefault(("(all)", strategy), []).append(record)
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     for key, own in [*groups.items(), *(totals.items() if len(groups) > len(totals) else ())]:
         statuses = [record["status"] for record in own]
         compared = [
@@ -57,7 +57,7 @@ def summary(records: Sequence[Record]) -> list[Row]:
 
 
 def _lacking(records: Sequence[Record], has: Callable[[Record], bool]) -> set[object]:
-    """The tasks on which some strategy has it in none of its runs."""
+    """The tasks on which no run of some strategy passes the test `has`."""
     runs = {(_task(record), _strategy(record)) for record in records}
     runs -= {(_task(record), _strategy(record)) for record in records if has(record)}
     return {task for task, _ in runs}
@@ -90,7 +90,7 @@ def _cost(record: Record) -> float | None:
     return cost
 
 
-def as_csv(rows: Sequence[Row]) -> str:
+def as_csv(rows: Sequence[TableRow]) -> str:
     """The table for a spreadsheet, which needs the mark at its start to see that it is UTF-8."""
     text = io.StringIO()
     for name, *rest in (HEADINGS, *rows):

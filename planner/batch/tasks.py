@@ -145,7 +145,7 @@ class _Listing:
         return "problem" in headings(cells) and not any(map(self._is_task, cells))
 
     def _is_comment(self, cells: list[str], columns: list[str]) -> bool:
-        """A file may be named `#1.pddl`, and a task `#1`."""
+        """Whether the row is a comment. A file may be named `#1.pddl`, and a task `#1`."""
         if not cells[0].startswith("#") or os.path.isfile(self._folder / file_in(cells[0])):
             return False
         return not (columns and cells[1:] and re.fullmatch(r"#\d+", cells[0]))

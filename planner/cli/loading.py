@@ -16,9 +16,8 @@ from planner.cli.bundled import GAMES, PROBLEMS
 from planner.cli.exits import user_folders
 from planner.model.aima import missing_methods, renamings
 from planner.model.problem import Problem
-from planner.support.arguments import parse_arguments
+from planner.support.arguments import PYTHON_FILE, parse_arguments
 from planner.support.errors import PlannerError, UsageError
-from planner.support.inputs import PYTHON_FILE
 from planner.support.limits import Limits
 
 if TYPE_CHECKING:

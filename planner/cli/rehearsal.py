@@ -10,8 +10,8 @@ from planner.cli.bundled import problem_in
 from planner.cli.loading import load_problem
 from planner.loading import parse_pddl
 from planner.solving import solve
+from planner.support.arguments import PYTHON_FILE
 from planner.support.errors import UsageError
-from planner.support.inputs import PYTHON_FILE
 
 # What is refused for a plain PDDL task is refused for any problem.
 _STAND_IN = """(define (domain d) (:requirements :strips) (:predicates (g))

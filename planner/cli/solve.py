@@ -22,7 +22,6 @@ from planner.portfolio.selection import STRATEGY_NAMES
 from planner.solving import solve_within
 from planner.support.errors import LimitReached, PlannerError, UsageError
 from planner.support.files import check_apart, protected, suffix_of, write_atomically
-from planner.support.inputs import LOG_VARIABLE, source_files, watching
 from planner.support.process import interrupting
 from planner.support.wording import counted, json_number
 from planner.views.graphviz import PICTURE_SUFFIXES
@@ -77,12 +76,7 @@ def solve(
     """Find a conditional plan, or prove that there is none."""
     with Progress("reading") as progress:
         limits = options.start_limits(given_limits, progress, keep_graph=graph is not None)
-        is_saving = outputs or graph or trace
-        if is_saving:
-            protected.update(source_files(words))
-        is_foreign = not (is_pddl(words) or bundled.problem_in(words[0]))
-        if is_foreign and (is_saving or LOG_VARIABLE in os.environ):
-            click.get_current_context().with_resource(watching(words[0]))
+        _protect_inputs(words, is_saving=bool(outputs or graph or trace))
         _check_outputs(outputs, graph, trace)
         if tree and graph is None:
             raise UsageError("--tree needs --graph FILE")
@@ -133,8 +127,7 @@ def solve(
         # A plan that could not be saved is printed after all, so that the search is not lost.
         briefly = bool(outputs) and saved
         if style == "textbook" and not briefly:
-            plan = result.plan
-            briefly = _attempt(lambda: click.echo(plan.to_text(style)))
+            briefly = _attempt(lambda plan: click.echo(plan.to_text(style)), result.plan)
             saved &= briefly
         if style != "textbook" or not briefly or outputs:
             _print_plan(result, result.plan, briefly)
@@ -157,6 +150,17 @@ def report(result: Result[Any, Any]) -> dict[str, Any]:
         "limit": result.limit,
         "stats": attrs.asdict(result.stats) | {"best": best and json_number(best)},
     }
+
+
+def _protect_inputs(words: tuple[str, ...], is_saving: bool) -> None:
+    """Note the files that the problem is read from, which no output may replace."""
+    is_foreign = not (is_pddl(words) or bundled.problem_in(words[0]))
+    if is_saving or is_foreign:
+        from planner.support.inputs import LOG_VARIABLE, source_files, watching
+
+        protected.update(source_files(words) if is_saving else ())
+        if is_foreign and (is_saving or LOG_VARIABLE in os.environ):
+            click.get_current_context().with_resource(watching(words[0]))
 
 
 def _check_outputs(outputs: tuple[str, ...], graph: str | None, trace: str | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from planner.games.decision import Decision
 from planner.games.minimax.player import OneMinimax, OneSearch
 from planner.games.options import DEFAULTS, is_usual, warn_unused
-from planner.games.steering import Progress, Stop
+from planner.games.steering import OnProgress, Stop
 from planner.model.game import Game
 from planner.model.problem import Action, State
 from planner.support.errors import UsageError
@@ -31,7 +31,7 @@ def decide(
     trace: bool = False,
     all_moves: bool = False,
     node_limit: int | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
     stop: Stop | None = None,
     **options: Any,
 ) -> Decision[Action]:

@@ -14,7 +14,7 @@ from planner.support.limits import require_function
 from planner.support.process import holding_many_objects
 from planner.support.wording import brief
 
-Progress = Callable[[Decision[Any]], object]
+OnProgress = Callable[[Decision[Any]], object]
 
 MOST_NODES = 2**62  # a compiled counter can hold it
 REASONS = {"time": StopReason.TIME, "nodes": StopReason.NODES, "stop": StopReason.STOPPED}
@@ -27,12 +27,14 @@ class Stop(Protocol):
 
 
 class Steering(NamedTuple):
+    """The ways to watch or end a search, beside its depth and time."""
+
     node_limit: int | None
-    progress: Progress | None
+    progress: OnProgress | None
     stop: Stop | None
 
 
-def steering(node_limit: int | None, progress: Progress | None, stop: Stop | None) -> Steering:
+def steering(node_limit: int | None, progress: OnProgress | None, stop: Stop | None) -> Steering:
     """The caller's means of steering a search, checked."""
     require_function("progress", progress, "a Decision")
     if stop is not None and (isinstance(stop, type) or not hasattr(stop, "is_set")):

@@ -13,7 +13,7 @@ MATCH_SIZE = 32  # of the vectors whose product scores a source cell against a t
 VALUE_SIZE = 32
 
 
-class Network(nn.Module):
+class ResidualNetwork(nn.Module):
     """A residual tower with two heads.
 
     An action's score is how well its source cell matches its target cell, plus how much the

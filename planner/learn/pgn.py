@@ -34,7 +34,7 @@ FORGET_EVERY = 11
 
 
 @attrs.define
-class _Record:
+class _GameText:
     """One game's text. `fault` is the first reason found not to trust it."""
 
     line: int
@@ -86,7 +86,7 @@ class PgnFile:
         counts = ", ".join(f"{count:,} {kind}" for kind, count in sorted(self.skipped.items()))
         return f"skipped {counts}; the first is {self._first_fault}"
 
-    def _skip(self, kind: str, record: _Record, reason: str) -> None:
+    def _skip(self, kind: str, record: _GameText, reason: str) -> None:
         self.skipped[kind] += 1
         self._first_fault = self._first_fault or f"the game at line {record.line}: {reason[:200]}"
 
@@ -102,9 +102,9 @@ class PgnFile:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from error
 
 
-def _records(lines: Iterable[str]) -> Iterator[_Record]:
+def _records(lines: Iterable[str]) -> Iterator[_GameText]:
     """Split the text into games. A game ends at its result or, failing that, at the next tag."""
-    record: _Record | None = None
+    record: _GameText | None = None
     in_comment = after_blank = False
     for number, line in enumerate(lines, 1):
         if in_comment and after_blank and TAG.fullmatch(line):
@@ -130,10 +130,10 @@ def _records(lines: Iterable[str]) -> Iterator[_Record]:
                 if record is not None and (record.moves or name in record.tags):
                     yield record
                     record = None
-                record = record or _Record(number)
+                record = record or _GameText(number)
                 record.tags[name] = value
             elif not token["ignored"]:
-                record = record or _Record(number)
+                record = record or _GameText(number)
                 if word in ("(", ")"):
                     record.open_variations += 1 if word == "(" else -1
                     if record.open_variations < 0:
@@ -152,7 +152,7 @@ def _records(lines: Iterable[str]) -> Iterator[_Record]:
         yield record
 
 
-def _main_line(record: _Record) -> tuple[chess.Board, list[chess.Move]]:
+def _main_line(record: _GameText) -> tuple[chess.Board, list[chess.Move]]:
     """The starting position and the moves. Raises `ValueError` for a broken game."""
     if record.fault or record.open_variations:
         raise ValueError(record.fault or "a variation is never closed")

@@ -11,7 +11,7 @@ import torch
 
 from planner.learn.chess_encoding import ChessEncoding
 from planner.learn.encoding import Encoding, number_actions, pack_planes
-from planner.learn.network import Network
+from planner.learn.network import ResidualNetwork
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, write_atomically
 from planner.support.wording import brief
@@ -24,7 +24,7 @@ CACHED_POSITIONS = 4096
 class Predictor:
     """Scores moves and positions. Pass it to `decide` or `MonteCarlo` as `network`."""
 
-    def __init__(self, network: Network, encoding: Encoding[Any, Any]) -> None:
+    def __init__(self, network: ResidualNetwork, encoding: Encoding[Any, Any]) -> None:
         self.encoding = encoding
         self._network = network.eval()
         # Search asks for a position's value first, and for its priors on a later visit.
@@ -69,7 +69,7 @@ def load_predictor(path: FilePath, encoding: Encoding[Any, Any] | None = None) -
         if sizes["blocks"] > len(weights):
             raise ValueError("more blocks than weights")
         with torch.device("meta"):  # allocates nothing, whatever sizes the file claims
-            network = Network(encoding, sizes["channels"], sizes["blocks"])
+            network = ResidualNetwork(encoding, sizes["channels"], sizes["blocks"])
         if network.sizes != sizes:
             raise UsageError(f"{path} has the sizes {sizes}, which do not fit {encoding.name!r}")
         network.load_state_dict(weights, assign=True)

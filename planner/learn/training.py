@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy
 
 from planner.learn.dataset import Dataset
 from planner.learn.encoding import Encoding, Example
-from planner.learn.network import Network
+from planner.learn.network import ResidualNetwork
 from planner.learn.predictor import Predictor
 from planner.support.errors import UsageError
 from planner.support.numbers import as_float
@@ -83,7 +83,7 @@ def train(
     training, testing = _split(games, encoding, held_out, seed, started + seconds / 2, report)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        network = Network(encoding, channels, blocks)
+        network = ResidualNetwork(encoding, channels, blocks)
     seen = _fit(network, training, epochs, seed, started + seconds, report)
     accuracy, accuracy_error, value_error = _score(network.eval(), testing)
     return Predictor(network, encoding), TrainingReport(
@@ -102,10 +102,7 @@ def train(
 def _check_options(
     epochs: float, time_limit: float | None, held_out: float, channels: int, blocks: int, seed: int
 ) -> None:
-    for name, value in (
-        ("epochs", epochs),
-        ("time_limit", 1 if time_limit is None else time_limit),
-    ):
+    for name, value in ("epochs", epochs), ("time_limit", 1 if time_limit is None else time_limit):
         if not (isinstance(value, int | float) and 0 < value < math.inf):
             raise UsageError(f"{name} must be a number above zero, not {brief(value)}")
     if time_limit is None and epochs > MOST_EPOCHS:
@@ -147,7 +144,7 @@ def _split(
 
 
 def _fit(
-    network: Network,
+    network: ResidualNetwork,
     data: Dataset,
     epochs: float,
     seed: int,
@@ -191,7 +188,9 @@ def _shuffled_batches(size: int, total: int, seed: int) -> Iterator[NDArray[np.i
 
 
 @torch.inference_mode()
-def _score(network: Network, data: Dataset) -> tuple[float | None, float | None, float | None]:
+def _score(
+    network: ResidualNetwork, data: Dataset
+) -> tuple[float | None, float | None, float | None]:
     if not len(data):
         return None, None, None
     hits, misses = [], []

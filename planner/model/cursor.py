@@ -3,7 +3,6 @@
 
 from array import array
 from collections.abc import Hashable
-from contextlib import suppress
 from math import inf
 from typing import Any
 
@@ -13,9 +12,11 @@ class Moves:
 
     def __init__(self) -> None:
         self.capacity: int
-        with suppress(AttributeError):
+        try:
             if self.capacity:  # a second call must not shrink the stack under a search
                 return
+        except AttributeError:  # interpreted, it is not there yet; `suppress` would be slow
+            pass
         self.size = 0
         self.capacity = 256
         self.moves = array("i", [0]) * self.capacity

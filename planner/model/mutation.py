@@ -52,7 +52,7 @@ def is_data(value: Any, depth: int = _DEEPEST) -> bool:
 
 
 class _Attributes(dict[str, Any]):
-    """Equal to a later snapshot that only has more: those are caches that were filled."""
+    """An object's attributes. They equal a later snapshot that only adds some, as caches do."""
 
     def __eq__(self, later: object) -> bool:
         return isinstance(later, dict) and self.items() <= later.items()
@@ -90,7 +90,7 @@ def snapshot(value: Any, depth: int = _DEEPEST, owners: tuple[type, ...] = ()) -
 
 
 def _parts(values: Iterable[Any], depth: int, owners: tuple[type, ...]) -> tuple[Any, ...]:
-    """A state may keep links to other states, which are no part of it."""
+    """Snapshots of the values, leaving out links to other states, which are no part of this."""
     return tuple([snapshot(part, depth - 1, owners) for part in values if type(part) not in owners])
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from planner.support.errors import UsageError
 
+PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)  # path, name, arguments
 _ARGUMENT = re.compile(r"(?:([A-Za-z_][\w-]*)=)?(.*)", re.DOTALL)
 
 

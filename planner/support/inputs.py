@@ -1,14 +1,13 @@
 """The files that a problem or a game is read from: those named, imported and opened."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
 
-from planner.support.arguments import parse_arguments
+from planner.support.arguments import PYTHON_FILE, parse_arguments
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, protected
 
@@ -16,7 +15,6 @@ from planner.support.files import FilePath, protected
 LOG_VARIABLE = "PLANNER_RUN_LOG"
 
 _PATH_MODULES = ("genericpath", "posixpath", "pathlib")
-PYTHON_FILE = re.compile(r"(.+?\.py)(?::(\w*)(?::(.*))?)?", re.DOTALL)  # path, name, arguments
 
 
 def file_in(word: str) -> str:
@@ -110,6 +108,8 @@ def watching(word: str) -> Iterator[None]:
 
 
 class _Watcher:
+    """Notes the files that are read, by an audit hook and, in a batch, by `os.stat` too."""
+
     def __init__(self) -> None:
         self.is_on, self._logs = True, LOG_VARIABLE in os.environ
         self._seen: set[str] = set()

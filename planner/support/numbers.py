@@ -6,7 +6,7 @@ from typing import Any
 
 
 def as_float(value: Any) -> float:
-    """Infinite for a number beyond the range of floats, and NaN for what is no number."""
+    """The value as a float: infinite beyond their range, and NaN if it is no number."""
     if isinstance(value, str | bytes):
         return math.nan
     try:

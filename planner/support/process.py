@@ -73,13 +73,13 @@ class Heeding:
 
 
 def check_heeded() -> None:
-    """For long work that cannot be handed the limits, such as `&`. It lets Ctrl-C in too."""
+    """Check the limits of `Heeding`, in work that cannot be handed them, such as `&`."""
     if (limits := _heeded.get()) is not None:
         limits.check()
 
 
 class _Overtime(BaseException):
-    """Not an `Exception`, so that it passes through users' handlers, and through a nested run."""
+    """What the alarm raises. As it is no `Exception`, it passes through users' handlers."""
 
 
 def interrupting(limits: Limits) -> AbstractContextManager[None]:
@@ -168,7 +168,7 @@ def _claim_signal() -> _Alarm | None:
 
 @contextmanager
 def no_collections() -> Iterator[None]:
-    """For building many objects that stay alive, which collecting would only scan again."""
+    """Switch the collector off while many objects are built that will stay alive."""
     if not (_allowed["collector"] and gc.isenabled()):
         yield
         return
@@ -189,7 +189,7 @@ def allocated(size: int) -> None:
 
 
 def collect_if_due() -> None:
-    """After many such bytes, as a cycle of a few old objects may be all that still holds them."""
+    """Collect garbage after many such bytes, which a cycle of a few old objects may be holding."""
     global _unseen_bytes
     if _unseen_bytes > _MANY_BYTES and _allowed["collector"]:
         _unseen_bytes = 0
@@ -198,7 +198,7 @@ def collect_if_due() -> None:
 
 @contextmanager
 def few_collections(hurried: bool = True) -> Iterator[None]:
-    """For a search whose objects mostly stay alive, while its callbacks may still leave garbage.
+    """Collect seldom, in a search whose objects stay alive but whose callbacks leave garbage.
 
     Pauses are kept short if it is `hurried`, or runs beside the main thread.
     """
@@ -236,7 +236,7 @@ def _no_full_collections() -> Iterator[None]:
 def holding_many_objects(
     free_some: Callable[[], bool], seconds: float | None = None
 ) -> Iterator[None]:
-    """For a search with millions of states, which a full collection would stall past its limit.
+    """Put off full collections, which would stall a search of millions of states past its limit.
 
     Afterwards `free_some` is called until it returns False. That can take seconds, so what is
     left after a moment goes to a thread.
@@ -272,6 +272,6 @@ def _skip_last_collections() -> None:
 
 
 def own_the_process() -> None:
-    """For the `planner` command: it makes many objects and few cycles, so it seldom collects."""
+    """Tune the collector for the `planner` command, which makes many objects and few cycles."""
     gc.set_threshold(100_000)
     _skip_last_collections()

@@ -36,7 +36,7 @@ def number_text(value: float) -> str:
 
 
 def json_number(value: float) -> float | None:
-    """JSON has no infinity, so null stands for "unbounded"."""
+    """The number for JSON, which has no infinity, so that null stands for "unbounded"."""
     return value if type(value) is int else float(value) if math.isfinite(value) else None
 
 

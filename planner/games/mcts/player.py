@@ -26,7 +26,7 @@ from planner.games.options import (
 )
 from planner.games.steering import (
     REASONS,
-    Progress,
+    OnProgress,
     Stop,
     require_hashable,
     require_unfinished,
@@ -141,7 +141,7 @@ class MonteCarlo(Generic[State, Action]):
         trace: bool = False,
         all_moves: bool = False,
         node_limit: int | None = None,
-        progress: Progress | None = None,
+        progress: OnProgress | None = None,
         stop: Stop | None = None,
     ) -> Decision[Action]:
         """A legal move, on any budget. With no budget, cost or `stop`, 1,000 simulations run."""

@@ -24,7 +24,7 @@ from planner.games.options import (
 from planner.games.settings import Settings
 from planner.games.states import StateCursor
 from planner.games.steering import (
-    Progress,
+    OnProgress,
     Stop,
     require_hashable,
     require_unfinished,
@@ -81,7 +81,7 @@ class AlphaBeta(Generic[State, Action]):
         time_limit: float | None = None,
         node_limit: int | None = None,
         all_moves: bool = False,
-        progress: Progress | None = None,
+        progress: OnProgress | None = None,
         stop: Stop | None = None,
         trace: bool = False,
     ) -> Decision[Action]:
