@@ -229,12 +229,13 @@ class _Improving(Solver):
         assert replanner is not None
         with charged_to(self._portfolio.query.limits, replanner.space.limits):
             if self._rounds is None and (improver := replanner.improver()):
-                self._rounds = improver.endlessly()
+                improver.begin_endless_rounds()
+                self._rounds = improver
             found = self._rounds.advance(work) if self._rounds else NOTHING_NEW
         if self._rounds is None or self._rounds.finished:
             self.finished = True
             return NOTHING_NEW
-        self.work = WORK_PER_MICROSECOND * self._rounds.work
+        self.work = WORK_PER_MICROSECOND * self._rounds.effort.spent
         self._idle_rounds += 1
         found = found if found.plan is None else self._sure.valued(found.plan())
         if found.plan is not None and found.value < self._portfolio.best.value:

@@ -130,7 +130,7 @@ def _improve(portfolio: Portfolio, replanner: Replanner) -> None:
         solver = _Exact(portfolio.query, replanner.space, improver.best.cost)
         adopted = _Adopted(solver, lambda plan: improver.adopt(plan, most_states))
         exact.append(Member(adopted, once(most_states)))
-    portfolio.run(improver.briefly(), *exact)
+    portfolio.run(improver, *exact)
 
 
 class _Exact(Solver):

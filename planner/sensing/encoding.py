@@ -12,8 +12,7 @@ from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
 from planner.factored.sensor_model import InitialClause
 from planner.factored.uncertainty import supports
 from planner.support.bdds import Bdd, Diagrams, lowest_first
-from planner.support.limits import Limits
-from planner.support.process import Heeding
+from planner.support.process import check_heeded
 
 LARGEST_CLUSTER = 1000  # nodes; a larger relation is applied piece by piece
 MOST_REMEMBERED = 500_000
@@ -214,21 +213,20 @@ class BddEncoding:
         return among.and_exists(target, change.following)
 
 
-def minimal_conflict(core: Bdd, clauses: Sequence[Bdd], limits: Limits) -> list[int]:
+def minimal_conflict(core: Bdd, clauses: Sequence[Bdd]) -> list[int]:
     """The numbers of a minimal subset of the clauses that is unsatisfiable with `core`.
 
     The list is empty if all of them together can be satisfied.
     """
     needed: list[int] = []
-    with Heeding(limits):
-        while core:
-            trial = core
-            for place in range(min(needed, default=len(clauses))):
-                limits.check()
-                if not (trial := trial & clauses[place]):
-                    needed.append(place)
-                    core &= clauses[place]
-                    break
-            else:
+    while core:
+        trial = core
+        for place in range(min(needed, default=len(clauses))):
+            check_heeded()
+            if not (trial := trial & clauses[place]):
+                needed.append(place)
+                core &= clauses[place]
                 break
+        else:
+            break
     return sorted(needed)

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
-from planner.factored.formulas import canonical_atoms, predicate_of
+from planner.factored.formulas import canonical_atoms, fact_of, is_positive, negation, predicate_of
 from planner.factored.ground import literal_in
+from planner.sensing.encoding import BOTH_LITERALS, minimal_conflict
+from planner.sensing.task import Belief
+from planner.support.numbers import set_bits
 
 MOST_CLAUSES = 500  # that describe a belief; without the others, the agent only knows less
 
@@ -39,7 +42,7 @@ def resumed(before: Any, after: Any, followed: Any, belief: Any, sensed: Set[str
     items = [x if true else f"(unknown {x})" for x, true in truths.items() if true is not False]
     changed = told | doubted
     for kind, literals in _correlations(followed, belief):
-        texts = [(followed.ground.facts[x >> 1], x & 1) for x in literals]
+        texts = [(followed.ground.facts[fact_of(x)], not is_positive(x)) for x in literals]
         if changed.isdisjoint([atom for atom, _ in texts]):
             items.append(f"({kind} {' '.join([f'(not {x})' if no else x for x, no in texts])})")
             items += [f"(not {x})" for x, _ in texts if truths[x] is False]
@@ -54,7 +57,7 @@ def resumed(before: Any, after: Any, followed: Any, belief: Any, sensed: Set[str
 def _truths(task: Any, belief: Any) -> Truths:
     known, facts = belief.known, task.ground.facts[: task.ground.basic_count]
     values = None, True, False, None
-    truths: Truths = {atom: values[known >> 2 * fact & 3] for fact, atom in enumerate(facts)}
+    truths: Truths = {atom: values[known >> 2 * f & BOTH_LITERALS] for f, atom in enumerate(facts)}
     return truths | dict.fromkeys(task.ground.static, True)
 
 
@@ -71,30 +74,20 @@ def _atoms_in(clause: str) -> list[str]:
 
 def _correlations(task: Any, belief: Any) -> Iterator[tuple[str, Sequence[int]]]:
     """Clauses that, with the literals that are known, leave just the states of the belief."""
-    logic, plain, known = task.encoding, belief.certain, belief.known
-    unknown = [fact for fact in logic.uncertain if not known >> 2 * fact & 3]
-    others = type(belief)(logic, plain, ~belief.bdd)  # the states that are still to be ruled out
-    for fact in set(logic.uncertain).difference(unknown):
-        others = others.where(logic.literal(2 * fact + (not known >> 2 * fact & 1), plain))
-    for doubt in task.sensor_model.clauses:
-        if doubt.kind != "unknown" and not belief.where(~(clause := logic.clause(doubt))):
-            others = others.where(clause)
-            yield doubt.kind, doubt.literals
+    encoding, certain = task.encoding, belief.certain
+    unknown = belief.unknown(encoding.uncertain)
+    known = [x for x in set_bits(belief.known) if fact_of(x) in encoding.variable]
+    others = Belief(encoding, certain, ~belief.bdd).satisfying(known)  # still to be ruled out
+    for clause in task.sensor_model.clauses:
+        if clause.kind in ("oneof", "or") and belief.bdd <= (states := encoding.clause(clause)):
+            others = others.where(states)
+            yield clause.kind, clause.literals
     for _ in range(MOST_CLAUSES):
         if not others:
             return
         state = task.member(others)
         cube = [literal_in(state, fact) for fact in unknown]
-        needed: list[int] = []
-        within = belief
-        while within:  # the literal that empties the belief is needed, and those after it are not
-            part, count = within, 0
-            while part:
-                part, count = part.where(logic.literal(cube[count], plain)), count + 1
-            needed.append(cube[count - 1])
-            within, cube = within.where(logic.literal(needed[-1], plain)), cube[: count - 1]
-        ruled_out = others
-        for literal in needed:
-            ruled_out = ruled_out.where(logic.literal(literal, plain))
-        others -= ruled_out
-        yield "or", [literal ^ 1 for literal in needed]
+        parts = [encoding.literal(literal, certain) for literal in cube]
+        nogood = [cube[place] for place in reversed(minimal_conflict(belief.bdd, parts))]
+        others = others.violating(nogood)
+        yield "or", [*map(negation, nogood)]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from planner.factored.formulas import fact_of, literal_of
-from planner.factored.ground import GroundAction, GroundTask, Outcome, holds
+from planner.factored.ground import GroundAction, GroundTask, Outcome, holds, literal_in
 from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
@@ -149,7 +149,8 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
     def clashing_clauses(self, limits: Limits) -> list[int]:
         """If there is no initial state: the numbers of some clauses of :init that rule all out."""
         clauses = [*map(self.encoding.clause, self.sensor_model.clauses)]
-        return minimal_conflict(self.encoding.true, clauses, limits)
+        with Heeding(limits):
+            return minimal_conflict(self.encoding.true, clauses)
 
     @cached_property
     def _index(self) -> ActionIndex:
@@ -271,13 +272,6 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         true = [fact_of(literal) for literal in set_bits(certain & self.encoding.positive_mask)]
         return self.transitions.pack([*true, *uncertain])
 
-    def only(self, belief: Belief, state: bytes) -> Belief:
-        """The part of the belief that is this state: nothing, or all of it."""
-        cube = self.encoding.true
-        for fact, variable in reversed(self.encoding.variable.items()):
-            cube &= variable if holds(state, literal_of(fact)) else ~variable
-        return belief.where(cube)
-
     def replace(self, *, initial: Any = None, goal: Any = None) -> Any:
         """As `Task.replace`. `initial` may have clauses, such as "(unknown (open))"."""
         return HiddenTask(self.ground.source.changed(self.ground, initial, goal).rebuilt())  # type: ignore[union-attr]
@@ -294,8 +288,9 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         """The initial state in which these hidden atoms hold, and no others."""
         named = self._basic_facts(self.world.state_of(text))
         state = self.transitions.pack([*named, *set(self.ground.initial) - self._hidden_at_first()])
-        true = [fact for fact in self.encoding.uncertain if holds(state, literal_of(fact))]
-        if self._packed(self.initial.certain, true) != state or not self.only(self.initial, state):
+        literals = [literal_in(state, fact) for fact in range(self.ground.basic_count)]
+        parts = [self.encoding.literal(literal, self.initial.certain) for literal in literals]
+        if not self.initial.where(self.encoding.conjoined(parts)):
             raise UsageError(f"no initial state has just these hidden atoms: {text}")
         return state
 
@@ -383,11 +378,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
                 todo.append((bdd.half(2 * place, False), place + 1, true))
 
     def random_start(self, random: Random) -> bytes:
-        return self.drawn(self.initial, random)
-
-    def drawn(self, belief: Belief, random: Random) -> bytes:
-        """A state of the belief, drawn uniformly."""
-        bdd, true, count = belief.bdd, [], belief.count()
+        bdd, true, count = self.initial.bdd, [], self.initial.count()
         for place, fact in enumerate(self.encoding.uncertain):
             high, low = bdd.half(2 * place, True), bdd.half(2 * place, False)
             # Twice its share, as it leaves this variable free.
@@ -397,7 +388,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
                 true.append(fact)
             else:
                 bdd, count = low, 2 * count - weight
-        return self._packed(belief.certain, true)
+        return self._packed(self.initial.certain, true)
 
     def dearest(self, belief: Belief, action: GroundAction, after: Belief) -> float:
         """The most that the action can cost in any state, as other beliefs may share the step."""

@@ -79,13 +79,12 @@ def test_endless_rounds_give_valid_plans_within_falling_bounds(generate, monkeyp
     plans = 0
     for seed in SEEDS:
         task = parse_pddl(*generate(seed))
-        replanner, bounds = (
-            Replanner(SearchSpace(task, STRONG_CYCLIC, Limits(), Techniques(), 0)),
-            [],
-        )
+        replanner = Replanner(SearchSpace(task, STRONG_CYCLIC, Limits(), Techniques(), 0))
+        bounds = []
         while not replanner.finished:
             replanner.advance(1)
-        rounds = (found := replanner.improver()) and found.endlessly()
+        if rounds := replanner.improver():
+            rounds.begin_endless_rounds()
         for _ in range(8 if rounds else 0):
             if (progress := rounds.advance(1)).plan is not None:
                 bounds.append(progress.value)

@@ -19,7 +19,7 @@ from planner.replan.weak.dead_ends import DeadEnds
 from planner.search.solver import NOTHING_NEW, Progress, Solver
 
 
-class Improver:
+class Improver(Solver):
     """Makes a controller cheaper. `best` is a whole plan at all times.
 
     `root` is the first plan, which took `states` to find.
@@ -30,23 +30,27 @@ class Improver:
         self._dead_ends, self._determinisation = dead_ends, Determinisation(space)
         self.best = self._current = self._evaluated(root)
         graph = space.exploration.graph
-        self._effort = Effort(
+        self.effort = Effort(
             tuning.WEAK_STATE_WORK + estimate_work(graph.node_count, graph.operator_count)
         )
-        work = self._effort.state_work * states + tuning.FIRST_NODE_WORK * len(self.best.nodes)
+        work = self.effort.state_work * states + tuning.FIRST_NODE_WORK * len(self.best.nodes)
         self._first_work = min(work, tuning.MOST_AGAIN)
+        self._rounds = self._brief_rounds()
+        self._given: EvaluatedController | None = None
 
     def progress(self) -> Progress:
         best = self.best
         return Progress(lambda: plan_of(self._space, best.order), best.cost)
 
-    def briefly(self) -> Solver:
-        """The solver that spends the fixed budget of the default plan."""
-        return ImprovementRounds(self, self._brief_rounds())
+    def begin_endless_rounds(self) -> None:
+        """Go on until a limit, in place of spending the fixed budget of the default plan."""
+        self._rounds = self._endless_rounds()
 
-    def endlessly(self) -> "ImprovementRounds":
-        """The solver that never stops improving."""
-        return ImprovementRounds(self, self._endless_rounds())
+    def advance(self, work: float) -> Progress:
+        """Do one round, and give the best plan if it is a new one."""
+        self.finished = next(self._rounds, True) is True
+        given, self._given = self._given, self.best
+        return NOTHING_NEW if self.best is given else self.progress()
 
     def states_for_a_proof(self) -> int | None:
         """The budget's share for an exact solver: 0 for a bound alone, and None for nothing."""
@@ -75,12 +79,12 @@ class Improver:
     @cached_property
     def _one_pass(self) -> float:
         """The work of an estimate for each step of the first plan's main plan."""
-        return self._effort.state_work * len(self._main_plan())
+        return self.effort.state_work * len(self._main_plan())
 
     def _brief_rounds(self) -> Iterator[None]:
         if self._is_done():
             return
-        budget, effort, first = self._budget, self._effort, self._first_work
+        budget, effort, first = self._budget, self.effort, self._first_work
         at_first = budget.at_first + budget.again_at_first * first
         at_first += budget.passes * min(self._one_pass, tuning.MOST_AGAIN / 2)
         if at_first <= tuning.SET_UP_WORK * len(self._space.ground.actions):
@@ -100,7 +104,7 @@ class Improver:
 
     def _endless_rounds(self) -> Iterator[None]:
         """Rounds without end. A plan that goes as long without a gain as its gains took is left."""
-        effort, allowance = self._effort, tuning.FIRST_ROUND
+        effort, allowance = self.effort, tuning.FIRST_ROUND
         if not self._is_done():
             self._plan_by_costs(tuning.FIRST_ROUND / 2 + self._first_work)
             yield
@@ -123,7 +127,7 @@ class Improver:
 
     @cached_property
     def _neighbourhood(self) -> NeighbourhoodSearch:
-        return NeighbourhoodSearch(self._dead_ends, self._determinisation, self._effort)
+        return NeighbourhoodSearch(self._dead_ends, self._determinisation, self.effort)
 
     def _main_plan(self) -> list[Operator]:
         """The weak plan that the current controller follows in its likeliest or its worst run."""
@@ -131,7 +135,7 @@ class Improver:
 
     def _round(self, patience: float) -> bool:
         """Improve the main plan and rebuild around it. True if another round may gain more."""
-        space, old, search, effort = self._space, self._current, self._neighbourhood, self._effort
+        space, old, search, effort = self._space, self._current, self._neighbourhood, self.effort
         plan = better = self._main_plan()
         subproblem = search.subproblem(space.task.initial, space.ground.goal)
         haste = tuning.BRANCHING_HASTE if old.branchings else 1
@@ -156,7 +160,7 @@ class Improver:
 
     def _plan_by_costs(self, most_work: float) -> None:
         """Try a new plan with costs as the heuristic's prices, as the first counted steps."""
-        self._effort.allow(most_work / 2)
+        self.effort.allow(most_work / 2)
         self._begin_afresh(most_work)
         self._current = self.best
 
@@ -174,31 +178,12 @@ class Improver:
 
     def _consider(self, root: RuleNode) -> EvaluatedController:
         new = self._evaluated(root)
-        self._effort.spend(tuning.EVALUATION_WORK + tuning.EVALUATED_NODE_WORK * len(new.nodes))
+        self.effort.spend(tuning.EVALUATION_WORK + tuning.EVALUATED_NODE_WORK * len(new.nodes))
         if _is_better(new, self._current):
             self._current = new
         if _is_better(new, self.best):
             self.best = new
         return new
-
-
-class ImprovementRounds(Solver):
-    """A turn is one round of improving, and gives the plan if that is a new one."""
-
-    def __init__(self, improver: Improver, rounds: Iterator[None]) -> None:
-        self._improver, self._rounds = improver, rounds
-        self._given: EvaluatedController | None = None
-
-    @property
-    def work(self) -> float:
-        return self._improver._effort.spent
-
-    def advance(self, work: float) -> Progress:
-        self.finished = next(self._rounds, True) is True
-        if self._improver.best is self._given:
-            return NOTHING_NEW
-        self._given = self._improver.best
-        return self._improver.progress()
 
 
 def _is_better(new: EvaluatedController, old: EvaluatedController) -> bool:

@@ -156,13 +156,11 @@ class NeighbourhoodSearch:
         if operators is None:
             return None
         random = self._random
-        most = int(
-            tuning.STATES_PER_STEP * (length + tuning.SPARE_STEPS) / (0.05 + random.random()) ** 0.7
-        )
+        luck = (0.05 + random.random()) ** 0.7  # a few windows get up to eight times the states
+        most = int(tuning.STATES_PER_STEP * (length + tuning.SPARE_STEPS) / luck)
         repair = WindowRepair(self._space, self._transitions, self.effort, goal, operators, random)
-        return repair.search(
-            start, price * (1 + ROUNDING) + 1e-300, random.choice(tuning.WEIGHTS), most
-        )
+        bound = price * (1 + ROUNDING) + 1e-300  # an equal price will do, even if it is 0
+        return repair.search(start, bound, random.choice(tuning.WEIGHTS), most)
 
     def _frozen(self, start: bytes, inside: Sequential, goal: Condition, which: Frozen) -> bytes:
         """Facts that the window leaves alone, such as where the other vehicles and parcels are."""

@@ -110,7 +110,7 @@ class SampleHeuristic:
                 looks[fact] = min(way, looks.get(fact, way))
         facts = sorted([fact for fact in looks if looks[fact][0] < inf], key=looks.__getitem__)
         seen = [self._encoding.literal(literal_in(state, fact), belief.certain) for fact in facts]
-        needed = minimal_conflict(belief.violating(wanted).bdd, seen, self._limits)
+        needed = minimal_conflict(belief.violating(wanted).bdd, seen)
         return looks[facts[needed[0]]][1] if needed else None
 
     def nearest(self, state: bytes, places: list[Condition], goal: Condition) -> Condition | None:
