@@ -17,7 +17,7 @@ DOMAIN = """(define (domain d) (:predicates (a) (b) (c) (ready) (done) (extra))
 def test_what_ties_hidden_facts_together_outlasts_a_new_goal(init):
     problem = f"(define (problem p) (:domain d) (:init {init}) (:goal (done)))"
     task = parse_pddl(DOMAIN, problem)
-    agent = Executor(solve(task).plan)
+    agent = Executor(solve(task).plan, replan=solve)
     assert agent.start() == "(prepare)"
     assert agent.observe() == "(look)"
     agent.update(task.replace(goal="(extra)"))
