@@ -74,7 +74,8 @@ def proved_choices(
     ]
     if not criterion.retries:
         edges = [[branch.target for branch in step.branches] for step in steps]
-        faults += set(range(len(steps))).difference(ending([*edges, []], surely=True))
+        sure, _ = ending([*edges, []])  # the last place is GOAL's
+        faults += set(range(len(steps))).difference(sure)
     to_fault = distances(steps, faults) if faults else [math.inf] * len(steps)
     return {
         step.state: step.action if to_goal[number] < math.inf else GIVE_UP

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
+
+import attrs
 
 from planner.dynamics import Dynamics, Odds
-from planner.model.contract import no_outcome, step_cost
+from planner.model.contract import no_outcome
 from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.plans.policies.policy import NotApplicable, Policy
 from planner.plans.wording import Wording, brief_state, wording_for
 from planner.support.errors import GoalReached, InvalidPlan, StateNotCovered, UsageError
+from planner.support.numbers import plain_number
 from planner.support.wording import counted, printable
 
 SHOWN_STEPS = 20  # at each end of a long run
@@ -20,7 +23,8 @@ Pair = tuple[Any, Any]  # a state, and the policy's memory
 Run = list[tuple[Pair, Any]]  # each pair with its action, which the last may lack
 
 
-class Decision(NamedTuple):
+@attrs.define(weakref_slot=False)
+class Decision:
     """The action that the policy takes in a state, and what it remembers afterwards."""
 
     pair: Pair
@@ -85,24 +89,25 @@ class Execution:
 
     def outcomes(self, decision: Decision) -> list[Pair]:
         """The distinct pairs that may follow. `NotApplicable` if the action cannot be taken."""
-        (state, _), action, memory = decision
+        state, action, memory = decision.pair[0], decision.action, decision.memory
         self._require_applicable(state, action)
-        states = ordered(self.dynamics.results(state, action), self.problem)
+        states = dict.fromkeys(ordered(self.dynamics.results(state, action), self.problem))
         if not states:
             shown = brief_state(self.problem, state)
             raise NotApplicable(f"{action} has no outcome in the state {shown}")
-        return [(outcome, memory) for outcome in dict.fromkeys(states)]
+        return [(outcome, memory) for outcome in states]
 
     def odds(self, decision: Decision) -> Odds:
         """The `outcomes` that have a chance, each with that chance and its mean cost."""
-        (state, _), action, memory = decision
+        state, action, memory = decision.pair[0], decision.action, decision.memory
         self._require_applicable(state, action)
         if not (odds := self.dynamics.odds(state, action)):
             raise no_outcome(state, action)
         return [((outcome, memory), chance, cost) for outcome, chance, cost in odds]
 
     def cost(self, pair: Pair, action: Any, outcome: Pair) -> float:
-        return step_cost(self.problem, pair[0], action, outcome[0])
+        cost = self.dynamics.cost
+        return 1 if cost is None else plain_number(cost(pair[0], action, outcome[0]))
 
     def _require_applicable(self, state: Any, action: Any) -> None:
         if action not in self.problem.actions(state):

@@ -109,7 +109,7 @@ class BeliefExecution(_PerceptExecution):
     problem: HiddenProblem[Any, Any]
 
     def outcomes(self, decision: Decision) -> list[Pair]:
-        (belief, _), action, node = decision
+        (belief, node), action = decision.pair, decision.action
         self._require_applicable(belief, action)
         beliefs: dict[Any, Any] = {}
         for percept, after in self.problem.whole_percepts(belief, action):

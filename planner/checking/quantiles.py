@@ -8,6 +8,7 @@ from decimal import Decimal, localcontext
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import islice
+from operator import itemgetter
 from random import Random
 
 from planner.checking.simulation import drawing, lottery, simulate
@@ -108,11 +109,10 @@ class Quantiles:
         lottery_at = [*map(lottery, self._rows), None].__getitem__  # the last place is GOAL's
         draw, effort, costs = drawing(Random(self._seed)), EFFORT, list[float]()
         while effort and len(costs) < MOST_RUNS:
-            spent = 0.0
-            for state, cost in islice(simulate(lottery_at, draw, self._start), effort):
-                spent, effort = spent + cost, effort - 1
-                if state == GOAL:
-                    costs.append(spent)
+            run = list(islice(simulate(lottery_at, draw, self._start), effort))
+            effort -= len(run)
+            if run[-1][0] == GOAL:
+                costs.append(sum(map(itemgetter(1), run)))
         return sorted(costs)
 
     def _inverted(self, q: float) -> float | None:

@@ -18,7 +18,7 @@ MOST_STATES = 50_000  # up to here, the worst outcomes of a compact plan are wor
 
 Node = TypeVar("Node")
 Choice = TypeVar("Choice")
-Lottery = tuple[list[tuple[Node, float]], list[float]]  # outcomes with costs; summed chances
+Lottery = tuple[list[tuple[Node, float]], list[float]]  # outcomes with costs, and where each ends
 Environment = Callable[[Decision], Pair]
 
 
@@ -38,19 +38,16 @@ def simulate(
 
 def lottery(odds: Sequence[tuple[Node, float, float]]) -> Lottery[Node] | None:
     """Outcomes with chances and costs, made ready for drawing. None if there is no outcome."""
-    sums = list(accumulate([chance for _, chance, _ in odds]))
-    return ([(outcome, cost) for outcome, _, cost in odds], sums) if odds else None
+    if not odds:
+        return None
+    *sums, total = accumulate([chance for _, chance, _ in odds])
+    return [(outcome, cost) for outcome, _, cost in odds], [part / total for part in sums]
 
 
 def drawing(random: Random) -> Callable[[Lottery[Node]], tuple[Node, float]]:
     """The environment that draws from a lottery."""
     luck = random.random
-
-    def draw(lottery: Lottery[Node]) -> tuple[Node, float]:
-        outcomes, sums = lottery
-        return outcomes[bisect(sums, luck() * sums[-1], 0, len(sums) - 1)]
-
-    return draw
+    return lambda lottery: lottery[0][bisect(lottery[1], luck())]
 
 
 def random_environment(execution: Execution, random: Random) -> Environment:

@@ -18,6 +18,7 @@ from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, odds_
 from planner.plans.wording import brief_state
 from planner.support.errors import GaveUp, InvalidPlan, LimitReached, StateNotCovered
 from planner.support.limits import Limits
+from planner.support.process import few_collections
 
 SAMPLED_RUNS, SAMPLED_STEPS = 20, 2000
 
@@ -25,15 +26,16 @@ SAMPLED_RUNS, SAMPLED_STEPS = 20, 2000
 class Numbering(dict[Any, int]):
     """Gives a node the next number when it is first looked up, or `GOAL` if it `is_goal`."""
 
-    def __init__(self, starts: Iterable[Hashable], is_goal: Callable[[Any], bool]) -> None:
+    def __init__(self, starts: Iterable[Hashable], is_goal: Callable[[Any], bool] | None) -> None:
         self.nodes: list[Any] = []
         self._is_goal = is_goal
         self.starts = [self[start] for start in starts]
 
     def __missing__(self, node: Hashable) -> int:
-        number = self[node] = GOAL if self._is_goal(node) else len(self.nodes)
-        if number != GOAL:
-            self.nodes.append(node)
+        if self._is_goal and self._is_goal(node):
+            return self.setdefault(node, GOAL)
+        number = self[node] = len(self.nodes)
+        self.nodes.append(node)
         return number
 
     def breadth_first(self, limits: Limits, most: float = math.inf) -> Iterator[Any]:
@@ -45,23 +47,27 @@ class Numbering(dict[Any, int]):
             yield node
 
 
-def ending(edges: Sequence[Sequence[int]], surely: bool) -> list[int]:
-    """The nodes from which some run, or else `surely` every run, comes to a node with no edge.
+def ending(edges: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
+    """The nodes from which every run comes to a node with no edge, and those from which some does.
 
-    Each comes after the outcomes that it owes this to.
+    In the first list, each node comes after all of its outcomes.
     """
     sources: list[list[int]] = [[] for _ in edges]
     for number, targets in enumerate(edges):
         for target in targets:
             sources[target].append(number)
-    needed = [len(targets) if surely else min(len(targets), 1) for targets in edges]
-    order = [number for number, count in enumerate(needed) if not count]
-    for number in order:
-        for source in sources[number]:
-            needed[source] -= 1
-            if not needed[source]:
-                order.append(source)
-    return order
+
+    def settled(needed: list[int]) -> list[int]:
+        order = [number for number, count in enumerate(needed) if not count]
+        for number in order:
+            for source in sources[number]:
+                needed[source] -= 1
+                if not needed[source]:
+                    order.append(source)
+        return order
+
+    sure = settled([*map(len, edges)])
+    return sure, sure if len(sure) == len(edges) else settled([*map(bool, edges)])
 
 
 class Walk:
@@ -70,7 +76,7 @@ class Walk:
     def __init__(self, execution: Execution, criterion: Criterion) -> None:
         self.execution, self.criterion = execution, criterion
         # Goals get numbers too, since the cost of a step depends on the goal that it reaches.
-        self._numbers = Numbering(execution.starts(), lambda _: False)
+        self._numbers = Numbering(execution.starts(), None)
         self.pairs: list[Pair] = self._numbers.nodes
         self._actions: list[Any] = []
         self._edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
@@ -91,16 +97,22 @@ class Walk:
             fault = str(error)
         raise self.execution.failure(fault, [*run_to(), (pair, action)])
 
+    @few_collections()
     def explore(self, limits: Limits, most: float) -> bool:
         """Check every step. The answer is False if more than `most` pairs are not goals."""
-        numbers, decisions = self._numbers, 0
-        for pair in numbers.breadth_first(limits):
+        number_of, decisions = self._numbers.__getitem__, 0
+
+        def run_to() -> Run:
+            return self._run_to(len(self._edges))
+
+        for pair in self._numbers.breadth_first(limits):
             if decisions >= most and not self.execution.is_goal(pair):
                 return False
-            action, outcomes = self._step(pair, lambda: self._run_to(len(self._edges)))
-            decisions += bool(outcomes) or action is GIVE_UP
+            action, outcomes = self._step(pair, run_to)
+            if outcomes or action is GIVE_UP:
+                decisions += 1
             self._actions.append(action)
-            self._edges.append([numbers[outcome] for outcome in outcomes])
+            self._edges.append([*map(number_of, outcomes)])
         return True
 
     def sample(self, limits: Limits) -> None:
@@ -124,13 +136,15 @@ class Walk:
         start = self.execution.random_start(random)
         return simulate(outcomes_at, lambda outcomes: (random.choice(outcomes), 0), start)
 
+    @few_collections()
     def judge(self) -> Bounds:
         """The worst case, if the policy meets the criterion. Otherwise `InvalidPlan`."""
-        if len(possible := ending(self._edges, surely=False)) < len(self.pairs):
+        sure, possible = ending(self._edges)
+        if len(possible) < len(self.pairs):
             run = self._lasso(possible)
             fault = f"no goal can be reached from the loop at the state {self._last_state(run)}"
             raise self.execution.failure(fault, run)
-        if len(sure := ending(self._edges, surely=True)) == len(self.pairs):
+        if len(sure) == len(self.pairs):
             return self._worst_case(sure)
         if not self.criterion.retries:
             raise self._looping(self._lasso(sure))
@@ -161,10 +175,12 @@ class Walk:
         depths = [0] * len(order)
         pairs, cost_of, starts = self.pairs, self.execution.cost, self._numbers.starts
         for number in order:
-            for target in self._edges[number]:
-                cost = cost_of(pairs[number], self._actions[number], pairs[target])
-                costs[number] = max(costs[number], cost + costs[target])
-                depths[number] = max(depths[number], 1 + depths[target])
+            if targets := self._edges[number]:
+                pair, action = pairs[number], self._actions[number]
+                costs[number] = max(
+                    0, *[cost_of(pair, action, pairs[t]) + costs[t] for t in targets]
+                )
+                depths[number] = 1 + max(map(depths.__getitem__, targets))
         return Bounds(max([costs[n] for n in starts]), max([depths[n] for n in starts]))
 
     def _run_to(self, number: int) -> Run:

@@ -12,6 +12,7 @@ import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from typing import Any
 
@@ -30,6 +31,8 @@ EFFORT = 60_000_000  # multiplications, beyond those that are linear in the size
 ACCURACY = 1e-12  # relative, where a part is solved by iteration
 LARGE_PART = 100
 TINY = 1e-100  # while values and chances of leaving stay above it, what underflows does not count
+
+_exact = lru_cache(1024)(Decimal)  # converting a float is slow, and most plans have few chances
 
 
 class TooTangled(PlannerError):
@@ -76,7 +79,7 @@ class Chain:
         moves: dict[int, dict[int, Decimal]] = {state: {} for state in part}
         for state, row in moves.items():
             for to, chance, _ in self.rows[state]:
-                row[to] = row.get(to, ZERO) + Decimal(chance)
+                row[to] = row.get(to, ZERO) + _exact(chance)
         system = _System(moves, self.limits, self._effort, in_floats=len(part) > LARGE_PART)
         if all(self.sure[to] for to in exits):
             for state in part:
@@ -84,9 +87,7 @@ class Chain:
         else:
             system.solve(dict.fromkeys(part, ZERO), chances)
         costs = {
-            state: sum(
-                [Decimal(p) * Decimal(c) * chances[to] for to, p, c in self.rows[state]], ZERO
-            )
+            state: sum([_exact(p) * _exact(c) * chances[to] for to, p, c in self.rows[state]], ZERO)
             for state in part
         }
         system.solve(costs, spent)
@@ -104,8 +105,8 @@ class Chain:
                     moves = {state: {lost: ZERO} for state in part}
                     for state, row in moves.items():
                         for to, chance, cost in self.rows[state]:
-                            row[to] = row.get(to, ZERO) + Decimal(chance) * kept[cost]
-                            row[lost] += Decimal(chance) * (1 - kept[cost])  # it has spare digits
+                            row[to] = row.get(to, ZERO) + _exact(chance) * kept[cost]
+                            row[lost] += _exact(chance) * (1 - kept[cost])  # it has spare digits
                     _System(moves, self.limits, effort).solve(dict.fromkeys(part, ZERO), values)
             return values[start] / self.chances[start]
 
