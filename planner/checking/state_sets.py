@@ -6,6 +6,7 @@ purpose: a mistake that both shared would pass its own check.
 
 from collections.abc import Collection, Iterable
 
+from planner.factored.formulas import literal_of
 from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome, literals_of
 from planner.factored.uncertainty import MOST_UNCERTAIN
 from planner.support.bdds import Bdd, Diagrams
@@ -33,7 +34,7 @@ class StateSets:
         self._next = dict(zip(self._facts, pairs[1::2], strict=True))
         self.nothing, self._all, self._true = diagrams.false, diagrams.true, set(task.initial)
         self._latest: tuple[Bdd | None, dict[int, Bdd]] = (None, {})
-        parts = [self._basic(2 * f + (f not in self._true)) for f in varying - hidden]
+        parts = [self._basic(literal_of(f, f in self._true)) for f in varying - hidden]
         parts += [diagrams.where(clause.stated(), self._basic) for clause in model.clauses]
         self.initial = self._conjoined(parts)
 
@@ -45,14 +46,14 @@ class StateSets:
     def where(
         self, condition: Iterable[int], states: Bdd, derived: dict[int, Bdd] | None = None
     ) -> Bdd:
+        """Those of the states in which the condition holds."""
         found = states
         for literal in condition:
             if literal >> 1 < self._task.basic_count:
                 found &= self._basic(literal)
             else:
-                value = (self._derived(states) if derived is None else derived).get(
-                    literal >> 1, self.nothing
-                )
+                derived = self._derived(states) if derived is None else derived
+                value = derived.get(literal >> 1, self.nothing)
                 found &= ~value if literal & 1 else value
         return found
 
@@ -108,12 +109,8 @@ class StateSets:
         return self._conjoined([v if fact in true else ~v for fact, v in self._now.items()])
 
     def atoms(self, state: Bdd) -> list[str]:
-        known = self.sure(state)
-        return [
-            name
-            for f, name in enumerate(self._task.facts[: self._task.basic_count])
-            if known >> 2 * f & 1
-        ]
+        known, names = self.sure(state), self._task.facts[: self._task.basic_count]
+        return [name for fact, name in enumerate(names) if known >> literal_of(fact) & 1]
 
     def sure(self, states: Bdd) -> int:
         """A bit for each literal of a named fact that holds in all the states."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from planner.checking.execution import Execution
 from planner.checking.state_sets import StateSets
+from planner.factored.formulas import literal_of
 from planner.factored.ground import GroundAction, Outcome
 from planner.model.criteria import Criterion
 from planner.model.hidden import HiddenProblem, known_text
@@ -86,19 +87,17 @@ class SymbolicCheck:
         return [] if number == GOAL else [arm.target for arm in reversed(self._nodes[number].arms)]
 
     def _step(self, number: int, states: Bdd) -> Iterator[tuple[int, Bdd]]:
+        """Check the node in these states, and give each next node with the states that go there."""
         sets = self._sets
         if number == GOAL:
-            self._forbid(
-                states - sets.where(self._ground.goal, states),
-                "the plan ends short of the goal",
-            )
+            short = states - sets.where(self._ground.goal, states)
+            self._forbid(short, "the plan ends short of the goal")
             return
         action = self._nodes[number].action
         if not isinstance(action, GroundAction):
             self._forbid(states, f"{action} is unknown, or can never apply in this task")
-        self._forbid(
-            states - sets.where(action.precondition, states), f"{action} is not applicable"
-        )
+        unready = states - sets.where(action.precondition, states)
+        self._forbid(unready, f"{action} is not applicable")
         for outcome in action.outcomes:
             after = left = sets.after(states, outcome)
             for target, part in self._parts(number, after):
@@ -123,7 +122,7 @@ class SymbolicCheck:
                 if atom not in (node.observed or ()):
                     self._forbid(self._history[-1][1], f"{node.action} does not observe {atom}")
                 if atom in self._numbers:
-                    part &= self._sets.where([2 * self._numbers[atom] + (not true)], after)
+                    part &= self._sets.where([literal_of(self._numbers[atom], true)], after)
                 elif true != (atom in self._ground.static):
                     part = self._sets.nothing
             if part:
@@ -141,7 +140,7 @@ class SymbolicCheck:
         return found
 
     def _require_arrival(self, order: list[int], surely: bool, fault: str) -> int:
-        """From every state, some run or else every run must arrive. Returns the sweeps needed."""
+        """The sweeps needed to prove that some run arrives from each state, or `surely` all do."""
         arrives = [self._sets.nothing] * len(self._nodes) + [self._at[GOAL]]
         fails = [*self._at[:-1], self._sets.nothing]
         sweeps, changed = 0, True

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+import attrs
 import click
 
 from planner.checking.evaluation import evaluate_within
@@ -53,15 +54,9 @@ def evaluate(
             for q in SHARES if report.probability else ():
                 found[q] = report.quantile(q), report.quantile_is_exact(q)
     if as_json:
-        fields = {
-            "probability": report.probability,
+        fields = attrs.asdict(report, filter=lambda field, _: field.repr) | {
             "expected_cost": json_number(report.expected_cost),
-            "method": report.method,
             "error": json_number(report.error),
-            "probability_error": report.probability_error,
-            "runs": report.runs,
-            "unfinished": report.unfinished,
-            "assumes_odds": report.assumes_odds,
             "quantiles": {str(q): json_number(found[q][0]) if q in found else None for q in SHARES},
             "quantiles_exact": all(q in found and found[q][1] for q in SHARES),
         }

@@ -8,6 +8,7 @@ import attrs
 import pytest
 from click.testing import CliRunner
 
+from domains import ErraticVacuum
 from planner import __version__, load_pddl, load_plan, verify
 from planner.cli import main, progress
 from planner.cli.loading import PROBLEMS
@@ -195,6 +196,30 @@ def test_the_worst_world_is_fair_to_a_plan_that_loops():
 def test_a_run_that_leaves_the_plan_fails(folder):
     (folder / "plan.json").write_text('{"guarantee": "strong", "rules": []}')
     assert "does not cover" in planner(f"run {PDDL} plan.json --outcomes worst", 10).stderr
+
+
+def test_a_run_takes_no_step_from_a_state_that_is_not_proved(folder):
+    planner("solve slippery-vacuum --guarantee strong-cyclic -o plan.json")
+    path = folder / "plan.json"
+    path.write_text(path.read_text().replace("strong-cyclic", "strong"))
+    failed = planner("run slippery-vacuum plan.json", 10)
+    assert "not proved" in failed.stderr
+    assert "1. " not in failed.stdout
+
+
+def test_a_run_that_fails_in_a_true_state_is_reported_as_json(folder):
+    (folder / "hopeful.py").write_text(
+        "from domains import ErraticVacuum\n"
+        "from planner import BeliefProblem\n"
+        "class Hopeful(BeliefProblem):\n"
+        "    def __init__(self):\n"
+        "        super().__init__(ErraticVacuum(), {1, 7})\n"
+        "    def is_goal(self, belief):\n"
+        "        return 7 in belief\n"
+    )
+    planner("solve hopeful.py:Hopeful --strategy bfs -o plan.json")
+    report = json.loads(planner("verify hopeful.py:Hopeful plan.json --json", 10).stdout)
+    assert report["run"] == [{"state": ErraticVacuum().describe(1), "action": None}]
 
 
 def test_version_and_help():

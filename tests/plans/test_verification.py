@@ -1,3 +1,4 @@
+import pickle
 import random
 from itertools import pairwise
 
@@ -5,7 +6,8 @@ import networkx
 import pytest
 
 from domains import ErraticVacuum
-from planner import InvalidPlan, Plan, UsageError, parse_pddl, solve, verify
+from planner import InvalidPlan, Plan, UsageError, evaluate, parse_pddl, solve, verify
+from planner.plans.policies.step_table import StepTable
 from tests.support.plans import Table, first_choices
 
 
@@ -82,3 +84,32 @@ def test_a_run_through_long_states_shows_what_changes():
     light = next(action for action in task.actions(task.initial) if action == "(light)")
     with pytest.raises(InvalidPlan, match=r"do \(light\)\n  then \(lit\)\n"):
         verify(task, Plan.from_policy(task, "strong", lambda state: light))
+
+
+class Alternating(StepTable):
+    """Takes its two actions in turn, which no policy without memory can do."""
+
+    def __init__(self, problem, first):
+        super().__init__(problem, ())
+        self.first = first
+
+    def start(self):
+        return self.first
+
+    def act(self, memory, observation):
+        return ("wait", "go")[memory], 1 - memory
+
+
+def test_a_policy_with_memory_is_judged_on_pairs_of_a_state_and_a_memory():
+    problem = Table({0: {"wait": [0], "go": [1]}, 1: {"wait": [1], "go": [2]}})
+    for first, steps in (0, 4), (1, 3):
+        plan = Plan("strong", Alternating(problem, first))
+        assert verify(problem, plan).depth == steps  # a state comes twice, but that is no loop
+        assert evaluate(problem, plan).expected_cost == steps
+        assert evaluate(problem, plan, runs=5).expected_cost == steps
+    with pytest.raises(InvalidPlan, match="loop") as caught:
+        verify(
+            circle := Table({0: {"wait": [0], "go": [0]}}), Plan("strong", Alternating(circle, 0))
+        )
+    run = ((0, "wait"), (0, "go"), (0, "wait"))
+    assert caught.value.run == pickle.loads(pickle.dumps(caught.value)).run == run
