@@ -221,7 +221,7 @@ class Source(Protocol):
     """What a ground task was made from."""
 
     def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
-        """With another start or goal; None keeps what is there."""
+        """The task with another start or goal. None keeps what is there."""
 
     def following(self, task: GroundTask) -> "Source":
         """The source of a task that has been given another of its own states as its start."""

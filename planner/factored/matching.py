@@ -80,7 +80,7 @@ def any_holds(state: bytes, clause: Iterable[int]) -> bool:
 
 
 class RuleIndex:
-    """Each rule is filed under the rarest fact that it needs, so most are never looked at.
+    """Finds the first rule that holds. Each is filed under its rarest fact, so most are skipped.
 
     Shelf `f` holds the rules filed under the fact `f`, and the last shelf those that need no fact
     to be true. A shelf is a run of blocks, and a block is a run of tests. Test `t` reads the fact

@@ -11,7 +11,7 @@ PAIR_BYTES = 1 << 21  # pairs are hashed: a clash only makes a state wait in ano
 
 
 class Novelty:
-    """`width` is 1 for facts, and 2 for pairs too. Peers are the states with the same estimate."""
+    """What the states of each estimate have shown: facts, and at a `width` of 2, pairs too."""
 
     def __init__(self, width: int) -> None:
         self.width = width

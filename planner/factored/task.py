@@ -18,11 +18,12 @@ from planner.support.wording import brief, suggestion
 
 SPELLINGS_PER_ATOM = 4  # how many `state_of` remembers, on average
 LONGEST_SPELLING = 200
+_HASHED_AT_ONCE = 1000  # actions; fingerprints depend on this
 _BEHAVIOUR = ("actions", "results", "successors", "apply", "is_goal", "cost")
 
 
 class Task(FactoredProblem):
-    """States are packed `bytes`: see `state_of`, `atoms` and `describe`."""
+    """A problem from PDDL or a `Model`. Its states are packed `bytes`: see `state_of`."""
 
     fast_successors = True
 
@@ -45,13 +46,13 @@ class Task(FactoredProblem):
         return {name: value for name, value in vars(self).items() if name not in built}
 
     def __copy__(self) -> "Task":
-        """A copy may start elsewhere, but has the same actions, which are dear to index."""
-        twin = object.__new__(type(self))
+        """A copy that may start elsewhere. It shares the index of actions, which is dear to make."""
+        other = object.__new__(type(self))
         shared = {
             name: vars(self)[name] for name in ("_index", "_transitions") if name in vars(self)
         }
-        vars(twin).update(self.__getstate__(), **shared)
-        return twin
+        vars(other).update(self.__getstate__(), **shared)
+        return other
 
     def overridden(self) -> set[str]:
         return {name for name in _BEHAVIOUR if overrides(self, Task, name)}
@@ -85,13 +86,13 @@ class Task(FactoredProblem):
         )
 
     def _on(self, ground: GroundTask) -> Self:
-        twin = copy(self)
+        other = copy(self)
         if ground.actions is not self.ground.actions or ground.facts is not self.ground.facts:
             for built in ("_index", "_transitions"):
-                vars(twin).pop(built, None)
-        twin.ground, twin._last_costs = ground, (b"", None, {})
-        twin.initial = twin._transitions.pack(ground.initial)
-        return twin
+                vars(other).pop(built, None)
+        other.ground, other._last_costs = ground, (b"", None, {})
+        other.initial = other._transitions.pack(ground.initial)
+        return other
 
     def to_pddl(self) -> tuple[str, str]:
         """The domain and the problem, as text for other planners."""
@@ -129,7 +130,7 @@ class Task(FactoredProblem):
         return self._index.applicable(state if type(state) is bytes else self.state_of(state))
 
     def results(self, state: Any, action: GroundAction) -> list[Any]:
-        """Given a `Model`'s state as a dictionary, and an action or its name, it gives such too."""
+        """The distinct next states: as dictionaries, if a `Model`'s state is given as one."""
         if type(state) is not bytes:
             return [*map(self._like(state), self.results(*self._step(state, action)))]
         return [successor for successor, _ in self._priced_results(state, action)]
@@ -152,7 +153,7 @@ class Task(FactoredProblem):
         return state if type(state) is bytes else self.state_of(state)
 
     def _like(self, state: Any) -> Callable[[bytes], Any]:
-        """What gives a packed state the form that this one has."""
+        """A function that gives a packed state the form that this one has."""
         return self.values if self.ground.vocabulary and isinstance(state, Mapping) else bytes
 
     def _step(self, state: Any, action: GroundAction | str) -> tuple[bytes, GroundAction]:
@@ -164,7 +165,7 @@ class Task(FactoredProblem):
         return packed, next((own for own in named if own == action), named[0])
 
     def odds(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float, float]]:
-        """With mean costs, where `cost` gives the largest among the ways to one state."""
+        """Each distinct next state, with its chance and the mean cost of the ways to it."""
         return self._transitions.odds(state, action)
 
     def apply(self, state: Any, action: GroundAction, outcome: int) -> Any:
@@ -266,14 +267,8 @@ class Task(FactoredProblem):
                 return action
         if found:
             raise UsageError(f"the action {name} has no schema {schema!r} that can ever apply")
-        raise UsageError(
-            f"the action {name} is unknown, or can never apply in this task"
-            + (
-                NARROWED
-                if self.ground.narrowed
-                else suggestion(name.lower(), self._actions_by_name)
-            )
-        )
+        hint = NARROWED if self.ground.narrowed else suggestion(name.lower(), self._actions_by_name)
+        raise UsageError(f"the action {name} is unknown, or can never apply in this task{hint}")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -291,10 +286,9 @@ class Task(FactoredProblem):
         header = (ground.facts, counts, sorted(ground.static), ground.initial, ground.goal, axioms)
         # Version 2 is the last whose bytes do not depend on which objects are shared.
         digest = sha256(marshal.dumps(header, 2))
-        for start in range(0, len(ground.actions), 1000):
-            digest.update(
-                marshal.dumps(transitions.flatten(ground.actions[start : start + 1000]), 2)
-            )
+        for start in range(0, len(ground.actions), _HASHED_AT_ONCE):
+            batch = ground.actions[start : start + _HASHED_AT_ONCE]
+            digest.update(marshal.dumps(transitions.flatten(batch), 2))
         return digest.hexdigest()
 
     @cached_property

@@ -297,7 +297,7 @@ class ActionIndex:
         self.next_action = array("i", next_action)
 
     def applicable(self, state: bytes) -> list[GroundAction]:
-        """In the order of their indices."""
+        """The actions whose preconditions hold, in the order of their indices."""
         found = []
         todo = [0]
         while todo:

@@ -74,7 +74,7 @@ def uncertain_facts(
 
 
 def _facts_of(formula: Formula, groups: list[Collection[int]]) -> set[int]:
-    """Those of each compound part are also added to the groups."""
+    """The facts of a formula. Those of each compound part are also added to the groups."""
     if isinstance(formula, int):
         return {formula >> 1}
     groups.append(facts := set[int]().union(*[_facts_of(part, groups) for part in formula[1]]))

@@ -18,7 +18,7 @@ MOST_ACTIONS = 1_000_000
 
 
 class ModelSource:
-    """Every state and action is kept, so a new start or goal needs no new ground action."""
+    """A model, ground once. It keeps every action, so a new start or goal needs no new one."""
 
     def __init__(
         self, name: str, variables: Iterable[Variable], schemas: Iterable[ModelAction]
@@ -44,7 +44,7 @@ class ModelSource:
         self._bare = encoding.derived.added_to(task)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy's variables would not be the user's, so only the start can change."""
+        """All that a new start needs. A copy's variables would not be the user's, so it has none."""
         return {"_variables": None, "_without_odds": self._without_odds}
 
     def grounded(self, initial: Mapping[str, Any], goal: Condition) -> GroundTask:

@@ -21,6 +21,7 @@ from planner.pddl.reading.syntax import (
 )
 
 MOST_PARTS = 100_000  # of a goal, which is instantiated here with no joins
+MOST_LOST = 100  # static facts; each takes a pass over the names of all actions
 
 
 class _NeedsGrounding(Exception):
@@ -28,14 +29,14 @@ class _NeedsGrounding(Exception):
 
 
 class Patcher:
-    """`first` is the task as it was ground from `lifted`. Each patch starts from it."""
+    """Makes changed copies of `first`, which is the task as it was ground from `lifted`."""
 
     def __init__(self, first: GroundTask, lifted: LiftedTask, built_in: Set[str]) -> None:
         self._first, self._lifted, self._built_in = first, lifted, built_in
         self._parts = 0
 
     def patched(self, initial: Set[str] | None, goal: "Change | None") -> GroundTask | None:
-        """None stands for what was read; and as an answer, for a change that needs grounding."""
+        """The task with the parts that are not None changed; or None if that needs grounding."""
         task = self._first
         if task.narrowed or self._lifted.start or (initial is not None and task.bound_to_start):
             return None
@@ -82,7 +83,7 @@ class Patcher:
         """The actions that need none of these atoms. The last ones move up to fill the gaps."""
         actions, dropped = list(self._first.actions), set()
         names = [schema.name for schema in self._lifted.actions]
-        if len(set(names)) < len(names) or len(rows) > 100:
+        if len(set(names)) < len(names) or len(rows) > MOST_LOST:
             raise _NeedsGrounding
         for schema, (predicate, *row) in product(self._lifted.actions, rows):
             for need in conjuncts(schema.condition):

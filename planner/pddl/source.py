@@ -77,9 +77,9 @@ class PddlSource:
         return places[0].error(f"no state satisfies :init; these clash: {', '.join(named)}")
 
     def _copy(self) -> "PddlSource":
-        twin = object.__new__(PddlSource)
-        vars(twin).update(vars(self))
-        return twin
+        source = object.__new__(PddlSource)
+        vars(source).update(vars(self))
+        return source
 
     def _names(self) -> Names:
         return Names(False, Limits(), True, self._unit_cost)

@@ -19,7 +19,7 @@ def definition_text(definition: Group) -> str:
 
 
 def _text(tree: Any) -> str:
-    """With no recursion, and with `labeled-oneof` as the `oneof` that every reader knows."""
+    """A group as text, with `labeled-oneof` as the `oneof` that every reader knows."""
     words, todo = [], [tree]
     while todo:
         if isinstance(item := todo.pop(), str):

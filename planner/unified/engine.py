@@ -37,7 +37,7 @@ Answer = tuple[Any, Any, str]  # the verdict, the plan or None, and what the log
 
 
 class Engine(engines.Engine, OneshotPlannerMixin):
-    """Its `params` are those of `solve`. Asked for optimal plans, its strategy is "astar"."""
+    """The planner, with the `params` of `solve`. For optimal plans, its strategy is "astar"."""
 
     def __init__(
         self,

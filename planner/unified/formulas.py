@@ -37,11 +37,11 @@ _OPERATIONS: dict[Any, Callable[[list[Any]], "Number | None"]] = {
 
 
 class FormulaTranslator:
-    """An `inverted` predicate holds where its fluent is false. `axioms` collects definitions."""
+    """Translates expressions. An `inverted` predicate holds where its fluent is false."""
 
     def __init__(self, symbols: Symbols, inverted: Container[str], limits: Limits) -> None:
         self._symbols, self._inverted, self._limits = symbols, inverted, limits
-        self.axioms: list[Schema] = []
+        self.axioms: list[Schema] = []  # the definitions that `_both_ways` has made
         self._ranges: Variables = {}
         self._defined: dict[object, Literal] = {}
 
@@ -103,7 +103,7 @@ class FormulaTranslator:
     def _junction(
         self, conjunctive: bool, operands: list[tuple[Any, bool]], scope: Scope
     ) -> Formula:
-        """A chain such as `a & b & c` becomes one junction, however long it is."""
+        """One junction of the operands, with any chain such as `a & b & c` flattened into it."""
         parts: list[Formula] = []
         todo, seen = operands[::-1], set()
         while todo:

@@ -18,9 +18,10 @@ Atom = tuple[str, Row]
 
 
 class InitialValues:
-    """`given` and `defaults` have the values by predicate, and `clauses` say what is hidden.
+    """The initial state of a problem, and what is hidden in it.
 
-    `unsure` has the hidden atoms whose value may be the user's, and was not relied on.
+    `given` and `defaults` have the values by predicate, and `clauses` say what is hidden. `unsure`
+    has the hidden atoms whose value may be the user's, and was not relied on.
     """
 
     def __init__(self, problem: Any, symbols: Symbols, limits: Limits) -> None:
@@ -118,7 +119,7 @@ class InitialValues:
         return clause
 
     def _add_known(self) -> None:
-        """A value that the user gave to a hidden atom is one more clause.
+        """Add a clause for each value that the user gave to a hidden atom.
 
         The library itself writes every default down as such a value when a problem is hashed or
         compared, or its `initial_values` are read. So one that repeats the default counts only if

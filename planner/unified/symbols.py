@@ -19,7 +19,7 @@ class Unsupported(PlannerError):
 
 
 class Symbols:
-    """`objects` has the word of each object's expression, and `actions` the actions by word."""
+    """A problem's words: `objects` maps to words, and `fluents` and `actions` map from them."""
 
     def __init__(self, problem: Any) -> None:
         self._problem = problem

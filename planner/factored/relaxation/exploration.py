@@ -19,7 +19,7 @@ CEILING = 1e300  # sums double along a chain, and must not overflow into "unreac
 
 
 class Exploration:
-    """`prices` has the cost of each action. Inputs are summed if `additive`, else maximised."""
+    """Relaxed costs from the actions' `prices`: those of hadd if `additive`, or else of hmax."""
 
     def __init__(self, graph: RelaxedGraph, prices: Sequence[float], additive: bool) -> None:
         self.graph, self.additive = graph, additive

@@ -19,7 +19,7 @@ LONG, SHARERS = 6, 4  # the literals in a precondition, and the actions, that ma
 
 
 class RelaxedGraph:
-    """Only the `relevant` literals and the `useful` actions, both given as flags, are wired up."""
+    """The graph of the `relevant` literals and the `useful` actions, both given as flags."""
 
     def __init__(
         self, ground: GroundTask, relevant: bytearray, useful: bytearray, limits: Limits

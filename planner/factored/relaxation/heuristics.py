@@ -72,7 +72,7 @@ def mean_price(action: GroundAction, relevant: bytearray) -> float:
 def _landmark_cut(
     ground: GroundTask, relevant: bytearray, useful: bytearray, prices: list[float], limits: Limits
 ) -> Callable[[bytes], float]:
-    """Each outcome is an action of its own, so that one step cannot pay for the gains of two."""
+    """LM-cut with an action for each outcome, so that one step cannot pay for the gains of two."""
     from planner.factored.relaxation.lmcut import LandmarkCut
 
     actions: list[GroundAction] = []

@@ -18,7 +18,7 @@ UNREACHED = inf
 
 
 class LandmarkCut:
-    """`prices` has the cost of each action."""
+    """The LM-cut heuristic, for actions that cost these `prices`."""
 
     def __init__(self, graph: RelaxedGraph, prices: Sequence[float]) -> None:
         self.graph, nodes, operators = graph, graph.node_count, graph.operator_count

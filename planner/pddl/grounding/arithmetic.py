@@ -23,7 +23,7 @@ OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": oper
 
 
 class Arithmetic:
-    """`values` are those of :init. What is computed from a function without one has none."""
+    """Computes with the `values` of :init. A function without a value leaves a result without."""
 
     def __init__(self, values: Mapping[tuple[str, Row], Number], warn: Warn) -> None:
         self._values = values
@@ -48,7 +48,7 @@ class Arithmetic:
         return cost
 
     def holds(self, test: Comparison, binding: Mapping[str, str]) -> bool:
-        """If a side has no value, neither the comparison nor its negation holds."""
+        """Whether the test holds. If a side has no value, neither it nor its negation does."""
         left, right = [self._value(side, binding, test.place) for side in test.sides]
         if left is None or right is None:
             return False

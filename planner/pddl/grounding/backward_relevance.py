@@ -171,7 +171,7 @@ class _BackwardRelevance:
         return any(not x.positive and (x.predicate, x.terms) in lasting for x in _required(later))
 
     def _free_parameters(self, schema: Schema) -> set[str]:
-        """Those that only choose among facts to add, none of which can do harm."""
+        """The parameters that only choose among facts to add, none of which can do harm."""
         uses = _uses(schema)
         for leaf, _, tested in _scoped(schema.effect, {}):
             adds = isinstance(leaf, Literal) and leaf.positive and not tested

@@ -37,9 +37,9 @@ FEW_OBJECTS = 64  # so few are not worth several joins
 
 
 class Conditions:
-    """`possible` has the facts that may hold, by predicate; those in `always` hold in every state.
+    """Grounds formulas, each to a conjunction, or to None if it cannot hold.
 
-    A ground condition is a conjunction, or None if it cannot hold.
+    `possible` has the facts that may hold, by predicate; those in `always` hold in every state.
     """
 
     def __init__(

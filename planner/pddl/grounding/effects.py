@@ -21,7 +21,7 @@ WIDE = 4096  # combinations; more are worth a visit to the states, to see which 
 
 
 class TooManyOutcomes(PddlError):
-    """Those of one action."""
+    """One action has more outcomes than the limit."""
 
 
 class Flattener:

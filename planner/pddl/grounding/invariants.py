@@ -18,7 +18,7 @@ GuardedChange = tuple[int, frozenset[int], frozenset[tuple[int, int]]]
 
 
 class MutexInvariants:
-    """`trees` has the effects of those actions, by index, that have no outcomes yet."""
+    """Proves invariants on demand. `trees` has the effects of the actions that lack outcomes."""
 
     def __init__(
         self,

@@ -37,7 +37,7 @@ _RESERVED = _CONNECTIVES | _CHOICES | {"when"}
 
 
 class FormulaReader:
-    """Without an `objective`, every step costs 1."""
+    """Turns groups into formulas and effects. Without an `objective`, every step costs 1."""
 
     def __init__(self, names: Names, objective: Objective | None) -> None:
         self.names = names
@@ -314,7 +314,7 @@ class FormulaReader:
         return branches
 
     def _comparison(self, group: Group, scope: Scope, positive: bool) -> Comparison:
-        """Only declared functions can be compared, and none that effects are allowed to change."""
+        """A comparison of numbers and of declared functions that no effect may change."""
         _expect_parts(group, 2, "two numbers")
         words, todo = set(), group[1:]
         while todo:
@@ -352,7 +352,7 @@ class FormulaReader:
         return [Increase(amount, group)]
 
     def _uncounted(self, target: str, group: Group, scope: Scope) -> list[Change]:
-        """It costs nothing, but the action still applies only where the amount has a value."""
+        """A cost of 0 that still needs its amount to have a value, for the action to apply."""
         if not self.names.unit_cost:
             way = "maximize" if target == REWARD else "minimize"
             cause = f"these costs are ignored, since the problem has no (:metric {way} ({target}))"

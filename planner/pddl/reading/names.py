@@ -154,7 +154,7 @@ class Names:
                 self.subtypes.setdefault(parent, set()).add(name)
 
     def declare_objects(self, section: Group, domain: Group) -> None:
-        """A type missing from :types is let pass if that cannot hide objects from variables."""
+        """Declare them. A type missing from :types passes if no variable can then miss objects."""
         wanted: set[str] | None = None
         for index, name, kinds in self.typed_list(section, 1):
             if name[0] == "?":

@@ -12,12 +12,13 @@ _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|[-+]?\d+/0*[1-9]\d*"
 _PRINTING_ERROR = 1e-9  # by which floats that a program printed may miss 1
 _SMALL_EXCESS = 0.02  # by which any probabilities may pass 1
 _ROUNDING_ERROR = 0.05  # by which many short decimals may miss it
+_LONGEST_NUMERAL = 400
 _MAX_BITS = 20_000  # of a numerator or denominator, so that exact arithmetic stays quick
 
 
 def number(item: Group | str) -> "Number | None":
     """The exact value of a numeral, or None for anything else."""
-    if not isinstance(item, str) or len(item) > 400 or not item.isascii():
+    if not isinstance(item, str) or len(item) > _LONGEST_NUMERAL or not item.isascii():
         return None
     if item.isdigit():
         return int(item)

@@ -16,9 +16,10 @@ _COUNTERS = frozenset(("total-cost", REWARD))
 
 
 class Objective(NamedTuple):
-    """`counters` are the functions that only keep a score: effects change them, and none is read.
+    """What a problem's metric asks for.
 
-    What `counted` gains is a cost, or what it loses if it is the reward. With None, steps cost 1.
+    `counters` are the functions that only keep a score: effects change them, and none is read. What
+    `counted` gains is a cost, or what it loses if it is the reward. With None, steps cost 1.
     """
 
     counted: str | None = None

@@ -123,7 +123,7 @@ def _words(title: Group) -> str:
 
 
 def find_definitions(sources: Sequence[SourceText], names: Names) -> tuple[Group, Group]:
-    """In a domain and a problem, or in one source with both."""
+    """The domain and the problem, from two texts or from one with both."""
     files = [_definitions_in(source, names) for source in sources]
     domains, problems = files[0]["domain"], files[-1]["problem"]
     if not domains and not problems:

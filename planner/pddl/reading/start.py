@@ -79,7 +79,7 @@ class InitialSections:
         return (kind, parts) if kind else parts[0]
 
     def _check_options(self, options: list[Constraint], oneof: Group) -> None:
-        """In (oneof (a) (and (a) (b))), the second can never be the only one that holds."""
+        """Refuse an option that is never the only one to hold, as in (oneof (a) (and (a) (b)))."""
         if all(isinstance(option, Literal) for option in options):
             return
         cubes = {}
@@ -119,7 +119,7 @@ class InitialSections:
         (self._given if literal.positive else self._denied).append((literal, group))
 
     def _add_given_facts(self) -> None:
-        """What :init says outright of a fact that a clause names is one more clause."""
+        """Add a clause for each fact that :init states outright, if another clause names it."""
         named = {(x.predicate, x.terms) for clause in self.clauses for x in clause.literals}
         for literal, group in self._given + self._denied:
             if (literal.predicate, literal.terms) not in named:

@@ -120,10 +120,11 @@ class Clause(NamedTuple):
 
 
 class LiftedTask(NamedTuple):
-    """`levels` gives each derived predicate its stratum. `initial` includes equality.
+    """A task before grounding. Both the PDDL reader and `planner.unified` make one.
 
-    `timeless` literals hold whatever the actions do. `start` is the one of the actions, if any,
-    that draws the initial state. The actions named in `without_odds` have a `oneof`.
+    `levels` gives each derived predicate its stratum. `initial` includes equality. `timeless`
+    literals hold whatever the actions do. `start` is the one of the actions, if any, that draws the
+    initial state. The actions named in `without_odds` have a `oneof`.
     """
 
     domain_name: str

@@ -75,7 +75,7 @@ class Group(list["Group | str"]):
             todo += [item for item in group if isinstance(item, Group)]
 
     def text(self, most: int = 120) -> str:
-        """As it was written, but on one line and no longer than this."""
+        """The group as it was written, but on one line and no longer than this."""
         parts = [item if isinstance(item, str) else item.text(most - 1) for item in self[:most]]
         text = f"({' '.join(parts)})"
         return text if len(text) <= most else f"{text[: most - 4]}...)"
