@@ -46,7 +46,7 @@ class Task(FactoredProblem):
         return {name: value for name, value in vars(self).items() if name not in built}
 
     def __copy__(self) -> "Task":
-        """A copy that may start elsewhere. It shares the index of actions, which is dear to make."""
+        """A copy that may start elsewhere. It shares the index of actions, which is costly."""
         other = object.__new__(type(self))
         shared = {
             name: vars(self)[name] for name in ("_index", "_transitions") if name in vars(self)

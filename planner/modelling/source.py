@@ -44,7 +44,7 @@ class ModelSource:
         self._bare = encoding.derived.added_to(task)
 
     def __getstate__(self) -> dict[str, Any]:
-        """All that a new start needs. A copy's variables would not be the user's, so it has none."""
+        """Only what a new start needs: a copy's variables would not be the user's."""
         return {"_variables": None, "_without_odds": self._without_odds}
 
     def grounded(self, initial: Mapping[str, Any], goal: Condition) -> GroundTask:

@@ -83,21 +83,17 @@ class Reachability:
         return kept
 
     def _translate(self, schema: Schema) -> "DatalogRule":
-        body = self._relax(schema.condition, schema.parameters, schema.place)
-        rule = self._add_effect(schema.effect, body, schema.parameters, schema.place)
-        rule.is_action = schema.place.head == ":action"
-        return rule
-
-    def _add_effect(
-        self, effect: Change, body: list[Literal], types: Variables, place: Group
-    ) -> "DatalogRule":
-        heads = []
-        for part in _branches(effect):
+        """The rule of an action or an axiom. Its `when` and `forall` get rules of their own."""
+        types, place, heads = schema.parameters, schema.place, []
+        body = self._relax(schema.condition, types, place)
+        for part in _branches(schema.effect):
             if isinstance(part, Literal):
                 heads.append(part)
             else:
                 self._add_nested_effect(part, body, types, place)
-        return self._add_rule(heads, body, types, place)
+        rule = self._add_rule(heads, body, types, place)
+        rule.is_action = place.head == ":action"
+        return rule
 
     def _add_nested_effect(
         self, effect: Change, body: list[Literal], types: Variables, place: Group
@@ -118,7 +114,7 @@ class Reachability:
     def _add_effect_rules(
         self, heads: list[Literal], body: list[Literal], types: Variables, place: Group
     ) -> None:
-        """Splits off what shares no variable with the heads, as it need only hold somehow."""
+        """Add a rule, and another for the atoms that no variable links to the heads."""
         linked = {term for head in heads for term in head.terms if term[0] == "?"}
         size = -1
         while size < len(linked):
