@@ -21,13 +21,26 @@ def replan_beliefs(query: Query) -> Result[Any, Any]:
     """`replan` for hidden facts. If a strong plan is wanted and its own loops, `greedy` decides."""
     from planner.sensing.replanner import BeliefReplanner
 
-    portfolio, listed = Portfolio(query), query.dynamics.kind is Kind.BELIEFS
+    portfolio = Portfolio(query)
     with portfolio.stoppable():
-        portfolio.run(BeliefReplanner(query.request(query.guidance() if listed else None)))
+        portfolio.run(BeliefReplanner(query.request(None), _weak_planner(query)))
     result = portfolio.result()
     if result.plan is not None and not query.criterion.retries and result.plan.depth == inf:
         return OnGraph(strategies.greedy)(query)
     return result
+
+
+def _weak_planner(query: Query) -> Any:
+    """The planner for this kind of belief. That for BDDs has a heuristic of its own."""
+    problem: Any = query.dynamics.problem
+    if query.dynamics.kind is Kind.BELIEFS:
+        from planner.sensing.weak.explicit import ExplicitWeakPlanner
+
+        heuristic = query.guidance()
+        return ExplicitWeakPlanner(problem, heuristic and heuristic.estimate, query.limits)
+    from planner.sensing.weak.symbolic import SymbolicWeakPlanner
+
+    return SymbolicWeakPlanner(problem, query.limits)
 
 
 def strong_first(recipe: Recipe, query: Query) -> Result[Any, Any]:

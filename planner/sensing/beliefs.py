@@ -7,20 +7,17 @@ from typing import TYPE_CHECKING, Any, Generic
 
 from planner.dynamics import Dynamics
 from planner.model import contract
-from planner.model.aima import warn_of_ignored
+from planner.model.aima import refuse_ignored, warn_of_ignored
 from planner.model.hidden import HiddenProblem
 from planner.model.keys import canonical_key, ordered
 from planner.model.overrides import variant
 from planner.model.problem import Problem, State
 from planner.plans.wording import Wording, state_text, steady
 from planner.support.errors import ModelError, StateNotCovered, UsageError
-from planner.support.limits import Limits
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
     from random import Random
-
-    from planner.sensing.weak.explicit import ExplicitWeakPlanner
 
 
 class Sensing(Enum):
@@ -53,6 +50,7 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     ) -> None:
         if initial is None or not isinstance(problem, Problem):
             contract.require_problem(problem)
+        refuse_ignored(problem)
         warn_of_ignored(problem, stacklevel=2)
         if percept is not None and not callable(percept):
             raise UsageError(f"percept must be a function of a state, not {brief(percept)}")
@@ -169,12 +167,6 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
 
     def only_looks(self, action: Any) -> bool:
         return action is self.OBSERVE
-
-    def weak_planner(self, heuristic: Any, limits: Limits) -> "ExplicitWeakPlanner":
-        """The planner for `replan`'s weak plans, guided by a function of a belief or by None."""
-        from planner.sensing.weak.explicit import ExplicitWeakPlanner
-
-        return ExplicitWeakPlanner(self, heuristic, limits)
 
     def _percept_of(self, belief: frozenset[State]) -> Hashable:
         return self.percept(next(iter(belief)))

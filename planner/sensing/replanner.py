@@ -7,7 +7,7 @@ from planner.plan import Plan
 from planner.plans.policies.controller import Arm, Controller, merged, node_for
 from planner.plans.policies.steps import GOAL
 from planner.search.solver import UNSOLVABLE, Progress, Request, Solver
-from planner.sensing.cyclic import GOAL_NODE, BeliefCyclicSearch, BeliefNode
+from planner.sensing.cyclic import GOAL_NODE, BeliefCyclicSearch, BeliefNode, BeliefWeakPlanner
 
 
 class BeliefReplanner(Solver):
@@ -16,14 +16,13 @@ class BeliefReplanner(Solver):
     Its plans share their parts, and are not optimal.
     """
 
-    def __init__(self, request: Request) -> None:
-        self._request = request
+    def __init__(self, request: Request, planner: BeliefWeakPlanner) -> None:
+        self._request, self._planner = request, planner
 
     def advance(self, work: float) -> Progress:
-        dynamics, criterion, limits, heuristic = self._request
+        dynamics, criterion, limits, _ = self._request
         problem: Any = dynamics.problem
-        planner = problem.weak_planner(heuristic and heuristic.estimate, limits)
-        first = BeliefCyclicSearch(problem, planner, limits).run()
+        first = BeliefCyclicSearch(problem, self._planner, limits).run()
         self.finished = True
         if first is None:
             return UNSOLVABLE

@@ -6,7 +6,6 @@ from typing import Any
 from planner.factored.formulas import canonical_atoms, fact_of, is_positive, negation, predicate_of
 from planner.factored.ground import literal_in
 from planner.sensing.encoding import BOTH_LITERALS, minimal_conflict
-from planner.sensing.task import Belief
 from planner.support.numbers import set_bits
 
 MOST_CLAUSES = 500  # that describe a belief; without the others, the agent only knows less
@@ -77,7 +76,7 @@ def _correlations(task: Any, belief: Any) -> Iterator[tuple[str, Sequence[int]]]
     encoding, certain = task.encoding, belief.certain
     unknown = belief.unknown(encoding.uncertain)
     known = [x for x in set_bits(belief.known) if fact_of(x) in encoding.variable]
-    others = Belief(encoding, certain, ~belief.bdd).satisfying(known)  # still to be ruled out
+    others = (~belief).satisfying(known)  # still to be ruled out
     for clause in task.sensor_model.clauses:
         if clause.kind in ("oneof", "or") and belief.bdd <= (states := encoding.clause(clause)):
             others = others.where(states)

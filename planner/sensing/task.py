@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
@@ -20,9 +20,6 @@ from planner.support.limits import Limits
 from planner.support.numbers import set_bits
 from planner.support.process import Heeding, check_heeded
 from planner.support.wording import brief
-
-if TYPE_CHECKING:
-    from planner.sensing.weak.symbolic import SymbolicWeakPlanner
 
 KNOWING_SECONDS = 30
 
@@ -81,6 +78,9 @@ class Belief:
 
     def __le__(self, other: "Belief") -> bool:
         return self.certain == other.certain and self.bdd <= other.bdd
+
+    def __invert__(self) -> "Belief":
+        return Belief(self.encoding, self.certain, ~self.bdd)
 
     def __and__(self, other: "Belief") -> "Belief":
         return self.where(other.bdd)
@@ -323,12 +323,6 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
         copy.encoding, copy.initial = self.encoding, self.initial
         copy._adopt(attrs.evolve(ground, actions=(*ground.actions, *looks), sensor_model=model))
         return copy
-
-    def weak_planner(self, heuristic: object, limits: Limits) -> "SymbolicWeakPlanner":
-        """The planner for `replan`'s weak plans, which has a heuristic of its own."""
-        from planner.sensing.weak.symbolic import SymbolicWeakPlanner
-
-        return SymbolicWeakPlanner(self, limits)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -181,3 +181,10 @@ def test_results_and_chances_of_the_world_must_agree():
 
     with pytest.raises(ModelError, match="chances"):
         solve(BeliefProblem(Slipping()))
+
+
+@pytest.mark.parametrize("name", ["goal_test", "path_cost", "action_cost"])
+def test_a_world_whose_goal_or_cost_would_be_ignored_is_refused(name):
+    world = type("Mine", (Vacuum,), {name: lambda self, *arguments: 1})()
+    with pytest.raises(ModelError, match=rf"Mine\.{name} would be ignored"):
+        BeliefProblem(world, initial=world.states())
