@@ -14,17 +14,17 @@ from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import Step, unfold
 from planner.plans.wording import brief_state, value_text
 from planner.support.errors import UsageError
-from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
+from planner.support.files import FilePath, suffix_of, write_atomically
 from planner.support.limits import Limits
 from planner.support.wording import brief, counted, number_text
-from planner.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, find_graphviz
+from planner.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, check_saving
 
 if TYPE_CHECKING:
     import networkx
-    import pydot
 
     from planner.factored.ground import GroundAction
     from planner.plans.policies.rule import Rule
+    from planner.views.diagram import Diagram
 
 SUFFIXES = (".txt", ".json", ".html", ".py", ".plan", *PICTURE_SUFFIXES)
 STYLES = ("program", "textbook")
@@ -203,16 +203,16 @@ class Plan(Drawable, Generic[State, Action]):
 
         return nested_lists(self.policy)
 
-    def to_pydot(self) -> "pydot.Dot":
-        from planner.views.pictures import draw
+    def to_diagram(self) -> "Diagram":
+        from planner.views.pictures import plan_diagram
 
-        return draw(self.policy, self.policy.steps)
+        return plan_diagram(self.policy)
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
         """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
-        from planner.views.pictures import network
+        from planner.views.networks import plan_network
 
-        return network(self.policy)
+        return plan_network(self.policy)
 
     def to_json(self) -> str:
         from planner.plans.files.writing import to_json
@@ -287,6 +287,4 @@ def check_destination(path: FilePath) -> None:
     suffix = _form_of(path)
     if suffix not in SUFFIXES:
         raise UsageError(f"cannot save {path}: the extension must be one of {', '.join(SUFFIXES)}")
-    check_writable(path)
-    if suffix in (".svg", ".png", ".pdf"):
-        find_graphviz()
+    check_saving(path)

@@ -5,17 +5,17 @@ from fractions import Fraction
 from typing import Any
 
 from planner.model.game import Game
-from planner.views.trace.events import Kind, Look, Shape, figure
+from planner.views.diagram import SHAPE_OF_SIDE, Look
+from planner.views.trace.events import Kind, figure
 from planner.views.trace.trace import Trace
 from planner.views.trace.writer import Writer, short
 
 LONGEST_POSITION = 24  # letters; a position with more, or with several lines, is named by moves
-_SHAPES: dict[int | None, Shape] = {1: "max", -1: "min", 0: "chance", None: "leaf"}
 
 
 class GameSketch:
     def __init__(self, game: Game[Any, Any], trace: Trace) -> None:
-        self._game, self.writer, self._vertices = game, Writer(trace), trace.vertices
+        self._game, self.writer, self._vertices = game, Writer(trace), trace.diagram.vertices
         self._names: dict[int, str] = {}
         self._moves: dict[int, tuple[str, ...]] = {}  # the last few that led there
 
@@ -29,7 +29,7 @@ class GameSketch:
     ) -> int:
         """Draw a position, a leaf if `side` is None, and give its vertex. Its edge is one less."""
         label = str(self._game.describe(state))
-        vertex = self.writer.vertex(_SHAPES[side], label, state)
+        vertex = self.writer.vertex(SHAPE_OF_SIDE[side], label, state)
         name, move = short(label), "" if parent is None else self.move(parent, action)
         moves = self._moves[vertex] = () if parent is None else (*self._moves[parent], move)[-4:]
         if "\n" in label or not 0 < len(label) <= LONGEST_POSITION:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from planner.factored.vocabulary import Spelled
 from planner.support.numbers import set_bits
 from planner.support.quoting import condition_name
+
+if TYPE_CHECKING:
+    from planner.factored.formulas import Spelling
 
 
 class Literal(NamedTuple):
@@ -59,12 +61,8 @@ def conditions_by_names(
     return {group: BranchCondition(tuple(texts)) for group, texts in options.items()}
 
 
-def denial(facts: Sequence[str], fact: int) -> str:
-    return facts.denials[fact] if isinstance(facts, Spelled) else f"(not {facts[fact]})"
-
-
 def conditions_by_facts(
-    facts: Sequence[str],
+    facts: "Spelling",
     views: Sequence[FactChange],
     groups: Sequence[int],
     wanted: Collection[int] | None = None,
@@ -79,7 +77,7 @@ def conditions_by_facts(
     def clues(mask: int) -> tuple[Literal, ...]:
         # Of facts that tell as much, one with arguments says more than a flag.
         ranked = sorted(set_bits(mask), key=lambda fact: -facts[fact].count(" "))
-        return tuple([Literal(facts[fact], denial(facts, fact)) for fact in ranked])
+        return tuple([Literal(facts[fact], facts.denial(fact)) for fact in ranked])
 
     def names(label: str) -> tuple[str, ...]:
         # PDDL joins the labels of independent choices with commas. A model's name is one whole.

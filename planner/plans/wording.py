@@ -9,7 +9,6 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from planner.factored.problem import FactoredProblem, as_factored, moves_as_ground
-from planner.factored.vocabulary import Spelled
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.overrides import own_method, state_renderer_of
 from planner.model.problem import Problem
@@ -35,6 +34,13 @@ Transition = tuple[Any, Any, Any]  # a state, the action taken there, and one of
 
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 _PHRASE = re.compile(r"[^\W\d]\w* ")  # such as "at 3" or "state 5", which can follow "if" as it is
+
+
+class Headlined(ABC):
+    """A problem that puts its own title and goal at the head of a plan's page."""
+
+    @abstractmethod
+    def headline(self) -> tuple[str, str]: ...
 
 
 class ConditionWriter(ABC):
@@ -102,13 +108,17 @@ class Wording(ConditionWriter):
 
     def conditions(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str]:
         """For each outcome of a step, its name, or else what tells it from the others."""
-        transitions = [(state, action, outcome) for outcome in outcomes]
         if self._describe_outcome is not None:
-            return [str(self._describe_outcome(*transition)) for transition in transitions]
-        if len(transitions) <= 1:
-            return [self._lone(transition) for transition in transitions]
-        found = self.branches(transitions, range(len(transitions)))
-        return [found[place].text for place in range(len(transitions))]
+            return [str(self._describe_outcome(state, action, outcome)) for outcome in outcomes]
+        if len(outcomes) <= 1:
+            return [self._lone((state, action, outcome)) for outcome in outcomes]
+        return self.distinctions(state, action, outcomes)
+
+    def distinctions(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str]:
+        """For each outcome of a step, the condition that holds after it and after no other."""
+        places = range(len(outcomes))
+        found = self.branches([(state, action, outcome) for outcome in outcomes], places)
+        return [found[place].text for place in places]
 
     def changed_parts(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str] | None:
         """The `conditions`, where they name parts of states, which a file's keys do not show."""
@@ -212,18 +222,14 @@ class _FactWording(Wording):
 
     def __init__(self, problem: FactoredProblem) -> None:
         super().__init__(problem)
-        self._facts = problem.ground.shown_facts()
+        self._facts = problem.ground.spelling
         self._basic, self._labelled = (
             (1 << problem.ground.basic_count) - 1,
             moves_as_ground(problem),
         )
 
     def change(self, before: bytes, after: bytes) -> str:
-        added, deleted = changes(self._problem, before, after)
-        facts, joint = self._facts, ", " if isinstance(self._facts, Spelled) else " "
-        deleted = [fact for fact in deleted if fact not in getattr(facts, "implied", ())]
-        literals = [2 * fact for fact in added] + [2 * fact + 1 for fact in deleted]
-        return joint.join([literal_text(facts, literal) for literal in literals]) or "no change"
+        return self._facts.change(*changes(self._problem, before, after)) or "no change"
 
     def arrival(self, before: bytes, after: bytes) -> str:
         whole = super().arrival(before, after)
@@ -270,7 +276,7 @@ def wording_for(problem: Problem[Any, Any]) -> Wording:
 
 def labels_of(action: "GroundAction") -> list[str | None]:
     """For each outcome. One that stands for different branches in different states has none."""
-    return [None if action.draw else outcome.label for outcome in action.outcomes]
+    return [outcome.label if action.has_fixed_odds else None for outcome in action.outcomes]
 
 
 def state_text(problem: Any, state: Any) -> str:

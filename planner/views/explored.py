@@ -5,19 +5,18 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from planner.model.problem import Problem
+from planner.plans.policies.steps import GIVE_UP
 from planner.plans.wording import Wording
 from planner.support.errors import GaveUp, GoalReached, StateNotCovered, UsageError
 from planner.support.files import FilePath
 from planner.support.wording import brief, counted
-from planner.views import graphviz as style
-from planner.views.graphviz import Drawable, new_graph, quote
+from planner.views.diagram import Diagram, Edge, Look, Vertex
+from planner.views.graphviz import Drawable
 
 if TYPE_CHECKING:
     import networkx
-    import pydot
 
 LARGEST_TREE = 10_000  # nodes of both kinds
-GIVEN_UP = -1  # in place of a connector
 Connector = tuple[Any, Sequence[int]]  # an action, and the numbers of its outcomes
 
 
@@ -52,7 +51,7 @@ class ExploredGraph(Drawable):
         return f"<ExploredGraph of {counted(len(self.states), 'state')}>"
 
     def _chosen(self) -> dict[int, int | None]:
-        """The states that the plan reaches, each with the place of the connector that it takes."""
+        """The states that the plan reaches, each with its connector's place, or `GIVE_UP`."""
         chosen: dict[int, int | None] = {}
         todo = [0] if self.states else []
         while todo and self.plan is not None:
@@ -63,7 +62,7 @@ class ExploredGraph(Drawable):
             try:
                 planned = self.plan.action(self.states[number])
             except GaveUp:
-                chosen[number] = GIVEN_UP
+                chosen[number] = GIVE_UP
                 continue
             except (GoalReached, StateNotCovered):
                 continue
@@ -74,13 +73,13 @@ class ExploredGraph(Drawable):
                     break
         return chosen
 
-    def to_pydot(self) -> "pydot.Dot":
+    def to_diagram(self) -> Diagram:
         """OR nodes are boxes, AND nodes are small circles, and the plan is drawn in bold."""
         chosen = self._chosen()
         boxes = [_Box(n, self.connectors[n] or (), n in chosen) for n in range(len(self.states))]
-        return self._draw(new_graph("explored"), boxes, chosen)
+        return self._draw(Diagram("explored"), boxes, chosen)
 
-    def tree(self, depth: int | None = None) -> Drawable:
+    def tree(self, depth: int | None = None) -> Diagram:
         """The same as the textbook's AND-OR tree, down to `depth` actions.
 
         A path ends at a GOAL, or at a LOOP: a state that is on it already. Raises `UsageError`
@@ -89,7 +88,7 @@ class ExploredGraph(Drawable):
         if depth is not None and (type(depth) is not int or depth < 0):
             raise UsageError(f"depth must be a whole number, zero or more, not {brief(depth)}")
         chosen = self._chosen()
-        return _Tree(self, self._unfolded(depth, chosen), chosen)
+        return self._draw(Diagram("tree", ordered=True), self._unfolded(depth, chosen), chosen)
 
     def to_dot(self, tree: bool = False) -> str:
         return self.tree().to_dot() if tree else super().to_dot()
@@ -129,73 +128,33 @@ class ExploredGraph(Drawable):
         return boxes
 
     def _draw(
-        self, graph: "pydot.Dot", boxes: Sequence[_Box], chosen: dict[int, int | None]
-    ) -> "pydot.Dot":
-        from pydot import Edge, Node
-
+        self, diagram: Diagram, boxes: Sequence[_Box], chosen: dict[int, int | None]
+    ) -> Diagram:
         words = Wording(self.problem)
-        described = cache(lambda state: style.wrapped(words.state(self.states[state])))
-        bold: dict[str, Any] = {"color": style.ACCENT, "penwidth": 2.2}
-        plain: dict[str, Any] = {"color": style.MUTED if chosen else style.INK}
-        for number, (state, _, in_plan, note) in enumerate(boxes):
-            look = bold | {"fillcolor": style.ACCENT_FILL} if in_plan else dict(plain)
-            if state in self.goals:
-                look |= {"color": style.GOOD, "fillcolor": style.GOOD_FILL, "peripheries": 2}
-            elif self.connectors[state] is None:
-                look |= {"style": '"rounded,dashed"'}
-            elif not self.connectors[state]:
-                look |= {"color": style.BAD, "fillcolor": style.BAD_FILL}
-            if in_plan and chosen.get(state) == GIVEN_UP:
-                look |= {"color": style.BAD, "fillcolor": style.BAD_FILL}
-                note = "give up"
-            text = described(state) + (note and f"\n{note}")
-            graph.add_node(Node(f"s{number}", label=quote(text), **look))
+        described = cache(lambda state: words.state(self.states[state]))
+        for state, _, in_plan, note in boxes:
+            look = self._look(state, in_plan)
+            if in_plan and chosen.get(state) is GIVE_UP:
+                look, note = "lost", str(GIVE_UP)
+            diagram.add(Vertex("or", described(state), look=look, note=note))
         for number, (state, connectors, in_plan, _) in enumerate(boxes):
             for place, (action, outcomes) in enumerate(connectors):
-                look = bold if in_plan and chosen.get(state) == place else plain
-                fork = f"a{number}_{place}"
-                label = quote(f" {words.action(self.states[state], action)} ")
-                graph.add_node(Node(fork, **style.AND_NODE, **look))
-                stem = Edge(f"s{number}", fork, label=label, arrowhead="none", weight=4, **look)
-                graph.add_edge(stem)
-                for outcome in outcomes:
-                    graph.add_edge(Edge(fork, f"s{outcome}", **look))
-        return graph
+                look = "best" if in_plan and chosen.get(state) == place else "expanded"
+                name = words.action(self.states[state], action)
+                fork = diagram.add(Vertex("and", name, look=look))
+                diagram.edges.append(Edge(number, fork, look=look))
+                diagram.edges += [Edge(fork, outcome, look=look) for outcome in outcomes]
+        return diagram
+
+    def _look(self, state: int, in_plan: bool) -> Look:
+        if state in self.goals:
+            return "goal"
+        if not self.connectors[state]:
+            return "open" if self.connectors[state] is None else "lost"
+        return "best" if in_plan else "expanded"
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
         """OR nodes are state numbers, and AND nodes are (state number, place of the action)."""
-        import networkx
+        from planner.views.networks import explored_network
 
-        graph: networkx.DiGraph[Any] = networkx.DiGraph()
-        chosen = self._chosen()
-        for number, state in enumerate(self.states):
-            connectors = self.connectors[number]
-            graph.add_node(
-                number,
-                kind="or",
-                state=state,
-                goal=number in self.goals,
-                expanded=connectors is not None,
-                in_plan=number in chosen,
-                **({"gives_up": True} if chosen.get(number) == GIVEN_UP else {}),
-            )
-            for place, (action, outcomes) in enumerate(connectors or ()):
-                fork = number, place
-                graph.add_node(fork, kind="and", action=action, in_plan=chosen.get(number) == place)
-                graph.add_edge(number, fork)
-                graph.add_edges_from((fork, outcome) for outcome in outcomes)
-        return graph
-
-
-class _Tree(Drawable):
-    def __init__(
-        self, graph: ExploredGraph, boxes: Sequence[_Box], chosen: dict[int, int | None]
-    ) -> None:
-        self._graph, self._boxes, self._chosen = graph, boxes, chosen
-
-    def __repr__(self) -> str:
-        return f"<AND-OR tree of {counted(len(self._boxes), 'state')}>"
-
-    def to_pydot(self) -> "pydot.Dot":
-        picture = new_graph("tree", ordering="out", nodesep=0.25)
-        return self._graph._draw(picture, self._boxes, self._chosen)
+        return explored_network(self, self._chosen())

@@ -1,73 +1,35 @@
-"""What every picture shares: escaping, a house style, rendering, saving and notebook display."""
+"""`Drawable`: what has a picture can be saved and shown in a notebook, by running Graphviz."""
 
 import warnings
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from planner.support.errors import PlannerError, UsageError
-from planner.support.files import FilePath, suffix_of, write_atomically
+from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
 from planner.support.process import no_collections
-from planner.support.wording import printable
 
 if TYPE_CHECKING:
     import pydot
 
-PICTURE_SUFFIXES = (".dot", ".gv", ".svg", ".png", ".pdf")
-LONGEST_LABEL = 2000  # Graphviz cannot read a string of more than 16 KB
+    from planner.views.diagram import Diagram
+
+RENDERED_SUFFIXES = (".svg", ".png", ".pdf")
+PICTURE_SUFFIXES = (".dot", ".gv", *RENDERED_SUFFIXES)
 LARGEST_INLINE = 400  # nodes; a larger layout would keep a notebook waiting
 LARGEST_RENDERED = 20_000
 RENDER_SECONDS = 300  # a dense graph of a few hundred nodes can take hours
 INLINE_SECONDS = 20
-
-INK, MUTED = "#1f2933", "#8793a1"
-ACCENT, ACCENT_FILL = "#1d4ed8", "#e3ecfd"
-GOOD, GOOD_FILL = "#15803d", "#dcf5e3"
-BAD, BAD_FILL = "#b91c1c", "#fde4e4"
-AND_NODE: dict[str, Any] = {"shape": "circle", "label": '""', "width": 0.14, "height": 0.14}
 
 
 class GraphvizError(PlannerError):
     """Graphviz is missing, or failed."""
 
 
-def quote(text: object) -> str:
-    """A quoted DOT string that Graphviz draws as this very text. Newlines break the line."""
-    plain = str(text)
-    if len(plain) > LONGEST_LABEL:
-        plain = plain[:LONGEST_LABEL] + "..."
-    lines = [
-        printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-        for line in plain.replace("\r\n", "\n").split("\n")
-    ]
-    return '"' + "\\n".join(lines) + '"'
-
-
-def wrapped(text: str, width: int = 44) -> str:
-    """A long line broken between words, or between atoms, so that its node stays narrow."""
-    if len(text) <= width or "\n" in text:
-        return text
-    joint = ") (" if ") (" in text else " "
-    lines: list[str] = []
-    for word in text.replace(joint, joint.replace(" ", "\n")).split("\n"):
-        if lines and len(lines[-1]) + len(word) < width:
-            lines[-1] += " " + word
-        else:
-            lines.append(word)
-    return "\n".join(lines)
-
-
-def new_graph(name: str, **attributes: Any) -> "pydot.Dot":
-    """An empty directed graph in the house style. Give its nodes generated ids."""
-    import pydot
-
-    font: dict[str, Any] = {"fontname": "Helvetica", "fontcolor": INK}
-    settings = {"nodesep": 0.4, "ranksep": 0.35, "pad": 0.15} | font | attributes
-    graph = pydot.Dot(name, graph_type="digraph", **settings)
-    graph.set_node_defaults(
-        shape="box", style='"rounded,filled"', fillcolor="white", color=INK, height=0.4, **font
-    )
-    graph.set_edge_defaults(color=INK, arrowsize=0.7, fontsize=12, **font)
-    return graph
+def check_saving(path: FilePath) -> None:
+    """Raise now if the file cannot be written, or needs Graphviz and that is missing."""
+    check_writable(path)
+    if suffix_of(path) in RENDERED_SUFFIXES:
+        find_graphviz()
 
 
 def find_graphviz() -> str:
@@ -107,13 +69,18 @@ def render(dot: str, kind: str, seconds: float | None = None, quiet: bool = Fals
 
 
 class Drawable(ABC):
-    """Define `to_pydot`, and get DOT text, picture files and display in notebooks."""
+    """Define `to_diagram`, and get DOT text, picture files and display in notebooks."""
 
     __slots__ = ()
 
     @abstractmethod
+    def to_diagram(self) -> "Diagram": ...
+
     def to_pydot(self) -> "pydot.Dot":
         """The picture as a pydot graph."""
+        from planner.views.dot import to_pydot
+
+        return to_pydot(self.to_diagram())
 
     def to_dot(self) -> str:
         with no_collections():  # pydot makes a few objects for each node
@@ -124,23 +91,23 @@ class Drawable(ABC):
         suffix = suffix_of(path)
         if suffix not in PICTURE_SUFFIXES:
             raise UsageError(f"cannot save {path}: use one of {', '.join(PICTURE_SUFFIXES)}")
-        if suffix in (".dot", ".gv"):
+        if suffix not in RENDERED_SUFFIXES:
             write_atomically(path, self.to_dot())
             return
-        graph = self.to_pydot()
-        if len(graph.get_nodes()) > LARGEST_RENDERED:
+        diagram = self.to_diagram()
+        if len(diagram.vertices) > LARGEST_RENDERED:
             raise GraphvizError(
                 f"cannot draw {path}: more than {LARGEST_RENDERED:,} nodes are too many for a "
                 "picture; save a .dot file, or a plan as .html"
             )
-        write_atomically(path, render(graph.to_string(), suffix[1:]))
+        write_atomically(path, render(diagram.to_dot(), suffix[1:]))
 
     def _repr_svg_(self) -> str | None:
         """None makes a notebook fall back to text."""
-        graph = self.to_pydot()
-        if len(graph.get_nodes()) > LARGEST_INLINE:
+        diagram = self.to_diagram()
+        if len(diagram.vertices) > LARGEST_INLINE:
             return None
         try:
-            return render(graph.to_string(), "svg", INLINE_SECONDS).decode()
+            return render(diagram.to_dot(), "svg", INLINE_SECONDS).decode()
         except GraphvizError:
             return None

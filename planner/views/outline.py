@@ -1,14 +1,14 @@
-"""A plan in words: the graph that text, pictures and the HTML page all draw."""
+"""A `PolicyGraph` in words, with one condition for all outcomes that lead to the same node."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL, Step
+from planner.plans.policies.graph import PolicyGraph, equal_nodes
 from planner.plans.wording import ConditionWriter, Transition, chance_text, value_text
 
 MERGING_EFFORT = 200_000  # steps times rounds; a plan that needs more is shown unmerged
+ALMOST_SURE = math.nextafter(1, 0)  # rounding must not make one of several outcomes certain
 
 
 class Arm(NamedTuple):
@@ -30,59 +30,61 @@ class Arm(NamedTuple):
 
 
 class Fork(NamedTuple):
-    """Where the plan gives up, it has no arm."""
+    """A node in words. Where the plan gives up, it has no arm."""
 
     action: str
     arms: list[Arm]
     value: str = ""
 
 
-def outline(policy: Policy, steps: Sequence[Step]) -> list[Fork]:
-    return [Fork(action_text(policy, s), _arms(policy, s), worth(policy, s)) for s in steps]
+def outline(graph: PolicyGraph) -> list[Fork]:
+    nodes = range(len(graph.steps))
+    return [Fork(action_text(graph, n), _arms(graph, n), worth(graph, n)) for n in nodes]
 
 
-def action_text(policy: Policy, step: Step) -> str:
-    return policy.words.action(step.state, step.action) if step.branches else str(step.action)
+def action_text(graph: PolicyGraph, node: int) -> str:
+    state, action, branches = graph.steps[node]
+    return graph.words.action(state, action) if branches else str(action)
 
 
-def worth(policy: Policy, step: Step) -> str:
-    """The step's value in words, if the plan shows odds."""
-    figures = policy.figures.get(step.state)
-    return value_text(policy.objective, figures.value) if figures and step.branches else ""
+def worth(graph: PolicyGraph, node: int) -> str:
+    """The node's value in words, if the plan shows odds."""
+    return value_text(graph.objective, graph.value(node)) if graph.steps[node].branches else ""
 
 
-def shares(policy: Policy, step: Step, groups: Sequence[int]) -> dict[int, float]:
-    """The chance of each group of branches, if the plan shows odds."""
+def shares(graph: PolicyGraph, node: int, groups: Sequence[int]) -> dict[int, float]:
+    """The chance of each group of the node's edges, if the plan shows odds."""
     totals: dict[int, float] = {}
-    if figures := policy.figures.get(step.state):
-        for group, chance in zip(groups, figures.chances, strict=True):
-            totals[group] = totals.get(group, 0.0) + chance
+    for group, chance in zip(groups, graph.chances(node) or (), strict=False):
+        totals[group] = totals.get(group, 0.0) + chance
     if sum(map(bool, totals.values())) == 1:
         return {group: float(bool(total)) for group, total in totals.items()}
-    return {group: min(total, math.nextafter(1, 0)) for group, total in totals.items()}
+    return {group: min(total, ALMOST_SURE) for group, total in totals.items()}
 
 
-def chance_texts(policy: Policy, step: Step, groups: Sequence[int]) -> dict[int, str]:
-    return {group: chance_text(share) for group, share in shares(policy, step, groups).items()}
+def chance_texts(graph: PolicyGraph, node: int) -> list[str]:
+    """The chance of each of the node's edges. They are empty unless the plan shows odds."""
+    places = range(len(graph.steps[node].branches))
+    found = shares(graph, node, places)
+    return [chance_text(found[place]) if found else "" for place in places]
 
 
-def _arms(policy: Policy, step: Step) -> list[Arm]:
+def _arms(graph: PolicyGraph, node: int) -> list[Arm]:
+    state, action, branches = graph.steps[node]
     transitions: dict[int, list[Transition]] = {}
-    for outcome, _, target in step.branches:
-        transitions.setdefault(target, []).append((step.state, step.action, outcome))
-    odds = shares(policy, step, [branch.target for branch in step.branches])
-    return worded(
-        [Arm("", to, odds.get(to), seen) for to, seen in transitions.items()], policy.words
-    )
+    for outcome, _, target in branches:
+        transitions.setdefault(target, []).append((state, action, outcome))
+    odds = shares(graph, node, [branch.target for branch in branches])
+    return worded([Arm("", to, odds.get(to), own) for to, own in transitions.items()], graph.words)
 
 
 def worded(arms: list[Arm], wording: ConditionWriter) -> list[Arm]:
     """The arms of one step, with their conditions."""
     if len(arms) <= 1:
         return [Arm("", arm.target, None, arm.transitions) for arm in arms]
-    told = wording.branches(*pooled(arms))
+    found = wording.branches(*pooled(arms))
     return [
-        Arm(told[to].text, to, share, transitions, told[to].news)
+        Arm(found[to].text, to, share, transitions, found[to].news)
         for _, to, share, transitions, _ in arms
     ]
 
@@ -94,11 +96,11 @@ def pooled(arms: Sequence[Arm]) -> tuple[list[Any], list[int]]:
 
 
 def total_share(arms: Sequence[Arm]) -> float | None:
-    """Of some of the arms of one step."""
+    """The chance that a step takes one of these arms, if the plan shows odds."""
     known = [arm.share for arm in arms if arm.share is not None]
     if len(known) <= 1:
         return known[0] if known else None
-    return min(sum(known), math.nextafter(1, 0))
+    return min(sum(known), ALMOST_SURE)
 
 
 def by_target(arms: Iterable[Arm], classes: Sequence[int] | None = None) -> dict[int, list[Arm]]:
@@ -110,7 +112,9 @@ def by_target(arms: Iterable[Arm], classes: Sequence[int] | None = None) -> dict
 
 def merged(forks: list[Fork], wording: ConditionWriter) -> list[Fork]:
     """One fork for each class of forks that act, tell their outcomes apart and show odds alike."""
-    classes = _classes(forks)
+    kinds = [(fork.action, fork.value) for fork in forks]
+    edges = [[((arm.condition, arm.chance), arm.target) for arm in fork.arms] for fork in forks]
+    classes = equal_nodes(kinds, edges, 3 + MERGING_EFFORT // max(len(forks), 1))
     if classes is None:
         return forks
     members: dict[int, list[Fork]] = {}
@@ -132,42 +136,3 @@ def merged(forks: list[Fork], wording: ConditionWriter) -> list[Fork]:
         same = all(len(fork.arms) == len(arms) for fork in (first, *others))
         kept.append(Fork(first.action, arms if same else worded(arms, wording), first.value))
     return kept
-
-
-def _classes(forks: Sequence[Fork]) -> list[int] | None:
-    """Each fork's class, and last `GOAL`'s. None if nothing merges, or it takes too long to say."""
-    # Starting from the distance to the goal saves a round for each link of a long chain.
-    distance = _distances(forks)
-    classes = _numbered([(f.action, f.value, distance.get(n)) for n, f in enumerate(forks)])
-    for _ in range(3 + MERGING_EFFORT // max(len(forks), 1)):
-        if max(classes) == len(forks) - 1:
-            break
-        signatures: list[Hashable] = []
-        for own, fork in zip(classes, forks, strict=False):
-            targets = frozenset([classes[arm.target] for arm in fork.arms])
-            tests = [(x.condition, x.chance, classes[x.target]) for x in fork.arms if x.condition]
-            signatures.append((own, frozenset(tests) if len(targets) > 1 else targets))
-        refined = _numbered(signatures)
-        if refined == classes:
-            return classes
-        classes = refined
-    return None
-
-
-def _distances(forks: Sequence[Fork]) -> dict[int, int]:
-    sources: dict[int, list[int]] = {}
-    for number, fork in enumerate(forks):
-        for arm in fork.arms:
-            sources.setdefault(arm.target, []).append(number)
-    distance, order = {GOAL: 0}, [GOAL]
-    for number in order:
-        for source in sources.get(number, ()):
-            if source not in distance:
-                distance[source] = distance[number] + 1
-                order.append(source)
-    return distance
-
-
-def _numbered(signatures: Sequence[Hashable]) -> list[int]:
-    numbers: dict[Hashable, int] = {}
-    return [*[numbers.setdefault(signature, len(numbers)) for signature in signatures], GOAL]

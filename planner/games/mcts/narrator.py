@@ -1,27 +1,16 @@
 """The four phases of each simulation, as the events of a trace."""
 
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from planner.games.mcts.node import MctsNode
-from planner.games.mcts.picture import TreePicture, wins
+from planner.games.mcts.picture import wins
 from planner.games.mcts.tree import MctsTree
 from planner.games.sketch import GameSketch
+from planner.views.diagram import Diagram
 from planner.views.trace.events import Kind, Waiting, figure
 from planner.views.trace.trace import Trace
 from planner.views.trace.writer import MOST_LISTED
-
-if TYPE_CHECKING:
-    import pydot
-
-
-class MctsTrace(Trace):
-    """The trace of a Monte Carlo search. Its picture is that of `MonteCarlo.picture`."""
-
-    picture: TreePicture
-
-    def to_pydot(self) -> "pydot.Dot":
-        return self.picture.to_pydot()
 
 
 class MctsNarrator:
@@ -31,7 +20,7 @@ class MctsNarrator:
         game = tree.evaluator.game
         self._bound_name = "PUCT" if guided else "UCB"
         title = f"mcts on {type(game).__name__}"
-        self.trace = MctsTrace(title, tree.evaluator.abilities.draw_state, "Moves, best first")
+        self.trace = Trace(title, tree.evaluator.abilities.draw_state, "Moves, best first")
         self._tree, self._sketch = tree, GameSketch(game, self.trace)
         self._vertex = {tree.root: self._sketch.add(tree.root.mover, tree.root.state)}
         self._bounds: dict[MctsNode, float] = {}
@@ -114,9 +103,9 @@ class MctsNarrator:
         )
         self._say(Kind.BACKPROPAGATE, path[0], text, result)
 
-    def finish(self, line: list[MctsNode], value: float, picture: TreePicture) -> MctsTrace:
+    def finish(self, line: list[MctsNode], value: float, picture: Diagram) -> Trace:
         if line and line[0] in self._vertex:
             self._sketch.mark_move(self._vertex[line[0]], "best")
         self._sketch.finish([node.action for node in line], value)
-        self.trace.picture = picture
+        self.trace.overview = picture
         return self.trace

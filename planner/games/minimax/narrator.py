@@ -32,10 +32,9 @@ class TraceNode:
     children: list["TraceNode"] = attrs.Factory(list)
     pruned: list[Any] = attrs.Factory(list)  # the actions that were never searched
     best: Any = None  # the child that gave the value
-    unrecorded: bool = False  # some children were searched, but are left out
 
     # For the sentences:
-    vertex: int = 0
+    vertex: int = -1  # none, once the trace is full
     alpha_now: float = 0.0  # the window, as the textbook would have narrowed it by now
     beta_now: float = 0.0
     odds: list[tuple[Any, float]] = attrs.Factory(list)
@@ -55,7 +54,7 @@ class AlphaBetaNarrator:
         return {"alpha": node.alpha_now, "beta": node.beta_now} if self._prunes else {}
 
     def _note(self, node: TraceNode, value: str = "") -> str:
-        window = f"α={figure(node.alpha_now)}\nβ={figure(node.beta_now)}"  # noqa: RUF001
+        window = window_text(node.alpha_now, node.beta_now)
         return f"{value}\n{window}".lstrip() if self._prunes else value
 
     def enter(self, node: TraceNode) -> None:
@@ -149,6 +148,10 @@ class AlphaBetaNarrator:
         text = f"Cut off at {self.sketch.name(node.vertex)}: {reason}. So prune {moves}."
         numbers = {"value": value} | self._window(node)
         self._say(Kind.CUTOFF, node, text, numbers=numbers, pruned=tuple(pruned))
+
+
+def window_text(alpha: float, beta: float) -> str:
+    return f"α={figure(alpha)}\nβ={figure(beta)}"  # noqa: RUF001
 
 
 def _worth(node: TraceNode) -> str:

@@ -1,26 +1,17 @@
 """The tree that a search looked at, for learning and debugging."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from planner.games.abilities import Abilities
-from planner.games.contract import checked_chances
-from planner.games.minimax.narrator import AlphaBetaNarrator, TraceNode
+from planner.games.minimax.narrator import AlphaBetaNarrator, TraceNode, window_text
 from planner.games.minimax.tree import GameTree
-from planner.games.moves import place_of
 from planner.model.game import Player
 from planner.search.alphabeta import Frame, SearchTree
-from planner.views import graphviz
-from planner.views.graphviz import quote, wrapped
-from planner.views.trace.events import figure
+from planner.views.diagram import Diagram
 from planner.views.trace.trace import Trace
 
-if TYPE_CHECKING:
-    import pydot
-
 MOST_NODES = 20_000  # past this many, only the root's children are recorded
-_FILLS = {Player.MAX: graphviz.ACCENT_FILL, Player.MIN: graphviz.BAD_FILL, Player.CHANCE: "white"}
-_SHAPES = {Player.MAX: "trapezium", Player.MIN: "invtrapezium", Player.CHANCE: "ellipse"}
 
 
 class GameTrace(Trace):
@@ -39,61 +30,21 @@ class GameTrace(Trace):
             todo += reversed(nodes[-1].children)
         return nodes
 
-    def to_pydot(self) -> "pydot.Dot":
-        import pydot
-
-        graph = graphviz.new_graph("trace", ordering="out", nodesep=0.25, ranksep=0.5)
-        names = {node: f"n{number}" for number, node in enumerate(self.nodes)}
-        line = set(self.nodes[:1])
-        faint: dict[str, Any] = {"color": graphviz.MUTED, "fontcolor": graphviz.MUTED}
-        for node, name in names.items():
-            style: dict[str, Any] = {"label": quote(self._label(node)), "fontsize": 12}
+    def to_diagram(self) -> Diagram:
+        """The last step, with the window that each position was given."""
+        diagram = super().to_diagram()
+        if self.truncated:
+            diagram.caption += " There are too many nodes to show them all."
+        for node in self.nodes:
+            if node.vertex < 0:
+                continue
+            vertex = diagram.vertices[node.vertex]
             if node.player is not None:
-                style |= {"shape": _SHAPES[node.player], "fillcolor": _FILLS[node.player]}
-                style |= {"style": "filled", "margin": 0}
-            graph.add_node(pydot.Node(name, **style))
-            move = self._move_labels(node)
-            for child in node.children:
-                edge: dict[str, Any] = {"label": move(child.action)}
-                if node in line and child is node.best:
-                    line.add(child)
-                    edge |= {"color": graphviz.ACCENT, "penwidth": 2.5}
-                graph.add_edge(pydot.Edge(name, names[child], **edge))
-            for number, action in enumerate(node.pruned):
-                stub = f"{name}p{number}"
-                graph.add_node(
-                    pydot.Node(stub, label="pruned", style="dashed", fontsize=10, **faint)
-                )
-                graph.add_edge(pydot.Edge(name, stub, label=move(action), style="dashed", **faint))
-        return graph
-
-    def _move_labels(self, node: TraceNode) -> Any:
-        game, state = self.game, node.state
-        events, odds = checked_chances(game, state) if node.player is Player.CHANCE else ([], [])
-
-        def label(action: Any) -> str:
-            place = place_of(action, events)
-            chance = "" if place is None else f" (p={odds[place]:.3g})"
-            return quote(f" {game.describe_action(state, action)}{chance}")
-
-        return label
-
-    def _label(self, node: TraceNode) -> str:
-        if node.lower == node.upper:
-            value = figure(node.lower)
-        elif node.upper <= node.alpha:
-            value = f"≤ {figure(node.upper)}"
-        elif node.lower >= node.beta:
-            value = f"≥ {figure(node.lower)}"
-        else:
-            value = f"{figure(node.lower)} to {figure(node.upper)}"
-        state = wrapped(self.game.describe(node.state))
-        if node.player is None:
-            kind = "" if self.game.is_terminal(node.state) else "\n(not searched)"
-            return value if state == value else f"{state}\nvalue {value}{kind}".strip()
-        window = f"alpha {figure(node.alpha)}\nbeta {figure(node.beta)}"
-        note = "\n(too many nodes to show)" if node.unrecorded else ""
-        return "\n".join(filter(None, (f"{node.player.name} {value}", state, window))) + note
+                remark = window_text(node.alpha, node.beta)
+            else:
+                remark = "" if self.game.is_terminal(node.state) else "not searched"
+            diagram.vertices[node.vertex] = vertex._replace(note=f"{vertex.note}\n{remark}".strip())
+        return diagram
 
 
 class Recorder(SearchTree):
@@ -130,7 +81,6 @@ class Recorder(SearchTree):
             node.children.append(self._node)
             self._recorded += 1
         else:
-            node.unrecorded = True
             self._unseen += 1
             if not self.trace.truncated:
                 self.narrator.sketch.writer.truncate(f"{MOST_NODES:,} positions")

@@ -6,7 +6,8 @@ from planner.plan import Plan
 from planner.plans.wording import wording_for
 from planner.search.graph import Graph
 from planner.support.vectors import NONE
-from planner.views.trace.events import Look, figure
+from planner.views.diagram import Look
+from planner.views.trace.events import figure
 from planner.views.trace.writer import Writer, listed, short
 
 LONGEST_STATE = 40  # letters; a state with more is called by its number
@@ -67,7 +68,9 @@ class Sketch:
 
     def outcomes(self, action: int) -> str:
         graph = self._graph
-        names = [self.name[o] + " (a goal)" * graph.is_goal(o) for o in graph.outcomes(action)]
+        names = [
+            self.name[o] + (" (a goal)" if graph.is_goal(o) else "") for o in graph.outcomes(action)
+        ]
         return listed(names, "or")
 
     def mark(self, node: int, look: Look | None = None, note: str | None = None) -> None:

@@ -1,15 +1,14 @@
-"""A graph as the data that viewer/diagram.js draws: measured, laid out and styled."""
+"""A `Diagram` as the data that viewer/diagram.js draws: measured, laid out and styled."""
 
 import base64
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.support.wording import printable
-from planner.views import graphviz as style
-from planner.views.graphviz import wrapped
+from planner.views.diagram import STYLES, TURNS, Diagram, wrapped
 from planner.views.page.layout import Link, Size, lay_out
 
 MOST_DRAWN = 20_000_000  # characters of the states' own drawings; later states are shown as text
@@ -18,45 +17,6 @@ MOST_LINES, LONGEST_LINE = 12, 48  # of a label; the page has the whole of it be
 # Labels are in a monospaced font, so they can be measured here. viewer/diagram.js gets these too.
 METRICS = {"font": 14, "cell": 8.5, "line": 17, "pad": 7, "sign": 46}
 DRAWING_AREA = 64 * 64
-
-
-class Look(NamedTuple):
-    """Each differs by more than its colour, for a grey hand-out and for the colour-blind."""
-
-    name: str
-    stroke: str
-    fill: str
-    width: float = 1.3
-    dashed: bool = False
-    badge: str = ""
-
-
-LOOKS = {
-    "open": Look("not expanded", "#5d6b7a", "#ffffff", dashed=True),
-    "expanded": Look("expanded", style.INK, "#ffffff"),
-    "goal": Look("goal", style.GOOD, style.GOOD_FILL, 2.4, badge="★"),
-    "solved": Look("solved", style.GOOD, style.GOOD_FILL, badge="✓"),
-    "lost": Look("lost", style.BAD, style.BAD_FILL, badge="✗"),
-    "pruned": Look("pruned", style.MUTED, "#eef1f5", dashed=True, badge="✂"),
-    "loop": Look("loop", style.BAD, style.BAD_FILL, 1.6, dashed=True),
-    "best": Look("chosen", style.ACCENT, style.ACCENT_FILL, 3),
-}
-TURNS = {"max": "▲ MAX", "min": "▼ MIN", "chance": "● chance"}
-
-
-class Box(NamedTuple):
-    """`shape` is "and" for an action, one of `TURNS` in a game, and anything else for a state."""
-
-    shape: str
-    label: str
-    drawing: int | None = None  # its place in the `Gallery`
-    notes: Collection[str] = ()  # all that it will ever show
-
-
-class Arrow(NamedTuple):
-    source: int
-    target: int
-    label: str = ""
 
 
 class Gallery:
@@ -68,6 +28,7 @@ class Gallery:
         self.drawings: list[tuple[str, int, int]] = []  # the address, and the size in a diagram
 
     def place_of(self, state: Any) -> int | None:
+        """The place of the state's drawing among `drawings`, if it has one."""
         svg = self._draw(state) if self._draw and self._room > 0 else None
         if not svg:
             return None
@@ -91,11 +52,6 @@ def _aspect_ratio(svg: str) -> float:
     return 1
 
 
-def label_text(text: str) -> str:
-    """With its line breaks, and any other control character spelled out, as XML needs."""
-    return "\n".join(map(printable, text.splitlines()))
-
-
 def label_lines(text: str, width: int = 28) -> list[str]:
     lines = [printable(line) for line in wrapped(text, width).splitlines()]
     if len(lines) > MOST_LINES:
@@ -103,42 +59,39 @@ def label_lines(text: str, width: int = 28) -> list[str]:
     return [line if len(line) <= LONGEST_LINE else f"{line[: LONGEST_LINE - 1]}…" for line in lines]
 
 
-def is_sign(box: Box) -> bool:
-    """Whether it is drawn as in the textbook, as a bare triangle or circle around a name."""
-    return box.shape in TURNS and box.drawing is None and len(box.label) <= 2
-
-
-def diagram(
-    boxes: Sequence[Box], arrows: Sequence[Arrow], gallery: Gallery, growing: bool = False
+def geometry(
+    diagram: Diagram, gallery: Gallery, growing_notes: Sequence[Collection[str]] = ()
 ) -> dict[str, Any]:
+    """The page's data. A diagram that grows has, by vertex, all the notes that need room."""
     vertices, sizes, asides = [], [], []
-    for box in boxes:
-        notes = [_measured(label_lines(note)) for note in box.notes]
+    for number, box in enumerate(diagram.vertices):
+        texts = growing_notes[number] if growing_notes else [box.note]
+        notes = [_measured(label_lines(text)) for text in texts]
         note = Size(*map(max, zip(*notes, Size(0, 0), strict=True)))
         lines = label_lines(box.label)
-        if box.drawing is not None and len(lines) > 1:
+        drawing = None if box.state is None else gallery.place_of(box.state)
+        if drawing is not None and len(lines) > 1:
             lines = []  # a drawing takes the place of a board, but a name stays under it
-        vertex: dict[str, Any] = {
-            "shape": box.shape,
-            "label": label_text(box.label),
-            "lines": lines,
-        }
-        if is_sign(box):
+        label = "\n".join(map(printable, box.label.splitlines()))  # XML takes no control character
+        vertex: dict[str, Any] = {"shape": box.shape, "label": label, "lines": lines}
+        if box.is_sign and drawing is None:
             vertex["sign"], size = True, Size(METRICS["sign"], METRICS["sign"])
         else:
-            parts = [_measured([TURNS[box.shape], *lines] if box.shape in TURNS else lines), note]
-            if box.drawing is not None:
-                vertex["drawing"] = box.drawing
-                parts.append(Size(*gallery.drawings[box.drawing][1:]))
+            heading = [TURNS[box.shape].heading] if box.shape in TURNS else []
+            parts = [_measured(heading + lines), note]
+            if drawing is not None:
+                vertex["drawing"] = drawing
+                parts.append(Size(*gallery.drawings[drawing][1:]))
             width = max([part.width for part in parts]) + (10 if box.shape == "and" else 2)
             height = max(sum([part.height for part in parts]), METRICS["line"])
             size = Size(max(width, 20) + 2 * METRICS["pad"], height + 2 * METRICS["pad"])
         vertices.append(vertex)
         sizes.append(size)
-        asides.append(note.width if is_sign(box) else 0)
+        asides.append(note.width if "sign" in vertex else 0)
+    arrows = diagram.edges
     labels = [label_lines(arrow.label, 20) for arrow in arrows]
     links = [Link(a.source, a.target, _measured(x)) for a, x in zip(arrows, labels, strict=True)]
-    centres, routes = lay_out(sizes, links, asides, growing)
+    centres, routes = lay_out(sizes, links, asides, bool(growing_notes), diagram.start or 0)
     for vertex, (x, y), (width, height), aside in zip(
         vertices, centres, sizes, asides, strict=True
     ):
@@ -155,9 +108,9 @@ def diagram(
     return {
         "vertices": vertices,
         "edges": edges,
-        "arrowheads": len(arrows) >= len(boxes),  # a tree is read downwards
-        "looks": {status: look._asdict() for status, look in LOOKS.items()},
-        "turns": TURNS,
+        "arrowheads": len(arrows) >= len(vertices),  # a tree is read downwards
+        "looks": {look: style._asdict() for look, style in STYLES.items()},
+        "turns": {shape: turn.heading for shape, turn in TURNS.items()},
         "metrics": METRICS,
     }
 

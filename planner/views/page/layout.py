@@ -1,7 +1,7 @@
 """Where the boxes and arrows of a diagram go, in pixels from the top left.
 
-Graphviz lays out whatever is small enough for it to be quick. It is told sizes, and no text.
-A larger graph, or any graph where Graphviz is missing, is drawn around its spanning tree.
+A tree is drawn in rows. Graphviz lays out any other graph that is small enough for it to be quick;
+it is told sizes, and no text. The rest are drawn in rows around a spanning tree.
 """
 
 import heapq
@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from planner.views.graphviz import GraphvizError, new_graph, render
+from planner.views.graphviz import GraphvizError, render
 
-MOST_LAID_OUT = 600  # boxes and arrows together, by Graphviz; five times as many in a tree
+MOST_LAID_OUT = 600  # boxes and arrows together, by Graphviz
 LAYOUT_SECONDS = 10
 BESIDE, BELOW = 16, 40  # the gaps between boxes
+POINTS = 72  # in an inch
 
 Point = tuple[float, float]
 
@@ -43,9 +44,9 @@ class Layout(NamedTuple):
 
 
 class Forest:
-    """The earliest links that reach each box from box 0. A box that none reaches is a root."""
+    """The earliest links that reach each box from the first. One that none reaches is a root."""
 
-    def __init__(self, count: int, links: Sequence[Link]) -> None:
+    def __init__(self, count: int, links: Sequence[Link], first: int) -> None:
         leaving: list[list[int]] = [[] for _ in range(count)]
         for number, link in enumerate(links):
             leaving[link.source].append(number)
@@ -53,7 +54,7 @@ class Forest:
         self.children: list[list[int]] = [[] for _ in range(count)]
         self.order: list[int] = []  # each parent comes before its children
         self.links: set[int] = set()
-        for root in range(count):
+        for root in first, *range(count):
             if self.depths[root] >= 0:
                 continue
             self.depths[root], waiting = 0, list(leaving[root])
@@ -70,23 +71,21 @@ class Forest:
 
 
 def lay_out(
-    sizes: Sequence[Size], links: Sequence[Link], asides: Sequence[float], growing: bool
+    sizes: Sequence[Size],
+    links: Sequence[Link],
+    asides: Sequence[float],
+    growing: bool,
+    first: int = 0,
 ) -> Layout:
-    """`asides` is the room that each box of a tree needs on its right.
+    """The places of boxes and arrows. `asides` is the room that each box needs on its right.
 
     In a `growing` graph, each box stays just below the one from which it was first reached.
     """
-    forest = Forest(len(sizes), links)
-    is_tree = len(forest.links) == len(links)
-    slots, gap = _slots(sizes, links, asides, forest)
-    centres = None
-    if len(sizes) + len(links) <= MOST_LAID_OUT * (5 if is_tree else 1):
+    forest = Forest(len(sizes), links, first)
+    if len(forest.links) < len(links) <= MOST_LAID_OUT - len(sizes):
         with suppress(GraphvizError):
-            if not is_tree:
-                return _routed_by_graphviz(sizes, links, forest, growing)
-            edges: list[tuple[Link, dict[str, Any]]] = [(link, {}) for link in links]
-            centres = _graphviz(slots, edges, ranksep=gap / 72, ordering="out", splines="none")[0]
-    centres = centres or _rows(slots, forest, gap)
+            return _by_graphviz(sizes, links, forest, growing)
+    centres = _rows(*_slots(sizes, links, asides, forest), forest)
     return Layout(centres, [_direct(link, sizes, centres) for link in links])
 
 
@@ -105,38 +104,30 @@ def _slots(
     return [Size(width, size.height) for width, size in zip(widths, sizes, strict=True)], gap
 
 
-def _graphviz(
-    sizes: Sequence[Size], edges: Sequence[tuple[Link, dict[str, Any]]], **settings: Any
-) -> tuple[list[Point], list[dict[str, Any]]]:
-    """The centres, and what Graphviz says of each edge."""
-    from pydot import Edge, Node
-
-    graph = new_graph("layout", nodesep=BESIDE / 72, **settings)
-    graph.set_node_defaults(label='""', fixedsize="true")
-    graph.set_edge_defaults(arrowhead="none")
-    for number, (width, height) in enumerate(sizes):
-        graph.add_node(Node(f"n{number}", width=round(width / 72, 3), height=round(height / 72, 3)))
-    for number, (link, more) in enumerate(edges):
-        graph.add_edge(Edge(f"n{link.source}", f"n{link.target}", id=number, **more))
-    answer = json.loads(render(graph.to_string(), "json0", LAYOUT_SECONDS, quiet=True))
-    centres = {node["name"]: _point(node["pos"]) for node in answer["objects"]}
-    said = sorted(answer.get("edges", ()), key=lambda edge: int(edge["id"]))
-    return [centres[f"n{number}"] for number in range(len(sizes))], said
-
-
-def _routed_by_graphviz(
+def _by_graphviz(
     sizes: Sequence[Size], links: Sequence[Link], forest: Forest, growing: bool
 ) -> Layout:
+    from planner.views.dot import numbered_graph
+
+    blank = {"label": '""', "fixedsize": "true"}
+    nodes = [
+        blank | {"width": f"{x / POINTS:.3f}", "height": f"{y / POINTS:.3f}"} for x, y in sizes
+    ]
     edges = []
     for number, link in enumerate(links):
-        more: dict[str, Any] = {"weight": 4 if number in forest.links else 1}
+        more: dict[str, Any] = {"id": number, "arrowhead": "none"}
+        more["weight"] = 4 if number in forest.links else 1
         if growing and number not in forest.links:
             more["constraint"] = "false"
         if link.label.width:
             room = f'width="{link.label.width + 8:.0f}" height="{link.label.height:.0f}"'
             more["label"] = f'<<table border="0" {room}><tr><td></td></tr></table>>'
-        edges.append((link, more))
-    centres, said = _graphviz(sizes, edges, ranksep=0.4)
+        edges.append((link.source, link.target, more))
+    graph = numbered_graph("layout", {"nodesep": BESIDE / POINTS, "ranksep": 0.4}, nodes, edges)
+    answer = json.loads(render(graph.to_string(), "json0", LAYOUT_SECONDS, quiet=True))
+    named = {node["name"]: _point(node["pos"]) for node in answer["objects"]}
+    centres = [named[f"n{number}"] for number in range(len(sizes))]
+    said = sorted(answer["edges"], key=lambda edge: int(edge["id"]))
     routes = []
     for link, edge in zip(links, said, strict=True):
         if "pos" in edge:
@@ -152,7 +143,7 @@ def _point(text: str) -> Point:
     return float(x), -float(y)
 
 
-def _rows(slots: Sequence[Size], forest: Forest, gap: float) -> list[Point]:
+def _rows(slots: Sequence[Size], gap: float, forest: Forest) -> list[Point]:
     """A row for each depth, and each box in the middle of the span of its subtree."""
     spans, below = [0.0] * len(slots), [0.0] * len(slots)
     heights = [0.0] * (max(forest.depths) + 1)

@@ -1,107 +1,113 @@
 """A plan as one HTML page. The page's script is in viewer/, and the plan is its data."""
 
-from collections.abc import Sequence
 from typing import Any
 
+from planner.factored.formulas import formula_text
 from planner.factored.ground import GroundTask
 from planner.factored.problem import moves_as_ground
-from planner.factored.vocabulary import Spelled
-from planner.model.hidden import as_hidden
-from planner.model.overrides import own_method
-from planner.plans.policies.controller import Controller
+from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GIVE_UP, GOAL, Step
-from planner.plans.wording import changes
+from planner.plans.policies.steps import GIVE_UP, GOAL
+from planner.plans.wording import Headlined, changes
+from planner.views.diagram import Diagram
 from planner.views.outline import action_text, chance_texts, outline, worth
-from planner.views.page import picture as page_picture
 from planner.views.page.document import assemble
-from planner.views.page.geometry import Gallery
-from planner.views.page.lines import Formulas, rule_rows, step_rows
+from planner.views.page.geometry import Gallery, geometry, label_lines
+from planner.views.page.lines import rule_rows, step_rows
+from planner.views.pictures import action_diagram, goal_numbers, rule_diagram, state_diagram
 
+LARGEST_PICTURED = 2000  # steps or rules
 MOST_GOALS = 6  # states that the page names
 
 _SCRIPTS = ("worlds", "run", "listing", "stepper", "plan")
 
 
 def to_html(policy: Policy, summary: str) -> str:
-    task, steps = policy.task, policy.steps  # not merged, so that each step has one state to show
-    if isinstance(policy, Controller) and (hidden := as_hidden(policy.problem)):
-        policy.outline.known = hidden.known_at(policy)
-    gallery = Gallery(policy.words.picture)
-    pictured = len(policy if steps is None else steps) <= page_picture.LARGEST_PICTURED
+    graph, gallery = policy.graph(), Gallery(policy.words.picture)
     data: dict[str, Any] = {"summary": summary}
-    if task is not None:
-        formulas = Formulas(task.ground)
-        data["facts"] = policy.facts[: task.ground.named_count]
-        if isinstance(policy.facts, Spelled):
-            denials, implied = policy.facts.denials, policy.facts.implied
-            data["denials"] = ["" if f in implied else text for f, text in enumerate(denials)]
-        data["initial"] = task.true_facts(task.initial)
-        data["goal"] = [(formulas.text(literal), literal) for literal in task.ground.goal]
-    if steps is None:
-        assert task is not None  # only rules over facts have no steps
-        data["lines"] = list(rule_rows(policy, formulas))
-        if policy.first_rule is not None and moves_as_ground(task):
-            data["machine"] = _machine(policy, task.ground)
-        if pictured:
-            data["diagram"] = page_picture.of_rules(policy, gallery)
-    else:
-        nodes = _nodes(policy, steps, gallery)
-        data["lines"], data["nodes"] = step_rows(policy, steps), nodes
-        if task is None:
-            data["goal"] = [[text] for text in _goal_texts(policy, nodes[len(steps) :])]
-        if pictured and policy.shows_states:
-            data["diagram"] = page_picture.of_states(nodes, policy.words.names_outcomes, gallery)
-        elif pictured:
-            data["diagram"] = page_picture.of_actions(outline(policy, steps), len(nodes), gallery)
-    data["drawings"] = gallery.drawings
-    return assemble("plan", _SCRIPTS, _title(policy), data)
+    if (ground := policy.ground) is not None:
+        spelling = ground.spelling
+        data["facts"] = spelling[: ground.named_count]
+        if ground.vocabulary:
+            facts = range(ground.named_count)
+            data["denials"] = ["" if f in spelling.implied else spelling.denial(f) for f in facts]
+        data["initial"] = policy.task.true_facts(policy.initial) if policy.task else []
+        data["goal"] = [(formula_text(ground, literal), literal) for literal in ground.goal]
+    data |= _of_rules(policy, gallery) if graph is None else _of_steps(policy, graph, gallery)
+    data["drawings"], title = gallery.drawings, f"Plan for {policy.name}"
+    if isinstance(policy.problem, Headlined):
+        title, goal = policy.problem.headline()
+        data["goal"] = [[goal]]
+    return assemble("plan", _SCRIPTS, title, data)
 
 
-def _title(policy: Policy) -> str:
-    if policy.task is not None:
-        return f"Plan for {policy.task.ground.problem_name or 'PDDL task'}"
-    if headline := own_method(policy.problem, "_headline"):
-        return str(headline()[0])
-    document = policy.document or {}
-    names = document["task"] if isinstance(document.get("task"), dict) else document
-    return f"Plan for {names.get('problem', type(policy.problem).__name__)}"
+def _of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
+    data: dict[str, Any] = {"lines": list(rule_rows(policy))}
+    if policy.task and policy.first_rule is not None and moves_as_ground(policy.task):
+        data["machine"] = _machine(policy, policy.task.ground)
+    if (count := len(policy.rules)) <= LARGEST_PICTURED:
+        diagram = rule_diagram(policy, with_conditions=False)
+        data["diagram"] = _picture(diagram, gallery, count) | {"goal": count}
+    return data
 
 
-def _goal_texts(policy: Policy, ends: Sequence[dict[str, Any]]) -> list[str]:
+def _of_steps(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> dict[str, Any]:
+    """The steps are not merged, so that each has one state to show."""
+    nodes, count = _nodes(policy, graph, gallery), len(graph.steps)
+    data: dict[str, Any] = {"lines": step_rows(graph), "nodes": nodes}
+    if policy.ground is None:
+        data["goal"] = [[_any_of([end["state"] for end in nodes[count:]])]] if nodes[count:] else []
+    if count <= LARGEST_PICTURED:
+        if policy.shows_states:
+            diagram = state_diagram(graph, all_and_nodes=True)
+        else:
+            diagram = action_diagram(outline(graph))
+        data["diagram"] = _picture(diagram, gallery, len(nodes))
+    return data
+
+
+def _picture(diagram: Diagram, gallery: Gallery, count: int) -> dict[str, Any]:
+    """The diagram, and the vertices of `count` nodes or rules. Goal states may share the last."""
+    vertices = diagram.vertices
+    return geometry(diagram, gallery) | {
+        "marks": [{"status": v.look, "note": "\n".join(label_lines(v.note))} for v in vertices],
+        "vertexOf": [min(number, len(vertices) - 1) for number in range(count)],
+        "actionOf": {
+            e.source: e.target for e in diagram.edges if vertices[e.target].shape == "and"
+        },
+    }
+
+
+def _any_of(states: list[str]) -> str:
     """A problem's goal is only a test, so the goal states that the plan reaches stand for it."""
-    if headline := own_method(policy.problem, "_headline"):
-        return [headline()[1]]
-    texts = [end["state"] for end in ends[:MOST_GOALS]]
-    if len(ends) > MOST_GOALS:
-        texts.append(f"one of {len(ends) - MOST_GOALS:,} more")
-    return ["\nor\n".join(texts) if "\n" in "".join(texts) else " or ".join(texts)] if ends else []
+    if len(states) > MOST_GOALS:
+        states[MOST_GOALS:] = [f"one of {len(states) - MOST_GOALS:,} more"]
+    return ("\nor\n" if "\n" in "".join(states) else " or ").join(states)
 
 
-def _nodes(policy: Policy, steps: Sequence[Step], gallery: Gallery) -> list[dict[str, Any]]:
+def _nodes(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> list[dict[str, Any]]:
     """The steps, then the goal states. For PDDL, outcomes hold changes instead of whole states."""
-    task, words = policy.task, policy.words
-    goals = {} if steps else {getattr(policy, "outline", policy.problem).initial: 0}
+    task, goals = policy.task, goal_numbers(graph)
     nodes: list[dict[str, Any]] = []
-    for step in steps:
-        outcomes: list[dict[str, Any]] = []
-        texts = words.conditions(step.state, step.action, step.outcomes) if step.branches else []
-        for (outcome, cost, to), text in zip(step.branches, texts, strict=True):
-            to = to if to != GOAL else goals.setdefault(outcome, len(steps) + len(goals))
-            outcomes.append({"label": text, "to": to, "cost": cost})
+    for node, (state, _, branches) in enumerate(graph.steps):
+        edges: list[dict[str, Any]] = []
+        texts = zip(branches, graph.labels(node), chance_texts(graph, node), strict=True)
+        for (outcome, cost, to), label, odds in texts:
+            edges.append({"label": label, "to": goals[outcome] if to == GOAL else to, "cost": cost})
+            if odds:
+                edges[-1]["odds"] = odds
             if task is not None:
-                outcomes[-1]["adds"], outcomes[-1]["deletes"] = changes(task, step.state, outcome)
-        for place, text in chance_texts(policy, step, range(len(outcomes))).items():
-            outcomes[place]["odds"] = text
-        nodes.append({"action": action_text(policy, step), "outcomes": outcomes})
-        if value := worth(policy, step):
+                edges[-1]["adds"], edges[-1]["deletes"] = changes(task, state, outcome)
+        nodes.append({"action": action_text(graph, node), "outcomes": edges})
+        if value := worth(graph, node):
             nodes[-1]["value"] = value
     nodes += [{} for _ in goals]
     if task is None:
-        for node, state in zip(nodes, [*(step.state for step in steps), *goals], strict=True):
-            node["state"] = words.state(state)
+        known = policy.known_at()
+        for entry, state in zip(nodes, [*(s.state for s in graph.steps), *goals], strict=True):
+            entry["state"] = known[state] if known else graph.words.state(state)
             if (drawing := gallery.place_of(state)) is not None:
-                node["drawing"] = drawing
+                entry["drawing"] = drawing
     return nodes
 
 
@@ -129,7 +135,7 @@ def _machine(policy: Policy, task: GroundTask) -> dict[str, Any]:
         for action in numbers
     ]
     for action, entry in zip(numbers, actions, strict=True):
-        if policy.objective and action.draw is None:  # with a draw, these chances are only nominal
+        if policy.objective and action.has_fixed_odds:
             entry["chances"] = [outcome.chance for outcome in action.outcomes]
     strata = [[[axiom.body, axiom.head] for axiom in stratum] for stratum in task.strata]
     logic = {"goal": task.goal, "basic": task.basic_count, "strata": strata}

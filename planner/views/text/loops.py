@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from planner.plans.policies.steps import GOAL
 from planner.plans.wording import ConditionWriter
+from planner.support.graphs import postorder
 from planner.views.outline import Arm, Fork, by_target, pooled, total_share
 from planner.views.text.blocks import Block, Loop, Unit
 
@@ -29,7 +30,11 @@ class _Finder:
         self._wording = wording
         self._defeats = {number for number, fork in enumerate(forks) if not fork.arms}
         self._endings = {GOAL, *self._defeats, *tails}
-        order = _topological_order(forks, self._endings)
+
+        def onward(step: int) -> list[int]:
+            return [arm.target for arm in forks[step].arms[::-1] if arm.target not in self._endings]
+
+        order = postorder([0], onward)[::-1]  # only the arms that close loops lead backward
         self._rank = {step: place for place, step in enumerate(order)}
         self._units = {step: Unit(step, forks[step].arms) for step in order}
         self._sources: dict[int, list[int]] = {}
@@ -118,8 +123,8 @@ class _Finder:
         if mixed or len(out) > 1:
             transitions, targets = pooled(arriving)
             groups = [int(target != head) for target in targets]
-            if told := self._wording.separate(transitions, groups, [1], MOST_OPTIONS, mixed):
-                return Arm(told[1].text, head, total_share(out))
+            if found := self._wording.separate(transitions, groups, [1], MOST_OPTIONS, mixed):
+                return Arm(found[1].text, head, total_share(out))
         return (
             None if mixed else Arm(" or ".join([x.condition for x in out]), head, total_share(out))
         )
@@ -128,25 +133,12 @@ class _Finder:
         arms = [Arm("", to, None, pooled(alike)[0]) for to, alike in by_target(out).items()]
         if len(arms) == 1:
             return arms
-        told = self._wording.separate(*pooled(arms), None, MOST_OPTIONS, True)
-        if told is None:
+        found = self._wording.separate(*pooled(arms), None, MOST_OPTIONS, True)
+        if found is None:
             return None
-        return [x._replace(condition=told[x.target].text, news=told[x.target].news) for x in arms]
+        return [x._replace(condition=found[x.target].text, news=found[x.target].news) for x in arms]
 
 
 def _is_plain(unit: Unit) -> bool:
     """Whether every way round the loop passes its `until`."""
     return unit.loop is not None and unit.step not in unit.loop.jumps
-
-
-def _topological_order(forks: Sequence[Fork], left_out: Collection[int]) -> list[int]:
-    """The steps in an order in which only the arms that close loops lead backward."""
-    finished, path, entered = [], [(0, reversed(forks[0].arms))], {0, *left_out}
-    while path:
-        arm = next(path[-1][1], None)
-        if arm is None:
-            finished.append(path.pop()[0])
-        elif arm.target not in entered:
-            entered.add(arm.target)
-            path.append((arm.target, reversed(forks[arm.target].arms)))
-    return finished[::-1]

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from planner.dynamics import Dynamics
+from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GIVE_UP, GOAL, Step
-from planner.plans.wording import ConditionWriter, literal_text
+from planner.plans.policies.steps import GIVE_UP, GOAL
+from planner.plans.wording import ConditionWriter
 from planner.support.process import no_collections
 from planner.support.quoting import action_name
 from planner.support.wording import printable
@@ -42,11 +42,11 @@ def as_text(lines: Iterable[Line]) -> str:
 
 
 def plan_text(policy: Policy) -> str:
-    """As short as it can be: steps that act alike are written as one."""
+    """The plan as a program, in which steps that act alike are written as one."""
     wording: ConditionWriter = policy.words
     with no_collections():
-        if policy.steps is not None:
-            forks = outline(policy, policy.steps)
+        if (graph := policy.graph()) is not None:
+            forks = outline(graph)
         else:
             from planner.views.text.rule_graph import rule_outline
 
@@ -57,39 +57,29 @@ def plan_text(policy: Policy) -> str:
         lines = graph_lines(forks, wording)
         if tails := _short_tails(forks, {line.step for line in lines if line.kind == "goto"}):
             lines = graph_lines(forks, wording, tails)
-        if policy.figures and _assumes_odds(policy):
+        if graph and graph.objective and _branches(graph) and policy.assumes_odds:
             lines.insert(0, Line(0, ASSUMED_ODDS, "note"))
         return as_text(lines)
 
 
-def _assumes_odds(policy: Policy) -> bool:
-    """Whether some step has several outcomes, in a problem that leaves out chances."""
-    branches = any(len(step.branches) > 1 for step in policy.steps or ())
-    return branches and Dynamics(policy.problem).assumes_odds
-
-
-def plan_lines(policy: Policy, steps: Sequence[Step] | None) -> Iterable[Line]:
-    """The lines for these steps of the policy, or for its rules if there are none to show."""
-    if steps is None:
-        return rule_lines(policy)
-    with no_collections():
-        return graph_lines(outline(policy, steps), policy.words)
+def _branches(graph: PolicyGraph) -> bool:
+    return any(len(step.branches) > 1 for step in graph.steps)
 
 
 def graph_lines(
     forks: Sequence[Fork], wording: ConditionWriter, tails: Collection[int] = ()
 ) -> list[Line]:
-    """Each action is written once, but for those of the `tails`."""
+    """The lines of the program. Each action is written once, but for those of the `tails`."""
     if not forks:
         return [Line(0, "done", "done")]
     return _Writer(forks, structure(forks, wording, tails), tails).lines()
 
 
 def rule_lines(policy: Policy) -> Iterator[Line]:
-    """The list itself, as a chain of tests in a loop."""
+    """The list of rules, as a chain of tests in a loop."""
     yield Line(0, "repeat until the goal holds:", "note")
     for number, rule in enumerate(policy.rules):
-        test = " and ".join([literal_text(policy.facts, literal) for literal in rule.condition])
+        test = " and ".join(map(policy.facts.literal, rule.condition))
         yield Line(1, f"{'elif' if number else 'if'} {test or 'true'}:", "if", number)
         if rule.action is GIVE_UP:
             yield Line(2, str(GIVE_UP), "quit", number)

@@ -114,4 +114,4 @@ class _Flow(ConditionWriter):
         most: float = math.inf,
         mixed: bool = False,
     ) -> dict[int, BranchCondition] | None:
-        return conditions_by_facts(self._policy.facts, transitions, groups, wanted, most)
+        return conditions_by_facts(self._task.ground.spelling, transitions, groups, wanted, most)

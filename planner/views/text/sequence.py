@@ -7,64 +7,47 @@ from decimal import Decimal
 from typing import Any
 
 from planner.factored.ground import GroundTask
-from planner.factored.problem import as_factored
+from planner.factored.problem import FactoredProblem
 from planner.model.contract import step_cost
-from planner.model.hidden import as_hidden
-from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GIVE_UP
+from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step
 from planner.support.errors import StateNotCovered, UsageError
 
 MOST_STATES = 1_000_000
 
 
 def sas_plan(policy: Policy) -> str:
-    """Outcomes may differ, as long as the same actions follow. The cost is that of the worst."""
-    if policy.document is not None and policy.compact:
-        raise UsageError("this plan's file holds only its rules: use load_plan(path, task)")
-    act: Callable[[Any], Any]
-    if isinstance(policy, Controller):
-        problem, act = policy.outline, [node.action for node in policy.nodes].__getitem__
-    else:
-        table = {step.state: step.action for step in (not policy.compact and policy.steps) or ()}
-        problem, act = policy.problem, table.__getitem__ if table else policy.action  # type: ignore[assignment]
-    hidden = as_hidden(policy.problem)
-    task = as_factored(hidden.world) if hidden else policy.task
-    ground = task.ground if task else None
-    vocabulary = ground and ground.vocabulary
-    atoms = list(vocabulary.actions) if vocabulary else []
+    """The actions, and the worst cost. Outcomes may differ, as long as the same actions follow."""
+    step_at, ground = _stepper(policy), _ground(policy)
     lines: list[str] = []
     is_unit, draw = True, None
-    costs: dict[Any, float]
-    costs, seen, count = {problem.initial: 0}, set(), 0
-    while not all(map(problem.is_goal, costs)):
+    # For each state in which a run may now be: the worst cost so far, and whether the run is over.
+    costs: dict[Any, float] = {policy.initial: 0}
+    graph = policy.graph()
+    over, seen, count = {graph is not None and not graph.steps}, set(), 0
+    while over != {True}:
         count, states = count + len(costs), frozenset(costs)
-        try:
-            actions = {state: act(state) for state in costs if not problem.is_goal(state)}
-        except StateNotCovered:
-            actions = {}
-        names = {
-            atoms[action.index] if atoms else policy.words.action(state, action)
-            for state, action in actions.items()
-        }
-        ends = len(actions) < len(costs) or any(action is GIVE_UP for action in actions.values())
-        if ends or len(names) > 1 or states in seen or count > MOST_STATES:
+        stuck = True in over or states in seen or count > MOST_STATES
+        steps = [] if stuck else list(map(step_at, costs))
+        names = {_name(policy, ground, step) if step.branches else None for step in steps}
+        if len(names) != 1 or (name := names.pop()) is None:
             fault = f"this plan branches or loops at step {len(lines) + 1}"
             raise UsageError(f"a sas_plan is one sequence, and {fault}")
         seen.add(states)
-        name = names.pop()
-        line = name if ground and not atoms else _as_atom(name)
-        before, costs, prices = costs, {}, set()
-        for state, action in actions.items():
-            for outcome in problem.results(state, action):
-                prices.add(price := step_cost(problem, state, action, outcome))
+        line = name if ground and not ground.vocabulary else _as_atom(name)
+        before, costs, prices, over = costs, {}, set(), set()
+        for state, _, branches in steps:
+            for outcome, price, target in branches:
+                prices.add(price)
+                over.add(target == GOAL)
                 costs[outcome] = max(before[state] + price, costs.get(outcome, 0))
         if len(seen) == 1 and prices == {0} and _is_draw(policy, ground, line):
             draw = line
             continue
         lines.append(line)
         is_unit &= prices == {1}
-        for state in () if ground else actions:
+        problem = policy.problem
+        for state in before if policy.shows_states and problem is not None else ():
             for other in problem.actions(state):
                 ends_of = problem.results(state, other)
                 is_unit &= all(step_cost(problem, state, other, end) == 1 for end in ends_of)
@@ -75,6 +58,37 @@ def sas_plan(policy: Policy) -> str:
         is_unit &= all(x.cost == 1 and not any(y.cost for y in x.conditional) for x in outcomes)
     cost, kind = _numeral(max(costs.values())), "unit" if is_unit else "general"
     return "\n".join([*lines, f"; cost = {cost} ({kind} cost)"]) + "\n"
+
+
+def _stepper(policy: Policy) -> Callable[[Any], Step]:
+    """The step in each state. Rules are followed on demand, so that a branch is refused at once."""
+    if (task := policy.task) is None or policy.graph():
+        return {step.state: step for step in policy.unfolded(MOST_STATES).steps}.__getitem__
+
+    def step_at(state: Any) -> Step:
+        try:
+            action = policy.action(state)
+        except StateNotCovered:
+            return Step(state, GIVE_UP, ())
+        branches = [
+            Branch(end, step_cost(task, state, action, end), GOAL if task.is_goal(end) else 0)
+            for end in task.results(state, action)
+        ]
+        return Step(state, action, tuple(branches))
+
+    return step_at
+
+
+def _ground(policy: Policy) -> GroundTask | None:
+    """The task whose actions the plan takes. For beliefs, that is the underlying problem."""
+    world = None if policy.shows_states else getattr(policy.problem, "world", None)
+    return world.ground if isinstance(world, FactoredProblem) else policy.ground
+
+
+def _name(policy: Policy, ground: GroundTask | None, step: Step) -> str:
+    if ground and ground.vocabulary:
+        return str(ground.action_atoms[step.action.index])
+    return policy.words.action(step.state, step.action)
 
 
 def _as_atom(text: str) -> str:
@@ -95,7 +109,7 @@ def _is_draw(policy: Policy, ground: GroundTask | None, line: str) -> bool:
     if ground and ground.source:
         domain = ground.source.to_pddl(ground)[0]
         return not re.search(rf":action\s+{line[1:-1]}(?![^\s()])", domain, re.IGNORECASE)
-    if policy.document is not None or isinstance(policy, Controller):
+    if policy.problem is None:
         raise UsageError(f"{line} may be the draw of the initial state: use load_plan(path, task)")
     return False
 

@@ -5,9 +5,9 @@ from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from planner.plans.policies.controller import Controller
+from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, unfold
+from planner.plans.policies.steps import GOAL, Branch, Step
 from planner.support.errors import LimitReached, UsageError
 from planner.support.quoting import condition_name, textbook_action_name
 from planner.support.wording import printable
@@ -36,11 +36,11 @@ class _Visit:
 
 
 def textbook_text(policy: Policy) -> str:
-    steps = _steps(policy)
-    action = cache(lambda number: _action(policy, steps[number]))
-    tests = cache(lambda number: _tests(policy, steps[number]))
+    graph = _graph(policy)
+    action = cache(lambda number: _action(graph, number))
+    tests = cache(lambda number: _tests(policy, graph.steps[number]))
     pieces: list[str] = []
-    todo: list[_Run | str] = [_tree(steps, action)]
+    todo: list[_Run | str] = [_tree(graph.steps, action)]
     while todo:
         run = todo.pop()
         if isinstance(run, str):
@@ -62,24 +62,11 @@ def textbook_text(policy: Policy) -> str:
 
 
 def nested_lists(policy: Policy) -> list[Any]:
-    steps = _steps(policy)
-
-    conditions = cache(lambda number: _conditions(policy, steps[number]))
-
-    def key(number: int, branch: Branch) -> Any:
-        if isinstance(policy, Controller):
-            return conditions(number)[branch.outcome]
-        return policy.outside_state(branch.outcome)
+    steps = _graph(policy).steps
+    key = cache(lambda number, outcome: policy.outside_outcome(steps[number], outcome))
 
     def action(number: int) -> Any:
-        planned = steps[number].action
-        return (
-            None
-            if planned is GIVE_UP
-            else planned
-            if policy.shows_states or not getattr(policy, "by_facts", True)
-            else str(planned)
-        )
+        return policy.outside_action(steps[number].action) if steps[number].branches else None
 
     whole: list[Any] = []
     todo = [(_tree(steps, lambda number: str(action(number))), whole)]
@@ -96,22 +83,16 @@ def nested_lists(policy: Policy) -> list[Any]:
             items.append(action(visit.number))
         items += [visit.label for visit in run.jump]
         if run.forks:
-            items.append({key(run.steps[-1].number, branch): [] for branch, _ in run.forks})
+            items.append({key(run.steps[-1].number, way.outcome): [] for way, _ in run.forks})
             todo += zip([inner for _, inner in run.forks], items[-1].values(), strict=True)
     return whole
 
 
-def _steps(policy: Policy) -> Sequence[Step]:
-    if policy.compact and policy.document is not None:
-        raise UsageError("this plan's file holds only its rules: use load_plan(path, task)")
+def _graph(policy: Policy) -> PolicyGraph:
     try:
-        steps = policy.steps
-        steps = unfold(policy.problem, policy.action, most=LARGEST) if steps is None else steps
+        return policy.unfolded(LARGEST)
     except LimitReached:
         raise _too_large() from None
-    if len(steps) > LARGEST:
-        raise _too_large()
-    return steps
 
 
 def _too_large() -> UsageError:
@@ -122,7 +103,7 @@ def _too_large() -> UsageError:
 
 
 def _tree(steps: Sequence[Step], name: Callable[[int], str]) -> _Run:
-    """Depth first. A step that is already on the path is jumped to, and so gets a label."""
+    """The plan as a tree. A step that is already on the path is jumped to, and gets a label."""
     root, size = _Run([], [], [], 0), 0
     path: dict[int, _Visit] = {}
     visits: list[_Visit] = []
@@ -157,25 +138,18 @@ def _labels(taken: Container[str]) -> Iterator[str]:
     return (label for number in count(1) if (label := f"L{number}") not in taken)
 
 
-def _action(policy: Policy, step: Step) -> str:
-    text = action_text(policy, step)
-    return printable(textbook_action_name(text) if step.branches else text)
-
-
-def _conditions(policy: Policy, step: Step) -> dict[Any, str]:
-    """For each outcome, what tells it from the others."""
-    transitions = [(step.state, step.action, outcome) for outcome in step.outcomes]
-    told = policy.words.branches(transitions, range(len(transitions)))
-    return {outcome: told[place].text for place, outcome in enumerate(step.outcomes)}
+def _action(graph: PolicyGraph, node: int) -> str:
+    text = action_text(graph, node)
+    return printable(textbook_action_name(text) if graph.steps[node].branches else text)
 
 
 def _tests(policy: Policy, step: Step) -> dict[Any, str]:
-    """Whole states, as in the textbook, unless outcomes have names or states are sets of facts."""
+    """The test for each outcome: its whole state, unless it has a name or is a set of facts."""
     words, outcomes = policy.words, step.outcomes
     texts = []
     if policy.task is None and not words.names_outcomes:
         states = [words.state(outcome).removeprefix("state ") for outcome in outcomes]
         texts = [f"State = {condition_name(state)}" for state in states]
     if len(set(texts)) < len(outcomes):
-        texts = list(_conditions(policy, step).values())
+        texts = words.distinctions(step.state, step.action, outcomes)
     return dict(zip(outcomes, map(printable, texts), strict=True))

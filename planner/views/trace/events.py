@@ -7,15 +7,11 @@ event says how many are there so far, and which of them change their looks.
 from collections.abc import Mapping
 from enum import StrEnum
 from math import inf
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import attrs
 
-# "or" is a state of a problem, and "and" one of its actions. The rest are positions of a game:
-# a "leaf" is one in which no move was looked at.
-Shape: TypeAlias = Literal["or", "and", "max", "min", "chance", "leaf"]
-# Every vertex and edge starts as "open". "best" is part of the plan or line that is preferred.
-Look: TypeAlias = Literal["open", "expanded", "goal", "solved", "lost", "pruned", "loop", "best"]
+from planner.views.diagram import Look
 
 
 class Kind(StrEnum):
@@ -50,22 +46,6 @@ class Kind(StrEnum):
     SELECT = "select"  # one step down the tree; `frontier` compares the moves: UCB
     SIMULATE = "simulate"  # a playout, an evaluation or a known value: utility
     BACKPROPAGATE = "backpropagate"  # the path's wins and visits are updated: utility
-
-
-class Vertex(NamedTuple):
-    """`label` is the state as the problem describes it, or for an "and" the action's name."""
-
-    shape: Shape
-    label: str
-    state: Any = None  # to be drawn; None for an action, or for a move that was never made
-
-
-class Edge(NamedTuple):
-    """From a state to an action, from an action to an outcome, or a move of a game."""
-
-    source: int
-    target: int
-    label: str = ""  # a cost, a chance, or the move's name
 
 
 class Mark(NamedTuple):

@@ -4,9 +4,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from planner.support.wording import counted
+from planner.views.diagram import Diagram
 from planner.views.page.document import assemble
-from planner.views.page.geometry import Arrow, Box, Gallery, diagram, label_lines
-from planner.views.trace.events import Edge, Event, Vertex, Waiting, figure
+from planner.views.page.geometry import Gallery, geometry, label_lines
+from planner.views.trace.events import Event, Waiting, figure
 
 
 class _Pool:
@@ -21,8 +22,7 @@ class _Pool:
 
 def to_html(
     title: str,
-    vertices: Sequence[Vertex],
-    edges: Sequence[Edge],
+    diagram: Diagram,
     events: Sequence[Event],
     frontier_title: str,
     draw_state: Callable[[Any], str | None] | None,
@@ -36,7 +36,7 @@ def to_html(
         return row.vertex, row.label, *numbers
 
     listed = {key: [rows(cells(row)) for row in each] for key, each in frontiers.items()}
-    notes: list[set[str]] = [set() for _ in vertices]
+    notes: list[set[str]] = [set() for _ in diagram.vertices]
     steps = []
     for event in events:
         step: dict[str, Any] = {"text": event.text, "vertex": event.vertex}
@@ -52,13 +52,9 @@ def to_html(
         steps.append(step)
         for mark in event.marks:
             notes[mark.vertex].add(mark.note)
-    boxes = [
-        Box(shape, label, None if state is None else gallery.place_of(state), own)
-        for (shape, label, state), own in zip(vertices, notes, strict=True)
-    ]
     data = {
         "summary": counted(len(events), "step"),
-        "diagram": diagram(boxes, [Arrow(*edge) for edge in edges], gallery, growing=True),
+        "diagram": geometry(diagram, gallery, notes),
         "drawings": gallery.drawings,
         "events": steps,
         "texts": list(texts.places),

@@ -1,23 +1,20 @@
 """`Trace`: the events of one search, and the files that it can be saved as."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from planner.plan import check_destination
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, suffix_of, write_atomically
 from planner.support.wording import brief
-from planner.views import graphviz
-from planner.views.trace.events import Edge, Event, Vertex
+from planner.views.diagram import Diagram
+from planner.views.graphviz import PICTURE_SUFFIXES, Drawable, check_saving
+from planner.views.trace.events import Event
 
-if TYPE_CHECKING:
-    import pydot
-
-SUFFIXES = (".html", ".txt", *graphviz.PICTURE_SUFFIXES)
+SUFFIXES = (".html", ".txt", *PICTURE_SUFFIXES)
 
 
-class Trace(graphviz.Drawable):
-    """What a search did. `events` are in order, and build up a diagram whose root is vertex 0.
+class Trace(Drawable):
+    """What a search did. `events` are in order, and build up a `diagram` whose root is vertex 0.
 
     A `truncated` trace lacks the events between its "truncated" and its "finish".
     """
@@ -31,8 +28,8 @@ class Trace(graphviz.Drawable):
         self.title, self.draw_state = title, draw_state
         self.frontier_title = frontier_title
         self.events: list[Event] = []
-        self.vertices: list[Vertex] = []
-        self.edges: list[Edge] = []
+        self.diagram = Diagram("trace")
+        self.overview: Diagram | None = None  # its picture, if that is not the last step's
         self.truncated = False
 
     def __repr__(self) -> str:
@@ -44,23 +41,29 @@ class Trace(graphviz.Drawable):
 
         return table(self.title, self.events, self.frontier_title)
 
-    def to_pydot(self) -> "pydot.Dot":
-        return self.step(len(self.events)).to_pydot()
+    def to_diagram(self) -> Diagram:
+        return self.overview or self.step(len(self.events))
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the search."""
         from planner.views.trace.page import to_html
 
-        parts = self.vertices, self.edges, self.events
-        return to_html(self.title, *parts, self.frontier_title, self.draw_state)
+        return to_html(self.title, self.diagram, self.events, self.frontier_title, self.draw_state)
 
-    def step(self, number: int) -> graphviz.Drawable:
+    def step(self, number: int) -> Diagram:
         """The picture of one step, with its sentence. Steps count from 1, as on the page."""
-        from planner.views.trace.dot import StepPicture
-
         if type(number) is not int or not 1 <= number <= len(self.events):
             raise UsageError(f"this trace has steps 1 to {len(self.events)}, not {brief(number)}")
-        return StepPicture(self.vertices, self.edges, self.events[:number])
+        last = self.events[number - 1]
+        shown = Diagram("trace", f"{number}. {last.text}", ordered=True)
+        shown.vertices = self.diagram.vertices[: last.vertex_count]
+        shown.edges = self.diagram.edges[: last.edge_count]
+        for event in self.events[:number]:
+            for vertex, look, note in event.marks:
+                shown.vertices[vertex] = shown.vertices[vertex]._replace(look=look, note=note)
+            for edge, look in event.edge_marks:
+                shown.edges[edge] = shown.edges[edge]._replace(look=look)
+        return shown
 
     def save(self, path: FilePath) -> None:
         """Write the page as .html, the table as .txt, or a picture as .dot, .svg, .png or .pdf."""
@@ -80,4 +83,4 @@ def check_trace_destination(path: FilePath) -> None:
     """Raise now what would keep a trace from being saved there."""
     if suffix_of(path) not in SUFFIXES:
         raise UsageError(f"cannot save a trace as {path}: end its name in {', '.join(SUFFIXES)}")
-    check_destination(path)
+    check_saving(path)

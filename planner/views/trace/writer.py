@@ -3,7 +3,8 @@
 from typing import Any
 
 from planner.support.wording import printable
-from planner.views.trace.events import Edge, EdgeMark, Event, Kind, Look, Mark, Shape, Vertex
+from planner.views.diagram import Edge, Look, Shape, Vertex
+from planner.views.trace.events import EdgeMark, Event, Kind, Mark
 from planner.views.trace.trace import Trace
 
 MOST_EVENTS = 20_000
@@ -16,7 +17,7 @@ class Writer:
     """Vertices, edges and marks belong to the next event that is said."""
 
     def __init__(self, trace: Trace) -> None:
-        self.trace = trace
+        self.trace, self.vertices, self.edges = trace, trace.diagram.vertices, trace.diagram.edges
         self.expansions = 0
         self._marks: dict[int, Mark] = {}
         self._edge_looks: dict[int, Look] = {}
@@ -24,12 +25,11 @@ class Writer:
         self._new_edge_looks: dict[int, Look] = {}
 
     def vertex(self, shape: Shape, label: str, state: Any = None) -> int:
-        self.trace.vertices.append(Vertex(shape, label, state))
-        return len(self.trace.vertices) - 1
+        return self.trace.diagram.add(Vertex(shape, label, state))
 
     def edge(self, source: int, target: int, label: str = "") -> int:
-        self.trace.edges.append(Edge(source, target, label))
-        return len(self.trace.edges) - 1
+        self.edges.append(Edge(source, target, label))
+        return len(self.edges) - 1
 
     def mark_of(self, vertex: int) -> Mark:
         return self._marks.get(vertex) or Mark(vertex, "open")
@@ -52,13 +52,13 @@ class Writer:
             return False
         if len(trace.events) >= MOST_EVENTS - 2:
             self.truncate(f"{MOST_EVENTS:,} events")
-        elif len(trace.vertices) + len(trace.edges) + parts > MOST_PARTS:
+        elif len(self.vertices) + len(self.edges) + parts > MOST_PARTS:
             self.truncate(f"{MOST_PARTS:,} nodes and edges")
         return not trace.truncated
 
     def truncate(self, size: str) -> None:
         text = f"The trace is cut off here, as it holds at most {size}; the search goes on unseen."
-        self._append(Kind.TRUNCATED, 0, self.trace.vertices[0].state, text)
+        self._append(Kind.TRUNCATED, 0, self.vertices[0].state, text)
         self.trace.truncated = True
 
     def say(self, kind: Kind, vertex: int, state: Any, text: str, **fields: Any) -> None:
@@ -73,8 +73,8 @@ class Writer:
             state,
             text,
             vertex=vertex,
-            vertex_count=len(trace.vertices),
-            edge_count=len(trace.edges),
+            vertex_count=len(self.vertices),
+            edge_count=len(self.edges),
             marks=tuple(self._new_marks.values()),
             edge_marks=tuple([EdgeMark(*pair) for pair in self._new_edge_looks.items()]),
             **fields,
