@@ -118,6 +118,11 @@ class Dynamics:
             for to, chance in chances.items()
         ]
 
+    @property
+    def exact_task(self) -> FactoredProblem | None:
+        """The task, if its ground actions tell what applies and what follows."""
+        return self.task if self.trust >= Trust.MOVES else None
+
     def has_exact_costs(self) -> bool:
         """Whether a step costs just what `cost` says. From a belief, it may cost less."""
         return self.beliefs is None or self.beliefs.costs_are_seen()

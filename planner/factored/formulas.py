@@ -81,6 +81,10 @@ class Spelling(list[str]):
         fact = fact_of(literal)
         return self[fact] if is_positive(literal) else self.denial(fact)
 
+    def label_parts(self, label: str) -> list[str]:
+        """The labels of an outcome's independent choices, which PDDL joins with commas."""
+        return label.split(", ")
+
     def change(self, added: Iterable[int], deleted: Iterable[int]) -> str:
         """What became true and what became false, in one line."""
         denials = [self.denial(fact) for fact in deleted if fact not in self.implied]

@@ -18,6 +18,9 @@ class Spelled(Spelling):
     def denial(self, fact: int) -> str:
         return self.denials[fact]
 
+    def label_parts(self, label: str) -> list[str]:
+        return [label]
+
 
 class Vocabulary(NamedTuple):
     """By variable and value, the atom that holds; of two values, the first has none.

@@ -11,6 +11,7 @@ from planner.games.abilities import LARGEST_EXACT, Abilities
 from planner.games.moves import same_move
 from planner.model.game import Game, Player
 from planner.model.problem import Problem, State
+from planner.plans.wording import Headlined
 from planner.support.errors import UsageError
 from planner.support.numbers import as_float
 from planner.support.wording import brief
@@ -58,7 +59,7 @@ def as_problem(
     return GameProblem(abilities, state, Player(player), as_float(at_least))
 
 
-class GameProblem(Problem[State, Any]):
+class GameProblem(Problem[State, Any], Headlined):
     strong_only = "an opponent is not fair, and can repeat a position for ever"
 
     def __init__(self, abilities: Abilities, state: Any, player: Player, at_least: float):
@@ -94,7 +95,7 @@ class GameProblem(Problem[State, Any]):
         bounds = self._bounds if given is None else contract.checked_bounds(given, state)
         return math.inf if all(self.player * bound < self.at_least for bound in bounds) else 1
 
-    def _headline(self) -> tuple[str, str]:
+    def headline(self) -> tuple[str, str]:
         draw, name = self.player * self._abilities.draw, self.player.name
         bound = "at least" if self.player is Player.MAX else "at most"
         goal = {draw: f"{name} wins or draws", math.nextafter(draw, math.inf): f"{name} wins"}.get(

@@ -80,9 +80,7 @@ def conditions_by_facts(
         return tuple([Literal(facts[fact], facts.denial(fact)) for fact in ranked])
 
     def names(label: str) -> tuple[str, ...]:
-        # PDDL joins the labels of independent choices with commas. A model's name is one whole.
-        parts = [label] if isinstance(facts, Spelled) else label.split(", ")
-        return tuple(map(condition_name, parts))
+        return tuple(map(condition_name, facts.label_parts(label)))
 
     distinct = dict.fromkeys(
         (group, label, true & useful, news & useful, useful & ~(true | false))

@@ -8,7 +8,8 @@ from contextlib import suppress
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from planner.factored.problem import FactoredProblem, as_factored, moves_as_ground
+from planner.dynamics import Dynamics
+from planner.factored.problem import FactoredProblem
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.overrides import own_method, state_renderer_of
 from planner.model.problem import Problem
@@ -19,7 +20,6 @@ from planner.plans.conditions import (
     Literal,
     conditions_by_facts,
     conditions_by_names,
-    denial,
     separate,
 )
 from planner.plans.fields import Differences, field_names, has_parts
@@ -191,7 +191,7 @@ class Wording(ConditionWriter):
     def _by_keys(
         self, transitions: Sequence[Transition], groups: Sequence[int]
     ) -> dict[int, BranchCondition] | None:
-        if as_factored(self._problem) is not None:
+        if isinstance(self._problem, FactoredProblem):
             return None
         keys = [f"state {key_text(outcome, self._problem)}" for _, _, outcome in transitions]
         return conditions_by_names(keys, groups)
@@ -223,10 +223,8 @@ class _FactWording(Wording):
     def __init__(self, problem: FactoredProblem) -> None:
         super().__init__(problem)
         self._facts = problem.ground.spelling
-        self._basic, self._labelled = (
-            (1 << problem.ground.basic_count) - 1,
-            moves_as_ground(problem),
-        )
+        self._basic = (1 << problem.ground.basic_count) - 1
+        self._exact = Dynamics(problem).exact_task
 
     def change(self, before: bytes, after: bytes) -> str:
         return self._facts.change(*changes(self._problem, before, after)) or "no change"
@@ -260,9 +258,9 @@ class _FactWording(Wording):
     def _labels(self, state: bytes, action: "GroundAction") -> dict[bytes, list[str | None]]:
         """Of each next state, since several outcomes may lead to it."""
         found: dict[bytes, list[str | None]] = {}
-        if self._labelled and any(labels := labels_of(action)):
+        if self._exact and any(labels := labels_of(action)):
             for number, label in enumerate(labels):
-                found.setdefault(self._problem.apply(state, action, number), []).append(label)
+                found.setdefault(self._exact.apply(state, action, number), []).append(label)
         return found
 
     def _lone(self, transition: Transition) -> str:
@@ -270,8 +268,7 @@ class _FactWording(Wording):
 
 
 def wording_for(problem: Problem[Any, Any]) -> Wording:
-    task = as_factored(problem)
-    return Wording(problem) if task is None else _FactWording(task)
+    return _FactWording(problem) if isinstance(problem, FactoredProblem) else Wording(problem)
 
 
 def labels_of(action: "GroundAction") -> list[str | None]:
@@ -335,7 +332,7 @@ def parse_literal(text: str) -> tuple[str, bool]:
 
 
 def literal_text(facts: Sequence[str], literal: int) -> str:
-    return denial(facts, literal >> 1) if literal & 1 else facts[literal >> 1]
+    return f"(not {facts[literal >> 1]})" if literal & 1 else facts[literal >> 1]
 
 
 def changes(task: FactoredProblem, before: bytes, after: bytes) -> tuple[list[int], list[int]]:

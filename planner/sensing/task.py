@@ -13,6 +13,7 @@ from planner.factored.ground import GroundAction, GroundTask, Outcome, holds, li
 from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
+from planner.plans.wording import Headlined
 from planner.sensing.encoding import BOTH_LITERALS, BddEncoding, Change, mask_of, minimal_conflict
 from planner.support.bdds import Bdd
 from planner.support.errors import InvalidPlan, LimitReached, UsageError
@@ -95,7 +96,7 @@ class Belief:
         return f"<belief of {brief(self.count())} states>"
 
 
-class HiddenTask(HiddenProblem[Belief, GroundAction]):
+class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
     """The search space of beliefs, for contingent and conformant planning.
 
     An action must apply, and the goal must hold, in every state of the belief. A step costs the
@@ -346,7 +347,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction]):
             return SymbolicCheck(self, controller, Limits(time_limit=KNOWING_SECONDS)).known()
         return ()
 
-    def _headline(self) -> tuple[str, str]:
+    def headline(self) -> tuple[str, str]:
         named = [
             (self.ground.facts[x >> 1], not x & 1)
             for x in self.ground.goal

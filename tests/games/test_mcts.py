@@ -142,7 +142,7 @@ def test_the_picture_counts_wins_for_the_chooser_and_draws_as_half():
         player.to_dot()
     player.decide(simulations=7)
     assert '"7/7"' in player.to_dot(depth=1)
-    assert r'"say \"hi\""' in player.to_dot()
+    assert r'" say \"hi\" "' in player.to_dot()
     player = MonteCarlo(Treadmill(None), playout_limit=1)
     player.decide(simulations=7)
     assert '"3.5/7"' in player.to_dot()

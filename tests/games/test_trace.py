@@ -16,14 +16,15 @@ def test_the_textbook_tree_shows_its_windows_and_its_pruning():
     second = root.children[1]
     assert (second.player, second.alpha, second.upper, second.pruned) == (Player.MIN, 3, 2, [1, 2])
     dot = decision.trace.to_dot()
-    assert dot.count("label=pruned") == 2
-    assert "MIN ≤ 2" in dot
-    assert "alpha 3" in dot
+    assert dot.count('label="?"') == 2
+    assert r"≤ 2\nα=3\nβ=∞" in dot  # noqa: RUF001
+    assert "not searched" not in dot
+    assert decide(TicTacToe(), depth=1, trace=True).trace.to_dot().count("not searched") == 9
 
 
 def test_chance_nodes_show_their_probabilities():
     dot = decide(TreeGame([{"chance": [(0.25, 4), (0.75, 8)]}]), trace=True).trace.to_dot()
-    assert "CHANCE 7" in dot
+    assert r"\n7\nα=" in dot  # noqa: RUF001
     assert "p=0.25" in dot
 
 

@@ -17,8 +17,9 @@ from planner import GaveUp, Plan, load_plan, parse_pddl, solve
 from planner.factored.task import Task
 from planner.plans.policies import rule_list
 from planner.plans.policies.rule import Rule
+from planner.views.outline import outline
 from planner.views.text import rule_graph
-from planner.views.text.program import as_text, plan_lines
+from planner.views.text.program import as_text, graph_lines
 from tests.support.plans import Table, coins, comb, first_choices, random_task
 from tests.support.programs import Program
 
@@ -250,7 +251,8 @@ def test_the_text_is_a_program_for_the_same_policy(kind, tmp_path):
         }
         problem = (Named if kind == "names" else Table)(table)
         plan = plan_of(problem)
-        text, unmerged = str(plan), list(plan_lines(plan.policy, plan.steps))
+        graph = plan.policy.graph()
+        text, unmerged = str(plan), graph_lines(outline(graph), graph.words)
         check(text, problem)
         check(as_text(unmerged), problem)
         acting = [line.step for line in unmerged if line.kind == "action"]

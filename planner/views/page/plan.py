@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from planner.dynamics import Dynamics
 from planner.factored.formulas import formula_text
 from planner.factored.ground import GroundTask
-from planner.factored.problem import moves_as_ground
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
@@ -43,7 +43,7 @@ def to_html(policy: Policy, summary: str) -> str:
 
 def _of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
     data: dict[str, Any] = {"lines": list(rule_rows(policy))}
-    if policy.task and policy.first_rule is not None and moves_as_ground(policy.task):
+    if policy.task and policy.first_rule is not None and Dynamics(policy.task).exact_task:
         data["machine"] = _machine(policy, policy.task.ground)
     if (count := len(policy.rules)) <= LARGEST_PICTURED:
         diagram = rule_diagram(policy, with_conditions=False)

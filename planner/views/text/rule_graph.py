@@ -9,8 +9,9 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from planner.dynamics import Dynamics
 from planner.factored.ground import literal_in
-from planner.factored.problem import FactoredProblem, moves_as_ground
+from planner.factored.problem import FactoredProblem
 from planner.plans.conditions import BranchCondition, FactChange, conditions_by_facts
 from planner.plans.policies.certificate import Logic
 from planner.plans.policies.policy import Policy
@@ -27,8 +28,8 @@ class _Unsettled(Exception):
 
 def rule_outline(policy: Policy) -> tuple[list[Fork], ConditionWriter] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
-    task = policy.task
-    if task is None or policy.first_rule is None or policy.choices or not moves_as_ground(task):
+    task = policy.task and Dynamics(policy.task).exact_task
+    if task is None or policy.first_rule is None or policy.choices:
         return None
     flow = _Flow(policy, task)
     try:
