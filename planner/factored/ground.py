@@ -214,7 +214,7 @@ class GroundTask:
         }
 
     def shown_facts(self) -> Sequence[str]:
-        return self.vocabulary.spelled(self.facts) if self.vocabulary else self.facts
+        return self.spelling
 
 
 class Source(Protocol):
