@@ -112,8 +112,8 @@ def solve(
         )
     saved = True
     # Pictures are slow, so they come last.
-    for path in sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES):
-        saved &= result.plan is None or _attempt(_save_plan, result.plan, path, style)
+    for output in sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES):
+        saved &= result.plan is None or _attempt(_save_plan, result.plan, output, style)
     for path, kept, *how in (trace, result.trace), (graph, result.graph, tree):
         if path is not None and kept is None:
             say(f"warning: there is no explored graph, so {path} was not written")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -34,13 +34,16 @@ class Abilities:
             hint = f": write {game.__name__}()" if isinstance(game, type) else ""
             raise UsageError(f"expected an instance of planner.Game, not {game!r}{hint}")
         self.game = game
-        own = partial(own_method, game, base=Game)
-        self.chances, self.evaluate, self.key = own("chances"), own("evaluate"), own("key")
-        self.order, self.noisy_actions = own("order"), own("noisy_actions")
-        self.must_respond, self.value_bounds = own("must_respond"), own("value_bounds")
-        self.plies_left, self.priors = own("plies_left"), own("priors")
-        self.playout = self._own_playout = own("playout")
-        self.cursor = own("cursor", *_COPIED_BY_A_CURSOR)
+        self.chances = own_method(game, "chances", base=Game)
+        self.evaluate = own_method(game, "evaluate", base=Game)
+        self.key = own_method(game, "key", base=Game)
+        self.order = own_method(game, "order", base=Game)
+        self.noisy_actions = own_method(game, "noisy_actions", base=Game)
+        self.must_respond = own_method(game, "must_respond", base=Game)
+        self.value_bounds = own_method(game, "value_bounds", base=Game)
+        self.plies_left = own_method(game, "plies_left", base=Game)
+        self.playout = self._own_playout = own_method(game, "playout", base=Game)
+        self.cursor = own_method(game, "cursor", *_COPIED_BY_A_CURSOR, base=Game)
         self.result: Hook = game.result
         self.tags: dict[Any, int] = {}  # a number for each action, the same in every search
         self.floor, self.ceiling = _utility_bounds(game)

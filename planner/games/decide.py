@@ -66,7 +66,8 @@ def decide(
         unused = {name: not is_usual(name, options.pop(name)) for name in foreign}
         warn_unused(NOT_FOR_MCTS, depth=depth is not None, **unused)
         return decide_once(game, state, time_limit, asked | {"simulations": simulations}, options)
-    warn_unused(ONLY_FOR_MCTS, simulations=simulations is not None)
+    if simulations is not None:
+        warn_unused(ONLY_FOR_MCTS, simulations=True)
     if algorithm == "minimax":
         is_named = ordering and ordering is not True
         warn_unused(NOT_FOR_MINIMAX, ordering=is_named, value_bounds=options.get("value_bounds"))

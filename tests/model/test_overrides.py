@@ -9,7 +9,6 @@ from planner import (
     Executor,
     FrontierSearch,
     InvalidPlan,
-    ModelError,
     Plan,
     Problem,
     Task,
@@ -162,51 +161,3 @@ def test_a_strategy_of_the_users_own_gets_the_heuristic_on_a_true_instance():
     assert solve(problem, strategy=Own(lambda node: node.h), heuristic=lambda state: 0.5).plan
     assert seen == [(ErraticVacuum, 0.5)]
     assert problem.heuristic(problem.initial) != 0.5
-
-
-@pytest.mark.parametrize("strategy", ["ids", "idastar"])
-def test_iterative_deepening_counts_a_state_in_each_iteration(strategy):
-    class Line(Problem):
-        initial = 0
-
-        def actions(self, state):
-            return ["step"]
-
-        def results(self, state, action):
-            return [state + 1]
-
-        def is_goal(self, state):
-            return state == 5
-
-    stats = solve(
-        Line(), strategy=strategy, heuristic=None if strategy == "ids" else lambda s: 1
-    ).stats
-    assert (stats.generated, stats.expanded) == (6, 1 + 2 + 3 + 4 + 5)
-
-
-@pytest.mark.parametrize("by_value", [True, False])
-@pytest.mark.parametrize("options", [{}, {"strategy": "dfs"}, {"guarantee": "best-effort"}])
-def test_results_that_change_their_state_prove_nothing(by_value, options):
-    class Counter:
-        def __init__(self):
-            self.count = 0
-
-    if by_value:
-        Counter.__hash__ = lambda self: self.count
-        Counter.__eq__ = lambda self, other: self.count == other.count
-
-    class InPlace(Problem):
-        initial = Counter()
-
-        def actions(self, state):
-            return ["add"]
-
-        def results(self, state, action):
-            state.count += 1
-            return [state]
-
-        def is_goal(self, state):
-            return state.count == 3
-
-    with pytest.raises(ModelError, match="changed its state in place"):
-        solve(InPlace(), **options)

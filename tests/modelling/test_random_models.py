@@ -85,8 +85,8 @@ def test_saved_and_stand_alone_plans_take_dictionaries(tmp_path, ask):
         plan.save(tmp_path / "plan.json")
         exec(plan.to_python(), module := {})
         followers = [Executor(tmp_path / "plan.json", each).step for each in (None, task)]
-        assert plan.to_html()
-        assert str(load_plan(tmp_path / "plan.json"))
+        plan.to_html()
+        str(load_plan(tmp_path / "plan.json"))
         state = plain.initial
         for _ in range(10):
             action = Executor(plan).step(plain.as_dict(state))

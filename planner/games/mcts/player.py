@@ -95,7 +95,7 @@ class MonteCarlo(Generic[State, Action]):
             if abilities.evaluate is None:
                 raise UsageError(f"{type(game).__name__} has no evaluate to use for its leaves")
             evaluation = game.evaluate
-        priors = priors or abilities.priors
+        priors = priors or own_method(game, "priors", base=Game)
         require_function("priors", priors or None, "a state and its actions")
         require_function("evaluation", evaluation or None, "a state")
         if careful and (abilities.chances or not own_method(game, "cursor", base=Game)):

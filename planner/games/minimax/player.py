@@ -1,9 +1,11 @@
 """A player that searches by alpha-beta, and keeps what it has learned from move to move."""
 
+from __future__ import annotations  # else each decision would evaluate those of its inner function
+
 import math
 from copy import deepcopy
 from time import monotonic
-from typing import Any, Generic, cast
+from typing import Any, Generic
 
 from planner.games import contract
 from planner.games.abilities import Abilities
@@ -120,13 +122,13 @@ class AlphaBeta(Generic[State, Action]):
             warn_unused(use, network=True)
         self._tree = tree = GameTree(settings, limits, stop, self._tree)
 
-        def decision(finding: Finding | None, reason: StopReason) -> Decision[Action]:
+        def decision(finding: Finding | None, reason: StopReason) -> Decision[Any]:
             if finding is None:
                 guess = abilities.evaluate(state) if abilities.evaluate else settings.draw
                 value = contract.checked_number(guess, "evaluate", state)
                 finding = Finding(value, exact=False, final=False, line=tuple(actions[:1]), depth=0)
             return Decision(
-                cast(Action, finding.line[0] if finding.line else None),
+                finding.line[0] if finding.line else None,
                 finding.value,
                 finding.exact,
                 finding.line,
