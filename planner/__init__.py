@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from planner.pddl.errors import PddlError as PddlError
     from planner.pddl.errors import PddlWarning as PddlWarning
     from planner.plan import Plan as Plan
-    from planner.plans.loading import load_plan as load_plan
+    from planner.plan_files import load_plan as load_plan
     from planner.portfolio.result import Result as Result
     from planner.portfolio.result import Status as Status
     from planner.portfolio.strategies import FrontierSearch as FrontierSearch
@@ -108,7 +108,7 @@ _HOMES = {
     "decide": "games.decide",
     "evaluate": "checking.evaluation",
     "load_pddl": "loading",
-    "load_plan": "plans.loading",
+    "load_plan": "plan_files",
     "match": "matches.match",
     "parse_pddl": "loading",
     "process_effects": "support.process",

@@ -4,24 +4,23 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, Generic, NamedTuple
+from functools import partial
+from typing import Any, Generic, cast
 
 from planner.checking.verification import rebound, verify
 from planner.factored.ground import GroundTask
-from planner.factored.problem import as_factored
 from planner.factored.task import Task
 from planner.model.contract import require_problem
-from planner.model.hidden import as_hidden
-from planner.model.keys import canonical_key
 from planner.model.overrides import variant
 from planner.model.problem import Action, Problem, State
 from planner.plan import Plan
-from planner.plans.files.stored_rules import LeftOut
-from planner.plans.loading import bind, load_plan
-from planner.plans.policies.controller import Controller, Node, true_atoms
-from planner.plans.policies.policy import Departed, Observer, Unproved
+from planner.plan_files import load_plan, plan_for
+from planner.plans.binding import LeftOut
+from planner.plans.policies.controller import Controller, controller_type
+from planner.plans.policies.observer import Departed, Observer
+from planner.plans.policies.policy import Policy, Unproved
 from planner.plans.policies.steps import GOAL
-from planner.plans.tracking import from_node
+from planner.plans.tracking import BeliefSteps, Place, decide
 from planner.support.errors import (
     GaveUp,
     GoalReached,
@@ -33,24 +32,11 @@ from planner.support.errors import (
 )
 from planner.support.files import FilePath
 from planner.support.limits import Limits
-from planner.support.wording import brief
 
 MOST_RECHECKED = 20_000  # states; past that, a new plan is quicker than a proof of the old one
 MOST_EARLIER = 1000  # plans that are kept, in case the world comes back to them
-MOST_REMEMBERED = 10_000  # steps between beliefs
 
 _COLLECTIONS = frozenset([set, frozenset, dict, list, tuple])
-
-
-class _Place(NamedTuple):
-    """Where a run over percepts stands: at a node, in a belief of the problem that it follows."""
-
-    controller: Controller
-    node: int
-    followed: Any  # None if the plan was loaded without it
-    belief: Any
-    given: Any  # the problem as the caller last gave it
-    sensed: frozenset[str] = frozenset()
 
 
 def _same_world(one: GroundTask, other: GroundTask) -> bool:
@@ -58,7 +44,7 @@ def _same_world(one: GroundTask, other: GroundTask) -> bool:
 
 
 class Executor(Generic[State, Action]):
-    """Hand it each observed state, and get the next action, wherever the guarantee is proved.
+    """Runs a plan: it gives the next action for each observation, where the guarantee is proved.
 
     `plan` is a plan or the path of a saved one. Given `problem`, a plan that was made for another
     is refused with `WrongTask`. With `replan=solve`, or any function that is called like it, a
@@ -76,41 +62,45 @@ class Executor(Generic[State, Action]):
             plan = load_plan(plan, problem)
         elif not isinstance(plan, Plan):
             raise UsageError(f"Executor takes a plan or a path, not {type(plan).__name__}")
-        self.plan: Plan[State, Action] = plan if problem is None else bind(plan, problem)
+        self.plan: Plan[State, Action] = plan if problem is None else plan_for(problem, plan)
         if replan is not None and not callable(replan):
             raise UsageError("replan is the function that finds new plans: pass replan=solve")
-        if replan is not None and self.plan.policy.document is not None:
+        if replan is not None and self.plan.problem is None:
             raise UsageError("replanning needs the problem: Executor(plan, problem, replan=solve)")
         self.replans, self._replan = 0, replan
         self._given: Any = self.plan.problem
         self._source: Plan[Any, Any] = self.plan  # `plan` as it was made, before any change
         self._earlier: deque[Plan[Any, Any]] = deque(maxlen=MOST_EARLIER)
-        self._place: _Place | None = None
-        self._interrupted: _Place | None = None  # by an update, while an action was under way
+        self._place: Place | None = None
+        self._interrupted: Place | None = None  # by an update, while an action was under way
         self._goes_on = False  # whether the plan since then begins with that action
-        self._steps: dict[Any, list[tuple[Any, Any]]] = {}
         self._follow(self.plan)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_act": self.plan.action}  # the prepared one cannot be pickled
 
     def _follow(self, plan: Plan[Any, Any]) -> None:
         """Take up a plan that holds, with all built now that a step would wait for."""
-        self.plan, self._act = plan, plan._prepared()
+        self.plan, policy = plan, plan._guarded()
+        # `step` gives a controller beliefs, which it looks up without its memory.
+        self._act = partial(Policy.act, policy) if isinstance(policy, Controller) else policy.act
+        self._memory = policy.start()
         self._in_doubt = self._outdated = False  # about the world; and since an update
+        self._belief_steps: BeliefSteps = {}
         self._take(plan.problem)
-        self._steps.clear()
-        plan.policy.prepare()
+        policy.prepare()
 
     def _take(self, problem: Problem[Any, Any]) -> None:
         """Take this for the world, which observations may have made differ from the given one."""
-        self._problem, task, given = problem, as_factored(problem), as_factored(self._given)
-        self._factored = task is not None
-        self._renumbered = bool(task and given and task.ground.facts is not given.ground.facts)
+        self._problem, given = problem, self._given
+        self._task = task = problem if isinstance(problem, Task) else None
+        renumbered = (
+            task and isinstance(given, Task) and task.ground.facts is not given.ground.facts
+        )
+        # The types of state that a step takes as they are. Packed ones are of the given task.
+        self._as_given = _COLLECTIONS if renumbered else _COLLECTIONS | {bytes}
 
     def reset(self) -> None:
         """Forget the run, so that the next `start` or `step` begins a new one."""
         self._place = self._interrupted = None
+        self._memory = self.plan.policy.start()
 
     def update(self, problem: Problem[State, Action]) -> bool:
         """The task has changed. The plan is kept if it still holds, and then the answer is True.
@@ -119,17 +109,17 @@ class Executor(Generic[State, Action]):
         followed only where it is proved again. A run over percepts goes on from what is known.
         """
         require_problem(problem)
-        place, hidden = self._interrupted or self._place, as_hidden(problem)
+        place, wanted = self._interrupted or self._place, controller_type(problem)
         self._given, self._in_doubt, self._outdated = problem, True, True
         self._take(problem)
         self._earlier.clear()
         self._goes_on = False
         self.reset()
-        if place and place.node != GOAL and hidden:
+        if place and place.node != GOAL and wanted:
             if place.followed is None:
                 self._interrupted = place
                 raise InvalidPlan("a run that began without its task cannot go on: call reset()")
-            if (hidden.hiding is None) == (place.followed.hiding is None):
+            if type(place.controller) is wanted:
                 self._interrupted = place
                 return self._resume(place)
         return self._adopt(problem, self._source)
@@ -151,6 +141,7 @@ class Executor(Generic[State, Action]):
         return True
 
     def _recheck(self, problem: Problem[Any, Any], plan: Plan[Any, Any]) -> None:
+        """Follow the same choices in another problem, if they are proved to hold there."""
         most = None if self._replan is None else MOST_RECHECKED + len(plan)
         try:
             self._follow(Plan(plan.guarantee, rebound(problem, plan, Limits(max_states=most))))
@@ -158,11 +149,11 @@ class Executor(Generic[State, Action]):
             raise InvalidPlan(str(error)) from error
 
     def _replanned(self, replan: Callable[..., Any], problem: Problem[Any, Any]) -> Any:
-        # A function that was written without odds in mind need not take an objective.
+        """The result of planning anew, whose plan is followed if it has one."""
         aim = {"objective": "expected-cost"} if self.plan.objective == "expected-cost" else {}
         result = replan(problem, guarantee=self.plan.guarantee, **aim)
         if result.plan is not None:
-            self._follow(bind(result.plan, problem))
+            self._follow(plan_for(problem, result.plan))
             self.replans += 1
             if self._interrupted is None:  # a plan for the rest of one run is of no use later
                 self._source = self.plan
@@ -177,20 +168,21 @@ class Executor(Generic[State, Action]):
         Raises `GaveUp` where the plan gives up, with or without replanning.
         """
         seen: Any = state
-        if self._factored and type(seen) not in _COLLECTIONS:
+        action: Action
+        if self._task is not None and type(seen) not in self._as_given:
             seen = self._readable(seen)
         if self._in_doubt:
             return self._recover(
                 seen, StateNotCovered("the plan does not hold for the changed task")
             )
         try:
-            action: Action = self._act(seen)
+            action, self._memory = self._act(self._memory, seen)
         except GoalReached:
             return None
         except GaveUp:
             raise
         except StateNotCovered as error:
-            if self.plan.policy.document is not None:
+            if self.plan.problem is None:
                 raise
             return self._recover(seen, error)
         return action
@@ -199,14 +191,10 @@ class Executor(Generic[State, Action]):
         """The state in a form that can be read twice, and by a task that was ground anew."""
         if type(state) is not bytes:
             return list(state) if isinstance(state, Iterator) else state
-        given = self._given
-        if self._renumbered and isinstance(given, Task) and len(state) == len(given.initial):
-            basic = given.ground.basic_count
-            facts = [given.ground.facts[fact] for fact in given.true_facts(state) if fact < basic]
-            return given.values(state) if given.ground.vocabulary else {*facts, *given.kept_facts}
-        return state
+        return self._given.observed(state) if len(state) == len(self._given.initial) else state
 
     def _recover(self, seen: Any, error: StateNotCovered) -> Action | None:
+        """The action for a state that the plan does not cover, if a proof or a search finds one."""
         changed = self._in_doubt or isinstance(error, Departed) or self.plan is not self._source
         worth_a_proof = changed or (isinstance(error, Unproved) and not self.plan.objective)
         if self._replan is None and not worth_a_proof:
@@ -255,47 +243,43 @@ class Executor(Generic[State, Action]):
     @staticmethod
     def _action_of(plan: Plan[Any, Any], here: Problem[Any, Any]) -> Any:
         """The action at the start of `here`, if the plan's world is the same."""
-        task, own = as_factored(here), plan.policy.task
-        if task is None or own is None or _same_world(task.ground, own.ground):
+        own = plan.policy.ground
+        if not isinstance(here, Task) or own is None or _same_world(here.ground, own):
             return plan.action(here.initial)
-        assert isinstance(task, Task)
-        if not own.ground.static <= (facts := {*task.atoms(task.initial), *task.ground.static}):
+        if not own.static <= (facts := {*here.atoms(here.initial), *here.ground.static}):
             raise StateNotCovered
         return plan.action(facts)
 
     def _starting_at(self, seen: Any) -> Problem[Any, Any]:
         """The problem from this state on. If the task has no such state, it is ground anew."""
-        problem, task = self._problem, as_factored(self._problem)
-        observed = self.plan.policy.observed if self.plan.problem is problem else Observer(task)
+        problem, task = self._problem, self._task
+        observer = self.plan.policy.observer if self.plan.problem is problem else Observer(task)
         try:
-            state = observed(seen)
+            state = observer.state_of(seen)
         except Departed as error:
-            if not isinstance(task, Task):
-                raise
+            assert task is not None
             try:
                 self._take(task.replace(initial=error.facts))
             except PlannerError:
                 raise error from None
             self._in_doubt = True
             return self._problem
-        return (
-            task.starting_at(state) if isinstance(task, Task) else variant(problem, initial=state)
-        )
+        return task.starting_at(state) if task else variant(problem, initial=state)
 
     # An agent that sees only percepts
 
     def start(self) -> Action | None:
         """Begin a run, or go on with one that `update` came into, and give its first action."""
-        if as_hidden(self._given) is None:
-            self._controller()
         try:
             if self._interrupted is not None:
                 if self._in_doubt:
                     self._resume(self._interrupted)
-            elif self._in_doubt or (self._problem is not self._given and as_hidden(self._given)):
+            elif self._in_doubt or self._problem is not self._given:
+                if controller_type(self._given) is None:
+                    self._controller()  # it raises, as percepts tell nothing of such a problem
                 self._adopt(self._given, self._source)
             controller = self._controller()
-            if not controller.trusted and as_hidden(self.plan.problem):
+            if not controller.trusted and self.plan.problem is not None:
                 verify(self.plan.problem, self.plan)
                 controller.trusted = True
         except InvalidPlan as error:
@@ -313,46 +297,29 @@ class Executor(Generic[State, Action]):
         if place is None or place.node == GOAL:
             self._controller()
             raise UsageError(f"{'the run is over' if place else 'no run is begun'}: call start()")
-        if place.controller.by_facts:
-            percept = true_atoms(place.controller.nodes[place.node], percept)
-        if self._interrupted is None:
-            self._place = self._advanced(place, percept)
-            return self._next_action(self._place)
-        return self._observe_after_update(place, percept)
+        percept = place.controller.read(place.node, percept)
+        if self._interrupted is not None:
+            return self._observe_after_update(place, percept)
+        self._place = place.after(percept)
+        action: Action | None = self._place.action
+        return action
 
-    def _observe_after_update(self, place: _Place, percept: Any) -> Action | None:
+    def _observe_after_update(self, place: Place, percept: Any) -> Action | None:
         """The action that was given before the update has been taken, perhaps off the new plan."""
         if place.followed is None:
             raise StateNotCovered("a run that began without its task cannot go on: call reset()")
         if self._goes_on:
             self._begin(self._controller(), place.sensed)
             return self.observe(percept)
-        self._steps.clear()
         try:
-            here, node = self._present(place), place.controller.nodes[place.node]
-            for action in here.actions(here.initial):
-                if action == node.action:  # then the changed task tells what it has done
-                    after = self._belief_after(place, here, here.initial, action, percept)
-                    sensed = place.sensed.union(node.observed or ())
-                    target = self._target(place, percept)
-                    place = _Place(place.controller, target, here, after, self._given, sensed)
-                    break
-            else:
-                place = self._advanced(place, percept)
+            place = place.after_change(self._present(place), self._given, percept)
             self._interrupted, self._in_doubt = place, True
             self._resume(place)
         except InvalidPlan as error:
             raise StateNotCovered(str(error)) from error
         return self._begin(self._controller(), place.sensed)
 
-    @staticmethod
-    def _target(place: _Place, percept: Any) -> int:
-        try:
-            return place.controller.following(place.node, percept)
-        except StateNotCovered:
-            return GOAL  # the rest of the old plan is empty, and will not pass its check
-
-    def _present(self, place: _Place) -> Any:
+    def _present(self, place: Place) -> Any:
         """The given problem, starting from what is known at this place."""
         if place.followed is place.given and place.belief == place.given.initial:
             return self._given
@@ -362,48 +329,23 @@ class Executor(Generic[State, Action]):
             cause = f"the run so far does not fit the changed task: {error}"
             raise InvalidPlan(f"{cause}; call reset() for a new run") from error
 
-    def _resume(self, place: _Place) -> bool:
+    def _resume(self, place: Place) -> bool:
+        """Whether the rest of the old plan holds from this place. If not, a new one is followed."""
         self._goes_on = False
         here = self._present(place)
-        rest = from_node(place.controller, place.node, place.followed if here.hiding else here)
+        rest = place.controller.from_node(place.node)
         self._goes_on = self._adopt(here, Plan(self.plan.guarantee, rest))
         return self._goes_on
 
     def _begin(self, controller: Controller, sensed: frozenset[str]) -> Action | None:
-        hidden = as_hidden(self.plan.problem)
-        belief = hidden.initial if hidden else None
-        self._place = _Place(
-            controller, controller.outline.initial, hidden, belief, self._given, sensed
+        action, node = decide(controller, controller.start(), None)
+        problem, given = self.plan.problem, self._given
+        belief = problem and problem.initial
+        self._place = Place(
+            controller, node, action, problem, belief, given, sensed, self._belief_steps
         )
         self._interrupted = None
-        return self._next_action(self._place)
-
-    def _advanced(self, place: _Place, percept: Any) -> _Place:
-        controller, number, problem, belief, given, sensed = place
-        node: Node = controller.nodes[number]
-        target = controller.following(number, percept)
-        if problem is not None:
-            belief = self._belief_after(place, problem, belief, node.action, percept)
-        if node.observed and not sensed.issuperset(node.observed):
-            sensed = sensed.union(node.observed)
-        return _Place(controller, target, problem, belief, given, sensed)
-
-    def _belief_after(
-        self, place: _Place, problem: Any, belief: Any, action: Any, percept: Any
-    ) -> Any:
-        """Raises `StateNotCovered` for a percept that what is known rules out."""
-        if (ways := self._steps.get(key := (belief, action))) is None:
-            if len(self._steps) >= MOST_REMEMBERED:
-                self._steps.clear()
-            ways = self._steps[key] = problem.whole_percepts(belief, action)
-        for seen, after in ways:
-            if seen == percept or (
-                place.controller.keyed
-                and canonical_key(seen, problem) == canonical_key(percept, problem)
-            ):
-                return after
-        known = problem.describe(belief)
-        raise StateNotCovered(f"the percept {brief(percept)} cannot follow {action}, given {known}")
+        return cast("Action | None", action)
 
     def _controller(self) -> Controller:
         controller: Controller | None = self.plan.policy.controller
@@ -415,6 +357,3 @@ class Executor(Generic[State, Action]):
                 "load it with that problem"
             )
         return controller
-
-    def _next_action(self, place: _Place) -> Action | None:
-        return None if place.node == GOAL else place.controller.nodes[place.node].action

@@ -5,10 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
-from planner.factored.problem import FactoredProblem, as_factored
-from planner.model.hidden import as_hidden
+from planner.dynamics import Dynamics, Kind
 from planner.model.problem import Action, Guarantee, Problem, State
-from planner.plans.policies.controller import Controller, merged
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import Step, unfold
@@ -23,6 +21,8 @@ if TYPE_CHECKING:
     import networkx
 
     from planner.factored.ground import GroundAction
+    from planner.factored.problem import FactoredProblem
+    from planner.plans.files.records import PlanFile
     from planner.plans.policies.rule import Rule
     from planner.views.diagram import Diagram
 
@@ -34,15 +34,15 @@ LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
 class Plan(Drawable, Generic[State, Action]):
     """An immutable graph of steps with shared sub-plans, usable as a policy."""
 
-    __slots__ = ("_act", "guarantee", "policy")
+    __slots__ = ("_proved", "guarantee", "policy")
     guarantee: Guarantee
     policy: Policy
-    _act: Callable[[Any], Any] | None
+    _proved: Policy | None
 
     def __init__(self, guarantee: Guarantee, policy: Policy) -> None:
         object.__setattr__(self, "guarantee", Guarantee(guarantee))
         object.__setattr__(self, "policy", policy)
-        object.__setattr__(self, "_act", None)
+        object.__setattr__(self, "_proved", None)
 
     @classmethod
     def from_policy(
@@ -53,24 +53,27 @@ class Plan(Drawable, Generic[State, Action]):
         limits: Limits | None = None,
         *,
         objective: str | None = None,
+        dynamics: Dynamics | None = None,
     ) -> "Plan[State, Action]":
         """The plan that follows `policy` from the initial state. It gives up on `GaveUp`.
 
-        For PDDL or a `Model`, the policy may give an action's name.
+        For PDDL or a `Model`, the policy may give an action's name. A caller that has the
+        problem's `dynamics` can pass them, to save working them out again.
         """
-        hidden = as_hidden(problem)
-        if as_factored(problem) or (hidden and hidden.hiding):
+        dynamics = dynamics or Dynamics(problem)
+        is_hidden_task = dynamics.kind is Kind.HIDDEN_TASK
+        if dynamics.task or is_hidden_task:
             policy = _by_name(problem, policy)
-        table = StepTable(problem, unfold(problem, policy, limits))
-        if hidden and hidden.hiding:  # its beliefs have no keys to save
-            controller = merged(table.controller)
+        table = StepTable(problem, unfold(problem, policy, limits, dynamics=dynamics))
+        if is_hidden_task:  # its beliefs have no keys to save
+            controller = table.controller.merged()
             controller.trusted = False
             return cls(guarantee, controller)
         return cls(guarantee, table.aiming(guarantee, objective))
 
     @staticmethod
     def from_rules(
-        problem: FactoredProblem,
+        problem: "FactoredProblem",
         guarantee: Guarantee,
         rules: Sequence["Rule"],
         *,
@@ -87,22 +90,21 @@ class Plan(Drawable, Generic[State, Action]):
         Where a best-effort plan gives up, that error is a `GaveUp`. A goal raises `GoalReached`.
         For a PDDL task, the set of the facts that are true may stand for the state.
         """
-        action: Action = (self._act or self._prepared())(state)
+        action: Action = self._guarded().action(state)
         return action
 
-    def _prepared(self) -> Callable[[Any], Any]:
-        """`action`, as a function that has worked out where the plan may act."""
-        if (act := self._act) is None:
+    def _guarded(self) -> Policy:
+        """The policy, but acting only where the guarantee is proved."""
+        if (policy := self._proved) is None:
             from planner.checking.coverage import guarded
 
-            object.__setattr__(self, "_act", act := guarded(self.policy, self.guarantee))
-        return act
+            object.__setattr__(self, "_proved", policy := guarded(self.policy, self.guarantee))
+        return policy
 
     @property
-    def problem(self) -> Problem[State, Action]:
-        """What the plan is for: a stand-in, if it was loaded without its problem."""
-        problem: Problem[Any, Any] = self.policy.problem
-        return problem
+    def problem(self) -> Any:
+        """The `Problem` that the plan is for, or None if it was loaded without it."""
+        return self.policy.problem
 
     @property
     def objective(self) -> str | None:
@@ -112,7 +114,7 @@ class Plan(Drawable, Generic[State, Action]):
     @property
     def steps(self) -> tuple[Step, ...]:
         """The decision points of an explicit plan, the first one first. A compact one has none."""
-        return () if self.policy.compact else self.policy.steps or ()
+        return self.policy.steps
 
     @property
     def rules(self) -> tuple["Rule", ...] | None:
@@ -138,13 +140,10 @@ class Plan(Drawable, Generic[State, Action]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Plan):
             return NotImplemented
-        same_policy = self.steps == other.steps and self.rules == other.rules
-        if isinstance(self.policy, Controller) and isinstance(other.policy, Controller):
-            same_policy &= str(self) == str(other)  # steps do not hold the percepts
-        return same_policy and (self.guarantee, self.objective) == (
-            other.guarantee,
-            other.objective,
-        )
+        return self._contents() == other._contents()
+
+    def _contents(self) -> tuple[Any, ...]:
+        return self.guarantee, self.objective, self.steps, self.rules, self.policy.percepts()
 
     def __hash__(self) -> int:
         return hash((self.guarantee, len(self)))
@@ -161,15 +160,14 @@ class Plan(Drawable, Generic[State, Action]):
     def summary(self) -> str:
         """One line: the guarantee, the size, a small plan's odds, and the worst case."""
         size = counted(len(self), "decision point" if self.rules is None else "rule")
-        if self.objective and len(self) <= LARGEST_SUMMED_UP:
-            first = next(iter(self.policy.figures.values()), None)
-            if first is not None and first.value is not None:
-                size += f", {value_text(self.objective, first.value)}"
-                size += " assuming equal odds" if self.policy.assumes_odds else ""
+        graph = self.policy.graph() if self.objective and len(self) <= LARGEST_SUMMED_UP else None
+        if graph and graph.steps and (value := graph.value(0)) is not None:
+            size += f", {value_text(self.objective, value)}"
+            size += " assuming equal odds" if self.policy.assumes_odds else ""
         cost, depth = number_text(self.worst_cost), number_text(self.depth)
         if cost == depth == "unbounded":
             return f"{self.guarantee} plan: {size}, no bound on cost or depth"
-        bound = "" if self.rules is None and not isinstance(self.policy, Controller) else "at most "
+        bound = "" if self.policy.exact else "at most "
         return f"{self.guarantee} plan: {size}, worst-case cost {bound}{cost}, depth {bound}{depth}"
 
     def __repr__(self) -> str:
@@ -216,9 +214,17 @@ class Plan(Drawable, Generic[State, Action]):
 
     def to_json(self) -> str:
         from planner.plans.files.writing import to_json
-        from planner.plans.saving import to_file
 
-        return to_json(to_file(self.guarantee, self.policy))
+        return to_json(self._file())
+
+    def _file(self) -> "PlanFile":
+        from planner.checking.coverage import proof_of
+        from planner.plans.files.writing import to_file
+
+        if (file := self.policy.file) is not None:
+            return file
+        proof = proof_of(self.policy, self.guarantee) if self.policy.task else None
+        return to_file(str(self.guarantee), self.policy, proof)
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the plan."""
@@ -228,10 +234,11 @@ class Plan(Drawable, Generic[State, Action]):
 
     def to_python(self) -> str:
         """A module that needs no package, and whose class `Agent` follows the plan."""
-        from planner.plans.saving import to_file
+        from planner.checking.coverage import guarded
+        from planner.plans.files.stored import stored_policy
         from planner.views.standalone import to_python
 
-        return to_python(to_file(self.guarantee, self.policy))
+        return to_python(guarded(stored_policy(self._file()), self.guarantee), self.guarantee)
 
     def to_sas_plan(self) -> str:
         """One action a line, as classical planners write. `UsageError` refuses a branch or loop."""

@@ -25,17 +25,15 @@ FEW_STATES = 2000  # past these, states that differ in nothing that matters are 
 MOST_STATES = 250_000  # of rules that no search vouches for
 
 
-def guarded(policy: Policy, guarantee: str) -> Callable[[Any], Any]:
-    """`policy.action`, but raising `StateNotCovered` wherever the guarantee is not proved."""
-    if isinstance(policy, RuleList) and policy.document is None:
-        proof = proof_of(policy, guarantee)
-        if proof.rules == len(policy) and not (proof.exclusive or policy.best_effort):
-            return policy.action
-        return lambda state: policy.action(state, proof)
+def guarded(policy: Policy, guarantee: str) -> Policy:
+    """The policy, but raising `StateNotCovered` wherever the guarantee is not proved."""
+    if isinstance(policy, RuleList):
+        return policy.within(proof_of(policy, guarantee))
     if isinstance(policy, StepTable):
-        choices = proved_choices(policy.problem, policy.steps, guarantee, policy.ambiguous)
-        return lambda state: policy.action(state, choices)
-    return policy.action
+        return policy.within(
+            proved_choices(policy.problem, policy.steps, guarantee, policy.ambiguous)
+        )
+    return policy
 
 
 def proof_of(policy: Policy, guarantee: str) -> Proof:
@@ -43,7 +41,7 @@ def proof_of(policy: Policy, guarantee: str) -> Proof:
     task = policy.task
     assert task is not None
     if not isinstance(policy, RuleList):
-        return Proof(0, (), _by_action(task, proved_choices(task, policy.steps or (), guarantee)))
+        return Proof(0, (), _by_action(task, proved_choices(task, policy.steps, guarantee)))
     if guarantee not in policy.proofs:
         policy.proofs[guarantee] = _proof_of_rules(policy, guarantee)
     return policy.proofs[guarantee]

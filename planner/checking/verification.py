@@ -14,9 +14,8 @@ from planner.model.criteria import STRONG, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem
 from planner.model.problem import Guarantee, Problem
 from planner.plans.binding import bind
-from planner.plans.files.reading import GUARANTEES
 from planner.plans.policies.controller import Controller, controller_of
-from planner.plans.policies.policy import Policy
+from planner.plans.policies.policy import GUARANTEES, Policy
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import unfold

@@ -10,7 +10,7 @@ from planner.checking.evaluation import evaluate_within
 from planner.cli import options
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
-from planner.plans.loading import load_plan
+from planner.plan_files import load_plan
 from planner.support.errors import LimitReached
 from planner.support.process import interrupting
 from planner.support.wording import json_number

@@ -13,7 +13,7 @@ from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.loading import load_problem
 from planner.model.overrides import variant
-from planner.plans.loading import load_plan
+from planner.plan_files import load_plan
 from planner.support.errors import GaveUp, StateNotCovered, UsageError, WrongTask
 from planner.support.wording import counted, number_text, printable
 

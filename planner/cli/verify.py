@@ -11,7 +11,7 @@ from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN
 from planner.cli.loading import load_problem
 from planner.cli.progress import Progress
-from planner.plans.loading import load_plan
+from planner.plan_files import load_plan
 from planner.support.errors import InvalidPlan, LimitReached
 from planner.support.process import interrupting
 from planner.support.wording import json_number, printable

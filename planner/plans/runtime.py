@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from binascii import a2b_base64
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from contextlib import suppress
 from typing import Any
 from zlib import decompress
 
@@ -108,8 +107,10 @@ class World:
     def read(self, observation: Any) -> Set[str]:
         """The true facts that are not constant. Raises `Departure` if a constant one differs."""
         if type(observation) in (list, tuple):
-            with suppress(TypeError):
+            try:  # noqa: SIM105 (`suppress` would take a tenth of a step)
                 observation = set(observation)
+            except TypeError:
+                pass
         if isinstance(observation, (set, frozenset)):
             rest = observation - self.constant if self.constant else observation
             if rest <= self._changing and self._is_whole(observation, len(observation) - len(rest)):
@@ -215,7 +216,8 @@ class Rules:
             if name:
                 return name
         else:
-            bits = self._bits(seen) if proof.exclusive or not 0 <= number < proof.rules else 0
+            is_certain = not proof.exclusive and 0 <= number < proof.rules
+            bits = 0 if is_certain else int.from_bytes(packed(seen, self._numbers), "little")
             if name and (proof.certifies(number, bits) or proof.lists(name, bits)):
                 return name
             gives_up = proof.lists("", bits)
@@ -245,13 +247,6 @@ class Rules:
             facts.add(atoms[key])
         return facts - {None}
 
-    def _bits(self, facts: Iterable[str]) -> int:
-        bits = bytearray(len(self._numbers) // 8 + 1)
-        for number in map(self._numbers.get, facts):
-            if number is not None:
-                bits[number >> 3] |= 1 << (number & 7)
-        return int.from_bytes(bits, "little")
-
     def _with_derived(self, seen: Iterable[str]) -> set[str]:
         """The facts, with the derived ones worked out afresh."""
         facts = set(seen) - self._derived
@@ -267,6 +262,15 @@ class Rules:
                     facts.add(head)
                     todo += waiting.pop(head, ())
         return facts
+
+
+def packed(facts: Iterable[str], numbers: Mapping[str, int]) -> bytearray:
+    """A bit for each of the facts that has a number."""
+    bits = bytearray(len(numbers) // 8 + 1)
+    for number in map(numbers.get, facts):
+        if number is not None:
+            bits[number >> 3] |= 1 << (number & 7)
+    return bits
 
 
 class Table:

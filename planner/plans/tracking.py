@@ -1,59 +1,72 @@
-"""What an agent that sees only percepts knows as its run goes on, and as its task changes."""
+"""Follows what an agent that sees only percepts knows, as its run goes on."""
 
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from planner.model.hidden import HiddenProblem, as_hidden
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import GOAL
-from planner.support.errors import StateNotCovered
+from planner.support.errors import GoalReached, StateNotCovered
+from planner.support.wording import brief
 
-MOST_BELIEFS = 2000  # that are followed for a plan file, beyond one for each node
+MOST_REMEMBERED = 10_000  # steps between beliefs
 
-Hidden = HiddenProblem[Any, Any]
-
-
-def with_known(controller: Controller) -> Controller:
-    """The controller, with the observed atoms that cannot be otherwise added to each arm.
-
-    An arm tests only what tells it from the others, and without its task a plan would not notice
-    that the rest is not as it must be.
-    """
-    problem, nodes = as_hidden(controller.problem), list(controller.nodes)
-    if not problem or all(len(a.seen) == len(n.observed or ()) for n in nodes for a in n.arms):
-        return controller
-    sure: dict[tuple[int, int], set[tuple[str, bool]]] = {}  # by node and target
-    pairs = [(0, problem.initial)]
-    met = set(pairs)
-    for number, belief in pairs:
-        node = nodes[number]
-        if len(met) > MOST_BELIEFS + len(nodes) or node.action not in problem.actions(belief):
-            return controller
-        for true, after in problem.whole_percepts(belief, node.action):
-            with suppress(StateNotCovered):
-                target = controller.following(number, true)
-                literals = {(atom, atom in true) for atom in node.observed or ()}
-                sure.setdefault((number, target), literals).intersection_update(literals)
-                if target != GOAL and (target, after) not in met:
-                    met.add((target, after))
-                    pairs.append((target, after))
-    for number, node in enumerate(nodes):
-        known = [sure.get((number, arm.target), set()).difference(arm.seen) for arm in node.arms]
-        arms = [a._replace(known=tuple(sorted(k))) for a, k in zip(node.arms, known, strict=True)]
-        nodes[number] = node._replace(arms=tuple(arms))
-    return Controller(problem, nodes, by_facts=True)
+BeliefSteps = dict[tuple[Any, Any], Any]  # the percepts and next beliefs, by belief and action
 
 
-def from_node(controller: Controller, first: int, problem: Hidden) -> Controller:
-    """The rest of the controller, which starts at this node."""
-    order = [] if first == GOAL else [first]
-    places, nodes = {GOAL: GOAL} | dict.fromkeys(order, 0), []
-    for number in order:
-        node = controller.nodes[number]
-        for arm in node.arms:
-            if arm.target not in places:
-                places[arm.target] = len(order)
-                order.append(arm.target)
-        arms = tuple([arm._replace(target=places[arm.target]) for arm in node.arms])
-        nodes.append(node._replace(arms=arms))
-    return Controller(problem, nodes, controller.by_facts, controller.keyed)
+class Place(NamedTuple):
+    """Where a run over percepts stands: at a node, in a belief of the problem that it follows."""
+
+    controller: Controller
+    node: int  # the controller's memory, or `GOAL` once the run is over
+    action: Any  # that was given last
+    followed: Any  # None if the plan was loaded without it
+    belief: Any
+    given: Any  # the problem as the caller last gave it
+    sensed: frozenset[str]
+    known_steps: BeliefSteps  # of `followed`
+
+    def after(self, percept: Any) -> "Place":
+        """The next place. `StateNotCovered` refuses a percept that cannot be."""
+        return self._moved(*decide(self.controller, self.node, percept), percept)
+
+    def after_change(self, here: Any, given: Any, percept: Any) -> "Place":
+        """The next place, as the changed problem tells it, if the last action applies there."""
+        for action in here.actions(here.initial):
+            if action == self.action:
+                try:
+                    decision = decide(self.controller, self.node, percept)
+                except StateNotCovered:
+                    decision = None, GOAL  # an empty rest of the plan, which will fail its check
+                place = self._replace(action=action, followed=here, belief=here.initial)
+                return place._replace(given=given, known_steps={})._moved(*decision, percept)
+        return self.after(percept)
+
+    def _moved(self, action: Any, target: int, percept: Any) -> "Place":
+        controller, node, _, followed, belief, given, sensed, known_steps = self
+        if followed is not None:
+            belief = self._belief_after(percept)
+        if (observed := controller.nodes[node].observed) and not sensed.issuperset(observed):
+            sensed = sensed.union(observed)
+        return Place(controller, target, action, followed, belief, given, sensed, known_steps)
+
+    def _belief_after(self, percept: Any) -> Any:
+        known_steps, key = self.known_steps, (self.belief, self.action)
+        if (ways := known_steps.get(key)) is None:
+            if len(known_steps) >= MOST_REMEMBERED:
+                known_steps.clear()
+            ways = known_steps[key] = self.followed.whole_percepts(*key)
+        comparable = self.controller.comparable
+        for seen, after in ways:
+            if seen == percept or comparable(seen) == comparable(percept):
+                return after
+        known = self.followed.describe(self.belief)
+        raise StateNotCovered(
+            f"the percept {brief(percept)} cannot follow {self.action}, given {known}"
+        )
+
+
+def decide(controller: Controller, memory: Any, percept: Any) -> tuple[Any, int]:
+    """The controller's action and memory, which are None and `GOAL` when the run is over."""
+    try:
+        return controller.act(memory, percept)
+    except GoalReached:
+        return None, GOAL

@@ -4,8 +4,8 @@ from typing import Any
 
 from planner.model.hidden import HiddenProblem
 from planner.plan import Plan
-from planner.plans.policies.controller import Arm, Controller, merged, node_for
-from planner.plans.policies.steps import GOAL
+from planner.plans.policies.controller import Controller, PerceptArm, new_controller
+from planner.plans.policies.steps import numbering
 from planner.search.solver import UNSOLVABLE, Progress, Request, Solver
 from planner.sensing.cyclic import GOAL_NODE, BeliefCyclicSearch, BeliefNode, BeliefWeakPlanner
 
@@ -31,17 +31,16 @@ class BeliefReplanner(Solver):
 
 
 def _controller(problem: HiddenProblem[Any, Any], first: BeliefNode) -> Controller:
-    order = [] if first is GOAL_NODE else [first]
-    numbers, nodes = {first: 0, GOAL_NODE: GOAL}, []
-    for node in order:
-        arms = []
-        for edge in node.edges:
-            assert edge.target is not None
-            if edge.target not in numbers:
-                numbers[edge.target] = len(order)
-                order.append(edge.target)
-            cost = problem.dearest(node.belief, node.action, edge.belief)
-            arms.append(Arm(edge.seen, numbers[edge.target], cost))
-        nodes.append(node_for(problem, node.belief, node.action, tuple(arms)))
-    beliefs = [node.belief for node in order]
-    return merged(Controller(problem, nodes, problem.hiding is not None, beliefs=beliefs))
+    """The controller of the nodes that the first leads to."""
+    order, numbers = numbering(first, lambda node: [e.target for e in node.edges], [GOAL_NODE])
+    arms = [
+        [
+            PerceptArm(
+                e.seen, numbers[e.target], problem.dearest(node.belief, node.action, e.belief)
+            )
+            for e in node.edges
+        ]
+        for node in order
+    ]
+    beliefs, actions = [node.belief for node in order], [node.action for node in order]
+    return new_controller(problem, beliefs, actions, arms).merged()

@@ -55,4 +55,11 @@ class Transformation:
                 raise GaveUp
             return action
 
-        return Plan.from_policy(problem, criterion.guarantee, policy, limits, objective=objective)
+        return Plan.from_policy(
+            problem,
+            criterion.guarantee,
+            policy,
+            limits,
+            objective=objective,
+            dynamics=self.original,
+        )

@@ -7,15 +7,12 @@ written with `ascii`, so it is never code.
 from inspect import getsource
 from typing import Any
 
-from planner.checking.coverage import proved_choices
 from planner.model.keys import key_source
 from planner.plans import runtime
-from planner.plans.files.reading import holds_nodes
-from planner.plans.files.stored_nodes import stored_controller
-from planner.plans.files.stored_rules import runtime_rules
+from planner.plans.files.stored_rules import StoredRules
 from planner.plans.files.stored_states import StoredStates
 from planner.plans.policies.controller import Controller
-from planner.plans.policies.policy import Document
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP
 
 VERSION = 3
@@ -37,19 +34,16 @@ _ACTION = '''def action(state):
 _ONE_AGENT = "_agent = Agent()\nstart, observe = _agent.start, _agent.observe\n"
 
 
-def to_python(document: Document) -> str:
-    controller, policy, keyed = None, "", True
-    if holds_nodes(document):
-        controller = stored_controller(document, None)
-        keyed = not controller.by_facts
-    elif "rules" in document:
-        data = runtime_rules(document)
+def to_python(stored: Policy, guarantee: str) -> str:
+    """The module for a policy that came from a file, and acts only where it is proved."""
+    controller, policy = stored.controller, ""
+    keyed = controller is None or controller.keyed
+    if isinstance(stored, StoredRules):
+        data = stored.runtime_data()
         keyed = data["variables"] is not None
         policy = f"Rules(_PLAN{', _key_of' if keyed else ''})"
-    else:
-        table = StoredStates(document)
-        data, controller = _table(table, document["guarantee"]), table.controller
-        policy = "Table(_PLAN, _key_of)"
+    elif isinstance(stored, StoredStates):
+        data, policy = _table(stored), "Table(_PLAN, _key_of)"
     parts = [key_source(), _KEY] if keyed else []
     members, names, about = [], ["Agent"], []
     if policy:
@@ -62,7 +56,7 @@ def to_python(document: Document) -> str:
     parts.append("class Agent(Follower):\n" + "".join([f"    {line}\n" for line in members]))
     parts += [_ACTION] if policy else []
     parts += [_ONE_AGENT] if controller is not None else []
-    head = _HEAD.format(document["guarantee"], VERSION, "\n".join(about))
+    head = _HEAD.format(guarantee, VERSION, "\n".join(about))
     body = getsource(runtime).split('"""', 2)[2]
     return "\n\n".join([head + body, *parts, f"__all__ = {names}\n"])
 
@@ -88,9 +82,7 @@ def _nodes(controller: Controller) -> str:
     return f"_NODES = [\n{''.join(lines)}]\n"
 
 
-def _table(table: StoredStates, guarantee: str) -> dict[str, Any]:
-    problem = table.problem
-    choices = proved_choices(problem, table.steps, guarantee, table.ambiguous)
-    actions = dict.fromkeys(filter(problem.is_goal, problem.entries))
-    actions |= {state: action for state, action in choices.items() if action is not GIVE_UP}
-    return {"actions": actions, "given_up": [s for s, a in choices.items() if a is GIVE_UP]}
+def _table(table: StoredStates) -> dict[str, Any]:
+    choices = table.actions.items()
+    actions = dict.fromkeys(table.goals) | {s: a for s, a in choices if a is not GIVE_UP}
+    return {"actions": actions, "given_up": [s for s, a in choices if a is GIVE_UP]}

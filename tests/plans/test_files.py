@@ -4,6 +4,7 @@ import os
 import runpy
 import subprocess
 import sys
+from math import nan
 
 import attrs
 import pytest
@@ -140,6 +141,28 @@ def test_a_file_with_only_a_guarantee_and_rules(path, task, encoding):
     assert verify(task, load_plan(path)).worst_cost == 5
 
 
+@pytest.mark.parametrize("value", ["theirs", 7.5, [3], [["x"]], {"checked": 1}, None])
+def test_keys_that_another_tool_uses_otherwise_are_ignored_and_kept(path, task, value):
+    keys = "goal axioms certificate task explicit world proof model objective states nodes note"
+    document = {"guarantee": "strong", "rules": RULES} | dict.fromkeys(keys.split(), value)
+    path.write_text(json.dumps(document))
+    assert verify(task, load_plan(path, task)).worst_cost == 5
+    alone = load_plan(path)
+    assert (alone.problem, alone.action({"(at c)", "(flat)"})) == (None, "(change c)")
+    assert json.loads(alone.to_json()).items() >= document.items()
+
+
+def test_saving_does_not_import_the_library_that_checks_files(path):
+    script = (
+        "import sys, domains, planner; problem = domains.ErraticVacuum(); "
+        "plan = planner.solve(problem).plan; plan.save(sys.argv[1]); planner.Executor(plan); "
+        "print('msgspec' in sys.modules); planner.load_plan(sys.argv[1]); "
+        "print('msgspec' in sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+    assert run.stdout.split() == ["False", "True"]
+
+
 @pytest.mark.parametrize("action", ["(move c d)", "(fly a d)"])
 def test_an_action_that_does_not_apply_makes_the_plan_invalid(path, task, action):
     path.write_text(json.dumps({"guarantee": "strong", "rules": [{"if": [], "then": action}]}))
@@ -179,22 +202,27 @@ def test_schemas_that_share_a_name(path):
         ({"version": "1"}, "version"),
         ({"format": "other"}, "format"),
         ({"guarantee": ["weak"]}, "guarantee"),
-        ({"rules": {}}, "list"),
-        ({"rules": [3]}, "rule 1"),
-        ({"rules": [{"if": "(p)", "then": "(a)"}]}, '"if" of rule 1'),
-        ({"rules": [{"if": [["p"]], "then": "(a)"}]}, "not a literal"),
-        ({"rules": [{"if": ["(or (p) (q))"], "then": "(a)"}]}, "not a literal"),
-        ({"rules": [{"if": []}]}, '"then" of rule 1'),
+        ({"rules": {}}, r"Expected `array`, got `object` - at `\$.rules`"),
+        ({"rules": [3]}, r"Expected `object`, got `int` - at `\$.rules\[0\]`"),
+        ({"rules": [{"if": "(p)", "then": "(a)"}]}, r"array.*rules\[0\].if"),
+        ({"rules": [{"if": [["p"]], "then": "(a)"}]}, r"str.*rules\[0\].if\[0\]"),
+        ({"rules": [{"if": ["(or (p) (q))"], "then": "(a)"}]}, r"not a literal.*rules\[0\].if"),
+        ({"rules": [{"if": []}]}, r"missing required field `then`.*rules\[0\]"),
+        ({"rules": [{"if": [], "then": "go"}]}, r"a name like.*rules\[0\].then"),
         ({"rules": [{"if": [], "then": "(a)", "schema": "0"}]}, "schema"),
-        ({"states": []}, "not empty"),
+        ({"nodes": [{"then": "(a)", "next": [{"seen": ["p"], "to": -1}]}]}, r"a literal.*seen"),
+        ({"nodes": [{"then": "(a)", "next": [{"to": -1}]}]}, r"needs .seen.*nodes\[0\]"),
+        ({"states": []}, r"length >= 1.*\$.states"),
         ({"states": [{"state": "1", "then": "2", "outcomes": [{"to": 1}]}]}, "leads to 1"),
         ({"states": [{"state": "1", "then": "2", "outcomes": [{"to": 0, "cost": -1}]}]}, "cost"),
+        ({"states": [{"state": "1", "then": "2", "outcomes": [{"to": 0, "cost": nan}]}]}, "cost"),
+        ({"states": [{"state": "1", "then": "2", "outcomes": [{"to": False}]}]}, "got `bool`"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_faulty_file_is_refused_with_the_cause(path, content, fault):
     if isinstance(content, dict):
-        empty = {} if "states" in content else {"rules": []}
+        empty = {} if content.keys() & {"states", "nodes"} else {"rules": []}
         content = json.dumps({"guarantee": "strong"} | empty | content).encode()
     path.write_bytes(content)
     with pytest.raises(PlannerError, match=fault):

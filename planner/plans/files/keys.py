@@ -3,9 +3,12 @@
 import ast
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from planner.model.keys import NoCanonicalKey, canonical_key, stand_in
+from planner.model.keys import canonical_key, stand_in
+
+if TYPE_CHECKING:
+    from planner.factored.ground import GroundTask
 
 
 @lru_cache(maxsize=1024)
@@ -19,9 +22,9 @@ def decoded(key: str) -> Any:
     return stand_in(key)
 
 
-def as_stored(value: Any) -> Any:
-    """What a plan that was loaded without its problem has in place of this value."""
-    try:
-        return decoded(canonical_key(value))
-    except NoCanonicalKey:
-        return value
+def keyed_atoms(task: "GroundTask") -> dict[str, dict[str, str | None]]:
+    """By variable of a `Model`, and by the key of a value, the atom that stands for it."""
+    variables = task.vocabulary.variables if task.vocabulary else {}
+    return {
+        name: {canonical_key(v): a for v, a in atoms.items()} for name, atoms in variables.items()
+    }

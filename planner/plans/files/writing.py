@@ -1,84 +1,89 @@
-"""A plan as the JSON document that docs/plans.md describes."""
+"""A plan as the JSON file that docs/plans.md describes."""
 
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
 
+from planner.dynamics import Trust
+from planner.factored.formulas import Spelling
 from planner.factored.ground import GroundTask
-from planner.factored.problem import ends_as_ground
 from planner.factored.vocabulary import Vocabulary
-from planner.model.hidden import as_hidden
 from planner.model.keys import NoCanonicalKey, canonical_key
-from planner.model.problem import Guarantee
-from planner.plans.files.namesakes import tell_from_namesakes
-from planner.plans.files.stored_nodes import node_entries
+from planner.plans.files.key_collisions import mark_collision
+from planner.plans.files.stored_nodes import atom_entry, keyed_entry
+from planner.plans.files.stored_proof import add_proof
 from planner.plans.policies.certificate import Definitions
-from planner.plans.policies.controller import Controller
-from planner.plans.policies.induction import induce_rules
-from planner.plans.policies.policy import Document, Policy
+from planner.plans.policies.controller import AtomController, Controller
+from planner.plans.policies.graph import PolicyGraph
+from planner.plans.policies.induction import rules_of
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP, GOAL
-from planner.plans.wording import literal_text
+from planner.plans.runtime import Proof
 from planner.support.errors import ModelError
 from planner.support.version import __version__
 from planner.support.wording import json_number
 
+if TYPE_CHECKING:
+    from planner.plans.files.records import ModelEntry, PlanFile, StateEntry, TaskEntry
+
 FORMAT, NEWEST_VERSION = "andor-plan", 2
+BODIES = ("rules", "states", "nodes")  # the first of these keys that a file has holds its plan
 
 
-def to_document(guarantee: Guarantee, policy: Policy) -> Document:
-    """It has the oldest version that can hold it, so that older releases read what they can."""
-    parts = policy.rules if policy.compact else policy.steps or ()
-    gives_up = guarantee == Guarantee.BEST_EFFORT or any(part.action is GIVE_UP for part in parts)
-    document: Document = {"format": FORMAT, "version": 1 + gives_up, "guarantee": str(guarantee)}
-    if policy.document is not None:
-        return document | policy.document
+def to_file(guarantee: str, policy: Policy, proof: Proof | None) -> "PlanFile":
+    """The file, in the oldest version that can hold it, so that older releases read what they can.
+
+    A plan over facts needs its `proof`, to act safely without its task.
+    """
+    parts = policy.rules or policy.steps
+    can_quit = guarantee == "best-effort" or any(part.action is GIVE_UP for part in parts)
+    file: PlanFile = {"format": FORMAT, "version": 2 if can_quit else 1, "guarantee": guarantee}
     if policy.objective:
-        document["objective"] = policy.objective
-        document |= {"assumes_odds": True} if policy.assumes_odds else {}
-    cost, depth = map(json_number, policy.bounds)
-    document |= {"worst_cost": cost, "depth": depth}
-    hidden = as_hidden(policy.problem)
-    if isinstance(policy, Controller):
-        document |= {"version": 2, "problem": type(policy.problem).__name__}
-        if hidden and hidden.hiding:
-            del document["problem"]
-            document["task"] = _task_entry(hidden.ground, hidden.fingerprint)
-        return document | {"nodes": node_entries(policy)}
-    if policy.task is None:
-        states = _state_entries(policy)
-        document["version"] = 1 + (gives_up or any("then_type" in entry for entry in states))
-        document["problem"] = type(policy.problem).__name__
-        if hidden:
-            with suppress(NoCanonicalKey):  # then it runs only with its problem at hand
-                for entry, node in zip(states, node_entries(policy.controller), strict=False):
-                    for outcome, way in zip(entry["outcomes"], node["next"], strict=True):
-                        outcome["percept"] = way["percept"]
-                document["beliefs"] = True
-        return document | {"states": states}
-    ground = policy.task.ground
-    document["task"] = _task_entry(ground, policy.task.fingerprint)
+        file["objective"] = policy.objective
+        if policy.assumes_odds:
+            file["assumes_odds"] = True
+    file["worst_cost"], file["depth"] = map(json_number, policy.bounds)
+    if isinstance(policy, AtomController):
+        file["version"], file["task"] = 2, task_entry(policy.problem)
+        file["nodes"] = list(map(atom_entry, policy.with_known().nodes))
+    elif isinstance(policy, Controller):
+        file["version"], file["problem"] = 2, policy.name
+        file["nodes"] = [keyed_entry(policy, node) for node in policy.nodes]
+    elif proof is None:
+        _add_states(file, policy)
+    else:
+        _add_task(file, policy, proof)
+    return file
+
+
+def task_entry(task: Any) -> "TaskEntry":
+    """What names a ground task, with or without hidden facts."""
+    return {
+        "domain": task.ground.domain_name,
+        "problem": task.ground.problem_name,
+        "fingerprint": task.fingerprint,
+        "release": __version__,
+    }
+
+
+def _add_task(file: "PlanFile", policy: Policy, proof: Proof) -> None:
+    task, trust = policy.problem, policy.dynamics.trust
+    file["task"] = task_entry(task)
     if not policy.compact:
-        document["explicit"] = len(policy)
-    steps = () if policy.compact else policy.steps or ()
-    rules = policy.rules or induce_rules(
-        ground, [s.state for s in steps], [s.action for s in steps]
-    )
-    document |= _rule_entries(ground, rules)
-    if ground.vocabulary:
-        used = {entry["then"] for entry in document["rules"]}
-        document |= {"version": 2, "model": _model_entry(ground.vocabulary, used)}
-    if not ends_as_ground(policy.task):
-        del document["goal"]  # only the subclass can tell
-    return document
+        file["explicit"] = len(policy)
+    _add_rules(file, task.ground, rules_of(policy))
+    if vocabulary := task.ground.vocabulary:
+        used = {entry["then"] for entry in file["rules"]}
+        file["version"], file["model"] = 2, _model_entry(vocabulary, used)
+    if trust < Trust.GOAL:
+        del file["goal"]  # only the subclass can tell
+    file["world"] = task.ground.assumptions()
+    add_proof(file, proof, task.fingerprint if trust >= Trust.MOVES else None)
 
 
-def _task_entry(ground: GroundTask, fingerprint: str) -> Document:
-    names = {"domain": ground.domain_name, "problem": ground.problem_name}
-    return names | ({"fingerprint": fingerprint, "release": __version__} if fingerprint else {})
-
-
-def _model_entry(vocabulary: Vocabulary, used: set[str]) -> Document:
+def _model_entry(vocabulary: Vocabulary, used: set[str | None]) -> "ModelEntry":
     variables = {
         name: {
             canonical_key(value) if type(value) is not bool else str(value): atom
@@ -90,79 +95,88 @@ def _model_entry(vocabulary: Vocabulary, used: set[str]) -> Document:
     return {"variables": variables, "actions": actions}
 
 
-def to_json(document: Document) -> str:
-    """One rule or state a line, which suits people and `diff`."""
+def to_json(file: "PlanFile") -> str:
+    """The text, with one rule or state a line, which suits people and `diff`."""
+    head = {"format": FORMAT, "version": 2 if file["guarantee"] == "best-effort" else 1}
     encode, lines = json.JSONEncoder(check_circular=False).encode, []
-    for key, value in document.items():
-        if key in ("rules", "states", "nodes") and isinstance(value, list) and value:
+    for key, value in (head | dict(file.get("as_read", file))).items():
+        if key in BODIES and isinstance(value, list) and value:
             lines.append(f' "{key}": [\n  ' + ",\n  ".join(map(encode, value)) + "\n ]")
         else:
             lines.append(f" {encode(key)}: {encode(value)}")
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _rule_entries(task: GroundTask, rules: Sequence[Rule]) -> Document:
-    facts = [*task.facts[: task.named_count]]
+def _add_rules(file: "PlanFile", task: GroundTask, rules: Sequence[Rule]) -> None:
+    facts = Spelling(task.facts[: task.named_count])
     facts += [f"(?{number})" for number in range(len(task.facts) - task.named_count)]
     used = set(task.goal).union(*[rule.condition for rule in rules])
     strata = Definitions(task).behind(used)
     used.update(*[axiom.body for stratum in strata for axiom in stratum])
-    name = {literal: literal_text(facts, literal) for literal in used}.__getitem__
-    document: Document = {"goal": list(map(name, task.goal))}
+    name = {literal: facts.literal(literal) for literal in used}.__getitem__
+    file["goal"] = list(map(name, task.goal))
     if strata:
-        document["axioms"] = [
+        file["axioms"] = [
             [{"if": list(map(name, axiom.body)), "then": facts[axiom.head]} for axiom in stratum]
             for stratum in strata
         ]
-    entries: list[Document] = []
-    document["rules"] = entries
-    atoms = list(task.vocabulary.actions) if task.vocabulary else None
+    entries = file["rules"] = []
     for rule in rules:
-        then = None
-        if rule.action is not GIVE_UP:
-            then = rule.action.name
-            if atoms is not None:
-                then = atoms[rule.action.index] if rule.action.index >= 0 else "(unknown)"
+        then = None if rule.action is GIVE_UP else rule.atom_in(task)
+        if then and task.vocabulary and rule.action.index < 0:
+            then = "(unknown)"
         entries.append({"if": list(map(name, rule.condition)), "then": then})
-        if rule.action.schema is not None and atoms is None:
+        if rule.action.schema is not None and task.vocabulary is None:
             entries[-1]["schema"] = rule.action.schema
     if any(rule.targets is not None for rule in rules):
-        document["certificate"] = [rule.targets and list(rule.targets) for rule in rules]
-    return document
+        file["certificate"] = [None if r.targets is None else list(r.targets) for r in rules]
 
 
-def _state_entries(policy: Policy) -> list[Document]:
+def _add_states(file: "PlanFile", policy: Policy) -> None:
+    entries = _state_entries(policy.unfolded(len(policy)), policy.problem)
+    if any("then_type" in entry for entry in entries):
+        file["version"] = 2
+    file["problem"] = policy.name
+    if (controller := policy.controller) is not None:
+        with suppress(NoCanonicalKey):  # then it runs only with its problem at hand
+            nodes = [keyed_entry(controller, node) for node in controller.nodes]
+            for entry, node in zip(entries, nodes, strict=False):
+                for outcome, arm in zip(entry["outcomes"] or (), node["next"], strict=True):
+                    outcome["percept"] = arm["percept"]
+            file["beliefs"] = True
+    file["states"] = entries
+
+
+def _state_entries(graph: PolicyGraph, problem: Any) -> list["StateEntry"]:
     """The steps in order, and then the goal states."""
-    problem, words, steps = policy.problem, policy.words, policy.steps or ()
-    goals = {} if steps else {problem.initial: 0}
-    entries, odds = [], policy.odds() if policy.objective else None
-    for number, step in enumerate(steps):
-        entry = _state_entry(policy, step.state)
+    words, steps = graph.words, graph.steps
+    goals = {} if steps else {graph.initial: 0}
+
+    def entry_for(state: object) -> "StateEntry":
+        key, text = canonical_key(state, problem), words.state(state)
+        return {"state": key} if text == key.strip("'") else {"state": key, "text": text}
+
+    entries = [entry_for(step.state) for step in steps]
+    for number, (step, entry) in enumerate(zip(steps, entries, strict=True)):
         if step.action is GIVE_UP:
-            entries.append(entry | {"then": None})
+            entry["then"] = None
             continue
-        entry["then"] = canonical_key(step.action, problem)
-        if (text := words.action(step.state, step.action)) != entry["then"].strip("'"):
+        entry["then"] = key = canonical_key(step.action, problem)
+        if (text := words.action(step.state, step.action)) != key.strip("'"):
             entry["then_text"] = text
-        entry["outcomes"] = [
-            {
-                "to": to if to != GOAL else goals.setdefault(outcome, len(steps) + len(goals)),
-                "cost": json_number(cost),
-            }
-            for outcome, cost, to in step.branches
-        ]
-        if odds is not None:
-            for outcome, (_, chance, _) in zip(entry["outcomes"], odds[number], strict=True):
-                outcome["chance"] = chance
-        if words.names_outcomes:
-            texts = words.conditions(step.state, step.action, step.outcomes)
-            for outcome, text in zip(entry["outcomes"], texts, strict=True):
-                outcome["if"] = text
-        elif changes := words.changed_parts(step.state, step.action, step.outcomes):
-            for outcome, text in zip(entry["outcomes"], changes, strict=True):
-                outcome["change"] = text
-        entries.append(entry)
-    entries += [_state_entry(policy, state) | {"goal": True} for state in goals]
+        outcomes = entry["outcomes"] = []
+        for outcome, cost, to in step.branches:
+            place = goals.setdefault(outcome, len(steps) + len(goals)) if to == GOAL else to
+            outcomes.append({"to": place, "cost": cast(float, json_number(cost))})
+        columns: dict[str, Any] = {
+            "chance": graph.chances(number),
+            "if": graph.labels(number) if words.names_outcomes else None,
+            "change": words.changed_parts(step.state, step.action, step.outcomes),
+        }
+        for name, values in columns.items():
+            for each, value in zip(outcomes, values or (), strict=False):
+                each[name] = value  # type: ignore[literal-required]
+    entries += [{**entry_for(state), "goal": True} for state in goals]
     seen: set[str] = set()
     for entry in entries:
         if entry["state"] in seen:
@@ -173,10 +187,5 @@ def _state_entries(policy: Policy) -> list[Document]:
         seen.add(entry["state"])
     for step, entry in zip(steps, entries, strict=False):
         if step.action is not GIVE_UP:
-            tell_from_namesakes(problem, step, entry, entries)
+            mark_collision(problem, step, entry, entries)
     return entries
-
-
-def _state_entry(policy: Policy, state: object) -> Document:
-    key, text = canonical_key(state, policy.problem), policy.words.state(state)
-    return {"state": key} if text == key.strip("'") else {"state": key, "text": text}

@@ -1,15 +1,17 @@
-"""Turns an explicit PDDL plan into a short list of rules that acts the same on its states."""
+"""Decision-list induction: a short list of rules that acts as an explicit plan does."""
 
 from collections.abc import Sequence
 
 from planner.factored.ground import GroundAction, GroundTask, holds
+from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP
 from planner.support.limits import Limits
 from planner.support.numbers import set_bits
 
 CAREFUL_RULES = 1000  # later rules take the first literal that helps, to keep a huge plan quick
-CANDIDATES = 8
+CANDIDATES = 8  # literals of each sign that a careful rule compares
+FEW_USES = 64  # the states of an action with no more are not worth a stored mask
 
 
 class _Columns(dict[int, int]):
@@ -45,6 +47,13 @@ class _Vague(_Columns):
         return self[literal]
 
 
+def rules_of(policy: Policy) -> Sequence[Rule]:
+    """The rules of a policy over facts, which are induced from its steps if it has any."""
+    assert policy.ground is not None
+    states, actions = [s.state for s in policy.steps], [s.action for s in policy.steps]
+    return policy.rules or induce_rules(policy.ground, states, actions)
+
+
 def induce_rules(
     task: GroundTask,
     states: Sequence[bytes],
@@ -52,9 +61,10 @@ def induce_rules(
     known: Sequence[bytes] | None = None,
     limits: Limits | None = None,
 ) -> list[Rule]:
-    """Each rule starts from its action's precondition, and takes on basic literals until it
-    matches no state that wants another action and that no earlier rule has caught.
+    """Rules that give each state its action.
 
+    Each rule starts from its action's precondition, and takes on basic literals until it matches no
+    state that wants another action and that no earlier rule has caught.
     With `known`, each state stands for all that agree with it on those facts.
     """
     if not states:
@@ -68,10 +78,8 @@ def induce_rules(
         cared = basic if known is None else basic & int.from_bytes(known[place], "little")
         return int.from_bytes(states[place], "little"), cared
 
-    users: dict[GroundAction, list[int]] = {}
-    for number, action in enumerate(actions):
-        users.setdefault(action, []).append(number)
-    masks = {action: _mask(numbers) for action, numbers in users.items() if len(numbers) > 64}
+    users = _users(actions)
+    masks = {action: _mask(numbers) for action, numbers in users.items() if len(numbers) > FEW_USES}
     rules: list[Rule] = []
     waiting = (1 << len(states)) - 1
     while waiting:
@@ -112,16 +120,21 @@ def acts_alike(
     """Whether the rules give each state's action in all that agree with it on the `known` facts."""
     values, cared = _Columns(states), _Columns(known)
     sure, possible = _Vague(values, cared, False), _Vague(values, cared, True)
-    users: dict[GroundAction, list[int]] = {}
-    for number, action in enumerate(actions):
-        users.setdefault(action, []).append(number)
-    masks = {action: _mask(numbers) for action, numbers in users.items()}
+    masks = {action: _mask(numbers) for action, numbers in _users(actions).items()}
     waiting = (1 << len(states)) - 1
     for rule in rules:
         if (matched := possible.narrow(waiting, rule.condition)) & ~masks.get(rule.action, 0):
             return False
         waiting ^= sure.narrow(matched, rule.condition)
     return not waiting & ~masks.get(GIVE_UP, 0)
+
+
+def _users(actions: Sequence[GroundAction]) -> dict[GroundAction, list[int]]:
+    """For each action, the numbers of the states that take it."""
+    users: dict[GroundAction, list[int]] = {}
+    for number, action in enumerate(actions):
+        users.setdefault(action, []).append(number)
+    return users
 
 
 def _best(options: list[int], columns: _Columns, friends: int, rivals: int) -> int:

@@ -2,7 +2,7 @@
 
 import attrs
 
-from planner.factored.ground import Condition, GroundAction
+from planner.factored.ground import Condition, GroundAction, GroundTask
 
 
 @attrs.frozen
@@ -18,3 +18,8 @@ class Rule:
     condition: Condition
     action: GroundAction
     targets: tuple[int, ...] | None = None
+
+    def atom_in(self, task: GroundTask) -> str:
+        """The atom by which files know the action: its name, unless the task is a `Model`'s."""
+        is_known = task.vocabulary and self.action.index >= 0
+        return task.action_atoms[self.action.index] if is_known else self.action.name

@@ -2,64 +2,84 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from planner.dynamics import Trust
 from planner.factored.ground import GroundAction
 from planner.factored.matching import RuleIndex
-from planner.factored.problem import FactoredProblem, costs_as_ground, moves_as_ground
 from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion
 from planner.plans.policies.certificate import certificate_fault
-from planner.plans.policies.policy import NotApplicable, Policy
+from planner.plans.policies.graph import PolicyGraph
+from planner.plans.policies.policy import Policy, not_applicable
 from planner.plans.policies.rule import Rule
-from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, Step, unfold, worst_case
+from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, unfold, worst_case
 from planner.plans.runtime import Proof
-from planner.plans.wording import brief_state
 from planner.support.errors import LimitReached, StateNotCovered
 from planner.support.limits import Limits
+
+if TYPE_CHECKING:
+    from planner.factored.problem import FactoredProblem
 
 MOST_UNFOLDED = 1000  # states; a policy that reaches more is shown as its rules
 FEW_RULES = 200  # up to here, a finite bound is worth an attempt at unfolding
 
 
 class RuleList(Policy):
-    """`choices` gives, for the rules of a file that do not name exactly one of the task's
-    actions, the actions that they may mean. `trusted` says that the certificate needs no check.
+    """The first rule that matches a state gives the action.
+
+    `choices` gives, for the rules of a file that do not name exactly one of the task's actions, the
+    actions that they may mean. `trusted` says that the certificate needs no check.
     """
 
     compact = True
-    problem: FactoredProblem
+    problem: "FactoredProblem"
+    _proof: Proof | None = None  # if given, it acts and gives up only where this says so
 
     def __init__(
         self,
-        problem: FactoredProblem,
+        problem: "FactoredProblem",
         rules: Sequence[Rule],
         choices: Mapping[int, Sequence[GroundAction]] | None = None,
         trusted: bool = True,
     ) -> None:
         super().__init__(problem)
-        self.rules = tuple(rules)
+        self.rules, self._size = tuple(rules), len(problem.initial)
         self.choices, self.trusted = choices or {}, trusted
         self.proofs: dict[str, Proof] = {}  # by guarantee, once it has been worked out
 
     def __len__(self) -> int:
         return len(self.rules)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        parts = self.problem, self.rules, self.choices, self.trusted
-        return type(self), parts, {"objective": self.objective}
-
     @cached_property
     def index(self) -> RuleIndex:
         return RuleIndex([rule.condition for rule in self.rules])
 
-    def action(self, state: Any, proof: Proof | None = None) -> Any:
-        """With a proof, it acts and gives up only where that says so."""
-        state = self.observed(state)
+    def prepare(self) -> None:
+        super().prepare()
+        _ = self.index
+
+    def adopt_proof(self, guarantee: str, stored: Mapping[str, Any]) -> None:
+        """Take a file's proof of these rules, if it is for this very task."""
+        if stored["fingerprint"] == self.problem.fingerprint and self._ground_is_exact:
+            self.proofs[guarantee] = Proof.read(stored)
+
+    def within(self, proof: Proof) -> "RuleList":
+        """The same rules, but acting only where they are proved."""
+        if proof.rules == len(self) and not (proof.exclusive or self.best_effort):
+            return self
+        guarded = copy(self)
+        guarded._proof = proof
+        return guarded
+
+    def action(self, state: Any) -> Any:
+        if type(state) is not bytes or len(state) != self._size:
+            state = self.observer.state_of(state)
         if self.problem.is_goal(state):
             raise self._refusal(state, at_goal=True)
-        number = self.index.first_match(state)
+        number, proof = self.index.first_match(state), self._proof
         if proof is not None and (proof.exclusive or not 0 <= number < proof.rules):
             self._require(proof, state, number)
         return self._chosen(state, number)
@@ -84,23 +104,24 @@ class RuleList(Policy):
         if number < 0 or self.rules[number].action is GIVE_UP:
             raise self._giving_up(state)
         for action in self.choices.get(number, (self.rules[number].action,)):
-            if satisfies(state, action.precondition) or not moves_as_ground(self.problem):
+            if satisfies(state, action.precondition) or not self._ground_is_exact:
                 return action
-        raise NotApplicable(
-            f"the plan's action {self.rules[number].action} is not applicable in the state "
-            f"{brief_state(self.problem, state)}"
-        )
+        raise not_applicable(self.rules[number].action, self.problem, state)
+
+    @property
+    def _ground_is_exact(self) -> bool:
+        """Whether the ground task tells what applies and what follows. A subclass's may not."""
+        return self.dynamics.trust >= Trust.MOVES
 
     @cached_property
-    def steps(self) -> tuple[Step, ...] | None:
-        """The exact graph of the policy, or None if it is large or leaves a state uncovered."""
+    def _graph(self) -> PolicyGraph | None:
         try:
-            return unfold(self.problem, self.action, most=MOST_UNFOLDED)
+            return self._graph_of(unfold(self.problem, self.action, most=MOST_UNFOLDED))
         except (LimitReached, StateNotCovered):
             return None
 
     @cached_property
-    def first_rule(self) -> int | None:
+    def first_rule(self) -> int | None:  # type: ignore[override]
         initial = self.problem.initial
         if self.problem.is_goal(initial):
             return GOAL
@@ -114,7 +135,7 @@ class RuleList(Policy):
 
     def certificate_fault(self, criterion: Criterion, limits: Limits | None = None) -> str | None:
         """Why the certificate proves nothing, or None if it proves the criterion's guarantee."""
-        if not moves_as_ground(self.problem):
+        if not self._ground_is_exact:
             return f"no certificate covers what {type(self.problem).__name__} overrides"
         if self.first_rule is None:
             return "no rule matches the initial state"
@@ -126,11 +147,11 @@ class RuleList(Policy):
     @cached_property
     def bounds(self) -> Bounds:
         whole = self.trusted and all(rule.targets is not None for rule in self.rules)
-        certified = (whole and moves_as_ground(self.problem)) or not self.certificate_fault(STRONG)
+        certified = (whole and self._ground_is_exact) or not self.certificate_fault(STRONG)
         bounds = self.certified_bounds() if certified else UNBOUNDED
         # Rules that point down the list need not loop, which only their states can show.
-        if bounds.cost == math.inf and len(self.rules) <= FEW_RULES and self.steps is not None:
-            return worst_case(self.steps)
+        if bounds.cost == math.inf and len(self.rules) <= FEW_RULES and (graph := self.graph()):
+            return worst_case(graph.steps)
         return bounds
 
     def certified_bounds(self) -> Bounds:
@@ -151,7 +172,7 @@ class RuleList(Policy):
             )
             depth = 1 + depths[max(rule.targets) + 1]
             if number == self.first_rule:
-                return Bounds(cost if costs_as_ground(self.problem) else math.inf, depth)
+                return Bounds(cost if self.dynamics.trust >= Trust.COSTS else math.inf, depth)
             costs.append(max(costs[-1], cost))
             depths.append(max(depths[-1], depth))
         return Bounds(0, 0)

@@ -1,23 +1,22 @@
 """The policy of an explicit plan: one step for each state that it reaches."""
 
 from collections.abc import Container
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
-from planner.model.hidden import as_hidden
 from planner.model.problem import Problem
-from planner.plans.policies.controller import controller_of
-from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GIVE_UP, Bounds, Step, worst_case
+from planner.plans.policies.policy import Policy, not_applicable
+from planner.plans.policies.steps import GIVE_UP, Step, same_action
 from planner.support.errors import StateNotCovered
 from planner.support.wording import brief
 
 
 class StepTable(Policy):
-    steps: tuple[Step, ...] = ()
+    exact = True
     ambiguous: Container[Any] = ()  # the states whose action has a key that another shares
 
-    def __init__(self, problem: Problem[Any, Any], steps: tuple[Step, ...]) -> None:
+    def __init__(self, problem: Problem[Any, Any] | None, steps: tuple[Step, ...]) -> None:
         super().__init__(problem)
         self.steps = steps
 
@@ -25,25 +24,29 @@ class StepTable(Policy):
         return len(self.steps)
 
     @cached_property
-    def bounds(self) -> Bounds:
-        return worst_case(self.steps)
-
-    @cached_property
     def controller(self) -> Any:
-        hidden = as_hidden(self.problem)
-        return hidden and controller_of(hidden, self.steps)
+        from planner.plans.policies.controller import controller_of, controller_type
+
+        return controller_type(self.problem) and controller_of(self.problem, self.steps)
 
     @cached_property
-    def _actions(self) -> dict[Any, Any]:
+    def actions(self) -> dict[Any, Any]:
+        """The action, or `GIVE_UP`, in each state where it acts."""
         return {step.state: step.action for step in self.steps}
 
-    def action(self, state: Any, proved: dict[Any, Any] | None = None) -> Any:
-        """With the `proved` choices, it gives no other."""
-        state = self.observed(state)
+    def within(self, proved: dict[Any, Any]) -> Self:
+        """A copy that makes only the proved choices."""
+        guarded = copy(self)
+        guarded.actions = proved
+        return guarded
+
+    def action(self, state: Any) -> Any:
+        if self.task is not None or type(state) is set:
+            state = self.observer.state_of(state)
         try:
-            action = (self._actions if proved is None else proved)[state]
+            action = self.actions[state]
         except KeyError:
-            if state in self._actions:
+            if state in self._states:
                 raise self._unproved(state) from None
         except TypeError:
             pass
@@ -52,7 +55,25 @@ class StepTable(Policy):
                 raise self._giving_up(state)
             return action
         try:
-            at_goal = self.problem.is_goal(state)
+            at_goal = self._is_goal(state)
         except Exception as error:  # the caller's value need not be a state at all
             raise StateNotCovered(f"{brief(state)} is not a state of this plan") from error
         raise self._refusal(state, at_goal)
+
+    @cached_property
+    def _states(self) -> set[Any]:
+        return {step.state for step in self.steps}
+
+    def _is_goal(self, state: Any) -> bool:
+        return bool(self.problem.is_goal(state))
+
+    def own_state(self, problem: Problem[Any, Any], state: Any) -> Any:
+        """What its steps have in place of a state of another problem."""
+        return state
+
+    def action_in(self, problem: Problem[Any, Any], state: Any) -> Any:
+        """Another problem's own action, for one of its states that is not a goal."""
+        planned = self.action(state)
+        for action in same_action(problem, state, planned, self.problem):
+            return action
+        raise not_applicable(planned, problem, state)

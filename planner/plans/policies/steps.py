@@ -1,14 +1,16 @@
-"""The parts that plans are made of."""
+"""The steps and branches of an explicit plan, and how to make and measure them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from planner.dynamics import Dynamics
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.problem import Problem
+from planner.plans.wording import key_text
 from planner.support.errors import GaveUp, LimitReached, ModelError
+from planner.support.graphs import distances_to
 from planner.support.limits import Limits
 from planner.support.wording import brief
 
@@ -49,13 +51,6 @@ class Step(NamedTuple):
         return [branch.outcome for branch in self.branches]
 
 
-class Figures(NamedTuple):
-    """The odds at a step. `value` is in terms of the plan's objective; None if it is not known."""
-
-    chances: tuple[float, ...]  # of each branch
-    value: float | None
-
-
 class Bounds(NamedTuple):
     """What the worst run can take until it arrives or gives up: inf if there is a loop."""
 
@@ -71,11 +66,12 @@ def unfold(
     policy: Callable[[Any], Any],
     limits: Limits | None = None,
     most: float = math.inf,
+    dynamics: Dynamics | None = None,
 ) -> tuple[Step, ...]:
     """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`."""
     states = [] if problem.is_goal(problem.initial) else [problem.initial]
     numbers = dict.fromkeys(states, 0)
-    steps, results = [], Dynamics(problem).results
+    steps, results = [], (dynamics or Dynamics(problem)).results
     for state in states:
         if limits is not None:
             limits.check()
@@ -95,6 +91,30 @@ def unfold(
             branches.append(Branch(outcome, step_cost(problem, state, action, outcome), target))
         steps.append(Step(state, action, tuple(branches)))
     return tuple(steps)
+
+
+def numbering(
+    first: Any, successors: Callable[[Any], Iterable[Any]], goals: Iterable[Any] = (GOAL,)
+) -> tuple[list[Any], dict[Any, int]]:
+    """The nodes that the first leads to, breadth first, and their numbers: `GOAL` for a goal."""
+    numbers = dict.fromkeys(goals, GOAL)
+    order = [] if first in numbers else [first]
+    numbers.setdefault(first, 0)
+    for node in order:
+        for successor in successors(node):
+            if successor not in numbers:
+                numbers[successor] = len(order)
+                order.append(successor)
+    return order, numbers
+
+
+def same_action(problem: Problem[Any, Any], state: Any, action: Any, source: Any) -> list[Any]:
+    """In a list of one or none, the problem's action that equals the source's or has its key."""
+    offered = list(problem.actions(state))
+    if action in offered:
+        return [offered[offered.index(action)]]
+    key = key_text(action, source)
+    return [each for each in offered if key_text(each, problem) == key][:1]
 
 
 def odds_among(
@@ -142,14 +162,6 @@ def worst_cases(steps: Sequence[Step]) -> tuple[list[float], list[int]] | None:
 
 def distances(steps: Sequence[Step], ends: Sequence[int] = (GOAL,)) -> list[float]:
     """From each step, the length of the shortest run to one of the ends."""
-    sources: dict[int, list[int]] = {}
-    for number, step in enumerate(steps):
-        for branch in step.branches:
-            sources.setdefault(branch.target, []).append(number)
-    distance, order = dict.fromkeys(ends, 0), list(ends)
-    for number in order:
-        for source in sources.get(number, ()):
-            if source not in distance:
-                distance[source] = distance[number] + 1
-                order.append(source)
+    edges = [(number, to) for number, step in enumerate(steps) for _, _, to in step.branches]
+    distance = distances_to(ends, edges)
     return [distance.get(number, math.inf) for number in range(len(steps))]

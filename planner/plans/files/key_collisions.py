@@ -3,20 +3,22 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planner.model.contract import step_cost
 from planner.model.keys import NoCanonicalKey, canonical_key, ordered
 from planner.model.problem import Problem
-from planner.plans.policies.policy import Document
 from planner.plans.policies.steps import Step
 from planner.plans.wording import Wording, brief_state
 from planner.support.errors import ModelError
 from planner.support.wording import json_number
 
+if TYPE_CHECKING:
+    from planner.plans.files.records import StateEntry
+
 
 def actions_meant(
-    problem: Problem[Any, Any], state: Any, entry: Document, entries: Sequence[Document]
+    problem: Problem[Any, Any], state: Any, entry: "StateEntry", entries: Sequence["StateEntry"]
 ) -> list[Any]:
     """The actions with the entry's key; if several, those that agree best with the rest of it."""
 
@@ -25,7 +27,7 @@ def actions_meant(
 
     def same_text(action: Any) -> bool:
         text = Wording(problem).action(state, action)
-        return bool(text == entry.get("then_text", entry["then"].strip("'")))
+        return bool(text == entry.get("then_text", str(entry["then"]).strip("'")))
 
     def same_outcomes(action: Any) -> bool:
         return _priced_outcomes(problem, state, action).keys() == stored.keys()
@@ -35,23 +37,24 @@ def actions_meant(
 
     found = _with_key(problem, state, entry["then"])
     if len(found) > 1:
-        stored = {entries[each["to"]]["state"]: each.get("cost", 1) for each in entry["outcomes"]}
+        outcomes = entry["outcomes"] or ()
+        stored = {entries[each["to"]]["state"]: each.get("cost", 1) for each in outcomes}
         tests: list[Callable[[Any], bool]] = [same_type, same_outcomes, same_text, same_costs]
         for agrees in tests:
             found = list(filter(agrees, found)) or found
     return found
 
 
-def tell_from_namesakes(
-    problem: Problem[Any, Any], step: Step, entry: Document, entries: Sequence[Document]
+def mark_collision(
+    problem: Problem[Any, Any], step: Step, entry: "StateEntry", entries: Sequence["StateEntry"]
 ) -> None:
-    """See that the step's entry will give back the step's own action."""
+    """Add to the step's entry what it needs to give back the step's own action."""
     if set(map(type, problem.actions(step.state))) <= {str, int}:
         return
-    namesakes = _with_key(problem, step.state, entry["then"])
-    if len(namesakes) < 2:
+    colliding = _with_key(problem, step.state, entry["then"])
+    if len(colliding) < 2:
         return
-    if namesakes[0] != step.action or actions_meant(problem, step.state, entry, entries)[1:]:
+    if colliding[0] != step.action or actions_meant(problem, step.state, entry, entries)[1:]:
         entry["then_type"] = _type_name(step.action)
     clash = (
         f"different actions have the key {entry['then']} in the state "
@@ -66,7 +69,7 @@ def tell_from_namesakes(
     warnings.warn(f"{clash}, so load this plan with its problem", stacklevel=1)
 
 
-def _with_key(problem: Problem[Any, Any], state: Any, key: str) -> list[Any]:
+def _with_key(problem: Problem[Any, Any], state: Any, key: str | None) -> list[Any]:
     found = []
     for action in ordered(problem.actions(state), problem):
         with suppress(NoCanonicalKey):
