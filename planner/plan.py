@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
     from planner.factored.ground import GroundAction
     from planner.factored.problem import FactoredProblem
-    from planner.plans.files.records import PlanFile
     from planner.plans.policies.rule import Rule
+    from planner.plans.records import PlanFile
     from planner.views.diagram import Diagram
 
 SUFFIXES = (".txt", ".json", ".html", ".py", ".plan", *PICTURE_SUFFIXES)

@@ -85,14 +85,14 @@ class ConditionWriter(ABC):
 class Wording(ConditionWriter):
     """For any problem. `wording_for` picks the class that suits one best."""
 
-    def __init__(self, problem: Problem[Any, Any]) -> None:
+    def __init__(self, problem: Problem[Any, Any] | None) -> None:
         self._problem, self._describe_action = problem, own_method(problem, "describe_action")
         self._describe_outcome = own_method(problem, "describe_outcome")
         self._draw_state, self._describes = (
             state_renderer_of(problem),
             own_method(problem, "describe"),
         )
-        self._stored_change = own_method(problem, "_stored_change")
+        self._stored_change: Any = None  # a plan file may say what each outcome has changed
         self.names_outcomes = self._describe_outcome is not None
 
     def state(self, state: Any) -> str:

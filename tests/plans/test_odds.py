@@ -196,11 +196,11 @@ def test_replanning_keeps_the_objective_and_does_not_undo_giving_up():
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ('"chance": 0.8', '"chance": 0.7', r"chances of states\[0\] add up to 0.9,"),
-        ('"chance": 0.8', '"chance": "high"', r"states\[0\] has the \"chance\" 'high'"),
+        ('"chance": 0.8', '"chance": 0.7', r"add up to 0.9,.*states\[0\]"),
+        ('"chance": 0.8', '"chance": "high"', r"has the \"chance\" 'high'.*states\[0\]"),
         ('"probability"', '"speed"', "'speed' cannot be the \"objective\""),
-        ('"then": null', '"then": null, "outcomes": [1]', r"states\[2\] gives up"),
-        (', "then": null', "", r"states\[2\] needs a key"),
+        ('"then": null', '"then": null, "outcomes": [{"to": 0}]', r"gives up.*states\[2\]"),
+        (', "then": null', "", r"needs a key.*states\[2\]"),
     ],
 )
 def test_a_bad_file_names_its_fault(folder, old, new, fault):

@@ -14,7 +14,7 @@ from planner.support.errors import ModelError
 from planner.support.wording import json_number
 
 if TYPE_CHECKING:
-    from planner.plans.files.records import StateEntry
+    from planner.plans.records import StateEntry
 
 
 def actions_meant(

@@ -9,7 +9,10 @@ import msgspec
 
 from planner.model.chances import SUM_TOLERANCE
 from planner.model.problem import Guarantee
-from planner.plans.files.records import (
+from planner.plans.files.writing import BODIES, FORMAT, NEWEST_VERSION
+from planner.plans.policies.policy import GUARANTEES, OBJECTIVES, objectives_for
+from planner.plans.policies.steps import GOAL
+from planner.plans.records import (
     ATOM,
     LITERAL,
     Extras,
@@ -18,9 +21,6 @@ from planner.plans.files.records import (
     RuleEntry,
     StateEntry,
 )
-from planner.plans.files.writing import BODIES, FORMAT, NEWEST_VERSION
-from planner.plans.policies.policy import GUARANTEES, OBJECTIVES, objectives_for
-from planner.plans.policies.steps import GOAL
 from planner.support.errors import PlannerError
 from planner.support.files import FileError, FilePath
 from planner.support.wording import brief

@@ -8,7 +8,7 @@ from planner.plans.files.stored_states import StoredStates
 from planner.plans.policies.policy import Policy
 
 if TYPE_CHECKING:
-    from planner.plans.files.records import PlanFile
+    from planner.plans.records import PlanFile
 
 
 def stored_policy(file: "PlanFile") -> Policy:

@@ -10,7 +10,7 @@ from planner.plans.policies.controller import AtomController, Controller, Contro
 from planner.support.wording import json_number
 
 if TYPE_CHECKING:
-    from planner.plans.files.records import ArmEntry, NodeEntry, PlanFile
+    from planner.plans.records import ArmEntry, NodeEntry, PlanFile
 
 
 def atom_entry(node: ControllerNode) -> "NodeEntry":

@@ -8,7 +8,7 @@ from zlib import compress, crc32
 from planner.plans.runtime import Proof
 
 if TYPE_CHECKING:
-    from planner.plans.files.records import PlanFile
+    from planner.plans.records import PlanFile
 
 
 def add_proof(file: "PlanFile", proof: Proof, fingerprint: str | None) -> None:

@@ -19,7 +19,7 @@ from planner.plans.policies.steps import GIVE_UP, GOAL, Bounds
 from planner.support.errors import GaveUp, GoalReached, StateNotCovered, UsageError
 
 if TYPE_CHECKING:
-    from planner.plans.files.records import PlanFile
+    from planner.plans.records import PlanFile
 
 _EDITED = "the plan's file has been edited since it was proved: load it with its task"
 

@@ -18,7 +18,7 @@ from planner.support.errors import GaveUp, StateNotCovered
 from planner.support.wording import printable
 
 if TYPE_CHECKING:
-    from planner.plans.files.records import PlanFile
+    from planner.plans.records import PlanFile
 
 LONGEST_STATE = 300  # characters, in a message
 

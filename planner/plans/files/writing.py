@@ -26,7 +26,7 @@ from planner.support.version import __version__
 from planner.support.wording import json_number
 
 if TYPE_CHECKING:
-    from planner.plans.files.records import ModelEntry, PlanFile, StateEntry, TaskEntry
+    from planner.plans.records import ModelEntry, PlanFile, StateEntry, TaskEntry
 
 FORMAT, NEWEST_VERSION = "andor-plan", 2
 BODIES = ("rules", "states", "nodes")  # the first of these keys that a file has holds its plan

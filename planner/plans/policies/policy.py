@@ -17,9 +17,9 @@ from planner.support.wording import brief
 if TYPE_CHECKING:  # a Python problem starts sooner without these
     from planner.factored.formulas import Spelling
     from planner.factored.ground import GroundAction, GroundTask
-    from planner.plans.files.records import PlanFile
     from planner.plans.policies.observer import Observer
     from planner.plans.policies.rule import Rule
+    from planner.plans.records import PlanFile
 
 GUARANTEES = '"best-effort", "strong" or "strong-cyclic"'
 OBJECTIVES = ("expected-cost", "probability")
