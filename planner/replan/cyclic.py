@@ -19,12 +19,12 @@ FINISH = -1  # in place of an outcome: all of the node's outcomes have been deal
 
 
 class CyclicSearch:
-    def __init__(self, space: SearchSpace, planner: WeakPlanner) -> None:
-        self._space, self._solved, self._planner = space, SolvedIndex(space), planner
+    def __init__(self, space: SearchSpace, solved: SolvedIndex, planner: WeakPlanner) -> None:
+        self._space, self._solved, self._planner = space, solved, planner
         self._open: dict[bytes, RuleNode] = {}  # oldest first
         self._index = ConditionIndex()
         self._indexed: dict[int, RuleNode] = {}
-        planner.serve([self._solved.index, self._index])
+        planner.serve([solved.index, self._index])
         self._work: list[tuple[RuleNode, int]] = []
         self._component_starts: list[int] = []  # as in Gabow's path-based search for components
         self._count = 0

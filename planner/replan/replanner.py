@@ -1,16 +1,17 @@
 """The search for a controller, as a `Solver`."""
 
+import math
+from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
 from planner.plan import Plan
 from planner.replan import tuning
-from planner.replan.controller import RuleNode, Target, as_controller
+from planner.replan.controller import RuleNode, SolvedIndex, Target, as_controller
 from planner.replan.cyclic import CyclicSearch
 from planner.replan.rules import in_order, plan_of
 from planner.replan.space import SearchSpace
 from planner.replan.strong import StrongSearch
-from planner.replan.weak.dead_ends import DeadEnds
-from planner.replan.weak.planner import WeakPlanner
+from planner.replan.weak.planner import Restart, WeakPlanner
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Solver
 
 if TYPE_CHECKING:
@@ -25,17 +26,16 @@ class Replanner(Solver):
     """
 
     def __init__(self, space: SearchSpace) -> None:
-        self.space, self._dead_ends = space, DeadEnds(space)
+        self.space, self._planner = space, WeakPlanner(space)
         self.turns, self.states = 0, space.limits.generated
-        builder = CyclicSearch if space.criterion.retries else StrongSearch
-        self._search = builder(space, WeakPlanner(self._dead_ends)).run()
+        self._attempts = self._search()
         self._root: Target | None = None
 
     def advance(self, work: float) -> Progress:
         limits = self.space.limits
         before = limits.generated
         try:
-            next(self._search)
+            next(self._attempts)
         except StopIteration as end:
             self.finished = True
             return UNSOLVABLE if end.value is None else self._offer(end.value)
@@ -43,6 +43,23 @@ class Replanner(Solver):
             self.states += limits.generated - before
         self.turns += 1
         return NOTHING_NEW
+
+    def _search(self) -> Generator[None, None, Target | None]:
+        """The closed node for the initial state, or None if there is no plan.
+
+        One unlucky weak plan can need a huge controller, so an attempt that drags on is given up.
+        The next keeps all that was proved, and is allowed more, so in the end one runs its course.
+        """
+        space, solved = self.space, SolvedIndex(self.space)
+        builder = CyclicSearch if space.criterion.retries else StrongSearch
+        allowance = tuning.FIRST_ALLOWANCE if space.techniques.restarts else math.inf
+        while True:
+            self._planner.allowance = allowance
+            try:
+                return (yield from builder(space, solved, self._planner).run())
+            except Restart:
+                allowance *= 2
+                space.shuffle()
 
     def adopt(self, plan: Plan[bytes, Any]) -> Progress:
         """Another solver's plan as rules, which can be improved; or as it is, if it is vast."""
@@ -60,4 +77,4 @@ class Replanner(Solver):
             return None
         from planner.replan.improvement.improver import Improver
 
-        return Improver(self._dead_ends, self._root, self.states)
+        return Improver(self._planner.dead_ends, self._root, self.states)

@@ -11,7 +11,7 @@ from planner.factored.relaxation.relevance import Relevance
 from planner.model.criteria import Criterion
 from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
-from planner.replan.tuning import JITTER, LEAST_PRICE, MOST_PRICE, PENALTY, RISK
+from planner.replan.tuning import JITTER, LEAST_PRICE, MOST_PRICE, RISK
 from planner.support.limits import Limits
 
 Choice = tuple[GroundAction, int]  # an action, and the number of one of its outcomes
@@ -70,9 +70,9 @@ class SearchSpace:
         """Whether the goal is out of the relaxation's reach."""
         return self.exploration.explore(state, self.goal) == math.inf
 
-    def penalise(self, action: GroundAction) -> None:
-        self._prices[action.index] += PENALTY
-        self.exploration.prices[action.index] += PENALTY
+    def penalise(self, action: GroundAction, steps: float) -> None:
+        self._prices[action.index] += steps
+        self.exploration.prices[action.index] += steps
 
     def count_costs(self) -> None:
         """From now on the heuristic counts mean costs in place of steps."""

@@ -24,11 +24,11 @@ class PathEntry:
 
 
 class StrongSearch:
-    def __init__(self, space: SearchSpace, planner: WeakPlanner) -> None:
-        self._space, self._solved, self._planner = space, SolvedIndex(space), planner
+    def __init__(self, space: SearchSpace, solved: SolvedIndex, planner: WeakPlanner) -> None:
+        self._space, self._solved, self._planner = space, solved, planner
         self._path: list[PathEntry] = []
         self._avoid: dict[bytes, None] = {}  # the path and the provisional failures, oldest first
-        planner.serve([self._solved.index], self._avoid)
+        planner.serve([solved.index], self._avoid)
 
     def run(self) -> Pausing[Target | None]:
         """The closed node for the initial state; None if there is no plan."""

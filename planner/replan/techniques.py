@@ -23,6 +23,7 @@ class Techniques:
     symmetry: bool = True  # learn a hidden dead end for all permutations of symmetric objects
     resource_levels: bool = True  # and for all lower levels of a resource, such as fuel
     penalty: bool = True  # charge more for actions that led to hidden dead ends
+    restarts: bool = True  # give up an attempt that drags on
     explicit_states: bool = True  # take turns with greedy search over explicit states
     blind: bool = True  # for strong plans where FF is dear, also with no heuristic
     prp: bool = True  # and with a PRP policy, proved by visiting its states

@@ -2,13 +2,13 @@
 
 # Prices in the heuristic, in steps.
 RISK = 1.0  # a step with several outcomes needs a plan for the others too
-JITTER = 0.3  # noise for a fresh plan: enough to break ties, too little to outweigh a step
+JITTER = 0.3  # noise for a fresh start: enough to break ties, too little to outweigh a step
 LEAST_PRICE = 0.2  # where prices are costs: free actions would leave no slope to follow
 MOST_PRICE = 1e12  # so that sums of prices stay finite
 LANDMARK = 1000.0  # for each one still to come: FF only breaks their ties
 FUEL_STEPS = 3  # for a step that burns the usual amount, where fuel is what a search saves
 FUEL_WEIGHTS = (1.5, 2.5)  # of the fuel still needed, over that which is spent
-PENALTY = 1  # for each dead end that an action has led to, and that the relaxation did not see
+GIVING_UP = 10  # for leading to a search that was given up: a detour is likely to be cheaper
 
 # States expanded with no fall in the estimate, before a weak search widens its choice.
 HELPFUL_AFTER = 20  # the relaxed plan's own actions seldom stall for longer if they work at all
@@ -18,6 +18,9 @@ EVERY_AFTER = 300  # all actions, and novelty, which are dear for each state
 REJOIN_STATES = range(10, 100)  # to rejoin: less after each failure, since a new plan is sure
 SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
 FIRST_WORK = 2_000_000  # states times actions before the agenda, so that huge tasks try it sooner
+
+# Weak plans for the first attempt. One unlucky plan can need a huge controller.
+FIRST_ALLOWANCE = 300
 
 # Learning from dead ends, which must not cost more than it saves.
 SPREAD_BUDGET = 2_000_000  # literals handled in carrying one over to other actions

@@ -57,9 +57,10 @@ def test_any_choice_of_techniques_is_right(generate, tmp_path):
 
 
 def test_it_is_right_when_every_budget_runs_out(monkeypatch, tmp_path):
-    """Small tasks then take the paths of large ones: the agenda, landmarks and rivals."""
+    """Small tasks then take the paths of large ones: agenda, landmarks and restarts."""
     monkeypatch.setattr(planner, "SEARCH_STATES", 1)
     monkeypatch.setattr(planner, "REJOIN_STATES", range(1, 2))
+    monkeypatch.setattr(tuning, "FIRST_ALLOWANCE", 1)
     monkeypatch.setattr(tuning, "FIRST_TURN", 3)
     replanners = ["replan", Replan(Techniques(explicit_states=False))]
     verdicts = {agrees(random_world(-1 - seed), replanners, tmp_path) for seed in SEEDS}

@@ -1,10 +1,10 @@
 """Builds a controller anew around a main plan, and improves each plan for a recovery."""
 
 from itertools import islice
-from math import sqrt
+from math import inf, sqrt
 
 from planner.factored.transitions import satisfies
-from planner.replan.controller import RuleNode, Target
+from planner.replan.controller import RuleNode, SolvedIndex, Target
 from planner.replan.cyclic import CyclicSearch
 from planner.replan.improvement import tuning
 from planner.replan.improvement.determinisation import Operator, price_of
@@ -12,11 +12,7 @@ from planner.replan.improvement.evaluation import EvaluatedController
 from planner.replan.improvement.neighbourhood import ROUNDING, NeighbourhoodSearch
 from planner.replan.space import WeakStep
 from planner.replan.strong import StrongSearch
-from planner.replan.weak.planner import Pausing, WeakPlanner
-
-
-class _OutOfWork(Exception):
-    """The new controller has had all the work that it was allowed."""
+from planner.replan.weak.planner import Pausing, Restart, WeakPlanner
 
 
 class RebuildingPlanner(WeakPlanner):
@@ -24,13 +20,14 @@ class RebuildingPlanner(WeakPlanner):
 
     def __init__(self, neighbourhood: NeighbourhoodSearch, old: EvaluatedController) -> None:
         space = neighbourhood.dead_ends.space
-        super().__init__(neighbourhood.dead_ends)
+        super().__init__(space, neighbourhood.dead_ends)
         self._neighbourhood, self._effort, self._old = neighbourhood, neighbourhood.effort, old
         self._determinisation = neighbourhood.determinisation
         builder = CyclicSearch if space.criterion.retries else StrongSearch
-        self._builder = builder(space, self)
+        self._builder = builder(space, SolvedIndex(space), self)
         self._chances: dict[bytes, float] = {}  # of coming to a state, roughly
         self._generated = space.limits.generated
+        self.allowance = inf
 
     def run(self, main: list[WeakStep] | None, most_work: float) -> Target | None:
         """The new root; None if that takes more work than this, neighbourhood search aside.
@@ -46,7 +43,7 @@ class RebuildingPlanner(WeakPlanner):
         except StopIteration as end:
             root: Target | None = end.value
             return root
-        except _OutOfWork:
+        except Restart:
             return None
 
     def _count_work(self, steps: int = 0) -> None:
@@ -55,7 +52,7 @@ class RebuildingPlanner(WeakPlanner):
         self._effort.spend(work)
         self._generated, self._work_left = generated, self._work_left - work
         if self._work_left < 0:
-            raise _OutOfWork
+            raise Restart
 
     def find(
         self, state: bytes, cause: WeakStep | None, rejoin: Target | None

@@ -6,8 +6,15 @@ from typing import TypeAlias, TypeVar
 
 from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Target
-from planner.replan.space import WeakStep
-from planner.replan.tuning import FIRST_WORK, FUEL_STEPS, FUEL_WEIGHTS, REJOIN_STATES, SEARCH_STATES
+from planner.replan.space import SearchSpace, WeakStep
+from planner.replan.tuning import (
+    FIRST_WORK,
+    FUEL_STEPS,
+    FUEL_WEIGHTS,
+    GIVING_UP,
+    REJOIN_STATES,
+    SEARCH_STATES,
+)
 from planner.replan.weak.agenda import Agenda
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.landmarks import Landmarks
@@ -17,16 +24,22 @@ Found = TypeVar("Found")
 Pausing: TypeAlias = Generator[None, None, Found]  # it yields where another solver may have a turn
 
 
+class Restart(Exception):
+    """This attempt has had all the effort that it was allowed."""
+
+
 class WeakPlanner:
     """Finds weak plans by a portfolio of searches, and learns from each dead end that it meets."""
 
-    def __init__(self, dead_ends: DeadEnds) -> None:
-        self.dead_ends = dead_ends
-        self._space = space = dead_ends.space
+    def __init__(self, space: SearchSpace, dead_ends: DeadEnds | None = None) -> None:
+        self._space = space
+        self.dead_ends = dead_ends or DeadEnds(space)
         self._agenda = Agenda(space)
         self._rejoin_states = REJOIN_STATES.stop
         self._first_budget = min(SEARCH_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
+        self._patience = SEARCH_STATES
         self._by_landmarks = False
+        self.allowance = 0.0
         self.stranded: list[bytes] = []
 
     def serve(self, solved: list[ConditionIndex], avoid: Container[bytes] = ()) -> None:
@@ -41,6 +54,9 @@ class WeakPlanner:
         Without one, either the state has no plan and `cause` is now forbidden, or `stranded` has
         the states that are without a plan as long as those in `avoid` are.
         """
+        self.allowance -= 1
+        if self.allowance < 0:
+            raise Restart
         yield
         self.stranded = []
         steps = self._rejoin(state, rejoin) or (yield from self._pursue(state, cause))
@@ -92,6 +108,15 @@ class WeakPlanner:
                     steps = self._save_fuel(state, turn, 2 * budget)
                 if steps is not None:
                     return steps
+            if (
+                cause is not None
+                and search.retreats() > self._patience
+                and space.techniques.restarts
+            ):
+                # This may be a dead end too vast to prove. Other plans may never come here.
+                self._patience *= 2
+                space.penalise(cause[1], GIVING_UP)
+                raise Restart
             budget = 2 * budget + SEARCH_STATES
         return search.plan()
 
@@ -132,4 +157,4 @@ class WeakPlanner:
             self.dead_ends.remember(search.expanded)
             if self._space.techniques.penalty:
                 # The heuristic did not see this coming, and may not see the next one like it.
-                self._space.penalise(cause[1])
+                self._space.penalise(cause[1], 1)
