@@ -220,6 +220,8 @@ class _Improving(Solver):
         best = self._portfolio.best
         if best.plan is None or self._sure.replanner is None:
             return None
+        if not self._leads and self._lao.work() < FIRST_TURN:
+            return None
         share = 1 if best.value > WIDE_GAP * best.bound else IMPROVING_SHARE
         due = self.work < max(2 * self._last_gain + PATIENCE, share * self._lao.work())
         return inf if due or (self._leads and self._idle_rounds < IDLE_ROUNDS) else None
