@@ -54,7 +54,7 @@ def evaluate(
             for q in SHARES if report.probability else ():
                 found[q] = report.quantile(q), report.quantile_is_exact(q)
     if as_json:
-        fields = attrs.asdict(report, filter=lambda field, _: field.repr) | {
+        fields = attrs.asdict(report, filter=attrs.filters.exclude("_quantiles")) | {
             "expected_cost": json_number(report.expected_cost),
             "error": json_number(report.error),
             "quantiles": {str(q): json_number(found[q][0]) if q in found else None for q in SHARES},

@@ -24,9 +24,11 @@ from planner.support.limits import Limits, share_of
 from planner.support.process import Heeding, interrupting
 from planner.support.wording import counted, printable
 
-MOST_ACTIONS = 12
-MOST_REPLIES = 6
+MOST_ACTIONS, MOST_NAMED = 12, 20  # that get a counterexample each; and further ones, only named
+MOST_REPLIES = 6  # of a counterexample that is shown whole
+STATE_WIDTH = 240
 MOST_STATES = 200_000
+RETRIES_TIME, ACCOUNT_TIME = 0.4, 0.6  # shares of the time that is left
 RETRIES_HELP = (
     'A strong-cyclic plan does exist: use the guarantee "strong-cyclic" if the world '
     "may be trusted not to pick the unlucky outcome for ever."
@@ -67,7 +69,7 @@ class Explanation:
             lines.append("Nothing achieves these goal facts, so no guarantee has a plan:")
             lines += [f"  {fact}" for fact in missing]
             return
-        hopeless = self._criterion.retries or self._weaken(lines)
+        hopeless = self._criterion.retries or self._try_retries(lines)
         sure = self._criterion.guarantee is not Guarantee.BEST_EFFORT
         if hopeless and sure and not self._problem.strong_only:
             lines[-1] += ' For the greatest chance, use the guarantee "best-effort".'
@@ -76,11 +78,11 @@ class Explanation:
     def _share(self, fraction: float, most_states: float) -> Limits:
         return share_of(self._limits, min(self._limits.max_states, most_states), fraction)
 
-    def _weaken(self, lines: list[str]) -> bool:
+    def _try_retries(self, lines: list[str]) -> bool:
         """Say what retries would do. True if they are proved not to help."""
         if self._problem.strong_only is not None:
             return False
-        limits = self._share(0.4, 10 * MOST_STATES)
+        limits = self._share(RETRIES_TIME, 10 * MOST_STATES)
         result = selection.run(self._query._replace(criterion=STRONG_CYCLIC, limits=limits))
         if result.status is Status.SOLVED:
             lines.append(RETRIES_HELP)
@@ -91,7 +93,8 @@ class Explanation:
         return result.status is Status.UNSOLVABLE
 
     def _account(self, lines: list[str], criterion: Criterion) -> None:
-        limits = self._share(0.6, MOST_STATES)
+        """Add a counterexample for each action in the initial state."""
+        limits = self._share(ACCOUNT_TIME, MOST_STATES)
         query = self._query._replace(criterion=criterion, limits=limits)
         # Under the odds, a dead end of the user's heuristic has proved nothing.
         by_odds = self._criterion.combine is Combine.MEAN
@@ -113,8 +116,8 @@ class Explanation:
         for number in first[:MOST_ACTIONS]:
             lines += self._story(graph, counterexamples.of(number))
         if rest := first[MOST_ACTIONS:]:
-            names = ", ".join([self._action(graph, number) for number in rest[:20]])
-            more = ", ..." if len(rest) > 20 else ""
+            names = ", ".join([self._action(graph, number) for number in rest[:MOST_NAMED]])
+            more = ", ..." if len(rest) > MOST_NAMED else ""
             lines.append(f"  and {counted(len(rest), 'more action')}: {names}{more}")
 
     def _story(self, graph: Graph, run: Counterexample) -> list[str]:
@@ -136,7 +139,7 @@ class Explanation:
     def _state(self, state: Any) -> str:
         if self._facts is not None and not any(state):
             return "no fact holds"
-        return brief_state(self._problem, state, 240)
+        return brief_state(self._problem, state, STATE_WIDTH)
 
     def _action(self, graph: Graph, number: int) -> str:
         state = graph.states[graph.source[number]]

@@ -48,11 +48,12 @@ class HiddenProblem(Problem[State, Action]):
         """The true states that may be the first."""
 
     @abstractmethod
-    def count_starts(self) -> int: ...
+    def count_starts(self) -> int:
+        """How many `starts` there are, which may be too many to list."""
 
     @abstractmethod
     def random_start(self, random: "Random") -> Any:
-        """Each is as likely as any other."""
+        """One of the `starts`, each as likely as any other."""
 
     @abstractmethod
     def start_with(self, text: str) -> Any:
@@ -64,7 +65,7 @@ class HiddenProblem(Problem[State, Action]):
 
     @cached_property
     def fingerprint(self) -> str:
-        """Names a ground task in plan files."""
+        """What identifies a ground task in plan files."""
         return ""
 
     def known_at(self, controller: Any) -> Sequence[str]:
@@ -102,7 +103,7 @@ def seen_text(seen: Seen) -> str:
 
 
 def known_text(facts: Sequence[str], known: int) -> str:
-    """`known` has a bit for each literal that surely holds. What is surely false is left out."""
+    """The facts that surely hold, and the unknown ones. `known` has a bit for each sure literal."""
     parts = []
     for title, bits in ("known", 1), ("unknown", 0):
         names = [name for fact, name in enumerate(facts) if known >> 2 * fact & 3 == bits]
