@@ -7,15 +7,16 @@ from typing import Any
 from planner.model.game import Game
 from planner.views.diagram import SHAPE_OF_SIDE, Look
 from planner.views.trace.events import Kind, figure
+from planner.views.trace.sketch import Sketch, short
 from planner.views.trace.trace import Trace
-from planner.views.trace.writer import Writer, short
 
 LONGEST_POSITION = 24  # letters; a position with more, or with several lines, is named by moves
 
 
-class GameSketch:
+class GameSketch(Sketch):
     def __init__(self, game: Game[Any, Any], trace: Trace) -> None:
-        self._game, self.writer, self._vertices = game, Writer(trace), trace.diagram.vertices
+        super().__init__(trace)
+        self._game = game
         self._names: dict[int, str] = {}
         self._moves: dict[int, tuple[str, ...]] = {}  # the last few that led there
 
@@ -29,7 +30,7 @@ class GameSketch:
     ) -> int:
         """Draw a position, a leaf if `side` is None, and give its vertex. Its edge is one less."""
         label = str(self._game.describe(state))
-        vertex = self.writer.vertex(SHAPE_OF_SIDE[side], label, state)
+        vertex = self.vertex(SHAPE_OF_SIDE[side], label, state)
         name, move = short(label), "" if parent is None else self.move(parent, action)
         moves = self._moves[vertex] = () if parent is None else (*self._moves[parent], move)[-4:]
         if "\n" in label or not 0 < len(label) <= LONGEST_POSITION:
@@ -37,30 +38,24 @@ class GameSketch:
         self._names[vertex] = name
         if parent is not None:
             texts = ["" if move == label else move, "" if chance is None else f"p={share(chance)}"]
-            self.writer.edge(parent, vertex, " ".join(filter(None, texts)))
+            self.edge(parent, vertex, " ".join(filter(None, texts)))
         return vertex
 
     def add_pruned(self, parent: int, action: Any) -> str:
         """Draw a move that is never made, and name it."""
-        move, vertex = self.move(parent, action), self.writer.vertex("leaf", "?")
-        self.writer.mark(vertex, "pruned")
-        self.writer.mark_edge(self.writer.edge(parent, vertex, move), "pruned")
+        move, vertex = self.move(parent, action), self.vertex("leaf", "?")
+        self.mark(vertex, "pruned")
+        self.mark_edge(self.edge(parent, vertex, move), "pruned")
         return f"move {move}"
 
     def move(self, vertex: int, action: Any) -> str:
-        return short(str(self._game.describe_action(self.state(vertex), action)))
+        return short(str(self._game.describe_action(self.vertices[vertex].state, action)))
 
     def name(self, vertex: int) -> str:
         return self._names[vertex]
 
-    def state(self, vertex: int) -> Any:
-        return self._vertices[vertex].state
-
     def mark_move(self, vertex: int, look: Look) -> None:
-        self.writer.mark_edge(vertex - 1, look)
-
-    def say(self, kind: Kind, vertex: int, text: str, **fields: Any) -> None:
-        self.writer.say(kind, vertex, self.state(vertex), text, **fields)
+        self.mark_edge(vertex - 1, look)
 
     def finish(self, line: Sequence[Any], value: float) -> None:
         text = f"The value for MAX is {figure(value)}"

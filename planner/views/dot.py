@@ -16,6 +16,8 @@ Attributes = dict[str, Any]
 
 def to_pydot(diagram: Diagram) -> pydot.Dot:
     settings: Attributes = {"ordering": "out", "nodesep": 0.25} if diagram.ordered else {}
+    if any(vertex.is_sign and vertex.note for vertex in diagram.vertices):
+        settings |= {"ranksep": 1.0, "nodesep": 0.35}  # room for the notes beside them
     if diagram.caption:
         settings["label"] = _quoted(f"\n{wrapped(diagram.caption, WIDEST_CAPTION)}")
     edges = [(e.source, e.target, _edge(e, diagram.vertices[e.target])) for e in diagram.edges]

@@ -24,7 +24,7 @@ def test_the_textbook_tree_shows_its_windows_and_its_pruning():
 
 def test_chance_nodes_show_their_probabilities():
     dot = decide(TreeGame([{"chance": [(0.25, 4), (0.75, 8)]}]), trace=True).trace.to_dot()
-    assert r"\n7\nα=" in dot  # noqa: RUF001
+    assert r"value 7\nα=" in dot  # noqa: RUF001
     assert "p=0.25" in dot
 
 

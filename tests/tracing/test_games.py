@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from domains import Pig, TicTacToe, TreeGame
 from planner import MonteCarlo, UsageError, decide
 from planner.cli import main
-from planner.views.trace import writer
+from planner.views.trace import sketch
 from tests.support.random_games import random_game
 
 NAMED = {"A": {"B": [3, 12, 8], "C": [2, 4, 6], "D": [14, 5, 2]}}
@@ -126,7 +126,7 @@ def test_the_ucb_values_are_the_textbooks():
 @pytest.mark.parametrize("options", [{"depth": 4}, {"algorithm": "mcts", "seed": 0}])
 def test_a_long_trace_is_cut_off(options, size, monkeypatch):
     for most in range(20, 28):
-        monkeypatch.setattr(writer, size, most)
+        monkeypatch.setattr(sketch, size, most)
         decision = decide(TicTacToe(), trace=True, **options)
         assert [event.kind for event in decision.trace.events[-2:]] == ["truncated", "finish"]
         assert decision.value == decide(TicTacToe(), **options).value

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from domains import ErraticVacuum, SlipperyGrid
 from planner import FrontierSearch, UsageError, load_pddl, solve
 from planner.cli import main
-from planner.views.trace import writer
+from planner.views.trace import sketch
 from tests.support.random_problems import Table, cyclic_states, random_problem, strong_values
 from tests.support.strategies import STRATEGIES
 from tests.support.unbounded import Unbounded
@@ -98,7 +98,7 @@ def test_an_expansion_that_a_limit_stops_is_told_too(strategy):
 def test_a_trace_past_its_size_is_cut_off_and_says_so(strategy, aim, size, monkeypatch):
     plain = solve(SlipperyGrid(), strategy=strategy, **aim)
     for most in (3, 4, 5, 6):
-        monkeypatch.setattr(writer, size, most)
+        monkeypatch.setattr(sketch, size, most)
         result = solve(SlipperyGrid(), strategy=strategy, trace=True, **aim)
         assert facts(result) == facts(plain)
         if result.trace.truncated or most == 3:

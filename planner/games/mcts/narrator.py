@@ -9,8 +9,8 @@ from planner.games.mcts.tree import MctsTree
 from planner.games.sketch import GameSketch
 from planner.views.diagram import Diagram
 from planner.views.trace.events import Kind, Waiting, figure
+from planner.views.trace.sketch import MOST_LISTED
 from planner.views.trace.trace import Trace
-from planner.views.trace.writer import MOST_LISTED
 
 
 class MctsNarrator:
@@ -24,7 +24,7 @@ class MctsNarrator:
         self._tree, self._sketch = tree, GameSketch(game, self.trace)
         self._vertex = {tree.root: self._sketch.add(tree.root.mover, tree.root.state)}
         self._bounds: dict[MctsNode, float] = {}
-        self._sketch.writer.mark(0, "expanded")
+        self._sketch.mark(0, "expanded")
         self._sketch.say(Kind.START, 0, f"Grow a tree from {self._sketch.name(0)}.")
 
     def _say(
@@ -35,7 +35,7 @@ class MctsNarrator:
         self._sketch.say(kind, vertex, text, action=node.action, numbers=numbers, **more)
 
     def _has_room(self) -> bool:
-        if not self._sketch.writer.has_room(2):
+        if not self._sketch.has_room(2):
             self._tree.watcher = None
         return self._tree.watcher is not None
 
@@ -96,7 +96,7 @@ class MctsNarrator:
         for node in path:
             note = f"{figure(round(wins(self._tree, node, chooser), 1))}/{node.visits}"
             proved = f"\nproved {figure(node.lower)}" if node.lower == node.upper else ""
-            self._sketch.writer.mark(self._vertex[node], "expanded", note + proved)
+            self._sketch.mark(self._vertex[node], "expanded", note + proved)
             chooser = node.mover or chooser
         text = (
             "Back up: each node on the path gains a visit, and its wins for the side that chose it."

@@ -10,8 +10,8 @@ from planner.games.sketch import GameSketch, share
 from planner.model.game import Game, Player
 from planner.search.alphabeta import Frame
 from planner.views.trace.events import Kind, figure
+from planner.views.trace.sketch import listed
 from planner.views.trace.trace import Trace
-from planner.views.trace.writer import listed
 
 
 @attrs.define(eq=False, repr=False)
@@ -45,7 +45,7 @@ class AlphaBetaNarrator:
 
     def __init__(self, game: Game[Any, Any], trace: Trace, prunes: bool, opening: str) -> None:
         self._game, self.sketch = game, GameSketch(game, trace)
-        self._writer, self._prunes, self._opening = self.sketch.writer, prunes, opening
+        self._prunes, self._opening = prunes, opening
 
     def _say(self, kind: Kind, node: TraceNode, text: str, **fields: Any) -> None:
         self.sketch.say(kind, node.vertex, text, action=node.action, **fields)
@@ -61,7 +61,7 @@ class AlphaBetaNarrator:
         if node.parent is None:
             node.vertex = self.sketch.add(node.player, node.state)
             self._say(Kind.START, node, f"{self._opening} from {self.sketch.name(node.vertex)}.")
-        elif self._writer.has_room(2):
+        elif self.sketch.has_room(2):
             above, action = node.parent, node.action
             chance = next((p for event, p in above.odds if same_move(event, action)), None)
             node.vertex = self.sketch.add(node.player, node.state, above.vertex, action, chance)
@@ -72,7 +72,7 @@ class AlphaBetaNarrator:
             return
         if node.player is Player.CHANCE:
             node.odds = list(zip(*checked_chances(self._game, node.state), strict=True))
-        self._writer.mark(node.vertex, "expanded", self._note(node))
+        self.sketch.mark(node.vertex, "expanded", self._note(node))
         mover = f"{node.player.name} moves" if node.player else "chance decides"
         text = f"Enter {self.sketch.name(node.vertex)}, where {mover}"
         if self._prunes:
@@ -81,7 +81,7 @@ class AlphaBetaNarrator:
 
     def back_up(self, node: TraceNode, frame: Frame) -> None:
         """Tell what the value of the node's latest child has changed."""
-        if self._writer.trace.truncated or not node.children:
+        if self.sketch.trace.truncated or not node.children:
             return
         child, name, side = node.children[-1], self.sketch.name(node.vertex), frame.side
         giver, worth = self.sketch.name(child.vertex), _worth(child)
@@ -95,7 +95,7 @@ class AlphaBetaNarrator:
             kind, change, node.alpha_now = Kind.ALPHA, f"alpha rises to {figure(best)}", best
         elif self._prunes and node.alpha_now < best < node.beta_now:
             kind, change, node.beta_now = Kind.BETA, f"beta falls to {figure(best)}", best
-        self._writer.mark(
+        self.sketch.mark(
             node.vertex, note=self._note(node, f"{'≥' if side > 0 else '≤'} {figure(best)}")
         )
         numbers = {"value": child.lower if side > 0 else child.upper} | self._window(node)
@@ -104,13 +104,13 @@ class AlphaBetaNarrator:
     def leave(self, node: TraceNode, frame: Frame) -> None:
         self.back_up(node, frame)
         pruned = node.pruned
-        if not self._writer.has_room(2 * len(pruned)):
+        if not self.sketch.has_room(2 * len(pruned)):
             return
         name, worth = self.sketch.name(node.vertex), _worth(node)
         if pruned and not frame.probe:
             self._cut_off(node)
         note = worth.replace("at most", "≤").replace("at least", "≥")
-        self._writer.mark(node.vertex, "expanded", "" if note == name else note)
+        self.sketch.mark(node.vertex, "expanded", "" if note == name else note)
         kind, text = Kind.RETURN, f"Leave {name}: it is worth {worth}."
         answers = {child.index: child for child in node.children}  # the last, after any probe
         if not answers and not pruned:

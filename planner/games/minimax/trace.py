@@ -43,7 +43,8 @@ class GameTrace(Trace):
                 remark = window_text(node.alpha, node.beta)
             else:
                 remark = "" if self.game.is_terminal(node.state) else "not searched"
-            diagram.vertices[node.vertex] = vertex._replace(note=f"{vertex.note}\n{remark}".strip())
+            note = f"value {vertex.note}\n{remark}" if vertex.note else remark
+            diagram.vertices[node.vertex] = vertex._replace(note=note.strip())
         return diagram
 
 
@@ -83,7 +84,7 @@ class Recorder(SearchTree):
         else:
             self._unseen += 1
             if not self.trace.truncated:
-                self.narrator.sketch.writer.truncate(f"{MOST_NODES:,} positions")
+                self.narrator.sketch.truncate(f"{MOST_NODES:,} positions")
         self._tree.descend(frame, child)
 
     def leave(self, frame: Frame) -> None:

@@ -9,19 +9,22 @@ import attrs
 
 from planner.search.alphabeta import SearchTree
 from planner.search.graph import Graph
-from planner.search.tracing.sketch import Sketch
+from planner.search.tracing.graph_sketch import GraphSketch
 from planner.support.vectors import NONE
 from planner.views.trace.events import Kind, Waiting, figure
-from planner.views.trace.writer import MOST_LISTED, Writer, listed
+from planner.views.trace.sketch import MOST_LISTED, listed
+from planner.views.trace.trace import Trace
+
+MOST_TIPS_READ = 1000  # for one listing, as most entries of a frontier may be stale
 
 Tips = Callable[[], tuple[Iterable[int], int]]  # in order, stale ones too; and how many at most
 
 
 class SearchNarrator:
-    """Once the trace is full it takes itself off the graph, and the search is as fast as ever."""
+    """Writes a graph's reports into a trace. Once that is full, it takes itself off the graph."""
 
-    def __init__(self, graph: Graph, writer: Writer, shows_estimates: bool) -> None:
-        self.graph, self.writer, self.sketch = graph, writer, Sketch(graph, writer)
+    def __init__(self, graph: Graph, trace: Trace, shows_estimates: bool) -> None:
+        self.graph, self.sketch = graph, GraphSketch(graph, trace)
         self._shows_estimates = shows_estimates
         self._tips: Tips | None = None
         self.g: Callable[[int], float] = self.sketch.g.__getitem__
@@ -49,14 +52,14 @@ class SearchNarrator:
     def say(self, kind: Kind, node: int, text: str, action: int = NONE, **numbers: float) -> None:
         sketch = self.sketch
         about_action = action != NONE and kind in (Kind.LOOP, Kind.CHOOSE)
-        vertex = sketch.fork[action] if about_action else sketch.vertex[node]
+        vertex = sketch.fork[action] if about_action else sketch.vertex_of[node]
         taken = sketch.action.get(action)
-        self.writer.say(kind, vertex, sketch.state[node], text, action=taken, numbers=numbers)
-        if self.writer.trace.truncated:
+        sketch.say(kind, vertex, text, state=sketch.state[node], action=taken, numbers=numbers)
+        if self.sketch.trace.truncated:
             self.graph.watcher = None
 
     def numbers(self, node: int) -> dict[str, float]:
-        """Asking for an estimate could change the search, so only those that it has are shown."""
+        """The node's g, and its h and f if known: asking for an estimate could change a search."""
         g, estimates = self.g(node), self.graph.estimates
         if not self._shows_estimates or node >= len(estimates) or estimates[node] < 0:
             return {"g": g}
@@ -67,7 +70,8 @@ class SearchNarrator:
     def started(self) -> None:
         root, sketch = self.graph.root, self.sketch
         sketch.add_node(root)
-        text = f"Start at {sketch.name[root]}{', which is a goal' * self.graph.is_goal(root)}."
+        text = f"Start at {sketch.name[root]}"
+        text += ", which is a goal." if self.graph.is_goal(root) else "."
         self.say(Kind.START, root, text, NONE, **self.numbers(root))
         self._report_early_losses()
 
@@ -78,10 +82,10 @@ class SearchNarrator:
     def expanded(self, node: int) -> None:
         graph, sketch = self.graph, self.sketch
         self._expanding = NONE
-        if not self.writer.has_room(sketch.size_of_actions(node)):
+        if not self.sketch.has_room(sketch.size_of_actions(node)):
             graph.watcher = None
             return
-        sketch.mark(node, "expanded")
+        sketch.mark_node(node, "expanded")
         self.say_expanded(node, f": {sketch.add_actions(node)}")
         self._report_early_losses()
         for action in () if self._recursive else graph.actions(node):
@@ -99,22 +103,23 @@ class SearchNarrator:
 
     def lost(self, node: int) -> None:
         graph, sketch = self.graph, self.sketch
-        if node not in sketch.vertex:
+        if node not in sketch.vertex_of:
             self._early_losses.append(node)
         elif node not in self._passed and not (self._recursive and graph.is_expanded(node)):
             reason, final = self._why_lost(node)
-            self._lost.update([node] * final)
-            sketch.mark(node, "lost" if final else "pruned")
+            if final:
+                self._lost.add(node)
+            sketch.mark_node(node, "lost" if final else "pruned")
             verdict = "is lost" if final else "is of no use now"
             text = f"{_capital(sketch.name[node])} {verdict}: {reason}."
             self.say(Kind.LOST if final else Kind.FAIL, node, text)
 
     def _report_early_losses(self) -> None:
-        while self._early_losses and self._early_losses[0] in self.sketch.vertex:
+        while self._early_losses and self._early_losses[0] in self.sketch.vertex_of:
             self.lost(self._early_losses.pop(0))
 
     def _why_lost(self, node: int) -> tuple[str, bool]:
-        """And whether it has no plan at all, as against none that avoids the states passed."""
+        """The reason, and whether there is no plan at all or only none that avoids those passed."""
         graph, sketch, clauses, final = self.graph, self.sketch, [], True
         if not graph.is_expanded(node):
             return "the heuristic says that the goal cannot be reached from it", True
@@ -138,7 +143,7 @@ class SearchNarrator:
     def skipped(self, node: int) -> None:
         if self.graph.is_tip(node) and self.sketch.look(node) != "pruned":
             self.list_frontier(node)
-            self.sketch.mark(node, "pruned")
+            self.sketch.mark_node(node, "pruned")
             text = f"Skip {self.sketch.name[node]}: no action that still matters leads to it."
             self.say(Kind.SKIP, node, text, NONE, **self.numbers(node))
 
@@ -171,7 +176,7 @@ class SearchNarrator:
         graph, sketch = self.graph, self.sketch
         name = _capital(sketch.name[node])
         sketch.choose(node, action, "solved")
-        sketch.mark(node, "lost" if action == NONE else "solved")
+        sketch.mark_node(node, "lost" if action == NONE else "solved")
         if action != NONE:
             closed = all(sketch.look(o) in ("goal", "solved") for o in graph.outcomes(action))
             reason = "each of its outcomes is a goal or is solved"
@@ -188,12 +193,12 @@ class SearchNarrator:
     def valued(self, node: int, value: float, action: int) -> None:
         """A lower bound on the node's cost is backed up, or for a chance minus an upper one."""
         sketch, criterion = self.sketch, self.graph.request.criterion
-        if self.graph.dead[node] or node not in sketch.vertex:
+        if self.graph.dead[node] or node not in sketch.vertex_of:
             return
         before = criterion.shown(self._values.get(node, self.numbers(node).get("h", 0.0)))
         self._values[node], value = value, criterion.shown(value)
         switched, name = sketch.choose(node, action), sketch.name[node]
-        sketch.mark(node, note=f"{'≤' if criterion.goal < 0 else '≥'} {figure(value)}")
+        sketch.mark_node(node, note=f"{'≤' if criterion.goal < 0 else '≥'} {figure(value)}")
         by = "" if action == NONE else f", by {sketch.action_name[action]}"
         if figure(value) != figure(before):
             text = f"Revise {name}: a plan from it {criterion.bound_reads} {figure(value)}{by}."
@@ -221,16 +226,16 @@ class SearchNarrator:
 
     def list_frontier(self, taken: int = NONE) -> None:
         """Give the latest events their frontier, now that it is known which tip is next."""
-        events, sketch = self.writer.trace.events, self.sketch
+        events, sketch = self.sketch.trace.events, self.sketch
         if self._tips is None or self._listed_until == len(events):
             return
         tips, count = self._tips()
         seen: set[int] = set()
         rows = []
-        for node in islice(chain([taken], tips), 50 * MOST_LISTED):
-            if node in sketch.vertex and node not in seen and self.graph.is_tip(node):
+        for node in islice(chain([taken], tips), MOST_TIPS_READ):
+            if node in sketch.vertex_of and node not in seen and self.graph.is_tip(node):
                 seen.add(node)
-                row = sketch.vertex[node], sketch.state[node], sketch.name[node]
+                row = sketch.vertex_of[node], sketch.state[node], sketch.name[node]
                 rows.append(Waiting(*row, self.numbers(node)))
                 if len(rows) == MOST_LISTED:
                     break
@@ -240,9 +245,9 @@ class SearchNarrator:
         self._listed_until = len(events)
 
     def close(self, plan: Any) -> None:
-        if self.writer.trace.truncated or not self.sketch.vertex:
+        if self.sketch.trace.truncated or not self.sketch.vertex_of:
             return
-        if self._expanding != NONE and self.graph.limits.expanded > self.writer.expansions:
+        if self._expanding != NONE and self.graph.limits.expanded > self.sketch.expansions:
             self.say_expanded(self._expanding, ", until a limit stops the search")
         self.list_frontier()
         if plan is not None:
@@ -250,5 +255,5 @@ class SearchNarrator:
 
 
 def _capital(name: str) -> str:
-    """Names are the user's, and only our own word for them changes at the start of a sentence."""
+    """The name at the start of a sentence. Only our own word changes, and never the user's."""
     return f"S{name[1:]}" if name.startswith("state ") else name

@@ -13,66 +13,65 @@ from planner.search.tracing.narrator import SearchNarrator
 from planner.support.limits import Stats
 from planner.support.wording import counted
 from planner.views.trace.events import Kind
+from planner.views.trace.sketch import Sketch, short
 from planner.views.trace.trace import Trace
-from planner.views.trace.writer import Writer, short
 
 
 class Recorder:
-    """The first graph that is made under the run's limits is the one that is drawn."""
+    """Makes the trace of a run. It draws the first graph that is made under the run's limits."""
 
     def __init__(self, dynamics: Dynamics, strategy: str, criterion: Criterion) -> None:
         problem, task = dynamics.problem, dynamics.task
         self._problem, self._strategy = problem, strategy
         name = (task and task.ground.problem_name) or type(problem).__name__
         title = f"{self._strategy} on {name} ({criterion.name})"
-        self._writer = Writer(Trace(title, state_renderer_of(problem)))
-        self._watcher: SearchNarrator | None = None
+        self._trace = Trace(title, state_renderer_of(problem))
+        self._narrator: SearchNarrator | None = None
 
     def watch(self, graph: Graph) -> Any:
-        if self._watcher is not None:
-            return _Aside(graph, self._writer)
+        if self._narrator is not None:
+            return _Aside(graph, self._narrator.sketch)
         # Iterative deepening makes up an estimate of its own.
-        self._watcher = SearchNarrator(graph, self._writer, shows_estimates=self._strategy != "ids")
-        return self._watcher
+        self._narrator = SearchNarrator(graph, self._trace, shows_estimates=self._strategy != "ids")
+        return self._narrator
 
     def finish(
         self, text: str, plan: Plan[Any, Any] | None, limit: str | None, stats: Stats
     ) -> Trace:
         """The whole trace, which ends with this text."""
-        writer, start = self._writer, self._problem.initial
-        if self._watcher is not None:
-            self._watcher.close(plan)
+        start = self._problem.initial
+        sketch = self._narrator.sketch if self._narrator else Sketch(self._trace)
+        if self._narrator is not None:
+            self._narrator.close(plan)
         elif limit is None:
             warnings.warn(
                 f'the strategy "{self._strategy}" records no steps, so its trace has only a start '
                 'and a finish; choose another, such as "greedy"',
                 stacklevel=4,
             )
-        if not writer.trace.events:
+        if not sketch.trace.events:
             label = state_text(self._problem, start)
-            writer.say(
-                Kind.START, writer.vertex("or", label, start), start, f"Start at {short(label)}."
-            )
-        unseen = stats.expanded - writer.expansions
-        if unseen > 0 and not writer.trace.truncated:
+            sketch.say(Kind.START, sketch.vertex("or", label, start), f"Start at {short(label)}.")
+        unseen = stats.expanded - sketch.expansions
+        if unseen > 0 and not sketch.trace.truncated:
             text += f" Not shown: {counted(unseen, 'expansion')} by searches that keep no trace."
-        writer.say(Kind.FINISH, 0, start, text)
-        return writer.trace
+        sketch.say(Kind.FINISH, 0, text)
+        return sketch.trace
 
 
 class _Aside:
     """Watches a further search of the same run, of which only the expansions are told."""
 
-    def __init__(self, graph: Graph, writer: Writer) -> None:
-        self._graph, self._writer = graph, writer
+    def __init__(self, graph: Graph, sketch: Sketch) -> None:
+        self._graph, self._sketch = graph, sketch
 
     def expanding(self, node: int) -> None:
-        if not self._writer.has_room():
+        if not self._sketch.has_room():
             self._graph.watcher = None
             return
         state = self._graph.states[node]
         name = short(state_text(self._graph.problem, state))
-        self._writer.say(Kind.EXPAND, 0, state, f"A further search expands {name}.")
+        self._sketch.say(Kind.EXPAND, 0, f"A further search expands {name}.", state=state)
 
     def around(self, tree: Any) -> Any:
         return tree

@@ -31,7 +31,7 @@ class Rounds(SearchTree):
         if graph.watcher is None:
             return
         if again and graph.limits.expanded > counted:
-            watcher.sketch.mark(here, "expanded")
+            watcher.sketch.mark_node(here, "expanded")
             watcher.say_expanded(here, " again")
         if frame.count:
             self._path[here] = self._g

@@ -1,4 +1,4 @@
-"""What every recorder shares: adding to a trace, within its size."""
+"""`Sketch`: how every search, for planning or for games, adds to a trace within its size."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ MOST_LISTED = 20  # rows of a frontier, and names in a sentence
 LONGEST_NAME = 60
 
 
-class Writer:
+class Sketch:
     """Vertices, edges and marks belong to the next event that is said."""
 
     def __init__(self, trace: Trace) -> None:
@@ -35,7 +35,7 @@ class Writer:
         return self._marks.get(vertex) or Mark(vertex, "open")
 
     def mark(self, vertex: int, look: Look | None = None, note: str | None = None) -> None:
-        """What is left out stays as it is."""
+        """Change the vertex's look, its note, or both."""
         old = self.mark_of(vertex)
         new = Mark(vertex, look or old.look, old.note if note is None else note)
         if new != old:
@@ -58,20 +58,19 @@ class Writer:
 
     def truncate(self, size: str) -> None:
         text = f"The trace is cut off here, as it holds at most {size}; the search goes on unseen."
-        self._append(Kind.TRUNCATED, 0, self.vertices[0].state, text)
+        self._append(Kind.TRUNCATED, 0, text)
         self.trace.truncated = True
 
-    def say(self, kind: Kind, vertex: int, state: Any, text: str, **fields: Any) -> None:
-        """Add an event, if there is room. The finish always has room."""
+    def say(self, kind: Kind, vertex: int, text: str, **fields: Any) -> None:
+        """Add an event, by default about the vertex's state. Only the finish always has room."""
         if kind is Kind.FINISH or self.has_room():
-            self._append(kind, vertex, state, text, **fields)
+            self._append(kind, vertex, text, **fields)
 
-    def _append(self, kind: Kind, vertex: int, state: Any, text: str, **fields: Any) -> None:
-        trace = self.trace
+    def _append(self, kind: Kind, vertex: int, text: str, **fields: Any) -> None:
+        fields.setdefault("state", self.vertices[vertex].state)
         event = Event(
             kind,
-            state,
-            text,
+            text=text,
             vertex=vertex,
             vertex_count=len(self.vertices),
             edge_count=len(self.edges),
@@ -79,7 +78,7 @@ class Writer:
             edge_marks=tuple([EdgeMark(*pair) for pair in self._new_edge_looks.items()]),
             **fields,
         )
-        trace.events.append(event)
+        self.trace.events.append(event)
         self.expansions += kind is Kind.EXPAND
         self._new_marks, self._new_edge_looks = {}, {}
 
@@ -91,6 +90,7 @@ def short(label: str) -> str:
 
 
 def listed(names: list[str], joint: str = "and", comma: str = ", ") -> str:
+    """The names as a sentence lists them: "a, b and c". A long list ends in a count."""
     if len(names) > MOST_LISTED:
         names = [*names[: MOST_LISTED - 1], f"{len(names) - MOST_LISTED + 1:,} more"]
     if len(names) <= 1:

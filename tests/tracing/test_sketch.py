@@ -1,23 +1,23 @@
 import pytest
 
 from planner import UsageError
-from planner.views.trace import writer as writer_module
+from planner.views.trace import sketch as sketch_module
 from planner.views.trace.events import EdgeMark, Kind, Mark, Waiting
+from planner.views.trace.sketch import Sketch
 from planner.views.trace.trace import Trace
-from planner.views.trace.writer import Writer
 
 
 def small_trace():
-    writer = Writer(Trace("bfs on Hall"))
-    root = writer.vertex("or", "hall", "hall")
-    writer.say(Kind.START, root, "hall", "Start at hall.")
-    action, door = writer.vertex("and", "walk"), writer.vertex("or", "door", "door")
-    writer.mark_edge(writer.edge(root, action), "best")
-    writer.edge(action, door)
-    writer.mark(root, "expanded", "g = 0")
+    sketch = Sketch(Trace("bfs on Hall"))
+    root = sketch.vertex("or", "hall", "hall")
+    sketch.say(Kind.START, root, "Start at hall.")
+    action, door = sketch.vertex("and", "walk"), sketch.vertex("or", "door", "door")
+    sketch.mark_edge(sketch.edge(root, action), "best")
+    sketch.edge(action, door)
+    sketch.mark(root, "expanded", "g = 0")
     rows = (Waiting(door, "door", "door", {"g": 1}),)
-    writer.say(Kind.EXPAND, root, "hall", "Expand hall.", frontier=rows, waiting=3)
-    return writer
+    sketch.say(Kind.EXPAND, root, "Expand hall.", frontier=rows, waiting=3)
+    return sketch
 
 
 def test_an_event_holds_what_appeared_and_changed_since_the_last():
@@ -45,11 +45,11 @@ def test_the_table_has_a_row_for_each_event(tmp_path):
 
 
 def test_a_full_trace_says_so_and_still_finishes(monkeypatch):
-    monkeypatch.setattr(writer_module, "MOST_EVENTS", 5)
-    writer = small_trace()
+    monkeypatch.setattr(sketch_module, "MOST_EVENTS", 5)
+    sketch = small_trace()
     for _ in range(9):
-        writer.say(Kind.EXPAND, 0, "hall", "Expand hall again.")
-    writer.say(Kind.FINISH, 0, "hall", "Solved.")
-    assert [event.kind for event in writer.trace.events][2:] == ["expand", "truncated", "finish"]
-    assert writer.trace.truncated
-    assert "at most 5 events" in writer.trace.events[-2].text
+        sketch.say(Kind.EXPAND, 0, "Expand hall again.")
+    sketch.say(Kind.FINISH, 0, "Solved.")
+    assert [event.kind for event in sketch.trace.events][2:] == ["expand", "truncated", "finish"]
+    assert sketch.trace.truncated
+    assert "at most 5 events" in sketch.trace.events[-2].text
