@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 Transition = tuple[Any, Any, Any]  # a state, the action taken there, and one of its outcomes
 
-NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 _PHRASE = re.compile(r"[^\W\d]\w* ")  # such as "at 3" or "state 5", which can follow "if" as it is
 
 
@@ -318,21 +317,6 @@ def value_text(objective: str | None, value: float | None) -> str:
     return (
         f"arrives {chance_text(value)}" if objective == "probability" else f"mean cost {value:.6g}"
     )
-
-
-def plain_atom(text: str) -> str:
-    """Atoms are equal whatever their letter case and spacing."""
-    return "(" + " ".join(text.lower().replace("(", " ").replace(")", " ").split()) + ")"
-
-
-def parse_literal(text: str) -> tuple[str, bool]:
-    """The atom, and whether it is negated."""
-    negation = NEGATION.fullmatch(text)
-    return plain_atom(negation[1] if negation else text), bool(negation)
-
-
-def literal_text(facts: Sequence[str], literal: int) -> str:
-    return f"(not {facts[literal >> 1]})" if literal & 1 else facts[literal >> 1]
 
 
 def changes(task: FactoredProblem, before: bytes, after: bytes) -> tuple[list[int], list[int]]:

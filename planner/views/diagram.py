@@ -2,9 +2,6 @@
 
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from planner.support.wording import counted
-from planner.views.graphviz import Drawable
-
 # "or" is a state of a problem, and "and" one of its actions. The rest are positions of a game:
 # a "leaf" is one in which no move was looked at.
 Shape: TypeAlias = Literal["or", "and", "max", "min", "chance", "leaf"]
@@ -84,7 +81,7 @@ class Edge(NamedTuple):
     width: float | None = None  # in place of its look's
 
 
-class Diagram(Drawable):
+class Diagram:
     """A directed graph with labels and looks. If it is `ordered`, edges keep their order."""
 
     def __init__(self, name: str, caption: str = "", ordered: bool = False) -> None:
@@ -93,16 +90,10 @@ class Diagram(Drawable):
         self.edges: list[Edge] = []
         self.start: int | None = None  # the vertex that an arrow from outside points to
 
-    def __repr__(self) -> str:
-        return f"<{self.name} diagram of {counted(len(self.vertices), 'node')}>"
-
     def add(self, vertex: Vertex) -> int:
         """The number of the new vertex."""
         self.vertices.append(vertex)
         return len(self.vertices) - 1
-
-    def to_diagram(self) -> "Diagram":
-        return self
 
 
 def wrapped(text: str, width: int = 44) -> str:

@@ -11,7 +11,7 @@ from planner.support.errors import GaveUp, GoalReached, StateNotCovered, UsageEr
 from planner.support.files import FilePath
 from planner.support.wording import brief, counted
 from planner.views.diagram import Diagram, Edge, Look, Vertex
-from planner.views.graphviz import Drawable
+from planner.views.graphviz import Drawable, Picture
 
 if TYPE_CHECKING:
     import networkx
@@ -34,7 +34,7 @@ class _Box(NamedTuple):
 
 
 class ExploredGraph(Drawable):
-    """`states[0]` is the root, and `connectors[i]` is None if state `i` was never expanded."""
+    """A search's graph. State 0 is the root; `connectors[i]` is None if `i` was never expanded."""
 
     def __init__(
         self,
@@ -79,7 +79,7 @@ class ExploredGraph(Drawable):
         boxes = [_Box(n, self.connectors[n] or (), n in chosen) for n in range(len(self.states))]
         return self._draw(Diagram("explored"), boxes, chosen)
 
-    def tree(self, depth: int | None = None) -> Diagram:
+    def tree(self, depth: int | None = None) -> Picture:
         """The same as the textbook's AND-OR tree, down to `depth` actions.
 
         A path ends at a GOAL, or at a LOOP: a state that is on it already. Raises `UsageError`
@@ -88,7 +88,8 @@ class ExploredGraph(Drawable):
         if depth is not None and (type(depth) is not int or depth < 0):
             raise UsageError(f"depth must be a whole number, zero or more, not {brief(depth)}")
         chosen = self._chosen()
-        return self._draw(Diagram("tree", ordered=True), self._unfolded(depth, chosen), chosen)
+        boxes = self._unfolded(depth, chosen)
+        return Picture(self._draw(Diagram("tree", ordered=True), boxes, chosen))
 
     def to_dot(self, tree: bool = False) -> str:
         return self.tree().to_dot() if tree else super().to_dot()

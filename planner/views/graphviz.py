@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from planner.support.errors import PlannerError, UsageError
 from planner.support.files import FilePath, check_writable, suffix_of, write_atomically
 from planner.support.process import no_collections
+from planner.support.wording import counted
 
 if TYPE_CHECKING:
     import pydot
@@ -100,7 +101,7 @@ class Drawable(ABC):
                 f"cannot draw {path}: more than {LARGEST_RENDERED:,} nodes are too many for a "
                 "picture; save a .dot file, or a plan as .html"
             )
-        write_atomically(path, render(diagram.to_dot(), suffix[1:]))
+        write_atomically(path, render(Picture(diagram).to_dot(), suffix[1:]))
 
     def _repr_svg_(self) -> str | None:
         """None makes a notebook fall back to text."""
@@ -108,6 +109,19 @@ class Drawable(ABC):
         if len(diagram.vertices) > LARGEST_INLINE:
             return None
         try:
-            return render(diagram.to_dot(), "svg", INLINE_SECONDS).decode()
+            return render(Picture(diagram).to_dot(), "svg", INLINE_SECONDS).decode()
         except GraphvizError:
             return None
+
+
+class Picture(Drawable):
+    """A finished diagram, to save or to show."""
+
+    def __init__(self, diagram: "Diagram") -> None:
+        self._diagram = diagram
+
+    def __repr__(self) -> str:
+        return f"<picture of {counted(len(self._diagram.vertices), 'node')}>"
+
+    def to_diagram(self) -> "Diagram":
+        return self._diagram

@@ -7,7 +7,7 @@ from planner.games.mcts.node import MctsNode
 from planner.games.mcts.picture import wins
 from planner.games.mcts.tree import MctsTree
 from planner.games.sketch import GameSketch
-from planner.views.diagram import Diagram
+from planner.views.graphviz import Picture
 from planner.views.trace.events import Kind, Waiting, figure
 from planner.views.trace.sketch import MOST_LISTED
 from planner.views.trace.trace import Trace
@@ -103,7 +103,7 @@ class MctsNarrator:
         )
         self._say(Kind.BACKPROPAGATE, path[0], text, result)
 
-    def finish(self, line: list[MctsNode], value: float, picture: Diagram) -> Trace:
+    def finish(self, line: list[MctsNode], value: float, picture: Picture) -> Trace:
         if line and line[0] in self._vertex:
             self._sketch.mark_move(self._vertex[line[0]], "best")
         self._sketch.finish([node.action for node in line], value)

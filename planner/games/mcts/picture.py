@@ -3,9 +3,10 @@
 from planner.games.mcts.node import MctsNode
 from planner.games.mcts.tree import MctsTree
 from planner.views.diagram import SHAPE_OF_SIDE, Diagram, Edge, Vertex
+from planner.views.graphviz import Picture
 
 
-def tree_diagram(tree: MctsTree, depth: int, width: int) -> Diagram:
+def tree_picture(tree: MctsTree, depth: int, width: int) -> Picture:
     """Each node shows wins/visits for the player who chose it, and what is proved for MAX.
 
     The root, and a chance event, count for the player who decided last, or else next.
@@ -23,7 +24,7 @@ def tree_diagram(tree: MctsTree, depth: int, width: int) -> Diagram:
             weight = round(1 + 3 * child.visits / max(node.visits, child.visits, 1), 1)
             diagram.edges.append(Edge(place, len(queue), label, width=weight))
             queue.append((child, node.mover or chooser, level + 1))
-    return diagram
+    return Picture(diagram)
 
 
 def wins(tree: MctsTree, node: MctsNode, chooser: int) -> float:

@@ -42,7 +42,7 @@ from planner.support.process import few_collections
 from planner.support.wording import brief
 
 if TYPE_CHECKING:
-    from planner.views.diagram import Diagram
+    from planner.views.graphviz import Picture
 
 DEFAULT_SIMULATIONS = 1000
 SEARCH_SHARE = 0.97  # of the time limit; the last simulation and the choice take the rest
@@ -198,13 +198,13 @@ class MonteCarlo(Generic[State, Action]):
         line = _best_line(tree, by_mean=deliberating)
         return attrs.evolve(made, trace=narrator.finish(line, made.value, self.picture()))
 
-    def picture(self, depth: int = 2, width: int = 8) -> "Diagram":
+    def picture(self, depth: int = 2, width: int = 8) -> "Picture":
         """The top of the tree: `depth` plies, and each node's `width` most visited children."""
-        from planner.games.mcts.picture import tree_diagram
+        from planner.games.mcts.picture import tree_picture
 
         if not self._tree.root.opened:
             raise UsageError("there is no tree to draw yet: call decide first")
-        return tree_diagram(self._tree, _count("depth", depth, 0), _count("width", width, 1))
+        return tree_picture(self._tree, _count("depth", depth, 0), _count("width", width, 1))
 
     def to_dot(self, depth: int = 2, width: int = 8) -> str:
         return self.picture(depth, width).to_dot()

@@ -7,7 +7,7 @@ from planner.support.errors import UsageError
 from planner.support.files import FilePath, suffix_of, write_atomically
 from planner.support.wording import brief
 from planner.views.diagram import Diagram
-from planner.views.graphviz import PICTURE_SUFFIXES, Drawable, check_saving
+from planner.views.graphviz import PICTURE_SUFFIXES, Drawable, Picture, check_saving
 from planner.views.trace.events import Event
 
 SUFFIXES = (".html", ".txt", *PICTURE_SUFFIXES)
@@ -29,7 +29,7 @@ class Trace(Drawable):
         self.frontier_title = frontier_title
         self.events: list[Event] = []
         self.diagram = Diagram("trace")
-        self.overview: Diagram | None = None  # its picture, if that is not the last step's
+        self.overview: Picture | None = None  # its picture, if that is not the last step's
         self.truncated = False
 
     def __repr__(self) -> str:
@@ -42,7 +42,7 @@ class Trace(Drawable):
         return table(self.title, self.events, self.frontier_title)
 
     def to_diagram(self) -> Diagram:
-        return self.overview or self.step(len(self.events))
+        return (self.overview or self.step(len(self.events))).to_diagram()
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the search."""
@@ -50,7 +50,7 @@ class Trace(Drawable):
 
         return to_html(self.title, self.diagram, self.events, self.frontier_title, self.draw_state)
 
-    def step(self, number: int) -> Diagram:
+    def step(self, number: int) -> Picture:
         """The picture of one step, with its sentence. Steps count from 1, as on the page."""
         if type(number) is not int or not 1 <= number <= len(self.events):
             raise UsageError(f"this trace has steps 1 to {len(self.events)}, not {brief(number)}")
@@ -63,7 +63,7 @@ class Trace(Drawable):
                 shown.vertices[vertex] = shown.vertices[vertex]._replace(look=look, note=note)
             for edge, look in event.edge_marks:
                 shown.edges[edge] = shown.edges[edge]._replace(look=look)
-        return shown
+        return Picture(shown)
 
     def save(self, path: FilePath) -> None:
         """Write the page as .html, the table as .txt, or a picture as .dot, .svg, .png or .pdf."""
