@@ -91,7 +91,7 @@ class Dynamics:
 
     def _read_beliefs(self, beliefs: HiddenProblem[Any, Any]) -> None:
         self.beliefs = beliefs
-        self.kind = Kind.BELIEFS if beliefs.hiding is None else Kind.HIDDEN_TASK
+        self.kind = Kind.BELIEFS if beliefs.ground is None else Kind.HIDDEN_TASK
 
     def _compare_with_chances(self) -> None:
         """A user's `chances` and `results` are written apart, so each answer is checked by both."""

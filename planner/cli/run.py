@@ -6,13 +6,13 @@ from random import Random
 
 import click
 
+from planner.checking.coverage import guarded
 from planner.checking.execution import Decision, Execution, Pair
 from planner.checking.simulation import Environment, WorstEnvironment, random_environment, simulate
 from planner.checking.verification import execution_of
 from planner.cli import options
 from planner.cli.exits import LIMIT, NO_PLAN, fail, say
 from planner.cli.loading import load_problem
-from planner.model.overrides import variant
 from planner.plan_files import load_plan
 from planner.support.errors import GaveUp, StateNotCovered, UsageError, WrongTask
 from planner.support.wording import counted, number_text, printable
@@ -53,8 +53,7 @@ def run(
         plan = load_plan(path, problem)
     except WrongTask as error:
         raise UsageError(str(error)) from error
-    # It acts only where its guarantee is proved, as it would for an `Executor`.
-    proved = variant(plan.policy, action=plan.action)  # type: ignore[type-var]
+    proved = guarded(plan.policy, plan.guarantee)
     execution, random = execution_of(problem, proved, truly=outcomes == "random"), Random(seed)
     environment: Environment = partial(_ask, execution)
     if outcomes == "random":

@@ -19,8 +19,7 @@ class HiddenProblem(Problem[State, Action]):
     """`world` has the true states. A belief is a set, with `&`, `|`, `-` and `<=`."""
 
     world: Problem[Any, Any]
-    hiding: Any = None  # a `SensorModel`, if the world is a ground task
-    ground: Any = None  # that task
+    ground: Any = None  # the world's ground task, if it has hidden facts of its own
 
     @abstractmethod
     def percepts(self, belief: State, action: Action) -> Sequence[tuple[Seen, State]]:
@@ -91,11 +90,6 @@ class HiddenProblem(Problem[State, Action]):
     def only_looks(self, action: Action) -> bool:
         """Whether this is a free step of the agent's own, which the world does not know."""
         return False
-
-
-def as_hidden(problem: Problem[Any, Any]) -> HiddenProblem[Any, Any] | None:
-    # `isinstance` is slow on abstract classes, and every solve asks this several times.
-    return problem if HiddenProblem in type(problem).__mro__ else None  # type: ignore[return-value]
 
 
 def seen_text(seen: Seen) -> str:

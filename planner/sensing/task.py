@@ -123,7 +123,6 @@ class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
     def _adopt(self, ground: GroundTask) -> None:
         assert ground.sensor_model is not None
         self.ground, self.sensor_model, self.world = ground, ground.sensor_model, Task(ground)
-        self.hiding = ground.sensor_model
         self.sensors = ground.sensor_model.sensors
         self.has_sensors = any(self.sensors)  # if not, the task is conformant
         self.goal = mask_of(ground.goal)

@@ -40,7 +40,7 @@ def solve_as_expected(row, paths, options):
             return None
         task = load_pddl(*paths, lenient=row.get("name") == "qnp-blocks-clear")  # 0 is for b0
     assert message == "-" or any(message in str(warning.message) for warning in caught)
-    if hasattr(task, "hiding") and options.get("strategy") == "greedy":
+    if hasattr(task, "sensor_model") and options.get("strategy") == "greedy":
         options = {"strategy": "greedy"}  # only "replan" retries over beliefs
     result = solve(task, time_limit=60, **options)
     strong = options.get("guarantee") == "strong"

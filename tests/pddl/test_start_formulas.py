@@ -57,7 +57,7 @@ def test_the_initial_states_are_the_models_of_the_formula():
             continue
         loaded = task(DOMAIN, "", init, strict=False, lenient=True)
         assert [true for true in worlds if is_start(loaded, true)] == models, init
-        nested += any(doubt.kind == "formula" for doubt in loaded.hiding.clauses)
+        nested += any(doubt.kind == "formula" for doubt in loaded.sensor_model.clauses)
     assert nested > 50
 
 
@@ -75,7 +75,7 @@ def test_a_plan_uses_what_a_formula_ties_together():
 
 def test_a_formula_that_leaves_no_doubt_hides_nothing():
     loaded = task("(:predicates (a) (b))", "", "(not (or (a) (not (b))))", "(and (b) (not (a)))")
-    assert not hasattr(loaded, "hiding")
+    assert not hasattr(loaded, "sensor_model")
     assert loaded.is_goal(loaded.initial)
 
 
