@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from enum import IntEnum, StrEnum
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from planner.factored.problem import FactoredProblem
+from planner.factored import is_task
 from planner.model.chances import checked_chances, require_agreement
 from planner.model.contract import checked_cost, checked_results
 from planner.model.hidden import HiddenProblem
 from planner.model.overrides import own_method
 from planner.model.problem import Problem, results_follow_from_chances
+
+if TYPE_CHECKING:
+    from planner.factored.task import Task
 
 Odds = Sequence[tuple[Any, float, float]]  # outcomes, each with its chance and its mean cost
 # Each action that applies in a state, with its (outcome, cost) pairs, in a reproducible order.
@@ -45,7 +48,7 @@ class Dynamics:
     """A problem's states, actions, outcomes, costs and odds. What it does not define is None."""
 
     kind = Kind.PROBLEM
-    task: FactoredProblem | None = None  # the problem, if its states are sets of facts
+    task: "Task | None" = None  # the problem, if its states are sets of facts
     trust = Trust.NOTHING
     beliefs: HiddenProblem[Any, Any] | None = None  # the problem, if its states are beliefs
     successors: Successors | None = None  # a whole expansion in one call
@@ -65,8 +68,8 @@ class Dynamics:
                 problem, "successors", "actions", "results", "apply", "cost"
             )
         bases = type(problem).__mro__  # `isinstance` is slow on abstract classes
-        if FactoredProblem in bases:
-            self._read_task(problem)  # type: ignore[arg-type]
+        if is_task(problem):
+            self._read_task(problem)
         elif HiddenProblem in bases:
             self._read_beliefs(problem)  # type: ignore[arg-type]
         if self.chances and not (self.outcomes or hasattr(self.chances, "agrees_with_results")):
@@ -80,7 +83,7 @@ class Dynamics:
         vars(dynamics).update(absent, initial=initial, **functions)
         return dynamics
 
-    def _read_task(self, task: FactoredProblem) -> None:
+    def _read_task(self, task: "Task") -> None:
         self.task, overridden = task, task.overridden()
         self.outcomes = own_method(task, "odds", "results", "chances", "apply", "cost")
         if overridden - {"cost"}:
@@ -119,7 +122,7 @@ class Dynamics:
         ]
 
     @property
-    def exact_task(self) -> FactoredProblem | None:
+    def exact_task(self) -> "Task | None":
         """The task, if its ground actions tell what applies and what follows."""
         return self.task if self.trust >= Trust.MOVES else None
 

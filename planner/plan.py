@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import networkx
 
     from planner.factored.ground import GroundAction
-    from planner.factored.problem import FactoredProblem
+    from planner.factored.task import Task
     from planner.plans.policies.rule import Rule
     from planner.plans.records import PlanFile
     from planner.views.diagram import Diagram
@@ -73,7 +73,7 @@ class Plan(Drawable, Generic[State, Action]):
 
     @staticmethod
     def from_rules(
-        problem: "FactoredProblem",
+        problem: "Task",
         guarantee: Guarantee,
         rules: Sequence["Rule"],
         *,

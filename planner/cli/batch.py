@@ -18,7 +18,7 @@ from planner.cli.bundled import NAMES, PROBLEMS
 from planner.cli.exits import say
 from planner.cli.options import given, print_table, reading_options, strategy_names
 from planner.cli.rehearsal import rehearse
-from planner.factored.problem import HEURISTIC_NAMES
+from planner.factored import HEURISTIC_NAMES
 from planner.model.criteria import BY_OBJECTIVE
 from planner.model.problem import Guarantee
 from planner.support.errors import UsageError

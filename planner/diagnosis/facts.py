@@ -4,9 +4,9 @@ import math
 
 from planner.factored.formulas import formula_text
 from planner.factored.ground import literal_in
-from planner.factored.problem import FactoredProblem
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.task import Task
 from planner.support.limits import Limits
 
 MOST_FACTS = 6
@@ -15,7 +15,7 @@ MOST_FACTS = 6
 class Facts:
     """What can be said of a factored task beyond what can be said of any problem."""
 
-    def __init__(self, task: FactoredProblem, has_ground_moves: bool, limits: Limits) -> None:
+    def __init__(self, task: Task, has_ground_moves: bool, limits: Limits) -> None:
         self._task, self._ground, self._limits = task, task.ground, limits
         self._has_ground_moves = has_ground_moves
         self._exploration: Exploration | None = None

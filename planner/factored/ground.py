@@ -213,9 +213,6 @@ class GroundTask:
             "objects": list(names.objects),
         }
 
-    def shown_facts(self) -> Sequence[str]:
-        return self.spelling
-
 
 class Source(Protocol):
     """What a ground task was made from."""

@@ -10,8 +10,8 @@ import attrs
 from planner.factored import transitions
 from planner.factored.formulas import canonical_atoms
 from planner.factored.ground import NARROWED, GroundAction, GroundTask, Source
-from planner.factored.problem import FactoredProblem, moves_as_ground
 from planner.model.overrides import overrides
+from planner.model.problem import Problem
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.wording import brief, suggestion
@@ -22,7 +22,7 @@ _HASHED_AT_ONCE = 1000  # actions; fingerprints depend on this
 _BEHAVIOUR = ("actions", "results", "successors", "apply", "is_goal", "cost")
 
 
-class Task(FactoredProblem):
+class Task(Problem[bytes, GroundAction]):
     """A problem from PDDL or a `Model`. Its states are packed `bytes`: see `state_of`."""
 
     fast_successors = True
@@ -42,7 +42,6 @@ class Task(FactoredProblem):
     def __getstate__(self) -> dict[str, Any]:
         """All but what is built from `ground`, so that a subclass keeps its own attributes."""
         built = {name for name, value in vars(Task).items() if isinstance(value, cached_property)}
-        built.add("kept_facts")
         return {name: value for name, value in vars(self).items() if name not in built}
 
     def __copy__(self) -> "Task":
@@ -54,10 +53,21 @@ class Task(FactoredProblem):
         vars(other).update(self.__getstate__(), **shared)
         return other
 
+    @property
+    def assumes_odds(self) -> bool:  # type: ignore[override]
+        return self.ground.assumes_odds
+
+    @cached_property
+    def kept_facts(self) -> list[str]:
+        """The constant facts that an observed state lists: see `GroundTask.kept_facts`."""
+        return self.ground.kept_facts()
+
     def overridden(self) -> set[str]:
+        """The methods whose answers may differ from what `ground` says."""
         return {name for name in _BEHAVIOUR if overrides(self, Task, name)}
 
     def prepare(self, limits: Limits) -> None:
+        """Build now, under these limits, what would otherwise be built on first use."""
         if "_index" not in vars(self):
             self._index = transitions.ActionIndex(self.ground, limits)
 
@@ -186,7 +196,7 @@ class Task(FactoredProblem):
             costs = dict(self._priced_results(state, action))
             self._last_costs = (state, action, costs)
         if outcome not in costs:
-            if not moves_as_ground(self):
+            if self.overridden() - {"cost"}:
                 return max(costs.values())  # an outcome that a subclass has added
             raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
         return costs[outcome]
@@ -217,6 +227,8 @@ class Task(FactoredProblem):
         Derived atoms and those that always hold may be left out. A string may hold several atoms.
         For a `Model`'s task, give a dictionary with a value for each variable.
         """
+        if type(atoms) in (set, frozenset):  # an executor's usual case, which is quick to test for
+            return self._transitions.pack_names(atoms, self._spellings, self._basic_facts_in)
         if self.ground.vocabulary and isinstance(atoms, Mapping):
             atoms = self.ground.vocabulary.atoms(atoms)
         elif isinstance(atoms, Mapping):

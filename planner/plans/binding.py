@@ -1,12 +1,11 @@
 """Puts a policy into the terms of a problem that need not be its own."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Dynamics
 from planner.factored.formulas import fact_of, is_positive, literal_of
 from planner.factored.ground import NARROWED, GroundAction, GroundTask
-from planner.factored.problem import FactoredProblem
 from planner.model.problem import Problem
 from planner.plans.files.keys import keyed_atoms
 from planner.plans.policies.controller import AtomController, Controller, controller_type
@@ -17,6 +16,9 @@ from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP, GOAL
 from planner.support.errors import UsageError, WrongTask
+
+if TYPE_CHECKING:
+    from planner.factored.task import Task
 
 _ALWAYS, _NEVER = -1, -2  # in place of a literal
 
@@ -65,7 +67,7 @@ class _LookedUp(StepTable):
         return self._table.action_in(self.problem, state)
 
 
-def _bound_rules(policy: Policy, task: FactoredProblem) -> RuleList:
+def _bound_rules(policy: Policy, task: "Task") -> RuleList:
     """The policy's rules in the task's own terms. Rules that can never match are left out.
 
     Between two `Model`s, those are the variables, their values, and the names of the actions.

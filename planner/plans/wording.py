@@ -9,7 +9,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Dynamics
-from planner.factored.problem import FactoredProblem
+from planner.factored import is_task
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.overrides import own_method, state_renderer_of
 from planner.model.problem import Problem
@@ -29,6 +29,7 @@ from planner.support.wording import brief, printable
 
 if TYPE_CHECKING:
     from planner.factored.ground import GroundAction
+    from planner.factored.task import Task
 
 Transition = tuple[Any, Any, Any]  # a state, the action taken there, and one of its outcomes
 
@@ -190,7 +191,7 @@ class Wording(ConditionWriter):
     def _by_keys(
         self, transitions: Sequence[Transition], groups: Sequence[int]
     ) -> dict[int, BranchCondition] | None:
-        if isinstance(self._problem, FactoredProblem):
+        if is_task(self._problem):
             return None
         keys = [f"state {key_text(outcome, self._problem)}" for _, _, outcome in transitions]
         return conditions_by_names(keys, groups)
@@ -217,9 +218,9 @@ class Wording(ConditionWriter):
 class _FactWording(Wording):
     """Whole states are too long to read, so this names labels, and the facts that differ."""
 
-    _problem: FactoredProblem
+    _problem: "Task"
 
-    def __init__(self, problem: FactoredProblem) -> None:
+    def __init__(self, problem: "Task") -> None:
         super().__init__(problem)
         self._facts = problem.ground.spelling
         self._basic = (1 << problem.ground.basic_count) - 1
@@ -267,7 +268,7 @@ class _FactWording(Wording):
 
 
 def wording_for(problem: Problem[Any, Any]) -> Wording:
-    return _FactWording(problem) if isinstance(problem, FactoredProblem) else Wording(problem)
+    return _FactWording(problem) if is_task(problem) else Wording(problem)
 
 
 def labels_of(action: "GroundAction") -> list[str | None]:
@@ -319,7 +320,7 @@ def value_text(objective: str | None, value: float | None) -> str:
     )
 
 
-def changes(task: FactoredProblem, before: bytes, after: bytes) -> tuple[list[int], list[int]]:
+def changes(task: "Task", before: bytes, after: bytes) -> tuple[list[int], list[int]]:
     """The named facts that became true, and those that became false."""
     old, new = int.from_bytes(before, "little"), int.from_bytes(after, "little")
     changed = (old ^ new) & (1 << task.ground.named_count) - 1

@@ -3,7 +3,7 @@
 import warnings
 
 from planner.dynamics import Dynamics
-from planner.factored.problem import HEURISTIC_NAMES
+from planner.factored import HEURISTIC_NAMES
 from planner.model.criteria import (
     BEST_EFFORT,
     BY_OBJECTIVE,

@@ -1,16 +1,18 @@
 """What `solve` was asked, and the heuristics and shortcuts that the problem allows."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from planner.dynamics import Dynamics, Kind, Trust
-from planner.factored.problem import FactoredProblem
 from planner.model.contract import LARGEST_COST, checked_estimate
 from planner.model.criteria import Criterion
 from planner.model.overrides import overrides, own_method
 from planner.search.solver import Heuristic, Request
 from planner.support.limits import Limits
 from planner.support.process import interrupting
+
+if TYPE_CHECKING:
+    from planner.factored.task import Task
 
 # A heuristic as a user gives it: a function of the state, a name, or None for the usual one.
 Guide: TypeAlias = Callable[[Any], float] | str | None
@@ -104,7 +106,7 @@ def relaxable(dynamics: Dynamics) -> Dynamics | None:
     return dynamics if dynamics.task is not None else None
 
 
-def task_of(dynamics: Dynamics) -> FactoredProblem:
+def task_of(dynamics: Dynamics) -> "Task":
     assert dynamics.task is not None
     return dynamics.task
 

@@ -3,11 +3,11 @@
 import math
 
 from planner.factored.ground import Effect, GroundAction, Outcome, literals_of
-from planner.factored.problem import FactoredProblem
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.heuristics import mean_price
 from planner.factored.relaxation.relevance import Relevance
+from planner.factored.task import Task
 from planner.model.criteria import Criterion
 from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
@@ -26,7 +26,7 @@ class SearchSpace:
 
     def __init__(
         self,
-        task: FactoredProblem,
+        task: Task,
         criterion: Criterion,
         limits: Limits,
         techniques: Techniques,

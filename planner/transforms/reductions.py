@@ -1,15 +1,17 @@
 """Transformations that make a factored task smaller, and leave the values of its states alone."""
 
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Dynamics
 from planner.factored.ground import GroundAction
-from planner.factored.problem import FactoredProblem
 from planner.model.criteria import Criterion
 from planner.plan import Plan
 from planner.support.limits import Limits
 from planner.transforms.transformation import Choices, TooManySteps, Transformation
+
+if TYPE_CHECKING:
+    from planner.factored.task import Task
 
 MOST_STEPS = 10_000  # a plan with more becomes rules
 
@@ -34,7 +36,7 @@ class WithoutUselessActions(Transformation):
 class WithoutSpentFacts(Transformation):
     """The task without useless actions, whose states forget the facts that no longer matter."""
 
-    def __init__(self, original: Dynamics, task: FactoredProblem, limits: Limits) -> None:
+    def __init__(self, original: Dynamics, task: "Task", limits: Limits) -> None:
         from planner.factored.reduction import Reduction
 
         super().__init__(original)

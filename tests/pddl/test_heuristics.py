@@ -3,7 +3,7 @@ import math
 import pytest
 
 from planner import UsageError, parse_pddl
-from planner.factored.problem import HEURISTIC_NAMES
+from planner.factored import HEURISTIC_NAMES
 from planner.factored.relaxation.heuristics import make_heuristic
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task

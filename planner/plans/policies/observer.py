@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planner.factored.ground import NARROWED
-from planner.factored.problem import FactoredProblem
 from planner.plans import runtime
 from planner.support.errors import StateNotCovered, UsageError
 from planner.support.wording import brief, suggestion
+
+if TYPE_CHECKING:
+    from planner.factored.task import Task
 
 
 class Departed(StateNotCovered):
@@ -22,7 +24,7 @@ class Departed(StateNotCovered):
 class Observer:
     """Reads observations as the states of a task, or of any other problem if there is no task."""
 
-    def __init__(self, task: FactoredProblem | None) -> None:
+    def __init__(self, task: "Task | None") -> None:
         self._task = task
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from planner.dynamics import Dynamics
-from planner.factored.problem import FactoredProblem
+from planner.factored import is_task
 from planner.model.problem import Guarantee, Problem
 from planner.plans.policies.graph import PolicyGraph, StepOdds
 from planner.plans.policies.steps import Bounds, Step, odds_among, unfold, worst_case
@@ -17,6 +17,7 @@ from planner.support.wording import brief
 if TYPE_CHECKING:  # a Python problem starts sooner without these
     from planner.factored.formulas import Spelling
     from planner.factored.ground import GroundAction, GroundTask
+    from planner.factored.task import Task
     from planner.plans.policies.observer import Observer
     from planner.plans.policies.rule import Rule
     from planner.plans.records import PlanFile
@@ -49,13 +50,13 @@ class Policy(ABC):
     first_rule: int | None = None  # at the start: `GOAL` if none is needed, None if none matches
     choices: Mapping[int, Sequence["GroundAction"]] = {}  # for rules that name no one action
     objective: str | None = None  # "expected-cost" or "probability", if made with the odds in mind
-    task: FactoredProblem | None = None  # the problem, if its states are sets of facts
+    task: "Task | None" = None  # the problem, if its states are sets of facts
     ground: "GroundTask | None" = None  # those facts
     file: "PlanFile | None" = None
 
     def __init__(self, problem: Problem[Any, Any] | None) -> None:
         self.problem: Any = problem
-        if isinstance(problem, FactoredProblem):
+        if is_task(problem):
             self.task, self.ground = problem, problem.ground
 
     def __getstate__(self) -> dict[str, Any]:

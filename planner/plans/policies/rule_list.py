@@ -21,7 +21,7 @@ from planner.support.errors import LimitReached, StateNotCovered
 from planner.support.limits import Limits
 
 if TYPE_CHECKING:
-    from planner.factored.problem import FactoredProblem
+    from planner.factored.task import Task
 
 MOST_UNFOLDED = 1000  # states; a policy that reaches more is shown as its rules
 FEW_RULES = 200  # up to here, a finite bound is worth an attempt at unfolding
@@ -35,12 +35,12 @@ class RuleList(Policy):
     """
 
     compact = True
-    problem: "FactoredProblem"
+    problem: "Task"
     _proof: Proof | None = None  # if given, it acts and gives up only where this says so
 
     def __init__(
         self,
-        problem: "FactoredProblem",
+        problem: "Task",
         rules: Sequence[Rule],
         choices: Mapping[int, Sequence[GroundAction]] | None = None,
         trusted: bool = True,

@@ -4,7 +4,7 @@
 from array import array
 
 from planner.factored.ground import GroundAction, Outcome
-from planner.factored.problem import FactoredProblem
+from planner.factored.task import Task
 from planner.replan.tuning import MUTEX_FACTS, MUTEX_WORK
 from planner.support.limits import Limits
 
@@ -12,7 +12,7 @@ from planner.support.limits import Limits
 class Mutexes:
     """The mutex pairs of a task. If it is too large for the analysis, none is known."""
 
-    def __init__(self, task: FactoredProblem, limits: Limits, wanted: bool = True) -> None:
+    def __init__(self, task: Task, limits: Limits, wanted: bool = True) -> None:
         self.count = task.ground.basic_count
         self.words = (self.count + 63) >> 6
         self.known = False
@@ -59,7 +59,7 @@ class Mutexes:
             found.discard(literal ^ 1)
         return found
 
-    def _reach(self, task: FactoredProblem, limits: Limits) -> bool:
+    def _reach(self, task: Task, limits: Limits) -> bool:
         initial = [fact for fact in task.true_facts(task.initial) if fact < self.count]
         for fact in initial:
             _include(self.after, 0, fact)

@@ -7,17 +7,19 @@ If that always settles which rule is the first to match next, the rules are the 
 import heapq
 import math
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Dynamics
 from planner.factored.ground import literal_in
-from planner.factored.problem import FactoredProblem
 from planner.plans.conditions import BranchCondition, FactChange, conditions_by_facts
 from planner.plans.policies.certificate import Logic
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
 from planner.plans.wording import ConditionWriter, labels_of
 from planner.views.outline import Arm, Fork, worded
+
+if TYPE_CHECKING:
+    from planner.factored.task import Task
 
 EFFORT = 4_000_000  # rules and literals looked at; a plan that needs more is shown as its rules
 
@@ -40,7 +42,7 @@ def rule_outline(policy: Policy) -> tuple[list[Fork], ConditionWriter] | None:
 
 
 class _Flow(ConditionWriter):
-    def __init__(self, policy: Policy, task: FactoredProblem) -> None:
+    def __init__(self, policy: Policy, task: "Task") -> None:
         self._policy, self._task, self._logic = policy, task, Logic(task.ground)
         self._tests = [task.ground.goal, *[rule.condition for rule in policy.rules]]
         self._denials = [frozenset([literal ^ 1 for literal in test]) for test in self._tests]

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from planner.factored import is_task
 from planner.factored.ground import GroundTask
-from planner.factored.problem import FactoredProblem
 from planner.model.contract import step_cost
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step
@@ -82,7 +82,7 @@ def _stepper(policy: Policy) -> Callable[[Any], Step]:
 def _ground(policy: Policy) -> GroundTask | None:
     """The task whose actions the plan takes. For beliefs, that is the underlying problem."""
     world = None if policy.shows_states else getattr(policy.problem, "world", None)
-    return world.ground if isinstance(world, FactoredProblem) else policy.ground
+    return world.ground if is_task(world) else policy.ground
 
 
 def _name(policy: Policy, ground: GroundTask | None, step: Step) -> str:
