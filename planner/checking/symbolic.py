@@ -29,7 +29,7 @@ class SymbolicCheck:
     ) -> None:
         self._controller, self._nodes, self._limits = controller, controller.nodes, limits
         self._task: Any = problem.world
-        self._ground = self._task.ground
+        self._ground = problem.ground
         self._numbers = self._ground.fact_numbers
         actions = {node.action for node in self._nodes if isinstance(node.action, GroundAction)}
         with Heeding(limits):
