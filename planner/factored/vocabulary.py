@@ -9,7 +9,7 @@ from planner.support.quoting import condition_name
 from planner.support.wording import brief, suggestion
 
 
-class Spelled(Spelling):
+class _ModelSpelling(Spelling):
     """The facts in a `Model`'s words, such as "door = open". `denials` has their negations."""
 
     separator = ", "
@@ -51,7 +51,7 @@ class Vocabulary(NamedTuple):
             for name, atoms in self.variables.items()
         }
 
-    def spelled(self, facts: Sequence[str]) -> Spelled:
+    def spelled(self, facts: Sequence[str]) -> Spelling:
         texts, implied = {}, set()
         for variable, atoms in self.variables.items():
             name, first = condition_name(variable), next(iter(atoms))
@@ -66,7 +66,7 @@ class Vocabulary(NamedTuple):
                 else:
                     texts[atom] = f"{name} = {shown[value]}", f"{name} = {shown[first]}"
         pairs = [texts.get(atom, (atom, f"(not {atom})")) for atom in facts]
-        spelled = Spelled([true for true, _ in pairs])
+        spelled = _ModelSpelling([true for true, _ in pairs])
         spelled.denials = [false for _, false in pairs]
         spelled.implied = {fact for fact, atom in enumerate(facts) if atom in implied}
         return spelled
