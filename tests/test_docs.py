@@ -78,3 +78,11 @@ def test_the_api_page_names_every_export():
     page = (ROOT / "docs/api.md").read_text("utf-8")
     exports = [*planner.__all__, *domains.__all__]
     assert [name for name in exports if not re.search(rf"`{name}\b", page)] == []
+
+
+@by_name([ROOT / "docs/architecture.md", ROOT / "docs/walkthrough.md"])
+def test_the_files_that_a_page_names_exist(path):
+    named = re.findall(r"`([\w/]+(?:\.py|/))`", path.read_text("utf-8"))
+    assert len(named) > 20
+    package = Path(planner.__file__).parent
+    assert [name for name in named if name != "planner/" and not (package / name).exists()] == []
