@@ -194,7 +194,7 @@ class Rules:
         self._variables, self._key = data["variables"], key
         self._names: Mapping[str, str] = data["names"]
         self._derived = {head for stratum in self._strata for _, _, head in stratum}
-        self._gives_up, self._fault, self._reader = data["gives_up"], data["fault"], Reader()
+        self._best_effort, self._fault, self._reader = data["best_effort"], data["fault"], Reader()
         self._world = data["world"] and World(data["world"])
         self._proof = data["proof"] and Proof.read(data["proof"])
         facts = self._world.facts if self._world else ()
@@ -212,7 +212,7 @@ class Rules:
         name: str = self._rules[number][2] if number >= 0 else ""
         name, proof = self._names.get(name, name), self._proof
         if not proof:
-            gives_up = self._gives_up or number >= 0
+            gives_up = self._best_effort or number >= 0
             if name:
                 return name
         else:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from itertools import filterfalse
 from typing import Any, cast, get_type_hints
 
 import msgspec
@@ -142,13 +143,12 @@ def _check_targets(targets: list[int], numbers: range, noun: str, place: str) ->
 
 def _check_rules(rules: list[RuleEntry]) -> None:
     """Check each literal once: large plans repeat a few literals very often."""
-    checked: set[str] = set()
-    for number, rule in enumerate(rules):
-        if not checked.issuperset(rule["if"]):
-            for text in rule["if"]:
-                fault = f"{text!r} is not {LITERAL.description}"
-                _require(re.match(str(LITERAL.pattern), text), fault, f"rules[{number}].if")
-            checked.update(rule["if"])
+    is_literal = re.compile(str(LITERAL.pattern)).match
+    faulty = set(filterfalse(is_literal, set().union(*[rule["if"] for rule in rules])))
+    for number, rule in enumerate(rules) if faulty else ():
+        for text in rule["if"]:
+            fault = f"{text!r} is not {LITERAL.description}"
+            _require(text not in faulty, fault, f"rules[{number}].if")
 
 
 def _check_states(entries: list[StateEntry], with_odds: bool) -> None:

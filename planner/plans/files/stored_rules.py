@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from planner.factored.formulas import literal_of, parse_literal, plain_atom
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _EDITED = "the plan's file has been edited since it was proved: load it with its task"
 
+_parsed = lru_cache(runtime.MOST_SPELLINGS)(parse_literal)  # rules repeat a few literals
+
 
 class StoredRules(Policy):
     """Takes sets of facts, and gives the names of actions.
@@ -40,7 +42,7 @@ class StoredRules(Policy):
         numbers: dict[str, int] = {}
         literals = {}
         for text in sorted(set(goal).union(*[entry["if"] for entry in entries])):
-            atom, negated = parse_literal(text)
+            atom, negated = _parsed(text)
             literals[text] = literal_of(numbers.setdefault(atom, len(numbers)), not negated)
 
         def condition(texts: Iterable[str]) -> tuple[int, ...]:
@@ -81,7 +83,7 @@ class StoredRules(Policy):
             "goal": _split(file["goal"]) if "goal" in file else None,
             "axioms": [list(map(_clause, stratum)) for stratum in file.get("axioms", [])],
             "rules": list(map(_clause, file["rules"])),
-            "gives_up": self.best_effort,
+            "best_effort": self.best_effort,
             "variables": keyed_atoms(self.ground) if vocabulary else None,
             "names": vocabulary.actions if vocabulary else {},
             "world": file["world"] if proved else None,
@@ -128,7 +130,7 @@ class _IndexedRules(runtime.Rules):
 
 def _split(texts: list[str]) -> tuple[list[str], list[str]]:
     """The atoms that must be true, and those that must be false."""
-    literals = [parse_literal(text) for text in texts]
+    literals = list(map(_parsed, texts))
     true = [atom for atom, negated in literals if not negated]
     return true, [atom for atom, negated in literals if negated]
 
