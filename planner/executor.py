@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from typing import Any, Generic, cast
 
 from planner.checking.verification import rebound, verify
@@ -16,9 +15,9 @@ from planner.model.problem import Action, Problem, State
 from planner.plan import Plan
 from planner.plan_files import load_plan, plan_for
 from planner.plans.binding import LeftOut
-from planner.plans.policies.controller import Controller, controller_type
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.observer import Departed, Observer
-from planner.plans.policies.policy import Policy, Unproved
+from planner.plans.policies.policy import Unproved
 from planner.plans.policies.steps import GOAL
 from planner.plans.tracking import BeliefSteps, Place, decide
 from planner.support.errors import (
@@ -79,9 +78,7 @@ class Executor(Generic[State, Action]):
     def _follow(self, plan: Plan[Any, Any]) -> None:
         """Take up a plan that holds, with all built now that a step would wait for."""
         self.plan, policy = plan, plan._guarded()
-        # `step` gives a controller beliefs, which it looks up without its memory.
-        self._act = partial(Policy.act, policy) if isinstance(policy, Controller) else policy.act
-        self._memory = policy.start()
+        self._act, self._memory = policy.act_on_states, policy.start()
         self._in_doubt = self._outdated = False  # about the world; and since an update
         self._belief_steps: BeliefSteps = {}
         self._take(plan.problem)
@@ -109,19 +106,17 @@ class Executor(Generic[State, Action]):
         followed only where it is proved again. A run over percepts goes on from what is known.
         """
         require_problem(problem)
-        place, wanted = self._interrupted or self._place, controller_type(problem)
+        place = self._interrupted or self._place
         self._given, self._in_doubt, self._outdated = problem, True, True
         self._take(problem)
         self._earlier.clear()
         self._goes_on = False
         self.reset()
-        if place and place.node != GOAL and wanted:
+        if place and place.node != GOAL and place.controller.suits(problem):
+            self._interrupted = place
             if place.followed is None:
-                self._interrupted = place
                 raise InvalidPlan("a run that began without its task cannot go on: call reset()")
-            if type(place.controller) is wanted:
-                self._interrupted = place
-                return self._resume(place)
+            return self._resume(place)
         return self._adopt(problem, self._source)
 
     def _adopt(self, problem: Problem[Any, Any], plan: Plan[Any, Any]) -> bool:
@@ -275,8 +270,8 @@ class Executor(Generic[State, Action]):
                 if self._in_doubt:
                     self._resume(self._interrupted)
             elif self._in_doubt or self._problem is not self._given:
-                if controller_type(self._given) is None:
-                    self._controller()  # it raises, as percepts tell nothing of such a problem
+                if self._source.policy.controller is None:
+                    self._controller()  # it raises now, and not after a search in vain
                 self._adopt(self._given, self._source)
             controller = self._controller()
             if not controller.trusted and self.plan.problem is not None:

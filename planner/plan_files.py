@@ -13,7 +13,6 @@ from planner.plans.files.keys import keyed_atoms
 from planner.plans.files.stored import stored_policy
 from planner.plans.files.stored_proof import is_as_proved
 from planner.plans.files.writing import task_entry
-from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
@@ -46,8 +45,8 @@ def plan_for(problem: Any, plan: Plan[Any, Any], name: str = "the plan") -> Plan
     require_same_kind(policy, problem, name)
     if isinstance(policy, StepTable) and policy.ground is None:
         return Plan(plan.guarantee, _replayed(policy, problem, fault))
-    if type(policy) is Controller:
-        doubt = "it fails on this one"  # its problem has no fingerprint
+    if problem.ground is None:
+        doubt = "it fails on this one"  # only a ground task has a fingerprint
     else:
         doubt = _compare_fingerprints(policy, problem, fault)
     bound = bind(policy, problem)

@@ -14,7 +14,7 @@ from planner.model.criteria import STRONG, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem
 from planner.model.problem import Guarantee, Problem
 from planner.plans.binding import bind
-from planner.plans.policies.controller import Controller, controller_of
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import GUARANTEES, Policy
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
@@ -178,9 +178,10 @@ def _controller(beliefs: HiddenProblem[Any, Any], policy: Policy) -> Controller:
     if isinstance(policy, Controller):
         return policy
     try:
-        return controller_of(beliefs, unfold(beliefs, policy.action))
+        controller: Controller = StepTable(beliefs, unfold(beliefs, policy.action)).controller
     except StateNotCovered as error:
         raise InvalidPlan(str(error)) from None
+    return controller
 
 
 def require_pair(function: str, problem: object, plan: object) -> None:

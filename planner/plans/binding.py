@@ -45,7 +45,7 @@ def bind(policy: Policy, problem: Any) -> Policy:
 def require_same_kind(policy: Policy, problem: Problem[Any, Any], name: str) -> None:
     wanted = controller_type(problem)
     if isinstance(policy, Controller):
-        fits = type(policy) is wanted
+        fits = policy.suits(problem)
         kind = "another kind of task with hidden facts" if wanted else "a task with hidden facts"
     elif wanted is AtomController:
         fits, kind = False, "a task in which the agent sees everything"

@@ -49,7 +49,7 @@ def risky(as_rules=False):
     rules = [Rule(action.precondition, action) for action in task.ground.actions]
     plan = Plan.from_rules(task, "best-effort", rules)
     if as_rules:
-        plan.policy.steps = None  # as if it reached too many states
+        plan.policy._graph = None  # as if it reached too many states
     return plan
 
 

@@ -214,11 +214,11 @@ def test_a_plan_for_another_task_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("nodes", "fault"),
     [
-        ({}, "must be a list"),
-        ([{"then": "(a)"}], r"nodes\[0\] needs a list"),
-        ([{"then": "a", "next": [{"seen": [], "to": -1}]}], "must look like"),
-        ([{"then": "(a)", "next": [{"seen": [], "to": 1}]}], "not the number of a node"),
-        ([{"then": "(a)", "next": [{"seen": ["open"], "to": 0}]}], "not a literal"),
+        ({}, "Expected `array`.*nodes"),
+        ([{"then": "(a)"}], r"missing.*`next`.*nodes\[0\]"),
+        ([{"then": "a", "next": [{"seen": [], "to": -1}]}], "not a name like"),
+        ([{"then": "(a)", "next": [{"seen": [], "to": 1}]}], "no such node"),
+        ([{"then": "(a)", "next": [{"seen": ["open"], "to": 0}]}], "Expected a literal"),
         ([{"then": "(push)", "next": [{"seen": ["(open)"], "to": -1}]}], "does not observe"),
         ([{"then": "(jump)", "next": [{"seen": [], "to": -1}]}], "is unknown"),
     ],

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from planner.model.hidden import HiddenProblem, Seen, seen_text
@@ -12,7 +12,7 @@ from planner.model.problem import Problem
 from planner.plans import runtime
 from planner.plans.conditions import BranchCondition, conditions_by_names
 from planner.plans.policies.graph import equal_nodes
-from planner.plans.policies.policy import Policy
+from planner.plans.policies.policy import Act, Policy
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Branch, Step, numbering, same_action
 from planner.plans.wording import Wording, key_text, steady
 from planner.support.errors import GoalReached, StateNotCovered, UsageError
@@ -80,6 +80,11 @@ class Controller(Policy):
             raise GoalReached("the run is over")
         return self.nodes[node].action, node
 
+    @property
+    def act_on_states(self) -> Act:
+        """Its states are beliefs, which it looks up without its memory."""
+        return partial(Policy.act, self)
+
     def action(self, state: Any) -> Any:
         """The action for a belief, where that alone tells which node is meant."""
         state, problem = self.observer.state_of(state), self.problem
@@ -121,6 +126,10 @@ class Controller(Policy):
         except NoCanonicalKey as error:
             advice = "give its encoded value, or load the plan with its problem"
             raise StateNotCovered(f"{brief(percept)} has no canonical key: {advice}") from error
+
+    def suits(self, problem: Problem[Any, Any]) -> bool:
+        """Whether the problem gives the kind of percept that this controller reads."""
+        return controller_type(problem) is type(self)
 
     def bound_to(self, problem: HiddenProblem[Any, Any]) -> "Controller":
         """A copy with the problem's own actions, where it has them. Nothing is checked."""
@@ -325,8 +334,10 @@ def controller_type(problem: Problem[Any, Any] | None) -> type[Controller] | Non
     return Controller if problem.ground is None else AtomController
 
 
-def controller_of(problem: HiddenProblem[Any, Any], steps: Sequence[Step]) -> Controller:
-    """A controller with a node for each step of a plan over beliefs."""
+def controller_of(problem: Any, steps: Sequence[Step]) -> Controller | None:
+    """A controller with a node for each step, or None if the problem's states are not beliefs."""
+    if controller_type(problem) is None:
+        return None
     arms = []
     for belief, action, branches in steps:
         seen = {after: percept for percept, after in problem.percepts(belief, action)}

@@ -1,7 +1,7 @@
 """What every kind of plan has in common. Views, files and checks are written against this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # a Python problem starts sooner without these
     from planner.plans.policies.observer import Observer
     from planner.plans.policies.rule import Rule
     from planner.plans.records import PlanFile
+
+Act = Callable[[Any, Any], tuple[Any, Any]]
 
 GUARANTEES = '"best-effort", "strong" or "strong-cyclic"'
 OBJECTIVES = ("expected-cost", "probability")
@@ -83,6 +85,11 @@ class Policy(ABC):
     def act(self, memory: Any, observation: Any) -> tuple[Any, Any]:
         """The plan's choice, and the next memory. It raises what `action` does."""
         return self.action(observation), memory
+
+    @property
+    def act_on_states(self) -> Act:
+        """`act`, for an agent whose observations are whole states."""
+        return self.act
 
     @abstractmethod
     def action(self, state: Any) -> Any:

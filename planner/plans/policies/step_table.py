@@ -25,9 +25,9 @@ class StepTable(Policy):
 
     @cached_property
     def controller(self) -> Any:
-        from planner.plans.policies.controller import controller_of, controller_type
+        from planner.plans.policies.controller import controller_of
 
-        return controller_type(self.problem) and controller_of(self.problem, self.steps)
+        return controller_of(self.problem, self.steps)
 
     @cached_property
     def actions(self) -> dict[Any, Any]:

@@ -16,9 +16,10 @@ from planner.support.wording import brief
 
 
 class _GiveUp:
-    """It has the fields of a ground action, so that a rule can hold it."""
+    """The choice to give up. It has the fields of a ground action, so that a rule can hold it."""
 
     name, schema, index, precondition, outcomes, draw = "give up", None, -1, (), (), None
+    has_fixed_odds = True
 
     def __repr__(self) -> str:
         return self.name
