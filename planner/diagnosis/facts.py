@@ -2,7 +2,7 @@
 
 import math
 
-from planner.factored.formulas import formula_text
+from planner.factored.derived import formula_text
 from planner.factored.ground import literal_in
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph

@@ -1,13 +1,18 @@
-"""Builds the derived facts of a task, so that any formula becomes a conjunction of literals.
+"""From any formula to a conjunction of literals, by auxiliary derived facts, and back to text.
 
 Every front end uses this. Throughout, None stands for a condition that cannot hold.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import attrs
 
+from planner.factored.formulas import atom_text, fact_of, is_positive
 from planner.factored.ground import Axiom, Condition, GroundTask
+
+LONGEST_FORMULA = 60  # literals
 
 
 def conjunction(parts: Iterable[Condition | None]) -> Condition | None:
@@ -63,3 +68,34 @@ class DerivedFacts:
             return task
         strata = [tuple(axioms) for _, axioms in sorted(self._strata.items())]
         return attrs.evolve(task, facts=(*task.facts, *self._names), strata=(*task.strata, *strata))
+
+
+def formula_text(task: GroundTask, literal: int, most_options: float = math.inf) -> str:
+    """A literal, with each auxiliary fact spelled out as the disjunction that it stands for.
+
+    The text is cut short after `LONGEST_FORMULA` literals, and a disjunction after `most_options`.
+    """
+    room = LONGEST_FORMULA
+
+    def of_literal(literal: int) -> str:
+        nonlocal room
+        room -= 1
+        fact = fact_of(literal)
+        if fact < task.named_count or fact not in task.bodies:
+            return task.spelling.literal(literal)
+        text = joined("or", task.bodies[fact], of_body, most_options)
+        return text if is_positive(literal) else f"(not {text})"
+
+    def of_body(body: Condition) -> str:
+        return joined("and", body, of_literal, math.inf)
+
+    def joined(word: str, parts: Sequence[Any], spell: Callable[[Any], str], most: float) -> str:
+        texts: list[str] = []
+        for part in parts:
+            if room <= 0 or len(texts) >= most:
+                texts.append("...")
+                break
+            texts.append(spell(part))
+        return texts[0] if len(texts) == 1 else atom_text(word, texts)
+
+    return of_literal(literal)

@@ -4,12 +4,9 @@ An atom is text such as "(at a b)". A literal is `2 * fact` for "true" and `2 * 
 "false". Compiled kernels do that arithmetic themselves; other code uses the functions here.
 """
 
-import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from typing import Any, Protocol
+from collections.abc import Iterable, Sequence, Set
 
-LONGEST_FORMULA = 60  # literals
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 
 
@@ -89,45 +86,3 @@ class Spelling(list[str]):
         """What became true and what became false, in one line."""
         denials = [self.denial(fact) for fact in deleted if fact not in self.implied]
         return self.separator.join([*[self[fact] for fact in added], *denials])
-
-
-class _Definitions(Protocol):
-    """What `formula_text` reads of a `GroundTask`."""
-
-    @property
-    def named_count(self) -> int: ...
-    @property
-    def bodies(self) -> Mapping[int, Sequence[Sequence[int]]]: ...
-    @property
-    def spelling(self) -> Spelling: ...
-
-
-def formula_text(task: _Definitions, literal: int, most_options: float = math.inf) -> str:
-    """A literal, with each auxiliary fact spelled out as the disjunction that it stands for.
-
-    The text is cut short after `LONGEST_FORMULA` literals, and a disjunction after `most_options`.
-    """
-    room = LONGEST_FORMULA
-
-    def of_literal(literal: int) -> str:
-        nonlocal room
-        room -= 1
-        fact = fact_of(literal)
-        if fact < task.named_count or fact not in task.bodies:
-            return task.spelling.literal(literal)
-        text = joined("or", task.bodies[fact], of_body, most_options)
-        return text if is_positive(literal) else f"(not {text})"
-
-    def of_body(body: Sequence[int]) -> str:
-        return joined("and", body, of_literal, math.inf)
-
-    def joined(word: str, parts: Sequence[Any], spell: Callable[[Any], str], most: float) -> str:
-        texts: list[str] = []
-        for part in parts:
-            if room <= 0 or len(texts) >= most:
-                texts.append("...")
-                break
-            texts.append(spell(part))
-        return texts[0] if len(texts) == 1 else atom_text(word, texts)
-
-    return of_literal(literal)

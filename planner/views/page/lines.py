@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from planner.factored.formulas import fact_of, formula_text, is_positive, literal_of
+from planner.factored.derived import formula_text
+from planner.factored.formulas import fact_of, is_positive, literal_of
 from planner.factored.ground import Condition, GroundTask
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy

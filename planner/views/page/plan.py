@@ -3,7 +3,7 @@
 from typing import Any
 
 from planner.dynamics import Dynamics
-from planner.factored.formulas import formula_text
+from planner.factored.derived import formula_text
 from planner.factored.ground import GroundTask
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
