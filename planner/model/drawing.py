@@ -1,4 +1,4 @@
-"""What `draw_state` must return."""
+"""The state renderer: a user's `draw_state`, checked to give one SVG document."""
 
 import re
 import warnings

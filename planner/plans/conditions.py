@@ -1,4 +1,4 @@
-"""Short conditions that tell groups of outcomes apart."""
+"""Branch conditions: short tests that tell groups of outcomes apart, found by greedy covering."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -19,7 +19,7 @@ class Literal(NamedTuple):
 
 
 class Example(NamedTuple):
-    """One outcome. A clue that is neither among `names`, `true` nor `unknown` is false."""
+    """One outcome. A literal that is neither among `names`, `true` nor `unknown` is false."""
 
     group: int
     names: tuple[str, ...]
@@ -39,6 +39,9 @@ class BranchCondition(NamedTuple):
         return " or ".join(self.options)
 
 
+Conditions = dict[int, BranchCondition]  # by group
+
+
 class FactChange(NamedTuple):
     """An outcome of a factored task. Sets of facts are bit masks, and `false` may be negative."""
 
@@ -48,9 +51,7 @@ class FactChange(NamedTuple):
     changed: int
 
 
-def conditions_by_names(
-    names: Sequence[str], groups: Sequence[int]
-) -> dict[int, BranchCondition] | None:
+def conditions_by_names(names: Sequence[str], groups: Sequence[int]) -> Conditions | None:
     """Each group's names, or None if two groups share one."""
     owners: dict[str, int] = {}
     options: dict[int, dict[str, None]] = {}
@@ -63,18 +64,22 @@ def conditions_by_names(
 
 def conditions_by_facts(
     facts: "Spelling",
-    views: Sequence[FactChange],
+    changes: Sequence[FactChange],
     groups: Sequence[int],
     wanted: Collection[int] | None = None,
     most: float = math.inf,
-) -> dict[int, BranchCondition] | None:
+) -> Conditions | None:
     """As `separate`, from the facts that some of these outcomes change."""
     changed, always, never = 0, -1, -1
-    for view in views:
-        changed, always, never = changed | view.changed, always & view.true, never & view.false
+    for change in changes:
+        changed, always, never = (
+            changed | change.changed,
+            always & change.true,
+            never & change.false,
+        )
     useful = changed & ~always & ~never
 
-    def clues(mask: int) -> tuple[Literal, ...]:
+    def literals(mask: int) -> tuple[Literal, ...]:
         # Of facts that tell as much, one with arguments says more than a flag.
         ranked = sorted(set_bits(mask), key=lambda fact: -facts[fact].count(" "))
         return tuple([Literal(facts[fact], facts.denial(fact)) for fact in ranked])
@@ -84,10 +89,10 @@ def conditions_by_facts(
 
     distinct = dict.fromkeys(
         (group, label, true & useful, news & useful, useful & ~(true | false))
-        for group, (label, true, false, news) in zip(groups, views, strict=True)
+        for group, (label, true, false, news) in zip(groups, changes, strict=True)
     )
     rows = [
-        Example(group, names(label) if label else (), *map(clues, masks))
+        Example(group, names(label) if label else (), *map(literals, masks))
         for group, label, *masks in distinct
     ]
     return separate(rows, wanted, most)
@@ -95,7 +100,7 @@ def conditions_by_facts(
 
 def separate(
     rows: Sequence[Example], wanted: Collection[int] | None = None, most: float = math.inf
-) -> dict[int, BranchCondition] | None:
+) -> Conditions | None:
     """For each wanted group (by default, all), a condition that holds in its rows and no others.
 
     None if there is no such condition, or if it takes more than `most` options.
@@ -124,7 +129,7 @@ def separate(
 
 
 class _Candidate(NamedTuple):
-    """With the rows in which it surely holds, and those in which it may, as bit masks."""
+    """A literal or its negation, with the rows where it surely holds and may hold, as bit masks."""
 
     text: str
     sure: int
@@ -145,12 +150,12 @@ class _Table:
             self.members[row.group] = self.members.get(row.group, 0) | bit
             for name in row.names:
                 self._named[name] = self._named.get(name, 0) | bit
-            for column, clues in (self._true, row.true), (self._unknown, row.unknown):
-                for clue in clues:
-                    column[clue] = column.get(clue, 0) | bit
+            for column, literals in (self._true, row.true), (self._unknown, row.unknown):
+                for literal in literals:
+                    column[literal] = column.get(literal, 0) | bit
 
     def cover(self, row: Example) -> list[_Candidate] | None:
-        """Greedily: each literal rules out as many rival rows as it can, and suits most friends."""
+        """A conjunction that holds in the row, and in no row of another group. It is greedy."""
         friends = self.members[row.group]
         rivals = self.everyone ^ friends
         chosen: list[_Candidate] = []
@@ -164,36 +169,36 @@ class _Table:
                 rivals &= chosen[-1].possible
             if not rivals:
                 needed = _needed(chosen, self.everyone ^ friends)
-                return sorted(needed, key=lambda literal: literal.negative)
+                return sorted(needed, key=lambda candidate: candidate.negative)
         return None
 
     def _tiers(self, row: Example) -> Iterator[list[_Candidate]]:
         """What holds in the row: its names, then what it changed, and last all the rest."""
         yield [_Candidate(x, self._named[x], self._named[x], False, True) for x in row.names]
         true, unknown = set(row.true), set(row.unknown)
-        for clues, news in (row.changed, True), (self._true, False):
+        for literals, news in (row.changed, True), (self._true, False):
             yield [
-                self._literal(clue, clue in true, news)
-                for clue in clues
-                if clue not in unknown and (clue.no or clue in true)
+                self._candidate(literal, literal in true, news)
+                for literal in literals
+                if literal not in unknown and (literal.no or literal in true)
             ]
 
-    def _literal(self, clue: Literal, holds: bool, news: bool) -> _Candidate:
-        sure = self._true.get(clue, 0)
-        possible = sure | self._unknown.get(clue, 0)
+    def _candidate(self, literal: Literal, holds: bool, news: bool) -> _Candidate:
+        sure = self._true.get(literal, 0)
+        possible = sure | self._unknown.get(literal, 0)
         if holds:
-            return _Candidate(clue.yes, sure, possible, False, news)
-        return _Candidate(clue.no, self.everyone ^ possible, self.everyone ^ sure, True, news)
+            return _Candidate(literal.yes, sure, possible, False, news)
+        return _Candidate(literal.no, self.everyone ^ possible, self.everyone ^ sure, True, news)
 
 
-def _needed(literals: list[_Candidate], rivals: int) -> list[_Candidate]:
-    """Without those that later ones have made idle."""
+def _needed(candidates: list[_Candidate], rivals: int) -> list[_Candidate]:
+    """The candidates, without those that later ones have made needless."""
     later = [-1]
-    for literal in reversed(literals[1:]):
-        later.append(later[-1] & literal.possible)
+    for candidate in reversed(candidates[1:]):
+        later.append(later[-1] & candidate.possible)
     kept = []
-    for literal in literals:
+    for candidate in candidates:
         if rivals & later.pop():
-            kept.append(literal)
-            rivals &= literal.possible
+            kept.append(candidate)
+            rivals &= candidate.possible
     return kept

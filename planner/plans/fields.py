@@ -15,14 +15,14 @@ _MISSING: Any = object()
 
 
 def field_names(value: object) -> Sequence[str] | None:
-    """Those of a named tuple, or of an attrs or dataclass value."""
+    """The fields of a named tuple, or of an attrs or dataclass value."""
     if isinstance(value, tuple):
         return getattr(value, "_fields", None)
     return None if isinstance(value, Enum) else compared_fields(type(value))
 
 
 def has_parts(value: object) -> bool:
-    """A pair of numbers reads best whole, as it is most often a place."""
+    """Whether to compare the value part by part. A pair of numbers is most often one place."""
     if isinstance(value, int | str | Enum):
         return False
     if field_names(value) or isinstance(value, Set | Mapping):
@@ -31,7 +31,7 @@ def has_parts(value: object) -> bool:
 
 
 class Differences:
-    """For each state after a step, the clues that hold in it, and those that the step changed.
+    """For each state after a step, the literals that hold in it, and those that the step changed.
 
     `text` words a value. Both lists stay empty unless the states are of one shape.
     """
@@ -85,19 +85,19 @@ class Differences:
         varying = set().union(*afters) - set(afters[0]).intersection(*afters)
         texts = {member: self._text(member) for member in varying}
 
-        def clues(members: Set[Any]) -> list[Literal]:
+        def literals(members: Set[Any]) -> list[Literal]:
             found = sorted([texts[member] for member in members if member in texts])
             return [Literal(f"{text} in {path}", f"{text} not in {path}") for text in found]
 
         for place, (before, after) in enumerate(zip(befores, afters, strict=True)):
-            self.true[place] += clues(after)
-            self.changed[place] += clues(after ^ before if isinstance(before, Set) else after)
+            self.true[place] += literals(after)
+            self.changed[place] += literals(after ^ before if isinstance(before, Set) else after)
 
     def _add_values(self, path: str, befores: Sequence[Any], afters: Sequence[Any]) -> None:
         is_flag = all(type(after) is bool for after in afters)
-        known: dict[Any, Literal] = {}  # 1 and 1.0 are one value, so they must be one clue
+        known: dict[Any, Literal] = {}  # 1 and 1.0 are one value, so they must be one literal
 
-        def clue(value: Any) -> Literal:
+        def literal(value: Any) -> Literal:
             if is_flag:
                 return Literal(path, f"not {path}")
             if value is _MISSING:
@@ -109,9 +109,11 @@ class Differences:
 
         for place, (before, after) in enumerate(zip(befores, afters, strict=True)):
             if after is not False or not is_flag:
-                self.true[place].append(clue(after))
+                self.true[place].append(literal(after))
             if not _same(before, after):
-                self.changed[place] += [clue(after)] if is_flag else [clue(after), clue(before)]
+                self.changed[place] += (
+                    [literal(after)] if is_flag else [literal(after), literal(before)]
+                )
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -15,6 +15,7 @@ from planner.model.overrides import own_method, state_renderer_of
 from planner.model.problem import Problem
 from planner.plans.conditions import (
     BranchCondition,
+    Conditions,
     Example,
     FactChange,
     Literal,
@@ -43,56 +44,14 @@ class Headlined(ABC):
     def headline(self) -> tuple[str, str]: ...
 
 
-class ConditionWriter(ABC):
-    """Words the conditions of a plan."""
-
-    @abstractmethod
-    def separate(
-        self,
-        transitions: Sequence[Any],
-        groups: Sequence[int],
-        wanted: Collection[int] | None = None,
-        most: float = math.inf,
-        mixed: bool = False,
-    ) -> dict[int, BranchCondition] | None:
-        """For each wanted group, what holds after its outcomes and after no others.
-
-        None if that cannot be said in `most` options. The outcomes are `mixed` if they are those
-        of several steps.
-        """
-
-    def branches(
-        self, transitions: Sequence[Any], groups: Sequence[int]
-    ) -> dict[int, BranchCondition]:
-        """As `separate`, for the outcomes of one step, which must have some text."""
-        if found := self.separate(transitions, groups) or self._by_keys(transitions, groups):
-            return found
-        options: dict[int, dict[str, None]] = {}
-        for transition, group in zip(transitions, groups, strict=True):
-            options.setdefault(group, {})[self._whole(transition)] = None
-        return {group: BranchCondition(tuple(texts)) for group, texts in options.items()}
-
-    def _by_keys(
-        self, transitions: Sequence[Any], groups: Sequence[int]
-    ) -> dict[int, BranchCondition] | None:
-        """The conditions for outcomes that print alike, if they have keys to go by."""
-        return None
-
-    def _whole(self, transition: Any) -> str:
-        return str(transition)
-
-
-class Wording(ConditionWriter):
-    """For any problem. `wording_for` picks the class that suits one best."""
+class Wording:
+    """Words the states, actions and branch conditions of any problem. See `wording_for`."""
 
     def __init__(self, problem: Problem[Any, Any] | None) -> None:
         self._problem, self._describe_action = problem, own_method(problem, "describe_action")
         self._describe_outcome = own_method(problem, "describe_outcome")
-        self._draw_state, self._describes = (
-            state_renderer_of(problem),
-            own_method(problem, "describe"),
-        )
-        self._stored_change: Any = None  # a plan file may say what each outcome has changed
+        self._describes = own_method(problem, "describe")
+        self._draw_state = state_renderer_of(problem)
         self.names_outcomes = self._describe_outcome is not None
 
     def state(self, state: Any) -> str:
@@ -134,6 +93,15 @@ class Wording(ConditionWriter):
         """A state in the middle of a run."""
         return f"state {brief_state(self._problem, after)}"
 
+    def branches(self, transitions: Sequence[Any], groups: Sequence[int]) -> Conditions:
+        """As `separate`, for the outcomes of one step, which must have some text."""
+        if found := self.separate(transitions, groups) or self._by_keys(transitions, groups):
+            return found
+        options: dict[int, dict[str, None]] = {}
+        for transition, group in zip(transitions, groups, strict=True):
+            options.setdefault(group, {})[self._whole(transition)] = None
+        return {group: BranchCondition(tuple(texts)) for group, texts in options.items()}
+
     def separate(
         self,
         transitions: Sequence[Transition],
@@ -141,25 +109,25 @@ class Wording(ConditionWriter):
         wanted: Collection[int] | None = None,
         most: float = math.inf,
         mixed: bool = False,
-    ) -> dict[int, BranchCondition] | None:
-        """By the problem's names for outcomes, by the parts of states, or by whole states."""
-        names = []
-        if self._describe_outcome:
-            names = [
-                condition_name(str(self._describe_outcome(*transition)))
-                for transition in transitions
-            ]
-        elif self._stored_change and not mixed:  # these tell apart only one step's outcomes
-            names = [
-                str(self._stored_change(*transition) or self._whole(transition))
-                for transition in transitions
-            ]
+    ) -> Conditions | None:
+        """For each wanted group, what holds after its outcomes and after no others.
+
+        It goes by the problem's names for outcomes, by the parts of states, or by whole states.
+        None if that takes more than `most` options. `mixed` outcomes are those of several steps.
+        """
+        names = self._names(transitions, mixed)
         found = conditions_by_names(names, groups) if names else None
         found = found or self._by_parts(transitions, groups, names, wanted, most)
         found = found or self._by_states(transitions, groups)
         if found and any(len(found[group].options) > most for group in wanted or found):
             return None
         return found
+
+    def _names(self, transitions: Sequence[Transition], mixed: bool) -> list[str]:
+        """The name of each outcome, or an empty list if outcomes have none."""
+        if self._describe_outcome is None:
+            return []
+        return [condition_name(str(self._describe_outcome(*each))) for each in transitions]
 
     def _by_parts(
         self,
@@ -168,7 +136,7 @@ class Wording(ConditionWriter):
         names: Sequence[str],
         wanted: Collection[int] | None,
         most: float,
-    ) -> dict[int, BranchCondition] | None:
+    ) -> Conditions | None:
         befores, _, afters = zip(*transitions, strict=True)
         if self._splits(afters):
             parts = Differences(befores, afters, self._value)
@@ -185,19 +153,20 @@ class Wording(ConditionWriter):
 
     def _by_states(
         self, transitions: Sequence[Transition], groups: Sequence[int]
-    ) -> dict[int, BranchCondition] | None:
+    ) -> Conditions | None:
         return conditions_by_names([self._whole(transition) for transition in transitions], groups)
 
     def _by_keys(
         self, transitions: Sequence[Transition], groups: Sequence[int]
-    ) -> dict[int, BranchCondition] | None:
+    ) -> Conditions | None:
+        """The conditions for outcomes that print alike, if they have keys to go by."""
         if is_task(self._problem):
             return None
         keys = [f"state {key_text(outcome, self._problem)}" for _, _, outcome in transitions]
         return conditions_by_names(keys, groups)
 
     def _splits(self, states: Sequence[Any]) -> bool:
-        """The problem's own description of a state reads better than parts that have no names."""
+        """Whether to name parts. The problem's own description reads better than nameless ones."""
         return bool(field_names(states[0])) if self._describes else has_parts(states[0])
 
     def _value(self, value: Any) -> str:
@@ -216,7 +185,7 @@ class Wording(ConditionWriter):
 
 
 class _FactWording(Wording):
-    """Whole states are too long to read, so this names labels, and the facts that differ."""
+    """Words a factored task by labels and by the facts that differ, as its states are too long."""
 
     _problem: "Task"
 
@@ -240,7 +209,7 @@ class _FactWording(Wording):
         names: Sequence[str],
         wanted: Collection[int] | None,
         most: float,
-    ) -> dict[int, BranchCondition] | None:
+    ) -> Conditions | None:
         views, owners = [], []
         labels: dict[tuple[bytes, Any], dict[bytes, list[str | None]]] = {}
         for (state, action, outcome), group in zip(transitions, groups, strict=True):
@@ -253,10 +222,10 @@ class _FactWording(Wording):
         return conditions_by_facts(self._facts, views, owners, wanted, most)
 
     def _by_states(self, transitions: Sequence[Transition], groups: Sequence[int]) -> None:
-        """A list of facts would read as a test that a state with more of them passes too."""
+        """None: a list of facts would read as a test that a state with more of them passes too."""
 
     def _labels(self, state: bytes, action: "GroundAction") -> dict[bytes, list[str | None]]:
-        """Of each next state, since several outcomes may lead to it."""
+        """For each next state, the labels of the outcomes that lead to it."""
         found: dict[bytes, list[str | None]] = {}
         if self._exact and any(labels := labels_of(action)):
             for number, label in enumerate(labels):
@@ -272,7 +241,7 @@ def wording_for(problem: Problem[Any, Any]) -> Wording:
 
 
 def labels_of(action: "GroundAction") -> list[str | None]:
-    """For each outcome. One that stands for different branches in different states has none."""
+    """Each outcome's label, or None where it stands for different branches in different states."""
     return [outcome.label if action.has_fixed_odds else None for outcome in action.outcomes]
 
 
@@ -281,7 +250,7 @@ def state_text(problem: Any, state: Any) -> str:
 
 
 def steady(text: str, value: Any, problem: Any = None) -> str:
-    """Python's own text for sets and plain objects differs between runs, but their keys do not."""
+    """The text, or the value's key where the text differs between runs, as that of a set does."""
     if ("frozenset({" in text or " object at 0x" in text) and text == str(value):
         with suppress(NoCanonicalKey):
             return canonical_key(value, problem)

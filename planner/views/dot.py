@@ -16,12 +16,11 @@ Attributes = dict[str, Any]
 
 def to_pydot(diagram: Diagram) -> pydot.Dot:
     settings: Attributes = {"ordering": "out", "nodesep": 0.25} if diagram.ordered else {}
-    if any(vertex.is_sign and vertex.note for vertex in diagram.vertices):
-        settings |= {"ranksep": 1.0, "nodesep": 0.35}  # room for the notes beside them
     if diagram.caption:
         settings["label"] = _quoted(f"\n{wrapped(diagram.caption, WIDEST_CAPTION)}")
     edges = [(e.source, e.target, _edge(e, diagram.vertices[e.target])) for e in diagram.edges]
-    graph = numbered_graph(diagram.name, settings, map(_node, diagram.vertices), edges)
+    nodes = [_node(vertex, is_root=number == 0) for number, vertex in enumerate(diagram.vertices)]
+    graph = numbered_graph(diagram.name, settings, nodes, edges)
     if diagram.start is not None:
         graph.add_node(pydot.Node("start", shape="point", width=0.1, fillcolor=INK))
         graph.add_edge(pydot.Edge("start", f"n{diagram.start}"))
@@ -47,7 +46,7 @@ def numbered_graph(
     return graph
 
 
-def _node(vertex: Vertex) -> Attributes:
+def _node(vertex: Vertex, is_root: bool) -> Attributes:
     shape, label, state, look, note = vertex
     style, turn = STYLES[look], TURNS.get(shape)
     node = _stroke(look) | {"fillcolor": style.fill}
@@ -59,7 +58,7 @@ def _node(vertex: Vertex) -> Attributes:
     if shape == "and":  # its label is on the edge that leads to it
         return node | {"shape": "circle", "label": '""', "width": 0.14, "height": 0.14}
     if turn and vertex.is_sign:
-        beside = {"xlabel": _quoted(note)} if note else {}
+        beside = {"xlabel": _quoted(note)} if note and is_root else {}
         return node | beside | {"shape": turn.sign, "label": _quoted(label), "margin": 0.02}
     heading = turn.heading if turn and state is not None else ""
     text = "\n".join(filter(None, [heading, wrapped(label), wrapped(note)]))
@@ -74,6 +73,8 @@ def _edge(edge: Edge, target: Vertex) -> Attributes:
         line["style"] = "dashed"
     if target.shape == "and":
         line, label = line | {"arrowhead": "none", "weight": 4}, target.label
+    elif target.is_sign:  # Graphviz makes room for a note on an edge, but not beside a node
+        label = f"{label}\n{target.note}".strip()
     if label:
         rows = wrapped(label, WIDEST_EDGE_LABEL).split("\n")
         line["label"] = _quoted("\n".join([f" {row} " for row in rows]))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from planner.plans.policies.graph import PolicyGraph, equal_nodes
-from planner.plans.wording import ConditionWriter, Transition, chance_text, value_text
+from planner.plans.wording import Transition, Wording, chance_text, value_text
 
 MERGING_EFFORT = 200_000  # steps times rounds; a plan that needs more is shown unmerged
 ALMOST_SURE = math.nextafter(1, 0)  # rounding must not make one of several outcomes certain
@@ -14,7 +14,7 @@ ALMOST_SURE = math.nextafter(1, 0)  # rounding must not make one of several outc
 class Arm(NamedTuple):
     """All the outcomes of a step that lead on to the same step. A lone arm has no condition.
 
-    `transitions` are those outcomes, as a `ConditionWriter` takes them. The condition is `news` if
+    `transitions` are those outcomes, as a `Wording` takes them. The condition is `news` if
     it names only what they changed.
     """
 
@@ -78,7 +78,7 @@ def _arms(graph: PolicyGraph, node: int) -> list[Arm]:
     return worded([Arm("", to, odds.get(to), own) for to, own in transitions.items()], graph.words)
 
 
-def worded(arms: list[Arm], wording: ConditionWriter) -> list[Arm]:
+def worded(arms: list[Arm], wording: Wording) -> list[Arm]:
     """The arms of one step, with their conditions."""
     if len(arms) <= 1:
         return [Arm("", arm.target, None, arm.transitions) for arm in arms]
@@ -110,7 +110,7 @@ def by_target(arms: Iterable[Arm], classes: Sequence[int] | None = None) -> dict
     return groups
 
 
-def merged(forks: list[Fork], wording: ConditionWriter) -> list[Fork]:
+def merged(forks: list[Fork], wording: Wording) -> list[Fork]:
     """One fork for each class of forks that act, tell their outcomes apart and show odds alike."""
     kinds = [(fork.action, fork.value) for fork in forks]
     edges = [[((arm.condition, arm.chance), arm.target) for arm in fork.arms] for fork in forks]

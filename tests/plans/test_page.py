@@ -9,9 +9,10 @@ import shutil
 import pytest
 
 from domains import ErraticVacuum, TicTacToe
-from planner import Player, as_problem, parse_pddl, solve
+from planner import Plan, Player, as_problem, parse_pddl, solve
 from planner.views.page import geometry, layout
 from planner.views.page.layout import Link, Size, lay_out
+from tests.support.plans import coins
 
 
 def data_of(page):
@@ -43,6 +44,13 @@ def test_a_strategy_says_what_it_is_for(board, player, at_least, goal):
     page = solve(as_problem(TicTacToe(), board, player, at_least)).plan.to_html()
     assert f"<h1>Strategy for {player.name} in TicTacToe</h1>" in page
     assert data_of(page)["goal"] == [[goal]]
+
+
+def test_the_page_runs_rules_that_may_give_up():
+    task, plan = coins(30)
+    data = data_of(Plan.from_rules(task, "best-effort", plan.rules).to_html())
+    assert data["machine"]["actions"][0]["chances"] == [0.5, 0.5]
+    assert data["machine"]["actions"][-1]["name"] == "give up"
 
 
 def test_past_a_size_states_are_not_drawn(monkeypatch):

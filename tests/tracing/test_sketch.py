@@ -2,7 +2,7 @@ import pytest
 
 from planner import UsageError
 from planner.views.trace import sketch as sketch_module
-from planner.views.trace.events import EdgeMark, Kind, Mark, Waiting
+from planner.views.trace.events import Kind, Mark, Waiting
 from planner.views.trace.sketch import Sketch
 from planner.views.trace.trace import Trace
 
@@ -25,7 +25,7 @@ def test_an_event_holds_what_appeared_and_changed_since_the_last():
     assert (start.vertex_count, start.edge_count, start.marks) == (1, 0, ())
     assert (expand.kind, expand.vertex_count, expand.edge_count) == ("expand", 3, 2)
     assert expand.marks == (Mark(0, "expanded", "g = 0"),)
-    assert expand.edge_marks == (EdgeMark(0, "best"),)
+    assert expand.edge_marks == ((0, "best"),)
 
 
 def test_the_table_has_a_row_for_each_event(tmp_path):

@@ -1,6 +1,7 @@
 """The states of a plan file, as a policy that acts without its Python problem."""
 
 import warnings
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -120,7 +121,6 @@ class _StoredWording(Wording):
         self._entries, self._outcomes = table.entries, table.outcomes
         if any("if" in outcome for row in table.outcomes.values() for outcome in row.values()):
             self._describe_outcome, self.names_outcomes = self._condition, True
-        self._stored_change = self._change
 
     def state(self, state: str) -> str:
         entry = self._entries.get(state)
@@ -133,6 +133,8 @@ class _StoredWording(Wording):
     def _condition(self, state: str, action: Any, outcome: str) -> str:
         return self._outcomes[state][outcome].get("if", self.state(outcome))
 
-    def _change(self, state: str, action: Any, outcome: str) -> str | None:
-        """What tells the outcome from the others of its step, if its whole state is too much."""
-        return self._outcomes[state][outcome].get("change")
+    def _names(self, transitions: Sequence[Any], mixed: bool) -> list[str]:
+        """The stored names, or else the stored changes, which hold only within one step."""
+        if self.names_outcomes or mixed:
+            return super()._names(transitions, mixed)
+        return [self._outcomes[t[0]][t[2]].get("change") or self._whole(t) for t in transitions]

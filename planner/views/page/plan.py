@@ -135,7 +135,7 @@ def _machine(policy: Policy, task: GroundTask) -> dict[str, Any]:
         for action in numbers
     ]
     for action, entry in zip(numbers, actions, strict=True):
-        if policy.objective and action.has_fixed_odds:
+        if policy.objective and action is not GIVE_UP and action.has_fixed_odds:
             entry["chances"] = [outcome.chance for outcome in action.outcomes]
     strata = [[[axiom.body, axiom.head] for axiom in stratum] for stratum in task.strata]
     logic = {"goal": task.goal, "basic": task.basic_count, "strata": strata}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from planner.plans.policies.steps import GOAL
-from planner.plans.wording import ConditionWriter
+from planner.plans.wording import Wording
 from planner.support.graphs import postorder
 from planner.views.outline import Arm, Fork, by_target, pooled, total_share
 from planner.views.text.blocks import Block, Loop, Unit
@@ -12,9 +12,7 @@ MOST_NESTED = 4  # loops within loops
 MOST_OPTIONS = 3  # of a condition on the outcomes of several steps
 
 
-def structure(
-    forks: Sequence[Fork], wording: ConditionWriter, tails: Collection[int] = ()
-) -> Block:
+def structure(forks: Sequence[Fork], wording: Wording, tails: Collection[int] = ()) -> Block:
     """The whole plan as one block. The `tails` are to be written out wherever they come."""
     return _Finder(forks, wording, tails).block()
 
@@ -24,9 +22,7 @@ class _Finder:
     since a loop that it refuses leaves its steps `tangled`, which rules out the loops around it.
     """
 
-    def __init__(
-        self, forks: Sequence[Fork], wording: ConditionWriter, tails: Collection[int]
-    ) -> None:
+    def __init__(self, forks: Sequence[Fork], wording: Wording, tails: Collection[int]) -> None:
         self._wording = wording
         self._defeats = {number for number, fork in enumerate(forks) if not fork.arms}
         self._endings = {GOAL, *self._defeats, *tails}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
-from planner.plans.wording import ConditionWriter
+from planner.plans.wording import Wording
 from planner.support.process import no_collections
 from planner.support.quoting import action_name
 from planner.support.wording import printable
@@ -43,7 +43,7 @@ def as_text(lines: Iterable[Line]) -> str:
 
 def plan_text(policy: Policy) -> str:
     """The plan as a program, in which steps that act alike are written as one."""
-    wording: ConditionWriter = policy.words
+    wording = policy.words
     with no_collections():
         if (graph := policy.graph()) is not None:
             forks = outline(graph)
@@ -66,9 +66,7 @@ def _branches(graph: PolicyGraph) -> bool:
     return any(len(step.branches) > 1 for step in graph.steps)
 
 
-def graph_lines(
-    forks: Sequence[Fork], wording: ConditionWriter, tails: Collection[int] = ()
-) -> list[Line]:
+def graph_lines(forks: Sequence[Fork], wording: Wording, tails: Collection[int] = ()) -> list[Line]:
     """The lines of the program. Each action is written once, but for those of the `tails`."""
     if not forks:
         return [Line(0, "done", "done")]

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Dynamics
 from planner.factored.ground import literal_in
-from planner.plans.conditions import BranchCondition, FactChange, conditions_by_facts
+from planner.plans.conditions import Conditions, FactChange, conditions_by_facts
 from planner.plans.policies.certificate import Logic
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
-from planner.plans.wording import ConditionWriter, labels_of
+from planner.plans.wording import Wording, labels_of
 from planner.views.outline import Arm, Fork, worded
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class _Unsettled(Exception):
     """What comes next depends on more than is known."""
 
 
-def rule_outline(policy: Policy) -> tuple[list[Fork], ConditionWriter] | None:
+def rule_outline(policy: Policy) -> tuple[list[Fork], Wording] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
     task = policy.task and Dynamics(policy.task).exact_task
     if task is None or policy.first_rule is None or policy.choices:
@@ -41,8 +41,11 @@ def rule_outline(policy: Policy) -> tuple[list[Fork], ConditionWriter] | None:
     return flow.forks(), flow
 
 
-class _Flow(ConditionWriter):
+class _Flow(Wording):
+    """What is known where each rule fires. It words branches by that, in place of states."""
+
     def __init__(self, policy: Policy, task: "Task") -> None:
+        super().__init__(task)
         self._policy, self._task, self._logic = policy, task, Logic(task.ground)
         self._tests = [task.ground.goal, *[rule.condition for rule in policy.rules]]
         self._denials = [frozenset([literal ^ 1 for literal in test]) for test in self._tests]
@@ -70,7 +73,7 @@ class _Flow(ConditionWriter):
             for outcome, label in zip(action.outcomes, labels_of(action), strict=True):
                 after = self._logic.progress(before, outcome)
                 target = self._first_match(after)
-                self._ways[number].append((target, self._view(label, before, after)))
+                self._ways[number].append((target, self._change(label, before, after)))
                 known = self._known.get(target)
                 if target != GOAL and (known is None or not known <= after):
                     self._known[target] = after if known is None else known & after
@@ -89,7 +92,7 @@ class _Flow(ConditionWriter):
             raise _Unsettled
         return place - 1 if place else GOAL
 
-    def _view(self, label: str | None, before: set[int], after: set[int]) -> FactChange:
+    def _change(self, label: str | None, before: set[int], after: set[int]) -> FactChange:
         basic = self._task.ground.basic_count
         rows = [bytearray(b"0" * basic), bytearray(b"0" * basic)]
         for literal in after:
@@ -103,9 +106,9 @@ class _Flow(ConditionWriter):
         rules, forks = self._policy.rules, []
         for number in self._known:
             transitions: dict[int, list[FactChange]] = {}
-            for target, view in self._ways[number]:
-                transitions.setdefault(places[target], []).append(view)
-            arms = [Arm("", target, None, views) for target, views in transitions.items()]
+            for target, change in self._ways[number]:
+                transitions.setdefault(places[target], []).append(change)
+            arms = [Arm("", target, None, changes) for target, changes in transitions.items()]
             forks.append(Fork(str(rules[number].action if arms else GIVE_UP), worded(arms, self)))
         return forks
 
@@ -116,5 +119,8 @@ class _Flow(ConditionWriter):
         wanted: Collection[int] | None = None,
         most: float = math.inf,
         mixed: bool = False,
-    ) -> dict[int, BranchCondition] | None:
+    ) -> Conditions | None:
         return conditions_by_facts(self._task.ground.spelling, transitions, groups, wanted, most)
+
+    def _whole(self, transition: Any) -> str:
+        return str(transition)

@@ -56,11 +56,6 @@ class Mark(NamedTuple):
     note: str = ""
 
 
-class EdgeMark(NamedTuple):
-    edge: int
-    look: Look
-
-
 class Waiting(NamedTuple):
     """One row of a frontier. `numbers` are such as g, h and f."""
 
@@ -89,7 +84,7 @@ class Event:
     vertex_count: int = attrs.field(default=0, repr=False)  # of those that have appeared
     edge_count: int = attrs.field(default=0, repr=False)
     marks: tuple[Mark, ...] = attrs.field(default=(), repr=False)
-    edge_marks: tuple[EdgeMark, ...] = attrs.field(default=(), repr=False)
+    edge_marks: tuple[tuple[int, Look], ...] = attrs.field(default=(), repr=False)  # edge and look
 
     def __str__(self) -> str:
         return self.text

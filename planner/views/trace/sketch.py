@@ -4,7 +4,7 @@ from typing import Any
 
 from planner.support.wording import printable
 from planner.views.diagram import Edge, Look, Shape, Vertex
-from planner.views.trace.events import EdgeMark, Event, Kind, Mark
+from planner.views.trace.events import Event, Kind, Mark
 from planner.views.trace.trace import Trace
 
 MOST_EVENTS = 20_000
@@ -75,7 +75,7 @@ class Sketch:
             vertex_count=len(self.vertices),
             edge_count=len(self.edges),
             marks=tuple(self._new_marks.values()),
-            edge_marks=tuple([EdgeMark(*pair) for pair in self._new_edge_looks.items()]),
+            edge_marks=tuple(self._new_edge_looks.items()),
             **fields,
         )
         self.trace.events.append(event)
