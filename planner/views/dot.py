@@ -37,8 +37,8 @@ def numbered_graph(
     font: Attributes = {"fontname": "Helvetica", "fontcolor": INK}
     settings = {"nodesep": 0.4, "ranksep": 0.35, "pad": 0.15} | font | settings
     graph = pydot.Dot(name, graph_type="digraph", **settings)
-    graph.set_node_defaults(shape="box", style='"rounded,filled"', height=0.4, **font)
-    graph.set_edge_defaults(arrowsize=0.7, fontsize=12, **font)
+    graph.set_node_defaults(shape="box", style='"rounded,filled"', color=INK, height=0.4, **font)
+    graph.set_edge_defaults(color=INK, arrowsize=0.7, fontsize=12, **font)
     for number, attributes in enumerate(nodes):
         graph.add_node(pydot.Node(f"n{number}", **attributes))
     for source, target, attributes in edges:
@@ -82,8 +82,11 @@ def _edge(edge: Edge, target: Vertex) -> Attributes:
 
 
 def _stroke(look: Look) -> Attributes:
-    faint = {"fontcolor": MUTED} if look == "pruned" else {}
-    return {"color": STYLES[look].stroke, "penwidth": round(0.8 * STYLES[look].width, 1)} | faint
+    """The attributes of a look's lines. Defaults are left out, as pydot is slow to write each."""
+    stroke: Attributes = {} if look == "expanded" else {"color": STYLES[look].stroke}
+    if STYLES[look].width != STYLES["expanded"].width:
+        stroke["penwidth"] = round(STYLES[look].width / STYLES["expanded"].width, 1)
+    return stroke | ({"fontcolor": MUTED} if look == "pruned" else {})
 
 
 def _quoted(text: str) -> str:

@@ -49,7 +49,7 @@ def test_a_strategy_says_what_it_is_for(board, player, at_least, goal):
 def test_the_page_runs_rules_that_may_give_up():
     task, plan = coins(30)
     data = data_of(Plan.from_rules(task, "best-effort", plan.rules).to_html())
-    assert data["machine"]["actions"][0]["chances"] == [0.5, 0.5]
+    assert len(data["machine"]["rules"]) == 31
     assert data["machine"]["actions"][-1]["name"] == "give up"
 
 
