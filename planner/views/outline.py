@@ -49,7 +49,8 @@ def action_text(graph: PolicyGraph, node: int) -> str:
 
 def worth(graph: PolicyGraph, node: int) -> str:
     """The node's value in words, if the plan shows odds."""
-    return value_text(graph.objective, graph.value(node)) if graph.steps[node].branches else ""
+    shown = graph.objective and graph.steps[node].branches
+    return value_text(graph.objective, graph.value(node)) if shown else ""
 
 
 def shares(graph: PolicyGraph, node: int, groups: Sequence[int]) -> dict[int, float]:
@@ -74,7 +75,7 @@ def _arms(graph: PolicyGraph, node: int) -> list[Arm]:
     transitions: dict[int, list[Transition]] = {}
     for outcome, _, target in branches:
         transitions.setdefault(target, []).append((state, action, outcome))
-    odds = shares(graph, node, [branch.target for branch in branches])
+    odds = shares(graph, node, [b.target for b in branches]) if graph.objective else {}
     return worded([Arm("", to, odds.get(to), own) for to, own in transitions.items()], graph.words)
 
 
