@@ -41,7 +41,7 @@ class Observer:
         try:
             if task.ground.vocabulary is None:
                 return task.state_of(self.world.read(state))
-            if isinstance(state, Mapping):
+            if type(state) is dict or isinstance(state, Mapping):  # the first test is quicker
                 return task.state_of(state)
             raise StateNotCovered(f"{brief(state)} is not a state: give a dictionary of values")
         except runtime.Departure as error:
