@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from planner.dynamics import Dynamics, Kind
+from planner.dynamics import Dynamics
 from planner.model.aima import warn_of_ignored
 from planner.model.contract import require_problem
 from planner.model.criteria import EXPECTED_COST, STRONG, Criterion
@@ -170,10 +170,8 @@ class Unsolvable(Result[State, Action]):
         )
 
     def summary(self) -> str:
-        verdict, kind = Result.summary(self), Dynamics(self.problem).kind
-        if self.problem.strong_only is not None or kind in (Kind.BELIEFS, Kind.HIDDEN_TASK):
-            return verdict
-        return verdict + _WEAKER.get(self.guarantee, "")
+        suggests = selection.has_weaker_guarantees(Dynamics(self.problem))
+        return Result.summary(self) + (_WEAKER.get(self.guarantee, "") if suggests else "")
 
     def explain(self, *, time_limit: float | None = None) -> str:
         from planner.diagnosis.explanation import explain

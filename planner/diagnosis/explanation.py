@@ -4,6 +4,7 @@ The account is derived afresh from the problem, so it does not matter which stra
 verdict. All further search is bounded, and what it leaves open is said to be open.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -54,6 +55,13 @@ def explain(query: Query) -> str:
     return "\n".join(map(printable, lines))
 
 
+def _hmax(query: Query) -> Callable[[bytes], float]:
+    """An estimate that is infinite only where the task's goal is surely out of reach."""
+    heuristic = query._replace(guide="hmax").guidance()
+    assert heuristic is not None
+    return heuristic.estimate
+
+
 class Explanation:
     """The account for a problem that hides nothing."""
 
@@ -61,7 +69,7 @@ class Explanation:
         self._query, self._limits = query, query.limits
         self._problem, self._criterion = query.dynamics.problem, query.criterion
         self._words, task = Wording(self._problem), query.dynamics.task
-        self._facts = None if task is None else Facts(task, query.has_ground_moves(), self._limits)
+        self._facts = None if task is None else Facts(task, _hmax(query), self._limits)
 
     def add_to(self, lines: list[str]) -> None:
         """Add line after line, so that a limit loses only those that were still to come."""

@@ -1,6 +1,7 @@
 """The facts that tell outcomes apart, and those that nothing achieves."""
 
 import math
+from collections.abc import Callable
 
 from planner.factored.derived import formula_text
 from planner.factored.ground import literal_in
@@ -15,9 +16,9 @@ MOST_FACTS = 6
 class Facts:
     """What can be said of a factored task beyond what can be said of any problem."""
 
-    def __init__(self, task: Task, has_ground_moves: bool, limits: Limits) -> None:
+    def __init__(self, task: Task, hmax: Callable[[bytes], float], limits: Limits) -> None:
         self._task, self._ground, self._limits = task, task.ground, limits
-        self._has_ground_moves = has_ground_moves
+        self._hmax = hmax
         self._exploration: Exploration | None = None
 
     def differences(self, outcome: bytes, outcomes: list[bytes]) -> str:
@@ -33,7 +34,7 @@ class Facts:
     def unreachable(self, state: bytes) -> list[str]:
         """The goal facts that cannot be reached even if nothing is ever deleted."""
         ground = self._ground
-        if not self._has_ground_moves:
+        if self._hmax(state) < math.inf:
             return []
         if self._exploration is None:
             relevant = bytearray(b"\1" * 2 * len(ground.facts))

@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 
-from planner.dynamics import Kind
 from planner.model.criteria import STRONG, WORST_DEPTH
 from planner.plan import Plan
 from planner.portfolio.query import Query
@@ -15,35 +14,43 @@ from planner.portfolio.scheduler import Portfolio, Recipe
 from planner.portfolio.single import OnGraph
 from planner.search import strategies
 from planner.search.solver import Progress
+from planner.support.process import interrupting
 
 
-def replan_beliefs(query: Query) -> Result[Any, Any]:
-    """`replan` for hidden facts. If a strong plan is wanted and its own loops, `greedy` decides."""
+def replan_listed(query: Query) -> Result[Any, Any]:
+    """`replan` for beliefs that list their states."""
+    from planner.sensing.weak.explicit import ExplicitWeakPlanner
+
+    problem: Any = query.dynamics.problem
+    heuristic = query.guidance()
+    estimate = heuristic.estimate if heuristic else None
+    return _replan_beliefs(query, ExplicitWeakPlanner(problem, estimate, query.limits))
+
+
+def replan_symbolic(query: Query) -> Result[Any, Any]:
+    """`replan` for beliefs that are decision diagrams. It has a heuristic of its own."""
+    from planner.sensing.weak.symbolic import SymbolicWeakPlanner
+
+    problem: Any = query.dynamics.problem
+    with interrupting(query.limits):
+        weak_planner = SymbolicWeakPlanner(problem, query.limits)
+    return _replan_beliefs(query, weak_planner)
+
+
+def _replan_beliefs(query: Query, weak_planner: Any) -> Result[Any, Any]:
+    """The replanner's answer. If a strong plan is wanted and its own loops, `greedy` decides."""
     from planner.sensing.replanner import BeliefReplanner
 
     portfolio = Portfolio(query)
     with portfolio.stoppable():
-        portfolio.run(BeliefReplanner(query.request(None), _weak_planner(query)))
+        portfolio.run(BeliefReplanner(query.request(None), weak_planner))
     result = portfolio.result()
     if result.plan is not None and not query.criterion.retries and result.plan.depth == inf:
         return OnGraph(strategies.greedy)(query)
     return result
 
 
-def _weak_planner(query: Query) -> Any:
-    """The planner for this kind of belief. That for BDDs has a heuristic of its own."""
-    problem: Any = query.dynamics.problem
-    if query.dynamics.kind is Kind.BELIEFS:
-        from planner.sensing.weak.explicit import ExplicitWeakPlanner
-
-        heuristic = query.guidance()
-        return ExplicitWeakPlanner(problem, heuristic and heuristic.estimate, query.limits)
-    from planner.sensing.weak.symbolic import SymbolicWeakPlanner
-
-    return SymbolicWeakPlanner(problem, query.limits)
-
-
-def strong_first(recipe: Recipe, query: Query) -> Result[Any, Any]:
+def strong_first(replan: Recipe, recipe: Recipe, query: Query) -> Result[Any, Any]:
     """For beliefs: the recipe's strong plan, which is strong-cyclic too; or else `replan`'s answer.
 
     A search over beliefs cannot judge a loop. Retrying need not bring the hoped-for percept, since
@@ -53,7 +60,7 @@ def strong_first(recipe: Recipe, query: Query) -> Result[Any, Any]:
     if strong.status is not Status.UNSOLVABLE:
         plan = strong.plan and Plan(guarantee, strong.plan.policy)
         return attrs.evolve(strong, guarantee=guarantee, plan=plan)
-    cyclic = replan_beliefs(query)
+    cyclic = replan(query)
     if cyclic.plan is not None:
         warnings.warn('no strong plan exists, so "replan" has found one with retries', stacklevel=5)
     return attrs.evolve(cyclic, graph=strong.graph)

@@ -9,15 +9,14 @@ import attrs
 
 from planner.model.criteria import EXPECTED_COST, STRONG_CYCLIC, Criterion
 from planner.plan import Plan
-from planner.portfolio.query import Query, task_of
+from planner.portfolio.query import Query
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Member, Portfolio, geometric, once
-from planner.portfolio.single import graph_around, lao_solver
+from planner.portfolio.single import graph_around
 from planner.search import strategies
 from planner.search.graph_solver import GraphSolver, explored, spending
-from planner.search.mdp.policy_evaluation import cheapest_first, mean_cost_of_steps
 from planner.search.mdp.solver import LAOSolver, RouteSolver
-from planner.search.solver import NOTHING_NEW, Heuristic, Progress, Solver
+from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Heuristic, Progress, Solver
 from planner.support.errors import LimitReached
 from planner.support.limits import charged_to, share_of
 
@@ -53,9 +52,9 @@ def greatest_chance(
     query: Query, breadth_first: bool = False, plan_first: bool = False
 ) -> Result[Any, Any]:
     """The plan that is likeliest to arrive, and among those a cheap one."""
-    portfolio, sure = Portfolio(query, anytime=True), _SurePlan(query)
+    portfolio, sure = Portfolio(query, anytime=True), _SureIfPossible(query)
     heuristic = query.guidance_by_odds()
-    lao = lao_solver(query, heuristic, breadth_first)
+    lao = LAOSolver(query.request(heuristic), query.reduction(), query.tolerance, breadth_first)
     members = _beside(lao, sure, plan_first or _is_dear(heuristic))
     if heuristic is not None:
         turn = geometric(lao.work, FIRST_TURN, TURN_GROWTH, lambda work: work / 2)
@@ -82,9 +81,9 @@ def _lowering_the_cost(
     """Run the portfolio for expected cost. Within the block, LAO* still has its graph."""
     query = portfolio.query
     heuristic = query.bound_on_the_mean()
-    if heuristic is not None and query.has_ground_costs():
+    if heuristic is not None and query.dynamics.task is not None:
         heuristic = sure.pruning(heuristic)
-    lao = lao_solver(query, heuristic, breadth_first)
+    lao = LAOSolver(query.request(heuristic), query.reduction(), query.tolerance, breadth_first)
     improving = _Improving(portfolio, sure, lao, leads=_is_dear(heuristic))
     members = _beside(lao, sure, plan_first or _is_dear(heuristic))
     members.insert(-1, Member(improving, improving.quota))
@@ -147,6 +146,8 @@ def _result(portfolio: Portfolio, lao: LAOSolver) -> Result[Any, Any]:
 class _SurePlan(Solver):
     """Any strong-cyclic plan, by `replan` or greedy search. Each turn starts afresh."""
 
+    without_a_plan = UNSOLVABLE
+
     def __init__(self, query: Query, replanner: "Replanner | None" = None) -> None:
         self._query, self.replanner = query, replanner  # the latest, which knows dead ends
 
@@ -156,8 +157,7 @@ class _SurePlan(Solver):
         with race.stoppable():
             self._search(race)
         self.finished = race.limit is None
-        # Where a dead end is worth less than infinity, a plan need not be sure.
-        found = Progress(unsolvable=race.best.unsolvable and self._query.criterion.dead_end == inf)
+        found = self.without_a_plan if race.best.unsolvable else NOTHING_NEW
         if race.best.plan is not None:
             found = self.valued(race.best.plan())
         with suppress(LimitReached):  # the plan is kept, and the next check stops the search
@@ -168,10 +168,10 @@ class _SurePlan(Solver):
 
     def _search(self, race: Portfolio) -> None:
         query = race.query
-        if query.has_ground_moves() and not callable(query.guide):
-            from planner.portfolio.replanning import find_first_plan, replanner_for
+        self.replanner = None if callable(query.guide) else query.replanner(by_odds=True)
+        if self.replanner is not None:
+            from planner.portfolio.replanning import find_first_plan
 
-            self.replanner = replanner_for(query)
             find_first_plan(race, self.replanner)
         elif (heuristic := query.guidance_by_odds()) or query.dynamics.task is not None:
             solver = GraphSolver(strategies.greedy(query.request(heuristic)))
@@ -180,19 +180,9 @@ class _SurePlan(Solver):
 
     def valued(self, plan: Plan[Any, Any]) -> Progress:
         """A sure plan as one of the query's criterion, with a bound on its value."""
-        query, criterion, rules, cost = self._query, self._query.criterion, plan.rules, inf
-        if rules is None:
-            cost = mean_cost_of_steps(plan.steps, query.dynamics, query.limits)
-        elif (
-            rules and query.has_ground_odds() and all(rule.action.has_fixed_odds for rule in rules)
-        ):
-            assert plan.policy.first_rule is not None
-            rules, cost = cheapest_first(rules, plan.policy.first_rule, query.limits)
-            plan = Plan.from_rules(task_of(query.dynamics), plan.guarantee, rules)
-        recast = _recast(plan, criterion)
-        if criterion.cost_weight:
-            return Progress(lambda: recast, cost)
-        return Progress(lambda: recast, criterion.goal, exact=True)
+        plan, cost = self._query.with_mean_cost(plan)
+        recast = _recast(plan, self._query.criterion)
+        return Progress(lambda: recast, cost)
 
     def pruning(self, heuristic: Heuristic) -> Heuristic:
         """The heuristic, which also knows the dead ends that `replan` learns."""
@@ -205,12 +195,20 @@ class _SurePlan(Solver):
         return heuristic._replace(estimate=estimate)
 
 
+class _SureIfPossible(_SurePlan):
+    """The same for best effort, where a sure plan is the best, and its absence proves nothing."""
+
+    without_a_plan = NOTHING_NEW
+
+    def valued(self, plan: Plan[Any, Any]) -> Progress:
+        return super().valued(plan)._replace(value=self._query.criterion.goal, exact=True)
+
+
 class _Improving(Solver):
     """Rounds of making `replan`'s plan cheaper. If it `leads`, it goes first until it is idle."""
 
     def __init__(self, portfolio: Portfolio, sure: _SurePlan, lao: LAOSolver, leads: bool) -> None:
         self._portfolio, self._sure, self._lao, self._leads = portfolio, sure, lao, leads
-        self.finished = not portfolio.query.has_ground_odds()
         self._rounds: Any = None
         self.work = self._last_gain = 0.0  # so far, and by the last gain
         self._idle_rounds = 0

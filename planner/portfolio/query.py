@@ -1,18 +1,29 @@
-"""What `solve` was asked, and the heuristics and shortcuts that the problem allows."""
+"""What `solve` was asked, and the heuristics and shortcuts that the problem allows.
 
-from collections.abc import Callable
+A subclass of `Task` may override what its ground task says. This is the one place where the
+solvers' side asks how far that can be trusted.
+"""
+
+from collections.abc import Callable, Iterable
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import attrs
 
 from planner.dynamics import Dynamics, Kind, Trust
 from planner.model.contract import LARGEST_COST, checked_estimate
 from planner.model.criteria import Criterion
 from planner.model.overrides import overrides, own_method
+from planner.plan import Plan
 from planner.search.solver import Heuristic, Request
 from planner.support.limits import Limits
 from planner.support.process import interrupting
+from planner.transforms.transformation import Transformation
 
 if TYPE_CHECKING:
     from planner.factored.task import Task
+    from planner.replan.replanner import Replanner
+    from planner.replan.techniques import Techniques
 
 # A heuristic as a user gives it: a function of the state, a name, or None for the usual one.
 Guide: TypeAlias = Callable[[Any], float] | str | None
@@ -31,16 +42,6 @@ class Query(NamedTuple):
 
     def request(self, heuristic: Heuristic | None = None) -> Request:
         return Request(self.dynamics, self.criterion, self.limits, heuristic)
-
-    def has_ground_moves(self) -> bool:
-        """Whether the ground task tells what applies, what follows and what is a goal."""
-        return self.dynamics.trust >= Trust.MOVES
-
-    def has_ground_costs(self) -> bool:
-        return self.dynamics.trust >= Trust.COSTS
-
-    def has_ground_odds(self) -> bool:
-        return self.dynamics.trust >= Trust.ODDS
 
     def guidance(self, usual: str = "ff") -> Heuristic | None:
         """The heuristic that was given, or the problem's own, or for a task the `usual` one."""
@@ -84,11 +85,54 @@ class Query(NamedTuple):
         work = self._cost_of_one_call("lmcut")
         if own := own_method(self.dynamics.problem, "expected_heuristic"):
             return Heuristic(own, cost_of_one_call=work)
-        if not self.has_ground_costs():
+        if self.dynamics.trust < Trust.COSTS:
             return None
         name = "hmax" if self.guide == "hmax" else "lmcut"
-        heuristic = _named(self.dynamics, name, self.limits, on_average=self.has_ground_odds())
+        heuristic = _named(self.dynamics, name, self.limits, self.dynamics.trust >= Trust.ODDS)
         return heuristic._replace(cost_of_one_call=work)
+
+    def replanner(
+        self, techniques: "Techniques | None" = None, seed: int = 0, by_odds: bool = False
+    ) -> "Replanner | None":
+        """The replanner, if it can follow the task. It improves plans only if it can price them."""
+        trust = self.dynamics.trust
+        if trust < Trust.MOVES:
+            return None
+        from planner.replan.replanner import Replanner
+        from planner.replan.space import SearchSpace
+        from planner.replan.techniques import Techniques
+
+        techniques = techniques or Techniques()
+        if trust < (Trust.ODDS if by_odds else Trust.COSTS):
+            techniques = attrs.evolve(techniques, improvement=False)
+        task = task_of(self.dynamics)
+        return Replanner(SearchSpace(task, self.criterion, self.limits, techniques, seed))
+
+    def reduction(self) -> Transformation:
+        """The smallest problem that is known to have the same mean values."""
+        task = self.dynamics.task
+        if task is None or not self._has_fixed_odds(task.ground.actions):
+            return Transformation(self.dynamics)
+        from planner.transforms.reductions import WithoutSpentFacts
+
+        with interrupting(self.limits):
+            return WithoutSpentFacts(self.dynamics, task, self.limits)
+
+    def with_mean_cost(self, plan: Plan[Any, Any]) -> tuple[Plan[Any, Any], float]:
+        """A sure plan and a bound on its mean cost, or inf. Rules may come in a new order."""
+        from planner.search.mdp.policy_evaluation import cheapest_first, mean_cost_of_steps
+
+        rules, first = plan.rules, plan.policy.first_rule
+        if rules is None:
+            return plan, mean_cost_of_steps(plan.steps, self.dynamics, self.limits)
+        if not rules or first is None or not self._has_fixed_odds([rule.action for rule in rules]):
+            return plan, inf
+        rules, cost = cheapest_first(rules, first, self.limits)
+        return Plan.from_rules(task_of(self.dynamics), plan.guarantee, rules), cost
+
+    def _has_fixed_odds(self, actions: Iterable[Any]) -> bool:
+        """Whether the chances of these ground actions' outcomes are the true ones."""
+        return self.dynamics.trust >= Trust.ODDS and all(each.has_fixed_odds for each in actions)
 
     def _cost_of_one_call(self, name: str) -> float:
         """For a task, a user's function is taken to be as dear as the heuristic of this name."""

@@ -7,10 +7,9 @@ from typing import Any
 from planner.factored.relaxation.exploration import Exploration
 from planner.model.criteria import EXPECTED_COST, WORST_COST
 from planner.plan import Plan
-from planner.portfolio.query import Query, task_of
+from planner.portfolio.query import Query
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Member, Portfolio, geometric, once
-from planner.portfolio.single import lao_solver
 from planner.replan import tuning
 from planner.replan.improvement.tuning import GAIN
 from planner.replan.prp import PrpPolicy
@@ -21,6 +20,7 @@ from planner.search import strategies
 from planner.search.graph import EDGE_WORK
 from planner.search.graph_solver import GraphSolver, spending
 from planner.search.solver import Heuristic, Progress, Solver
+from planner.support.errors import UsageError
 from planner.support.limits import share_of
 from planner.support.process import no_collections
 from planner.transforms.reductions import WithoutUselessActions
@@ -30,22 +30,17 @@ RESERVE = 0.2  # of the time that the first plan leaves, for writing the last on
 
 def replan(query: Query, techniques: Techniques | None = None, seed: int = 0) -> Result[Any, Any]:
     """A cheap plan, which is not proved the cheapest, or a proof that there is none."""
-    portfolio, techniques = Portfolio(query), techniques or Techniques()
+    portfolio = Portfolio(query)
     with portfolio.stoppable():
         query.limits.check()
-        replanner = replanner_for(query, techniques, seed)
+        replanner = query.replanner(techniques, seed)
+        if replanner is None:
+            raise UsageError("replan needs a factored task, such as load_pddl gives")
         find_first_plan(portfolio, replanner)
-    if portfolio.has_plan() and techniques.improvement and query.has_ground_costs():
+    if portfolio.has_plan() and replanner is not None:
         with portfolio.stoppable(RESERVE):
             _improve(portfolio, replanner)
     return portfolio.result()
-
-
-def replanner_for(query: Query, techniques: Techniques | None = None, seed: int = 0) -> Replanner:
-    task = task_of(query.dynamics)
-    return Replanner(
-        SearchSpace(task, query.criterion, query.limits, techniques or Techniques(), seed)
-    )
 
 
 def find_first_plan(portfolio: Portfolio, replanner: Replanner) -> None:
@@ -154,10 +149,12 @@ class _Exact(Solver):
         return Progress(found.plan, bound=max(floor, found.bound))
 
     def _search(self, query: Query, heuristic: Heuristic) -> Progress:
+        from planner.search.mdp.solver import LAOSolver
+
         query = query._replace(criterion=EXPECTED_COST if query.criterion.retries else WORST_COST)
         portfolio = Portfolio(query, Progress(value=self._in_hand * (1 - GAIN)))
         solver = (
-            lao_solver(query, heuristic)
+            LAOSolver(query.request(heuristic), query.reduction(), query.tolerance)
             if query.criterion.retries
             else GraphSolver(strategies.ao_star(query.request(heuristic)))
         )

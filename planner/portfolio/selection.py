@@ -1,10 +1,11 @@
 """The one table that says what runs: by the kind of problem, the criterion and the strategy."""
 
 import warnings
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from planner.dynamics import Kind
+from planner.dynamics import Dynamics, Kind
 from planner.model.criteria import (
     BEST_EFFORT,
     EXPECTED_COST,
@@ -14,7 +15,7 @@ from planner.model.criteria import (
     WORST_DEPTH,
     Criterion,
 )
-from planner.portfolio.combined import replan_beliefs, strong_first, then_proving
+from planner.portfolio.combined import replan_listed, replan_symbolic, strong_first, then_proving
 from planner.portfolio.query import Query, has_own_heuristic
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Recipe
@@ -32,6 +33,7 @@ class Row(NamedTuple):
 
     default: str
     recipes: dict[str, Recipe]
+    adapt: Callable[[Recipe], Recipe] = lambda recipe: recipe  # makes a user's strategy serve
 
 
 # The larger portfolios are imported when they run, so that a small solve starts sooner.
@@ -77,7 +79,6 @@ _CYCLIC: dict[str, Recipe] = {
 }
 _ODDS: dict[str, Recipe] = {"bfs": partial(_odds, breadth_first=True), "ucs": _odds, "astar": _odds}
 _ODDS_OF_A_TASK: dict[str, Recipe] = {**_ODDS, "replan": partial(_odds, plan_first=True)}
-_CYCLIC_BELIEFS = {name: partial(strong_first, recipe) for name, recipe in _STRONG.items()}
 
 
 def _proving(replan: Recipe) -> dict[Criterion, Row]:
@@ -90,15 +91,28 @@ def _proving(replan: Recipe) -> dict[Criterion, Row]:
     }
 
 
+def _over_beliefs(replan: Recipe, for_strong_plans: str) -> dict[Criterion, Row]:
+    def adapt(recipe: Recipe) -> Recipe:
+        return partial(strong_first, replan, recipe)
+
+    cyclic = {name: adapt(recipe) for name, recipe in _STRONG.items()}
+    return {
+        STRONG: Row(for_strong_plans, {**_STRONG, "replan": replan}),
+        STRONG_CYCLIC: Row("replan", {**cyclic, "replan": replan}, adapt),
+        **_proving(replan),
+    }
+
+
+_PLAIN = {
+    STRONG: Row("astar", _STRONG),
+    STRONG_CYCLIC: Row("greedy", _CYCLIC),
+    WORST_COST: Row("astar", _COST),
+    WORST_DEPTH: Row("bfs", _DEPTH),
+    EXPECTED_COST: Row("astar", _ODDS),
+    BEST_EFFORT: Row("astar", _ODDS),
+}
 TABLE: dict[Kind, dict[Criterion, Row]] = {
-    Kind.PROBLEM: {
-        STRONG: Row("astar", _STRONG),
-        STRONG_CYCLIC: Row("greedy", _CYCLIC),
-        WORST_COST: Row("astar", _COST),
-        WORST_DEPTH: Row("bfs", _DEPTH),
-        EXPECTED_COST: Row("astar", _ODDS),
-        BEST_EFFORT: Row("astar", _ODDS),
-    },
+    Kind.PROBLEM: _PLAIN,
     Kind.TASK: {
         STRONG: Row("replan", {**_STRONG, "replan": _replan}),
         STRONG_CYCLIC: Row("replan", {**_CYCLIC, "replan": _replan}),
@@ -106,16 +120,15 @@ TABLE: dict[Kind, dict[Criterion, Row]] = {
         EXPECTED_COST: Row("astar", _ODDS_OF_A_TASK),
         BEST_EFFORT: Row("astar", _ODDS_OF_A_TASK),
     },
-    Kind.HIDDEN_TASK: {
-        STRONG: Row("replan", {**_STRONG, "replan": replan_beliefs}),
-        STRONG_CYCLIC: Row("replan", {**_CYCLIC_BELIEFS, "replan": replan_beliefs}),
-        **_proving(replan_beliefs),
-    },
+    Kind.VARIANT: {**_PLAIN, STRONG: Row("greedy", _STRONG)},
+    Kind.BELIEFS: _over_beliefs(replan_listed, for_strong_plans="astar"),
+    Kind.HIDDEN_TASK: _over_beliefs(replan_symbolic, for_strong_plans="replan"),
 }
-TABLE[Kind.VARIANT] = TABLE[Kind.PROBLEM] | {STRONG: Row("greedy", _STRONG)}
-TABLE[Kind.BELIEFS] = TABLE[Kind.HIDDEN_TASK] | {
-    STRONG: TABLE[Kind.HIDDEN_TASK][STRONG]._replace(default="astar")
-}
+
+
+def has_weaker_guarantees(dynamics: Dynamics) -> bool:
+    """Whether every guarantee can be asked of this problem, and so suggested."""
+    return dynamics.problem.strong_only is None and BEST_EFFORT in TABLE[dynamics.kind]
 
 
 def row_for(query: Query) -> Row:

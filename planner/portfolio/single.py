@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
@@ -14,13 +14,9 @@ from planner.portfolio.result import Result
 from planner.portfolio.scheduler import LAST_MOMENTS, Portfolio
 from planner.search.graph import Graph
 from planner.search.graph_solver import GraphSolver, Search, explored, spending
-from planner.search.solver import NOTHING_NEW, Heuristic, Progress, Request
+from planner.search.solver import NOTHING_NEW, Progress, Request
 from planner.support.errors import GoalReached, LimitReached, StateNotCovered
 from planner.support.limits import Limits
-from planner.support.process import interrupting
-
-if TYPE_CHECKING:
-    from planner.search.mdp.solver import LAOSolver
 
 MOST_SHOWN = 10_000  # states of a graph that is made only to be looked at
 
@@ -46,18 +42,6 @@ class OnGraph:
             if query.limits.keep_graph:
                 return attrs.evolve(result, graph=explored(solver.graph, result.plan))
             return result
-
-
-def lao_solver(
-    query: Query, heuristic: Heuristic | None, breadth_first: bool = False
-) -> "LAOSolver":
-    """LAO* on the smallest problem that has the same mean values."""
-    from planner.search.mdp.solver import LAOSolver
-    from planner.transforms.reductions import reduced_for_odds
-
-    with interrupting(query.limits):
-        transformation = reduced_for_odds(query.dynamics, query.has_ground_odds(), query.limits)
-    return LAOSolver(query.request(heuristic), transformation, query.tolerance, breadth_first)
 
 
 def graph_around(

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import attrs
 
-from planner.dynamics import Dynamics, Kind
+from planner.dynamics import Dynamics
 from planner.model.criteria import criterion_of
 from planner.model.overrides import overrides, own_method, variant
 from planner.model.problem import Action, Guarantee, Problem, State
-from planner.portfolio.combined import strong_first
 from planner.portfolio.query import Query
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Recipe
-from planner.portfolio.selection import serving
+from planner.portfolio.selection import row_for, serving
 from planner.portfolio.single import OnGraph
 from planner.search.strategies import Tip, by_priority
 from planner.support.errors import UsageError
@@ -78,8 +77,6 @@ class Replan(_BuiltIn):
     def recipe(self, query: Query) -> Result[Any, Any]:
         from planner.portfolio.replanning import replan
 
-        if query.dynamics.kind is not Kind.TASK:
-            raise UsageError("replan needs a factored task, such as load_pddl gives")
         return replan(query, self.techniques, self.seed)
 
 
@@ -100,8 +97,7 @@ def _serving(strategy: object, recipe: Recipe, query: Query, own: bool = False) 
     if criterion.objective and not (own and criterion == criterion_of(criterion.guarantee)):
         name = type(strategy).__name__
         raise UsageError(f'the strategy "{name}" cannot serve "{criterion.name}"; use {others}')
-    over_beliefs = criterion.retries and query.dynamics.beliefs is not None
-    return partial(strong_first, recipe) if over_beliefs else recipe
+    return row_for(query).adapt(recipe)
 
 
 def _ask(strategy: Strategy, query: Query) -> Result[Any, Any]:

@@ -73,7 +73,7 @@ class Replanner(Solver):
 
     def improver(self) -> "Improver | None":
         """What makes the plan cheaper, if there is one with rules."""
-        if not isinstance(self._root, RuleNode):
+        if not (isinstance(self._root, RuleNode) and self.space.techniques.improvement):
             return None
         from planner.replan.improvement.improver import Improver
 

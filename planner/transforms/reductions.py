@@ -63,12 +63,3 @@ class WithoutSpentFacts(Transformation):
         return Plan.from_rules(
             self._task, criterion.guarantee, rules, objective=criterion.objective
         )
-
-
-def reduced_for_odds(dynamics: Dynamics, has_ground_odds: bool, limits: Limits) -> Transformation:
-    """The smallest problem that is known to have the same mean values."""
-    task = dynamics.task
-    # A draw may read facts that its action's outcomes do not.
-    if task and has_ground_odds and all(action.has_fixed_odds for action in task.ground.actions):
-        return WithoutSpentFacts(dynamics, task, limits)
-    return Transformation(dynamics)
