@@ -85,7 +85,7 @@ class Dynamics:
 
     def _read_task(self, task: "Task") -> None:
         self.task, overridden = task, task.overridden()
-        self.outcomes = own_method(task, "odds", "results", "chances", "apply", "cost")
+        self.outcomes = own_method(task, "priced_outcomes", "results", "chances", "apply", "cost")
         if overridden - {"cost"}:
             self.trust = Trust.NOTHING if "is_goal" in overridden else Trust.GOAL
         else:

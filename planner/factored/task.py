@@ -174,7 +174,9 @@ class Task(Problem[bytes, GroundAction]):
             raise UsageError(f"{action} does not apply in the state {self.describe(packed)}")
         return packed, next((own for own in named if own == action), named[0])
 
-    def odds(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float, float]]:
+    def priced_outcomes(
+        self, state: bytes, action: GroundAction
+    ) -> list[tuple[bytes, float, float]]:
         """Each distinct next state, with its chance and the mean cost of the ways to it."""
         return self._transitions.odds(state, action)
 

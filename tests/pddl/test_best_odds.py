@@ -31,7 +31,9 @@ class Opaque(Problem):
         return self.task.chances(state, action)
 
     def cost(self, state, action, outcome):
-        return next(mean for to, _, mean in self.task.odds(state, action) if to == outcome)
+        return next(
+            mean for to, _, mean in self.task.priced_outcomes(state, action) if to == outcome
+        )
 
     def is_goal(self, state):
         return self.task.is_goal(state)

@@ -87,7 +87,7 @@ def test_another_spelling_is_the_same_task(old, new):
             for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
         ),
         lambda text: text.upper().replace("\n", "\r\n").encode() + b"\x1a",
-        lambda text: "; 表示 (\n".encode("shift-jis") + b";\x85\xff\0)\n" + text.encode("latin-1"),
+        lambda text: "; 表示 (\n".encode("shift-jis") + b";\x85\xff\0)\n" + text.encode() + b"\0\0",
     ],
 )
 def test_any_encoding_is_the_same_task(tmp_path, encode):

@@ -24,6 +24,8 @@ def test_a_short_western_text_is_read_as_written(text, encoding):
     "content",
     [
         *(TASK.format(comment="à", name="café").encode(encoding) for encoding in ENCODINGS),
+        TASK.format(comment="@", name="café").encode().replace(b"@", b"\xe0"),
+        TASK.format(comment="à", name="@").encode("utf-8-sig").replace(b"@", b"caf\xe9"),
         TASK.format(comment="上; 不", name="café").encode("utf-16-le"),
         TASK.format(comment="上; 不", name="café").encode("utf-16-be"),
         ("\ufeff" + TASK.format(comment="", name="café") + "; end").encode("utf-32-be"),
@@ -38,7 +40,7 @@ def test_a_name_in_pddl_keeps_its_letters(tmp_path, content):
 
 @pytest.mark.parametrize("problem", ["erratic-vacuum", "task.pddl"])
 def test_an_easy_solve_imports_nothing_slow(tmp_path, problem):
-    Path(tmp_path, "task.pddl").write_bytes(TASK.format(comment="a", name="go").encode())
+    Path(tmp_path, "task.pddl").write_bytes(TASK.format(comment="à", name="go").encode())
     command = [sys.executable, "-X", "importtime", "-m", "planner", "solve", problem]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = set(done.stderr.split())

@@ -6,6 +6,7 @@ text is scanned again on the rare occasion that a place has to be named.
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 from sys import intern
@@ -103,7 +104,11 @@ def read_file(path: str | os.PathLike[str]) -> SourceText:
         raise PddlError(f"cannot read this file: {reason}", name) from None
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(name)
-    return SourceText(name, data.decode(encoding_of(data, "latin-1"), "replace"))
+    # PDDL's comments may be in any encoding, so they have no say in how the names are read. They
+    # go four bytes at a time, so that wide characters stay aligned.
+    data = data.removeprefix(BOM_UTF8)
+    sample = re.sub(_COMMENT.encode(), lambda comment: b";" * (len(comment[0]) % 4), data)
+    return SourceText(name, data.decode(encoding_of(sample, "latin-1"), "replace"))
 
 
 def _too_large(name: str) -> PddlError:
