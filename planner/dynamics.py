@@ -121,10 +121,11 @@ class Dynamics:
             for to, chance in chances.items()
         ]
 
-    @property
-    def exact_task(self) -> "Task | None":
-        """The task, if its ground actions tell what applies and what follows."""
-        return self.task if self.trust >= Trust.MOVES else None
+    def factored(self) -> "Dynamics | None":
+        """The task whose facts the states are made of: with hidden facts, that of true states."""
+        if self.beliefs is not None and self.kind is Kind.HIDDEN_TASK:
+            return Dynamics(self.beliefs.world)
+        return self if self.task is not None else None
 
     def has_exact_costs(self) -> bool:
         """Whether a step costs just what `cost` says. From a belief, it may cost less."""

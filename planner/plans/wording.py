@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from planner.dynamics import Dynamics
+from planner.dynamics import Dynamics, Trust
 from planner.factored import is_task
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.overrides import own_method, state_renderer_of
@@ -193,7 +193,7 @@ class _FactWording(Wording):
         super().__init__(problem)
         self._facts = problem.ground.spelling
         self._basic = (1 << problem.ground.basic_count) - 1
-        self._exact = Dynamics(problem).exact_task
+        self._exact = problem if Dynamics(problem).trust >= Trust.MOVES else None
 
     def change(self, before: bytes, after: bytes) -> str:
         return self._facts.change(*changes(self._problem, before, after)) or "no change"

@@ -14,7 +14,7 @@ from planner.model.criteria import (
     criterion_of,
 )
 from planner.model.problem import Guarantee
-from planner.portfolio.query import TOLERANCE, Guide, Query, relaxable
+from planner.portfolio.query import TOLERANCE, Guide, Query
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 from planner.support.numbers import as_float
@@ -31,7 +31,7 @@ def query_for(
     heuristic: Guide = None,
     tolerance: object = None,
 ) -> Query:
-    world, default = relaxable(dynamics), STRONG
+    world, default = dynamics.factored(), STRONG
     if world is not None and dynamics.problem.strong_only is None:
         asks_for_chance = dynamics.task is not None and dynamics.task.ground.maximizes_chance
         default = BEST_EFFORT if asks_for_chance else STRONG_CYCLIC

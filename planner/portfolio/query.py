@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import attrs
 
-from planner.dynamics import Dynamics, Kind, Trust
+from planner.dynamics import Dynamics, Trust
 from planner.model.contract import LARGEST_COST, checked_estimate
 from planner.model.criteria import Criterion
 from planner.model.overrides import overrides, own_method
@@ -47,7 +47,7 @@ class Query(NamedTuple):
         """The heuristic that was given, or the problem's own, or for a task the `usual` one."""
         if (function := self._users_function()) is not None:
             return Heuristic(function)
-        problem, world = self.dynamics.problem, relaxable(self.dynamics)
+        problem, world = self.dynamics.problem, self.dynamics.factored()
         if self.guide == "blind" or world is None:
             return None
         if self.guide is None and usual == "lmcut" and world.trust < Trust.COSTS:
@@ -71,9 +71,7 @@ class Query(NamedTuple):
     def _users_function(self) -> Callable[[Any], float] | None:
         if self.guide is not None:
             return self.guide if callable(self.guide) else None
-        if self.dynamics.kind is Kind.HIDDEN_TASK:
-            return None
-        if self.dynamics.task is not None and not has_own_heuristic(self.dynamics):
+        if (world := self.dynamics.factored()) is not None and not has_own_heuristic(world):
             return None
         own: Callable[[Any], float] | None = own_method(self.dynamics.problem, "heuristic")
         return own
@@ -141,13 +139,6 @@ class Query(NamedTuple):
         from planner.factored.relaxation.heuristics import cost_of_one_call
 
         return cost_of_one_call(self.dynamics.task.ground, name)
-
-
-def relaxable(dynamics: Dynamics) -> Dynamics | None:
-    """The task that the named heuristics are made for: with hidden facts, that of true states."""
-    if dynamics.kind is Kind.HIDDEN_TASK:
-        return Dynamics(dynamics.problem.world)  # type: ignore[attr-defined]
-    return dynamics if dynamics.task is not None else None
 
 
 def task_of(dynamics: Dynamics) -> "Task":

@@ -163,6 +163,10 @@ class Policy(ABC):
         """How many states it is known to reach: 0 for rules that were not made from steps."""
         return len(self.steps)
 
+    def rule_task(self) -> "Task | None":
+        """The task, if the rules can be followed from its start by its ground actions alone."""
+        return None
+
     def rank(self, state: Any) -> int:
         """Roughly how far the state is from the goal, where there is no graph to tell."""
         return 0

@@ -108,6 +108,9 @@ class RuleList(Policy):
                 return action
         raise not_applicable(self.rules[number].action, self.problem, state)
 
+    def rule_task(self) -> "Task | None":
+        return self.task if self.first_rule is not None and self._ground_is_exact else None
+
     @property
     def _ground_is_exact(self) -> bool:
         """Whether the ground task tells what applies and what follows. A subclass's may not."""

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from planner.dynamics import Dynamics
 from planner.factored.derived import formula_text
 from planner.factored.ground import GroundTask
 from planner.plans.policies.graph import PolicyGraph
@@ -43,8 +42,8 @@ def to_html(policy: Policy, summary: str) -> str:
 
 def _of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
     data: dict[str, Any] = {"lines": list(rule_rows(policy))}
-    if policy.task and policy.first_rule is not None and Dynamics(policy.task).exact_task:
-        data["machine"] = _machine(policy, policy.task.ground)
+    if (task := policy.rule_task()) is not None:
+        data["machine"] = _machine(policy, task.ground)
     if (count := len(policy.rules)) <= LARGEST_PICTURED:
         diagram = rule_diagram(policy, with_conditions=False)
         data["diagram"] = _picture(diagram, gallery, count) | {"goal": count}

@@ -9,7 +9,6 @@ import math
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from planner.dynamics import Dynamics
 from planner.factored.ground import literal_in
 from planner.plans.conditions import Conditions, FactChange, conditions_by_facts
 from planner.plans.policies.certificate import Logic
@@ -30,8 +29,8 @@ class _Unsettled(Exception):
 
 def rule_outline(policy: Policy) -> tuple[list[Fork], Wording] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
-    task = policy.task and Dynamics(policy.task).exact_task
-    if task is None or policy.first_rule is None or policy.choices:
+    task = policy.rule_task()
+    if task is None or policy.choices:
         return None
     flow = _Flow(policy, task)
     try:
