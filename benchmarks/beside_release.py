@@ -62,6 +62,21 @@ WORK = {
     **{f"{name}, 500 squares": VACUUM.format(name) for name in ("greedy", "astar", "idastar")},
     "astar, blind": "timed(lambda: solve(Field(), max_states=60_000))",
     "a tiny solve": "timed(lambda: [solve(ErraticVacuum()) for _ in range(3000)])",
+    "expected cost, in Python": """
+timed(lambda: solve(Field(), objective='expected-cost', max_states=100_000))""",
+    "expected cost, in PDDL": """
+task = fond("triangle-tireworld", "p5.pddl")
+timed(lambda: solve(task, objective="expected-cost", max_states=30_000))""",
+    "best effort": """
+layout = " ".join(["S" + "~" * 149, *["~~~O~~~~~~" * 15, "~" * 150] * 74, "~" * 149 + "G"])
+timed(lambda: solve(SlipperyGrid(layout), guarantee="best-effort"))""",
+    "hidden facts": """
+folder = SHARED / "sensing/blocks/blocks7"
+timed(lambda: solve(load_pddl(folder / "domain.pddl", folder / "problem.pddl")))""",
+    "verify, show and save": """
+problem = ErraticVacuum(2000)
+plan = solve(problem).plan
+timed(lambda: (verify(problem, plan), str(plan), plan.to_json()))""",
     "FF in greedy search": """
 task = fond("first-responders-new", "p_20_14.pddl", "domain-fixed.pddl")
 timed(lambda: solve(task, strategy="greedy", max_states=8000))""",

@@ -57,7 +57,7 @@ class Portfolio:
 
     def __init__(self, query: Query, known: Progress = NOTHING_NEW, anytime: bool = False) -> None:
         self.query, self._anytime = query, anytime
-        self.best = known._replace(bound=max(known.bound, query.criterion.goal))
+        self.best = Progress(known.plan, known.value, max(known.bound, query.criterion.goal))
         self.limit: str | None = None  # the one that has stopped it
 
     def run(self, lead: Solver, *others: Member, until: Callable[[], Any] = bool) -> None:
@@ -88,10 +88,14 @@ class Portfolio:
     def keep(self, found: Progress, or_as_good: bool = False) -> None:
         """Take what is new in this: a better plan, a higher bound, or a proof."""
         best = self.best
-        self.best = (found if self._is_better(found, or_as_good) else best)._replace(
-            bound=max(best.bound, found.bound),
-            unsolvable=best.unsolvable or found.unsolvable,
-            overestimate=best.overestimate or found.overestimate,
+        better = found if self._is_better(found, or_as_good) else best
+        self.best = Progress(
+            better.plan,
+            better.value,
+            max(best.bound, found.bound),
+            best.unsolvable or found.unsolvable,
+            better.exact,
+            best.overestimate or found.overestimate,
         )
         if self._anytime and self.has_plan():
             value = self.best.value

@@ -9,7 +9,7 @@ from __future__ import annotations
 import atexit
 import gc
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from math import inf
 from time import monotonic, sleep
@@ -217,19 +217,19 @@ def few_collections(hurried: bool = True) -> Iterator[None]:
             gc.set_threshold(young, middle)
 
 
-@contextmanager
-def _no_full_collections() -> Iterator[None]:
+def _put_off_full_collections() -> Callable[[], None]:
+    """Stop full collections, and give the function that lets them run again."""
     young, middle, old = gc.get_threshold()
     if not _allowed["collector"] or old == _NEVER:  # another search has done this, and undoes it
-        yield
-        return
+        return lambda: None
     gc.set_threshold(young, middle, _NEVER)
-    try:
-        yield
-    finally:
+
+    def resume() -> None:
         young, middle, now = gc.get_threshold()
         if now == _NEVER:
             gc.set_threshold(young, middle, old)
+
+    return resume
 
 
 @contextmanager
@@ -241,25 +241,31 @@ def holding_many_objects(
     Afterwards `free_some` is called until it returns False. That can take seconds, so what is
     left after a moment goes to a thread.
     """
-    with ExitStack() as held:
-        held.enter_context(_no_full_collections())
+    resume = _put_off_full_collections()
+    try:
+        yield
+    finally:
+        in_background = False
         try:
-            yield
-        finally:
             stop = monotonic() + (RELEASE_SECONDS if seconds is None else seconds)
-            while free_some():
+            while not in_background and free_some():
                 if monotonic() > stop and _allowed["threads"]:
-                    _free_later(free_some, held.pop_all())
-                    break
+                    _free_later(free_some, resume)
+                    in_background = True
+        finally:
+            if not in_background:
+                resume()
 
 
-def _free_later(free_some: Callable[[], bool], held: ExitStack) -> None:
+def _free_later(free_some: Callable[[], bool], then: Callable[[], None]) -> None:
     from threading import Thread
 
     def free_rest() -> None:
-        with held:
+        try:
             while free_some():
                 sleep(0)
+        finally:
+            then()
 
     if _allowed["collector"]:
         _skip_last_collections()

@@ -17,7 +17,7 @@ MAKERS = [
 def test_chances_agree_with_results_and_estimates_with_every_step(make):
     problem = make(0.3)
     odds, states = Dynamics(problem), [problem.initial]
-    estimate = odds.heuristic or (lambda state: 0)
+    estimate = getattr(problem, "expected_heuristic", lambda state: 0)
     for state in states:
         if problem.is_goal(state):
             assert estimate(state) == 0
