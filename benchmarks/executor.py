@@ -11,12 +11,13 @@ from random import Random
 from statistics import median
 from time import perf_counter
 
-from planner import Executor, parse_pddl
+from planner import Executor, load_plan, parse_pddl
 
 DOMAIN = """
 (define (domain switches) (:predicates (at ?place) (on ?switch) (done))
   (:action go :parameters (?p) :effect (oneof (at ?p) (not (at ?p)) (done)))
-  (:action flip :parameters (?s) :effect (oneof (on ?s) (not (on ?s)))))"""
+  (:action flip :parameters (?s) :effect (oneof (on ?s) (not (on ?s))))
+  (:action finish :parameters (?s) :effect (done)))"""
 PLACES, SWITCHES = 200, 60
 
 
@@ -32,7 +33,7 @@ def make_case(rng, located):
     true = {f"(on o{number})" for number in range(SWITCHES) if rng.random() < 0.5}
     tested = [f"(on o{number})" for number in rng.sample(range(SWITCHES), 8 if located else 16)]
     literals = [atom if atom in true else f"(not {atom})" for atom in tested]
-    rule = {"if": [place] * located + literals, "then": f"(flip o{rng.randrange(SWITCHES)})"}
+    rule = {"if": [place] * located + literals, "then": f"(finish o{rng.randrange(SWITCHES)})"}
     return rule, true | {place}
 
 
@@ -72,10 +73,14 @@ def main():
     for name, located in [("by place", True), ("unstructured", False)]:
         rules, states = zip(*[make_case(rng, located) for _ in range(arguments.rules)], strict=True)
         states = rng.choices(states, k=arguments.steps)
+        rules = [*rules, {"if": [], "then": "(finish o0)"}]  # for the initial state
         theirs, expected = microseconds(scanner(rules), states)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "plan.json")
-            path.write_text(json.dumps({"guarantee": "strong-cyclic", "rules": rules}))
+            # An executor acts only where the plan is proved, so each rule leads to the goal.
+            proved = {"rules": rules, "certificate": [[-1]] * len(rules)}
+            path.write_text(json.dumps({"guarantee": "strong-cyclic", **proved}))
+            load_plan(path, task).save(path)
             executors = {"with task": Executor(path, task), "alone": Executor(path)}
         for loaded, executor in executors.items():
             runs = [microseconds(executor.step, states) for _ in range(5)]

@@ -10,6 +10,7 @@ same task files, command and limits and, for us, the same source.
 """
 
 import argparse
+import csv
 import re
 import shlex
 import shutil
@@ -182,6 +183,7 @@ def parse_arguments():
         metavar=("NAME", "COMMAND", "SOLVED", "UNSOLVABLE"),
         help="a command with {domain} and {problem}, and two regular expressions for its output",
     )
+    add("--recorded", type=Path, help="a table of peers' seconds for each problem, to show too")
     add("--referee", metavar="COMMAND", help="also has {plan}; exits 0 to accept, 1 to reject")
     add("--time-limit", type=float, default=30.0, metavar="SECONDS")
     add("--memory-limit", type=float, default=4096.0, metavar="MB")
@@ -190,6 +192,21 @@ def parse_arguments():
     add("--fresh", action="store_true", help="run everything again")
     add("--out", type=Path, default=Path("build/fond"), help="for results, table and plot")
     return parser.parse_args()
+
+
+def recorded(path, records, time_limit):
+    """Records for the peers that head the table's columns. A word in a cell means no plan."""
+    names = {record["name"] for record in records}
+    for row in csv.DictReader(path.read_text().splitlines(), delimiter="\t"):
+        if (name := row.pop("problem")) in names:
+            for peer, cell in row.items():
+                solved = cell[0].isdigit()
+                yield {
+                    "planner": f"{peer}, as recorded",
+                    "name": name,
+                    "status": "solved" if solved else cell,
+                    "seconds": float(cell) if solved else time_limit,
+                }
 
 
 def main():
@@ -213,6 +230,8 @@ def main():
     with Journal(Path(f"{stem}.jsonl")) as journal:
         redo = {record["status"] for record in journal.records.values() if arguments.fresh}
         records = run_jobs(jobs, journal, parallel=arguments.jobs, redo=redo, progress=show)
+    if arguments.recorded:
+        records = [*records, *recorded(arguments.recorded, records, arguments.time_limit)]
     text, faults = report(records, arguments.time_limit, arguments.memory_limit)
     write_atomically(f"{stem}.md", text)
     print(text)
