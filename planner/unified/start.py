@@ -143,7 +143,7 @@ class InitialValues:
             ):
                 stated = place(self._symbols.spelt(word, row), ":=", str(value).lower())
                 self.clauses.append(Clause("or", [Literal(word, row, value)], stated))
-            elif unwritten:
+            else:
                 self.unsure.append((word, row))
 
 

@@ -159,12 +159,22 @@ def test_a_hidden_fact_that_has_a_value_is_known(default, door, value):
 @pytest.mark.parametrize("default", [False, True])
 def test_defaults_that_the_library_wrote_down_stay_hidden(default):
     problem = doors(default)
-    assert len(problem.initial_values) == len(problem.explicit_initial_values) == 3
     assert solve(problem)[0] == "UNSOLVABLE_PROVEN"
-    flags(problem, "later")  # now the values might as well be the user's
-    status, _, message = solve(problem)
+    assert len(problem.initial_values) == len(problem.explicit_initial_values) == 3
+    status, _, message = solve(problem)  # now the values might as well be the user's
     assert status == "UNSOLVABLE_INCOMPLETELY"
     assert "front counts as hidden" in message
+
+
+def test_no_proof_where_the_user_gave_every_atom_its_default():
+    problem = ContingentProblem()
+    done, alarm = flags(problem, "done alarm")
+    problem.add_unknown_initial_constraint(alarm)
+    for atom in done, alarm:
+        problem.set_initial_value(atom, False)
+    setter(problem, "go", done, up.Not(alarm))
+    problem.add_goal(done)
+    assert solve(problem)[0] == "UNSOLVABLE_INCOMPLETELY"
 
 
 def test_an_unknown_fact_that_is_given_its_default():
