@@ -9,6 +9,14 @@ from typing import Any
 
 import attrs
 
+from planner.factored.expressions import (
+    Comparison,
+    Expression,
+    Number,
+    denominator_of,
+    quotient,
+    weighted_sum,
+)
 from planner.factored.formulas import atom_text, fact_of, is_positive
 from planner.factored.ground import Axiom, Condition, GroundTask
 
@@ -28,7 +36,9 @@ def conjunction(parts: Iterable[Condition | None]) -> Condition | None:
 class DerivedFacts:
     """Axioms, and the auxiliary facts of a task with `named_count` named ones, from `first` on."""
 
-    def __init__(self, named_count: int, first: int) -> None:
+    def __init__(self, named_count: int, first: int, numbers: Sequence[Number] = ()) -> None:
+        self.numbers = numbers
+        self._compared: dict[Comparison, int] = {}
         self.levels: dict[int, int] = {}  # the stratum of each derived fact
         self._named_count, self._first = named_count, first
         self._names: list[str] = []
@@ -45,10 +55,32 @@ class DerivedFacts:
             # level of the definition, and the two reach their least fixpoint together.
             used = (x for body in bodies for x in body if x >> 1 in self.levels)
             level = max((self.levels[x >> 1] + (x & 1) for x in used), default=0)
-            name = f"<condition {self._first + len(self._names) - self._named_count + 1}>"
-            self._auxiliary[bodies] = self.new_fact(name, level)
+            self._auxiliary[bodies] = self.new_fact(self._next_name(), level)
             self.define(self._auxiliary[bodies], bodies)
         return (2 * self._auxiliary[bodies],)
+
+    def comparison(self, difference: Expression, sign: str) -> Condition | None:
+        """The condition that the difference is "<", "<=", "==", "!=", ">=" or ">" than 0."""
+        if sign == "==":
+            return conjunction([self.comparison(difference, side) for side in (">=", "<=")])
+        if sign == "!=":
+            return self.disjunction([self.comparison(difference, side) for side in "<>"])
+        strict, negated = sign in (">", "<="), sign in ("<", "<=")
+        if not difference.terms:
+            true = difference.constant > 0 if strict else difference.constant >= 0
+            return () if true != negated else None
+        if difference.terms[0][1] < 0:
+            difference, strict, negated = weighted_sum([(difference, -1)]), not strict, not negated
+        comparison = _canonical(difference, strict, self.numbers)
+        if comparison not in self._compared:
+            read = [x >> 1 for x in difference.literals() if x >> 1 in self.levels]
+            level = max((self.levels[fact] + 1 for fact in read), default=0)
+            fact = self._compared[comparison] = self.new_fact(self._next_name(), level)
+            self._strata.setdefault(level, []).append(Axiom(fact, (), comparison))
+        return (2 * self._compared[comparison] + negated,)
+
+    def _next_name(self) -> str:
+        return f"<condition {self._first + len(self._names) - self._named_count + 1}>"
 
     def new_fact(self, name: str, level: int = 0) -> int:
         """An auxiliary fact, which is false unless it is defined."""
@@ -68,6 +100,24 @@ class DerivedFacts:
             return task
         strata = [tuple(axioms) for _, axioms in sorted(self._strata.items())]
         return attrs.evolve(task, facts=(*task.facts, *self._names), strata=(*task.strata, *strata))
+
+
+def _canonical(difference: Expression, strict: bool, numbers: Sequence[Number]) -> Comparison:
+    """One form for comparisons that mean the same: its weights are whole, and share no factor.
+
+    It is strict only if it reads a fraction that has no known denominator.
+    """
+    weights = [weight for _, weight in difference.terms]
+    common = math.lcm(*[weight.denominator for weight in weights])
+    shared = math.gcd(*[int(weight * common) for weight in weights])
+    if common != shared:
+        difference = weighted_sum([(difference, quotient(common, shared))])
+    steps = denominator_of(difference._replace(constant=0), numbers)
+    if not steps:
+        return Comparison(difference, strict)
+    scaled = difference.constant * steps
+    whole = math.ceil(scaled) - 1 if strict else math.floor(scaled)
+    return Comparison(difference._replace(constant=whole if steps == 1 else quotient(whole, steps)))
 
 
 def formula_text(task: GroundTask, literal: int, most_options: float = math.inf) -> str:

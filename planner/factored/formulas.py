@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence, Set
 
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
+VALUATION = re.compile(r"\(\s*=\s*(\([^()]*\)|[^\s()]+)\s*([^\s()]+)\s*\)")  # (= (fuel t) 7/2)
 
 
 def literal_of(fact: int, true: bool = True) -> int:
@@ -34,6 +35,11 @@ def adds_and_deletes(literals: Iterable[int]) -> tuple[tuple[int, ...], tuple[in
 
 def atom_text(predicate: str, arguments: Sequence[str]) -> str:
     return f"({predicate} {' '.join(arguments)})" if arguments else f"({predicate})"
+
+
+def valuation(number: str, value: object) -> str:
+    """The atom that gives a number its value."""
+    return f"(= {number} {value})"
 
 
 def words_of(atom: str) -> list[str]:

@@ -1,9 +1,12 @@
-"""A task whose states are sets of facts, as plain data.
+"""A task whose states are facts and numbers, as plain data.
 
 Facts are numbered. A literal is `2 * fact` for "true" and `2 * fact + 1` for "false", so
 `literal ^ 1` is its negation. Every condition is a conjunction: a sorted tuple of literals.
 Whatever is not a conjunction in the source has been given a name, as an auxiliary derived fact.
-A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts included.
+So has each comparison of numbers: see `Axiom`.
+
+A state is `bytes`, with fact `f` in bit `f & 7` of byte `f >> 3`, derived facts included. The
+fields of the numbers follow the first `GroundTask.fact_bytes` bytes.
 """
 
 import sys
@@ -13,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 
 import attrs
 
+from planner.factored.expressions import Assignment, Comparison, Expression, Number, Rational
 from planner.factored.formulas import Spelling, predicate_of
 from planner.factored.sensor_model import SensorModel
 from planner.factored.vocabulary import Vocabulary
@@ -34,6 +38,8 @@ class Effect:
     adds: tuple[int, ...]
     deletes: tuple[int, ...]
     cost: float = 0
+    assignments: tuple[Assignment, ...] = ()
+    extra_cost: Expression | None = None  # as in `Outcome`
 
 
 @attrs.frozen
@@ -45,6 +51,11 @@ class Outcome:
 
     The chances of an action's outcomes add up to 1; but see `GroundAction.draw`. If branches that
     differ only in cost became this one outcome, `cost` is the largest and `mean_cost` is set.
+
+    `extra_cost` and `varying_chance` read the state before the action. The first adds to `cost`,
+    which is thus the least that the step can cost; a value under 0 is an error. The second, which
+    all of an action's outcomes have or none, stands for `chance`. It is above 0 wherever the action
+    applies, so which outcomes are possible never depends on it.
     """
 
     adds: tuple[int, ...]
@@ -54,6 +65,9 @@ class Outcome:
     chance: float = 1.0
     label: str | None = None
     mean_cost: float | None = None
+    assignments: tuple[Assignment, ...] = ()
+    extra_cost: Expression | None = None
+    varying_chance: Expression | None = None
 
 
 @attrs.frozen
@@ -62,11 +76,13 @@ class Draw:
 
     Each of `changes` is a condition, adds, deletes and a cost. Each of the independent `choices`
     is its branches, each with its `chance`, and the facts that a later choice may delete.
+    `numeric` has the assignments and the extra costs, as effects that change no fact.
     """
 
     chance: float
     changes: tuple[tuple[Condition, int, int, float], ...]
     choices: tuple[tuple[tuple["Draw", ...], int], ...]
+    numeric: tuple[Effect, ...] = ()
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -92,7 +108,7 @@ class GroundAction:
     @property
     def has_fixed_odds(self) -> bool:
         """Whether the chances and labels of the outcomes are right in every state."""
-        return self.draw is None
+        return self.draw is None and self.outcomes[0].varying_chance is None
 
     def __repr__(self) -> str:
         return self.name
@@ -108,10 +124,15 @@ class GroundAction:
 
 @attrs.frozen
 class Axiom:
-    """The derived fact `head` is true if `body` holds, and false if no axiom makes it true."""
+    """The derived fact `head` is true if `body` holds, and false if no axiom makes it true.
+
+    An axiom with a `comparison` has no body, and is the only one of its head, an auxiliary fact
+    that is true just where the comparison is. That reads only facts of earlier strata.
+    """
 
     head: int
     body: Condition
+    comparison: Comparison | None = None
 
 
 class Signature(NamedTuple):
@@ -125,6 +146,7 @@ class Signature(NamedTuple):
     fluent: frozenset[str] = frozenset()
     implied: frozenset[str] = frozenset()
     timeless: frozenset[str] = frozenset()  # atoms
+    unread: frozenset[str] = frozenset()  # functions whose values a state may give, to no effect
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -159,6 +181,18 @@ class GroundTask:
     exclusive: tuple[tuple[int, ...], ...] = ()
     signature: Signature | None = None
     sensor_model: SensorModel | None = None  # if the agent sees only what its actions observe
+    numbers: tuple[Number, ...] = ()
+    initial_numbers: tuple[Rational, ...] = ()
+
+    @property
+    def fact_bytes(self) -> int:
+        """How many bytes of a state hold its facts."""
+        return (len(self.facts) + 7) >> 3
+
+    @cached_property
+    def comparisons(self) -> dict[int, Comparison]:
+        """The comparison of each fact that stands for one."""
+        return {axiom.head: axiom.comparison for axiom in self.axioms if axiom.comparison}
 
     @cached_property
     def axioms(self) -> tuple[Axiom, ...]:
@@ -167,16 +201,22 @@ class GroundTask:
 
     @cached_property
     def bodies(self) -> dict[int, list[Condition]]:
-        """For each derived fact that has axioms, their bodies."""
+        """For each derived fact that has axioms, their bodies. The `comparisons` are left out."""
         bodies: dict[int, list[Condition]] = {}
         for axiom in self.axioms:
-            bodies.setdefault(axiom.head, []).append(axiom.body)
+            if axiom.comparison is None:
+                bodies.setdefault(axiom.head, []).append(axiom.body)
         return bodies
 
     @cached_property
     def fact_numbers(self) -> dict[str, int]:
         """The number of each atom that is a basic or a derived fact."""
         return {atom: fact for fact, atom in enumerate(self.facts[: self.named_count])}
+
+    @cached_property
+    def number_places(self) -> dict[str, int]:
+        """The place of each number in `numbers`, by its name."""
+        return {number.name: place for place, number in enumerate(self.numbers)}
 
     @cached_property
     def spelling(self) -> Spelling:
@@ -251,7 +291,7 @@ def labeled(first: str | None, second: str | None) -> str | None:
 
 
 def either(first: Outcome, second: Outcome) -> Outcome:
-    """One outcome for two that make the same changes."""
+    """One outcome for two that make the same changes, and have the same extra cost."""
     chance, cost = first.chance + second.chance, max(first.cost, second.cost)
     one = first.cost if first.mean_cost is None else first.mean_cost
     other = second.cost if second.mean_cost is None else second.mean_cost
@@ -264,4 +304,6 @@ def either(first: Outcome, second: Outcome) -> Outcome:
         min(chance, 1.0),
         first.label or second.label,
         None if mean == cost else mean,
+        first.assignments,
+        first.extra_cost,
     )

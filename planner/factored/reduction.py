@@ -17,7 +17,7 @@ from planner.factored.ground import GroundAction, GroundTask, literals_of
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import Relevance
-from planner.factored.transitions import ActionIndex, Transitions, step_cost
+from planner.factored.transitions import ActionIndex, Transitions
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
 
@@ -33,7 +33,7 @@ class Reduction:
         read = [fact for fact in range(len(ground.facts)) if any(relevant[2 * fact : 2 * fact + 2])]
         self._read = _mask(read, self._size)
         self._scratch = bytearray(self._size)
-        start = self.actions(self._transitions.pack(ground.initial))
+        start = self.actions(self._transitions.pack(ground.initial, ground.initial_numbers))
         self._final = _final(ground, relevant, self._useful)
         self._supplies = _supplies(ground, relevant, self._useful, start, set(self._final))
         facts = {literal >> 1 for literal in self._supplies}
@@ -57,11 +57,10 @@ class Reduction:
         """As `Transitions.odds`, but a state may come more than once."""
         found = []
         for outcome in action.outcomes:
-            cost = step_cost(state, outcome) if outcome.conditional else outcome.cost
-            if outcome.mean_cost is not None:
-                cost += outcome.mean_cost - outcome.cost
+            cost = self._transitions.mean_step_cost(state, outcome)
+            chance = self._transitions.chance(state, outcome)
             after = self._transitions.apply(state, outcome)
-            found.append((state if after == state else self.reduced(after), outcome.chance, cost))
+            found.append((state if after == state else self.reduced(after), chance, cost))
         return found
 
     def reduced(self, state: bytes) -> bytes:

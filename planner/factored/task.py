@@ -7,9 +7,16 @@ from typing import Any, Self
 
 import attrs
 
-from planner.factored import transitions
-from planner.factored.formulas import canonical_atoms
+from planner.factored.expressions import Rational, parse_number
+from planner.factored.formulas import (
+    VALUATION,
+    canonical_atoms,
+    plain_atom,
+    predicate_of,
+    valuation,
+)
 from planner.factored.ground import NARROWED, GroundAction, GroundTask, Source
+from planner.factored.transitions import ActionIndex, Transitions, flatten, satisfies, true_facts
 from planner.model.overrides import overrides
 from planner.model.problem import Problem
 from planner.support.errors import UsageError
@@ -29,7 +36,7 @@ class Task(Problem[bytes, GroundAction]):
 
     def __init__(self, ground: GroundTask) -> None:
         self.ground = ground
-        self.initial = self._transitions.pack(ground.initial)
+        self.initial = self.transitions.pack(ground.initial, ground.initial_numbers)
         self._last_costs: tuple[bytes, GroundAction | None, dict[bytes, float]] = (b"", None, {})
 
     def __repr__(self) -> str:
@@ -48,7 +55,7 @@ class Task(Problem[bytes, GroundAction]):
         """A copy that may start elsewhere. It shares the index of actions, which is costly."""
         other = object.__new__(type(self))
         shared = {
-            name: vars(self)[name] for name in ("_index", "_transitions") if name in vars(self)
+            name: vars(self)[name] for name in ("_index", "transitions") if name in vars(self)
         }
         vars(other).update(self.__getstate__(), **shared)
         return other
@@ -69,7 +76,7 @@ class Task(Problem[bytes, GroundAction]):
     def prepare(self, limits: Limits) -> None:
         """Build now, under these limits, what would otherwise be built on first use."""
         if "_index" not in vars(self):
-            self._index = transitions.ActionIndex(self.ground, limits)
+            self._index = ActionIndex(self.ground, limits)
 
     def replace(self, *, initial: Any = None, goal: Any = None) -> Self:
         """The task with another start or goal.
@@ -90,7 +97,7 @@ class Task(Problem[bytes, GroundAction]):
         if ground.source and (ground.bound_to_start or ground.narrowed):
             return self.replace(initial=state)
         basic = [fact for fact in self.true_facts(state) if fact < ground.basic_count]
-        ground = attrs.evolve(ground, initial=tuple(basic))
+        ground = attrs.evolve(ground, initial=tuple(basic), initial_numbers=(*self.numbers(state),))
         return self._on(
             attrs.evolve(ground, source=ground.source and ground.source.following(ground))
         )
@@ -98,10 +105,10 @@ class Task(Problem[bytes, GroundAction]):
     def _on(self, ground: GroundTask) -> Self:
         other = copy(self)
         if ground.actions is not self.ground.actions or ground.facts is not self.ground.facts:
-            for built in ("_index", "_transitions"):
+            for built in ("_index", "transitions"):
                 vars(other).pop(built, None)
         other.ground, other._last_costs = ground, (b"", None, {})
-        other.initial = other._transitions.pack(ground.initial)
+        other.initial = other.transitions.pack(ground.initial, ground.initial_numbers)
         return other
 
     def to_pddl(self) -> tuple[str, str]:
@@ -121,7 +128,8 @@ class Task(Problem[bytes, GroundAction]):
 
         If the start is drawn, the fact `(before-start)` stands for the draws.
         """
-        return self.ground.static.union([self.ground.facts[fact] for fact in self.ground.initial])
+        facts = [self.ground.facts[fact] for fact in self.ground.initial]
+        return self.ground.static.union(facts, self._valuations(self.initial))
 
     def values(self, state: Any) -> dict[str, Any]:
         """The state of a `Model`'s task, as a dictionary."""
@@ -134,7 +142,11 @@ class Task(Problem[bytes, GroundAction]):
         if self.ground.vocabulary:
             return self.values(state)
         basic = [fact for fact in self.true_facts(state) if fact < self.ground.basic_count]
-        return {*[self.ground.facts[fact] for fact in basic], *self.kept_facts}
+        return {
+            *[self.ground.facts[fact] for fact in basic],
+            *self._valuations(state),
+            *self.kept_facts,
+        }
 
     def actions(self, state: Any) -> list[GroundAction]:
         return self._index.applicable(state if type(state) is bytes else self.state_of(state))
@@ -150,14 +162,14 @@ class Task(Problem[bytes, GroundAction]):
         if type(state) is not bytes:
             like, found = self._like(state), self.successors(self.state_of(state))
             return [(action, [(like(to), cost) for to, cost in ways]) for action, ways in found]
-        return self._transitions.successors(state, self._index.applicable(state))
+        return self.transitions.successors(state, self._index.applicable(state))
 
     def chances(self, state: Any, action: GroundAction) -> list[tuple[Any, float]]:
         """Each distinct next state with its probability."""
         if type(state) is not bytes:
             like = self._like(state)
             return [(like(to), chance) for to, chance in self.chances(*self._step(state, action))]
-        return [(outcome, chance) for outcome, chance, _ in self._transitions.odds(state, action)]
+        return [(outcome, chance) for outcome, chance, _ in self.transitions.odds(state, action)]
 
     def _packed(self, state: Any) -> bytes:
         return state if type(state) is bytes else self.state_of(state)
@@ -178,16 +190,16 @@ class Task(Problem[bytes, GroundAction]):
         self, state: bytes, action: GroundAction
     ) -> list[tuple[bytes, float, float]]:
         """Each distinct next state, with its chance and the mean cost of the ways to it."""
-        return self._transitions.odds(state, action)
+        return self.transitions.odds(state, action)
 
     def apply(self, state: Any, action: GroundAction, outcome: int) -> Any:
         if type(state) is not bytes:
             return self._like(state)(self.apply(*self._step(state, action), outcome))
-        return self._transitions.apply(state, action.outcomes[outcome])
+        return self.transitions.apply(state, action.outcomes[outcome])
 
     def is_goal(self, state: Any) -> bool:
         packed = state if type(state) is bytes else self.state_of(state)
-        return transitions.satisfies(packed, self.ground.goal)
+        return satisfies(packed, self.ground.goal)
 
     def cost(self, state: Any, action: GroundAction, outcome: Any) -> float:
         if type(state) is not bytes or type(outcome) is not bytes:
@@ -208,7 +220,11 @@ class Task(Problem[bytes, GroundAction]):
         return self._hmax(state if type(state) is bytes else self.state_of(state))
 
     def true_facts(self, state: Any) -> list[int]:
-        return transitions.true_facts(self._packed(state))
+        return true_facts(self._packed(state)[: self.transitions.fact_bytes])
+
+    def numbers(self, state: Any) -> list[Rational]:
+        """The value of each of `ground.numbers`."""
+        return self.transitions.layout.values(self._packed(state))
 
     def atoms(self, state: Any) -> list[str]:
         """The atoms that hold, derived ones too, but none of a static predicate."""
@@ -216,7 +232,12 @@ class Task(Problem[bytes, GroundAction]):
 
     def _changing(self, state: Any) -> list[str]:
         facts, named = self.ground.facts, self.ground.named_count
-        return [facts[fact] for fact in transitions.true_facts(self._packed(state)) if fact < named]
+        true = [facts[fact] for fact in self.true_facts(state) if fact < named]
+        return true + self._valuations(state) if self.ground.numbers else true
+
+    def _valuations(self, state: Any) -> list[str]:
+        pairs = zip(self.ground.numbers, self.numbers(state), strict=True)
+        return [valuation(number.name, value) for number, value in pairs]
 
     def describe(self, state: Any) -> str:
         if self.ground.vocabulary:
@@ -229,8 +250,9 @@ class Task(Problem[bytes, GroundAction]):
         Derived atoms and those that always hold may be left out. A string may hold several atoms.
         For a `Model`'s task, give a dictionary with a value for each variable.
         """
-        if type(atoms) in (set, frozenset):  # an executor's usual case, which is quick to test for
-            return self._transitions.pack_names(atoms, self._spellings, self._basic_facts_in)
+        # An executor's usual case, which is quick to test for.
+        if type(atoms) in (set, frozenset) and not self.ground.numbers:
+            return self.transitions.pack_names(atoms, self._spellings, self._basic_facts_in)
         if self.ground.vocabulary and isinstance(atoms, Mapping):
             atoms = self.ground.vocabulary.atoms(atoms)
         elif isinstance(atoms, Mapping):
@@ -241,12 +263,33 @@ class Task(Problem[bytes, GroundAction]):
         elif not isinstance(atoms, Iterable):
             raise UsageError(f"{brief(atoms)} is not a state of this task")
         texts = [atoms] if isinstance(atoms, str) else atoms
-        return self._transitions.pack_names(texts, self._spellings, self._basic_facts_in)
+        if self.ground.numbers:
+            return self._with_numbers(texts)
+        return self.transitions.pack_names(texts, self._spellings, self._basic_facts_in)
 
-    def _basic_facts_in(self, text: str) -> list[int]:
+    def _with_numbers(self, texts: Iterable[str]) -> bytes:
+        facts: list[int] = []
+        values: dict[str, Rational] = {}
+        for text in texts:
+            fact = self._spellings.get(text) if isinstance(text, str) else None
+            if fact is None:
+                facts += self._basic_facts_in(text, values)
+            elif fact >= 0:
+                facts.append(fact)
+        for number in self.ground.numbers:
+            if number.name not in values:
+                raise UsageError(f"the state gives no value for {number.name}")
+        return self.transitions.pack(facts, [values[x.name] for x in self.ground.numbers])
+
+    def _basic_facts_in(self, text: str, values: dict[str, Rational] | None = None) -> list[int]:
+        """The facts in the text. The values that it gives to numbers go into `values`."""
         if not isinstance(text, str):
             raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
         ground, numbers = self.ground, self.ground.fact_numbers
+        if "=" in text and (given := VALUATION.findall(text)):
+            for name, value in given:
+                self._note_value(plain_atom(name), value, {} if values is None else values)
+            return self._basic_facts_in(VALUATION.sub(" ", text))
         facts = []
         for atom in [text] if text in numbers or text in ground.static else canonical_atoms(text):
             if atom in numbers:
@@ -261,6 +304,15 @@ class Task(Problem[bytes, GroundAction]):
         if len(facts) < 2 and len(self._spellings) < room and len(text) <= LONGEST_SPELLING:
             self._spellings[text] = facts[0] if facts else -1
         return facts
+
+    def _note_value(self, name: str, text: str, values: dict[str, Rational]) -> None:
+        ground, value = self.ground, parse_number(text)
+        if value is None or values.setdefault(name, value) != value:
+            raise UsageError(f"{valuation(name, text)} does not give {name} one value")
+        unread = ground.signature.unread if ground.signature else ()
+        if name not in ground.number_places and predicate_of(name) not in unread:
+            hint = suggestion(name, ground.number_places)
+            raise UsageError(f"the number {name} is unknown, or never changes in this task{hint}")
 
     def actions_named(self, name: str) -> list[GroundAction]:
         """The actions with this name, in any case and spacing: at most one for each schema."""
@@ -300,29 +352,35 @@ class Task(Problem[bytes, GroundAction]):
         header = (ground.facts, counts, sorted(ground.static), ground.initial, ground.goal, axioms)
         # Version 2 is the last whose bytes do not depend on which objects are shared.
         digest = sha256(marshal.dumps(header, 2))
+        if ground.numbers or ground.comparisons:
+            digest.update(
+                repr((ground.numbers, ground.initial_numbers, ground.comparisons)).encode()
+            )
         for start in range(0, len(ground.actions), _HASHED_AT_ONCE):
             batch = ground.actions[start : start + _HASHED_AT_ONCE]
-            digest.update(marshal.dumps(transitions.flatten(batch), 2))
+            digest.update(marshal.dumps(flatten(batch), 2))
         return digest.hexdigest()
 
     @cached_property
-    def _transitions(self) -> transitions.Transitions:
-        return transitions.Transitions(self.ground)
+    def transitions(self) -> Transitions:
+        return Transitions(self.ground)
 
     @cached_property
     def _priced_results(self) -> Callable[[bytes, GroundAction], list[tuple[bytes, float]]]:
-        return self._applied if overrides(self, Task, "apply") else self._transitions.results
+        return self._applied if overrides(self, Task, "apply") else self.transitions.results
 
     def _applied(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
         costs: dict[bytes, float] = {}
         for number, outcome in enumerate(action.outcomes):
             successor = self.apply(state, action, number)
-            costs[successor] = max(costs.get(successor, 0), transitions.step_cost(state, outcome))
+            costs[successor] = max(
+                costs.get(successor, 0), self.transitions.step_cost(state, outcome)
+            )
         return list(costs.items())
 
     @cached_property
-    def _index(self) -> transitions.ActionIndex:
-        return transitions.ActionIndex(self.ground, Limits())
+    def _index(self) -> ActionIndex:
+        return ActionIndex(self.ground, Limits())
 
     @cached_property
     def _hmax(self) -> Callable[[bytes], float]:

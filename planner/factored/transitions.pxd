@@ -1,13 +1,12 @@
 cimport cython
 
+from planner.factored.arithmetic cimport Formula, Layout, Update
+
 @cython.locals(literal=int)
 cpdef bint satisfies(bytes state, condition) except -1
 
 @cython.locals(position=Py_ssize_t, byte=int, fact=Py_ssize_t)
 cpdef list true_facts(bytes state)
-
-cpdef step_cost(bytes state, outcome)
-cdef _with_effects(cost, bytes state, outcome)
 
 @cython.final
 cdef class Tally:
@@ -17,28 +16,34 @@ cdef class Tally:
 @cython.locals(tally=Tally, total=double)
 cdef _count(dict tallies, key, double chance, double mean, worst)
 
-@cython.locals(tally=Tally, adds=object, deletes=object, share=double, least=double)
-cdef dict _follow(bytes state, draw, dict before)
-
 cdef class Transitions:
-    cdef readonly int size
+    cdef readonly Layout layout
+    cdef readonly int size, fact_bytes
+    cdef list formulas
     cdef int basic_count, fact_count
-    cdef int[::1] heads, literals, owners, starts
+    cdef int[::1] heads, literals, owners, starts, least_signs
 
     @cython.locals(fact=int, bits=bytearray)
-    cpdef bytes pack(self, facts)
+    cpdef bytes pack(self, facts, numbers=*)
     @cython.locals(fact=int, bits=bytearray)
     cpdef bytes pack_names(self, names, dict known, read)
-    @cython.locals(fact=int, bits=bytearray, conditional=tuple)
+    @cython.locals(fact=int, bits=bytearray, conditional=tuple, updates=tuple)
     cpdef bytes apply(self, bytes state, outcome)
+    cpdef step_cost(self, bytes state, outcome)
+    cpdef mean_step_cost(self, bytes state, outcome)
+    cpdef double chance(self, bytes state, outcome) except -1
+    cdef _with_effects(self, cost, bytes state, outcome)
+    cdef _extra(self, bytes state, extra_cost)
     @cython.locals(outcomes=tuple, tally=Tally)
     cpdef list results(self, bytes state, action)
     @cython.locals(outcomes=tuple, tally=Tally)
     cpdef list odds(self, bytes state, action)
-    @cython.locals(tally=Tally)
+    @cython.locals(tally=Tally, bits=bytearray)
     cdef dict _drawn(self, bytes state, draw)
+    @cython.locals(tally=Tally, adds=object, deletes=object, share=double, least=double)
+    cdef dict _follow(self, bytes state, draw, dict before)
     cpdef list successors(self, bytes state, list actions)
-    @cython.locals(fact=int, axiom=int, position=int)
+    @cython.locals(fact=int, axiom=int, position=int, formula=Formula)
     cdef bytes _derive(self, bytearray bits)
     @cython.locals(position=int, literal=int, fact=int)
     cdef _try(self, int first, int axiom, bytearray bits, dict waiting, list woken)

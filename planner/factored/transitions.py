@@ -6,7 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from planner.factored.ground import LEAST_CHANCE, Draw, GroundAction, GroundTask, Outcome
+from planner.factored.arithmetic import Formula, Layout, Update
+from planner.factored.expressions import Assignment, Expression, Rational
+from planner.factored.ground import LEAST_CHANCE, Draw, Effect, GroundAction, GroundTask, Outcome
+from planner.support.errors import UsageError
 from planner.support.limits import Limits
 
 MANY_OUTCOMES = 64  # past this, following an action's draw is quicker than applying each outcome
@@ -20,6 +23,7 @@ def satisfies(state: bytes, condition: Iterable[int]) -> bool:
 
 
 def true_facts(state: bytes) -> list[int]:
+    """The places of the bits that are set. A state's numbers must have been cut off."""
     facts = []
     for position in range(len(state)):
         byte = state[position]
@@ -32,17 +36,6 @@ def true_facts(state: bytes) -> list[int]:
     return facts
 
 
-def step_cost(state: bytes, outcome: Outcome) -> float:
-    return _with_effects(outcome.cost, state, outcome)
-
-
-def _with_effects(cost: float, state: bytes, outcome: Outcome) -> float:
-    for effect in outcome.conditional:
-        if effect.cost and satisfies(state, effect.condition):
-            cost += effect.cost
-    return cost
-
-
 def flatten(actions: tuple[GroundAction, ...]) -> list[object]:
     """All that the actions consist of, as built-in values."""
     values: list[object] = []
@@ -52,7 +45,14 @@ def flatten(actions: tuple[GroundAction, ...]) -> list[object]:
             values.extend((outcome.adds, outcome.deletes, outcome.cost))
             for effect in outcome.conditional:
                 values.append([effect.condition, effect.adds, effect.deletes, effect.cost])
+                _flatten_numeric(effect, values)
+            _flatten_numeric(outcome, values)
     return values
+
+
+def _flatten_numeric(change: Outcome | Effect, values: list[object]) -> None:
+    if change.assignments or change.extra_cost is not None:
+        values.append(repr((change.assignments, change.extra_cost)))
 
 
 class Tally:
@@ -79,32 +79,15 @@ def _count(
         tally.worst = worst
 
 
-def _follow(state: bytes, draw: Draw, before: dict[Any, Tally]) -> dict[Any, Tally]:
-    """Carries a distribution through a draw. Its keys are the facts that hold and those added."""
-    adds = deletes = 0
-    cost: float = 0
-    for condition, more, fewer, price in draw.changes:
-        if satisfies(state, condition):
-            adds, deletes, cost = adds | more, deletes | fewer, cost + price
-    after: dict[Any, Tally] = {}
-    share, least = draw.chance, LEAST_CHANCE
-    for (facts, added), tally in before.items():
-        key = (facts & ~(deletes & ~added) | adds, added | adds)
-        _count(after, key, max(tally.chance * share, least), tally.mean + cost, tally.worst + cost)
-    for branches, exposed in draw.choices:
-        before, after = after, {}
-        for branch in branches:
-            for (facts, added), tally in _follow(state, branch, before).items():
-                _count(after, (facts, added & exposed), tally.chance, tally.mean, tally.worst)
-    return after
-
-
 class Transitions:
     """Applies outcomes and axioms. It takes no time to build unless there are many axioms."""
 
     def __init__(self, task: GroundTask) -> None:
         axioms = task.axioms
-        self.size = (len(task.facts) + 7) >> 3
+        self.layout = Layout(task)
+        self.size, self.fact_bytes = self.layout.size, task.fact_bytes
+        self.formulas = [x.comparison and Formula(self.layout, x.comparison[0]) for x in axioms]
+        self.least_signs = array("i", [bool(x.comparison and x.comparison.strict) for x in axioms])
         self.basic_count = task.basic_count
         self.fact_count = len(task.facts)
         self.heads = array("i", [axiom.head for axiom in axioms])
@@ -112,9 +95,11 @@ class Transitions:
         self.owners = array("i", [i for i, axiom in enumerate(axioms) for _ in axiom.body])
         self.starts = array("i", [0, *accumulate([len(axiom.body) for axiom in axioms])])
 
-    def pack(self, facts: Sequence[int]) -> bytes:
-        """The state with these basic facts."""
+    def pack(self, facts: Sequence[int], numbers: Sequence[Rational] = ()) -> bytes:
+        """The state with these basic facts, and this value for each number."""
         bits = bytearray(self.size)
+        if self.layout.numbers:
+            self.layout.store_all(bits, numbers)
         for fact in facts:
             bits[fact >> 3] |= 1 << (fact & 7)
         return self._derive(bits)
@@ -122,7 +107,7 @@ class Transitions:
     def pack_names(
         self, names: Iterable[str], known: dict[str, int], read: Callable[[str], list[int]]
     ) -> bytes:
-        """As `pack`, for names. `known` has a fact or -1 for some, and `read` gets the others."""
+        """As `pack`, with no numbers. `known` has a fact or -1 for a name, or else `read` has."""
         bits = bytearray(self.size)
         for name in names:
             number = known.get(name) if isinstance(name, str) else None
@@ -140,6 +125,11 @@ class Transitions:
         for fact in outcome.deletes:
             bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
         conditional = outcome.conditional
+        updates: tuple[Update, ...] = ()
+        if self.layout.numbers:
+            if len(state) != self.size:
+                raise UsageError("this is not a state of the task")
+            updates = self.layout.updates(outcome.assignments)
         if conditional:
             fired = []
             for effect in conditional:
@@ -150,9 +140,45 @@ class Transitions:
             for effect in fired:
                 for fact in effect.adds:
                     bits[fact >> 3] |= 1 << (fact & 7)
+                if self.layout.numbers and effect.assignments:
+                    updates += self.layout.updates(effect.assignments)
         for fact in outcome.adds:
             bits[fact >> 3] |= 1 << (fact & 7)
+        if updates:
+            self.layout.assign(updates, state, bits)
         return self._derive(bits)
+
+    def step_cost(self, state: bytes, outcome: Outcome) -> float:
+        """The most that the outcome costs in this state."""
+        return self._with_effects(outcome.cost, state, outcome)
+
+    def mean_step_cost(self, state: bytes, outcome: Outcome) -> float:
+        mean = outcome.mean_cost
+        return self._with_effects(outcome.cost if mean is None else mean, state, outcome)
+
+    def chance(self, state: bytes, outcome: Outcome) -> float:
+        """The chance of the outcome in this state, if its action has no `draw`."""
+        if outcome.varying_chance is None:
+            return outcome.chance
+        return max(self.layout.formula(outcome.varying_chance).real(state), LEAST_CHANCE)
+
+    def _with_effects(self, cost: float, state: bytes, outcome: Outcome) -> float:
+        if outcome.extra_cost is not None:
+            cost += self._extra(state, outcome.extra_cost)
+        for effect in outcome.conditional:
+            is_priced = effect.cost or effect.extra_cost is not None
+            if is_priced and satisfies(state, effect.condition):
+                cost += effect.cost
+                if effect.extra_cost is not None:
+                    cost += self._extra(state, effect.extra_cost)
+        return cost
+
+    def _extra(self, state: bytes, extra_cost: Expression) -> float:
+        formula = self.layout.formula(extra_cost)
+        cost = formula.exact(state) if formula.scale == 1 else formula.real(state)
+        if cost < 0:
+            raise self.layout.blame(extra_cost, "the cost would be negative")
+        return cost  # type: ignore[return-value]
 
     def results(self, state: bytes, action: GroundAction) -> list[tuple[bytes, float]]:
         """Each distinct next state with its largest cost.
@@ -161,7 +187,7 @@ class Transitions:
         """
         outcomes = action.outcomes
         if len(outcomes) == 1:
-            return [(self.apply(state, outcomes[0]), step_cost(state, outcomes[0]))]
+            return [(self.apply(state, outcomes[0]), self.step_cost(state, outcomes[0]))]
         if action.draw is not None and len(outcomes) > MANY_OUTCOMES:
             found = []
             for after, tally in self._drawn(state, action.draw).items():
@@ -170,7 +196,7 @@ class Transitions:
         costs: dict[bytes, float] = {}
         for outcome in outcomes:
             successor = self.apply(state, outcome)
-            cost = step_cost(state, outcome)
+            cost = self.step_cost(state, outcome)
             if cost > costs.setdefault(successor, cost):
                 costs[successor] = cost
         return list(costs.items())
@@ -186,11 +212,10 @@ class Transitions:
                 tallies = {key: tallies[key] for key in order if key in tallies} | tallies
         else:
             for outcome in outcomes:
-                mean = outcome.mean_cost
-                cost = _with_effects(outcome.cost if mean is None else mean, state, outcome)
+                cost = self.mean_step_cost(state, outcome)
                 if len(outcomes) == 1:
                     return [(self.apply(state, outcome), 1.0, float(cost))]
-                _count(tallies, self.apply(state, outcome), outcome.chance, cost, cost)
+                _count(tallies, self.apply(state, outcome), self.chance(state, outcome), cost, cost)
         found = []
         for after, tally in tallies.items():
             found.append((after, 1.0 if len(tallies) == 1 else min(tally.chance, 1.0), tally.mean))
@@ -198,12 +223,45 @@ class Transitions:
 
     def _drawn(self, state: bytes, draw: Draw) -> dict[bytes, Tally]:
         start: dict[Any, Tally] = {}
-        _count(start, (int.from_bytes(state, "little"), 0), 1.0, 0.0, 0)
+        _count(start, (int.from_bytes(state, "little"), 0, ()), 1.0, 0.0, 0)
         tallies: dict[bytes, Tally] = {}
-        for (facts, _), tally in _follow(state, draw, start).items():
-            after = self._derive(bytearray(facts.to_bytes(self.size, "little")))
-            _count(tallies, after, tally.chance, tally.mean, tally.worst)
+        for (facts, _, assignments), tally in self._follow(state, draw, start).items():
+            bits = bytearray(facts.to_bytes(self.size, "little"))
+            if assignments:
+                updates = tuple([Update(self.layout, each) for each in assignments])
+                self.layout.assign(updates, state, bits)
+            _count(tallies, self._derive(bits), tally.chance, tally.mean, tally.worst)
         return tallies
+
+    def _follow(self, state: bytes, draw: Draw, before: dict[Any, Tally]) -> dict[Any, Tally]:
+        """Carries a distribution through a draw.
+
+        Its keys are the facts that hold, those that were added, and the assignments to make.
+        """
+        adds = deletes = 0
+        cost: float = 0
+        assigned: tuple[Assignment, ...] = ()
+        for condition, more, fewer, price in draw.changes:
+            if satisfies(state, condition):
+                adds, deletes, cost = adds | more, deletes | fewer, cost + price
+        for effect in draw.numeric:
+            if satisfies(state, effect.condition):
+                assigned += effect.assignments
+                if effect.extra_cost is not None:
+                    cost += self._extra(state, effect.extra_cost)
+        after: dict[Any, Tally] = {}
+        share, least = draw.chance, LEAST_CHANCE
+        for (facts, added, made), tally in before.items():
+            key = (facts & ~(deletes & ~added) | adds, added | adds, made + assigned)
+            chance = max(tally.chance * share, least)
+            _count(after, key, chance, tally.mean + cost, tally.worst + cost)
+        for branches, exposed in draw.choices:
+            before, after = after, {}
+            for branch in branches:
+                for (facts, added, made), tally in self._follow(state, branch, before).items():
+                    key = (facts, added & exposed, made)
+                    _count(after, key, tally.chance, tally.mean, tally.worst)
+        return after
 
     def successors(
         self, state: bytes, actions: list[GroundAction]
@@ -222,6 +280,9 @@ class Transitions:
         waiting: dict[int, list[int]] = {}
         woken: list[int] = []
         for axiom in range(len(self.heads)):
+            formula = self.formulas[axiom]
+            if formula is not None and formula.sign(bits) < self.least_signs[axiom]:  # type: ignore[arg-type]
+                continue
             self._try(self.starts[axiom], axiom, bits, waiting, woken)
             while woken:
                 position = woken.pop()

@@ -16,9 +16,9 @@ _new = object.__new__
 _set_name, _set_schema, _set_index, _set_precondition, _set_outcomes, _set_draw = [
     getattr(GroundAction, field.name).__set__ for field in attrs.fields(GroundAction)
 ]
-_set_adds, _set_deletes, _set_cost, _set_conditional, _set_chance, _set_label, _set_mean_cost = [
-    getattr(Outcome, field.name).__set__ for field in attrs.fields(Outcome)
-]
+_SETTERS = [getattr(Outcome, field.name).__set__ for field in attrs.fields(Outcome)]
+_set_adds, _set_deletes, _set_cost, _set_conditional, _set_chance, _set_label = _SETTERS[:6]
+_set_mean_cost, _set_assignments, _set_extra_cost, _set_varying_chance = _SETTERS[6:]
 
 
 class Lookup:
@@ -182,6 +182,9 @@ class Instantiator:
             _set_chance(outcome, template.chance)
             _set_label(outcome, template.label)
             _set_mean_cost(outcome, None)
+            _set_assignments(outcome, ())
+            _set_extra_cost(outcome, None)
+            _set_varying_chance(outcome, None)
         return outcome
 
     def _shared(self, facts: NumberSet) -> tuple[int, ...]:

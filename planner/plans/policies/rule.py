@@ -2,6 +2,7 @@
 
 import attrs
 
+from planner.factored.expressions import Range
 from planner.factored.ground import Condition, GroundAction, GroundTask
 
 
@@ -13,11 +14,14 @@ class Rule:
     condition is then sure to hold, or `GOAL` if the goal is. In a strong plan every target comes
     before its rule; in a strong-cyclic plan at least one does. Whichever rule is the first to
     match, the policy therefore stays covered and keeps moving toward the head of the list.
+
+    `ranges` are part of the condition: at most one for each number, in the order of the numbers.
     """
 
     condition: Condition
     action: GroundAction
     targets: tuple[int, ...] | None = None
+    ranges: tuple[Range, ...] = ()
 
     def atom_in(self, task: GroundTask) -> str:
         """The atom by which files know the action: its name, unless the task is a `Model`'s."""

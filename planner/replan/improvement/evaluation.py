@@ -6,10 +6,8 @@ from heapq import heappop, heappush
 
 from planner.factored.ground import GroundAction
 from planner.factored.matching import ConditionIndex
-from planner.factored.transitions import step_cost
 from planner.plans.policies.steps import GOAL
 from planner.replan.controller import RuleNode, Target, edges_into
-from planner.replan.improvement.determinisation import mean_cost
 from planner.replan.improvement.tuning import GAIN
 from planner.replan.rules import by_worst_case, reached_from
 from planner.replan.space import SearchSpace
@@ -21,6 +19,7 @@ class EvaluatedController:
 
     def __init__(self, space: SearchSpace, root: RuleNode) -> None:
         self.root, self._retries = root, space.criterion.retries
+        self._transitions = space.task.transitions
         self.nodes = reached_from(root)
         self.values: dict[Target | None, float] = {}
         if self._retries:
@@ -43,7 +42,7 @@ class EvaluatedController:
 
     def _totals(self, node: RuleNode) -> list[float]:
         return [
-            step_cost(node.state, outcome) + self.values.get(target, 0.0)
+            self._transitions.step_cost(node.state, outcome) + self.values.get(target, 0.0)
             for outcome, target in zip(node.action.outcomes, node.targets, strict=True)
         ]
 
@@ -53,8 +52,8 @@ class EvaluatedController:
             [
                 (
                     places.get(target, GOAL),
-                    outcome.chance,
-                    step_cost(node.state, outcome) + mean_cost(outcome) - outcome.cost,
+                    self._transitions.chance(node.state, outcome),
+                    self._transitions.mean_step_cost(node.state, outcome),
                 )
                 for outcome, target in zip(node.action.outcomes, node.targets, strict=True)
             ]
