@@ -1,6 +1,7 @@
 cimport cython
 
 from planner.factored.arithmetic cimport Formula, Layout, Update
+from planner.factored.derivation cimport Derivation
 
 @cython.locals(literal=int)
 cpdef bint satisfies(bytes state, condition) except -1
@@ -19,9 +20,7 @@ cdef _count(dict tallies, key, double chance, double mean, worst)
 cdef class Transitions:
     cdef readonly Layout layout
     cdef readonly int size, fact_bytes
-    cdef list formulas
-    cdef int basic_count, fact_count
-    cdef int[::1] heads, literals, owners, starts, least_signs
+    cdef Derivation derivation
 
     @cython.locals(fact=int, bits=bytearray)
     cpdef bytes pack(self, facts, numbers=*)
@@ -43,10 +42,7 @@ cdef class Transitions:
     @cython.locals(tally=Tally, adds=object, deletes=object, share=double, least=double)
     cdef dict _follow(self, bytes state, draw, dict before)
     cpdef list successors(self, bytes state, list actions)
-    @cython.locals(fact=int, axiom=int, position=int, formula=Formula)
     cdef bytes _derive(self, bytearray bits)
-    @cython.locals(position=int, literal=int, fact=int)
-    cdef _try(self, int first, int axiom, bytearray bits, dict waiting, list woken)
 
 cdef class ActionIndex:
     cdef tuple actions

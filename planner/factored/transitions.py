@@ -3,10 +3,10 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
 from typing import Any
 
-from planner.factored.arithmetic import Formula, Layout, Update
+from planner.factored.arithmetic import Layout, Update
+from planner.factored.derivation import Derivation
 from planner.factored.expressions import Assignment, Expression, Rational
 from planner.factored.ground import LEAST_CHANCE, Draw, Effect, GroundAction, GroundTask, Outcome
 from planner.support.errors import UsageError
@@ -83,17 +83,9 @@ class Transitions:
     """Applies outcomes and axioms. It takes no time to build unless there are many axioms."""
 
     def __init__(self, task: GroundTask) -> None:
-        axioms = task.axioms
         self.layout = Layout(task)
         self.size, self.fact_bytes = self.layout.size, task.fact_bytes
-        self.formulas = [x.comparison and Formula(self.layout, x.comparison[0]) for x in axioms]
-        self.least_signs = array("i", [bool(x.comparison and x.comparison.strict) for x in axioms])
-        self.basic_count = task.basic_count
-        self.fact_count = len(task.facts)
-        self.heads = array("i", [axiom.head for axiom in axioms])
-        self.literals = array("i", [literal for axiom in axioms for literal in axiom.body])
-        self.owners = array("i", [i for i, axiom in enumerate(axioms) for _ in axiom.body])
-        self.starts = array("i", [0, *accumulate([len(axiom.body) for axiom in axioms])])
+        self.derivation = Derivation(task, self.layout)
 
     def pack(self, facts: Sequence[int], numbers: Sequence[Rational] = ()) -> bytes:
         """The state with these basic facts, and this value for each number."""
@@ -269,45 +261,10 @@ class Transitions:
         return [(action, self.results(state, action)) for action in actions]
 
     def _derive(self, bits: bytearray) -> bytes:
-        """Recomputes the derived facts. An axiom that misses one waits until it is derived.
-
-        The axioms are in the order of their strata, so a fact is final before any negates it.
-        """
-        if self.fact_count == self.basic_count:
-            return bytes(bits)
-        for fact in range(self.basic_count, self.fact_count):
-            bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
-        waiting: dict[int, list[int]] = {}
-        woken: list[int] = []
-        for axiom in range(len(self.heads)):
-            formula = self.formulas[axiom]
-            if formula is not None and formula.sign(bits) < self.least_signs[axiom]:  # type: ignore[arg-type]
-                continue
-            self._try(self.starts[axiom], axiom, bits, waiting, woken)
-            while woken:
-                position = woken.pop()
-                self._try(position + 1, self.owners[position], bits, waiting, woken)
+        if len(bits) < self.size:
+            raise UsageError("this is not a state of the task")
+        self.derivation.derive(bits)
         return bytes(bits)
-
-    def _try(
-        self,
-        first: int,
-        axiom: int,
-        bits: bytearray,
-        waiting: dict[int, list[int]],
-        woken: list[int],
-    ) -> None:
-        """Tests the axiom's literals from this position on, so that none is tested twice."""
-        for position in range(first, self.starts[axiom + 1]):
-            literal = self.literals[position]
-            if (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 == literal & 1:
-                if literal >> 1 >= self.basic_count and not literal & 1:
-                    waiting.setdefault(literal >> 1, []).append(position)
-                return
-        fact = self.heads[axiom]
-        bits[fact >> 3] |= 1 << (fact & 7)
-        if waiting:
-            woken.extend(waiting.pop(fact, ()))
 
 
 class ActionIndex:
