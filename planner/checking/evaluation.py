@@ -159,7 +159,6 @@ class _Evaluator:
             for pair in numbers.breadth_first(half, most)
         ]
         chain = Chain([*rows, [(start, 1.0, 0.0) for start in numbers.starts]], half)
-        chain.limits = Limits()  # quantiles are asked for later, and bound their own work
         figures = chain.probability(len(rows)), chain.expected_cost(len(rows))
         quantiles = Quantiles(chain, len(rows), self._seed)
         return Evaluation(*figures, "exact", quantiles, assumes_odds=self._assumes_odds)

@@ -19,7 +19,7 @@ from planner import (
     verify,
 )
 from planner.checking import evaluation, quantiles
-from planner.plans.policies import chain
+from planner.plans.policies import chain, equations
 from tests.support.plans import Table, coins, first_choices
 
 
@@ -95,8 +95,7 @@ def exact(rows):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_chains_with_traps_free_loops_and_rare_outcomes_agree_with_fractions(seed, monkeypatch):
-    monkeypatch.setattr(chain, "LARGE_PART", seed % 2 * 100)  # in floats, and in decimals
+def test_chains_with_traps_free_loops_and_rare_outcomes_agree_with_fractions(seed):
     rng = Random(seed)
     for _ in range(100):
         rows = random_rows(rng, [1, 2, 5, 10**12], [0, 0, 1, 7])
@@ -175,12 +174,19 @@ def test_a_tangled_chain_is_iterated_and_agrees_with_elimination(monkeypatch):
         [*[(to, 0.2, rng.random()) for to in rng.sample(range(250), 4)], (-1, 0.2, 1)]
         for _ in range(250)
     ]
-    iterated = chain.Chain(rows, effort=1_200_000)
-    monkeypatch.setattr(chain._System, "_iterate", lambda *_: False)
-    eliminated = chain.Chain(rows)
-    assert iterated.expected_cost(0) == pytest.approx(eliminated.expected_cost(0), rel=1e-11)
+    monkeypatch.setattr(equations, "FIRST_SHARE", 1)
+    iterated = chain.Chain(rows, effort=300_000)
     with pytest.raises(chain.TooTangled):
         chain.Chain(rows, effort=0)
+    monkeypatch.setattr(equations, "FIRST_SHARE", 10**6)
+    eliminated = chain.Chain(rows)
+    assert iterated.expected_cost(0) == pytest.approx(eliminated.expected_cost(0), rel=1e-11)
+
+
+@pytest.mark.parametrize(("stages", "q", "means"), [(2, 0.5, 1.678347), (3, 0.9, 5.32232)])
+def test_rare_retries_in_a_row_have_the_quantiles_of_a_gamma(little_effort, stages, q, means):
+    report = evaluated({n: [(n, 1 - 1e-9, 1), (n + 1, 1e-9, 1)] for n in range(stages)})
+    assert report.quantile(q) == pytest.approx(1e9 * means, rel=3e-3)
 
 
 def test_sampled_intervals_hold_the_truth_95_times_in_100():

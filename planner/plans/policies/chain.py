@@ -1,238 +1,166 @@
-"""A plan under its odds is a Markov chain. This finds each state's chance and mean cost.
-
-Nothing here subtracts, so a loop that is left once in 1e40 rounds loses no digit. The numbers are
-decimals for the sake of their exponents: a chance along a long path would underflow a float.
-A large part is first tried in floats, which are several times quicker.
-
-The search eliminates states in the same way (search/mdp/policy_iteration.py). This is written
-apart from that on purpose, since it checks the search's figures: a shared mistake would pass.
-"""
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+# cython: infer_types=True
+"""A plan under its odds is a Markov chain. This finds each state's chance and mean cost."""
 
 import math
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
-from functools import lru_cache
-from heapq import heapify, heappop, heappush
-from typing import Any
+from collections.abc import Sequence
 
-from planner.plans.policies.steps import GOAL
-from planner.support.errors import PlannerError
-from planner.support.graphs import strong_components
+from planner.plans.policies.equations import Equations, TooTangled, Wides
 from planner.support.limits import Limits
+from planner.support.vectors import Ints, ints, reals
+
+__all__ = ["EFFORT", "Chain", "Row", "TooTangled"]
 
 # A state's branches: target, chance (above 0) and cost. There are none where the plan gives up.
 Row = Sequence[tuple[int, float, float]]
-Weights = Mapping[int, Any]  # decimals, or floats
 
-WIDE = Context(prec=38, Emin=MIN_EMIN, Emax=MAX_EMAX)
-ZERO, ONE = Decimal(0), Decimal(1)
-EFFORT = 60_000_000  # multiplications, beyond those that are linear in the size of the chain
-ACCURACY = 1e-12  # relative, where a part is solved by iteration
-LARGE_PART = 100
-TINY = 1e-100  # while values and chances of leaving stay above it, what underflows does not count
-
-_exact = lru_cache(1024)(Decimal)  # converting a float is slow, and most plans have few chances
-
-
-class TooTangled(PlannerError):
-    """Solving the chain exactly would take more than the effort allowed."""
+EFFORT = 600_000_000  # multiplications, beyond those that are linear in the size of the chain
 
 
 class Chain:
-    """Solved when it is made. Its lists have a last place, which is `GOAL`'s."""
+    """Solved when it is made. A target of `GOAL` becomes `goal`, one past the last state.
+
+    The branches of a state run from `first[state]` to `first[state + 1]`. `order` has the states
+    part by part, each part after all that it leads to, and `ends` has where each part ends there.
+    """
 
     def __init__(
-        self, rows: Sequence[Row], limits: Limits | None = None, effort: int = EFFORT
+        self, rows: Sequence[Row], limits: Limits | None = None, effort: float = EFFORT
     ) -> None:
-        self.rows, self.limits, self._effort = rows, limits or Limits(), effort
-        self.parts = list(strong_components(range(len(rows)), self._successors))
-        self.sure = [False] * len(rows) + [True]
-        self.chances = [ZERO] * len(rows) + [ONE]
-        self._spent = [ZERO] * (len(rows) + 1)  # the mean cost, where a run that fails counts as 0
-        with localcontext(WIDE):
-            for part in self.parts:
-                self._settle(part)
+        self.goal, self.limits = len(rows), limits or Limits()
+        self._read(rows)
+        self._find_parts()
+        self.sure = ints(self.goal, 0)
+        self.chances = Wides(self.goal + 1)
+        self._spent = Wides(self.goal + 1)  # the mean cost, where a run that fails counts as 0
+        self.sure[self.goal] = 1
+        self.chances.put(self.goal, 1, 0)
+        self._equations, begin = Equations(self.limits, effort), 0
+        for part in range(self.ends.size):
+            self._settle(part, begin, self.ends.items[part])
+            begin = self.ends.items[part]
+        self._equations = Equations(self.limits, 0)  # the first may have grown large
 
-    def _successors(self, state: int) -> list[int]:
-        return [to for to, _, _ in self.rows[state] if to != GOAL]
+    def _read(self, rows: Sequence[Row]) -> None:
+        count, state, branch = sum(map(len, rows)), 0, 0
+        self.first, self.target = ints(self.goal + 1, count), ints(count, 0)
+        self.chance, self.cost = Wides(count), reals(count, 0)
+        for row in rows:
+            self.first[state] = branch
+            for target, chance, cost in row:
+                if target >= self.goal:
+                    raise IndexError(f"a branch leads to {target}, which is no state")
+                self.target[branch], self.cost[branch] = target if target >= 0 else self.goal, cost
+                self.chance.put(branch, chance, 0)
+                branch += 1
+            state += 1  # noqa: SIM113 (`enumerate` would not compile to a C loop)
+
+    def _find_parts(self) -> None:
+        """Tarjan's algorithm, with a state's place on the stack as its index."""
+        self.order, self.ends, self.part = Ints(), Ints(), ints(self.goal, -1)
+        self._place, low, tried = ints(self.goal, -1), ints(self.goal, 0), ints(self.goal, 0)
+        stack, path = Ints(), Ints()
+        for root in range(self.goal):
+            if self._place[root] < 0:
+                path.push(root)
+            while path.size:
+                state = path.items[path.size - 1]
+                if self._place[state] < 0:
+                    self._place[state] = low[state] = stack.size
+                    tried[state] = self.first[state]
+                    stack.push(state)
+                if tried[state] < self.first[state + 1]:
+                    target = self.target[tried[state]]
+                    if target < self.goal and self._place[target] < 0:
+                        path.push(target)
+                        continue
+                    if target < self.goal and self.part[target] < 0:
+                        low[state] = min(low[state], low[target])
+                    tried[state] += 1
+                    continue
+                path.pop()
+                if low[state] == self._place[state]:
+                    while stack.size > low[state]:
+                        member = stack.pop()
+                        self.part[member], self._place[member] = self.ends.size, self.order.size
+                        self.order.push(member)
+                    self.ends.push(self.order.size)
 
     def probability(self, state: int) -> float:
         """The chance of arriving. It is exactly 1 or 0 only where the graph says so."""
-        if self.sure[state] or not self.chances[state]:
+        state = self._known(state)
+        if self.sure[state] or not self.chances.mantissa[state]:
             return float(self.sure[state])
-        return min(max(float(self.chances[state]), math.ulp(0)), math.nextafter(1, 0))
+        return min(max(self.chances.real(state), math.ulp(0)), math.nextafter(1, 0))
 
     def expected_cost(self, state: int) -> float:
-        return float(self._spent[state]) if self.sure[state] else math.inf
+        state = self._known(state)
+        return self._spent.real(state) if self.sure[state] else math.inf
 
     def arriving_cost(self, state: int) -> float:
         """The mean cost of the runs that arrive, of which there must be some."""
-        return float(WIDE.divide(self._spent[state], self.chances[state]))
+        state, mean = self._known(state), Wides(1)
+        mean.put_quotient(0, self._spent, state, self.chances, state)
+        return mean.real(0)
 
-    def _settle(self, part: list[int]) -> None:
-        self.limits.check()
-        chances, spent, inside = self.chances, self._spent, set(part)
-        exits = [to for state in part for to, _, _ in self.rows[state] if to not in inside]
-        if not any(chances[to] for to in exits):
+    def _known(self, state: int) -> int:
+        if state > self.goal:
+            raise IndexError(f"there is no state {state}")
+        return state if state >= 0 else self.goal
+
+    def _settle(self, part: int, begin: int, end: int) -> None:
+        equations, chances, chance = self._equations, self.chances, self.chance
+        values, is_sure, has_hope, has_cost = equations.values, True, False, False
+        if not part & 1023:
+            self.limits.check()
+        equations.reset(end - begin)
+        for own in range(end - begin):
+            state = self.order.items[begin + own]
+            values.put(own, 0, 0)
+            for branch in range(self.first[state], self.first[state + 1]):
+                target = self.target[branch]
+                if self.part[target] != part:
+                    is_sure = is_sure and self.sure[target] > 0
+                    has_hope = has_hope or chances.mantissa[target] > 0
+                    equations.leaving.add(own, chance.mantissa[branch], chance.exponent[branch])
+                    values.add_product(own, chance, branch, chances, target)
+                elif target != state:  # a step that stays put cancels on both sides
+                    move = equations.move(own, self._place[target] - begin)
+                    equations.weight.add(move, chance.mantissa[branch], chance.exponent[branch])
+            equations.mark(own, False)
+        if not has_hope:
             return
-        moves: dict[int, dict[int, Decimal]] = {state: {} for state in part}
-        for state, row in moves.items():
-            for to, chance, _ in self.rows[state]:
-                row[to] = row.get(to, ZERO) + _exact(chance)
-        system = _System(moves, self.limits, self._effort, in_floats=len(part) > LARGE_PART)
-        if all(self.sure[to] for to in exits):
-            for state in part:
-                self.sure[state], chances[state] = True, ONE
-        else:
-            system.solve(dict.fromkeys(part, ZERO), chances)
-        costs = {
-            state: sum([_exact(p) * _exact(c) * chances[to] for to, p, c in self.rows[state]], ZERO)
-            for state in part
-        }
-        system.solve(costs, spent)
-        self._effort = min(self._effort, system.effort)
+        if not is_sure:
+            equations.solve()
+        for own in range(end - begin):
+            state = self.order.items[begin + own]
+            self.sure[state] = is_sure
+            if is_sure:
+                chances.put(state, 1, 0)
+            else:
+                chances.put(state, values.mantissa[own], values.exponent[own])
+        for own in range(end - begin):
+            self._price(self.order.items[begin + own], own)
+            has_cost = has_cost or values.mantissa[own] > 0
+        if has_cost:
+            equations.solve()
+        for own in range(end - begin):
+            self._spent.put(
+                self.order.items[begin + own], values.mantissa[own], values.exponent[own]
+            )
 
-    def discounted(self, start: int, rate: Decimal, effort: int) -> Decimal:
-        """The mean of exp(-rate * cost) over the runs from `start` that arrive."""
-        values, lost = [ZERO] * len(self.rows) + [ZERO, ONE], GOAL - 1
-        prices = {cost for row in self.rows for _, _, cost in row}
-        with localcontext(WIDE, prec=WIDE.prec + max(0, -rate.adjusted())):
-            kept = {cost: (-rate * Decimal(cost)).exp() for cost in prices}
-        with localcontext(WIDE):
-            for part in self.parts:
-                if self.chances[part[0]]:
-                    moves = {state: {lost: ZERO} for state in part}
-                    for state, row in moves.items():
-                        for to, chance, cost in self.rows[state]:
-                            row[to] = row.get(to, ZERO) + _exact(chance) * kept[cost]
-                            row[lost] += _exact(chance) * (1 - kept[cost])  # it has spare digits
-                    _System(moves, self.limits, effort).solve(dict.fromkeys(part, ZERO), values)
-            return values[start] / self.chances[start]
-
-
-class _System:
-    """The equations of one part: a value is (constant + sum of weight * value) / sum of weights."""
-
-    def __init__(
-        self, moves: Mapping[int, Weights], limits: Limits, effort: int, in_floats: bool = False
-    ) -> None:
-        self._given, self._limits, self.effort = moves, limits, effort + 50 * len(moves)
-        self._use(float if in_floats else Decimal)
-
-    def _use(self, number: type[Any]) -> None:
-        self._number = number
-        self._moves = {  # a step that stays put cancels on both sides
-            state: {to: number(w) for to, w in row.items() if to != state}
-            for state, row in self._given.items()
-        }
-        self._pivots: list[tuple[int, Any, Weights, Weights]] = []
-        if len(self._moves) == 1:
-            self._pivots = [(s, sum(row.values()), row, {}) for s, row in self._moves.items()]
-
-    def solve(self, constants: dict[int, Decimal], values: list[Decimal]) -> None:
-        """Fill in the part's values, given those of the states that it leads to."""
-        if self._number is float:
-            found = {to: float(values[to]) for row in self._moves.values() for to in row}
-            if not any(constants.values()) and not any(values[to] for to in found):
-                return
-            with suppress(ArithmeticError):
-                self._solve({state: float(x) for state, x in constants.items()}, found)
-                if max(found.values()) * TINY < 1 and all(found[s] > TINY for s in constants):
-                    for state in constants:
-                        values[state] = Decimal(found[state])
-                    return
-            self._use(Decimal)
-        self._solve(constants, values)
-
-    def _solve(self, constants: dict[int, Any], values: Any) -> None:
-        # Elimination fills a tangled part in, but that is the kind that runs mix in quickly.
-        for fraction in (20, 2):
-            if not self._pivots:
-                with suppress(TooTangled):
-                    self._eliminate(self.effort // fraction)
-            if not self._pivots and self._iterate(constants, values, self.effort // fraction):
-                return
-        if not self._pivots:
-            self._eliminate(self.effort)
-        for state, _, _, shares in self._pivots:
-            for source, share in shares.items():
-                constants[source] += share * constants[state]
-        for state, total, row, _ in reversed(self._pivots):
-            values[state] = sum([w * values[to] for to, w in row.items()], constants[state]) / total
-
-    def _eliminate(self, allowed: int) -> None:
-        """Bypass each state in turn, first those that add the fewest moves."""
-        moves = {state: dict(row) for state, row in self._moves.items()}
-        sources: dict[int, set[int]] = {state: set() for state in moves}
-        for state, row in moves.items():
-            for to in row.keys() & sources.keys():
-                sources[to].add(state)
-
-        def work(state: int) -> int:
-            return len(sources[state]) * len(moves[state])
-
-        pivots: list[tuple[int, Any, Weights, Weights]] = []
-        queue, least = [(work(state), state) for state in moves], self.effort - allowed
-        zero = self._number(0)
-        heapify(queue)
-        while queue:
-            expected, state = heappop(queue)
-            if state not in moves or work(state) != expected:
-                continue
-            self._limits.check()
-            self.effort -= work(state)
-            # Later states cost more, until the rest is dense: n of those take n ** 3 / 3 in all.
-            if self.effort - work(state) * len(moves) // 3 < least:
-                raise TooTangled("the plan's loops are too tangled to solve exactly")
-            row = moves.pop(state)
-            total = sum(row.values())
-            if self._number is float and total < TINY:
-                raise FloatingPointError
-            shares = {source: moves[source].pop(state) / total for source in sources.pop(state)}
-            for source, share in shares.items():
-                theirs = moves[source]
-                for to, weight in row.items():
-                    theirs[to] = theirs.get(to, zero) + share * weight
-                theirs.pop(source, None)
-            for to in row.keys() & sources.keys():
-                sources[to].update(shares)
-                sources[to] -= {state, to}
-            for neighbour in (row.keys() & sources.keys()).union(shares):
-                heappush(queue, (work(neighbour), neighbour))
-            pivots.append((state, total, row, shares))
-        self._pivots = pivots
-
-    def _iterate(self, constants: Weights, values: Any, allowed: int) -> bool:
-        """Sweep until an upper and a lower bound meet, and tell whether they did.
-
-        A value is what has been gained so far, plus the chance of being still inside times some
-        mean of the part's values. Those lie between the least and the greatest gained / left.
-        """
-        moves, zero, slack = self._moves, self._number(0), self._number(1 + ACCURACY)
-        gained, left = dict.fromkeys(moves, zero), dict.fromkeys(moves, zero)
-        staying = dict.fromkeys(moves, zero + 1)
-        sweep = 3 * sum(map(len, moves.values()))
-        for _ in range(allowed // sweep):
-            self.effort -= sweep
-            self._limits.check()
-            for state, row in moves.items():
-                gain, out, stay = constants[state], zero, zero
-                for to, w in row.items():
-                    if to in moves:
-                        gain += w * gained[to]
-                        out += w * left[to]
-                        stay += w * staying[to]
-                    else:
-                        gain, out = gain + w * values[to], out + w
-                total = out + stay
-                gained[state], left[state], staying[state] = gain / total, out / total, stay / total
-            if all(left.values()):
-                ratios = [gained[state] / left[state] for state in moves]
-                low, high = min(ratios), max(ratios)
-                found = {state: gained[state] + staying[state] * low for state in moves}
-                if all(gained[s] + staying[s] * high <= found[s] * slack for s in moves):
-                    for state, value in found.items():
-                        values[state] = value
-                    return True
-        return False
+    def _price(self, state: int, own: int) -> None:
+        """Set the state's constant to the cost of one step, and of all that follows its part."""
+        spent, values = self._spent, self._equations.values
+        values.put(own, 0, 0)
+        for branch in range(self.first[state], self.first[state + 1]):
+            target = self.target[branch]
+            values.add_product(own, self.chance, branch, spent, target)
+            spent.put(state, self.cost[branch], 0)  # the place is free until the part is solved
+            spent.put(
+                state,
+                spent.mantissa[state] * self.chances.mantissa[target],
+                spent.exponent[state] + self.chances.exponent[target],
+            )
+            values.add_product(own, self.chance, branch, spent, state)
+            spent.put(state, 0, 0)
