@@ -18,7 +18,7 @@ from planner.checking.quantiles import Quantiles, among
 from planner.checking.simulation import drawing, lottery, simulate
 from planner.checking.verification import Planned, execution_of, require_pair
 from planner.checking.walk import Numbering
-from planner.dynamics import Odds
+from planner.dynamics import Dynamics, Kind, Odds
 from planner.model.problem import Problem
 from planner.plans.policies.chain import Chain, TooTangled
 from planner.plans.policies.policy import NotApplicable
@@ -31,6 +31,7 @@ from planner.support.statistics import Z, wilson_interval
 from planner.support.wording import EQUAL_ODDS, brief, counted
 
 MOST_STATES = 100_000  # of a compact plan, for an exact answer
+MANY_STARTS = 100  # past this, hidden states are followed as sets
 FEWEST_RUNS, MOST_RUNS, ENOUGH_STEPS = 30, 10_000, 500_000  # unless the runs are given
 PATIENCE, LEAST_PATIENCE = 1_000_000, 1000  # steps, after which a run is left unfinished
 SAMPLING_SHARE = 0.8  # of the time that is left, after which no further run is begun
@@ -124,6 +125,9 @@ def evaluate_within(
         evaluator = _Evaluator(execution_of(problem, plan.policy), limits, seed)
         if runs is None:
             with suppress(LimitReached, TooTangled):
+                if evaluator.has_many_starts and Dynamics(problem).kind is Kind.HIDDEN_TASK:
+                    return evaluator.exact_over_sets(problem)
+            with suppress(LimitReached, TooTangled):
                 return evaluator.exact(plan.policy.explicit_size)
         return evaluator.sampled(runs, PATIENCE + len(plan.policy))
 
@@ -132,6 +136,7 @@ class _Evaluator:
     def __init__(self, execution: Execution, limits: Limits, seed: int | None) -> None:
         self._execution, self._limits, self._seed = execution, limits, seed
         self._assumes_odds = execution.start_count > 1
+        self.has_many_starts = execution.start_count > MANY_STARTS
 
     def _odds(self, pair: Pair) -> Odds:
         """What can follow: nothing at a goal, and nothing where the plan has no action."""
@@ -158,7 +163,24 @@ class _Evaluator:
             [(numbers[outcome], chance, cost) for outcome, chance, cost in self._odds(pair)]
             for pair in numbers.breadth_first(half, most)
         ]
-        chain = Chain([*rows, [(start, 1.0, 0.0) for start in numbers.starts]], half)
+        return self._solved(rows, numbers.starts, half)
+
+    def exact_over_sets(self, problem: Any) -> Evaluation:
+        """As `exact`, for hidden facts: a state of the chain is a node and a set of true states."""
+        from planner.checking.set_odds import SetOdds
+
+        limits = share_of(self._limits, of_time=0.25)
+        with Heeding(limits):
+            odds = SetOdds(problem, self._execution.policy, limits)
+            numbers = Numbering([odds.start], odds.is_goal)
+            rows = [
+                [(numbers[outcome], chance, cost) for outcome, chance, cost in odds.after(*pair)]
+                for pair in numbers.breadth_first(limits, self._limits.max_states)
+            ]
+        return self._solved(rows, numbers.starts, limits)
+
+    def _solved(self, rows: list[Any], starts: list[int], limits: Limits) -> Evaluation:
+        chain = Chain([*rows, [(start, 1.0, 0.0) for start in starts]], limits)
         figures = chain.probability(len(rows)), chain.expected_cost(len(rows))
         quantiles = Quantiles(chain, len(rows), self._seed)
         return Evaluation(*figures, "exact", quantiles, assumes_odds=self._assumes_odds)

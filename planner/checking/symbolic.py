@@ -16,7 +16,7 @@ from planner.model.hidden import HiddenProblem, known_text
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Branch, Step, worst_cases
 from planner.support.bdds import Bdd
-from planner.support.graphs import postorder
+from planner.support.graphs import postorder, strong_components
 from planner.support.limits import Limits
 from planner.support.process import Heeding
 
@@ -33,9 +33,9 @@ class SymbolicCheck:
         self._numbers = self._ground.fact_numbers
         actions = {node.action for node in self._nodes if isinstance(node.action, GroundAction)}
         with Heeding(limits):
-            self._sets = StateSets(self._ground, actions, limits)
+            self.sets = StateSets(self._ground, actions, limits)
         self._first = 0 if self._nodes else GOAL
-        self._at = [self._sets.nothing] * (len(self._nodes) + 1)  # the last place is GOAL's
+        self._at = [self.sets.nothing] * (len(self._nodes) + 1)  # the last place is GOAL's
         self._history: list[tuple[int, Bdd]] = []  # the states that were new at a node, in order
         self._costs: list[dict[int, float]] = [{} for _ in self._nodes]  # by target that is reached
 
@@ -62,7 +62,7 @@ class SymbolicCheck:
         """Find the states at each node, checking every step. Returns the nodes, earliest first."""
         order = [*reversed(postorder([GOAL, self._first], self._successors))]
         rank = {number: place for place, number in enumerate(order)}
-        waiting, ahead = {self._first: self._sets.initial}, [0]
+        waiting, ahead = {self._first: self.sets.initial}, [0]
         while ahead:
             self._limits.check()
             number = order[heappop(ahead)]
@@ -81,14 +81,14 @@ class SymbolicCheck:
         names = self._ground.facts[: self._ground.named_count]
         with Heeding(self._limits):
             self._spread()
-            return [known_text(names, self._sets.sure(states)) for states in self._at]
+            return [known_text(names, self.sets.sure(states)) for states in self._at]
 
     def _successors(self, number: int) -> list[int]:
         return [] if number == GOAL else [arm.target for arm in reversed(self._nodes[number].arms)]
 
     def _step(self, number: int, states: Bdd) -> Iterator[tuple[int, Bdd]]:
         """Check the node in these states, and give each next node with the states that go there."""
-        sets = self._sets
+        sets = self.sets
         if number == GOAL:
             short = states - sets.where(self._ground.goal, states)
             self._forbid(short, "the plan ends short of the goal")
@@ -100,20 +100,20 @@ class SymbolicCheck:
         self._forbid(unready, f"{action} is not applicable")
         for outcome in action.outcomes:
             after = left = sets.after(states, outcome)
-            for target, part in self._parts(number, after):
+            for target, part in self.parts(number, after):
                 left -= part
-                cost = outcome.cost + sum(self._extra_costs(outcome, states))
+                cost = outcome.cost + sum(self.extra_costs(outcome, states))
                 self._costs[number][target] = max(cost, self._costs[number].get(target, 0))
                 yield target, part
             if left:
                 fault = f"after {action}, the plan has no branch for what may be seen"
                 self._forbid(sets.before(states, outcome, left), fault)
 
-    def _extra_costs(self, outcome: Outcome, states: Bdd) -> Iterable[float]:
+    def extra_costs(self, outcome: Outcome, states: Bdd) -> Iterable[float]:
         priced = [effect for effect in outcome.conditional if effect.cost]
-        return [e.cost for e in priced if self._sets.where(e.condition, states)]
+        return [e.cost for e in priced if self.sets.where(e.condition, states)]
 
-    def _parts(self, number: int, after: Bdd) -> Iterator[tuple[int, Bdd]]:
+    def parts(self, number: int, after: Bdd) -> Iterator[tuple[int, Bdd]]:
         """The states that take each arm."""
         node, left = self._nodes[number], after
         for arm in node.arms:
@@ -122,40 +122,46 @@ class SymbolicCheck:
                 if atom not in (node.observed or ()):
                     self._forbid(self._history[-1][1], f"{node.action} does not observe {atom}")
                 if atom in self._numbers:
-                    part &= self._sets.where([literal_of(self._numbers[atom], true)], after)
+                    part &= self.sets.where([literal_of(self._numbers[atom], true)], after)
                 elif true != (atom in self._ground.static):
-                    part = self._sets.nothing
+                    part = self.sets.nothing
             if part:
                 left -= part
                 yield arm.target, part
 
     def _into(self, number: int, states: Bdd, wanted: Sequence[Bdd]) -> Bdd:
         """Those of the states at the node that may go on to a node, and be wanted there."""
-        found = self._sets.nothing
+        found = self.sets.nothing
         for outcome in self._nodes[number].action.outcomes:
-            ends = self._sets.nothing
-            for target, part in self._parts(number, self._sets.after(states, outcome)):
+            ends = self.sets.nothing
+            for target, part in self.parts(number, self.sets.after(states, outcome)):
                 ends |= part & wanted[target]
-            found |= self._sets.before(states, outcome, ends)
+            found |= self.sets.before(states, outcome, ends)
         return found
 
     def _require_arrival(self, order: list[int], surely: bool, fault: str) -> int:
-        """The sweeps needed to prove that some run arrives from each state, or `surely` all do."""
-        arrives = [self._sets.nothing] * len(self._nodes) + [self._at[GOAL]]
-        fails = [*self._at[:-1], self._sets.nothing]
-        sweeps, changed = 0, True
-        while changed:
-            sweeps, changed = sweeps + 1, False
-            for number in reversed(order):
-                self._limits.check()
-                if open_ := fails[number]:
-                    more = self._into(number, open_, fails if surely else arrives)
-                    more = open_ - more if surely else more
-                    arrives[number], fails[number] = arrives[number] | more, open_ - more
-                    changed |= bool(more)
+        """Prove that some run arrives from each state, or `surely` all do. Gives the most sweeps
+        that one strongly connected part has needed.
+        """
+        arrives = [self.sets.nothing] * len(self._nodes) + [self._at[GOAL]]
+        fails = [*self._at[:-1], self.sets.nothing]
+        rank, most = {number: place for place, number in enumerate(order)}, 0
+        for part in strong_components(order, self._successors):
+            part.sort(key=lambda number: -rank.get(number, 0))
+            sweeps, changed = 0, True
+            while changed:
+                sweeps, changed = sweeps + 1, False
+                for number in part:
+                    self._limits.check()
+                    if open_ := fails[number]:
+                        more = self._into(number, open_, fails if surely else arrives)
+                        more = open_ - more if surely else more
+                        arrives[number], fails[number] = arrives[number] | more, open_ - more
+                        changed |= bool(more)
+            most = max(most, sweeps)
         for moment, (number, states) in enumerate(self._history):
             self._forbid(states & fails[number], fault, moment)
-        return sweeps
+        return most
 
     def _forbid(self, states: Bdd, fault: str, moment: int | None = None) -> None:
         """Raise the fault, with a run to one of the states, if there is any.
@@ -164,7 +170,7 @@ class SymbolicCheck:
         """
         if not states:
             return
-        sets, moment = self._sets, len(self._history) - 1 if moment is None else moment
+        sets, moment = self.sets, len(self._history) - 1 if moment is None else moment
         number, state = self._history[moment][0], sets.one_of(states)
         run = [(state, self._nodes[number].action if number != GOAL else None)]
         for earlier, there in reversed(self._history[:moment]):

@@ -59,6 +59,29 @@ def test_a_margin_does_not_trade_a_proved_win_for_an_estimate(budget, side):
     assert {decide(game, margin=0.2, seed=seed, **budget).action for seed in range(8)} == {0}
 
 
+def test_a_budget_does_not_slow_the_proof_of_a_long_narrow_game():
+    class Sticks(Game):
+        initial, utility_bounds = (1000, MAX), (-1, 1)
+
+        def to_move(self, state):
+            return state[1]
+
+        def actions(self, state):
+            return [take for take in (1, 3, 4) if take <= state[0]]
+
+        def result(self, state, action):
+            return state[0] - action, Player(-state[1])
+
+        def is_terminal(self, state):
+            return state[0] == 0
+
+        def utility(self, state):
+            return -state[1]
+
+    decision = decide(Sticks(), node_limit=50_000)
+    assert (decision.action, decision.value, decision.exact) == (4, 1, True)
+
+
 def test_a_move_chosen_within_a_margin_of_a_proved_value_is_truly_within_it():
     proved = varied = 0
     for seed in range(400):

@@ -19,6 +19,7 @@ from planner import (
     solve,
     verify,
 )
+from planner.checking import evaluation
 from tests.support.random_hidden import Hidden, has_cyclic_plan, least_depth, verdict
 from tests.support.strategies import STRATEGIES
 
@@ -54,6 +55,21 @@ def test_the_default_strategy_is_sound_and_complete(guarantee, chancy):
             assert evaluate(task, plan).probability == 1, seed
     assert counts["strong"] > SEEDS / 10
     assert counts["strong-cyclic"] or guarantee == "strong" or not chancy
+
+
+def test_odds_over_sets_of_states_agree_with_those_over_single_ones(monkeypatch):
+    checked = 0
+    for seed, _, task in tasks(SEEDS):
+        if (plan := solve(task).plan) is not None:
+            listed = evaluate(task, plan)
+            with monkeypatch.context() as patch:
+                patch.setattr(evaluation, "MANY_STARTS", 0)
+                patch.delattr(evaluation._Evaluator, "exact")
+                by_sets = evaluate(task, plan)
+            assert by_sets.expected_cost == pytest.approx(listed.expected_cost), seed
+            assert by_sets.quantile(0.77) == listed.quantile(0.77), seed
+            checked += 1
+    assert checked > SEEDS / 10
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

@@ -17,6 +17,7 @@ from planner.support.limits import Limits
 
 SOLVING_SHARE = 2 / 3  # of the time limit, for a game that says how long it can last
 SOLVING_RATIO, SOLVING_FROM = 2, 1000  # or in nodes: to the last iteration, once it has so many
+LONGEST_TRY = 500_000  # nodes; in a game with no end, they are all on one line, and in memory
 SLOW_GROWTH = 1.5  # iterations that grow less than this take longer strides
 
 
@@ -46,8 +47,8 @@ class Deepening:
 
     def _deepen(self, time_cost: float | None, forced: bool) -> StopReason:
         settings, tree, limits = self._root.settings, self._root.tree, self._limits
-        solves = settings.deepens and settings.solves_first and settings.depth == UNLIMITED
-        solves &= time_cost is None
+        may_solve = settings.deepens and settings.depth == UNLIMITED and time_cost is None
+        solves = may_solve and settings.solves_first
         # Estimates only slow down a search that can reach the end; but one that may be stopped at
         # any moment needs a move in hand, and so takes turns.
         takes_turns = solves and self._steering != (None, None, None)
@@ -58,6 +59,9 @@ class Deepening:
 
         worth = WorthOfDeepening(settings.ceiling - settings.floor)
         depth, last_nodes = 1 if settings.deepens else settings.depth, 0
+        # With no estimates, a long and narrow game is better searched to its end at once. It may
+        # have no end, so each try gets only as many nodes as all the work before it.
+        next_try = SOLVING_FROM if may_solve and not settings.evaluates else math.inf
         while True:
             started, nodes_before = monotonic(), tree.nodes
             finding = self._iterate(depth, limits)
@@ -74,7 +78,12 @@ class Deepening:
             nodes = tree.nodes - nodes_before
             if takes_turns and nodes > SOLVING_FROM and self._solved(limits, SOLVING_RATIO * nodes):
                 return StopReason.PROVED
-            stride = 1 + depth // 8 if nodes < SLOW_GROWTH * last_nodes else 1
+            is_narrow = nodes < SLOW_GROWTH * last_nodes
+            if is_narrow and next_try < tree.nodes < LONGEST_TRY:
+                next_try = 3 * tree.nodes
+                if self._solved(limits, tree.nodes):
+                    return StopReason.PROVED
+            stride = 1 + depth // 8 if is_narrow else 1
             depth, last_nodes = min(depth + stride, settings.depth), nodes
             if depth == UNLIMITED:
                 return StopReason.DEPTH
