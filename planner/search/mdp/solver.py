@@ -23,7 +23,34 @@ HURRIED_TOLERANCE = 1e-4  # of the value of a plan that a limit has cut short
 SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for the second aim
 
 
-class LAOSolver(Solver):
+class OddsSolver(Solver):
+    """A solver whose graph has odds, and the plans that can be read off that graph."""
+
+    def __init__(self, graph: Graph, transformation: Transformation, tolerance: float) -> None:
+        self.graph, self.transformation, self._tolerance = graph, transformation, tolerance
+
+    def cheapest_as_likely(self, limits: Limits) -> Progress:
+        """The second aim of best effort: of the likeliest plans, one whose arrivals are cheap."""
+        graph, graph.limits = self.graph, limits
+        graph.expand_breadth_first(SMALL_GRAPH)
+        choice = cheapest_as_likely(graph, pessimistic_bounds(graph, self._tolerance / 1000))
+        return self._offer(choice, bounds_of_policy(graph, choice, self._tolerance / 10))
+
+    def _offer(self, choice: IntColumn, bounds: ValueIteration) -> Progress:
+        graph, value = self.graph, bounds.upper[self.graph.root]
+        exact = value == graph.request.criterion.goal and bool(graph.solved[graph.root])
+        return Progress(lambda: self._plan(choice), value, exact=exact)
+
+    def _plan(self, choice: IntColumn) -> Plan[Any, Any]:
+        graph, criterion = self.graph, self.graph.request.criterion
+        if graph.request.dynamics.outcomes:  # then the graph has mean costs, and steps the largest
+            choices = unfolding.choices_of(graph, choice)
+            return self.transformation.lift(choices, criterion, graph.limits)
+        table = StepTable(graph.problem, unfolding.steps_of(graph, choice))
+        return Plan(criterion.guarantee, table.aiming(criterion.guarantee, criterion.objective))
+
+
+class LAOSolver(OddsSolver):
     """Each turn is one round of LAO*, and gives a bound. The plan comes at the conclusion."""
 
     def __init__(
@@ -33,8 +60,8 @@ class LAOSolver(Solver):
         tolerance: float,
         breadth_first: bool = False,
     ) -> None:
-        self.graph = Graph(request._replace(dynamics=transformation.transformed), informed=True)
-        self.transformation, self._tolerance = transformation, tolerance
+        graph = Graph(request._replace(dynamics=transformation.transformed), informed=True)
+        super().__init__(graph, transformation, tolerance)
         self._breadth_first = breadth_first
         self._lao: LAOStar | None = None
 
@@ -66,26 +93,6 @@ class LAOSolver(Solver):
         fault = overestimate(graph, bounds.choice, bounds.upper) if bounding else None
         found = self._offer(bounds.choice, bounds)
         return found._replace(bound=lao.value[graph.root], overestimate=fault)
-
-    def cheapest_as_likely(self, limits: Limits) -> Progress:
-        """The second aim of best effort: of the likeliest plans, one whose arrivals are cheap."""
-        graph, graph.limits = self.graph, limits
-        graph.expand_breadth_first(SMALL_GRAPH)
-        choice = cheapest_as_likely(graph, pessimistic_bounds(graph, self._tolerance / 1000))
-        return self._offer(choice, bounds_of_policy(graph, choice, self._tolerance / 10))
-
-    def _offer(self, choice: IntColumn, bounds: ValueIteration) -> Progress:
-        graph, value = self.graph, bounds.upper[self.graph.root]
-        exact = value == graph.request.criterion.goal and bool(graph.solved[graph.root])
-        return Progress(lambda: self._plan(choice), value, exact=exact)
-
-    def _plan(self, choice: IntColumn) -> Plan[Any, Any]:
-        graph, criterion = self.graph, self.graph.request.criterion
-        if graph.request.dynamics.outcomes:  # then the graph has mean costs, and steps the largest
-            choices = unfolding.choices_of(graph, choice)
-            return self.transformation.lift(choices, criterion, graph.limits)
-        table = StepTable(graph.problem, unfolding.steps_of(graph, choice))
-        return Plan(criterion.guarantee, table.aiming(criterion.guarantee, criterion.objective))
 
 
 class RouteSolver(Solver):

@@ -1,0 +1,92 @@
+"""The exact solver: it lists every state that can be reached, and then values them all at once."""
+
+from contextlib import suppress
+from math import inf
+
+from planner.model.criteria import WORST_DEPTH, Combine
+from planner.search.graph import Graph, TurnOver
+from planner.search.graph_solver import GraphSolver, Search
+from planner.search.mdp.solver import HURRIED_TOLERANCE, OddsSolver
+from planner.search.mdp.tips import pessimistic_bounds
+from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Request
+from planner.search.worst_case import StrongValues
+from planner.support.limits import Limits
+from planner.support.vectors import NONE, IntColumn, RealColumn
+from planner.transforms.transformation import Transformation
+
+
+class ExactSolver(OddsSolver):
+    """Gives the best plan under a criterion that has an objective. It asks no heuristic.
+
+    Its work is that of `Graph.work`. Once it is finished, `choice` and `values` are by node.
+    """
+
+    choice: IntColumn
+    values: RealColumn
+
+    def __init__(
+        self,
+        request: Request,
+        transformation: Transformation | None = None,
+        tolerance: float = 1e-6,
+    ) -> None:
+        transformation = transformation or Transformation(request.dynamics)
+        request = request._replace(dynamics=transformation.transformed, heuristic=None)
+        graph = Graph(request, unit_costs=request.criterion is WORST_DEPTH)
+        super().__init__(graph, transformation, tolerance)
+        self.listed = 0  # the nodes that have been expanded, or need not be
+        self._solving_work = 0.0
+
+    @property
+    def waiting(self) -> int:
+        """How many states have been seen, but not yet listed."""
+        return self.graph.node_count - self.listed
+
+    def work(self) -> float:
+        return self.graph.work + self._solving_work
+
+    def advance(self, work: float) -> Progress:
+        """List more states. The turn that lists the last one also solves."""
+        graph = self.graph
+        if not graph.node_count:
+            graph.start()
+        graph.most_work = graph.work + work
+        try:
+            with suppress(TurnOver):
+                graph.expand_breadth_first()
+        finally:
+            graph.most_work = inf
+        while self.waiting and not graph.is_tip(self.listed):
+            self.listed += 1
+        if self.waiting and not graph.dead[graph.root]:
+            return NOTHING_NEW
+        found = NOTHING_NEW if graph.dead[graph.root] else self._best(is_whole=True)
+        self.finished = True
+        return UNSOLVABLE if found.plan is None else found
+
+    def conclude(self, limits: Limits) -> Progress:
+        """The best plan within the states that are listed, if the turns have not given it."""
+        self.graph.limits = limits
+        if self.finished or not self.graph.goals.size:
+            return NOTHING_NEW
+        return self._best(is_whole=False)._replace(bound=-inf)
+
+    def _best(self, is_whole: bool) -> Progress:
+        graph = self.graph
+        if graph.request.criterion.combine is not Combine.MEAN:
+            return self._best_at_worst()
+        tolerance = self._tolerance if is_whole else HURRIED_TOLERANCE
+        bounds = pessimistic_bounds(graph, tolerance, hurried=not is_whole)
+        self.choice, self.values = bounds.choice, bounds.upper
+        self._solving_work += bounds.work
+        if self.choice[graph.root] == NONE and not graph.is_goal(graph.root):
+            return NOTHING_NEW
+        return self._offer(self.choice, bounds)._replace(bound=bounds.lower[graph.root])
+
+    def _best_at_worst(self) -> Progress:
+        values = StrongValues(self.graph, hopeful=False)
+        if values.update() == inf:
+            return NOTHING_NEW
+        self.choice, self.values = values.choice, values.value
+        search = Search(self.graph, lambda: values.choice)
+        return GraphSolver(search, self.transformation).advance(inf)
