@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence, Set
 
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 VALUATION = re.compile(r"\(\s*=\s*(\([^()]*\)|[^\s()]+)\s*([^\s()]+)\s*\)")  # (= (fuel t) 7/2)
+HAS_VALUE = "has-value"  # (has-value fuel t) holds once (fuel t), which had none, is given one
 
 
 def literal_of(fact: int, true: bool = True) -> int:

@@ -10,6 +10,7 @@ MAX_GROUND_ACTIONS = 5_000_000  # also bounds the instances of one quantifier or
 MAX_OUTCOMES = 100_000  # of one action
 MAX_TOTAL_OUTCOMES = 5_000_000  # of the actions with `when`, `forall` or over 64 outcomes
 MAX_COST = 10**15  # whole numbers up to here are exact as floats
+MAX_NUMERATOR = 2**62 - 1  # of a number that changes, and of its denominator too
 
 LENIENT_HINT = " (--lenient, or lenient=True, reads past this)"
 UNIT_COST_HINT = " (--unit-cost, or unit_cost=True, makes each step cost 1 instead)"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from planner.factored.formulas import canonical_atoms, predicate_of
+from planner.factored.formulas import canonical_atoms, predicate_of, valuation
 from planner.factored.ground import GroundTask, Signature
 from planner.pddl.errors import PddlError
 from planner.pddl.grounding.grounder import ground
@@ -110,7 +110,10 @@ class PddlSource:
         return frozenset([each.text(WHOLE) for each in parts])
 
     def following(self, task: GroundTask) -> "PddlSource":
-        return self.changed(task, task.static.union([task.facts[f] for f in task.initial]), None)
+        values = map(valuation, [number.name for number in task.numbers], task.initial_numbers)
+        return self.changed(
+            task, task.static.union([task.facts[f] for f in task.initial], values), None
+        )
 
     def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
         source = self.changed(task, initial, goal)
@@ -188,6 +191,7 @@ def _signature(lifted: LiftedTask, names: Names) -> Signature:
         frozenset(fluent),
         frozenset(names.derived | types),
         frozenset([x.atom({}) for x in lifted.timeless if x.positive]),
+        frozenset([*names.functions, *lifted.zeroed, *[name for name, _ in lifted.values]]),
     )
 
 

@@ -166,7 +166,6 @@ def test_costs_are_exact_until_the_end():
         ("-1", "negative"),
         ("1e300", "above the limit"),
         ("(/ 1 0)", "zero"),
-        ("(total-cost)", "numeric"),
         ("nan", "a number"),
     ],
 )

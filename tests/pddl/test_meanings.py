@@ -117,8 +117,6 @@ def test_an_absurd_number_is_refused_with_its_place(effect, numeral):
         ("(:action a :effect (probabilistic (0.6 (p)) (0.4 (and))))", "stands in brackets"),
         ("(:action a :effect (probabilistic (0.6) (p)))", "stands in brackets"),
         ("(:action a :effect (nondet (p)))", r"oneof.* not supported \(found 'nondet'\)$"),
-        ("(:action a :precondition (< (total-cost) 3))", "numeric fluents"),
-        ("(:action a :precondition (< (reward) 3))", "numeric fluents"),
     ],
 )
 def test_what_would_change_the_meaning_is_refused(section, cause):

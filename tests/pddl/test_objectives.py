@@ -59,9 +59,9 @@ def test_rewards_that_only_fall_are_costs(loss, problem):
         ("", "(:goal-reward -1)", ":goal-reward"),
         ("", "(:metric minimize (reward))", "metrics other than"),
         ("", "(:metric minimize (goal-achieved))", "metrics other than"),
-        ("", "(:metric maximize (total-time))", "metrics other than"),
+        ("", "(:metric maximize (total-time))", "a longer"),
         ("", f"{REWARD} (:metric maximize (goal-achieved))", "a second :metric"),
-        ("(increase (used car) (fare))", "(:metric minimize (* (fare) (used car)))", "metrics"),
+        ("(increase (used car) (fare))", "(:metric minimize (* (used car) (used car)))", "sum"),
     ],
 )
 def test_the_rest_is_refused_by_name_and_loads_at_unit_cost(effect, problem, cause):

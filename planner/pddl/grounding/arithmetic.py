@@ -1,67 +1,112 @@
-"""Costs and comparisons over static functions, exact until they become the cost of an outcome."""
+"""Costs and comparisons over functions, exact until they become the cost of an outcome."""
 
 import operator
 import sys
 from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
+from planner.factored import expressions
+from planner.factored.expressions import Expression, combined, quotient
 from planner.factored.formulas import atom_text
-from planner.pddl.errors import GAINS, MAX_COST, UNIT_COST_HINT
+from planner.pddl.errors import GAINS, MAX_COST, UNIT_COST_HINT, PddlError
 from planner.pddl.reading.numbers import bounded
 from planner.pddl.reading.syntax import (
-    COMPARISONS,
     Amount,
     Comparison,
     Increase,
+    Key,
+    LiftedTask,
     Literal,
     Number,
-    Row,
 )
 from planner.pddl.reading.tokens import Group
 
 Warn = Callable[[str, Group], None]
-OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+Value: TypeAlias = "Number | Expression"  # an expression only if it reads the state
+Need = Expression | Key  # a divisor must not be 0, and an optional function must have a value
+OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": quotient}
 
 
 class Arithmetic:
-    """Computes with the `values` of :init. A function without a value leaves a result without."""
+    """Computes with the `values` of :init. A function without a value leaves a result without.
 
-    def __init__(self, values: Mapping[tuple[str, Row], Number], warn: Warn) -> None:
-        self._values = values
-        self._warn = warn
-        self._missing: tuple[str, Row] = ("", ())  # the last function that had no value
+    Where that depends on the state, `needs` lists what the last result takes to have a value.
+    Here no function changes: see `Fluents` for that.
+    """
+
+    def __init__(self, task: LiftedTask, warn: Warn) -> None:
+        self.numbers: tuple[expressions.Number, ...] = ()
+        self.initial_numbers: tuple[Number, ...] = ()
+        self.changing: set[str] = set()
+        self.optional: set[Key] = set()
+        self.needs: list[Need] = []
+        self.fault: tuple[str, Key] = ("", ("", ()))  # why the last result had no value
+        self.warn = warn
+        self._values, self._zeroed = task.values, task.zeroed
+        self._variables: dict[Key, Expression] = {}
+        self._gain: tuple[Increase, Mapping[str, str]] | None = None  # the last negative cost
         self._warned: set[str] = set()
 
-    def cost(self, increase: Increase, binding: Mapping[str, str]) -> "Number | None":
+    def cost(self, increase: Increase, binding: Mapping[str, str]) -> "Value | None":
+        """A part of a step's cost. If the parts add up to less than 0, raise `negative_cost`."""
+        self.needs = []
         cost = self._value(increase.amount, binding, increase.place)
         if cost is None:
-            if self._missing[0] not in self._warned:
-                self._warned.add(self._missing[0])
-                cause = f"the cost {atom_text(*self._missing)} has no value in :init"
-                self._warn(f"{cause}; an action does not apply without one", increase.place)
-        elif not 0 <= cost <= MAX_COST:
-            fault = "negative" if cost < 0 else f"above the limit of {MAX_COST:.0e}"
-            where = ", ".join(f"{name.split()[0]} = {value}" for name, value in binding.items())
-            where = f" for {where}" if where else ""
-            if cost < 0 and increase.place[1:2] in (["reward"], [["reward"]]):
-                raise increase.place.error(f"{GAINS}: this is a gain{where}{UNIT_COST_HINT}", 2)
-            raise increase.place.error(f"this cost is {fault}{where}", 2)
+            self.warn_of_fault(increase.place)
+        elif isinstance(cost, Expression):
+            self._check_size(cost, increase.place, "cost")
+        elif cost < 0:
+            self._gain = increase, binding
+        elif cost > MAX_COST:
+            cause = f"this cost is above the limit of {MAX_COST:.0e}{_where(binding)}"
+            raise increase.place.error(cause, 2)
         return cost
 
-    def holds(self, test: Comparison, binding: Mapping[str, str]) -> bool:
-        """Whether the test holds. If a side has no value, neither it nor its negation does."""
+    def negative_cost(self) -> PddlError:
+        assert self._gain is not None
+        place, where = self._gain[0].place, _where(self._gain[1])
+        if place[1:2] in (["reward"], [["reward"]]):
+            return place.error(f"{GAINS}: this is a gain{where}{UNIT_COST_HINT}", 2)
+        cause = f"this cost is negative{where}, and a metric that a step improves is not supported"
+        return place.error(cause + UNIT_COST_HINT, 2)
+
+    def warn_of_fault(self, place: Group) -> None:
+        """Say, once for each function, why the effect at this place has no value."""
+        cause, key = self.fault
+        if key[0] not in self._warned:
+            self._warned.add(key[0])
+            self.warn(cause.format(atom_text(*key)), place)
+
+    def difference(self, test: Comparison, binding: Mapping[str, str]) -> "Value | None":
+        """The left side less the right one, or None if either never has a value."""
+        self.needs = []
         left, right = [self._value(side, binding, test.place) for side in test.sides]
         if left is None or right is None:
-            return False
-        if max(left, -left, right, -right) > sys.float_info.max:
-            raise test.place.error("a number in this comparison is too large")
-        return COMPARISONS[test.place.head](left, right) == test.positive
+            return None
+        for side in (left, right):
+            self._check_size(side, test.place, "comparison")
+        return self._operate("-", left, right, test.place)
 
-    def _value(self, amount: Amount, binding: Mapping[str, str], place: Group) -> "Number | None":
+    def _check_size(self, value: Value, place: Group, what: str) -> None:
+        if any(abs(part) > sys.float_info.max for part in _coefficients(value)):
+            raise place.error(f"a number in this {what} is too large")
+
+    def _initial(self, key: Key) -> "Number | None":
+        value = self._values.get(key)
+        return 0 if value is None and key[0] in self._zeroed else value
+
+    def _function(self, key: Key) -> "Value | None":
+        value = self._variables.get(key) or self._initial(key)
+        if key in self.optional:
+            self.needs.append(key)
+            return value or 0
+        if value is None:
+            self.fault = "{} has no value in :init; an action does not apply without one", key
+        return value
+
+    def _value(self, amount: Amount, binding: Mapping[str, str], place: Group) -> "Value | None":
         if isinstance(amount, Literal):
-            key = (amount.predicate, tuple([binding.get(term, term) for term in amount.terms]))
-            if key not in self._values:
-                self._missing = key
-            return self._values.get(key)
+            return self._function(amount.key(binding))
         if not isinstance(amount, tuple):
             return amount
         sign, operands = amount
@@ -70,14 +115,38 @@ class Arithmetic:
             value = self._value(operand, binding, place)
             if result is None or value is None:
                 return None
-            if sign == "/":
-                if not value:
+            if sign == "/" and isinstance(value, Expression):
+                self.needs.append(value)
+            elif sign == "/" and not value:
+                if not isinstance(operand, Literal | tuple):
                     raise place.error("this divides by zero")
-                from fractions import Fraction
-
-                value = Fraction(value)
-            result = bounded(OPERATIONS[sign](result, value), place)
+                self.fault = "this divides by zero; an action does not apply then", ("/", ())
+                return None
+            result = self._operate(sign, result, value, place)
         return result
+
+    def _operate(self, sign: str, left: Value, right: Value, place: Group) -> Value:
+        if not isinstance(left, Expression) and not isinstance(right, Expression):
+            return bounded(OPERATIONS[sign](left, right), place)
+        result = combined(sign, expression(left), expression(right))
+        for part in _coefficients(result):
+            bounded(part, place)
+        return result if result.terms else result.constant
+
+
+def expression(value: Value) -> Expression:
+    return value if isinstance(value, Expression) else Expression(expressions.simplest(value))
+
+
+def _coefficients(value: Value) -> list[Number]:
+    if isinstance(value, Expression):
+        return [value.constant, *[weight for _, weight in value.terms]]
+    return [value]
+
+
+def _where(binding: Mapping[str, str]) -> str:
+    where = ", ".join(f"{name.split()[0]} = {value}" for name, value in binding.items())
+    return f" for {where}" if where else ""
 
 
 def rounded(cost: Number) -> float:

@@ -22,6 +22,7 @@ from planner.pddl.reading.syntax import (
     Number,
     Quantified,
     Schema,
+    Update,
     Variables,
     When,
     conjuncts,
@@ -47,7 +48,7 @@ def narrowed(task: LiftedTask, limits: Limits) -> LiftedTask:
 
     It is the same task if nothing can be left out, or if a negative cost could hide in the rest.
     """
-    if _may_gain(task):
+    if _may_gain(task) or any(isinstance(x, Update) for a in task.actions for x in nodes(a.effect)):
         return task
     kept = _BackwardRelevance(task, limits).run()
     actions = []

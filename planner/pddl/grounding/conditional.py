@@ -5,12 +5,12 @@ This comes last, because proving that conditions exclude each other takes every 
 
 import attrs
 
-from planner.factored.ground import GroundAction, GroundTask, Outcome
+from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
 from planner.pddl.grounding.conditions import Conditions
 from planner.pddl.grounding.effects import WIDE, Flattener, TooManyOutcomes, check_total
 from planner.pddl.grounding.invariants import MutexInvariants
 from planner.pddl.grounding.occurring import occurring_outcomes
-from planner.pddl.grounding.trees import EffectGrounder, EffectTree, Options, draw_of
+from planner.pddl.grounding.trees import EffectGrounder, EffectTree, Options, draw_of, least_cost
 from planner.pddl.reading.syntax import LiftedTask, Row, Schema
 from planner.support.limits import Limits
 
@@ -21,20 +21,32 @@ def with_outcomes(
     lifted: LiftedTask,
     conditions: Conditions,
 ) -> GroundTask:
-    """The task with outcomes for the `pending` actions, less those whose cost has no value."""
-    actions, limits, trees = list(ground.actions), conditions.limits, {}
+    """The task with outcomes for the `pending` actions, less those whose effect has no meaning."""
+    actions, limits = list(ground.actions), conditions.limits
+    trees: dict[int, EffectTree] = {}
+
+    def bar(index: int, exceptions: list[Condition]) -> None:
+        if exceptions:
+            precondition = conditions.unless(actions[index].precondition, exceptions)
+            if precondition is None:
+                del trees[index]
+            else:
+                actions[index] = attrs.evolve(actions[index], precondition=precondition)
+
     for index, schema, row in pending:
         limits.check()
         grounder = EffectGrounder(conditions, actions[index].precondition)
         binding = dict(zip(schema.parameters, row, strict=True))
-        tree = grounder.add(EffectTree(), schema.effect, binding)
-        if grounder.unpriced:
-            precondition = conditions.unless(actions[index].precondition, grounder.unpriced)
-            if precondition is None:
-                continue
-            actions[index] = attrs.evolve(actions[index], precondition=precondition)
-        trees[index] = tree
+        trees[index] = grounder.add(EffectTree(), schema.effect, binding)
+        if any(least_cost(trees[index], condition) < 0 for condition in grounder.gains):
+            raise conditions.arithmetic.negative_cost()
+        bar(index, grounder.undefined)
     invariants = MutexInvariants(actions, trees, conditions, ground.initial)
+    if conditions.arithmetic.changing:
+        from planner.pddl.grounding.clashes import settle_updates
+
+        for index, tree in list(trees.items()):
+            bar(index, settle_updates(tree, conditions, invariants.partition))
     flatteners = {}
     for index, schema, _ in pending:
         if index in trees:

@@ -5,12 +5,14 @@ from itertools import chain
 from typing import Any
 
 from planner.factored.derived import DerivedFacts, conjunction
+from planner.factored.expressions import Expression
 from planner.factored.formulas import atom_text
 from planner.factored.ground import Condition
-from planner.pddl.grounding.arithmetic import Arithmetic
+from planner.pddl.grounding.arithmetic import Arithmetic, Need
 from planner.pddl.grounding.joins import Join, Operand, Relation, covering, sorted_rows
 from planner.pddl.grounding.reachability import MAX_JOINED
 from planner.pddl.reading.syntax import (
+    COMPARISONS,
     NOTHING,
     Change,
     Comparison,
@@ -21,6 +23,7 @@ from planner.pddl.reading.syntax import (
     Variables,
     When,
     conjuncts,
+    has_value,
     literals,
     variables_in,
 )
@@ -31,6 +34,7 @@ Binding = dict[str, str]
 # What stands for a literal whose value never changes. As with literals, `code ^ 1` negates.
 TRUE = -2
 FALSE = -1
+_NEGATIONS = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 MAX_QUOTED = 100  # parts of an impossible goal
 MAX_WAYS = 16  # joins for one quantifier
 FEW_OBJECTS = 64  # so few are not worth several joins
@@ -57,6 +61,7 @@ class Conditions:
         self.names: list[str] = []
         self.basic_count = 0
         fact_levels = {}
+        lowest = 1 if arithmetic.numbers else 0  # any axiom may negate a comparison
         self._codes: dict[str, dict[Row, int]] = {}
         for predicate in sorted(possible, key=lambda name: (name in levels, name)):
             fixed = always.get(predicate, set())
@@ -65,12 +70,12 @@ class Conditions:
                 limits.check()
                 codes[row] = 2 * len(self.atoms)
                 if predicate in levels:
-                    fact_levels[len(self.atoms)] = levels[predicate]
+                    fact_levels[len(self.atoms)] = lowest + levels[predicate]
                 else:
                     self.basic_count += 1
                 self.atoms.append((predicate, row))
                 self.names.append(atom_text(predicate, row))
-        self.derived = DerivedFacts(len(self.names), len(self.names))
+        self.derived = DerivedFacts(len(self.names), len(self.names), arithmetic.numbers)
         self.derived.levels |= fact_levels
         self._relations = relations
         self._derived_predicates = levels.keys()
@@ -105,18 +110,40 @@ class Conditions:
         self.limits.check()
         if isinstance(formula, Junction) and formula.conjunctive:
             return self._conjoin(formula.parts, [binding])
-        if isinstance(formula, Comparison):
-            return () if self.arithmetic.holds(formula, binding) else None
         if formula not in self._memos:
             self._memos[formula] = tuple(variables_in(formula) & binding.keys()), {}
         free, memo = self._memos[formula]
         key = tuple([binding[name] for name in free])
         if key not in memo:
-            if isinstance(formula, Quantified) and formula.universal:
+            if isinstance(formula, Comparison):
+                memo[key] = self._comparison(formula, binding)
+            elif isinstance(formula, Quantified) and formula.universal:
                 memo[key] = self._conjoin(conjuncts(formula.body), self.bindings(formula, binding))
             else:
                 memo[key] = self._disjoin(self.options(formula, binding))
         return memo[key]
+
+    def _comparison(self, test: Comparison, binding: Binding) -> Condition | None:
+        """Where a side has no value, neither the test nor its negation holds."""
+        difference = self.arithmetic.difference(test, binding)
+        sign = test.place.head if test.positive else _NEGATIONS[test.place.head]
+        if isinstance(difference, Expression):
+            condition = self.derived.comparison(difference, "==" if sign == "=" else sign)
+        elif difference is not None and COMPARISONS[sign](difference, 0):
+            condition = ()
+        else:
+            return None
+        needs = self.arithmetic.needs
+        return conjunction([condition, self.meeting(needs)]) if needs else condition
+
+    def meeting(self, needs: Iterable[Need]) -> Condition | None:
+        """The condition that these divisors are not 0, and that these functions have values."""
+        return conjunction(
+            self.derived.comparison(need, "!=")
+            if isinstance(need, Expression)
+            else self.ground(Literal(has_value(need[0]), need[1]), {})
+            for need in needs
+        )
 
     def options(self, formula: Change, binding: Binding) -> list[Condition]:
         """Conjunctions of which one holds exactly when the formula does."""

@@ -10,7 +10,16 @@ from planner.pddl.errors import MAX_OUTCOMES, MAX_TOTAL_OUTCOMES, PddlError
 from planner.pddl.grounding.arithmetic import rounded
 from planner.pddl.grounding.joins import described
 from planner.pddl.grounding.redundancy import pruned
-from planner.pddl.grounding.trees import Draft, EffectTree, Options, include, merged, summed
+from planner.pddl.grounding.trees import (
+    Draft,
+    EffectTree,
+    Options,
+    by_condition,
+    include,
+    joined,
+    merged,
+    summed,
+)
 from planner.pddl.reading.tokens import Group
 
 # From the guards of some choices to a partition of their indices into mutually exclusive ones.
@@ -97,7 +106,7 @@ class Flattener:
         for draft, (chance, label) in options.items():
             self._check()
             outcome = self._outcome(draft, min(chance, 1.0), label)
-            key = (outcome.adds, outcome.deletes, outcome.conditional)
+            key = (outcome.adds, outcome.deletes, outcome.conditional, draft[2])
             found[key] = either(found[key], outcome) if key in found else outcome
         return tuple(found.values())
 
@@ -130,7 +139,8 @@ class Flattener:
     def _outcome(self, draft: Draft, chance: float, label: str | None) -> Outcome:
         changes, costs = draft[0], dict(draft[1])
         sure = {literal for condition, literal in changes if not condition}
-        conditional: dict[Condition, set[int]] = {key: set() for key in costs if key}
+        numeric = by_condition(draft[2]) if draft[2] else {}
+        conditional: dict[Condition, set[int]] = {key: set() for key in (*costs, *numeric) if key}
         for condition, literal in changes:
             # A sure add beats every delete, so it settles its fact.
             if condition and literal not in sure and literal & ~1 not in sure:
@@ -138,14 +148,19 @@ class Flattener:
         effects = []
         for condition, literals in sorted(conditional.items()):
             adds, deletes = _split(literals)
-            effects.append(Effect(condition, adds, deletes, rounded(costs.get(condition, 0))))
+            cost = rounded(costs.get(condition, 0))
+            effects.append(
+                Effect(condition, adds, deletes, cost, *numeric.get(condition, ((), None)))
+            )
         adds, deletes = _split(sure, self._known)
         cost = rounded(self.base_cost + costs.get((), 0))
-        return Outcome(adds, deletes, cost, tuple(effects), chance, label)
+        made, extra = numeric.get((), ((), None))
+        return Outcome(adds, deletes, cost, tuple(effects), chance, label, None, made, extra)
 
 
 def _sure(tree: EffectTree) -> Options:
-    return {(frozenset(tree.changes), summed(tree.costs)): (tree.chance, tree.label)}
+    draft = frozenset(tree.changes), summed(tree.costs), joined(tree.assignments)
+    return {draft: (tree.chance, tree.label)}
 
 
 def _split(

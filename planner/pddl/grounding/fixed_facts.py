@@ -11,8 +11,8 @@ def fixed_facts(task: GroundTask, limits: Limits) -> dict[int, bool]:
     """Named facts that have one value in every reachable state, with that value."""
     initial = set(task.initial)
     start = [2 * fact + (fact not in initial) for fact in range(len(task.facts))]
-    axioms = [(axiom.body, [2 * axiom.head]) for axiom in task.axioms]
-    rules = list(axioms)
+    axioms = [(axiom.body, [2 * axiom.head]) for axiom in task.axioms if not axiom.comparison]
+    rules = [*axioms, ((), [2 * fact for fact in task.comparisons])]  # each may go either way
     for action in task.actions:
         limits.check()
         sure: list[int] = []

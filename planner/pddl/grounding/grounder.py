@@ -52,7 +52,7 @@ def ground(task: LiftedTask, limits: Limits, warn: Warn, whole: bool = False) ->
 def _instantiate(
     task: LiftedTask, reachable: Reachability, limits: Limits, warn: Warn
 ) -> GroundTask:
-    """The ground task. It is made again while that shows more facts that never change."""
+    """The ground task. It is made again while that shows more facts or numbers to leave out."""
     for rule in reachable.rules.values():
         rule.rows = sorted_rows(rule.rows, limits)
     possible = {name: set(relation.facts) for name, relation in reachable.relations.items()}
@@ -64,18 +64,25 @@ def _instantiate(
             always[literal.predicate].add(literal.terms)
         else:
             possible.get(literal.predicate, set()).discard(literal.terms)
-    arithmetic = Arithmetic(task.values, warn)
+    arithmetic, fluents = Arithmetic(task, warn), None
+    if updates := reachable.updates():
+        from planner.pddl.grounding.fluents import Fluents
+
+        arithmetic = fluents = Fluents(task, updates, warn, limits)
+        possible |= fluents.value_facts()
     passes = 0
     while True:
         grounder = _Grounder(task, reachable, possible, always, arithmetic, limits)
         result = grounder.run()
         passes += 1
-        if passes == MAX_PASSES or not grounder.may_have_fixed_facts:
+        if passes == MAX_PASSES:
             return result
-        from planner.pddl.grounding.fixed_facts import fixed_facts
+        fixed = {}
+        if grounder.may_have_fixed_facts:
+            from planner.pddl.grounding.fixed_facts import fixed_facts
 
-        fixed = fixed_facts(result, limits)
-        if not fixed:
+            fixed = fixed_facts(result, limits)
+        if not (fluents and fluents.tighten(result)) and not fixed:
             return result
         for fact, value in fixed.items():
             predicate, row = grounder.conditions.atoms[fact]
@@ -149,6 +156,8 @@ class _Grounder:
             goal=(),
             actions=tuple(self.actions),
             maximizes_chance=task.maximizes_chance,
+            numbers=conditions.arithmetic.numbers,
+            initial_numbers=conditions.arithmetic.initial_numbers,
         )
 
     def _add_axioms(self, schema: Schema) -> None:
@@ -181,21 +190,28 @@ class _Grounder:
             return
         rest = self._rest([part for part in parts if not isinstance(part, Literal)], schema)
         outcomes = None if schema is self.task.start else plain_outcomes(schema.effect)
+        numeric = None
         if outcomes is not None:
             effects = [self._template(x, schema, chance, label)[0] for x, chance, label in outcomes]
-            costs = self._costs(outcomes, schema) if self.task.has_costs else None
-            self.instantiator.add_actions(
-                self.actions, schema.name, number, rows, precondition, rest, effects, costs
-            )
-            return
+            if self.conditions.arithmetic.changing:
+                from planner.pddl.grounding.plain_numbers import PlainNumbers
+
+                numeric = PlainNumbers.of(schema, outcomes, self.task.has_costs, self.conditions)
+            if numeric is None:
+                costs = self._costs(outcomes, schema) if self.task.has_costs else None
+                self.instantiator.add_actions(
+                    self.actions, schema.name, number, rows, precondition, rest, effects, costs
+                )
+                return
         for row in rows:
             self.limits.check()
             condition = self.instantiator.precondition(precondition, rest, row)
             if condition is not None:
-                index = len(self.actions)
-                self.conditional.append((index, schema, row))
-                name = atom_text(schema.name, row)
-                self.actions.append(GroundAction(name, number, index, condition, ()))
+                index, name = len(self.actions), atom_text(schema.name, row)
+                made = numeric.outcomes(row, effects, self.instantiator) if numeric else ()
+                if not made:
+                    self.conditional.append((index, schema, row))
+                self.actions.append(GroundAction(name, number, index, condition, made))
 
     def _template(
         self, parts: Iterable[Change], schema: Schema, chance: float = 1.0, label: str | None = None
@@ -239,7 +255,7 @@ class _Grounder:
     ) -> Callable[[Row], list[float] | None]:
         """The cost of each outcome of an instance; None if one has no value."""
         increases = [[part for part in x[0] if isinstance(part, Increase)] for x in outcomes]
-        cost_of = self.conditions.arithmetic.cost
+        arithmetic = self.conditions.arithmetic
 
         def costs(row: Row) -> list[float] | None:
             binding = dict(zip(schema.parameters, row, strict=False))
@@ -247,9 +263,11 @@ class _Grounder:
             for parts in increases:
                 total: Number = 0
                 for part in parts:
-                    if (cost := cost_of(part, binding)) is None:
+                    if (cost := arithmetic.cost(part, binding)) is None:
                         return None
-                    total += cost
+                    total += cost  # type: ignore[operator]  # it reads no number of the state
+                if total < 0:
+                    raise arithmetic.negative_cost()
                 found.append(rounded(total))
             return found
 

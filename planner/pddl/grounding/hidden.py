@@ -34,6 +34,9 @@ def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
     """The ground task with its sensor model, whose clauses are in the order of the task's."""
     shuffles = list(_shuffles(task))
     whole = ground(task._replace(actions=task.actions + shuffles), limits, warn, whole=True)
+    if whole.numbers:
+        cause = f"numbers that change, such as {whole.numbers[0].name}, are not supported"
+        raise (task.clauses or task.actions)[0].place.error(f"{cause} together with hidden facts")
     actions, numbers = whole.actions[: len(whole.actions) - len(shuffles)], whole.fact_numbers
     overloads: dict[str, list[Schema]] = {}
     for schema in task.actions:

@@ -45,7 +45,7 @@ cdef class Instantiator:
     @cython.locals(code=int, lookup=Lookup, more=tuple, position=int)
     cpdef tuple precondition(self, Template template, rest, tuple row)
     @cython.locals(code=int, lookup=Lookup, position=int, slot=int)
-    cdef _outcome(self, Template template, tuple row, cost)
+    cpdef outcome(self, Template template, tuple row, cost)
     @cython.locals(slot=int)
     cdef tuple _shared(self, NumberSet facts)
     @cython.locals(row=tuple, count=Py_ssize_t, number=Py_ssize_t, opening=str, prices=list)

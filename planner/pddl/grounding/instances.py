@@ -145,7 +145,7 @@ class Instantiator:
                 required.add(code)
         return required.sorted() + tuple(auxiliary)
 
-    def _outcome(self, template: Template, row: Row, cost: float) -> Outcome:
+    def outcome(self, template: Template, row: Row, cost: float) -> Outcome:
         """An outcome, without the changes that the last precondition makes idle."""
         changes, adds, deletes = self.changes, self.adds, self.deletes
         changes.clear()
@@ -219,7 +219,7 @@ class Instantiator:
                 continue
             outcomes: list[Outcome] = []
             for number in range(len(effects)):
-                _merge(outcomes, self._outcome(effects[number], row, prices[number]))
+                _merge(outcomes, self.outcome(effects[number], row, prices[number]))
             action = _new(GroundAction)
             _set_name(action, f"{opening}{' '.join(row)})")
             _set_schema(action, schema)

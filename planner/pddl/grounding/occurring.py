@@ -5,6 +5,7 @@ This is the last resort for an action with very many combinations, of which few 
 
 from collections.abc import Mapping
 
+from planner.factored.arithmetic import NumberTooLarge
 from planner.factored.ground import Condition, GroundTask, Outcome
 from planner.factored.transitions import ActionIndex, Transitions, satisfies
 from planner.pddl.grounding.effects import Flattener, TooManyOutcomes
@@ -26,7 +27,7 @@ class _WideAction:
         for branches in [choice for node in below([tree]) for choice in node.choices]:
             triggers = self.triggers[id(branches)] = set()
             for node in below(branches):
-                triggers.update([condition for condition, _ in node.costs])
+                triggers.update([condition for condition, _ in (*node.costs, *node.assignments)])
                 for condition, x in node.changes:
                     beats_delete = not x & 1 and x ^ 1 in made
                     triggers.add(condition if beats_delete else (*condition, x ^ 1))
@@ -53,7 +54,7 @@ def occurring_outcomes(
     """
     transitions, index = Transitions(task), ActionIndex(task, limits)
     actions = {number: _WideAction(flattener) for number, flattener in wide.items()}
-    todo = [transitions.pack(task.initial)]
+    todo = [transitions.pack(task.initial, task.initial_numbers)]
     seen, steps = set(todo), 0
     try:
         for state in todo:
@@ -69,7 +70,7 @@ def occurring_outcomes(
                 fresh = {transitions.apply(state, outcome): None for outcome in outcomes}
                 todo += [after for after in fresh if after not in seen]
                 seen.update(fresh)
-    except TooManyOutcomes:
+    except (TooManyOutcomes, NumberTooLarge):
         return {}
     return {
         number: each.flattener.outcomes(evenly(each.drafts))
@@ -82,7 +83,7 @@ def occurring_outcomes(
 def _restricted(tree: EffectTree, live: frozenset[int]) -> EffectTree:
     """The tree in which each choice that is not `live` takes its first branch."""
     copy = EffectTree(tree.chance, tree.label)
-    copy.changes, copy.costs = tree.changes, tree.costs
+    copy.changes, copy.costs, copy.assignments = tree.changes, tree.costs, tree.assignments
     for branches in tree.choices:
         kept = [
             _restricted(branch, live) for branch in branches[: None if id(branches) in live else 1]

@@ -1,16 +1,16 @@
 """The outcomes of an effect that has no conditions, before grounding."""
 
 from planner.factored.ground import jointly, labeled
-from planner.pddl.reading.syntax import Change, Increase, Junction, Literal
+from planner.pddl.reading.syntax import Change, Increase, Junction, Literal, Update
 
 MAX_PLAIN_OUTCOMES = 64  # the quick path compares outcomes pair by pair
 
-PlainOutcome = tuple[list[Change], float, str | None]  # literals and costs, a chance and a label
+PlainOutcome = tuple[list[Change], float, str | None]  # its parts, its chance and its label
 
 
 def plain_outcomes(effect: Change) -> list[PlainOutcome] | None:
     """The outcomes of an effect, if there are few, and no `when` or `forall`."""
-    if isinstance(effect, Literal | Increase):
+    if isinstance(effect, Literal | Increase | Update):
         return [([effect], 1.0, None)]
     if not isinstance(effect, Junction):
         return None

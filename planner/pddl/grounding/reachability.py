@@ -28,6 +28,7 @@ from planner.pddl.reading.syntax import (
     Quantified,
     Row,
     Schema,
+    Update,
     Variables,
     When,
     conjuncts,
@@ -52,6 +53,7 @@ class Reachability:
         self.agenda: deque[DatalogRule] = deque()
         self._all_rules: list[DatalogRule] = []
         self.helpers: list[str] = []  # predicates that stand for parts of conditions
+        self._updates: dict[Update, Literal] = {}
         for predicate, facts in task.initial.items():
             for batch in batches(list(facts), limits):
                 self.relations[predicate].add(batch)
@@ -67,6 +69,10 @@ class Reachability:
                 raise Crowded
             if max(instances, len(rule.rows)) > MAX_GROUND_ACTIONS:
                 raise too_many(rule.place)
+
+    def updates(self) -> dict[Update, set[Row]]:
+        """For each update of a function, the values of its variables with which it may be made."""
+        return {update: self.relations[x.predicate].facts for update, x in self._updates.items()}
 
     def never_deleted(self, initial: dict[str, set[Row]]) -> dict[str, set[Row]]:
         """The initial facts that stay true."""
@@ -86,7 +92,7 @@ class Reachability:
         """The rule of an action or an axiom. Its `when` and `forall` get rules of their own."""
         types, place, heads = schema.parameters, schema.place, []
         body = self._relax(schema.condition, types, place)
-        for part in _branches(schema.effect):
+        for part in self._branches(schema.effect):
             if isinstance(part, Literal):
                 heads.append(part)
             else:
@@ -104,7 +110,7 @@ class Reachability:
             body = body + self._relax(effect.condition, types, place)
         else:
             return
-        parts = list(_branches(effect.body))
+        parts = list(self._branches(effect.body))
         heads = [part for part in parts if isinstance(part, Literal)]
         if heads:
             self._add_effect_rules(heads, body, types, place)
@@ -160,6 +166,20 @@ class Reachability:
         for option in options:
             self._add_rule([head], option, _used(types, option), place)
         return head
+
+    def _branches(self, effect: Change) -> Iterator[Change]:
+        """The parts of an effect below its `and` and `oneof`, which are alike when relaxed."""
+        todo = [effect]
+        while todo:
+            part = todo.pop()
+            if isinstance(part, Junction):
+                todo += part.parts
+            elif isinstance(part, Update):
+                if part not in self._updates:
+                    self._updates[part] = self._helper(part.terms)
+                yield self._updates[part]
+            elif not isinstance(part, Increase):
+                yield part
 
     def _helper(self, variables: Row) -> Literal:
         name = f"helper {len(self.helpers)}"
@@ -273,17 +293,6 @@ class DatalogRule:
 
     def _join(self, given: Row, operands: list[Operand]) -> Join:
         return Join(given, operands, self._exclusions, self.variables, self.place, self._owner.room)
-
-
-def _branches(effect: Change) -> Iterator[Change]:
-    """The parts of an effect below its `and` and `oneof`, which are alike when relaxed."""
-    todo = [effect]
-    while todo:
-        part = todo.pop()
-        if isinstance(part, Junction):
-            todo += part.parts
-        elif not isinstance(part, Increase):
-            yield part
 
 
 def _used(types: Variables, body: list[Literal]) -> Variables:

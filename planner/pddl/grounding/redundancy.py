@@ -5,11 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
 
-from planner.pddl.grounding.trees import Draft, EffectTree, Options, evenly, literals_in, merged
+from planner.pddl.grounding.trees import (
+    Draft,
+    EffectTree,
+    Options,
+    evenly,
+    joined,
+    literals_in,
+    merged,
+)
 from planner.support.graphs import strong_components
 
 MAX_TABLE = 4096  # drafts times valuations in one truth table
-_NOTHING: Draft = (frozenset(), ())
+_NOTHING: Draft = (frozenset(), (), ())
 
 Choice = tuple[Options, list[EffectTree]]  # with the branches that the options were made from
 
@@ -55,7 +63,7 @@ def _pooled(choices: list[Choice]) -> list[Choice]:
     for choice in choices:
         drafts = [draft for draft in choice[0] if draft != _NOTHING]
         made = {literal for draft in drafts for _, literal in draft[0]}
-        simple = len(choice[0]) == 2 and len(drafts) == len(made) == 1 and not drafts[0][1]
+        simple = len(choice[0]) == 2 and len(drafts) == len(made) == 1 and not any(drafts[0][1:])
         pools.setdefault(made.pop() if simple else object(), []).append(choice)
     return [
         pool[0]
@@ -88,7 +96,15 @@ def _cover(
         made = sure.union([x for condition, x in draft[0] if state.issuperset(condition)])
         changes = [x for x in made if x not in state or x in exposed]
         cost = sum([cost for condition, cost in draft[1] if state.issuperset(condition)])
-        return state, frozenset([x for x in changes if not x & 1 or x ^ 1 not in made]), cost
+        numeric = joined(
+            [((), each) for condition, each in draft[2] if state.issuperset(condition)]
+        )
+        return (
+            state,
+            frozenset([x for x in changes if not x & 1 or x ^ 1 not in made]),
+            cost,
+            numeric,
+        )
 
     missing = {draft: {result(draft, state) for state in states} for draft in drafts}
     kept = set()

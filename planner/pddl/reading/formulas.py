@@ -3,11 +3,11 @@
 from operator import contains
 
 from planner.factored.ground import jointly, labeled
-from planner.pddl.errors import GAINS, MAX_FORMULA_DEPTH, MAX_VARIABLES, UNIT_COST_HINT
+from planner.pddl.errors import MAX_FORMULA_DEPTH, MAX_VARIABLES
 from planner.pddl.reading import unsupported
 from planner.pddl.reading.names import Members, Names, group_at, show, unexpected
 from planner.pddl.reading.numbers import number, probabilities
-from planner.pddl.reading.objective import REWARD, UPDATES, Objective, function_name
+from planner.pddl.reading.objective import TIME, UPDATES, Objective, function_name
 from planner.pddl.reading.syntax import (
     COMPARISONS,
     NOTHING,
@@ -15,10 +15,10 @@ from planner.pddl.reading.syntax import (
     Change,
     Comparison,
     Formula,
-    Increase,
     Junction,
     Literal,
     Quantified,
+    Update,
     Variables,
     When,
 )
@@ -29,10 +29,12 @@ Scope = dict[str, str]  # from a variable as written to its unique name
 # Where a branch stands, or None if nothing happens in it; its chance; and its label.
 Branch = tuple[tuple[Group, int] | None, float, str | None]
 
-INIT = ":init"
+INIT, METRIC = ":init", ":metric"
 _CONNECTIVES = frozenset(("and", "or", "not", "imply", "implies", "forall", "exists"))
 _CHOICES = frozenset(("oneof", "labeled-oneof", "probabilistic"))
 _ARITHMETIC = ("+", "-", "*", "/")
+_SIGNS = dict.fromkeys(COMPARISONS, "a condition") | dict.fromkeys(_ARITHMETIC, "a number")
+_NUMERIC = _SIGNS | dict.fromkeys(UPDATES, "an effect")
 _RESERVED = _CONNECTIVES | _CHOICES | {"when"}
 
 
@@ -46,8 +48,9 @@ class FormulaReader:
         self.ranges: dict[str, Members] = {}  # of the variables in scope, by their unique names
         self.undrawn: list[tuple[Literal, Group]] = []  # what draws in :init say is false
         self.oneofs = 0  # how many have been read
-        self.has_costs = False  # whether an effect changes the function that counts
-        self.has_needs = False  # whether an amount that does not count must still have a value
+        self.read: set[str] = set()  # the functions whose values are used
+        # Each stands in its effect as an empty `and`, until the metric says what it comes to.
+        self.updates: list[tuple[Update, Junction]] = []
         self._renamed = 0
 
     def condition(
@@ -101,6 +104,8 @@ class FormulaReader:
                 todo += [(group, i) for i in range(len(group) - 1, 0, -1)]
             elif head in _CHOICES:
                 parts.append(self._choice(group, scope, depth + 1))
+            elif self.owner == INIT and head == "=" and self._is_numeric(group):
+                parts.append(self._update("assign", group, scope))
             elif self.owner == INIT:
                 fact = self._assignment(group, scope)
                 parts += [fact] if fact.positive else []
@@ -114,7 +119,8 @@ class FormulaReader:
                 body = self.effect(group, 2, inner, depth + 1)
                 parts.append(_quantified(True, variables, body, group))
             elif head in UPDATES and self._is_numeric(group):
-                parts += self._cost(group, scope)
+                self.updates.append((self._update(head, group, scope), Junction(True, ())))
+                parts.append(self.updates[-1][1])
             else:
                 parts.append(self._assignment(group, scope))
         return parts[0] if len(parts) == 1 else Junction(True, tuple(parts))
@@ -208,8 +214,8 @@ class FormulaReader:
             )
             if nested or (head not in arities and (bare or not head[0].isalpha())):
                 raise unsupported.refusal(unsupported.OPERATORS[head], group)
-            if head not in arities and self._is_numeric(group):
-                raise unsupported.refusal(unsupported.NUMERIC, group)
+        if head in _NUMERIC and head not in arities and (self._is_numeric(group) or head in _SIGNS):
+            raise group.error(f"({head} ...) is {_NUMERIC[head]}, and cannot stand in {where}")
         if nested:
             index = list(map(type, group)).index(Group)
             if head in arities:
@@ -314,79 +320,49 @@ class FormulaReader:
         return branches
 
     def _comparison(self, group: Group, scope: Scope, positive: bool) -> Comparison:
-        """A comparison of numbers and of declared functions that no effect may change."""
         _expect_parts(group, 2, "two numbers")
-        words, todo = set(), group[1:]
-        while todo:
-            item = todo.pop()
-            name = item if isinstance(item, str) else item.head
-            if isinstance(item, Group) and name in _ARITHMETIC:
-                todo += item[1:]
-            elif isinstance(item, Group) or name[0].isalpha() or name[0] == "?":
-                if name not in self.names.functions or name in ("reward", "total-time"):
-                    refusal = unsupported.refusal(unsupported.NUMERIC, group)
-                    raise group.error(f"{refusal.cause}: {show(name)} is no static function")
-                words.update([word for word in item if isinstance(word, str)])
-        sides = tuple([self._amount(group, index, scope, 0) for index in (1, 2)])
-        return Comparison(sides, tuple([scope[x] for x in scope if x in words]), positive, group)
+        return Comparison(tuple([self.amount(group, at, scope) for at in (1, 2)]), positive, group)
 
-    def _cost(self, group: Group, scope: Scope) -> list[Change]:
+    def _update(self, operator: str, group: Group, scope: Scope) -> Update:
         _expect_parts(group, 2, "a function and an amount")
-        names, target = self.names, function_name(group[1])
-        if names.unit_cost and isinstance(group[1], Group):
-            target = group[1].head
-        ways = UPDATES if names.unit_cost else UPDATES[: 2 if target == REWARD else 1]
-        if target not in self.objective.counters or group.head not in ways:
-            refusal = unsupported.refusal(unsupported.NUMERIC, group)
-            if target in self.objective.counters:
-                raise group.error(refusal.cause + UNIT_COST_HINT)
-            raise refusal
-        if target != self.objective.counted:
-            return self._uncounted(target, group, scope)
-        amount = self._amount(group, 2, scope, 0)
-        if target == REWARD and group.head == "increase":
-            amount = ("-", [0, amount]) if isinstance(amount, Literal | tuple) else -amount
-        if target == REWARD and not isinstance(amount, Literal | tuple) and amount < 0:
-            raise group.error(GAINS + UNIT_COST_HINT)
-        self.has_costs = True
-        return [Increase(amount, group)]
+        if self.owner == INIT and number(group[2]) is None:
+            raise unexpected(group, 2, "a number")
+        target = self._fluent(group, 1, scope, "a function")
+        return Update(operator, target, self.amount(group, 2, scope), group)
 
-    def _uncounted(self, target: str, group: Group, scope: Scope) -> list[Change]:
-        """A cost of 0 that still needs its amount to have a value, for the action to apply."""
-        if not self.names.unit_cost:
-            way = "maximize" if target == REWARD else "minimize"
-            cause = f"these costs are ignored, since the problem has no (:metric {way} ({target}))"
-            self.names.warn(cause, group, advice=True)
-        if number(group[2]) is not None or self._reads_counter(group[2]):
-            return []
-        self.has_needs = True
-        return [Increase(("*", [0, self._amount(group, 2, scope, 0)]), group)]
-
-    def _reads_counter(self, amount: Group | str) -> bool:
-        if isinstance(amount, Group) and amount.head in _ARITHMETIC:
-            return any(map(self._reads_counter, amount[1:]))
-        return (amount if isinstance(amount, str) else amount.head) in self.objective.counters
-
-    def _amount(self, parent: Group, index: int, scope: Scope, depth: int) -> Amount:
+    def amount(self, parent: Group, index: int, scope: Scope, depth: int = 0) -> Amount:
+        """The number, the function or the arithmetic at the index."""
         item = parent[index]
         value = number(item)
         if value is not None:
             return value
-        if isinstance(item, str) and self.names.functions.get(item) == 0:
-            return self._static_function(parent.bracketed(item), scope)
-        if isinstance(item, str) or not item.head:
-            raise unexpected(parent, index, "a number or a function")
-        if item.head in _ARITHMETIC and len(item) > 1:
+        if isinstance(item, Group) and item.head in _ARITHMETIC and len(item) > 1:
             self.group_or_atom(parent, index, "a number", depth)
-            operands = [self._amount(item, i, scope, depth + 1) for i in range(1, len(item))]
+            operands = [self.amount(item, i, scope, depth + 1) for i in range(1, len(item))]
             return item.head, [0, *operands] if (item.head, len(operands)) == ("-", 1) else operands
-        return self._static_function(item, scope)
+        function = self._fluent(parent, index, scope, "a number or a function")
+        self.read.add(function.predicate)
+        return function
 
-    def _static_function(self, group: Group, scope: Scope) -> Literal:
-        if group.head in self.objective.counters and (group.head != REWARD or len(group) == 1):
-            raise unsupported.refusal(unsupported.NUMERIC, group)
-        self.names.read_functions.add((group.head, len(group) - 1))
-        return self.function(group, scope)
+    def _fluent(self, parent: Group, index: int, scope: Scope, wanted: str) -> Literal:
+        item, names = parent[index], self.names
+        name = function_name(item)
+        if name == TIME and name not in names.functions and self.owner != METRIC:
+            raise parent.error(f"({TIME}) can stand only in the :metric", index)
+        if name in (TIME, *self.objective.counters) and not names.functions.get(name):
+            return Literal(name, ())
+        if isinstance(item, str) and names.functions.get(item) == 0:
+            item = parent.bracketed(item)
+        if isinstance(item, str) and (item in scope or item in names.objects):
+            cause = unexpected(parent, index, wanted).cause
+            raise parent.error(f"{cause}; object fluents are not supported", index)
+        if isinstance(item, str) or not (item.head[:1].isalpha() or item.head in names.functions):
+            raise unexpected(parent, index, wanted)
+        if item.head not in names.functions and Group in map(type, item):
+            cause = f"{show(item.head)} is no function; the operators on numbers are + - * /"
+            raise item.error(cause, 0)
+        names.read_functions.add((item.head, len(item) - 1))
+        return self.function(item, scope)
 
 
 def _quantified(universal: bool, variables: Variables, body: Change, place: Group) -> Quantified:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from planner.pddl.errors import UNIT_COST_HINT, PddlError
+from planner.pddl.errors import MAX_FORMULA_DEPTH, UNIT_COST_HINT, PddlError
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.numbers import number
 from planner.pddl.reading.tokens import Group
@@ -11,19 +11,20 @@ from planner.pddl.reading.tokens import Group
 OBJECTIVE = (":metric", ":goal-reward", ":horizon", ":discount")
 UPDATES = ("increase", "decrease", "assign", "scale-up", "scale-down")
 REWARD = "reward"
+TIME = "total-time"  # each step of a plan takes one unit of it
+BUILT_IN = frozenset(("total-cost", REWARD))
 _CHANCES = ("goal-achieved", "goal-probability")
-_COUNTERS = frozenset(("total-cost", REWARD))
 
 
 class Objective(NamedTuple):
-    """What a problem's metric asks for.
+    """What a problem asks for.
 
-    `counters` are the functions that only keep a score: effects change them, and none is read. What
-    `counted` gains is a cost, or what it loses if it is the reward. With None, steps cost 1.
+    The `metric` gives the costs. With none, the losses of the reward do if that is `counted`, and
+    else each step costs 1. `counters` keep a score: they need no declaration, and start at 0.
     """
 
     counted: str | None = None
-    counters: frozenset[str] = _COUNTERS
+    counters: frozenset[str] = BUILT_IN
     wants_goal: bool = False  # reaching the goal earns something
     metric: Group | None = None
 
@@ -38,48 +39,53 @@ def read_objective(sections: Mapping[str, list[Group]], names: Names) -> Objecti
     if names.unit_cost:
         named = {x for each in metrics for g in each.groups() for x in g if isinstance(x, str)}
         changed = _changed(sections[":action"]) if metrics else set()
-        return Objective(None, _COUNTERS | (named & changed))
+        return Objective(None, BUILT_IN | (named & changed))
     for section in sections[":horizon"]:
-        raise _refusal("a :horizon is not supported", section)
+        raise refusal("a :horizon is not supported", section)
     for section in sections[":discount"]:
         if len(section) != 2 or number(section[1]) != 1:
-            raise _refusal("a :discount is not supported", section)
+            raise refusal("a :discount is not supported", section)
     asked = {_measure(metric): metric for metric in metrics}
     if len(asked) > 1:
-        raise _refusal("a second :metric is not supported", list(asked.values())[1])
+        raise refusal("a second :metric is not supported", list(asked.values())[1])
     name, metric = next(iter(asked.items()), (REWARD, None))  # PPDDL's default
     prizes = sections[":goal-reward"]
-    if name == REWARD:
-        return Objective(REWARD, _COUNTERS, sum(map(_is_prize, prizes)) > 0, metric)
+    if name == REWARD or metric is None:
+        return Objective(REWARD, BUILT_IN, sum(map(_is_prize, prizes)) > 0, metric)
     for section in prizes:
         names.warn(f"the :goal-reward is ignored, since the metric is ({name})", section)
-    if name in (*_CHANCES, "total-time"):  # each step of a plan takes one unit of time
-        return Objective(None, _COUNTERS, name in _CHANCES, metric)
-    return Objective(name, _COUNTERS | {name}, False, metric)
+    if name in _CHANCES:
+        return Objective(wants_goal=True)
+    scores = {function_name(item) for item in [metric[2], *metric.groups()]} - {"", TIME}
+    return Objective(None, BUILT_IN | {x for x in scores if x[0].isalpha()}, False, metric)
 
 
 def _measure(metric: Group) -> str:
-    name = function_name(metric[2]) if len(metric) == 3 else ""
-    wanted = "maximize" if name in (REWARD, *_CHANCES) else "minimize"
-    if metric[1] != wanted or not name or number(name) is not None:
-        raise _refusal(
-            "numeric metrics other than minimize (total-cost), maximize (reward) "
-            "and maximize (goal-achieved) are not supported",
-            metric,
-        )
-    return name
+    """A word for what the metric asks: the same for two that are written alike."""
+    if len(metric) != 3 or metric[1] not in ("minimize", "maximize"):
+        raise refusal("expected (:metric minimize ...) or (:metric maximize ...)", metric)
+    name = function_name(metric[2])
+    if metric[1] == "maximize" and name in (REWARD, *_CHANCES):
+        return name
+    if any(group.head == "is-violated" for group in metric.groups()):
+        raise refusal("metrics over preferences are not supported", metric)
+    if any(word in _CHANCES for group in metric.groups() for word in group):
+        raise refusal("metrics other than maximize (goal-achieved) cannot name it", metric)
+    if name == REWARD:
+        raise refusal("metrics other than maximize (reward) cannot be just the reward", metric)
+    if metric[1] == "minimize" and name:
+        return name
+    return metric.text(MAX_FORMULA_DEPTH)[len("(:metric ") : -1]
 
 
 def _is_prize(section: Group) -> bool:
     value = number(section[1]) if len(section) == 2 else None
     if value is None or value < 0:
-        raise _refusal(
-            "a :goal-reward other than a number, zero or more, is not supported", section
-        )
+        raise refusal("a :goal-reward other than a number, zero or more, is not supported", section)
     return value > 0
 
 
-def _refusal(cause: str, section: Group) -> PddlError:
+def refusal(cause: str, section: Group) -> PddlError:
     return section.error(cause + UNIT_COST_HINT)
 
 

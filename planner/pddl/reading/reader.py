@@ -8,19 +8,16 @@ from planner.pddl.reading import unsupported
 from planner.pddl.reading.formulas import FormulaReader
 from planner.pddl.reading.names import COMMENT_MARKS, Names, group_at, show, unexpected
 from planner.pddl.reading.numbers import number
-from planner.pddl.reading.objective import OBJECTIVE, REWARD, read_objective
+from planner.pddl.reading.objective import OBJECTIVE, read_objective
 from planner.pddl.reading.requirements import check_requirements
 from planner.pddl.reading.start import InitialSections, with_draw
 from planner.pddl.reading.strata import stratify
 from planner.pddl.reading.syntax import (
     NOTHING,
-    Increase,
-    Junction,
     LiftedTask,
     Literal,
     Schema,
     Variables,
-    conjuncts,
     fluents,
 )
 from planner.pddl.reading.tokens import Group, SourceText, read_groups
@@ -52,7 +49,6 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
         actions.append(_action(section, formulas))
         if formulas.oneofs > before:
             without_odds.add(actions[-1].name)
-    has_costs = _settle_costs(actions, formulas)
     start = InitialSections(sections[":timeless"] + sections[":init"], formulas)
     initial = dict(start.facts)
     goal = formulas.condition(_goal_section(problem, sections[":goal"]), 1, {})
@@ -69,12 +65,17 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
         initial=initial,
         values=start.values,
         goal=goal,
-        has_costs=has_costs,
+        has_costs=False,
         timeless=start.timeless,
         clauses=start.clauses,
-        maximizes_chance=formulas.objective.wants_goal and not formulas.has_costs,
+        maximizes_chance=formulas.objective.wants_goal,
+        zeroed=formulas.objective.counters,
         without_odds=frozenset(without_odds),
     )
+    if formulas.updates or formulas.objective.metric:
+        from planner.pddl.reading.metric import with_costs
+
+        task = with_costs(task, formulas)
     if start.draws:
         task = with_draw(task, start.draws, sections[":init"][0], names)
     for section in sections[":requirements"]:
@@ -84,23 +85,6 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
 
         check_undeclared(task, names)
     return task
-
-
-def _settle_costs(actions: list[Schema], formulas: FormulaReader) -> bool:
-    """Whether the effects give the costs. If not, each step costs 1."""
-    names, (counted, _, _, metric) = formulas.names, formulas.objective
-    if metric and counted not in (None, REWARD, "total-cost", *names.functions):
-        cause = f"the function {show(counted or '')} is not declared"
-        hint = suggestion(counted or "", ["total-cost", *names.functions])
-        if formulas.has_costs:
-            names.warn(cause + hint, metric, 2)
-        else:
-            names.slip(f"{cause}, and nothing increases it{hint}", metric, 2)
-    if formulas.has_costs or counted not in (None, REWARD):
-        return True
-    for action in actions if formulas.has_needs else ():
-        action.effect = Junction(True, (*conjuncts(action.effect), Increase(1, action.place)))
-    return formulas.has_needs
 
 
 def _kind(definition: Group) -> str:

@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from planner.factored.formulas import atom_text
+from planner.factored.formulas import HAS_VALUE, atom_text
 from planner.pddl.reading.tokens import Group
 
 if TYPE_CHECKING:
@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
 Number: TypeAlias = "int | Fraction"
 Row = tuple[str, ...]
+Key = tuple[str, Row]  # a function with its arguments
 Variables = dict[str, frozenset[str]]  # each with the objects that it ranges over
 Amount: TypeAlias = "Number | Literal | tuple[str, list[Amount]]"  # a function, or arithmetic
 Formula: TypeAlias = "Literal | Comparison | Junction | Quantified"
-Change: TypeAlias = "Formula | When | Increase"
+Change: TypeAlias = "Formula | When | Increase | Update"
 Constraint: TypeAlias = "Literal | tuple[str, list[Constraint]]"  # "and", "or", "oneof" or "not"
 
 COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
@@ -43,13 +44,16 @@ class Literal:
         """Its atom as text, with the variables that are bound filled in."""
         return atom_text(self.predicate, [binding.get(term, term) for term in self.terms])
 
+    def key(self, binding: Mapping[str, str]) -> Key:
+        return self.predicate, tuple([binding.get(term, term) for term in self.terms])
+
 
 class Comparison:
-    """A test of two numbers that no action changes, by the operator at the head of `place`."""
+    """A test of two numbers, by the operator at the head of `place`. `terms` are its variables."""
 
-    def __init__(self, sides: tuple[Amount, ...], terms: Row, positive: bool, place: Group) -> None:
+    def __init__(self, sides: tuple[Amount, ...], positive: bool, place: Group) -> None:
         self.sides, self.positive, self.place = sides, positive, place
-        self.terms = terms  # the variables that it may use
+        self.terms = _variables(sides)
 
 
 class Junction:
@@ -80,8 +84,18 @@ class When:
 
 
 class Increase:
+    """A cost of the step."""
+
     def __init__(self, amount: Amount, place: Group) -> None:
         self.amount, self.place = amount, place
+
+
+class Update:
+    """A change of a function, by an `operator` such as "increase". `terms` are its variables."""
+
+    def __init__(self, operator: str, target: Literal, amount: Amount, place: Group) -> None:
+        self.operator, self.target, self.amount, self.place = operator, target, amount, place
+        self.terms = _variables((target, amount))
 
 
 class Schema:
@@ -124,7 +138,8 @@ class LiftedTask(NamedTuple):
 
     `levels` gives each derived predicate its stratum. `initial` includes equality. `timeless`
     literals hold whatever the actions do. `start` is the one of the actions, if any, that draws the
-    initial state. The actions named in `without_odds` have a `oneof`.
+    initial state. The actions named in `without_odds` have a `oneof`. A function that is
+    `zeroed` is 0 where `values` has nothing for it.
     """
 
     domain_name: str
@@ -133,7 +148,7 @@ class LiftedTask(NamedTuple):
     axioms: list[Schema]
     levels: dict[str, int]
     initial: dict[str, set[Row]]
-    values: Mapping[tuple[str, Row], Number]
+    values: Mapping[Key, Number]
     goal: Formula
     has_costs: bool
     timeless: list[Literal]
@@ -141,6 +156,7 @@ class LiftedTask(NamedTuple):
     clauses: Sequence[Clause] = ()
     maximizes_chance: bool = False
     without_odds: frozenset[str] = frozenset()
+    zeroed: frozenset[str] = frozenset()
 
     @property
     def hides(self) -> bool:
@@ -180,6 +196,41 @@ def choices(effect: Change) -> list[Junction]:
 def variables_in(root: Change) -> set[str]:
     leaves = [node for node in nodes(root) if isinstance(node, (Literal, Comparison))]
     return {term for leaf in leaves for term in leaf.terms if term[0] == "?"}
+
+
+def functions(*amounts: Amount) -> list[Literal]:
+    """The functions that stand in these amounts."""
+    found: list[Literal] = []
+    for amount in amounts:
+        if isinstance(amount, tuple):
+            found += functions(*amount[1])
+        elif isinstance(amount, Literal):
+            found.append(amount)
+    return found
+
+
+def _variables(amounts: Sequence[Amount]) -> Row:
+    return tuple({term: 0 for each in functions(*amounts) for term in each.terms if term[0] == "?"})
+
+
+def amounts(node: Change) -> tuple[Amount, ...]:
+    """What a comparison, a cost or an update reads; nothing for any other node."""
+    if isinstance(node, Comparison):
+        return node.sides
+    return (node.amount,) if isinstance(node, Increase | Update) else ()
+
+
+def functions_read(task: LiftedTask) -> set[str]:
+    schemas = task.actions + task.axioms
+    roots = [task.goal, *[root for each in schemas for root in (each.condition, each.effect)]]
+    return {
+        x.predicate for root in roots for node in nodes(root) for x in functions(*amounts(node))
+    }
+
+
+def has_value(function: str) -> str:
+    """The predicate of the facts which say that a function has been given a value."""
+    return f"{HAS_VALUE} {function}"
 
 
 def fluents(actions: list[Schema]) -> set[str]:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from planner.pddl.reading.names import Names, show
-from planner.pddl.reading.syntax import Change, LiftedTask, Row, literals
+from planner.pddl.reading.syntax import Change, LiftedTask, Row, Update, literals, nodes
 
 
 def check_undeclared(task: LiftedTask, names: Names) -> None:
@@ -57,7 +57,10 @@ class _Uses:
             tests = set(literals(schema.effect)) - changes
             self._note_read([schema.condition, *tests, *schema.observed])
         self._note_read([task.goal])
-        self._valued = {(name, len(row)) for name, row in task.values}
+        self._valued = {(name, len(row)) for name, row in task.values if name not in task.zeroed}
+        for node in [node for schema in task.actions for node in nodes(schema.effect)]:
+            if isinstance(node, Update) and node.operator == "assign":
+                self._valued.add((node.target.predicate, len(node.target.terms)))
 
     def _note_read(self, formulas: list[Change]) -> None:
         for formula in formulas:

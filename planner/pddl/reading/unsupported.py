@@ -3,7 +3,6 @@
 from planner.pddl.errors import PddlError
 from planner.pddl.reading.tokens import Group
 
-NUMERIC = "numeric fluents other than action costs"
 DURATIVE = "durative actions and timed literals"
 SENSING = "sensing dialects other than :observe, with unknown, oneof and or in :init,"
 NOISE = "noisy sensors"
@@ -28,7 +27,7 @@ KEYWORDS = {
     **dict.fromkeys((":task", ":method", ":htn", ":expansion"), _HIERARCHY),
     ":only-in-expansions": _HIERARCHY,
     **dict.fromkeys((":fairness", ":fair", ":unfair", ":assumptions"), _FAIRNESS),
-    ":domain-variables": NUMERIC,
+    ":domain-variables": "variables in the form that came before :functions",
     ":situation": "initial situations that are defined elsewhere",
     ":agent": "multi-agent tasks",
     ":extends": "domains that extend others",
@@ -42,8 +41,6 @@ _TEMPORAL_OPERATORS = """
 """
 OPERATORS = {
     **dict.fromkeys(_TEMPORAL_OPERATORS.split(), TEMPORAL),
-    **dict.fromkeys(("<", ">", "<=", ">=", "=", "!=", "+", "-", "*", "/"), NUMERIC),
-    **dict.fromkeys(("increase", "decrease", "assign", "scale-up", "scale-down"), NUMERIC),
     **dict.fromkeys(("at", "over"), DURATIVE),
     **dict.fromkeys(("unknown", "invariant", "observe", "observes", "know", "knows", "k"), SENSING),
     **dict.fromkeys(("imprecise", "interval"), IMPRECISE),
