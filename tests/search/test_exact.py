@@ -55,7 +55,7 @@ def test_the_bounds_hold_the_exact_value(rarest):
 @pytest.mark.parametrize(("criterion", "strategy"), [(WORST_COST, "idastar"), (WORST_DEPTH, "ids")])
 def test_the_worst_case_is_that_of_another_search(criterion, strategy):
     plans = 0
-    for seed in range(SEEDS):
+    for seed in range(3 * SEEDS):
         problem = random_gamble(seed, 6, 10)
         known = solve(problem, guarantee="strong", strategy=strategy).plan
         _, found = solved(problem, criterion, turn=seed)
