@@ -14,7 +14,7 @@ cdef class Reduction:
     cdef bytes _read, _others, _stocked, _spent
     cdef list _supplies, _final
     cdef dict _remembered
-    cdef int _size
+    cdef int _size, _fact_bytes
 
     cpdef list actions(self, bytes state)
     cpdef list odds(self, bytes state, action)

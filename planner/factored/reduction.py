@@ -16,7 +16,7 @@ from typing import Any
 from planner.factored.ground import GroundAction, GroundTask, literals_of
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
-from planner.factored.relaxation.relevance import Relevance
+from planner.factored.relaxation.relevance import Relevance, results_of
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
@@ -31,7 +31,8 @@ class Reduction:
         self._transitions, self._index = Transitions(ground), ActionIndex(ground, limits)
         self._size = self._transitions.size
         read = [fact for fact in range(len(ground.facts)) if any(relevant[2 * fact : 2 * fact + 2])]
-        self._read = _mask(read, self._size)
+        read += range(8 * ground.fact_bytes, 8 * self._size)  # no number is forgotten
+        self._read, self._fact_bytes = _mask(read, self._size), ground.fact_bytes
         self._scratch = bytearray(self._size)
         start = self.actions(self._transitions.pack(ground.initial, ground.initial_numbers))
         self._final = _final(ground, relevant, self._useful)
@@ -71,11 +72,12 @@ class Reduction:
         if not self._supplies:
             return self._read
         stocked = self._blend(state, self._others, self._stocked)
-        facts = self._remembered.get(stocked)
+        key = stocked[: self._fact_bytes]  # the analysis reads comparisons, and no numbers
+        facts = self._remembered.get(key)
         if facts is None:
             if len(self._remembered) >= MOST_REMEMBERED:
                 self._remembered.clear()
-            facts = self._remembered[stocked] = self._analyse(stocked)
+            facts = self._remembered[key] = self._analyse(stocked)
         return facts
 
     def _analyse(self, stocked: bytes) -> bytes:
@@ -133,10 +135,11 @@ def _supplies(
     for action in start:
         # Such as where the agent starts: were that always in stock, nothing would be out of reach.
         for outcome in action.outcomes:
-            if not final.issuperset([x for x in literals_of(outcome) if relevant[x]]):
+            if not final.issuperset([x for x in results_of(outcome) if relevant[x]]):
                 left_out.update(action.precondition)
     for axiom in ground.axioms:
-        left_out.update(axiom.body, [part ^ 1 for part in axiom.body])
+        parts = axiom.comparison.expression.literals() if axiom.comparison else axiom.body
+        left_out.update(parts, [part ^ 1 for part in parts])
     basic = list(range(2 * ground.basic_count))
     return [x for x in basic if relevant[x] and not relevant[x ^ 1] and x not in left_out]
 

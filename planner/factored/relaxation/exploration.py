@@ -118,7 +118,7 @@ class Exploration:
 
     def _start(self, state: bytes) -> None:
         graph = self.graph
-        if 8 * len(state) < graph.basic_count:
+        if len(state) < graph.state_bytes:
             raise UsageError("this is not a state of the task")
         self.missing[:] = self.needs
         self.total[:] = self.prices
@@ -129,7 +129,8 @@ class Exploration:
         self.heap.clear()
         self.stack_size = 0
         bits = state
-        for fact in range(graph.basic_count):
+        for place in range(graph.given_count):
+            fact = graph.given[place]
             node = 2 * fact + 1 - ((bits[fact >> 3] >> (fact & 7)) & 1)
             self.cost[node] = 0
             self.supporter[node] = -1

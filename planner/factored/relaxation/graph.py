@@ -4,11 +4,13 @@
 A node is reached when any of its operators fires, and an operator fires when all its inputs are
 reached. The first nodes are the literals, so negation is tracked too, and the first operators are
 the actions, each giving what any of its outcomes gives. Axioms, conditional effects and the goal
-are further operators, which cost nothing.
+are further operators, which cost nothing. A comparison is read from the state, like a basic fact.
+The last operators are the `edges` of the `gauges`, by which changes make comparisons true.
 """
 
 from array import array
 from collections.abc import Sequence
+from typing import Any
 
 from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
 from planner.support.graphs import postorder
@@ -33,6 +35,18 @@ class RelaxedGraph:
         self._input_ends, self._output_ends = [0], [0]
         self._later: list[tuple[Sequence[int], Sequence[int]]] = [(ground.goal, (self.goal,))]
 
+        self.state_bytes = ground.fact_bytes if ground.comparisons else (self.basic_count + 7) >> 3
+        self.given = _ints([*range(self.basic_count), *ground.comparisons, 0])
+        self.given_count = self.basic_count + len(ground.comparisons)
+        self.gauges: Any = None
+        self._lifts: dict[int, list[int]] = {}
+        if ground.comparisons or ground.numbers:
+            from planner.factored.relaxation.gauges import Gauges
+
+            actions = [action for action in ground.actions if useful[action.index]]
+            self.gauges = Gauges(ground, relevant, actions, self.new_node, limits)
+            self._lifts = self.gauges.lifts_of
+
         shortened = self._share_preconditions(ground, useful, limits)
         for action in ground.actions:
             limits.check()
@@ -41,6 +55,9 @@ class RelaxedGraph:
         self._add_axioms(ground)
         for inputs, outputs in self._later:
             self._add_operator(inputs, outputs)
+        self.first_edge = len(self._input_ends) - 1
+        for edge in self.gauges.edges if self.gauges else ():
+            self._add_operator(edge.inputs, (edge.mark.node,))
 
         self.operator_count = len(self._input_ends) - 1
         self.inputs, self.input_start = _ints(self._inputs), _ints(self._input_ends)
@@ -55,7 +72,7 @@ class RelaxedGraph:
         self._input_ends.append(len(self._inputs))
         self._output_ends.append(len(self._outputs))
 
-    def _new_node(self) -> int:
+    def new_node(self) -> int:
         self.node_count += 1
         return self.node_count - 1
 
@@ -92,7 +109,7 @@ class RelaxedGraph:
                 forks = visitors[place] >= SHARERS and visitors[path[step + 1]] < visitors[place]
                 if forks and len(inputs) > 2:
                     if place not in nodes:
-                        nodes[place] = self._new_node()
+                        nodes[place] = self.new_node()
                         self._later.append((inputs, (nodes[place],)))
                     inputs = [nodes[place]]
             shortened[number] = inputs
@@ -106,11 +123,13 @@ class RelaxedGraph:
         enabled = -1
         for outcome in outcomes:
             self._collect(outcome.adds, outcome.deletes, precondition, gains)
+            if self._lifts:
+                gains.extend(self._lifts.get(id(outcome), ()))
             for effect in outcome.conditional:
                 if enabled < 0:
-                    enabled = self._new_node()
+                    enabled = self.new_node()
                     gains.append(enabled)
-                extra: list[int] = []
+                extra = list(self._lifts.get(id(effect), ()))
                 self._collect(effect.adds, effect.deletes, precondition, extra)
                 self._later.append(((enabled, *effect.condition), extra))
         self._add_operator(inputs, list(dict.fromkeys(gains)) if len(outcomes) > 1 else gains)
@@ -128,6 +147,8 @@ class RelaxedGraph:
     def _add_axioms(self, ground: GroundTask) -> None:
         finite = _free_of_recursion(ground)
         for head in range(ground.basic_count, len(ground.facts)):
+            if head in ground.comparisons:
+                continue
             bodies = ground.bodies.get(head, ())
             if self.relevant[2 * head]:
                 self._later.extend([(body, (2 * head,)) for body in bodies])
@@ -136,7 +157,7 @@ class RelaxedGraph:
                 # which this would miss, so a recursive fact is taken to be false for free.
                 failures = []
                 for body in bodies if head in finite else ():
-                    fails = self._new_node()
+                    fails = self.new_node()
                     failures.append(fails)
                     self._later.extend([((part ^ 1,), (fails,)) for part in body])
                 self._later.append((failures, (2 * head + 1,)))

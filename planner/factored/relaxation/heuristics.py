@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import attrs
 
-from planner.factored.ground import GroundAction, GroundTask, literals_of
+from planner.factored.ground import GroundAction, GroundTask
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
-from planner.factored.relaxation.relevance import Relevance
+from planner.factored.relaxation.relevance import Relevance, results_of
 from planner.support.limits import Limits
 
 ADMISSIBLE = frozenset({"hmax", "lmcut"})
@@ -64,7 +64,7 @@ def mean_price(action: GroundAction, relevant: bytearray) -> float:
     spent = gaining = 0.0
     for outcome in action.outcomes:
         spent += outcome.chance * (outcome.cost if outcome.mean_cost is None else outcome.mean_cost)
-        gains = [x for x in literals_of(outcome) if relevant[x] and x not in action.precondition]
+        gains = [x for x in results_of(outcome) if relevant[x] and x not in action.precondition]
         gaining += outcome.chance * bool(gains or outcome.conditional)
     return min(spent / gaining, DEAREST) if gaining else 0.0
 

@@ -71,15 +71,15 @@ class LandmarkCut:
     def _explore(self, state: bytes) -> None:
         """hmax of every node."""
         graph = self.graph
-        if 8 * len(state) < graph.basic_count:
+        if len(state) < graph.state_bytes:
             raise UsageError("this is not a state of the task")
         self.left[:], self.missing[:] = self.prices, graph.needs
         for node in range(graph.node_count):
             self.cost[node] = UNREACHED
-        for fact in range(graph.basic_count):
-            self.cost[_literal(state, fact)] = 0
-        for fact in range(graph.basic_count):
-            self._supply(_literal(state, fact))
+        for place in range(graph.given_count):
+            self.cost[_literal(state, graph.given[place])] = 0
+        for place in range(graph.given_count):
+            self._supply(_literal(state, graph.given[place]))
         for operator in graph.unconditional:
             self._fire(operator)
         while self.heap.size:

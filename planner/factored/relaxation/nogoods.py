@@ -24,17 +24,18 @@ class NogoodFinder:
         self.size = 0
 
     def unreached(self, state: bytes) -> list[int]:
-        """The basic literals beyond reach from this relaxed dead end. Call `clause` next."""
+        """The literals of basic facts and comparisons that are beyond reach. Call `clause` next."""
         if self.exploration.explore(state, (self.graph.goal,)) < inf:
             raise AssertionError("the state is not a relaxed dead end")
         for node in range(self.graph.node_count):
             self.status[node] = REACHED if self.exploration.cost_of(node) < inf else UNREACHED
         self.status[self.graph.goal] = FATAL
-        return [
-            literal
-            for literal in range(2 * self.graph.basic_count)
-            if self.status[literal] == UNREACHED and self.graph.relevant[literal]
-        ]
+        found = []
+        for place in range(2 * self.graph.given_count):
+            literal = 2 * self.graph.given[place >> 1] + (place & 1)
+            if self.status[literal] == UNREACHED and self.graph.relevant[literal]:
+                found.append(literal)
+        return found
 
     def clause(self, literals: list[int]) -> list[int]:
         """The clause, out of these literals. Early ones are the likeliest to be left out."""

@@ -14,4 +14,4 @@ cdef class Relevance:
     cpdef tuple find(self, bytearray possible=*, settled=*, goal=*)
 
 @cython.locals(fact=Py_ssize_t)
-cdef _note(list achievers, number, change)
+cdef _note(list achievers, number, change, list read)

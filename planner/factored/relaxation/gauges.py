@@ -1,0 +1,291 @@
+"""What can make a comparison true, worked out exactly and once for a task.
+
+A *gauge* is a sum, and each literal of a comparison is a *mark* that one gauge must reach:
+"x - y >= 3" is a mark on x - y, and its negation one on y - x. A *lift* is a way to raise a gauge,
+which all the changes that do the same to it share. Lifts and marks are nodes of the relaxed graph.
+This is subgoaling (Scala, Haslum and Thiébaux, "Heuristics for Numeric Planning via Subgoaling").
+"""
+
+from collections.abc import Callable, Iterable
+from math import inf
+from typing import NamedTuple, TypeAlias
+
+from planner.factored.expressions import (
+    Assignment,
+    Comparison,
+    Expression,
+    Operation,
+    Rational,
+    denominator_of,
+    quotient,
+    value_of,
+    weighted_sum,
+)
+from planner.factored.ground import Condition, Effect, GroundAction, GroundTask, Outcome
+from planner.factored.relaxation.relevance import leanings, results_of, supports_of
+from planner.support.limits import Limits
+
+Level: TypeAlias = "Rational | float"
+
+
+class Mark(NamedTuple):
+    """The node holds where the gauge is at least `level`; or, if `strict`, above it."""
+
+    node: int
+    gauge: "Gauge"
+    level: Rational
+    strict: bool
+
+    def is_within(self, ceiling: Level) -> bool:
+        return ceiling > self.level if self.strict else ceiling >= self.level
+
+
+class Lift(NamedTuple):
+    """One use raises the gauge by `gain`; or, if that is None, as the `assignments` make it.
+
+    A lift with a `condition` stands for a "where" term, and gains only by making that true.
+    """
+
+    node: int
+    gain: "Rational | None"
+    assignments: tuple[Assignment, ...] = ()
+    condition: Condition = ()
+    ceiling: Level = inf  # of the gauge after it
+
+
+class Gauge:
+    def __init__(self, index: int, expression: Expression, top: Level) -> None:
+        self.index, self.expression, self.top = index, expression, top
+        self.marks: list[Mark] = []
+        self.lifts: dict[object, Lift] = {}
+        self.weights = {x: weight for x, weight in expression.terms if isinstance(x, int)}
+        self.is_linear = len(self.weights) == len(expression.terms)
+        self.knotted: set[int] = set()  # the causes of its terms that are neither linear nor counts
+        self.ceiling: Level = -inf  # after any step that raises it
+        self.most_gain: Level = 0  # of one step
+
+
+class Edge(NamedTuple):
+    """The mark is reached once all the `inputs` are. With no lift, it is there to be assumed."""
+
+    inputs: tuple[int, ...]
+    mark: Mark
+    lift: Lift | None
+    aid: Mark | None = None  # what must hold for the lift to serve, where that depends on the state
+
+
+class Gauges:
+    """The gauges of the `relevant` comparisons, and the `edges` from their lifts to their marks.
+
+    `lifts_of` has the nodes that each outcome or effect gives, by its `id`.
+    """
+
+    def __init__(
+        self,
+        ground: GroundTask,
+        relevant: bytearray,
+        actions: list[GroundAction],
+        new_node: Callable[[], int],
+        limits: Limits,
+    ) -> None:
+        self.ground, self.actions, self._new_node, self._limits = ground, actions, new_node, limits
+        self._supports = supports_of(ground)
+        self.gauges: dict[Expression, Gauge] = {}
+        self.marks: dict[int, Mark] = {}
+        self.lifts_of: dict[int, list[int]] = {}
+        self._aids: dict[Comparison, Mark] = {}
+        self._moved = new_node()  # so that no action that changes a number seems to give nothing
+        for fact, comparison in ground.comparisons.items():
+            opposite = Comparison(_negated(comparison.expression), not comparison.strict)
+            for node, meaning in ((2 * fact, comparison), (2 * fact + 1, opposite)):
+                if relevant[node]:
+                    self._mark(node, meaning)
+        real = list(self.gauges.values())
+        self._find_lifts(real)
+        self.edges = [edge for gauge in real for edge in self._edges(gauge, aided=True)]
+        self._find_lifts(list(self.gauges.values())[len(real) :])
+        aids = {mark.node for mark in self._aids.values()}
+        for gauge in dict.fromkeys([mark.gauge for mark in self._aids.values()]):
+            self.edges += [x for x in self._edges(gauge, aided=False) if x.mark.node in aids]
+        self.edges += [Edge((), mark, None) for mark in self._aids.values()]
+
+    def _mark(self, node: int, comparison: Comparison) -> Mark:
+        (constant, terms), strict = comparison
+        total, level = Expression(0, terms), -constant
+        if steps := denominator_of(total, self.ground.numbers):
+            whole = level * steps // 1 + 1 if strict else -(-level * steps // 1)
+            level, strict = whole if steps == 1 else quotient(whole, steps), False
+        if total not in self.gauges:
+            self.gauges[total] = Gauge(len(self.gauges), total, self._declared_top(total))
+        mark = self.marks[node] = Mark(node, self.gauges[total], level, strict)
+        mark.gauge.marks.append(mark)
+        return mark
+
+    def _declared_top(self, total: Expression) -> Level:
+        top: Level = 0
+        for term, weight in total.terms:
+            if not isinstance(term, int):
+                return inf
+            end = self.ground.numbers[term].high if weight > 0 else self.ground.numbers[term].low
+            if end is None:
+                return inf
+            top += weight * end
+        return top
+
+    def _causes(self, literals: Iterable[int]) -> set[int]:
+        """The basic literals and the moves, one of which must come about if any of these does."""
+        found, todo = set[int](), list(literals)
+        while todo:
+            literal = todo.pop()
+            if literal not in found:
+                found.add(literal)
+                todo += self._supports.get(literal, ())
+        return {x for x in found if x < 2 * self.ground.basic_count}
+
+    def _find_lifts(self, gauges: list[Gauge]) -> None:
+        summed: dict[int, list[Gauge]] = {}
+        counted: dict[int, list[tuple[Gauge, Operation, list[Lift]]]] = {}
+        for gauge in gauges:
+            self._limits.check()
+            for term, weight in gauge.expression.terms:
+                causes = self._causes(leanings(Expression(0, ((term, weight),))))
+                if isinstance(term, Operation) and _is_count(term):
+                    lifts = self._count_lifts(gauge, term, weight)
+                    for cause in causes:
+                        counted.setdefault(cause, []).append((gauge, term, lifts))
+                    continue
+                if isinstance(term, Operation):
+                    gauge.knotted |= causes
+                for cause in causes:
+                    summed.setdefault(cause, []).append(gauge)
+        for action in self.actions if gauges else ():
+            self._limits.check()
+            for outcome in action.outcomes:
+                gains: dict[Gauge, Level] = {}
+                for change in (outcome, *outcome.conditional):
+                    results = results_of(change)
+                    nodes = [self._moved] if change.assignments else []
+                    for gauge in dict.fromkeys([g for x in results for g in summed.get(x, ())]):
+                        if lift := self._lift(gauge, change, results, outcome):
+                            nodes.append(lift.node)
+                            gains[gauge] = gains.get(gauge, 0) + (lift.gain or inf)
+                            ceiling = self._ceiling(gauge, lift, action, outcome)
+                            gauge.ceiling = max(gauge.ceiling, ceiling)
+                    for gauge, _, lifts in [each for x in results for each in counted.get(x, ())]:
+                        if lifts and lifts[0].node not in nodes:
+                            nodes += [lift.node for lift in lifts]
+                            gains[gauge] = gains.get(gauge, 0) + (lifts[0].gain or inf)
+                            gauge.ceiling = inf
+                    if nodes:
+                        known = self.lifts_of.get(id(change), [])
+                        self.lifts_of[id(change)] = list(dict.fromkeys(known + nodes))
+                for gauge, gain in gains.items():
+                    gauge.most_gain = max(gauge.most_gain, gain)
+
+    def _count_lifts(self, gauge: Gauge, term: Operation, weight: Rational) -> list[Lift]:
+        """The lifts of a choice between two constants."""
+        gain = weight * (term.operands[0].constant - term.operands[1].constant)
+        wanted = term.condition if gain > 0 else tuple([x ^ 1 for x in term.condition])
+        gauge.lifts[term] = Lift(self._new_node(), abs(gain), (), wanted)
+        return [gauge.lifts[term]] if gain else []
+
+    def _lift(
+        self, gauge: Gauge, change: Outcome | Effect, results: list[int], outcome: Outcome
+    ) -> Lift | None:
+        """How the change raises the gauge, but for its counts; or None if it cannot."""
+        read = gauge.weights if gauge.is_linear else gauge.expression.numbers()
+        made = tuple([each for each in change.assignments if each.number in read])
+        gain, ceiling = None, inf
+        if gauge.knotted.isdisjoint(results) and not any(x.expression.terms for x in made):
+            total = sum([gauge.weights.get(x.number, 0) * x.expression.constant for x in made])
+            if all(each.relative for each in made):
+                if total <= 0:
+                    return None
+                gain, made = total, ()
+            elif (
+                len(gauge.expression.terms) == len(made) == 1
+                and gauge.is_linear
+                and _is_plain(outcome)
+            ):
+                ceiling = total  # type: ignore[assignment]
+        key = (gain, made, ceiling)
+        if key not in gauge.lifts:
+            gauge.lifts[key] = Lift(self._new_node(), gain, made, (), ceiling)
+        return gauge.lifts[key]
+
+    def _ceiling(self, gauge: Gauge, lift: Lift, action: GroundAction, outcome: Outcome) -> Level:
+        """The most that the gauge can be after the step, given the action's precondition."""
+        ceiling = lift.ceiling
+        if lift.gain and gauge.is_linear and _is_plain(outcome):
+            opposite = self.gauges.get(_negated(gauge.expression))
+            for literal in action.precondition:
+                if literal in self.marks and self.marks[literal].gauge is opposite:
+                    ceiling = min(ceiling, lift.gain - self.marks[literal].level)
+        return ceiling
+
+    def _edges(self, gauge: Gauge, aided: bool) -> list[Edge]:
+        edges = []
+        for mark in list(gauge.marks):
+            self._limits.check()
+            is_real = mark.node < 2 * len(self.ground.facts)
+            if is_real != aided or not mark.is_within(min(gauge.ceiling, gauge.top)):
+                continue
+            for key, lift in gauge.lifts.items():
+                if isinstance(key, Operation):
+                    rises = lift.condition == key.condition
+                    for needs in [lift.condition] if rises else zip(lift.condition):
+                        edges.append(Edge((lift.node, *needs), mark, lift))
+                elif mark.is_within(lift.ceiling):
+                    aid = self._aid(mark, lift) if aided and lift.assignments else None
+                    edges.append(
+                        Edge((lift.node, aid.node) if aid else (lift.node,), mark, lift, aid)
+                    )
+        return edges
+
+    def _aid(self, mark: Mark, lift: Lift) -> Mark | None:
+        """A rate that is above 0, or a value to assign that is high enough. It only guides."""
+        gauge = mark.gauge
+        if not gauge.is_linear:
+            return None
+        wanted = Comparison(gain_of(gauge, lift), strict=True)
+        if not any(each.relative for each in lift.assignments):
+            parts = [(gauge.expression, 1), (wanted.expression, 1)]
+            wanted = Comparison(weighted_sum(parts, -mark.level), mark.strict)
+        if not wanted.expression.terms:
+            return None
+        if wanted not in self._aids:
+            self._aids[wanted] = self._mark(self._new_node(), wanted)
+        return self._aids[wanted]
+
+
+def gain_of(gauge: Gauge, lift: Lift) -> Expression:
+    """How much the lift's assignments add to the gauge, if no fact changes."""
+    new = {x.number: x.expression for x in lift.assignments if not x.relative}
+    for number, amount, relative in lift.assignments:
+        if relative:
+            new[number] = weighted_sum([(new.get(number, value_of(number)), 1), (amount, 1)])
+    return weighted_sum([(_with(gauge.expression, new), 1), (gauge.expression, -1)])
+
+
+def _with(expression: Expression, new: dict[int, Expression]) -> Expression:
+    parts = []
+    for term, weight in expression.terms:
+        if isinstance(term, int):
+            parts.append((new.get(term, value_of(term)), weight))
+        else:
+            operands = tuple([_with(each, new) for each in term.operands])
+            parts.append((Expression(0, ((term._replace(operands=operands), 1),)), weight))
+    return weighted_sum(parts, expression.constant)
+
+
+def _negated(expression: Expression) -> Expression:
+    return Expression(-expression.constant, tuple([(x, -weight) for x, weight in expression.terms]))
+
+
+def _is_count(term: Operation) -> bool:
+    return term.operator == "where" and not term.operands[0].terms and not term.operands[1].terms
+
+
+def _is_plain(outcome: Outcome) -> bool:
+    """Whether its own assignments are all that it makes."""
+    return not any(effect.assignments for effect in outcome.conditional)
