@@ -90,7 +90,8 @@ def _means_the_same(policy: Policy, task: GroundTask) -> bool:
     if theirs is None or theirs.vocabulary is None or task.vocabulary is None:
         return True
     same_actions = theirs.vocabulary.actions.items() <= task.vocabulary.actions.items()
-    return same_actions and keyed_atoms(theirs) == keyed_atoms(task)
+    same_numbers = theirs.vocabulary.numbers == task.vocabulary.numbers
+    return same_actions and same_numbers and keyed_atoms(theirs) == keyed_atoms(task)
 
 
 def _replayed(table: StepTable, problem: Problem[Any, Any], fault: str) -> StepTable:

@@ -157,6 +157,7 @@ def _proved_classes(policy: RuleList, guarantee: str, most: float) -> dict[str, 
     task, broken, steps = policy.problem, set[bytes](), []
     if not _has_ground_moves(task):
         return None
+    most = MOST_STATES if task.ground.numbers else most  # they may have no end
     reduction = Reduction(task.ground, Limits())
 
     def results(state: bytes, action: Any) -> list[bytes]:
@@ -167,7 +168,10 @@ def _proved_classes(policy: RuleList, guarantee: str, most: float) -> dict[str, 
             return None
         steps.append(step)
     known = {step.state: reduction.remembered(step.state) for step in steps}
-    if not acts_alike(policy.rules, [*known], [step.action for step in steps], [*known.values()]):
+    if any(0 in mask[task.ground.fact_bytes :] for mask in set(known.values())):
+        return None  # a proof lists every number
+    actions = [step.action for step in steps]
+    if not acts_alike(task.ground, policy.rules, [*known], actions, [*known.values()]):
         return None
     return _by_action(task, proved_choices(task, steps, guarantee, broken), known.__getitem__)
 
@@ -177,9 +181,11 @@ def _by_action(
 ) -> dict[str, Any]:
     """The states, as a `Proof` lists them. `known` gives the facts that matter in each."""
     basic = (1 << task.ground.basic_count) - 1
-    found: dict[str, dict[int, set[int]]] = {}
+    found: dict[str, dict[int, set[Any]]] = {}
+    values = task.ground.numbers and task.transitions.layout.values
     for state, action in choices.items():
         free = basic & ~int.from_bytes(known(state), "little") if known else 0
         states = found.setdefault("" if action is GIVE_UP else action.name, {})
-        states.setdefault(free, set()).add(int.from_bytes(state, "little") & basic & ~free)
+        bits = int.from_bytes(state, "little") & basic & ~free
+        states.setdefault(free, set()).add((bits, *values(state)) if values else bits)
     return found

@@ -19,6 +19,7 @@ from planner.factored.expressions import (
 )
 from planner.factored.formulas import atom_text, fact_of, is_positive
 from planner.factored.ground import Axiom, Condition, GroundTask
+from planner.factored.number_text import comparison_text
 
 LONGEST_FORMULA = 60  # literals
 
@@ -121,7 +122,7 @@ def _canonical(difference: Expression, strict: bool, numbers: Sequence[Number]) 
 
 
 def formula_text(task: GroundTask, literal: int, most_options: float = math.inf) -> str:
-    """A literal, with each auxiliary fact spelled out as the disjunction that it stands for.
+    """A literal, with each auxiliary fact spelled out as the disjunction or comparison that it is.
 
     The text is cut short after `LONGEST_FORMULA` literals, and a disjunction after `most_options`.
     """
@@ -131,6 +132,8 @@ def formula_text(task: GroundTask, literal: int, most_options: float = math.inf)
         nonlocal room
         room -= 1
         fact = fact_of(literal)
+        if fact in task.comparisons:
+            return comparison_text(task, task.comparisons[fact], is_positive(literal), of_body)
         if fact < task.named_count or fact not in task.bodies:
             return task.spelling.literal(literal)
         text = joined("or", task.bodies[fact], of_body, most_options)

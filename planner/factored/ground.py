@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Protocol
 import attrs
 
 from planner.factored.expressions import Assignment, Comparison, Expression, Number, Rational
-from planner.factored.formulas import Spelling, predicate_of
+from planner.factored.formulas import VALUATION, Spelling, predicate_of
 from planner.factored.sensor_model import SensorModel
 from planner.factored.vocabulary import Vocabulary
 
@@ -244,14 +244,21 @@ class GroundTask:
         implied = {
             x for x in self.static if x in names.timeless or predicate_of(x) in names.implied
         }
-        return {
+        constants = [found for x in sorted(self.static) if (found := VALUATION.fullmatch(x))]
+        data: dict[str, Any] = {
             "facts": list(self.facts[: self.basic_count]),
             "kept": kept,
-            "static": sorted(self.static.difference(kept, implied)),
+            "static": sorted(self.static.difference(kept, implied, [x[0] for x in constants])),
             "implied": sorted(implied.union(self.facts[self.basic_count : self.named_count])),
             "predicates": dict(names.arities),
             "objects": list(names.objects),
         }
+        if constants:
+            data["constants"] = {found[1]: found[2] for found in constants}
+        if self.numbers:
+            data["numbers"] = [list(number) for number in self.numbers]
+            data["unread"] = sorted(names.unread)
+        return data
 
 
 class Source(Protocol):

@@ -26,10 +26,12 @@ class Vocabulary(NamedTuple):
     """By variable and value, the atom that holds; of two values, the first has none.
 
     `actions` has the user's name for the atom by which files know each ground action.
+    `numbers` has, for each variable that is a field of the state, the name of its `Number`.
     """
 
     variables: Mapping[str, Mapping[Hashable, str | None]]
     actions: Mapping[str, str]
+    numbers: Mapping[str, str] = {}
 
     def atoms(self, state: Mapping[Any, Any]) -> Iterator[str]:
         given = {getattr(name, "name", name): value for name, value in state.items()}

@@ -1,9 +1,12 @@
 """Puts a policy into the terms of a problem that need not be its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import attrs
+
 from planner.dynamics import Dynamics
+from planner.factored.expressions import Range
 from planner.factored.formulas import fact_of, is_positive, literal_of
 from planner.factored.ground import NARROWED, GroundAction, GroundTask
 from planner.model.problem import Problem
@@ -80,6 +83,7 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
         x: translate(theirs.facts[fact_of(x)], is_positive(x))
         for x in sorted(set().union(*[rule.condition for rule in given]))
     }
+    numbers = _places_of_numbers(theirs, ours)
     by_atom: dict[str, list[GroundAction]] = {}
     by_name: dict[str, list[GroundAction]] = {}
     for atom, action in zip(ours.action_atoms, ours.actions, strict=True):
@@ -91,6 +95,7 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
     places = {GOAL: GOAL}
     for number, rule in enumerate(given):
         condition, action = set(map(literals.__getitem__, rule.condition)) - {_ALWAYS}, rule.action
+        ranges = _own_ranges(rule.ranges, numbers) if rule.ranges else ()
         if _NEVER in condition:
             continue
         if action is not GIVE_UP:
@@ -106,7 +111,7 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
             found = len(meant) == 1 or (by_words and meant)
             action = meant[0] if found else GroundAction(name, schema, -1, (), ())
         places[number] = len(rules)
-        rules.append(Rule(tuple(sorted(condition)), action, rule.targets))
+        rules.append(Rule(tuple(sorted(condition)), action, rule.targets, ranges))
     if len(rules) < len(given):
         rules = [_renumbered(rule, places) for rule in rules]
     bound = RuleList(task, rules, choices, trusted=False)
@@ -116,8 +121,29 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
 
 def _renumbered(rule: Rule, places: dict[int, int]) -> Rule:
     if rule.targets is None or not all(target in places for target in rule.targets):
-        return Rule(rule.condition, rule.action)
-    return Rule(rule.condition, rule.action, tuple([places[target] for target in rule.targets]))
+        return attrs.evolve(rule, targets=None)
+    return attrs.evolve(rule, targets=tuple([places[target] for target in rule.targets]))
+
+
+def _places_of_numbers(source: GroundTask, task: GroundTask) -> list[int | str]:
+    """The task's place for each number of the source; or else its name, if the task lacks it."""
+    theirs, ours = source.vocabulary, task.vocabulary
+    if not (theirs and ours):
+        return [task.number_places.get(name, name) for name, *_ in source.numbers]
+    places = {key: task.number_places[name] for key, name in ours.numbers.items()}
+    keys = {name: key for key, name in theirs.numbers.items()}
+    return [places.get(keys.get(name, name), keys.get(name, name)) for name, *_ in source.numbers]
+
+
+def _own_ranges(ranges: Sequence[Range], places: Sequence[int | str]) -> tuple[Range, ...]:
+    found = []
+    for number, low, high in ranges:
+        if isinstance(place := places[number], str):
+            raise WrongTask(
+                f"the plan was made for a different task: it reads the number {place!r}"
+            )
+        found.append(Range(place, low, high))
+    return tuple(sorted(found))
 
 
 def _by_atoms(task: GroundTask) -> Callable[[str, bool], int]:

@@ -4,7 +4,7 @@ msgspec checks a file against them as it is read. Writers use them only as types
 plan does not import msgspec.
 """
 
-from typing import Annotated, Any, NotRequired, Required, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, Required, TypedDict
 
 from msgspec import Meta
 
@@ -33,14 +33,24 @@ class TaskEntry(TypedDict, total=False):
 
 # "then" is None where the plan gives up. The reader checks the literals, each only once.
 RuleEntry = TypedDict(
-    "RuleEntry", {"if": list[str], "then": Atom | None, "schema": NotRequired[Count | None]}
+    "RuleEntry",
+    {
+        "if": list[str],
+        "ranges": NotRequired[dict[str, tuple[Any, Any]]],
+        "then": Atom | None,
+        "schema": NotRequired[Count | None],
+    },
 )
-AxiomEntry = TypedDict("AxiomEntry", {"if": Literals, "then": Atom})
+AxiomEntry = TypedDict(
+    "AxiomEntry",
+    {"if": Literals, "then": Atom, "compare": NotRequired[tuple[Literal[">", ">="], Any]]},
+)
 
 
 class ModelEntry(TypedDict):
     variables: dict[str, Annotated[dict[str, str | None], Meta(min_length=1)]]
     actions: dict[str, str]
+    numbers: NotRequired[dict[str, Atom]]
 
 
 # A "chance" counts, and is checked, only in a plan with an objective.

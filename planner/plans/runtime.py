@@ -5,14 +5,24 @@ The package imports this module, and each stand-alone export holds a copy of it.
 
 from __future__ import annotations
 
+import operator
 import re
 from binascii import a2b_base64
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Set
 from typing import Any
 from zlib import decompress
 
 MOST_SPELLINGS, LONGEST_SPELLING = 20_000, 200  # of the observed facts that are remembered
 _LITERAL = re.compile(r"\(\s*not\s*\(([^()]*)\)\s*\)|\(([^()]*)\)")
+_VALUATION = re.compile(r"\(\s*=\s*(?:\(([^()]*)\)|([^\s()]+)\s(?=\s*[-+.\d]))\s*([^\s()]+)\s*\)")
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "*": operator.mul,
+    "/": lambda a, b: _fraction(a) / b if b else 0,
+    "//": lambda a, b: a // b if b else 0,
+    "%": lambda a, b: a % b if b else 0,
+    "min": min,
+    "max": max,
+}
 
 
 class NotCovered(LookupError):
@@ -33,6 +43,45 @@ class Departure(NotCovered):
     def __init__(self, message: str, facts: Set[str] = frozenset(), atom: str = "") -> None:
         super().__init__(message)
         self.facts, self.atom = facts, atom
+
+
+def _fraction(value: Any) -> Any:
+    from fractions import Fraction  # it is slow to import, and most plans have none
+
+    return Fraction(value)
+
+
+def exact(value: Any) -> Any:
+    """An int or a fraction for a number, or for text such as "7/2"; None if it is neither.
+
+    A float is taken as the decimal that it prints as.
+    """
+    if type(value) is int:
+        return value
+    try:
+        text = str(value)
+        if text.removeprefix("-").isdecimal():
+            return int(text)
+        found = None if re.search(r"[eE][-+]?[\d_]{4}", text) else _fraction(text)
+    except (ValueError, ZeroDivisionError):
+        return None
+    return found.numerator if found is not None and found.denominator == 1 else found
+
+
+def valuations(values: Mapping[str, Any]) -> list[str]:
+    return [f"(= {name} {value})" for name, value in values.items()]
+
+
+def computed(expression: Any, values: Mapping[str, Any], facts: Set[str]) -> Any:
+    """The value of an expression, as a plan file writes one."""
+    if not isinstance(expression, list):
+        return values[expression] if expression in values else exact(expression)
+    sign, *parts = expression
+    if sign == "where":
+        holds = all(x[5:-1] not in facts if x[:6] == "(not (" else x in facts for x in parts[0])
+        return computed(parts[1 if holds else 2], values, facts)
+    operands = [computed(part, values, facts) for part in parts]
+    return sum(operands) if sign == "+" else _OPERATORS[sign](*operands)
 
 
 class Reader:
@@ -71,6 +120,39 @@ class Reader:
             raise Unreadable(f"{min(true & false)} is given as true and as false")
         return true, false
 
+    def without_values(self, observation: Any, names: Container[str]) -> tuple[Any, dict[str, Any]]:
+        """The rest of the observation, and the values that it gives, as in "(= (fuel t) 7/2)".
+
+        A dictionary may also have a value for each of the `names`.
+        """
+        values: dict[str, Any] = {}
+
+        def take(name: str, given: Any) -> str:
+            name, value = f"({' '.join(name.lower().split())})", exact(given)
+            if value is None:
+                raise Unreadable(f"{name} is a number, not {given!r:.80}")
+            if values.setdefault(name, value) != value:
+                raise Unreadable(f"{name} is given as {values[name]} and as {value}")
+            return "(and)"
+
+        def rest(text: Any) -> Any:
+            if not isinstance(text, str) or "=" not in text:
+                return text
+            return _VALUATION.sub(lambda found: take(found[1] or found[2] or "", found[3]), text)
+
+        if isinstance(observation, Mapping):
+            others = {}
+            for key, value in observation.items():
+                name = str(key).strip().strip("()")
+                if f"({' '.join(name.lower().split())})" in names:
+                    take(name, value)
+                else:
+                    others[rest(key) if value else key] = value
+            return others, values
+        if isinstance(observation, (str, bytes)) or not isinstance(observation, Iterable):
+            return observation, values
+        return [text for text in map(rest, observation) if text != "(and)"], values
+
     def _literals(self, text: str) -> list[tuple[str, bool]]:
         plain = text.lower() if "(" in text else f"({text.lower()})"
         if _LITERAL.sub("", plain).strip():
@@ -91,6 +173,9 @@ class World:
     `facts` can change. `kept` facts hold throughout, though actions change others of their
     predicates, so every observation lists them. Of a `static` predicate, it lists all facts or
     none. `implied` facts follow from the rest, and are ignored. No other atom ever holds.
+
+    Each of the `numbers` has a name, its bounds and a denominator, and is in every observation.
+    Other functions are `constants`, or `unread` and ignored; as are all, if there are no numbers.
     """
 
     def __init__(self, data: Mapping[str, Any]) -> None:
@@ -103,9 +188,44 @@ class World:
         for atom in data["static"]:
             self._static.setdefault(atom[1:-1].partition(" ")[0], set()).add(atom)
         self._reader = Reader(len(self.constant) + len(self._changing))
+        self.numbers = {name: limits for name, *limits in data.get("numbers", ())}
+        self._constants = {name: exact(text) for name, text in data.get("constants", {}).items()}
+        self._functions = self.numbers.keys() | self._constants.keys()
+        self._unread = frozenset(data.get("unread", ()))
 
-    def read(self, observation: Any) -> Set[str]:
-        """The true facts that are not constant. Raises `Departure` if a constant one differs."""
+    def read(self, observation: Any) -> tuple[Set[str], dict[str, Any]]:
+        """The true facts that are not constant, and the values of the numbers, in order.
+
+        Raises `Departure` if something that the task takes for granted differs.
+        """
+        if not self.numbers and (facts := self._as_spelled(observation)) is not None:
+            return facts, {}
+        rest, given = self._reader.without_values(observation, self._functions)
+        for name in given if self.numbers else ():
+            if name not in self._functions and name[1:-1].partition(" ")[0] not in self._unread:
+                raise Unreadable(f"the number {name} is unknown in this task")
+        if missing := self.numbers.keys() - given.keys():
+            raise Unreadable(f"the state gives no value for {min(missing)}")
+        try:
+            facts = self._as_spelled(rest) or self._facts_in(rest)
+        except Departure as error:
+            error.facts = {*error.facts, *valuations(self._constants | given)}
+            raise
+        for name, value in given.items():
+            if not self.allows(name, value):
+                whole = {*facts, *self.constant, *valuations(self._constants | given)}
+                raise Departure(f"{name} cannot be {value} in this task", whole)
+        return facts, {name: given[name] for name in self.numbers}
+
+    def allows(self, name: str, value: Any) -> bool:
+        if name not in self.numbers:
+            return bool(self._constants.get(name, value) == value)
+        low, high, denominator = self.numbers[name]
+        in_range = (low is None or low <= value) and (high is None or value <= high)
+        return in_range and denominator % value.denominator == 0
+
+    def _as_spelled(self, observation: Any) -> Set[str] | None:
+        """The facts, in the usual case that all is in order and spelled as the task does."""
         if type(observation) in (list, tuple):
             try:  # noqa: SIM105 (`suppress` would take a tenth of a step)
                 observation = set(observation)
@@ -115,6 +235,9 @@ class World:
             rest = observation - self.constant if self.constant else observation
             if rest <= self._changing and self._is_whole(observation, len(observation) - len(rest)):
                 return rest
+        return None
+
+    def _facts_in(self, observation: Any) -> Set[str]:
         true, false = self._reader.split(observation)
         rest = true - self.constant
         whole = self._is_whole(true, len(true) - len(rest)) and false.isdisjoint(self.constant)
@@ -152,7 +275,8 @@ class Proof:
 
     Those are all that one of the first `rules` rules matches, if at most one fact of each
     `exclusive` group holds; and the `states`, which are listed by action, with "" for giving up.
-    A state is a number, with a bit for each fact that can change.
+    A state is an int, with a bit for each fact that can change; or, if the task has numbers, a
+    tuple of that and their values.
     """
 
     def __init__(self, rules: int, exclusive: Sequence[int], states: dict[str, Any]) -> None:
@@ -167,26 +291,31 @@ class Proof:
             (true := state & group) & (true - 1) for group in self.exclusive
         )
 
-    def lists(self, action: str, state: int) -> bool:
-        return any(state & ~free in states for free, states in self.listed(action).items())
+    def lists(self, action: str, bits: int, values: Sequence[Any] = ()) -> bool:
+        return any(
+            ((bits & ~free, *values) if values else bits & ~free) in states
+            for free, states in self.listed(action).items()
+        )
 
-    def listed(self, action: str) -> dict[int, set[int]]:
+    def listed(self, action: str) -> dict[int, set[Any]]:
         """The action's states, by the facts that make no difference in them."""
         found = self.states.get(action, {})
         if isinstance(found, str):  # as a file has them
-            lines, found = decompress(a2b_base64(found)).splitlines(), {}
-            for free, state in map(bytes.split, lines):
-                found.setdefault(int(free, 16), set()).add(int(state, 16))
+            lines, found = decompress(a2b_base64(found)).decode().splitlines(), {}
+            for free, bits, *values in map(str.split, lines):
+                state = (int(bits, 16), *map(exact, values)) if values else int(bits, 16)
+                found.setdefault(int(free, 16), set()).add(state)
             self.states[action] = found
-        listed: dict[int, set[int]] = found
+        listed: dict[int, set[Any]] = found
         return listed
 
 
 class Rules:
     """A plan of rules. The goal, an axiom or a rule has atoms that must be true, and false.
 
-    A plan of a `Model` has `variables`, with the atom for each value's `key`. A file of an early
-    release has neither `world` nor `proof`, and is only its rules.
+    A rule may also have `ranges` of the `numbers`, and an axiom's head one of the `comparisons`.
+    A plan of a `Model` has `variables`, each with the atom for each value's `key`, or with the name
+    of its number. A file of an early release is only its rules, with no `world` or `proof`.
     """
 
     def __init__(self, data: Mapping[str, Any], key: Callable[[Any], str] = repr) -> None:
@@ -198,17 +327,19 @@ class Rules:
         self._world = data["world"] and World(data["world"])
         self._proof = data["proof"] and Proof.read(data["proof"])
         facts = self._world.facts if self._world else ()
-        self._numbers = {atom: number for number, atom in enumerate(facts)}
+        self._places = {atom: place for place, atom in enumerate(facts)}
+        self._numbers, self._comparisons = data["numbers"], data["comparisons"]
+        self._ranges = data["ranges"]
 
     def action(self, state: Any) -> str | None:
         """The name of the next action, or None at the goal."""
         if self._fault:
             raise NotCovered(self._fault)
-        seen = self._read(state)
-        facts = self._with_derived(seen) if self._strata else seen
+        seen, values = self._read(state)
+        facts = self._with_derived(seen, values) if self._strata else seen
         if self._goal and facts.issuperset(self._goal[0]) and facts.isdisjoint(self._goal[1]):
             return None
-        number = self.first_match(facts)
+        number = self.first_match(facts, values)
         name: str = self._rules[number][2] if number >= 0 else ""
         name, proof = self._names.get(name, name), self._proof
         if not proof:
@@ -217,37 +348,62 @@ class Rules:
                 return name
         else:
             is_certain = not proof.exclusive and 0 <= number < proof.rules
-            bits = 0 if is_certain else int.from_bytes(packed(seen, self._numbers), "little")
-            if name and (proof.certifies(number, bits) or proof.lists(name, bits)):
+            bits = 0 if is_certain else int.from_bytes(packed(seen, self._places), "little")
+            if name and proof.certifies(number, bits):
                 return name
-            gives_up = proof.lists("", bits)
-        shown = repr(state) if self._variables else " ".join(sorted(seen)) or "(and)"
+            amounts = [values[each] for each in self._numbers]
+            if name and proof.lists(name, bits, amounts):
+                return name
+            gives_up = proof.lists("", bits, amounts)
+        atoms = " ".join([*sorted(seen), *valuations(values)]) or "(and)"
+        shown = repr(state) if self._variables else atoms
         if gives_up:
             raise GivenUp(f"the plan gives up in the state {shown:.300}")
         raise NotCovered(f"the plan does not cover the state {shown:.300}")
 
-    def first_match(self, facts: Any) -> int:
+    def first_match(self, facts: Any, values: Mapping[str, Any]) -> int:
         for number, (true, false, _) in enumerate(self._rules):
             if facts.issuperset(true) and facts.isdisjoint(false):
-                return number
+                for name, (low, high) in self._ranges[number].items() if values else ():
+                    if low is not None and values[name] < exact(low):
+                        break
+                    if high is not None and values[name] > exact(high):
+                        break
+                else:
+                    return number
         return -1
 
-    def _read(self, state: Any) -> Any:
-        if self._variables is None:
-            return self._world.read(state) if self._world else self._reader.split(state)[0]
+    def _read(self, state: Any) -> tuple[Any, dict[str, Any]]:
+        if self._variables is not None:
+            return self._read_variables(state)
+        if self._world:
+            return self._world.read(state)  # type: ignore[no-any-return]
+        rest, values = self._reader.without_values(state, self._numbers)
+        if missing := [name for name in self._numbers if name not in values]:
+            raise Unreadable(f"the state gives no value for {missing[0]}")
+        return self._reader.split(rest)[0], {name: values[name] for name in self._numbers}
+
+    def _read_variables(self, state: Any) -> tuple[Any, dict[str, Any]]:
         if not isinstance(state, Mapping):
             raise Unreadable(f"{state!r:.80} is not a state: give a dictionary of values")
         given = {getattr(name, "name", name): value for name, value in state.items()}
         if odd := given.keys() ^ self._variables.keys():
             raise Unreadable(f"unknown or missing variables: {sorted(odd, key=str)}")
-        facts = set()
+        facts, values = set(), {}
         for name, atoms in self._variables.items():
-            if (key := self._key(given[name])) not in atoms:
+            key = self._key(given[name])
+            if isinstance(atoms, str):
+                value = values[atoms] = exact(key)
+                is_value = value is not None and (
+                    not self._world or self._world.allows(atoms, value)
+                )
+            elif is_value := key in atoms:
+                facts.add(atoms[key])
+            if not is_value:
                 raise Unreadable(f"{name!r} cannot be {given[name]!r:.80}")
-            facts.add(atoms[key])
-        return facts - {None}
+        return facts - {None}, values
 
-    def _with_derived(self, seen: Iterable[str]) -> set[str]:
+    def _with_derived(self, seen: Iterable[str], values: Mapping[str, Any]) -> set[str]:
         """The facts, with the derived ones worked out afresh."""
         facts = set(seen) - self._derived
         for stratum in self._strata:
@@ -258,18 +414,24 @@ class Rules:
                 lacking = next((fact for fact in true if fact not in facts), None)
                 if lacking is not None:
                     waiting.setdefault(lacking, []).append(axiom)
-                elif facts.isdisjoint(false):
+                elif facts.isdisjoint(false) and self._compares(head, values, facts):
                     facts.add(head)
                     todo += waiting.pop(head, ())
         return facts
 
+    def _compares(self, head: str, values: Mapping[str, Any], facts: Set[str]) -> bool:
+        """Whether the head's comparison with 0 holds, if it has one."""
+        sign, expression = self._comparisons.get(head, (">", 1))
+        value = computed(expression, values, facts)
+        return bool(value > 0 if sign == ">" else value >= 0)
 
-def packed(facts: Iterable[str], numbers: Mapping[str, int]) -> bytearray:
-    """A bit for each of the facts that has a number."""
-    bits = bytearray(len(numbers) // 8 + 1)
-    for number in map(numbers.get, facts):
-        if number is not None:
-            bits[number >> 3] |= 1 << (number & 7)
+
+def packed(facts: Iterable[str], places: Mapping[str, int]) -> bytearray:
+    """A bit for each of the facts that has a place."""
+    bits = bytearray(len(places) // 8 + 1)
+    for place in map(places.get, facts):
+        if place is not None:
+            bits[place >> 3] |= 1 << (place & 7)
     return bits
 
 

@@ -64,7 +64,7 @@ def to_python(stored: Policy, guarantee: str) -> str:
 def _entry(item: tuple[str, Any]) -> str:
     """A line for each rule or state."""
     name, value = item
-    if name == "rules":
+    if name in ("rules", "ranges") and value:
         return (
             f"    {name!a}: [\n{''.join([f'        {rule!a},{chr(10)}' for rule in value])}    ],\n"
         )

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import cache
 from itertools import filterfalse
 from typing import Any, cast, get_type_hints
 
@@ -10,18 +11,21 @@ import msgspec
 
 from planner.model.chances import SUM_TOLERANCE
 from planner.model.problem import Guarantee
+from planner.plans.files.stored_numbers import stored_expression
 from planner.plans.files.writing import BODIES, FORMAT, NEWEST_VERSION
 from planner.plans.policies.policy import GUARANTEES, OBJECTIVES, objectives_for
 from planner.plans.policies.steps import GOAL
 from planner.plans.records import (
     ATOM,
     LITERAL,
+    Atom,
     Extras,
     NodeEntry,
     PlanFile,
     RuleEntry,
     StateEntry,
 )
+from planner.plans.runtime import exact
 from planner.support.errors import PlannerError
 from planner.support.files import FileError, FilePath
 from planner.support.wording import brief
@@ -94,6 +98,7 @@ def _checked(document: Any) -> PlanFile:
     )
     if "rules" in file:
         _check_rules(file["rules"])
+        _check_numbers(file)
     elif "states" in file:
         _check_states(file["states"], "objective" in file)
     else:
@@ -121,9 +126,32 @@ def upgrade(document: dict[str, Any]) -> PlanFile:
     if document.keys() & {"goal", "axioms"} & set(foreign):  # neither is of use alone
         foreign += ["goal", "axioms"]
     file = {key: value for key, value in document.items() if key not in foreign}
+    if document.get("version", 1) < 3:
+        _drop_numbers(file)
+    else:  # a comparison that is left out would make a plan go on at its goal
+        file |= {key: document[key] for key in ("goal", "axioms") if key in document}
     if is_best_effort:
         file.setdefault("objective", "probability")
     return cast(PlanFile, file | {"as_read": document})
+
+
+def _drop_numbers(file: dict[str, Any]) -> None:
+    """Leave out the keys that version 3 has added. Ranges are refused, as they would be lost."""
+
+    def without(entry: Any, key: str) -> Any:
+        is_there = isinstance(entry, dict) and key in entry
+        return {name: entry[name] for name in entry if name != key} if is_there else entry
+
+    if "model" in file:
+        file["model"] = without(file["model"], "numbers")
+    if "axioms" in file:
+        file["axioms"] = [[without(x, "compare") for x in stratum] for stratum in file["axioms"]]
+    for number, rule in enumerate(file["rules"] if isinstance(file.get("rules"), list) else ()):
+        if isinstance(rule, dict) and "ranges" in rule:
+            are_ranges = rule["ranges"] and _fits(rule["ranges"], dict[Atom, tuple[Any, Any]])
+            _require(not are_ranges, 'a plan with "ranges" needs "version": 3', f"rules[{number}]")
+    if isinstance(file.get("rules"), list):
+        file["rules"] = [without(rule, "ranges") for rule in file["rules"]]
 
 
 def _fits(value: Any, shape: Any) -> bool:
@@ -149,6 +177,26 @@ def _check_rules(rules: list[RuleEntry]) -> None:
         for text in rule["if"]:
             fault = f"{text!r} is not {LITERAL.description}"
             _require(text not in faulty, fault, f"rules[{number}].if")
+
+
+def _check_numbers(file: PlanFile) -> None:
+    is_name = cache(re.compile(str(ATOM.pattern)).match)
+    for number, rule in enumerate(file["rules"]):
+        for name, ends in rule.get("ranges", {}).items():
+            place = f"rules[{number}].ranges"
+            _require(is_name(name), f'{name!r} is not the name of a number, like "(fuel t)"', place)
+            low, high = values = [None if end is None else exact(end) for end in ends]
+            for end, value in zip(ends, values, strict=True):
+                if value is None and end is not None:
+                    _require(False, f'{brief(end)} is not a number like 3 or "7/2", or null', place)
+            if None not in values and low > high:
+                _require(False, f"the range of {name} is empty: {low} is above {high}", place)
+    for level, stratum in enumerate(file.get("axioms", ())):
+        for number, axiom in enumerate(stratum):
+            try:
+                stored_expression(axiom.get("compare", (">", 1))[1], len, lambda texts: (0,))
+            except ValueError as error:
+                _require(False, str(error), f"axioms[{level}][{number}].compare")
 
 
 def _check_states(entries: list[StateEntry], with_odds: bool) -> None:

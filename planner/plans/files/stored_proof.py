@@ -2,7 +2,7 @@
 
 import json
 from binascii import b2a_base64
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from zlib import compress, crc32
 
 from planner.plans.runtime import Proof
@@ -16,7 +16,7 @@ def add_proof(file: "PlanFile", proof: Proof, fingerprint: str | None) -> None:
     states = {}
     for action in sorted(proof.states):
         listed = proof.listed(action)
-        lines = sorted([f"{free:x} {state:x}" for free in listed for state in listed[free]])
+        lines = sorted([f"{free:x} {_text(state)}" for free in listed for state in listed[free]])
         states[action] = b2a_base64(compress("\n".join(lines).encode()), newline=False).decode()
     file["proof"] = {
         "fingerprint": fingerprint,
@@ -27,6 +27,12 @@ def add_proof(file: "PlanFile", proof: Proof, fingerprint: str | None) -> None:
     file["proof"]["checksum"] = _checksum(file)
 
 
+def _text(state: int | tuple[Any, ...]) -> str:
+    if isinstance(state, int):
+        return f"{state:x}"
+    return " ".join([f"{state[0]:x}", *map(str, state[1:])])
+
+
 def is_as_proved(file: "PlanFile") -> bool:
     """Whether the file has a proof, and all that it rests on is as it was written."""
     return "proof" in file and file["proof"]["checksum"] == _checksum(file)
@@ -35,5 +41,7 @@ def is_as_proved(file: "PlanFile") -> bool:
 def _checksum(file: "PlanFile") -> str:
     parts = [file.get(key) for key in ("guarantee", "goal", "axioms", "model", "world")]
     parts.append([(rule["if"], rule["then"], rule.get("schema")) for rule in file["rules"]])
+    if any(ranges := [rule.get("ranges") for rule in file["rules"]]):
+        parts.append(ranges)
     parts.append(file["proof"] | {"checksum": None})
     return f"{crc32(json.dumps(parts, sort_keys=True).encode()):08x}"

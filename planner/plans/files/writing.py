@@ -3,15 +3,17 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 from planner.dynamics import Trust
 from planner.factored.formulas import Spelling
-from planner.factored.ground import GroundTask
+from planner.factored.ground import Axiom, GroundTask
 from planner.factored.vocabulary import Vocabulary
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.plans.files.key_collisions import mark_collision
 from planner.plans.files.stored_nodes import atom_entry, keyed_entry
+from planner.plans.files.stored_numbers import expression_entry, ranges_entry
 from planner.plans.files.stored_proof import add_proof
 from planner.plans.policies.certificate import Definitions
 from planner.plans.policies.controller import AtomController, Controller
@@ -26,9 +28,9 @@ from planner.support.version import __version__
 from planner.support.wording import json_number
 
 if TYPE_CHECKING:
-    from planner.plans.records import ModelEntry, PlanFile, StateEntry, TaskEntry
+    from planner.plans.records import AxiomEntry, ModelEntry, PlanFile, StateEntry, TaskEntry
 
-FORMAT, NEWEST_VERSION = "andor-plan", 2
+FORMAT, NEWEST_VERSION = "andor-plan", 3
 BODIES = ("rules", "states", "nodes")  # the first of these keys that a file has holds its plan
 
 
@@ -77,6 +79,8 @@ def _add_task(file: "PlanFile", policy: Policy, proof: Proof) -> None:
     if vocabulary := task.ground.vocabulary:
         used = {entry["then"] for entry in file["rules"]}
         file["version"], file["model"] = 2, _model_entry(vocabulary, used)
+    if task.ground.numbers or any("compare" in x for own in file.get("axioms", ()) for x in own):
+        file["version"] = 3
     if trust < Trust.GOAL:
         del file["goal"]  # only the subclass can tell
     file["world"] = task.ground.assumptions()
@@ -92,7 +96,10 @@ def _model_entry(vocabulary: Vocabulary, used: set[str | None]) -> "ModelEntry":
         for name, atoms in vocabulary.variables.items()
     }
     actions = {atom: name for atom, name in vocabulary.actions.items() if atom in used}
-    return {"variables": variables, "actions": actions}
+    entry: ModelEntry = {"variables": variables, "actions": actions}
+    if vocabulary.numbers:
+        entry["numbers"] = dict(vocabulary.numbers)
+    return entry
 
 
 def to_json(file: "PlanFile") -> str:
@@ -112,20 +119,30 @@ def _add_rules(file: "PlanFile", task: GroundTask, rules: Sequence[Rule]) -> Non
     facts += [f"(?{number})" for number in range(len(task.facts) - task.named_count)]
     used = set(task.goal).union(*[rule.condition for rule in rules])
     strata = Definitions(task).behind(used)
-    used.update(*[axiom.body for stratum in strata for axiom in stratum])
-    name = {literal: facts.literal(literal) for literal in used}.__getitem__
+    name = cache(facts.literal)
+
+    def axiom_entry(axiom: Axiom) -> "AxiomEntry":
+        entry: AxiomEntry = {"if": list(map(name, axiom.body)), "then": facts[axiom.head]}
+        if axiom.comparison:
+            expression, strict = axiom.comparison
+            written = expression_entry(expression, task.numbers, name)
+            entry["compare"] = ">" if strict else ">=", written
+        return entry
+
     file["goal"] = list(map(name, task.goal))
     if strata:
-        file["axioms"] = [
-            [{"if": list(map(name, axiom.body)), "then": facts[axiom.head]} for axiom in stratum]
-            for stratum in strata
-        ]
+        file["axioms"] = [list(map(axiom_entry, stratum)) for stratum in strata]
     entries = file["rules"] = []
     for rule in rules:
         then = None if rule.action is GIVE_UP else rule.atom_in(task)
         if then and task.vocabulary and rule.action.index < 0:
             then = "(unknown)"
-        entries.append({"if": list(map(name, rule.condition)), "then": then})
+        test = list(map(name, rule.condition))
+        if rule.ranges:
+            ranges = ranges_entry(rule.ranges, task.numbers)
+            entries.append({"if": test, "ranges": ranges, "then": then})
+        else:
+            entries.append({"if": test, "then": then})
         if rule.action.schema is not None and task.vocabulary is None:
             entries[-1]["schema"] = rule.action.schema
     if any(rule.targets is not None for rule in rules):

@@ -1,19 +1,25 @@
 """Checks a compact plan on partial states, in time polynomial in the plan and the task.
 
-A partial state is a set of the literals that are known. What the check accepts is a solution,
-whichever rule is the first to match: see `Rule`. What it rejects may still be one.
+A partial state is a set of the literals that are known, and a `Box` for the numbers. What the check
+accepts is a solution, whichever rule is the first to match: see `Rule`. What it rejects may still
+be one.
 
 The replanner makes rules by regression (replan/regression.py). This goes forward, by progression,
 and shares no code with it on purpose: a mistake that both shared would pass its own check.
 """
 
 from collections.abc import Container, Iterable, Sequence
+from functools import partial
 
 from planner.factored.ground import Axiom, Condition, GroundTask, Outcome
 from planner.model.criteria import Criterion
+from planner.plans.policies.intervals import Box
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
 from planner.support.limits import Limits
+from planner.support.numbers import as_float
+
+_NO_NUMBERS = Box(())
 
 
 def certificate_fault(
@@ -67,11 +73,16 @@ def _rule_fault(
         return "has a target that is not a rule"
     if (min(targets) if criterion.retries else max(targets)) >= number:
         return "does not lead toward the head of the list"
-    if not logic.entails(known, action.precondition):
+    box = logic.box(rules[number])
+    if not logic.entails(known, action.precondition, box):
         return f"does not make sure that {action} applies"
     for outcome, target in zip(action.outcomes, targets, strict=True):
         wanted = logic.task.goal if target == GOAL else rules[target].condition
-        if not logic.entails(logic.progress(known, outcome), wanted):
+        after = logic.moved(known, outcome, box)
+        if after and (escaping := after.escaping()):
+            return f"does not make sure that {escaping.name} stays in its range"
+        in_range = target == GOAL or not rules[target].ranges or after.within(rules[target].ranges)
+        if not in_range or not logic.entails(logic.progress(known, outcome, box), wanted, after):
             return f"does not make sure of {'the goal' if target == GOAL else f'rule {target + 1}'}"
     return None
 
@@ -94,7 +105,8 @@ class Definitions:
                 seen.add(literal >> 1)
                 for entry in self.of.get(literal >> 1, ()):
                     found.append(entry)
-                    todo += entry[2].body
+                    _, _, axiom = entry
+                    todo += axiom.comparison[0].literals() if axiom.comparison else axiom.body
         strata: dict[int, list[Axiom]] = {}
         for level, _, axiom in sorted(found):
             strata.setdefault(level, []).append(axiom)
@@ -111,25 +123,56 @@ class Logic:
         derived = range(task.basic_count, len(task.facts))
         self._never = {2 * fact + 1 for fact in derived if fact not in self._definitions.of}
 
-    def entails(self, known: set[int], condition: Condition) -> bool:
+    def box(self, rule: Rule) -> Box:
+        return Box(self.task.numbers, rule.ranges) if self.task.numbers else _NO_NUMBERS
+
+    def entails(self, known: set[int], condition: Condition, box: Box = _NO_NUMBERS) -> bool:
         """Whether the condition surely holds. Derived literals that it needs join `known`."""
         if known.issuperset(condition):
             return True
         for literal in condition:
             if literal >= self._first_derived and not {literal, literal ^ 1} & known:
-                self._derive(known, literal)
+                self._derive(known, literal, box)
         return known.issuperset(condition)
 
-    def progress(self, known: set[int], outcome: Outcome) -> set[int]:
-        """What is known after the outcome."""
+    def truth(self, known: set[int], box: Box, condition: Condition) -> bool | None:
+        """Whether the condition surely holds, surely fails, or (None) neither."""
+        if self.entails(known, condition, box):
+            return True
+        return False if any(literal ^ 1 in known for literal in condition) else None
+
+    def moved(self, known: set[int], outcome: Outcome, box: Box) -> Box:
+        """Where the numbers may be after the outcome."""
+        if box is _NO_NUMBERS:
+            return box
+        truth, made = partial(self.truth, known, box), [(x, True) for x in outcome.assignments]
+        for effect in outcome.conditional:
+            if effect.assignments and (fires := truth(effect.condition)) is not False:
+                made += [(each, bool(fires)) for each in effect.assignments]
+        return box.after(made, truth) if made else box
+
+    def worst_costs(self, rule: Rule) -> list[float]:
+        """The most that each outcome of the rule's action can cost."""
+        box, costs = self.box(rule), []
+        for outcome in rule.action.outcomes:
+            cost = outcome.cost + sum(effect.cost for effect in outcome.conditional)
+            for extra in outcome.extra_cost, *[each.extra_cost for each in outcome.conditional]:
+                if extra is not None:
+                    most = max(box.of(extra, partial(self.truth, set(rule.condition), box))[1], 0)
+                    cost += most if type(most) is int else as_float(most)
+            costs.append(cost)
+        return costs
+
+    def progress(self, known: set[int], outcome: Outcome, box: Box = _NO_NUMBERS) -> set[int]:
+        """The literals that are known after the outcome."""
         sure_adds, sure_deletes = set(outcome.adds), set(outcome.deletes)
         adds, deletes = set(sure_adds), set(sure_deletes)
         for effect in outcome.conditional:
-            if self.entails(known, effect.condition):
+            if (fires := self.truth(known, box, effect.condition)) is False:
+                continue
+            if fires:
                 sure_adds.update(effect.adds)
                 sure_deletes.update(effect.deletes)
-            elif any(literal ^ 1 in known for literal in effect.condition):
-                continue
             adds.update(effect.adds)
             deletes.update(effect.deletes)
         if len(self.task.facts) == self.task.basic_count:
@@ -142,9 +185,15 @@ class Logic:
         after.update([2 * fact for fact in sure_adds])
         return after
 
-    def _derive(self, known: set[int], literal: int) -> None:
+    def _derive(self, known: set[int], literal: int, box: Box) -> None:
         known |= self._never
-        for stratum in self._definitions.behind([literal], settled=known):
+        for axioms in self._definitions.behind([literal], settled=known):
+            for axiom in axioms:
+                if axiom.comparison:
+                    holds = box.settles(axiom.comparison, partial(self.truth, known, box))
+                    known.update(() if holds is None else [2 * axiom.head + (not holds)])
+            if not (stratum := [axiom for axiom in axioms if not axiom.comparison]):
+                continue
             heads = {2 * axiom.head for axiom in stratum}
             sure = [a for a in stratum if all(x in known or x in heads for x in a.body)]
             possible = [a for a in stratum if not any(x ^ 1 in known for x in a.body)]

@@ -40,7 +40,12 @@ class Observer:
             return state
         try:
             if task.ground.vocabulary is None:
-                return task.state_of(self.world.read(state))
+                facts, values = self.world.read(state)
+                if not values:
+                    return task.state_of(facts)
+                places, count = task.ground.fact_numbers, task.ground.basic_count
+                basic = [places[atom] for atom in facts if places.get(atom, count) < count]
+                return task.transitions.pack(basic, list(values.values()))
             if type(state) is dict or isinstance(state, Mapping):  # the first test is quicker
                 return task.state_of(state)
             raise StateNotCovered(f"{brief(state)} is not a state: give a dictionary of values")

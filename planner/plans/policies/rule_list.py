@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Trust
+from planner.factored.arithmetic import Layout
 from planner.factored.ground import GroundAction
 from planner.factored.matching import RuleIndex
 from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion
-from planner.plans.policies.certificate import certificate_fault
+from planner.plans.policies.certificate import Logic, certificate_fault
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy, not_applicable
 from planner.plans.policies.rule import Rule
@@ -55,7 +56,7 @@ class RuleList(Policy):
 
     @cached_property
     def index(self) -> RuleIndex:
-        return RuleIndex([rule.condition for rule in self.rules])
+        return rule_index(self.rules, self.problem.transitions.layout)
 
     def prepare(self) -> None:
         super().prepare()
@@ -87,11 +88,12 @@ class RuleList(Policy):
     def _require(self, proof: Proof, state: bytes, number: int) -> None:
         bits = int.from_bytes(state, "little") & (1 << self.problem.ground.basic_count) - 1
         action = self.rules[number].action if number >= 0 else GIVE_UP
-        if proof.certifies(number, bits) or (
-            action is not GIVE_UP and proof.lists(action.name, bits)
-        ):
+        if proof.certifies(number, bits):
             return
-        if proof.lists("", bits):
+        values = self.problem.numbers(state) if self.problem.ground.numbers else ()
+        if action is not GIVE_UP and proof.lists(action.name, bits, values):
+            return
+        if proof.lists("", bits, values):
             raise self._giving_up(state)
         if action is GIVE_UP:
             raise self._refusal(state, at_goal=False)
@@ -128,7 +130,13 @@ class RuleList(Policy):
         initial = self.problem.initial
         if self.problem.is_goal(initial):
             return GOAL
-        matches = (n for n, rule in enumerate(self.rules) if satisfies(initial, rule.condition))
+        values = self.problem.numbers(initial)
+        matches = (
+            number
+            for number, rule in enumerate(self.rules)
+            if satisfies(initial, rule.condition)
+            and all(low <= values[place] <= high for place, low, high in rule.ranges)
+        )
         return next(matches, None)
 
     def rank(self, state: Any) -> int:
@@ -165,17 +173,19 @@ class RuleList(Policy):
         if self.first_rule is None:
             return UNBOUNDED
         costs: list[float] = [0]  # one place late, which puts GOAL at 0
-        depths = [0]
+        depths, logic = [0], Logic(self.problem.ground)
         for number, rule in enumerate(self.rules[: self.first_rule + 1]):
             if not rule.targets or max(rule.targets) >= number:
                 return UNBOUNDED
-            cost = max(
-                outcome.cost + sum(effect.cost for effect in outcome.conditional) + costs[to + 1]
-                for outcome, to in zip(rule.action.outcomes, rule.targets, strict=True)
-            )
+            prices = zip(logic.worst_costs(rule), rule.targets, strict=True)
+            cost = max(price + costs[to + 1] for price, to in prices)
             depth = 1 + depths[max(rule.targets) + 1]
             if number == self.first_rule:
                 return Bounds(cost if self.dynamics.trust >= Trust.COSTS else math.inf, depth)
             costs.append(max(costs[-1], cost))
             depths.append(max(depths[-1], depth))
         return Bounds(0, 0)
+
+
+def rule_index(rules: Sequence[Rule], layout: Layout) -> RuleIndex:
+    return RuleIndex([rule.condition for rule in rules], [rule.ranges for rule in rules], layout)

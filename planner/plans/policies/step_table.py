@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from planner.model.problem import Problem
 from planner.plans.policies.policy import Policy, not_applicable
-from planner.plans.policies.steps import GIVE_UP, Step, same_action
+from planner.plans.policies.steps import GIVE_UP, Step, StepColumns, same_action
 from planner.support.errors import StateNotCovered
+from planner.support.process import no_collections
 from planner.support.wording import brief
 
 
@@ -16,12 +17,26 @@ class StepTable(Policy):
     exact = True
     ambiguous: Container[Any] = ()  # the states whose action has a key that another shares
 
-    def __init__(self, problem: Problem[Any, Any] | None, steps: tuple[Step, ...]) -> None:
+    def __init__(
+        self, problem: Problem[Any, Any] | None, steps: tuple[Step, ...] | StepColumns
+    ) -> None:
         super().__init__(problem)
-        self.steps = steps
+        if isinstance(steps, StepColumns):
+            self.columns, self.explicit_size = steps, len(steps.actions)
+        else:
+            self.steps, self.explicit_size = steps, len(steps)
 
     def __len__(self) -> int:
-        return len(self.steps)
+        return self.explicit_size
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:  # type: ignore[override]
+        with no_collections():
+            return self.columns.steps()
+
+    @cached_property
+    def columns(self) -> StepColumns:
+        return StepColumns.of(self.steps)
 
     @cached_property
     def controller(self) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from planner.dynamics import Dynamics
@@ -50,6 +51,52 @@ class Step(NamedTuple):
     @property
     def outcomes(self) -> list[Any]:
         return [branch.outcome for branch in self.branches]
+
+
+class StepColumns(NamedTuple):
+    """The same steps as flat lists or arrays, which are far quicker to make and to read.
+
+    `states` has those of the steps, and then the goal states. The edges of step `n` are those from
+    `starts[n]` to `starts[n + 1]`, and each of the `targets` is a place in `states`.
+    """
+
+    states: Sequence[Any]
+    actions: Sequence[Any]
+    starts: Sequence[int]
+    targets: Sequence[int]
+    costs: Sequence[float]
+    chances: Sequence[float] | None = None
+    mean_costs: Sequence[float] | None = None
+
+    @classmethod
+    def of(cls, steps: Sequence[Step]) -> "StepColumns":
+        branches = [branch for step in steps for branch in step.branches]
+        goals: dict[Any, int] = {}
+        targets = [
+            goals.setdefault(outcome, len(steps) + len(goals)) if to == GOAL else to
+            for outcome, _, to in branches
+        ]
+        return cls(
+            [*[step.state for step in steps], *goals],
+            [step.action for step in steps],
+            [0, *accumulate([len(step.branches) for step in steps])],
+            targets,
+            [branch.cost for branch in branches],
+        )
+
+    def steps(self) -> tuple[Step, ...]:
+        states, count = self.states, len(self.actions)
+        branches = [
+            Branch(states[to], whole(cost), to if to < count else GOAL)
+            for to, cost in zip(self.targets, self.costs, strict=True)
+        ]
+        rows = zip(states, self.actions, pairwise(self.starts), strict=False)
+        return tuple([Step(state, action, (*branches[a:b],)) for state, action, (a, b) in rows])
+
+
+def whole(cost: float) -> float:
+    """An int in place of a float that is one, since arrays keep all costs as floats."""
+    return int(cost) if type(cost) is float and cost.is_integer() and cost < 2**53 else cost
 
 
 class Bounds(NamedTuple):

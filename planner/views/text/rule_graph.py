@@ -30,7 +30,7 @@ class _Unsettled(Exception):
 def rule_outline(policy: Policy) -> tuple[list[Fork], Wording] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
     task = policy.rule_task()
-    if task is None or policy.choices:
+    if task is None or policy.choices or task.ground.numbers or task.ground.comparisons:
         return None
     flow = _Flow(policy, task)
     try:
