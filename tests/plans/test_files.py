@@ -198,7 +198,7 @@ def test_schemas_that_share_a_name(path):
         (b'{"a": "\xe9"}', "UTF-8"),
         (b"[" * 100_000, "not a JSON plan"),
         (b"[]", "one JSON object"),
-        ({"version": 3}, "version 3.*upgrade"),
+        ({"version": 4}, "version 4.*upgrade"),
         ({"version": "1"}, "version"),
         ({"format": "other"}, "format"),
         ({"guarantee": ["weak"]}, "guarantee"),
