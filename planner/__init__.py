@@ -33,6 +33,10 @@ if TYPE_CHECKING:
     from planner.model.problem import Problem as Problem
     from planner.modelling.expressions import Condition as Condition
     from planner.modelling.expressions import Variable as Variable
+    from planner.modelling.expressions import count as count
+    from planner.modelling.expressions import maximum as maximum
+    from planner.modelling.expressions import minimum as minimum
+    from planner.modelling.expressions import where as where
     from planner.modelling.model import Model as Model
     from planner.modelling.model import Outcome as Outcome
     from planner.pddl.errors import PddlError as PddlError
@@ -105,16 +109,20 @@ _HOMES = {
     "as_problem": "games.as_problem",
     "check_game": "diagnosis.game_checks",
     "check_problem": "diagnosis.problem_checks",
+    "count": "modelling.expressions",
     "decide": "games.decide",
     "evaluate": "checking.evaluation",
     "load_pddl": "loading",
     "load_plan": "plan_files",
     "match": "matches.match",
+    "maximum": "modelling.expressions",
+    "minimum": "modelling.expressions",
     "parse_pddl": "loading",
     "process_effects": "support.process",
     "require_extra": "support.extras",
     "solve": "solving",
     "verify": "checking.verification",
+    "where": "modelling.expressions",
 }
 
 if not TYPE_CHECKING:

@@ -135,7 +135,9 @@ class Task(Problem[bytes, GroundAction]):
         """The state of a `Model`'s task, as a dictionary."""
         if self.ground.vocabulary is None:
             raise UsageError("only a Model's task has variables: use atoms(state)")
-        return self.ground.vocabulary.values(set(self.atoms(state)))
+        state, facts = self._packed(state), self.ground.facts
+        true = {facts[fact] for fact in self.true_facts(state)}
+        return self.ground.vocabulary.values(true, self.numbers(state))
 
     def observed(self, state: Any) -> Any:
         """The state as its user would give it: a `Model`'s values, or else a set of atoms."""
@@ -254,11 +256,12 @@ class Task(Problem[bytes, GroundAction]):
         if type(atoms) in (set, frozenset) and not self.ground.numbers:
             return self.transitions.pack_names(atoms, self._spellings, self._basic_facts_in)
         if self.ground.vocabulary and isinstance(atoms, Mapping):
-            atoms = self.ground.vocabulary.atoms(atoms)
-        elif isinstance(atoms, Mapping):
-            for atom, true in atoms.items():
-                if true not in (False, True) or (not true and atom in self.ground.static):
-                    raise UsageError(f"{atom} cannot be {brief(true)} in this task")
+            true, numbers = self.ground.vocabulary.encoded(atoms)
+            return self.transitions.pack([*map(self._spellings.__getitem__, true)], numbers)
+        if isinstance(atoms, Mapping):
+            for atom, holds in atoms.items():
+                if holds not in (False, True) or (not holds and atom in self.ground.static):
+                    raise UsageError(f"{atom} cannot be {brief(holds)} in this task")
             atoms = [atom for atom, true in atoms.items() if true]
         elif not isinstance(atoms, Iterable):
             raise UsageError(f"{brief(atoms)} is not a state of this task")

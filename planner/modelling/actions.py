@@ -1,36 +1,39 @@
 """From an action of a model to ground actions.
 
-An action that computes with variables, as in `battery - 1`, becomes one for each of their values.
-Those have no conditional effects, which suits regression; past a limit, it gets such effects.
+As a rule it makes one. But every outcome of a ground action is possible, so it makes one for each
+set of outcomes that can have a chance. And if it copies a variable that is kept as facts, it makes
+one for each value, which suits regression; past a limit, it gets conditional effects.
 """
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
+from planner.factored import expressions as ground
 from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Effect, GroundAction, Outcome
 from planner.modelling.encoding import Encoding, allowed
 from planner.modelling.expressions import (
-    MOST_COMBINATIONS,
     Condition,
+    Constant,
     Expression,
     Junction,
+    Symbolic,
     Values,
     Variable,
-    assignments,
+    cases,
     combinations,
-    require_few,
 )
-from planner.support.errors import ModelError
-from planner.support.wording import brief
+from planner.modelling.odds import Support
+from planner.modelling.witnesses import bounds, narrowed
 
 MOST_INSTANCES = 10_000  # enough for any one variable
 
 
 class Branch(NamedTuple):
     changes: dict[Variable, Expression]
-    chance: float
-    cost: float
+    chance: float | Expression
+    cost: float | Expression
     label: str | None
 
 
@@ -38,104 +41,116 @@ class ModelAction(NamedTuple):
     name: str
     when: Junction  # a conjunction
     branches: list[Branch]
+    supports: list[Support]
     assumes_odds: bool  # several outcomes were given no chance, and share what is left
 
-    def check(self) -> None:
-        """No state in which it applies may give a variable a value that it cannot have."""
-        budget = [MOST_COMBINATIONS]
-        for variable, new in [pair for each in self.branches for pair in each.changes.items()]:
-            require_few(new.variables, new)
-            for values in assignments(new.variables):
-                if new.value(values) not in variable.places and _may_hold(
-                    self.when, values, budget
-                ):
-                    where = " and ".join([f"{each} is {brief(x)}" for each, x in values.items()])
-                    raise ModelError(
-                        f"{variable} would become {brief(new.value(values))}, which is out of its "
-                        f"range, where {where}; rule that out in `when`"
-                    )
+    def formulas(self) -> Iterator[Symbolic]:
+        """Its precondition, and those of its chances and costs that are expressions."""
+        yield self.when
+        for branch in self.branches:
+            yield from [x for x in (branch.chance, branch.cost) if isinstance(x, Expression)]
 
     def ground(self, encoding: Encoding, first_index: int) -> Iterator[tuple[GroundAction, str]]:
         """Each instance, with a name for it in files."""
-        news = [new for branch in self.branches for new in branch.changes.values()]
+        changes = [pair for branch in self.branches for pair in branch.changes.items()]
+        changes = [pair for pair in changes if pair[0] not in encoding.numbers]
+        news = [x for _, x in changes if x.is_polynomial and encoding.are_facts(x.variables)]
         read = list({variable: 0 for new in news for variable in new.variables})
         read = read if combinations(read) <= MOST_INSTANCES else []
-        changed = {variable for branch in self.branches for variable in branch.changes}
-        before = {each: _values_before(self.when, each) for each in changed.difference(read)}
-        number = 0
-        for given in assignments(read):
-            if (needs := encoding.condition(self.when, given)) is None:
+        before = _values_before(self.when, {variable for variable, _ in changes}.difference(read))
+        number, is_alone = 0, not read and len(self.supports) == 1
+        for (tests, places), *values in product(self.supports, *[each.values for each in read]):
+            given = dict(zip(read, values, strict=True))
+            when = Junction(True, [self.when, *tests]) if tests else self.when
+            if (needs := encoding.condition(when, given)) is None:
                 continue
             before |= {variable: [value] for variable, value in given.items()}
-            outcomes = [_outcome(branch, given, before, encoding) for branch in self.branches]
+            instance = _Instance(encoding, when, given, before)
+            outcomes = [instance.outcome(self.branches[place], len(places)) for place in places]
             if None not in outcomes:
                 precondition = tuple(sorted({*needs, *encoding.literals(given)}))
-                parts: Any = number if read else None, first_index + number, precondition
+                parts: Any = None if is_alone else number, first_index + number, precondition
                 name = "-".join([self.name, *[f"{each}-{value}" for each, value in given.items()]])
                 yield GroundAction(self.name, *parts, tuple(outcomes)), name  # type: ignore[call-arg]
                 number += 1
 
 
-def _values_before(when: Junction, variable: Variable) -> list[Any]:
-    own = [p for p in when.parts if len(p.variables) == 1 and p.variables[0] is variable]
-    return [variable.values[place] for place in allowed(Junction(True, own), variable, {})]
+def _values_before(when: Junction, variables: set[Variable]) -> dict[Variable, list[Any]]:
+    """The values that each may have where the action applies."""
+    own: dict[Variable, list[Condition]] = {variable: [] for variable in variables}
+    for part in when.parts:
+        if len(part.variables) == 1 and part.variables[0] in own:
+            own[part.variables[0]].append(part)
+    return {
+        variable: [variable.values[place] for place in allowed(Junction(True, parts), variable, {})]
+        for variable, parts in own.items()
+    }
 
 
-def _outcome(
-    branch: Branch, given: Values, before: dict[Variable, list[Any]], encoding: Encoding
-) -> Outcome | None:
-    """The ground outcome; or None for a value out of range, where `check` has ruled it out."""
-    sure: list[int] = []
-    effects = []
-    for variable, new in branch.changes.items():
-        if all(each in given for each in new.variables):
-            if new.value(given) not in variable.places:
-                return None
-            sure += encoding.change(variable, new.value(given), before[variable])
-            continue
-        # An add beats a delete, so a variable of many values can be cleared whatever comes.
-        clears = len(variable.values) > 2 and not any(each is variable for each in new.variables)
-        sure += [encoding.literal(variable, old) ^ 1 for old in before[variable] if clears]
-        for values in assignments(new.variables):
-            if (value := new.value(values)) in variable.places:
-                made = [encoding.literal(variable, value)]
-                if variable in values:
-                    made = encoding.change(variable, value, [values[variable]])
-                condition = tuple(sorted(encoding.literals(values)))
-                if made:
-                    effects.append(Effect(condition, *adds_and_deletes(made)))
-    return Outcome(
-        *adds_and_deletes(sure), branch.cost, tuple(effects), branch.chance, branch.label
-    )
+class _Instance(NamedTuple):
+    """A ground action in the making. It applies `when` some variables have the `given` values."""
 
+    encoding: Encoding
+    when: Junction
+    given: Values
+    before: dict[Variable, list[Any]]
 
-def _may_hold(when: Junction, values: Values, budget: list[int]) -> bool:
-    """Whether it holds for some values of the other variables. Past the budget, it is taken to."""
-    parts = when.parts
-    linked, size = set(values), 0
-    while size < len(linked):
-        size = len(linked)
-        linked.update(*[part.variables for part in parts if not linked.isdisjoint(part.variables)])
-    free = [each for each in when.variables if each in linked and each not in values]
-    todo = [dict(values)]
-    while todo:
-        budget[0] -= 1
-        known = todo.pop()
-        verdicts = [
-            _verdict(part, known) for part in parts if not linked.isdisjoint(part.variables)
-        ]
-        if False not in verdicts:
-            if None not in verdicts or budget[0] < 0:
-                return True
-            variable = free[len(known) - len(values)]
-            todo += [{**known, variable: value} for value in variable.values]
-    return False
+    def outcome(self, branch: Branch, count: int) -> Outcome | None:
+        """One of so many; or None for a value out of range, where a check has ruled that out."""
+        encoding, given = self.encoding, self.given
+        sure: list[int] = []
+        effects: list[Effect] = []
+        assignments = []
+        for variable, new in branch.changes.items():
+            if variable in encoding.numbers:
+                made = ground.assignment(encoding.numbers[variable], encoding.number(new, given))
+                if not made.relative or made.expression != ground.Expression():
+                    assignments.append(made)
+            elif all(each in given for each in new.variables):
+                if not variable.can_be(value := new.value(given)):
+                    return None
+                sure += encoding.change(variable, value, self.before[variable])
+            else:
+                # An add beats a delete, so a variable of many values is cleared whatever comes.
+                if len(variable.values) > 2:
+                    sure += [encoding.literal(variable, old) ^ 1 for old in self.before[variable]]
+                effects += self._effects(variable, new)
+        cost, extra = self._cost(branch.cost)
+        chance, varying = branch.chance, None
+        if isinstance(chance, Expression):
+            chance, varying = 1 / count, encoding.number(chance, given) if count > 1 else None
+        return Outcome(
+            *adds_and_deletes(sure),
+            cost,
+            tuple(effects),
+            chance,
+            branch.label,
+            assignments=tuple(sorted(assignments, key=lambda each: each.number)),
+            extra_cost=extra,
+            varying_chance=varying,
+        )
 
+    def _effects(self, variable: Variable, new: Expression) -> Iterator[Effect]:
+        """One for each value that a variable of facts may get."""
+        for tests, leaf in cases(new):
+            if isinstance(leaf, Constant):
+                ways = [(leaf.given, tests)]
+            elif isinstance(leaf, Variable):
+                ways = [(x, [*tests, leaf == x]) for x in variable.values if leaf.can_be(x)]
+            else:
+                ways = [(x, [*tests, leaf == x]) for x in variable.whole_values]
+            for value, needs in ways:
+                condition = self.encoding.condition(Junction(True, needs), self.given)
+                if condition is not None and variable.can_be(value):
+                    made = self.encoding.literal(variable, value)
+                    yield Effect(condition, *adds_and_deletes([made]))
 
-def _verdict(condition: Condition, values: Values) -> bool | None:
-    if not isinstance(condition, Junction):
-        return condition.holds(values) if all(v in values for v in condition.variables) else None
-    verdicts = [_verdict(part, values) for part in condition.parts]
-    if (not condition.conjunctive) in verdicts:
-        return not condition.conjunctive
-    return None if None in verdicts else condition.conjunctive
+    def _cost(self, cost: float | Expression) -> tuple[float, ground.Expression | None]:
+        """The least that the step costs, which heuristics count on, and what it costs beyond."""
+        if not isinstance(cost, Expression):
+            return cost, None
+        whole = self.encoding.number(cost, self.given)
+        least = bounds(cost, narrowed(self.when.parts) or {})[0] if whole.terms else whole.constant
+        least = ground.simplest(max(least, 0))
+        extra = ground.weighted_sum([(whole, 1)], -least) if whole.terms else None
+        return least if type(least) is int else float(least), extra

@@ -1,14 +1,35 @@
-"""Variables as facts, and conditions as conjunctions of their literals."""
+"""Variables as facts or as numbers, and conditions as conjunctions of literals."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Container, Hashable, Iterable, Sequence
 from copy import copy
-from itertools import groupby
 
+from planner.factored import expressions as numeric
 from planner.factored import ground
 from planner.factored.derived import DerivedFacts, conjunction
-from planner.modelling.expressions import Condition, Junction, Values, Variable
+from planner.factored.vocabulary import Vocabulary
+from planner.modelling.expressions import (
+    COMPARISONS,
+    Choice,
+    Comparison,
+    Condition,
+    Constant,
+    Expression,
+    Junction,
+    Operation,
+    Sum,
+    Symbolic,
+    Values,
+    Variable,
+    combinations,
+    exact_number,
+)
+from planner.modelling.witnesses import bounds
 
+FEW_VALUES = 64  # a variable with more is facts only if the actions name half of them
+MOST_FACTS = 10_000  # of one variable
+FEW_COMBINATIONS = 256  # a comparison of facts with no more is spelled out, case by case
 FEW_EXCLUDED = 2  # values; more are clearer to the heuristics as a choice among the rest
 _RESERVED = """and or not imply implies when forall exists oneof probabilistic increase decrease
     assign either object number define domain problem unknown observe outcome nil total-cost
@@ -31,17 +52,62 @@ class FreshNames:
         return name
 
 
-class Encoding:
-    """A fact for each value; but a variable with two values has one fact, for the second."""
+def numeric_variables(
+    variables: Iterable[Variable],
+    changes: Iterable[tuple[Variable, Expression]],
+    formulas: Iterable[Symbolic],
+) -> set[Variable]:
+    """The variables to keep as numbers, given all that the actions assign and read.
 
-    def __init__(self, variables: Iterable[Variable]) -> None:
+    Facts suit the heuristics better for one that is only compared with constants and set to them.
+    """
+    computed: set[Variable] = set()
+    named: Counter[Variable] = Counter()
+    todo = list(formulas)
+    for variable, new in changes:
+        named[variable] += 1
+        if not isinstance(new, Constant):
+            computed.add(variable)
+            todo.append(new)
+    while todo:
+        part = todo.pop()
+        if isinstance(part, Variable) and len(part.values) > 2:
+            computed.add(part)
+        elif isinstance(part, Comparison) and _is_plain(part):
+            named.update(part.variables)
+        else:
+            todo += part.operands
+    return {
+        each
+        for each in variables
+        if each.span
+        and (each in computed or len(each.span) > min(max(FEW_VALUES, 2 * named[each]), MOST_FACTS))
+    }
+
+
+def _is_plain(comparison: Comparison) -> bool:
+    """Whether it compares a variable with a constant, or tests two for equality."""
+    others = Constant | Variable if comparison.sign in ("==", "!=") else Constant
+    return isinstance(comparison.left, Variable) and isinstance(comparison.right, others)
+
+
+class Encoding:
+    """A number, or else a fact for each value. One with two values has one fact, for the second."""
+
+    def __init__(self, variables: Iterable[Variable], numbers: Container[Variable]) -> None:
         self.names = FreshNames()
         self.facts: list[str] = []
-        self.atoms: dict[str, dict[Hashable, str | None]] = {}
+        self.numbers: dict[Variable, int] = {}
+        self.fields: list[numeric.Number] = []
+        self._atoms: dict[str, dict[Hashable, str | None]] = {}
         self._literals: dict[Variable, list[int]] = {}
-        predicates = {variable: self.names.fresh(variable.name) for variable in variables}
+        self._predicates = {variable: self.names.fresh(variable.name) for variable in variables}
         constants: dict[str, str] = {}
-        for variable, predicate in predicates.items():
+        for variable, predicate in self._predicates.items():
+            if variable in numbers and (span := variable.span):
+                self.numbers[variable] = len(self.fields)
+                self.fields.append(numeric.Number(f"({predicate})", span[0], span[-1]))
+                continue
             first, atoms = 2 * len(self.facts), list[str | None]()
             if len(variable.values) == 2:
                 atoms, self._literals[variable] = [None, f"({predicate})"], [first + 1, first]
@@ -52,15 +118,22 @@ class Encoding:
                     atoms.append(f"({predicate} {constants[text]})")
                 self._literals[variable] = list(range(first, first + 2 * len(atoms), 2))
             self.facts += filter(None, atoms)
-            self.atoms[variable.name] = dict(zip(variable.values, atoms, strict=True))
-        self.derived = DerivedFacts(len(self.facts), len(self.facts))
-        self._chains: dict[tuple[Variable, int], list[ground.Condition]] = {}
+            self._atoms[variable.name] = dict(zip(variable.values, atoms, strict=True))
+        self.derived = DerivedFacts(len(self.facts), len(self.facts), self.fields)
+
+    def vocabulary(self, actions: dict[str, str]) -> Vocabulary:
+        names = {each.name: self.fields[place].name for each, place in self.numbers.items()}
+        spans = {each.name: each.span for each in self.numbers if each.span}
+        return Vocabulary(self._atoms, actions, names, spans, [x.name for x in self._predicates])
 
     def for_a_goal(self, first: int) -> "Encoding":
         """A copy whose auxiliary facts are its own, from this one on."""
         own = copy(self)
-        own.derived, own._chains = DerivedFacts(len(self.facts), first), {}
+        own.derived = DerivedFacts(len(self.facts), first, self.fields)
         return own
+
+    def are_facts(self, variables: Iterable[Variable]) -> bool:
+        return self.numbers.keys().isdisjoint(variables)
 
     def literal(self, variable: Variable, value: Hashable) -> int:
         return self._literals[variable][variable.places[value]]
@@ -78,48 +151,103 @@ class Encoding:
         free = [variable for variable in condition.variables if variable not in given]
         if not free:
             return () if condition.holds(given) else None
-        if len(free) == 1:
-            return self._among(free[0], allowed(condition, free[0], given), shared=len(given) > 0)
-        if not isinstance(condition, Junction):
-            free.sort(key=lambda variable: len(variable.values))
-            ways = []
-            for value in free[0].values:
-                rest = self.condition(condition, {**given, free[0]: value})
-                ways.append(None if rest is None else (self.literal(free[0], value), *rest))
-            return self.derived.disjunction(ways)
-        parts = [self.condition(part, given) for part in condition.parts]
-        return conjunction(parts) if condition.conjunctive else self.derived.disjunction(parts)
+        are_facts = self.are_facts(free)
+        if len(free) == 1 and are_facts:
+            return self._among(free[0], allowed(condition, free[0], given))
+        if isinstance(condition, Junction):
+            parts = [self.condition(part, given) for part in condition.parts]
+            return conjunction(parts) if condition.conjunctive else self.derived.disjunction(parts)
+        assert isinstance(condition, Comparison)
+        listed = [each for each in free if are_facts or not each.is_number]
+        is_few = _is_plain(condition) or combinations(free) <= FEW_COMBINATIONS
+        if not listed or (condition.is_numeric and not (is_few and condition.is_polynomial)):
+            return self._compared(condition, given)
+        variable = min(listed, key=lambda each: len(each.values))
+        ways = []
+        for value in variable.values:
+            rest = self.condition(condition, {**given, variable: value})
+            ways.append(None if rest is None else (self.literal(variable, value), *rest))
+        return self.derived.disjunction(ways)
 
-    def _among(
-        self, variable: Variable, places: list[int], shared: bool
-    ) -> ground.Condition | None:
+    def _among(self, variable: Variable, places: list[int]) -> ground.Condition | None:
         literals, count = self._literals[variable], len(variable.values)
         if len(places) > 1 and count - len(places) <= FEW_EXCLUDED:
             return tuple(sorted([literals[p] ^ 1 for p in set(range(count)).difference(places)]))
-        if not shared or len(places) <= FEW_EXCLUDED:
-            return self.derived.disjunction([(literals[place],) for place in places])
-        # Compared with another variable, it is asked for a stretch for each value of that one.
-        runs = [[p for _, p in run] for _, run in groupby(enumerate(places), lambda x: x[1] - x[0])]
-        ends = [
-            (self._beyond(variable, run[0], 1), self._beyond(variable, run[-1], -1)) for run in runs
-        ]
-        return self.derived.disjunction([conjunction(pair) for pair in ends])
+        return self.derived.disjunction([(literals[place],) for place in places])
 
-    def _beyond(self, variable: Variable, place: int, step: int) -> ground.Condition:
-        """That its value is at this place, or further on in this direction."""
-        literals = self._literals[variable][::-step]
-        index = len(literals) - 1 - place if step > 0 else place
-        chain = self._chains.setdefault((variable, step), [(literals[0],)])
-        while len(chain) <= index < len(literals) - 1:
-            chain.append(self.derived.disjunction([(literals[len(chain)],), chain[-1]]) or ())
-        return chain[index] if index < len(literals) - 1 else ()
+    def _compared(self, comparison: Comparison, given: Values) -> ground.Condition | None:
+        """A comparison of numbers, less what the ranges of its variables settle."""
+        sign, sides = comparison.sign, (comparison.left, comparison.right)
+        if any(not x.is_number and exact_number(x.value(given)) is None for x in sides):
+            return None if sign == "==" else ()
+        difference = self.number(comparison.difference, given)
+        low, high = bounds(comparison.difference, {}) if comparison.is_numeric else (-1, 1)
+
+        def side(sign: str) -> ground.Condition | None:
+            settled = {COMPARISONS[sign](low, 0), COMPARISONS[sign](high, 0)}
+            if len(settled) == 1:
+                return () if True in settled else None
+            return self.derived.comparison(difference, sign)
+
+        if sign == "!=":
+            return self.derived.disjunction([side("<"), side(">")])
+        return conjunction([side(">="), side("<=")]) if sign == "==" else side(sign)
+
+    def number(self, expression: Expression, given: Values) -> numeric.Expression:
+        """The expression in the ground task. What is no number counts as 0, and is never read."""
+        if isinstance(expression, Constant) or expression in given:
+            return numeric.Expression(exact_number(expression.value(given)) or 0)
+        if isinstance(expression, Variable):
+            return self._variable(expression)
+        if isinstance(expression, Sum):
+            constant, terms = expression.linear
+            parts = [(self.number(term, given), weight) for term, weight in terms.items()]
+            return numeric.weighted_sum(parts, constant)
+        if isinstance(expression, Choice):
+            ways = [self.number(each, given) for each in (expression.then, expression.other)]
+            return numeric.chosen(self.condition(expression.condition, given), *ways)
+        assert isinstance(expression, Operation)
+        return _joined(expression.sign, [self.number(part, given) for part in expression.parts])
+
+    def _variable(self, variable: Variable) -> numeric.Expression:
+        if variable in self.numbers:
+            return numeric.value_of(self.numbers[variable])
+        one, zero = numeric.Expression(1), numeric.Expression(0)
+        values = variable.whole_values
+        least = min(values, default=0)
+        tests = [numeric.chosen((self.literal(variable, value),), one, zero) for value in values]
+        return numeric.weighted_sum(zip(tests, [x - least for x in values], strict=True), least)
+
+
+def _joined(sign: str, parts: list[numeric.Expression]) -> numeric.Expression:
+    """An operation on any number of parts, as a balanced tree."""
+    if not (half := len(parts) // 2):
+        return parts[0]
+    return numeric.combined(sign, _joined(sign, parts[:half]), _joined(sign, parts[half:]))
 
 
 def allowed(condition: Condition, variable: Variable, given: Values) -> list[int]:
     """The places of the values at which a condition holds, that has no other variable left."""
-    values, places = dict(given), []
-    for place, value in enumerate(variable.values):
-        values[variable] = value
+    values = dict(given)
+    places = []
+    for place in _candidates(condition, variable, given):
+        values[variable] = variable.values[place]
         if condition.holds(values):
             places.append(place)
     return places
+
+
+def _candidates(condition: Condition, variable: Variable, given: Values) -> Sequence[int]:
+    """Some places, in order, among which are those: an equation spares trying every value."""
+    everywhere = range(len(variable.values))
+    if isinstance(condition, Junction):
+        parts = [_candidates(part, variable, given) for part in condition.parts]
+        if condition.conjunctive:
+            return min(parts, key=len, default=everywhere)
+        return everywhere if everywhere in parts else sorted(set().union(*parts))
+    assert isinstance(condition, Comparison)
+    for one, other in (condition.left, condition.right), (condition.right, condition.left):
+        if condition.sign == "==" and one is variable and given.keys() >= set(other.variables):
+            value = other.value(given)
+            return [variable.places[value]] if value in variable.places else []
+    return everywhere

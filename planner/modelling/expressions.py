@@ -2,34 +2,80 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import product
-from math import prod
-from numbers import Integral
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property, reduce
+from numbers import Integral, Number
 from typing import Any, NoReturn, TypeAlias
 
+from planner.factored.expressions import OPERATORS, Rational, quotient, simplest
+from planner.factored.vocabulary import member_of
+from planner.model.chances import LARGEST_DENOMINATOR
 from planner.support.errors import ModelError
+from planner.support.numbers import as_float
 from planner.support.wording import brief, suggestion
 
-MOST_COMBINATIONS = 1_100_000  # of the values that one comparison or new value reads
+DEEPEST = 150  # operations inside one another; a chain of +, & or | counts as one
+LARGEST_SIZE = 1_000_000  # operations in one formula, counting one that is reused at each use
+LARGEST_FIELD = 2**61
+LONG_RANGE = 64  # values; past this, `among` tests the ends of a range
 
 Values: TypeAlias = "Mapping[Variable, Any]"
+Operand: TypeAlias = "Expression | float"
+Terms: TypeAlias = "dict[Expression, Rational]"  # the weight of each
 
-_COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
-_COMPARISONS |= {">": operator.gt, ">=": operator.ge}
-_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
+COMPARISONS |= {">": operator.gt, ">=": operator.ge}
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
-class _Symbolic:
-    variables: tuple[Variable, ...]  # those that it reads
+class Symbolic:
+    """An expression or a condition."""
+
     __array_ufunc__ = None  # a numpy number on the left of an operator leaves the work to this
+    parts: Sequence[Symbolic] = ()
+    depth, size = 0, 1
+    is_polynomial = True  # it has no arithmetic but +, - and *
+    divides = False  # by something that varies
+
+    def _made_of(self, parts: Sequence[Symbolic]) -> None:
+        self.parts = parts
+        for part in parts:
+            self.depth = max(self.depth, part.depth + (not self._absorbs(part)))
+            self.size += part.size
+            self.is_polynomial &= part.is_polynomial
+            self.divides |= part.divides
+        if self.depth > DEEPEST or self.size > LARGEST_SIZE:
+            raise ModelError(
+                f"a formula has over {LARGEST_SIZE:,} operations, or nests over {DEEPEST} of them"
+            )
+
+    def _absorbs(self, part: Symbolic) -> bool:
+        """Whether the part's own parts count as this one's, as in a chain of + or of &."""
+        return False
+
+    @property
+    def operands(self) -> Sequence[Symbolic]:
+        """Its parts; for a sum, with those of the sums in it, so that a walk need not go deep."""
+        return self.parts
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        """Those that it reads, from left to right."""
+        found, todo = {}, [self]
+        while todo:
+            if isinstance(part := todo.pop(), Variable):
+                found[part] = None
+            todo += part.parts[::-1]
+        return tuple(found)
 
     def __bool__(self) -> NoReturn:
         raise ModelError(
-            f"{self!r} has no truth value until a plan runs, so Python's if, and, or, not and in "
-            "cannot test it: write (a) & (b), (a) | (b), ~(a) or x.among(...), and pass that as "
-            "`when` or `goal`; write 0 < x < 5 as two conditions"
+            f"{brief(self)} has no truth value until a plan runs, so Python's if, and, or, not and "
+            "in cannot test it: write (a) & (b), (a) | (b), ~(a) or x.among(...), and pass that as "
+            "`when` or `goal`; write 0 < x < 5 as two conditions; and use `where`, `minimum` and "
+            "`maximum` for if, min and max"
         )
 
     def __and__(self, other: Condition | Variable) -> Condition:
@@ -50,81 +96,309 @@ class _Symbolic:
     __ror__ = __rand__
 
 
-class Expression(_Symbolic):
-    """A variable, or whole numbers and variables joined by +, - and *."""
+class Expression(Symbolic):
+    """A variable, or arithmetic on numbers and variables."""
 
-    is_number = True
+    is_number = is_whole = True
 
-    def __init__(self, text: str, value: Callable[[Values], Any], variables: Iterable[Variable]):
-        self._text, self.value, self.variables = text, value, tuple(dict.fromkeys(variables))
-
-    def __repr__(self) -> str:
-        return self._text
+    def value(self, values: Values) -> Any:
+        raise NotImplementedError
 
     def __hash__(self) -> int:
         return id(self)
 
     def __eq__(self, other: object) -> Condition:  # type: ignore[override]
-        return Comparison(self, "==", other)
+        return _compared(self, "==", other)
 
     def __ne__(self, other: object) -> Condition:  # type: ignore[override]
-        return Comparison(self, "!=", other)
+        return _compared(self, "!=", other)
 
-    def __lt__(self, other: Expression | int) -> Condition:
-        return Comparison(self, "<", other)
+    def __lt__(self, other: Operand) -> Condition:
+        return _compared(self, "<", other)
 
-    def __le__(self, other: Expression | int) -> Condition:
-        return Comparison(self, "<=", other)
+    def __le__(self, other: Operand) -> Condition:
+        return _compared(self, "<=", other)
 
-    def __gt__(self, other: Expression | int) -> Condition:
-        return Comparison(self, ">", other)
+    def __gt__(self, other: Operand) -> Condition:
+        return _compared(self, ">", other)
 
-    def __ge__(self, other: Expression | int) -> Condition:
-        return Comparison(self, ">=", other)
+    def __ge__(self, other: Operand) -> Condition:
+        return _compared(self, ">=", other)
 
     def among(self, values: Iterable[Hashable]) -> Condition:
         """The condition that it has one of these values."""
+        if isinstance(values, range) and values[LONG_RANGE:] and self.is_whole:
+            low, high = sorted([values[0], values[-1]])
+            steps = [(self - low) % abs(values.step) == 0] if abs(values.step) > 1 else []
+            return Junction(True, [self >= low, self <= high, *steps])
         return Junction(False, [self == value for value in values])
 
-    def __add__(self, other: Expression | int) -> Expression:
+    def __add__(self, other: Operand) -> Expression:
         return _computed(self, "+", other)
 
-    def __radd__(self, other: int) -> Expression:
+    def __radd__(self, other: float) -> Expression:
         return _computed(other, "+", self)
 
-    def __sub__(self, other: Expression | int) -> Expression:
+    def __sub__(self, other: Operand) -> Expression:
         return _computed(self, "-", other)
 
-    def __rsub__(self, other: int) -> Expression:
+    def __rsub__(self, other: float) -> Expression:
         return _computed(other, "-", self)
 
-    def __mul__(self, other: Expression | int) -> Expression:
+    def __mul__(self, other: Operand) -> Expression:
         return _computed(self, "*", other)
 
-    def __rmul__(self, other: int) -> Expression:
+    def __rmul__(self, other: float) -> Expression:
         return _computed(other, "*", self)
+
+    def __truediv__(self, other: Operand) -> Expression:
+        return _computed(self, "/", other)
+
+    def __rtruediv__(self, other: float) -> Expression:
+        return _computed(other, "/", self)
+
+    def __floordiv__(self, other: Operand) -> Expression:
+        return _computed(self, "//", other)
+
+    def __rfloordiv__(self, other: float) -> Expression:
+        return _computed(other, "//", self)
+
+    def __mod__(self, other: Operand) -> Expression:
+        return _computed(self, "%", other)
+
+    def __rmod__(self, other: float) -> Expression:
+        return _computed(other, "%", self)
 
     def __neg__(self) -> Expression:
         return _computed(0, "-", self)
 
+    def __abs__(self) -> Expression:
+        return maximum(self, -self)
+
 
 class Variable(Expression):
-    """Made by `Model.variable`. One whose values are False and True is a condition too."""
+    """Made by `Model.variable`. One whose values are False and True is a condition too.
+
+    If its values are whole numbers in even steps, `span` has them in order.
+    """
 
     def __init__(self, name: str, values: Sequence[Hashable]) -> None:
-        super().__init__(name, operator.itemgetter(self), [self])
-        self.name, self.values = name, tuple(values)
-        self.places = {value: place for place, value in enumerate(values)}
-        self.is_number = all(isinstance(value, Integral) for value in values)
+        self.name, self.values = name, values if isinstance(values, range) else tuple(values)
+        self.is_number = self.is_whole = isinstance(values, range) or all(
+            isinstance(value, Integral) for value in values
+        )
+        self.span = span_of(values)
+        self.ordered: Sequence[Any] = self.span or (
+            sorted(values) if self.is_number else self.values  # type: ignore[type-var]
+        )
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @cached_property
+    def places(self) -> dict[Hashable, int]:
+        return {value: place for place, value in enumerate(self.values)}
+
+    @cached_property
+    def whole_values(self) -> list[int]:
+        """Those of its values that equal a whole number, as that."""
+        return [x for x in map(exact_number, self.values) if type(x) is int]
+
+    def value(self, values: Values) -> Any:
+        return values[self]
+
+    def can_be(self, value: Any) -> bool:
+        if self.span:
+            return member_of(self.span, value) is not None
+        return isinstance(value, Hashable) and value in self.places
 
     def checked(self, value: Any, where: str = "") -> Hashable:
-        value = plain_value(value)
-        if not isinstance(value, Hashable) or value not in self.places:
-            names = [each for each in self.values if isinstance(each, str)]
+        if not self.can_be(value := plain_value(value)):
+            names = [] if self.is_number else [x for x in self.values if isinstance(x, str)]
             hint = suggestion(value, names) if isinstance(value, str) else ""
             hint = hint or f": it is one of {brief(self.values)}"
             raise ModelError(f"{where}{self.name} cannot be {brief(value)}{hint}")
-        return self.values[self.places[value]]
+        return member_of(self.span, value) if self.span else self.values[self.places[value]]
+
+
+def span_of(values: Sequence[Any]) -> range | None:
+    """The values in order, if they are whole numbers in even steps that a field can hold."""
+    if isinstance(values, range):
+        span = values if values.step > 0 else values[::-1]
+    elif all(type(value) is int for value in values):
+        ordered = sorted(values)
+        span = range(ordered[0], ordered[-1] + 1, ordered[1] - ordered[0] if ordered[1:] else 1)
+        if list(span[: len(ordered) + 1]) != ordered:
+            return None
+    else:
+        return None
+    return span if max(-span[0], span[-1]) < LARGEST_FIELD else None
+
+
+class Constant(Expression):
+    """A value. `number` has it exactly, if it is a number: 0.1 is one tenth."""
+
+    def __init__(self, value: Any) -> None:
+        self.given, self.number = value, exact_number(value)
+        self.is_number, self.is_whole = self.number is not None, type(self.number) is int
+
+    def __repr__(self) -> str:
+        return brief(self.given)
+
+    def value(self, values: Values) -> Any:
+        return self.given
+
+
+def exact_number(value: Any) -> Rational | None:
+    """The whole number or the fraction that was meant; or None if the value is neither."""
+    if isinstance(value, Integral):
+        return int(value)
+    if not isinstance(value, Number) or not math.isfinite(as_float(value)):
+        return None
+    from fractions import Fraction
+
+    if not isinstance(value, float):
+        return simplest(Fraction(value))  # type: ignore[call-overload]
+    simple = Fraction(value).limit_denominator(LARGEST_DENOMINATOR)
+    return simplest(simple if float(simple) == value else Fraction(repr(value)))
+
+
+class Sum(Expression):
+    """The sum of each part times its weight."""
+
+    parts: Sequence[Expression]
+
+    def __init__(self, parts: Sequence[Expression], weights: Sequence[Rational]) -> None:
+        self._made_of(parts)
+        self._weights = weights
+        self.is_whole = all(x.is_whole for x in parts) and all(type(x) is int for x in weights)
+
+    def _absorbs(self, part: Symbolic) -> bool:
+        return isinstance(part, Sum)
+
+    @property
+    def operands(self) -> Sequence[Symbolic]:
+        return list(self._flattened[1])
+
+    @cached_property
+    def linear(self) -> tuple[Rational, Terms]:
+        """Its constant, and its terms, none of which is a sum or has the weight 0."""
+        constant, terms = self._flattened
+        return simplest(constant), {term: simplest(x) for term, x in terms.items() if x}
+
+    @cached_property
+    def _flattened(self) -> tuple[Rational, Terms]:
+        constant: Rational = 0
+        terms: Terms = {}
+        todo: list[tuple[Expression, Rational]] = [(self, 1)]
+        while todo:
+            part, weight = todo.pop()
+            if isinstance(part, Sum):
+                pairs = zip(part.parts[::-1], part._weights[::-1], strict=True)
+                todo += [(each, weight * own) for each, own in pairs]
+            elif isinstance(part, Constant):
+                constant += weight * (part.number or 0)
+            else:
+                terms[part] = terms.get(part, 0) + weight
+        return constant, terms
+
+    def __repr__(self) -> str:
+        constant, terms = self.linear
+        texts = [f"{x} * {term!r}".removeprefix("1 * ") for term, x in terms.items()]
+        text = " + ".join([*texts, brief(constant)] if constant or not texts else texts)
+        return "(" + text.replace("+ -1 * ", "- ").replace("+ -", "- ") + ")"
+
+    def value(self, values: Values) -> Rational:
+        constant, terms = self.linear
+        return simplest(constant + sum([x * term.value(values) for term, x in terms.items()]))
+
+
+class Operation(Expression):
+    """One of `OPERATORS`. Only "min" and "max" have more than two parts."""
+
+    parts: Sequence[Expression]
+
+    def __init__(self, sign: str, parts: Sequence[Expression]) -> None:
+        self.sign, self.is_polynomial = sign, sign == "*"
+        self.divisor = parts[1] if sign in ("/", "//", "%") else None
+        self.divides = self.divisor is not None and not isinstance(self.divisor, Constant)
+        self._made_of(parts)
+        self.is_whole = sign == "//" or (sign != "/" and all(part.is_whole for part in parts))
+
+    def __repr__(self) -> str:
+        if self.sign in ("min", "max"):
+            return f"{self.sign}imum({', '.join(map(repr, self.parts))})"
+        return f"({self.parts[0]!r} {self.sign} {self.parts[1]!r})"
+
+    def value(self, values: Values) -> Any:
+        return reduce(OPERATORS[self.sign], [_number(part, values) for part in self.parts])
+
+
+class Choice(Expression):
+    """Made by `where`."""
+
+    is_polynomial = False
+
+    def __init__(self, condition: Condition, then: Expression, other: Expression) -> None:
+        self._made_of([condition, then, other])
+        self.condition, self.then, self.other = condition, then, other
+        self.is_number = then.is_number and other.is_number
+        self.is_whole = then.is_whole and other.is_whole
+
+    def __repr__(self) -> str:
+        return f"where({self.condition!r}, {self.then!r}, {self.other!r})"
+
+    def value(self, values: Values) -> Any:
+        chosen = self.then if self.condition.holds(values) else self.other
+        return _number(chosen, values) if self.is_number else chosen.value(values)
+
+
+def _number(expression: Expression, values: Values) -> Any:
+    return expression.number if isinstance(expression, Constant) else expression.value(values)
+
+
+def cases(expression: Expression) -> list[tuple[list[Condition], Expression]]:
+    """What a `where` may choose, each with the conditions under which it does."""
+    if not isinstance(expression, Choice):
+        return [([], expression)]
+    ways = (expression.condition, expression.then), (~expression.condition, expression.other)
+    return [([test, *more], leaf) for test, each in ways for more, leaf in cases(each)]
+
+
+def where(condition: Condition | Variable, then: object, otherwise: object) -> Expression:
+    """`then` in a state where the condition holds, and `otherwise` in any other."""
+    return Choice(as_condition(condition), as_expression(then), as_expression(otherwise))
+
+
+def count(conditions: Iterable[Condition | Variable]) -> Expression:
+    """How many of the conditions hold."""
+    if not isinstance(conditions, Iterable):
+        raise ModelError(f"count takes a list of conditions, not {brief(conditions)}")
+    one, zero = Constant(1), Constant(0)
+    parts = [where(condition, one, zero) for condition in conditions]
+    return Sum(parts, [1] * len(parts))
+
+
+def minimum(*values: Operand | Iterable[Operand]) -> Expression:
+    """The least of several numbers, or of one list of them."""
+    return _extreme("min", values)
+
+
+def maximum(*values: Operand | Iterable[Operand]) -> Expression:
+    """The greatest of several numbers, or of one list of them."""
+    return _extreme("max", values)
+
+
+def _extreme(sign: str, given: Sequence[Any]) -> Expression:
+    parts: list[Expression] = []
+    is_list = len(given) == 1 and isinstance(given[0], Iterable)
+    for part in map(as_expression, given[0] if is_list else given):
+        if not part.is_number:
+            raise ModelError(f"{sign}imum takes numbers, and {brief(part)} is not one")
+        parts += part.parts if isinstance(part, Operation) and part.sign == sign else [part]
+    if not parts:
+        raise ModelError(f"{sign}imum needs at least one number")
+    return Operation(sign, parts) if len(parts) > 1 else parts[0]
 
 
 def plain_value(value: Any) -> Any:
@@ -135,26 +409,31 @@ def plain_value(value: Any) -> Any:
 
 
 def as_expression(value: object) -> Expression:
-    if isinstance(value, Expression):
-        return value
-    value = plain_value(value)
-    constant = Expression(brief(value), lambda _: value, ())
-    constant.is_number = isinstance(value, Integral)
-    return constant
+    return value if isinstance(value, Expression) else Constant(plain_value(value))
 
 
 def _computed(first: object, sign: str, second: object) -> Expression:
-    left, right, compute = as_expression(first), as_expression(second), _ARITHMETIC[sign]
-    text = f"({left!r} {sign} {right!r})"
+    left, right = as_expression(first), as_expression(second)
     if not (left.is_number and right.is_number):
-        raise ModelError(f"{text} is arithmetic on what is not a whole number")
-    one, other = left.value, right.value
-    return Expression(
-        text, lambda at: compute(one(at), other(at)), left.variables + right.variables
-    )
+        hint = "; `count` and `where` give numbers" if isinstance(second, Condition) else ""
+        raise ModelError(
+            f"({left!r} {sign} {right!r}) is arithmetic on what is not a whole number{hint}"
+        )
+    if sign in ("+", "-"):
+        return Sum([left, right], [1, 1 if sign == "+" else -1])
+    if sign == "*" and isinstance(left, Constant):
+        left, right = right, left
+    if isinstance(right, Constant) and right.number is not None:
+        if sign == "*":
+            return Sum([left], [right.number])
+        if not right.number:
+            raise ModelError(f"({left!r} {sign} {right!r}) divides by 0")
+        if sign == "/":
+            return Sum([left], [quotient(1, right.number)])
+    return Operation(sign, [left, right])
 
 
-class Condition(_Symbolic):
+class Condition(Symbolic):
     """What comparing variables gives. Join conditions with & and |, and negate one with ~."""
 
     def holds(self, values: Values) -> bool:
@@ -163,51 +442,77 @@ class Condition(_Symbolic):
     def negated(self) -> Condition:
         raise NotImplementedError
 
+    def __add__(self, other: object) -> NoReturn:
+        raise ModelError(f"{brief(self)} is not a number: use `count` or `where` to get one")
+
+    __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __add__
+
 
 class Comparison(Condition):
-    def __init__(self, left: Expression, sign: str, right: object, wanted: bool = True) -> None:
-        self._left, self._sign, self._right, self._wanted = left, sign, as_expression(right), wanted
-        self.variables = tuple(dict.fromkeys(left.variables + self._right.variables))
-        self._compare = _COMPARISONS[sign]
-        if isinstance(right, Condition):
-            raise ModelError(
-                f"{left!r} is compared with a condition: put each comparison in brackets"
-            )
-        if sign in ("==", "!=") and isinstance(left, Variable):
-            if not isinstance(right, Expression):
-                left.checked(right)
-            elif (
-                isinstance(right, Variable)
-                and not (left.is_number and right.is_number)
-                and left.places.keys().isdisjoint(right.places)
-            ):
-                raise ModelError(f"{self!r} compares variables that have no value in common")
-        elif not (left.is_number and self._right.is_number):
-            raise ModelError(f"{self!r} compares by size what is not a whole number")
+    def __init__(self, left: Expression, sign: str, right: Expression) -> None:
+        self._made_of([left, right])
+        self.left, self.sign, self.right = left, sign, right
+        self.is_numeric = left.is_number and right.is_number
+
+    @cached_property
+    def difference(self) -> Sum:
+        return Sum([self.left, self.right], [1, -1])
 
     def __repr__(self) -> str:
-        text = f"{self._left!r} {self._sign} {self._right!r}"
-        return text if self._wanted else f"~({text})"
+        return f"{self.left!r} {self.sign} {self.right!r}"
 
     def holds(self, values: Values) -> bool:
-        return (
-            bool(self._compare(self._left.value(values), self._right.value(values))) == self._wanted
-        )
+        if self.is_numeric:
+            sides = _number(self.left, values), _number(self.right, values)
+        else:
+            sides = self.left.value(values), self.right.value(values)
+        return bool(COMPARISONS[self.sign](*sides))
 
     def negated(self) -> Condition:
-        return Comparison(self._left, self._sign, self._right, not self._wanted)
+        return Comparison(self.left, _OPPOSITES[self.sign], self.right)
+
+
+def _compared(left: Expression, sign: str, other: object) -> Condition:
+    if isinstance(other, Condition):
+        raise ModelError(f"{left!r} is compared with a condition: put each comparison in brackets")
+    right, is_equality = as_expression(other), sign in ("==", "!=")
+    if is_equality and any(isinstance(x, Choice) and not x.is_number for x in (left, right)):
+        ways = [
+            Junction(True, [*one, *two, _compared(a, sign, b)])
+            for one, a in cases(left)
+            for two, b in cases(right)
+        ]
+        return Junction(False, ways)
+    if is_equality and isinstance(left, Constant):
+        left, right = right, left
+    comparison = Comparison(left, sign, right)
+    if is_equality and isinstance(left, Variable | Constant):
+        if isinstance(left, Variable) and isinstance(right, Constant):
+            left.checked(right.given)
+        elif isinstance(left, Variable) and isinstance(right, Variable):
+            listed, rest = (right, left) if left.is_number else (left, right)
+            if not listed.is_number and not any(map(rest.can_be, listed.values)):
+                raise ModelError(f"{comparison!r} compares variables that have no value in common")
+    elif not comparison.is_numeric:
+        raise ModelError(f"{comparison!r} compares by size what is not a whole number")
+    return comparison
 
 
 class Junction(Condition):
     """All of the parts if `conjunctive`, or else one of them."""
 
+    parts: Sequence[Condition]
+
     def __init__(self, conjunctive: bool, parts: Iterable[Condition]) -> None:
         self.conjunctive = conjunctive
-        self.parts: list[Condition] = []
-        for part in parts:
-            alike = isinstance(part, Junction) and part.conjunctive == conjunctive
-            self.parts += part.parts if alike and isinstance(part, Junction) else [part]
-        self.variables = tuple({each: 0 for part in self.parts for each in part.variables})
+        given, flat = list(parts), list[Condition]()
+        for part in given:
+            flat += part.parts if isinstance(part, Junction) and self._absorbs(part) else [part]
+        self._made_of(given)
+        self.parts = flat
+
+    def _absorbs(self, part: Symbolic) -> bool:
+        return isinstance(part, Junction) and part.conjunctive == self.conjunctive
 
     def __repr__(self) -> str:
         return (" & " if self.conjunctive else " | ").join([f"({part!r})" for part in self.parts])
@@ -221,7 +526,7 @@ class Junction(Condition):
 
 def as_condition(given: object) -> Condition:
     if isinstance(given, Variable) and all(type(value) is bool for value in given.values):
-        return Comparison(given, "==", as_expression(True))
+        return Comparison(given, "==", Constant(True))
     if not isinstance(given, Condition):
         raise ModelError(
             f"{brief(given)} is not a condition: compare what `Model.variable` returned, as in "
@@ -235,15 +540,7 @@ def checked_condition(given: Any, own: Mapping[str, Variable]) -> Junction:
     is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
     whole = Junction(True, map(as_condition, given if is_list else [given]))
     require_own(whole.variables, own)
-    for comparison in comparisons(whole):
-        require_few(comparison.variables, comparison)
     return whole
-
-
-def comparisons(condition: Condition) -> list[Condition]:
-    if isinstance(condition, Junction):
-        return [each for part in condition.parts for each in comparisons(part)]
-    return [condition]
 
 
 def require_own(variables: Iterable[Variable], own: Mapping[str, Variable]) -> None:
@@ -253,17 +550,4 @@ def require_own(variables: Iterable[Variable], own: Mapping[str, Variable]) -> N
 
 
 def combinations(variables: Iterable[Variable]) -> int:
-    return prod([len(variable.values) for variable in variables])
-
-
-def require_few(variables: Sequence[Variable], reader: object) -> None:
-    if combinations(variables) > MOST_COMBINATIONS:
-        raise ModelError(
-            f"{brief(reader)} reads {', '.join(map(repr, variables))}, which have more than the "
-            f"limit of {MOST_COMBINATIONS:,} combinations of values"
-        )
-
-
-def assignments(variables: Sequence[Variable]) -> Iterator[dict[Variable, Any]]:
-    for values in product(*[variable.values for variable in variables]):
-        yield dict(zip(variables, values, strict=True))
+    return math.prod([len(variable.values) for variable in variables])

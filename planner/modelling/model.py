@@ -1,17 +1,16 @@
 """`Model`, which checks each part as it is given."""
 
-import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
-from numbers import Rational
 from typing import Any, TypeAlias
 
 import attrs
 
 from planner.factored.task import Task
-from planner.model.chances import LARGEST_RESIDUE, SUM_TOLERANCE, without_residue
 from planner.model.keys import NoCanonicalKey, canonical_key, ordered
 from planner.modelling.actions import Branch, ModelAction
+from planner.modelling.checks import Situation
+from planner.modelling.encoding import MOST_FACTS
 from planner.modelling.expressions import (
     Condition,
     Expression,
@@ -20,17 +19,20 @@ from planner.modelling.expressions import (
     checked_condition,
     plain_value,
     require_own,
+    span_of,
+    where,
 )
+from planner.modelling.odds import Support, fixed_chances, supports, varying_chances
 from planner.modelling.source import ModelSource
 from planner.support.errors import ModelError
 from planner.support.numbers import as_float, plain_number
 from planner.support.wording import brief, suggestion
 
-MOST_VALUES = 10_000  # of one variable
+LONGEST_RANGE = 2_000_000_001  # values, as from minus a billion to a billion
 LARGEST_COST = 1e15
 
 Conditions: TypeAlias = Condition | Variable | Iterable[Condition | Variable]
-Effect: TypeAlias = Mapping[Any, Expression | Hashable]  # by variable, or by its name
+Effect: TypeAlias = Mapping[Any, Expression | Condition | Hashable]  # by variable, or by its name
 
 
 @attrs.frozen
@@ -38,8 +40,8 @@ class Outcome:
     """One thing that an action may do. Its `cost` replaces the action's."""
 
     effect: Effect = attrs.field(factory=dict)
-    chance: float | None = None
-    cost: float | None = None
+    chance: float | Expression | None = None
+    cost: float | Expression | None = None
 
 
 class Model:
@@ -54,22 +56,7 @@ class Model:
     def variable(self, name: str, values: Iterable[Hashable], initial: Hashable) -> Variable:
         """A variable over these values, such as names, a `range`, or False and True."""
         _name("variable", name, self._variables)
-        if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-            raise ModelError(f"the values of {name} must be a list or a range, not {brief(values)}")
-        listed = list(map(plain_value, islice(values, MOST_VALUES + 1)))
-        if not 0 < len(listed) <= MOST_VALUES:
-            raise ModelError(f"{name} must have from 1 to {MOST_VALUES:,} values")
-        if isinstance(values, set | frozenset):
-            listed = ordered(set(listed))
-        try:
-            keys = set(map(canonical_key, listed))
-        except (NoCanonicalKey, TypeError):
-            raise ModelError(
-                f"the values of {name} must be numbers, text, enums or tuples"
-            ) from None
-        if len(keys) < len(listed):
-            raise ModelError(f"{name} has a value twice, among {brief(listed)}")
-        variable = Variable(name, sorted(listed) if keys == {"0", "1"} else listed)
+        variable = Variable(name, _checked_values(name, values))
         self._initial[name] = variable.checked(initial, "at first, ")
         self._variables[name] = variable
         return variable
@@ -80,12 +67,12 @@ class Model:
         when: Conditions = (),
         effect: Effect | None = None,
         outcomes: Mapping[str, Outcome | Effect] | None = None,
-        cost: float = 1,
+        cost: float | Expression = 1,
     ) -> None:
         """An action with one sure `effect`, or with named `outcomes`.
 
-        An effect gives variables their new values, all computed from the old ones. Outcomes without
-        a chance share equally what the others leave.
+        An effect gives variables their new values. Those, the costs and the chances are all
+        computed from the old state. Outcomes without a chance share equally what the others leave.
         """
         _name("action", name, self._actions)
         try:
@@ -96,10 +83,10 @@ class Model:
             named: Any = outcomes or {None: effect}
             named = {k: x if isinstance(x, Outcome) else Outcome(x) for k, x in named.items()}
             condition = checked_condition(when, self._variables)
-            branches = self._branches(named, _cost(cost), effect is None)
+            Situation([]).require_divisors(condition)
+            branches, ways = self._branches(named, cost, effect is None, Situation([condition]))
             unsaid = [outcome for outcome in named.values() if outcome.chance is None]
-            action = ModelAction(name, condition, branches, assumes_odds=len(unsaid) > 1)
-            action.check()
+            action = ModelAction(name, condition, branches, ways, assumes_odds=len(unsaid) > 1)
         except ModelError as error:
             raise ModelError(f"in the action {name!r}: {error}") from None
         self._actions[name] = action
@@ -109,14 +96,30 @@ class Model:
         source = ModelSource(self.name, self._variables.values(), self._actions.values())
         return Task(source.grounded(self._initial, checked_condition(goal, self._variables)))
 
-    def _branches(self, named: Mapping[Any, Outcome], cost: float, labelled: bool) -> list[Branch]:
-        chances = _chances([outcome.chance for outcome in named.values()])
-        branches = []
+    def _branches(
+        self, named: Mapping[Any, Outcome], cost: Any, labelled: bool, situation: Situation
+    ) -> tuple[list[Branch], list[Support]]:
+        """The outcomes, each checked in the states where it can happen."""
+        stated = [outcome.chance for outcome in named.values()]
+        prices = [cost, *[outcome.cost for outcome in named.values()]]
+        for each in (*stated, *prices):
+            require_own(each.variables if isinstance(each, Expression) else (), self._variables)
+        chances: Sequence[Any]
+        if varies := any(isinstance(chance, Expression) for chance in stated):
+            chances = varying_chances(stated, situation)
+            ways = supports(chances, situation)
+        else:
+            chances = fixed_chances(stated)
+            ways = [([], [place for place, chance in enumerate(chances) if chance])]
+        branches, cost = [], _cost(cost)
         for (label, each), chance in zip(named.items(), chances, strict=True):
             label = _name("outcome", label, {}) if labelled else None
             price = cost if each.cost is None else _cost(each.cost)
             branches.append(Branch(self._assignments(each.effect), chance, price, label))
-        return [branch for branch in branches if branch.chance]
+        for place in sorted({place for _, places in ways for place in places}):
+            is_sure = not varies or all(place in places for _, places in ways)
+            _check(branches[place], situation if is_sure else situation.given(chances[place] > 0))
+        return branches, ways
 
     def _assignments(self, effect: Any) -> dict[Variable, Expression]:
         if not isinstance(effect, Mapping):
@@ -130,30 +133,43 @@ class Model:
                 )
             if variable in found:
                 raise ModelError(f"{variable.name} is given two new values")
+            value = where(value, True, False) if isinstance(value, Condition) else value
             is_plain = not isinstance(value, Expression)
             found[variable] = as_expression(variable.checked(value) if is_plain else value)
             require_own([variable, *found[variable].variables], self._variables)
         return found
 
 
-def _chances(stated: list[Any]) -> list[float]:
-    """The chance of each outcome. Those that have None share equally what the others leave."""
-    given = [chance for chance in stated if chance is not None]
-    if not all(-SUM_TOLERANCE <= as_float(chance) <= 1 + SUM_TOLERANCE for chance in given):
-        raise ModelError(f"a chance is from 0 to 1, and these are {brief(given)}")
-    floats = without_residue([as_float(x) or (math.ulp(0.0) if x > 0 else 0.0) for x in given])
-    exact = all(isinstance(chance, Rational) for chance in given)
-    rest = 1 - sum(map(plain_number, given) if exact else floats)
-    others = len(stated) - len(given)
-    if others and rest <= (0 if exact else LARGEST_RESIDUE):
-        raise ModelError(f"the chances add up to {sum(floats):.9g} with some left unsaid")
-    if not others and abs(rest) > SUM_TOLERANCE:
-        raise ModelError(f"the chances add up to {sum(floats):.9g}, not 1")
-    if not others:
-        total = sum(floats)
-        return [chance / total for chance in floats]
-    share, said = max(float(rest / others), math.ulp(0.0)), iter(floats)
-    return [share if chance is None else next(said) for chance in stated]
+def _checked_values(name: str, values: Iterable[Hashable]) -> Sequence[Hashable]:
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise ModelError(f"the values of {name} must be a list or a range, not {brief(values)}")
+    if isinstance(values, range) and values[2:] and not values[LONGEST_RANGE:] and span_of(values):
+        return values
+    listed = list(map(plain_value, islice(values, MOST_FACTS + 1)))
+    if not 0 < len(listed) <= MOST_FACTS:
+        raise ModelError(
+            f"{name} must have from 1 to {MOST_FACTS:,} values, "
+            f"or be a `range` of at most {LONGEST_RANGE:,}"
+        )
+    if isinstance(values, set | frozenset):
+        listed = ordered(set(listed))
+    try:
+        keys = set(map(canonical_key, listed))
+    except (NoCanonicalKey, TypeError):
+        raise ModelError(f"the values of {name} must be numbers, text, enums or tuples") from None
+    if len(keys) < len(listed):
+        raise ModelError(f"{name} has a value twice, among {brief(listed)}")
+    return sorted(listed) if keys == {"0", "1"} else listed
+
+
+def _check(branch: Branch, situation: Situation) -> None:
+    for variable, new in branch.changes.items():
+        situation.require_divisors(new)
+        situation.require_in_range(variable, new)
+    if isinstance(cost := branch.cost, Expression):
+        situation.require_divisors(cost)
+        for fault in cost < 0, cost > LARGEST_COST:
+            situation.forbid(fault, lambda values: _wrong_cost(float(cost.value(values))), None)
 
 
 def _name(kind: str, name: object, taken: Mapping[str, object]) -> str:
@@ -165,8 +181,14 @@ def _name(kind: str, name: object, taken: Mapping[str, object]) -> str:
     return name
 
 
-def _cost(cost: Any) -> float:
+def _cost(cost: Any) -> float | Expression:
+    if isinstance(cost, Expression) and cost.is_number:
+        return cost
     if isinstance(cost, bool) or not 0 <= as_float(cost) <= LARGEST_COST:
-        raise ModelError(f"a cost is a number from 0 to {LARGEST_COST:g}, not {brief(cost)}")
+        raise ModelError(_wrong_cost(cost))
     number = plain_number(cost)
     return number if type(number) is int else float(number)
+
+
+def _wrong_cost(cost: object) -> str:
+    return f"a cost is a number from 0 to {LARGEST_COST:g}, not {brief(cost)}"

@@ -6,11 +6,11 @@ from typing import Any
 import attrs
 
 from planner.factored.ground import GroundAction, GroundTask
-from planner.factored.vocabulary import Vocabulary
 from planner.modelling.actions import ModelAction
 from planner.modelling.as_pddl import as_pddl
-from planner.modelling.encoding import Encoding
-from planner.modelling.expressions import Condition, Variable, checked_condition
+from planner.modelling.checks import Situation
+from planner.modelling.encoding import Encoding, numeric_variables
+from planner.modelling.expressions import Condition, Junction, Variable, checked_condition
 from planner.support.errors import ModelError, UsageError
 from planner.support.wording import brief
 
@@ -25,7 +25,10 @@ class ModelSource:
     ) -> None:
         schemas = list(schemas)
         self._variables = {variable.name: variable for variable in variables}
-        self._encoding = encoding = Encoding(self._variables.values())
+        changes = [x for schema in schemas for way in schema.branches for x in way.changes.items()]
+        formulas = [formula for schema in schemas for formula in schema.formulas()]
+        numbers = numeric_variables(self._variables.values(), changes, formulas)
+        self._encoding = encoding = Encoding(self._variables.values(), numbers)
         actions: list[GroundAction] = []
         atoms = {}
         for schema in schemas:
@@ -36,11 +39,13 @@ class ModelSource:
                 raise ModelError(
                     f"with {schema.name!r}, there are over {MOST_ACTIONS:,} ground actions"
                 )
-        count, vocabulary = len(encoding.facts), Vocabulary(encoding.atoms, atoms)
+        count, vocabulary = len(encoding.facts), encoding.vocabulary(atoms)
         facts = tuple(encoding.facts)
         task = GroundTask(name, name, facts, count, count, frozenset(), (), (), tuple(actions))
         self._without_odds = {schema.name for schema in schemas if schema.assumes_odds}
         task = attrs.evolve(task, vocabulary=vocabulary, assumes_odds=bool(self._without_odds))
+        lows = tuple([field.low or 0 for field in encoding.fields])
+        task = attrs.evolve(task, numbers=tuple(encoding.fields), initial_numbers=lows)
         self._bare = encoding.derived.added_to(task)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -55,7 +60,7 @@ class ModelSource:
             raise UsageError("a task that was pickled takes no new goal: call the model's `task`")
         if goal is not None:
             aimed = self._aimed(checked_condition(goal, self._variables))
-            task = attrs.evolve(aimed, initial=task.initial)
+            task = attrs.evolve(aimed, initial=task.initial, initial_numbers=task.initial_numbers)
         if initial is not None and not isinstance(initial, Mapping):
             raise UsageError(f"initial is a dictionary of values, not {brief(initial)}")
         return task if initial is None else self._started(task, initial)
@@ -65,21 +70,31 @@ class ModelSource:
 
     def _aimed(self, goal: Condition) -> GroundTask:
         encoding = self._encoding.for_a_goal(len(self._bare.facts))
-        if (literals := encoding.condition(goal, {})) is None:
+        Situation([]).require_divisors(goal)
+        literals = encoding.condition(goal, {})
+        if (literals is None) if encoding.are_facts(goal.variables) else _is_never(goal):
             raise ModelError(f"the goal can never hold: {brief(goal)}")
+        if literals is None:
+            literals = (2 * encoding.derived.new_fact("<never>"),)
         return attrs.evolve(encoding.derived.added_to(self._bare), goal=literals, source=self)
 
     @staticmethod
     def _started(task: GroundTask, initial: Mapping[str, Any]) -> GroundTask:
         """The variables that are left out keep their values."""
         assert task.vocabulary is not None
-        values = task.vocabulary.values({task.facts[fact] for fact in task.initial})
-        true = set(
-            task.vocabulary.atoms(values | {getattr(k, "name", k): v for k, v in initial.items()})
-        )
-        return attrs.evolve(
-            task, initial=tuple([f for f, atom in enumerate(task.facts) if atom in true])
-        )
+        true = {task.facts[fact] for fact in task.initial}
+        values = task.vocabulary.values(true, task.initial_numbers)
+        values |= {getattr(key, "name", key): value for key, value in initial.items()}
+        atoms, numbers = task.vocabulary.encoded(values)
+        facts = tuple(sorted(map(task.fact_numbers.__getitem__, atoms)))
+        return attrs.evolve(task, initial=facts, initial_numbers=tuple(numbers))
 
     def to_pddl(self, task: GroundTask) -> tuple[str, str]:
         return as_pddl(task, self._without_odds)
+
+
+def _is_never(goal: Condition) -> bool:
+    """Whether one comparison, or the conditions on one variable, show that it cannot hold."""
+    if isinstance(goal, Junction) and len(goal.variables) > 1:
+        return (any if goal.conjunctive else all)(map(_is_never, goal.parts))
+    return not Situation([]).allows(goal)
