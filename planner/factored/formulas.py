@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence, Set
 
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 VALUATION = re.compile(r"\(\s*=\s*(\([^()]*\)|[^\s()]+)\s*([^\s()]+)\s*\)")  # (= (fuel t) 7/2)
-HAS_VALUE = "has-value"  # (has-value fuel t) holds once (fuel t), which had none, is given one
+HAS_VALUE = "has-value"
 
 
 def literal_of(fact: int, true: bool = True) -> int:
@@ -41,6 +41,11 @@ def atom_text(predicate: str, arguments: Sequence[str]) -> str:
 def valuation(number: str, value: object) -> str:
     """The atom that gives a number its value."""
     return f"(= {number} {value})"
+
+
+def value_fact(number: str) -> str:
+    """The atom that holds once a number, if it had no value at first, has been given one."""
+    return f"({HAS_VALUE} {number[1:]}"
 
 
 def words_of(atom: str) -> list[str]:

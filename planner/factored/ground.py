@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Protocol
 import attrs
 
 from planner.factored.expressions import Assignment, Comparison, Expression, Number, Rational
-from planner.factored.formulas import VALUATION, Spelling, predicate_of
+from planner.factored.formulas import Spelling, atom_text, predicate_of
 from planner.factored.sensor_model import SensorModel
 from planner.factored.vocabulary import Vocabulary
 
@@ -147,6 +147,7 @@ class Signature(NamedTuple):
     implied: frozenset[str] = frozenset()
     timeless: frozenset[str] = frozenset()  # atoms
     unread: frozenset[str] = frozenset()  # functions whose values a state may give, to no effect
+    constants: Mapping[tuple[str, tuple[str, ...]], Rational] = {}  # values that never change
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -244,18 +245,17 @@ class GroundTask:
         implied = {
             x for x in self.static if x in names.timeless or predicate_of(x) in names.implied
         }
-        constants = [found for x in sorted(self.static) if (found := VALUATION.fullmatch(x))]
         data: dict[str, Any] = {
             "facts": list(self.facts[: self.basic_count]),
             "kept": kept,
-            "static": sorted(self.static.difference(kept, implied, [x[0] for x in constants])),
+            "static": sorted(self.static.difference(kept, implied)),
             "implied": sorted(implied.union(self.facts[self.basic_count : self.named_count])),
             "predicates": dict(names.arities),
             "objects": list(names.objects),
         }
-        if constants:
-            data["constants"] = {found[1]: found[2] for found in constants}
         if self.numbers:
+            constants = sorted(names.constants.items())
+            data["constants"] = {atom_text(*key): str(value) for key, value in constants}
             data["numbers"] = [list(number) for number in self.numbers]
             data["unread"] = sorted(names.unread)
         return data

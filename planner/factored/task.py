@@ -12,10 +12,11 @@ from planner.factored.formulas import (
     VALUATION,
     canonical_atoms,
     plain_atom,
-    predicate_of,
     valuation,
+    value_fact,
+    words_of,
 )
-from planner.factored.ground import NARROWED, GroundAction, GroundTask, Source
+from planner.factored.ground import NARROWED, GroundAction, GroundTask, Signature, Source, holds
 from planner.factored.transitions import ActionIndex, Transitions, flatten, satisfies, true_facts
 from planner.model.overrides import overrides
 from planner.model.problem import Problem
@@ -239,7 +240,12 @@ class Task(Problem[bytes, GroundAction]):
 
     def _valuations(self, state: Any) -> list[str]:
         pairs = zip(self.ground.numbers, self.numbers(state), strict=True)
-        return [valuation(number.name, value) for number, value in pairs]
+        facts, packed = self.ground.fact_numbers, self._packed(state)
+        return [
+            valuation(number.name, value)
+            for number, value in pairs
+            if (fact := facts.get(value_fact(number.name))) is None or holds(packed, 2 * fact)
+        ]
 
     def describe(self, state: Any) -> str:
         if self.ground.vocabulary:
@@ -259,9 +265,9 @@ class Task(Problem[bytes, GroundAction]):
             true, numbers = self.ground.vocabulary.encoded(atoms)
             return self.transitions.pack([*map(self._spellings.__getitem__, true)], numbers)
         if isinstance(atoms, Mapping):
-            for atom, holds in atoms.items():
-                if holds not in (False, True) or (not holds and atom in self.ground.static):
-                    raise UsageError(f"{atom} cannot be {brief(holds)} in this task")
+            for atom, true in atoms.items():
+                if true not in (False, True) or (not true and atom in self.ground.static):
+                    raise UsageError(f"{atom} cannot be {brief(true)} in this task")
             atoms = [atom for atom, true in atoms.items() if true]
         elif not isinstance(atoms, Iterable):
             raise UsageError(f"{brief(atoms)} is not a state of this task")
@@ -281,7 +287,10 @@ class Task(Problem[bytes, GroundAction]):
                 facts.append(fact)
         for number in self.ground.numbers:
             if number.name not in values:
-                raise UsageError(f"the state gives no value for {number.name}")
+                fact = self.ground.fact_numbers.get(value_fact(number.name))
+                if fact is None or fact in facts:
+                    raise UsageError(f"the state gives no value for {number.name}")
+                values[number.name] = 0
         return self.transitions.pack(facts, [values[x.name] for x in self.ground.numbers])
 
     def _basic_facts_in(self, text: str, values: dict[str, Rational] | None = None) -> list[int]:
@@ -292,7 +301,9 @@ class Task(Problem[bytes, GroundAction]):
         if "=" in text and (given := VALUATION.findall(text)):
             for name, value in given:
                 self._note_value(plain_atom(name), value, {} if values is None else values)
-            return self._basic_facts_in(VALUATION.sub(" ", text))
+            atoms = [value_fact(plain_atom(name)) for name, _ in given]
+            rest = self._basic_facts_in(VALUATION.sub(" ", text))
+            return [numbers[atom] for atom in atoms if atom in numbers] + rest
         facts = []
         for atom in [text] if text in numbers or text in ground.static else canonical_atoms(text):
             if atom in numbers:
@@ -312,8 +323,13 @@ class Task(Problem[bytes, GroundAction]):
         ground, value = self.ground, parse_number(text)
         if value is None or values.setdefault(name, value) != value:
             raise UsageError(f"{valuation(name, text)} does not give {name} one value")
-        unread = ground.signature.unread if ground.signature else ()
-        if name not in ground.number_places and predicate_of(name) not in unread:
+        if name in ground.number_places:
+            return
+        names, (function, *arguments) = ground.signature or Signature({}), words_of(name)
+        constant = names.constants.get((function, tuple(arguments)))
+        if constant not in (None, value):
+            raise UsageError(f"{name} is always {constant} in this task, and cannot be {text}")
+        if constant is None and function not in names.unread:
             hint = suggestion(name, ground.number_places)
             raise UsageError(f"the number {name} is unknown, or never changes in this task{hint}")
 

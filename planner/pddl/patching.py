@@ -8,8 +8,11 @@ from itertools import product
 import attrs
 
 from planner.factored.derived import DerivedFacts, conjunction
-from planner.factored.formulas import atom_text, literal_of, words_of
+from planner.factored.expressions import Rational, simplest
+from planner.factored.formulas import VALUATION, atom_text, literal_of, plain_atom, words_of
 from planner.factored.ground import Condition, GroundAction, GroundTask
+from planner.pddl.errors import MAX_NUMERATOR
+from planner.pddl.reading.numbers import number
 from planner.pddl.reading.syntax import (
     Change,
     Junction,
@@ -52,12 +55,14 @@ class Patcher:
 
     def _started(self, initial: Set[str], keeps_goal: bool) -> GroundTask:
         first = self._first
-        facts = [
-            self._first.fact_numbers.get(atom, first.basic_count) for atom in initial - first.static
-        ]
+        atoms = initial - first.static
+        values = {atom for atom in atoms if atom.startswith("(= ")}
+        facts = [first.fact_numbers.get(atom, first.basic_count) for atom in atoms - values]
         if self._lifted.timeless or max(facts, default=-1) >= first.basic_count:
             raise _NeedsGrounding
-        task = attrs.evolve(first, initial=tuple(sorted(facts)))
+        task = attrs.evolve(
+            first, initial=tuple(sorted(facts)), initial_numbers=self._numbers(values)
+        )
         rows = [words_of(atom) for atom in first.static - initial]
         if not (rows := [row for row in rows if row[0] not in self._built_in]):
             return task
@@ -68,6 +73,29 @@ class Patcher:
             raise _NeedsGrounding
         gone = {atom_text(row[0], row[1:]) for row in rows}
         return attrs.evolve(task, static=first.static - gone, actions=self._without(rows))
+
+    def _numbers(self, valuations: Set[str]) -> tuple[Rational, ...]:
+        """The numbers at a start with these values, if the ground task is right for them."""
+        first, seen = self._first, set()
+        numbers = list(first.initial_numbers)
+        for found in map(VALUATION.fullmatch, valuations):
+            if found is None or (value := number(found[2])) is None:
+                raise _NeedsGrounding
+            name = plain_atom(found[1])
+            function, *row = words_of(name)
+            old, place = (
+                self._lifted.values.get((function, tuple(row))),
+                first.number_places.get(name),
+            )
+            if old is None or name in seen or (place is None and value != old):
+                raise _NeedsGrounding
+            seen.add(name)
+            if place is not None:
+                steps = first.numbers[place].denominator or value.denominator
+                if steps % value.denominator or max(abs(value), 1) * steps > MAX_NUMERATOR:
+                    raise _NeedsGrounding
+                numbers[place] = simplest(value)
+        return tuple(numbers)
 
     @cached_property
     def _entangled(self) -> set[str]:

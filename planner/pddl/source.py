@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from planner.factored.formulas import canonical_atoms, predicate_of, valuation
+from planner.factored.formulas import (
+    HAS_VALUE,
+    VALUATION,
+    canonical_atoms,
+    plain_atom,
+    predicate_of,
+    valuation,
+    value_fact,
+    words_of,
+)
 from planner.factored.ground import GroundTask, Signature
 from planner.pddl.errors import PddlError
 from planner.pddl.grounding.grounder import ground
@@ -14,7 +23,7 @@ from planner.pddl.reading.names import Names
 from planner.pddl.reading.objective import OBJECTIVE
 from planner.pddl.reading.reader import find_definitions, read_task
 from planner.pddl.reading.start import NEW_START
-from planner.pddl.reading.syntax import Change, LiftedTask, fluents, literals
+from planner.pddl.reading.syntax import Change, Key, LiftedTask, fluents, functions_read, literals
 from planner.pddl.reading.tokens import Group, SourceText, read_groups
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
@@ -60,12 +69,13 @@ class PddlSource:
             from planner.pddl.grounding.hidden import ground_hidden
 
             return ground_hidden(lifted, names.limits, names.warn)
-        task = ground(lifted, names.limits, names.warn, self._whole)
+        unread: set[Key] = set()
+        task = ground(lifted, names.limits, names.warn, self._whole, unread)
         if lifted.start is not None:
             draws = [each.text(WHOLE) for each in self._start() if each.head == "probabilistic"]
             waiting = next(literals(lifted.start.condition)).predicate
             self._draws = f"({waiting})", f"(and {' '.join(draws)})"
-        return attrs.evolve(task, signature=_signature(lifted, names))
+        return attrs.evolve(task, signature=_signature(lifted, names, task, unread))
 
     def clash(self, numbers: Sequence[int]) -> PddlError:
         """The error for these clauses of :init, which leave no initial state."""
@@ -89,8 +99,8 @@ class PddlSource:
         if self._initial is not None:
             values = [each for section in _sections(problem, ":init") for each in _values(section)]
             section = _section(":init", "\n".join(sorted(self._initial)), NEW_START)
-            given = [each[1:2] for each in _values(section)]
-            section += [each for each in values if each[1:2] not in given]
+            given = set(map(_valued, _values(section)))
+            section += [each for each in values if _valued(each) not in given]
             _put(problem, section)
         if self._goal is not None:
             _put(problem, _section(":goal", self._goal, NEW_GOAL))
@@ -110,10 +120,11 @@ class PddlSource:
         return frozenset([each.text(WHOLE) for each in parts])
 
     def following(self, task: GroundTask) -> "PddlSource":
-        values = map(valuation, [number.name for number in task.numbers], task.initial_numbers)
-        return self.changed(
-            task, task.static.union([task.facts[f] for f in task.initial], values), None
-        )
+        atoms = [task.facts[fact] for fact in task.initial]
+        for (name, *_), value in zip(task.numbers, task.initial_numbers, strict=True):
+            if value_fact(name) not in task.fact_numbers or value_fact(name) in atoms:
+                atoms.append(valuation(name, value))
+        return self.changed(task, task.static.union(atoms), None)
 
     def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
         source = self.changed(task, initial, goal)
@@ -136,7 +147,7 @@ class PddlSource:
             if task.signature and task.signature.implied:  # they follow from the rest
                 derived = task.signature.implied
                 atoms = frozenset([x for x in atoms if predicate_of(x) not in derived])
-            source._initial = atoms
+            source._initial = _with_values(atoms, self._initial or frozenset(), task)
         return source
 
     def rebuilt(self, hidden: bool = True) -> GroundTask:
@@ -178,7 +189,15 @@ class PddlSource:
         return definition_text(domain), definition_text(problem)
 
 
-def _signature(lifted: LiftedTask, names: Names) -> Signature:
+def _signature(lifted: LiftedTask, names: Names, task: GroundTask, unread: set[Key]) -> Signature:
+    read = functions_read(lifted) if lifted.values else set()
+    varying = unread.union([(name, tuple(row)) for name, *row in map(words_of, task.number_places)])
+    constants = {
+        key: value
+        for key, value in lifted.values.items()
+        if key[0] in read and key not in varying and " " not in key[0]  # not a metric's weight
+    }
+    functions = {*names.functions, *[name for name, _ in (*lifted.values, *names.read_functions)]}
     fluent = fluents(lifted.actions)
     types = {
         kind
@@ -191,8 +210,34 @@ def _signature(lifted: LiftedTask, names: Names) -> Signature:
         frozenset(fluent),
         frozenset(names.derived | types),
         frozenset([x.atom({}) for x in lifted.timeless if x.positive]),
-        frozenset([*names.functions, *lifted.zeroed, *[name for name, _ in lifted.values]]),
+        lifted.zeroed.union(functions - read, [name for name, _ in unread]),
+        constants,
     )
+
+
+def _with_values(
+    atoms: frozenset[str], earlier: frozenset[str], task: GroundTask
+) -> frozenset[str]:
+    """A new start, with the values of an `earlier` one where it gives no others."""
+    given, kept = _valuations(atoms), _valuations(earlier)
+    for name in [name for name in kept if value_fact(name) in task.fact_numbers]:
+        del kept[name]  # it has a value only if the new start says so
+    is_ours = task.signature and HAS_VALUE not in task.signature.arities
+    marks = {x for x in atoms if x.startswith(f"({HAS_VALUE} ")} if is_ours else set()
+    for name in [f"({mark.partition(' ')[2]}" for mark in marks]:
+        kept[name] = valuation(name, 0)  # if none is given, then nothing reads it
+    return (atoms - marks).union([atom for name, atom in kept.items() if name not in given])
+
+
+def _valuations(atoms: Iterable[str]) -> dict[str, str]:
+    found = [VALUATION.fullmatch(atom) for atom in atoms if atom.startswith("(=")]
+    return {plain_atom(each[1]): each[0] for each in found if each}
+
+
+def _valued(value: Group) -> str:
+    """The function that an (= ...) of :init is about."""
+    function = value[1] if value[1:] else ""
+    return plain_atom(function if isinstance(function, str) else function.text(WHOLE))
 
 
 def _atoms(initial: Any, task: GroundTask) -> frozenset[str]:

@@ -1,8 +1,12 @@
 """A domain or a problem that was read, as text again."""
 
+from decimal import Decimal, localcontext
 from typing import Any
 
+from planner.pddl.reading.numbers import number
 from planner.pddl.reading.tokens import Group
+
+MOST_DIGITS = 64  # after the point
 
 
 def definition_text(definition: Group) -> str:
@@ -18,6 +22,14 @@ def definition_text(definition: Group) -> str:
     return "\n  ".join(lines) + ")\n"
 
 
+def _decimal(word: str) -> str:
+    """A fraction as the decimal that every reader knows, if there is one."""
+    if (value := number(word)) is None or 10**MOST_DIGITS % value.denominator:
+        return word
+    with localcontext(prec=len(word) + MOST_DIGITS):
+        return f"{Decimal(value.numerator) / value.denominator:f}"
+
+
 def _text(tree: Any) -> str:
     """A group as text, with `labeled-oneof` as the `oneof` that every reader knows."""
     words, todo = [], [tree]
@@ -25,6 +37,8 @@ def _text(tree: Any) -> str:
         if isinstance(item := todo.pop(), str):
             words.append(item)
             continue
+        if item[:1] == ["="] and isinstance(item[-1], str) and "/" in item[-1]:
+            item = [*item[:-1], _decimal(item[-1])]
         if item[:1] == ["labeled-oneof"]:
             ways = [way for way in item[1:] if not isinstance(way, str)]
             effects = [way[-1] if way[:1] == ["outcome"] else way for way in ways]

@@ -106,6 +106,23 @@ def test_a_jump_that_can_only_be_followed_by_jumps_goes_where_the_goal_is():
     verify(loaded, solve(loaded).plan)
 
 
+@pytest.mark.parametrize("words", [1, 40, 3000])
+def test_a_static_fact_that_only_a_later_action_tests_is_followed(words):
+    rng = random.Random(words)
+    rows = [" ".join(f"o{rng.randrange(32)}" for _ in range(6)) for _ in range(words)]
+    loaded = task(
+        PRINTER.replace("(inked)", "(inked) (read ?w) (spells ?w ?a ?b ?c ?d ?e ?f)", 1)
+        + """(:action read :parameters (?w ?a ?b ?c ?d ?e ?f) :effect (read ?w)
+          :precondition (and (page ?a ?b ?c ?d ?e ?f) (spells ?w ?a ?b ?c ?d ?e ?f)))""",
+        objects(32) + f"(:objects {' '.join(f'w{i}' for i in range(words))})",
+        " ".join(f"(spells w{i} {row})" for i, row in enumerate(rows)),
+        f"(and {' '.join(f'(read w{i})' for i in range(min(words, 40)))})",
+    )
+    printed = {x.name for x in loaded.ground.actions if x.name.startswith("(print")}
+    assert printed == {f"(print {row})" for row in rows[:40]}
+    verify(loaded, solve(loaded).plan)
+
+
 def test_an_ordinary_task_keeps_actions_that_no_plan_needs():
     loaded = task(PRINTER, objects(3), goal="(page o0 o1 o1 o2 o0 o2)")
     assert len(loaded.ground.actions) == 1 + 3**6

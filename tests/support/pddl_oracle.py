@@ -5,14 +5,29 @@
     oracle.odds(state)               # as `options`, with probabilities and mean costs
     oracle.check(rules, guarantee)   # the rules of a plan file; raises AssertionError
 
-A state is a frozenset of atoms such as "(at a)", static and derived ones included.
+A state is a frozenset of atoms such as "(at a)", static and derived ones included. It also has
+"(= (fuel t) 7/2)" for each value of a function that effects change, but for `total-cost`.
 """
 
 import math
+import operator
 from collections import Counter, defaultdict
+from contextlib import suppress
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import product
+
+_SIGNS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_UPDATES = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/", "assign": "="}
+_TESTS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
+
+
+class Undefined(Exception):
+    """A function has no value, a divisor is 0, or two updates clash."""
+
+
+class TooLarge(Exception):
+    """More states can be reached than the oracle's limit."""
 
 
 def _parse(text):
@@ -41,8 +56,42 @@ def _text(atom, binding):
     return f"({' '.join([binding.get(word, word) for word in atom])})"
 
 
+def _changed(tree):
+    if isinstance(tree, str) or not tree:
+        return set()
+    own = {tree[1][0]} if isinstance(tree[0], str) and tree[0] in _UPDATES else set()
+    return own.union(*map(_changed, tree))
+
+
+def values_in(state):
+    pairs = [atom[3:-1].rsplit(" ", 1) for atom in state if atom.startswith("(= ")]
+    return {name: Fraction(value) for name, value in pairs}
+
+
+def _updated(state, updates):
+    values = values_in(state)
+    for name in {name for name, _, _ in updates}:
+        signs, amounts = zip(*[(s, x) for other, s, x in updates if other == name], strict=True)
+        if set(signs) == {"="} and len(set(amounts)) == 1:
+            values[name] = amounts[0]
+        elif name in values and (set(signs) <= {"+", "-"} or set(signs) <= {"*", "/"}):
+            for sign, amount in zip(signs, amounts, strict=True):
+                values[name] = _operate(sign, values[name], amount)
+        else:
+            raise Undefined
+    facts = [atom for atom in state if not atom.startswith("(= ")]
+    return frozenset([*facts, *[f"(= {name} {value})" for name, value in values.items()]])
+
+
+def _operate(sign, left, right):
+    if sign == "/" and not right:
+        raise Undefined
+    return _SIGNS[sign](left, right)
+
+
 class Oracle:
-    def __init__(self, domain, problem):
+    def __init__(self, domain, problem, limit=math.inf):
+        self._limit = limit
         self._sections = _parse(domain)[2:] + _parse(problem)[2:]
         self._supertypes = _typed(self._items(":types"))
         self._objects = _typed(self._items(":constants")) + _typed(self._items(":objects"))
@@ -50,10 +99,14 @@ class Oracle:
         self._closures = {}
         self._steps = cache(self._find_steps)
         self._axioms = self._named(":derived")
-        self._has_costs = bool(self._named(":metric"))
+        self._metric = (self._items(":metric") or ["minimize", ["total-time"]])[1]
         facts = self._items(":init")
         self._values = {_text(f[1], {}): Fraction(f[2]) for f in facts if f[0] == "="}
-        self.initial = self._close(frozenset(_text(f, {}) for f in facts if f[0] != "="))
+        changing = _changed(self._named(":action")) - {"total-cost"}
+        atoms = [_text(f, {}) for f in facts if f[0] != "="]
+        for name in [x for x in self._values if x.strip("()").split()[0] in changing]:
+            atoms.append(f"(= {name} {self._values.pop(name)})")
+        self.initial = self._close(frozenset(atoms))
 
     def is_goal(self, state):
         return self._holds(self._items(":goal")[0], {}, state, state)
@@ -80,12 +133,35 @@ class Oracle:
         found = {}
         for key, parts, binding in self._instances:
             if self._holds(parts.get(":precondition", []), binding, state, state):
-                results = found[key] = {}
-                effects = self._effects(parts.get(":effect", []), binding, state)
-                for (adds, deletes, cost), chance in effects.items():
-                    costs = results.setdefault(self._close((basic - deletes) | adds), Counter())
-                    costs[cost if self._has_costs else 1] += chance
+                with suppress(Undefined):
+                    effects = self._effects(parts.get(":effect", []), binding, state)
+                    found[key] = self._results(basic, effects)
         return found
+
+    def _results(self, basic, effects):
+        results = {}
+        for (adds, deletes, paid, updates), chance in effects.items():
+            after = (_updated(basic, updates) if updates else basic) - deletes | adds
+            cost = self._score(after, paid, 1) - self._score(basic, 0, 0)
+            results.setdefault(self._close(after), Counter())[cost] += chance
+        return results
+
+    def _score(self, state, paid, time):
+        self._values |= {"(total-cost)": paid, "(total-time)": time}
+        return self._number(self._metric, {}, state)
+
+    def _number(self, term, binding, state):
+        if isinstance(term, str):
+            return Fraction(term)
+        if term[0] in _SIGNS:
+            operands = [self._number(part, binding, state) for part in term[1:]]
+            operands = [0, *operands] if len(operands) == 1 else operands
+            return reduce(lambda left, right: _operate(term[0], left, right), operands)
+        name = _text(term, binding)
+        value = self._values[name] if name in self._values else values_in(state).get(name)
+        if value is None:
+            raise Undefined
+        return value
 
     @cached_property
     def graph(self):
@@ -136,6 +212,8 @@ class Oracle:
     def _explore(self, options):
         graph, todo = {}, [self.initial]
         for state in todo:
+            if len(graph) > self._limit:
+                raise TooLarge
             if state not in graph:
                 graph[state] = {} if self.is_goal(state) else options(state)
                 todo += [after for costs in graph[state].values() for after in costs]
@@ -204,12 +282,18 @@ class Oracle:
             self._ranges[id(variables)] = (variables, rows)  # keeps the id from being reused
         return [outer | row for row in self._ranges[id(variables)][1]]
 
-    def _holds(self, formula, binding, state, negated_state):
+    def _holds(self, formula, binding, state, negated_state, negated=False):
         """Atoms under an odd number of negations are looked up in `negated_state`."""
         word = formula[0] if formula else "and"
-        states = (state, negated_state)
+        states = (state, negated_state, negated)
         if word == "not":
-            return not self._holds(formula[1], binding, negated_state, state)
+            return not self._holds(formula[1], binding, negated_state, state, not negated)
+        if word in _TESTS and (word != "=" or list in map(type, formula)):
+            try:
+                left, right = [self._number(side, binding, state) for side in formula[1:]]
+            except Undefined:
+                return negated  # neither the test nor its negation holds
+            return (left > right) - (left < right) in _TESTS[word]
         if word == "imply":
             return self._holds(["or", ["not", formula[1]], formula[2]], binding, *states)
         if word in ("and", "or"):
@@ -244,7 +328,7 @@ class Oracle:
         return self._closures.get(basic, basic)
 
     def _effects(self, effect, binding, state):
-        """{(adds, deletes, cost): probability} for an effect in the state."""
+        """{(adds, deletes, total-cost paid, updates): probability} for an effect in the state."""
         word, empty = effect[0] if effect else "and", frozenset()
         if word == "when":
             fires = self._holds(effect[1], binding, state, state)
@@ -264,18 +348,19 @@ class Oracle:
         elif word == "forall":
             inner = self._bindings(effect[1], binding)
             pieces = [self._effects(effect[2], each, state) for each in inner]
-        elif word == "increase":
-            amount = effect[2]
-            if isinstance(amount, list):
-                amount = self._values[_text(amount, binding)]
-            return {(empty, empty, Fraction(amount)): 1}
+        elif word in _UPDATES:
+            name, amount = _text(effect[1], binding), self._number(effect[2], binding, state)
+            if name == "(total-cost)":
+                return {(empty, empty, amount, ()): 1}
+            return {(empty, empty, 0, ((name, _UPDATES[word], amount),)): 1}
         elif word == "not":
-            return {(empty, frozenset([_text(effect[1], binding)]), 0): 1}
+            return {(empty, frozenset([_text(effect[1], binding)]), 0, ()): 1}
         else:
-            return {(frozenset([_text(effect, binding)]), empty, 0): 1}
-        joint = {(empty, empty, 0): 1}
+            return {(frozenset([_text(effect, binding)]), empty, 0, ()): 1}
+        joint = {(empty, empty, 0, ()): 1}
         for piece in pieces:
             before, joint = joint, defaultdict(float)
             for (first, p), (second, q) in product(before.items(), piece.items()):
-                joint[first[0] | second[0], first[1] | second[1], first[2] + second[2]] += p * q
+                facts = first[0] | second[0], first[1] | second[1]
+                joint[(*facts, first[2] + second[2], first[3] + second[3])] += p * q
         return joint

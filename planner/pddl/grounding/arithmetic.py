@@ -8,7 +8,7 @@ from typing import TypeAlias
 from planner.factored import expressions
 from planner.factored.expressions import Expression, combined, quotient
 from planner.factored.formulas import atom_text
-from planner.pddl.errors import GAINS, MAX_COST, UNIT_COST_HINT, PddlError
+from planner.pddl.errors import GAINS, IMPROVING, MAX_COST, UNIT_COST_HINT, PddlError
 from planner.pddl.reading.numbers import bounded
 from planner.pddl.reading.syntax import (
     Amount,
@@ -39,6 +39,7 @@ class Arithmetic:
         self.initial_numbers: tuple[Number, ...] = ()
         self.changing: set[str] = set()
         self.optional: set[Key] = set()
+        self.has_varying_costs = False
         self.needs: list[Need] = []
         self.fault: tuple[str, Key] = ("", ("", ()))  # why the last result had no value
         self.warn = warn
@@ -55,6 +56,7 @@ class Arithmetic:
             self.warn_of_fault(increase.place)
         elif isinstance(cost, Expression):
             self._check_size(cost, increase.place, "cost")
+            self.has_varying_costs = True
         elif cost < 0:
             self._gain = increase, binding
         elif cost > MAX_COST:
@@ -67,8 +69,7 @@ class Arithmetic:
         place, where = self._gain[0].place, _where(self._gain[1])
         if place[1:2] in (["reward"], [["reward"]]):
             return place.error(f"{GAINS}: this is a gain{where}{UNIT_COST_HINT}", 2)
-        cause = f"this cost is negative{where}, and a metric that a step improves is not supported"
-        return place.error(cause + UNIT_COST_HINT, 2)
+        return place.error(f"this cost is negative{where}, and {IMPROVING}{UNIT_COST_HINT}", 2)
 
     def warn_of_fault(self, place: Group) -> None:
         """Say, once for each function, why the effect at this place has no value."""

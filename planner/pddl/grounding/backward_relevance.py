@@ -2,11 +2,16 @@
 
 Working back from the goal, an instance is kept if it achieves a literal that the goal or a kept
 instance needs. Whatever a plan does with the others, it can do without them at no more cost.
+A function counts as a predicate that is needed both ways, and that each update achieves.
+
+The kept instances of an action are *boxes*: a range of objects for each parameter.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Iterable, Iterator
+from itertools import product
+from math import prod
+from operator import contains
 from typing import NamedTuple
 
 from planner.pddl.grounding.arithmetic import OPERATIONS
@@ -21,17 +26,25 @@ from planner.pddl.reading.syntax import (
     Literal,
     Number,
     Quantified,
+    Row,
     Schema,
     Update,
     Variables,
     When,
+    amounts,
     conjuncts,
+    functions,
+    has_value,
     literals,
     nodes,
 )
 from planner.support.limits import Limits
 
-Leaf = Literal | Comparison | Increase
+MOST_BOXES = 2000  # of one action; more become the one box around them
+MOST_LOOKUPS = 2_000_000  # rows of static facts, after which they are no longer followed
+MOST_LISTED = 500_000  # rows that say which instances of an action are in its boxes
+
+Leaf = Literal | Comparison | Increase | Update
 Sign = tuple[str, bool]  # a predicate, and whether it is to be true
 
 
@@ -43,26 +56,36 @@ class Need(NamedTuple):
     any_will_do: bool  # it reads where a token is, only to take it from there
 
 
-def narrowed(task: LiftedTask, limits: Limits) -> LiftedTask:
+def narrowed(task: LiftedTask, limits: Limits, follow_static: bool = False) -> LiftedTask:
     """The task with fewer objects for its actions' parameters.
 
+    With `follow_static`, an instance needs nothing unless its static preconditions hold.
     It is the same task if nothing can be left out, or if a negative cost could hide in the rest.
     """
-    if _may_gain(task) or any(isinstance(x, Update) for a in task.actions for x in nodes(a.effect)):
+    if _may_gain(task):
         return task
-    kept = _BackwardRelevance(task, limits).run()
-    actions = []
-    for old in task.actions:
-        ranges = kept.get(old, dict.fromkeys(old.parameters, frozenset()))
-        same = ranges == old.parameters
-        actions.append(
-            old if same else Schema(old.name, ranges, old.condition, old.effect, old.place)
-        )
+    kept = _BackwardRelevance(task, limits, follow_static).run()
+    actions = [_restricted(schema, kept[schema]) for schema in task.actions]
     return task if actions == task.actions else task._replace(actions=actions)
 
 
+def _restricted(old: Schema, boxes: list[Variables]) -> Schema:
+    ranges = _around(boxes) if boxes else dict.fromkeys(old.parameters, frozenset())
+    new = Schema(old.name, ranges, old.condition, old.effect, old.place)
+    names = tuple([name for name in ranges if any(box[name] != ranges[name] for box in boxes)])
+    if len(names) > 1 and sum([prod([len(box[x]) for x in names]) for box in boxes]) <= MOST_LISTED:
+        new.only = names, {row for box in boxes for row in product(*[box[x] for x in names])}
+    return old if ranges == old.parameters and new.only is None else new
+
+
+def _around(boxes: list[Variables]) -> Variables:
+    return {name: frozenset().union(*[box[name] for box in boxes]) for name in boxes[0]}
+
+
 def _may_gain(task: LiftedTask) -> bool:
-    values: defaultdict[str, list[Number]] = defaultdict(list)
+    leaves = [leaf for schema in task.actions for leaf in nodes(schema.effect)]
+    changing = {leaf.target.predicate for leaf in leaves if isinstance(leaf, Update)}
+    values: defaultdict[str, list[Number]] = defaultdict(list, {x: [0] for x in task.zeroed})
     for (name, _), value in task.values.items():
         values[name].append(value)
 
@@ -70,7 +93,7 @@ def _may_gain(task: LiftedTask) -> bool:
         """The least and the greatest value, if there are any; or None if they are not known."""
         found: list[Number] | None
         if isinstance(amount, Literal):
-            found = values[amount.predicate]
+            found = None if amount.predicate in changing else values[amount.predicate]
         elif not isinstance(amount, tuple):
             found = [amount]
         else:
@@ -81,17 +104,18 @@ def _may_gain(task: LiftedTask) -> bool:
                     return None
                 if sign == "/" and other and other[0] <= 0 <= other[1]:
                     return None
-                found = [OPERATIONS[sign](Fraction(x), y) for x in found for y in other]
+                found = [OPERATIONS[sign](x, y) for x in found for y in other]
         return found and [min(found), max(found)]
 
-    leaves = [leaf for schema in task.actions for leaf in nodes(schema.effect)]
     costs = [ends(leaf.amount) for leaf in leaves if isinstance(leaf, Increase)]
     return any(cost is None or min(cost, default=0) < 0 for cost in costs)
 
 
 class _BackwardRelevance:
-    def __init__(self, task: LiftedTask, limits: Limits) -> None:
+    def __init__(self, task: LiftedTask, limits: Limits, follow_static: bool) -> None:
         self._task, self._limits = task, limits
+        self._most_boxes = MOST_BOXES if follow_static else 0
+        self._lookups = MOST_LOOKUPS if follow_static else 0
         self._achievers: defaultdict[Sign, list[tuple[Schema, Literal, Variables]]]
         self._achievers = defaultdict(list)
         for schema in task.actions:
@@ -99,38 +123,63 @@ class _BackwardRelevance:
             for leaf, types, tested in _scoped(schema.effect, schema.parameters):
                 if isinstance(leaf, Literal) and not tested:
                     self._achievers[leaf.predicate, leaf.positive].append((schema, leaf, types))
+                elif isinstance(leaf, Update):
+                    self._achievers[_value_of(leaf.target)].append((schema, leaf.target, types))
+                    if leaf.operator == "assign":
+                        self._achievers[_value_given(leaf.target)].append(
+                            (schema, leaf.target, types)
+                        )
         reads = [*_reads(task.goal, {}), *self._axiom_reads()]
         reads += [read for x in task.actions for read in _action_reads(x, x.parameters)]
         self._feared = {name for (name, positive), _, _ in reads if not positive}
         self._tokens = {name for name, _ in list(self._achievers) if self._is_token(name)}
         self._free = {schema: self._free_parameters(schema) for schema in task.actions}
 
-    def run(self) -> dict[Schema, Variables]:
-        kept: dict[Schema, Variables] = {}
+    def run(self) -> defaultdict[Schema, list[Variables]]:
+        kept: defaultdict[Schema, list[Variables]] = defaultdict(list)
+        merged: set[Schema] = set()  # those that have had too many boxes
         todo = [
             (sign, Need(_ranges(literal, types), None, False))
             for sign, literal, types in [*_reads(self._task.goal, {}), *self._axiom_reads()]
         ]
-        seen = set(todo)
+        seen, served = set(todo), set()
         while todo:
-            grown: dict[Schema, None] = {}
+            grown: defaultdict[Schema, list[Variables]] = defaultdict(list)
             for sign, need in todo:
                 for schema, effect, types in self._achievers.get(sign, ()):
                     self._limits.check()
-                    ranges = self._serving(schema, effect, types, need)
-                    if ranges is not None:
-                        old = kept.get(schema)
-                        kept[schema] = {x: ranges[x] | old[x] for x in ranges} if old else ranges
-                        if kept[schema] != old:
-                            grown[schema] = None
-            needs = [need for schema in grown for need in self._needs(schema, kept[schema])]
-            todo = [need for need in needs if need not in seen]
+                    box = self._serving(schema, effect, types, need)
+                    if box is not None and (key := (schema, *box.values())) not in served:
+                        served.add(key)
+                        grown[schema] += self._where_possible(schema, box)
+            needs = []
+            for schema, boxes in grown.items():
+                kept[schema] += boxes
+                if schema in merged or len(kept[schema]) > self._most_boxes:
+                    merged.add(schema)
+                    kept[schema] = boxes = [_around(kept[schema])]
+                needs += [need for box in boxes for need in self._needs(schema, box)]
+            todo = [need for need in dict.fromkeys(needs) if need not in seen]
             seen.update(todo)
-        for schema, ranges in kept.items():
-            for name in self._free[schema]:
+        for schema, boxes in kept.items():
+            for box, name in product(boxes, self._free[schema]):
                 # The action is wanted for its other effects, so one object must fill the place.
-                ranges[name] = ranges[name] or frozenset(sorted(schema.parameters[name])[:1])
+                box[name] = box[name] or frozenset(sorted(schema.parameters[name])[:1])
         return kept
+
+    def _where_possible(self, schema: Schema, box: Variables) -> list[Variables]:
+        """Boxes for the instances in this one whose static preconditions may hold."""
+        boxes = [box]
+        for atom in _required(schema):
+            name = atom.predicate
+            changes = (name, True) in self._achievers or name in self._task.levels
+            rows = self._task.initial.get(name, ())
+            if atom.positive and not changes and len(boxes) * len(rows) < self._lookups:
+                self._limits.check()
+                self._lookups -= len(boxes) * len(rows)
+                boxes = [inner for each in boxes for inner in _matches(atom, rows, each)]
+                boxes = [_around(boxes)] if len(boxes) > self._most_boxes else boxes
+        return boxes
 
     def _serving(
         self, schema: Schema, effect: Literal, types: Variables, need: Need
@@ -195,7 +244,12 @@ class _BackwardRelevance:
         """Whether at most one object ever has this property, and actions only pass it on."""
         task = self._task
         changes = [*self._achievers.get((name, True), ()), *self._achievers.get((name, False), ())]
-        if name in self._feared or len(task.initial.get(name, ())) > 1 or task.timeless:
+        if (
+            " " in name
+            or name in self._feared
+            or len(task.initial.get(name, ())) > 1
+            or task.timeless
+        ):
             return False
         for schema in {schema for schema, _, _ in changes}:
             self._limits.check()
@@ -209,6 +263,23 @@ class _BackwardRelevance:
                 if not deletes <= held or len(adds) > bool(deletes):
                     return False
         return all(len(literal.terms) == 1 for _, literal, _ in changes)
+
+
+def _matches(atom: Literal, rows: Iterable[Row], box: Variables) -> Iterator[Variables]:
+    """For each of the rows that the atom can be in this box, the part of the box where it is."""
+    ranges = _ranges(atom, box)
+    for row in sorted([row for row in rows if all(map(contains, ranges, row))]):
+        binding = dict(zip(atom.terms, row, strict=True))
+        if tuple([binding[term] for term in atom.terms]) == row:
+            yield box | {term: frozenset([name]) for term, name in binding.items() if term in box}
+
+
+def _value_given(function: Literal) -> Sign:
+    return has_value(function.predicate), True
+
+
+def _value_of(function: Literal) -> Sign:
+    return f"value of {function.predicate}", True
 
 
 def _required(schema: Schema) -> list[Literal]:
@@ -241,24 +312,23 @@ def _reads(
         if isinstance(leaf, Literal):
             for positive in (True, False) if both_ways else (leaf.positive,):
                 yield (leaf.predicate, positive), leaf, types
+        for function in functions(*amounts(leaf)):
+            yield _value_of(function), function, types
 
 
 def _action_reads(schema: Schema, outer: Variables) -> Iterator[tuple[Sign, Literal, Variables]]:
     yield from _reads(schema.condition, outer)
     for leaf, types, tested in _scoped(schema.effect, outer):
-        if tested:  # the effect may be wanted or feared
+        if tested or not isinstance(leaf, Literal):  # the effect may be wanted or feared
             yield from _reads(leaf, types, both_ways=True)
+        if isinstance(leaf, Update) and leaf.operator != "assign":
+            yield _value_given(leaf.target), leaf.target, types
 
 
 def _uses(schema: Schema) -> Counter[str]:
     """How often each term stands in the action."""
     uses: Counter[str] = Counter()
     for leaf, _, _ in _scoped(Junction(True, (schema.condition, schema.effect)), {}):
-        uses.update(_terms(leaf.amount) if isinstance(leaf, Increase) else leaf.terms)
+        uses.update(() if isinstance(leaf, Increase) else leaf.terms)
+        uses.update([term for function in functions(*amounts(leaf)) for term in function.terms])
     return uses
-
-
-def _terms(amount: Amount) -> list[str]:
-    if isinstance(amount, tuple):
-        return [term for part in amount[1] for term in _terms(part)]
-    return list(amount.terms) if isinstance(amount, Literal) else []

@@ -65,13 +65,20 @@ class Fluents(Arithmetic):
 
     An instance of a function is a number of the state if it changes and is read. The others are
     constants. One that has no value at first is `optional`: a fact says whether it has one yet.
+    Those that `tighten` finds to change unread are added to `unread`.
     """
 
     def __init__(
-        self, task: LiftedTask, instances: Mapping[Update, set[Row]], warn: Warn, limits: Limits
+        self,
+        task: LiftedTask,
+        instances: Mapping[Update, set[Row]],
+        warn: Warn,
+        limits: Limits,
+        unread: set[Key],
     ) -> None:
         super().__init__(task, warn)
         self._limits = limits
+        self._unread = unread
         self._places: dict[Key, Update] = {}
         self.changing = {update.target.predicate for update in instances}
         bound = [
@@ -169,6 +176,7 @@ class Fluents(Arithmetic):
             read |= fresh
             todo += fresh
         before, kept = self.numbers, sorted(read & sources.keys())
+        self._unread.update([self._keys[number] for number in sources.keys() - read])
         self._fit_denominators(assignments)
         self.numbers = tuple([self.numbers[number] for number in kept])
         self._number([self._keys[number] for number in kept])

@@ -17,12 +17,14 @@ from planner.pddl.reading.syntax import (
     Change,
     Increase,
     Junction,
+    Key,
     LiftedTask,
     Literal,
     Number,
     Row,
     Schema,
     conjuncts,
+    has_value,
     variables_in,
 )
 from planner.support.limits import Limits
@@ -31,26 +33,39 @@ MAX_PASSES = 3
 WIDE = 500_000  # instances: some seconds of grounding, and more than any ordinary task has
 
 
-def ground(task: LiftedTask, limits: Limits, warn: Warn, whole: bool = False) -> GroundTask:
+def ground(
+    task: LiftedTask,
+    limits: Limits,
+    warn: Warn,
+    whole: bool = False,
+    unread: set[Key] | None = None,
+) -> GroundTask:
     """The ground task, with facts in order of name, and actions by schema and then by arguments.
 
-    Unless it is wanted `whole`, a wide task loses actions that no plan needs.
+    Unless it is wanted `whole`, a wide task loses actions that no plan needs. `unread` is given
+    the instances of functions that change, but that only this grounding shows nothing to read.
     """
-    try:
-        reachable: Reachability | None = Reachability(task, limits, None if whole else WIDE)
-    except Crowded:
-        reachable = None
-    if reachable is not None:
-        return _instantiate(task, reachable, limits, warn)
-    from planner.pddl.grounding.backward_relevance import narrowed
+    narrow, reachable = task, _within(task, limits, None if whole else WIDE)
+    if reachable is None:
+        from planner.pddl.grounding.backward_relevance import narrowed
 
-    narrow = narrowed(task, limits)
-    result = _instantiate(narrow, Reachability(narrow, limits), limits, warn)
-    return attrs.evolve(result, narrowed=narrow is not task)
+        narrow = narrowed(task, limits)
+        reachable = None if narrow is task else _within(narrow, limits, WIDE)
+        if reachable is None:
+            narrow = narrowed(task, limits, follow_static=True)
+    result = _instantiate(narrow, reachable or Reachability(narrow, limits), limits, warn, unread)
+    return result if narrow is task else attrs.evolve(result, narrowed=True)
+
+
+def _within(task: LiftedTask, limits: Limits, room: int | None) -> Reachability | None:
+    try:
+        return Reachability(task, limits, room)
+    except Crowded:
+        return None
 
 
 def _instantiate(
-    task: LiftedTask, reachable: Reachability, limits: Limits, warn: Warn
+    task: LiftedTask, reachable: Reachability, limits: Limits, warn: Warn, unread: set[Key] | None
 ) -> GroundTask:
     """The ground task. It is made again while that shows more facts or numbers to leave out."""
     for rule in reachable.rules.values():
@@ -68,7 +83,9 @@ def _instantiate(
     if updates := reachable.updates():
         from planner.pddl.grounding.fluents import Fluents
 
-        arithmetic = fluents = Fluents(task, updates, warn, limits)
+        arithmetic = fluents = Fluents(
+            task, updates, warn, limits, set() if unread is None else unread
+        )
         possible |= fluents.value_facts()
     passes = 0
     while True:
@@ -76,20 +93,30 @@ def _instantiate(
         result = grounder.run()
         passes += 1
         if passes == MAX_PASSES:
-            return result
+            break
         fixed = {}
         if grounder.may_have_fixed_facts:
             from planner.pddl.grounding.fixed_facts import fixed_facts
 
             fixed = fixed_facts(result, limits)
+            for (
+                name,
+                row,
+            ) in arithmetic.optional:  # its fact marks a number as one that may be unset
+                fixed.pop(result.fact_numbers[atom_text(has_value(name), row)], None)
         if not (fluents and fluents.tighten(result)) and not fixed:
-            return result
+            break
         for fact, value in fixed.items():
             predicate, row = grounder.conditions.atoms[fact]
             if value:
                 always.setdefault(predicate, set()).add(row)
             else:
                 possible[predicate].remove(row)
+    if arithmetic.has_varying_costs:
+        from planner.pddl.grounding.gains import refuse_gains
+
+        refuse_gains(result, task, limits)
+    return result
 
 
 class _Grounder:

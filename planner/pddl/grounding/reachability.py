@@ -92,6 +92,10 @@ class Reachability:
         """The rule of an action or an axiom. Its `when` and `forall` get rules of their own."""
         types, place, heads = schema.parameters, schema.place, []
         body = self._relax(schema.condition, types, place)
+        if schema.only is not None:
+            body.insert(0, self._helper(schema.only[0]))
+            self.fluents.remove(body[0].predicate)
+            self.relations[body[0].predicate].add(sorted(schema.only[1]))
         for part in self._branches(schema.effect):
             if isinstance(part, Literal):
                 heads.append(part)

@@ -107,6 +107,7 @@ class Schema:
         self.name, self.parameters, self.place = name, parameters, place
         self.condition, self.effect = condition, effect
         self.observed: list[Literal] = []
+        self.only: tuple[Row, set[Row]] | None = None  # some parameters, and all that they may be
 
 
 class Clause(NamedTuple):
