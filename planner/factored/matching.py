@@ -11,10 +11,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from math import ceil, floor
+from typing import Any
 
 from planner.factored.arithmetic import Field, Layout
 from planner.factored.expressions import Range
 from planner.support.vectors import Columns, IntColumn
+
+Bounds = tuple[int, Any, Any]  # a `Range`, or a plain tuple like it, which is quicker to make
 
 ALWAYS, RETIRED, RANGES = -1, -2, -3  # in place of the literal that a condition watches
 BLOCK = 64  # rules that are tested at once, as the bits of a word
@@ -26,12 +29,13 @@ class RangeTest:
 
     field: Field | None
 
-    def __init__(self, layout: Layout, wanted: Range) -> None:
+    def __init__(self, layout: Layout, wanted: Bounds) -> None:
         self.layout, self.wanted, self.field = layout, wanted, None
-        if scale := layout.numbers[wanted.number].denominator:
-            field = self.field = layout.fields[wanted.number]
-            self.low = ceil(min(max(wanted.low * scale, field.low), field.high + 1))
-            self.high = floor(max(min(wanted.high * scale, field.high), field.low - 1))
+        number, low, high = wanted
+        if scale := layout.numbers[number].denominator:
+            field = self.field = layout.fields[number]
+            self.low = ceil(min(max(low * scale, field.low), field.high + 1))
+            self.high = floor(max(min(high * scale, field.high), field.low - 1))
 
     def passes(self, state: bytes) -> bool:
         if self.field is None:
@@ -40,13 +44,13 @@ class RangeTest:
         return self.low <= self.field.read(state) <= self.high
 
 
-class RangeTests(dict[Range, RangeTest]):
+class RangeTests(dict[Bounds, RangeTest]):
     """The test of each range, made once, since neighbouring conditions share most of theirs."""
 
     def __init__(self, layout: Layout | None) -> None:
         self.layout = layout
 
-    def __missing__(self, wanted: Range) -> RangeTest:
+    def __missing__(self, wanted: Bounds) -> RangeTest:
         assert self.layout is not None
         test = self[wanted] = RangeTest(self.layout, wanted)
         return test
@@ -81,7 +85,7 @@ class ConditionIndex:
         self._by_literal = Columns(self, literals=0)
         self._by_condition = Columns(self, start=0, watched=ALWAYS)
 
-    def add(self, condition: Iterable[int], ranges: Iterable[Range] = ()) -> int:
+    def add(self, condition: Iterable[int], ranges: Iterable[Bounds] = ()) -> int:
         number, end = self.size, self.start[self.size]
         self._by_condition.fit(self, number + 2)
         self.watched[number] = ALWAYS

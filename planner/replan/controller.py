@@ -5,21 +5,22 @@ from typing import Any
 
 from planner.factored.ground import GroundAction
 from planner.factored.matching import ConditionIndex
-from planner.factored.transitions import satisfies
 from planner.plan import Plan
 from planner.plans.policies.steps import unfold
-from planner.replan.space import SearchSpace
+from planner.replan.regression import PartialState
+from planner.replan.space import RuleSpace
+from planner.replan.tuning import MOST_GROWTHS
 from planner.support.errors import LimitReached
 
 
-class Target:
+class Target(PartialState):
     """Where an outcome can lead. A bare target is the goal, and its condition entails the goal."""
 
-    __slots__ = ("closed", "condition")
+    __slots__ = ("closed",)
 
-    def __init__(self, condition: set[int]) -> None:
-        self.condition = condition
-        self.closed = True
+    def __init__(self, space: RuleSpace, literals: Iterable[int], state: bytes) -> None:
+        self.condition, self.ranges, self.closed = set(), {}, True
+        space.regression.entail(self, literals, state)
 
 
 class RuleNode(Target):
@@ -30,10 +31,8 @@ class RuleNode(Target):
 
     __slots__ = ("action", "intended", "number", "slot", "state", "successors", "targets")
 
-    def __init__(
-        self, space: SearchSpace, state: bytes, action: GroundAction, intended: int
-    ) -> None:
-        self.condition = space.regression.reasons(action.precondition, state)
+    def __init__(self, space: RuleSpace, state: bytes, action: GroundAction, intended: int) -> None:
+        Target.__init__(self, space, action.precondition, state)
         self.closed = False
         self.state, self.action = state, action
         self.intended = intended  # the outcome that the weak plan counted on
@@ -41,26 +40,22 @@ class RuleNode(Target):
         self.targets: list[Target | None] = [None] * len(self.successors)
         self.number = self.slot = -1
 
-    def strengthen(self, space: SearchSpace, outcome: int) -> bool:
+    def strengthen(self, space: RuleSpace, outcome: int) -> bool:
         """Add what makes this outcome meet its target's condition. True if anything was new."""
         target = self.targets[outcome]
         assert target is not None
-        size = len(self.condition)
-        self.condition |= space.regression.before(
-            target.condition, self.action.outcomes[outcome], self.state
-        )
-        return len(self.condition) > size
+        return space.regression.regress(self, target, self.action.outcomes[outcome], self.state)
 
-    def failed_links(self) -> list[int]:
+    def failed_links(self, space: RuleSpace) -> list[int]:
         """The outcomes that do not, in this node's own state, meet their target's condition."""
         return [
             outcome
             for outcome, target in enumerate(self.targets)
-            if target is not None and not satisfies(self.successors[outcome], target.condition)
+            if target is not None and not space.regression.meets(self.successors[outcome], target)
         ]
 
-    def strengthen_all(self, space: SearchSpace) -> bool:
-        failed = self.failed_links()
+    def strengthen_all(self, space: RuleSpace) -> bool:
+        failed = self.failed_links(space)
         grew = [self.strengthen(space, k) for k in range(len(self.targets)) if k not in failed]
         return any(grew)
 
@@ -72,27 +67,27 @@ class RuleNode(Target):
 class SolvedIndex:
     """The solved-state index: the closed nodes, which no later failure takes away."""
 
-    def __init__(self, space: SearchSpace) -> None:
+    def __init__(self, space: RuleSpace) -> None:
         self._space = space
         self._nodes: list[RuleNode] = []
-        self.index = ConditionIndex()
+        self.index = ConditionIndex(space.task.transitions.layout)
 
     def close(self, nodes: Iterable[RuleNode]) -> None:
         for node in nodes:
             node.closed = True
             self._nodes.append(node)
-            self.index.add(node.condition)
+            self.index.add(node.condition, node.ranges.values())
 
     def match(self, state: bytes) -> Target | None:
         """The goal or the first closed node whose condition the state meets; or None."""
         space = self._space
         if space.task.is_goal(state):
-            return Target(space.regression.reasons(space.ground.goal, state))
+            return Target(space, space.ground.goal, state)
         number = self.index.first_match(state)
         return self._nodes[number] if number >= 0 else None
 
 
-def as_controller(space: SearchSpace, plan: Plan[bytes, Any], most_states: int) -> Target | None:
+def as_controller(space: RuleSpace, plan: Plan[bytes, Any], most_states: int) -> Target | None:
     """The root of a closed node for each state that a plan reaches, or None if they are more."""
     try:
         steps = plan.steps or unfold(space.task, plan.policy.action, most=most_states)
@@ -111,17 +106,33 @@ def as_controller(space: SearchSpace, plan: Plan[bytes, Any], most_states: int) 
     return nodes.get(space.task.initial) or goals.match(space.task.initial)
 
 
-def settle(space: SearchSpace, component: list[RuleNode]) -> None:
+def settle(space: RuleSpace, component: list[RuleNode]) -> None:
     """Regress along every edge of these nodes until no condition grows."""
     sources = edges_into(component)
-    pending = dict.fromkeys(component)
+    pending, growths = dict.fromkeys(component), dict.fromkeys(component, 0)
     while pending:
         batch, pending = pending, {}
         for node in batch:
             space.limits.check()
             pending.pop(node, None)
+            former = node.ranges.copy() if growths[node] >= MOST_GROWTHS else None
             if node.strengthen_all(space):
+                growths[node] += 1
+                if former is not None:
+                    space.regression.pin(node, former, node.state)
                 pending.update(dict.fromkeys([source for source, _ in sources[node]]))
+
+
+def widen(space: RuleSpace, component: list[RuleNode]) -> None:
+    """Work out the ranges afresh, without what links that have been undone asked of them."""
+    former = [(node.condition.copy(), node.ranges) for node in component]
+    for node in component:
+        node.ranges = {}
+        space.regression.entail(node, node.action.precondition, node.state)
+    settle(space, component)
+    if any(node.failed_links(space) for node in component):  # slack may be shared another way
+        for node, (condition, ranges) in zip(component, former, strict=True):
+            node.condition, node.ranges = condition, ranges
 
 
 def edges_into(nodes: list[RuleNode]) -> dict[Target | None, list[tuple[RuleNode, int]]]:

@@ -10,7 +10,7 @@ since that node's condition may still grow. It is checked when the component clo
 
 from planner.factored.ground import literal_in
 from planner.factored.matching import ConditionIndex
-from planner.replan.controller import RuleNode, SolvedIndex, Target, edges_into, settle
+from planner.replan.controller import RuleNode, SolvedIndex, Target, edges_into, settle, widen
 from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.weak.planner import Pausing, WeakPlanner
 from planner.support.graphs import postorder
@@ -22,12 +22,13 @@ class CyclicSearch:
     def __init__(self, space: SearchSpace, solved: SolvedIndex, planner: WeakPlanner) -> None:
         self._space, self._solved, self._planner = space, solved, planner
         self._open: dict[bytes, RuleNode] = {}  # oldest first
-        self._index = ConditionIndex()
+        self._index = ConditionIndex(space.task.transitions.layout)
         self._indexed: dict[int, RuleNode] = {}
         planner.serve([solved.index, self._index])
         self._work: list[tuple[RuleNode, int]] = []
         self._component_starts: list[int] = []  # as in Gabow's path-based search for components
         self._count = 0
+        self._last_undone = -1  # the count when a link was last undone
 
     def run(self) -> Pausing[Target | None]:
         """The closed node for the initial state; None if there is no plan."""
@@ -102,11 +103,12 @@ class CyclicSearch:
     def _publish(self, node: RuleNode) -> None:
         """Let other states link to the open node, under its present condition."""
         self._withdraw(node)
-        condition = node.condition
+        condition, ranges = node.condition, node.ranges
         if not self._space.techniques.tentative_links:
             facts = range(self._space.ground.basic_count)
             condition = {literal_in(node.state, fact) for fact in facts}
-        node.slot = self._index.add(condition)
+            ranges = {n: (n, x, x) for n, x in enumerate(self._space.task.numbers(node.state))}
+        node.slot = self._index.add(condition, ranges.values())
         self._indexed[node.slot] = node
 
     def _withdraw(self, node: RuleNode) -> None:
@@ -127,10 +129,12 @@ class CyclicSearch:
                 break
             component.append(member)
         settle(self._space, component)
-        failed = [(member, k) for member in component for k in member.failed_links()]
+        failed = [(member, k) for member in component for k in member.failed_links(self._space)]
         if not failed:
             self._component_starts.pop()
             self._remove(component)
+            if self._last_undone > node.number and self._space.ground.numbers:
+                widen(self._space, component)
             self._solved.close(component)
             return
         self._work.append((node, FINISH))
@@ -143,6 +147,7 @@ class CyclicSearch:
 
     def _drop(self, failed: set[RuleNode]) -> None:
         """Drop these nodes, those whose way led through them, and those no longer reached."""
+        self._last_undone = self._count
         nodes = list(self._open.values())
         sources = edges_into(nodes)
         doomed = [node for node in nodes if node in failed]

@@ -8,6 +8,7 @@ PRP's rules are regressed along the intended outcome alone, so a few of them do.
 from planner.factored.ground import GroundAction, holds
 from planner.factored.matching import ConditionIndex
 from planner.plan import Plan
+from planner.replan.controller import Target
 from planner.replan.space import SearchSpace
 from planner.replan.tuning import MOST_BYTES, PRP_RULES, PRP_STATES, SEARCH_STATES
 from planner.replan.weak.dead_ends import DeadEnds
@@ -32,8 +33,9 @@ class PrpPolicy(Solver):
         """Go on until this many states have an action. After a failure it starts afresh."""
         space = self._space
         if not self._todo:
-            self._dead_ends, self._index = DeadEnds(space), ConditionIndex()
-            self._rules: list[tuple[set[int], GroundAction]] = []
+            self._dead_ends = DeadEnds(space)
+            self._index = ConditionIndex(space.task.transitions.layout)
+            self._rules: list[tuple[Target, GroundAction]] = []
             self._choices: dict[bytes, GroundAction] = {}
             self._todo = [space.task.initial]
         if not self._visit(min(work, self._room)):
@@ -70,15 +72,16 @@ class PrpPolicy(Solver):
             return False
         assert search.end is not None
         if space.task.is_goal(search.end):
-            condition = regression.reasons(space.ground.goal, search.end)
+            after = Target(space, space.ground.goal, search.end)
         else:
-            condition = self._rules[self._index.first_match(search.end)][0]
+            after = self._rules[self._index.first_match(search.end)][0]
         for before, action, outcome in reversed(search.plan()):
-            condition = regression.before(condition, action.outcomes[outcome], before)
-            condition |= regression.reasons(action.precondition, before)
+            rule = Target(space, action.precondition, before)
+            regression.regress(rule, after, action.outcomes[outcome], before)
             for number in space.exploration.clauses_of.get(action.index, ()):
                 clause = space.exploration.clauses[number]
-                condition.add(next(literal for literal in clause if holds(before, literal)))
-            self._index.add(condition)
-            self._rules.append((condition, action))
+                regression.entail(rule, [next(x for x in clause if holds(before, x))], before)
+            self._index.add(rule.condition, rule.ranges.values())
+            self._rules.append((rule, action))
+            after = rule
         return True

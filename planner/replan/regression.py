@@ -1,23 +1,99 @@
 """Regression: which part of a state makes a condition hold after an outcome.
 
-Every result holds in the given state and names basic facts only. Where a conditional effect or a
-derived fact leaves a choice, the state decides, which keeps the result a conjunction.
+Every result holds in the given state. Where a conditional effect or a derived fact leaves a
+choice, the state decides, which keeps the result a conjunction. For numbers, see
+numeric_regression.py.
 """
 
 from collections.abc import Iterable, Set
 
+from planner.factored.expressions import Range
 from planner.factored.formulas import is_positive, literal_of, negation
-from planner.factored.ground import Condition, GroundTask, Outcome, holds, literals_of
+from planner.factored.ground import (
+    Condition,
+    Draw,
+    GroundAction,
+    GroundTask,
+    Outcome,
+    holds,
+    literals_of,
+)
+from planner.factored.matching import Bounds
+from planner.factored.task import Task
 from planner.factored.transitions import satisfies
+
+
+class PartialState:
+    """Literals of basic facts, and ranges by their numbers."""
+
+    __slots__ = ("condition", "ranges")
+
+    def __init__(self) -> None:
+        self.condition: set[int] = set()
+        self.ranges: dict[int, Bounds] = {}
+
+    def is_implied_by(self, other: "PartialState") -> bool:
+        return self.condition <= other.condition and all(
+            number in other.ranges
+            and low <= other.ranges[number][1] <= other.ranges[number][2] <= high
+            for number, low, high in self.ranges.values()
+        )
+
+
+def regression_for(task: Task) -> "Regression":
+    if not task.ground.numbers and not task.ground.comparisons:
+        return Regression(task.ground)
+    from planner.replan.numeric_regression import NumericRegression
+
+    return NumericRegression(task.ground, task.transitions.layout)
 
 
 class Regression:
     def __init__(self, ground: GroundTask) -> None:
         self._first_derived = literal_of(ground.basic_count)
         self._bodies = {literal_of(head): bodies for head, bodies in ground.bodies.items()}
+        self._comparisons = ground.comparisons
+
+    def meets(self, state: bytes, wanted: PartialState) -> bool:
+        return satisfies(state, wanted.condition)
+
+    def entail(self, into: PartialState, literals: Iterable[int], state: bytes) -> None:
+        """Add to the partial state what makes sure of these literals, derived ones too."""
+        into.condition |= self.reasons(literals, state)
+
+    def regress(
+        self, into: PartialState, after: PartialState, outcome: Outcome, state: bytes
+    ) -> bool:
+        """Add what makes the outcome lead to `after`. True if anything was new."""
+        size = len(into.condition)
+        into.condition |= self.before(after.condition, outcome, state)
+        return len(into.condition) > size
+
+    def fix_price(
+        self, into: PartialState, action: GroundAction, state: bytes, on_average: bool
+    ) -> None:
+        """Add what keeps each outcome from costing more, and `on_average` its chance as it is."""
+        for outcome in action.outcomes:
+            for effect in outcome.conditional:
+                is_priced = effect.cost or effect.extra_cost is not None
+                if is_priced and not satisfies(state, effect.condition):
+                    self.entail(into, [failing(effect.condition, state)], state)
+        draws: list[Draw] = [action.draw] if action.draw and on_average else []
+        for draw in draws:
+            for tested in [x[0] for x in draw.changes] + [x.condition for x in draw.numeric]:
+                fires = satisfies(state, tested)
+                self.entail(into, tested if fires else [failing(tested, state)], state)
+            draws += [branch for branches, _ in draw.choices for branch in branches]
+
+    def pin(self, into: PartialState, former: dict[int, Bounds], state: bytes) -> None:
+        """Move each bound that has moved since `former` all the way to the state's value."""
+
+    def ranges_of(self, partial_state: PartialState) -> tuple[Range, ...]:
+        """As a rule holds them: in order, and open where they say no more than is declared."""
+        return ()
 
     def before(self, after: Set[int], outcome: Outcome, state: bytes) -> set[int]:
-        """What guarantees `after`, which holds in the state that this outcome leads to."""
+        """The `reasons` that guarantee the basic literals `after`, which this outcome leads to."""
         achieved = literals_of(outcome)
         needed = set(after)
         needed.difference_update(achieved)
@@ -37,7 +113,7 @@ class Regression:
         return needed | self.reasons(reasons, state)
 
     def reasons(self, literals: Iterable[int], state: bytes) -> set[int]:
-        """Basic literals that entail these, all of which hold in the state."""
+        """Literals of basic facts and comparisons that entail these, which hold in the state."""
         found = set(literals)
         if not found or max(found) < self._first_derived:
             return found
@@ -45,6 +121,8 @@ class Regression:
         proofs: dict[int, Condition] = {}
         while todo:
             literal = todo.pop()
+            if literal >> 1 in self._comparisons:
+                continue
             if is_positive(literal):
                 if literal not in proofs:
                     self._prove(literal, state, proofs)
@@ -53,7 +131,7 @@ class Regression:
                 parts = [failing(body, state) for body in self._bodies.get(negation(literal), ())]
             todo += {part for part in parts if part >= self._first_derived} - found
             found.update(parts)
-        return {literal for literal in found if literal < self._first_derived}
+        return {x for x in found if x < self._first_derived or x >> 1 in self._comparisons}
 
     def _prove(self, literal: int, state: bytes, proofs: dict[int, Condition]) -> None:
         """Give a true derived fact a body, in such a way that no proof leans on itself."""

@@ -6,7 +6,7 @@ from planner.plan import Plan
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
 from planner.replan.controller import RuleNode, Target, edges_into
-from planner.replan.space import SearchSpace
+from planner.replan.space import RuleSpace
 from planner.support.graphs import distances_to
 
 
@@ -28,7 +28,7 @@ def in_order(root: Target) -> list[RuleNode]:
     return by_worst_case(nodes) or _by_distance(nodes)
 
 
-def plan_of(space: SearchSpace, order: list[RuleNode]) -> Plan[bytes, Any]:
+def plan_of(space: RuleSpace, order: list[RuleNode]) -> Plan[bytes, Any]:
     """The plan with a rule for each of these nodes, and its certificate."""
     places: dict[Target | None, int] = {node: place for place, node in enumerate(order)}
     rules = [
@@ -36,6 +36,7 @@ def plan_of(space: SearchSpace, order: list[RuleNode]) -> Plan[bytes, Any]:
             tuple(sorted(node.condition)),
             node.action,
             tuple([places.get(target, GOAL) for target in node.targets]),
+            space.regression.ranges_of(node),
         )
         for node in order
     ]

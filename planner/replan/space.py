@@ -2,14 +2,14 @@
 
 import math
 
-from planner.factored.ground import Effect, GroundAction, Outcome, literals_of
+from planner.factored.ground import Effect, GroundAction, Outcome
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.heuristics import mean_price
-from planner.factored.relaxation.relevance import Relevance
+from planner.factored.relaxation.relevance import Relevance, results_of
 from planner.factored.task import Task
 from planner.model.criteria import Criterion
-from planner.replan.regression import Regression
+from planner.replan.regression import regression_for
 from planner.replan.techniques import Techniques
 from planner.replan.tuning import JITTER, LEAST_PRICE, MOST_PRICE, RISK
 from planner.support.limits import Limits
@@ -18,7 +18,15 @@ Choice = tuple[GroundAction, int]  # an action, and the number of one of its out
 WeakStep = tuple[bytes, GroundAction, int]  # a step of a weak plan: a state, and the choice there
 
 
-class SearchSpace:
+class RuleSpace:
+    """What it takes to make rules for a task."""
+
+    def __init__(self, task: Task, criterion: Criterion, limits: Limits) -> None:
+        self.task, self.ground, self.criterion, self.limits = task, task.ground, criterion, limits
+        self.regression = regression_for(task)
+
+
+class SearchSpace(RuleSpace):
     """The task with its relaxation, and the prices and clauses that the heuristic has learned.
 
     `useful` flags the actions that a plan may need. The others are never tried.
@@ -32,8 +40,8 @@ class SearchSpace:
         techniques: Techniques,
         seed: int,
     ) -> None:
-        self.task, self.ground, self.limits, self.techniques = task, task.ground, limits, techniques
-        self.criterion = criterion
+        super().__init__(task, criterion, limits)
+        self.techniques = techniques
         actions = self.ground.actions
         self.relevant, self.useful = Relevance(self.ground, limits).find()
         if not techniques.relevance:
@@ -52,7 +60,6 @@ class SearchSpace:
         self._shuffles = seed << 32
         self.exploration = Exploration(graph, self._prices, True)
         self.goal = (graph.goal,)
-        self.regression = Regression(self.ground)
         if seed:
             self.shuffle()
 
@@ -89,10 +96,10 @@ class SearchSpace:
             self.exploration.prices[number] = price + JITTER * noise()
 
     def _gains(self, action: GroundAction, outcome: Outcome) -> bool:
-        """Whether the outcome can make a relevant literal true that was not so before."""
+        """Whether the outcome can make a relevant literal newly true, or a relevant move."""
         changes: list[Outcome | Effect] = [outcome, *outcome.conditional]
         for change in changes:
-            for literal in literals_of(change):
+            for literal in results_of(change):
                 if self.relevant[literal] and literal not in action.precondition:
                     return True
         return False

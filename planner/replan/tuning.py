@@ -22,6 +22,10 @@ FIRST_WORK = 2_000_000  # states times actions before the agenda, so that huge t
 # Weak plans for the first attempt. One unlucky plan can need a huge controller.
 FIRST_ALLOWANCE = 300
 
+# Times that a node's condition may grow in a loop. A bound that then still moves is taken to follow
+# a counter, which would move it one step at a time, however wide its range.
+MOST_GROWTHS = 6
+
 # Learning from dead ends, which must not cost more than it saves.
 SPREAD_BUDGET = 2_000_000  # literals handled in carrying one over to other actions
 MUTEX_FACTS = 30_000  # the table has a bit for each pair: about 100 MB

@@ -36,7 +36,7 @@ class EvaluatedController:
             for number, target in enumerate(node.targets):
                 if isinstance(target, RuleNode):
                     first = self.order[index.first_match(node.successors[number])]
-                    if first is not target and first.condition <= target.condition:
+                    if first is not target and first.is_implied_by(target):
                         node.targets[number], changed = first, True
         return changed
 
@@ -93,7 +93,7 @@ class EvaluatedController:
         return order
 
     def _is_pre_empted(self, order: list[RuleNode]) -> bool:
-        index = _index(order)
+        index = self._index_of(order)
         return any(
             self.values[order[index.first_match(state)]] > self.values[target] * (1 + GAIN)
             for node in order
@@ -107,7 +107,13 @@ class EvaluatedController:
 
     @cached_property
     def _index(self) -> ConditionIndex:
-        return _index(self.order)
+        return self._index_of(self.order)
+
+    def _index_of(self, order: list[RuleNode]) -> ConditionIndex:
+        index = ConditionIndex(self._transitions.layout)
+        for node in order:
+            index.add(node.condition, node.ranges.values())
+        return index
 
     @cached_property
     def branchings(self) -> int:
@@ -131,10 +137,3 @@ class EvaluatedController:
                 number = max(onward, key=totals.__getitem__)
             yield node.action, number
             node = node.targets[number]
-
-
-def _index(order: list[RuleNode]) -> ConditionIndex:
-    index = ConditionIndex()
-    for node in order:
-        index.add(node.condition)
-    return index

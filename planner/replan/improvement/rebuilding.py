@@ -3,7 +3,6 @@
 from itertools import islice
 from math import inf, sqrt
 
-from planner.factored.transitions import satisfies
 from planner.replan.controller import RuleNode, SolvedIndex, Target
 from planner.replan.cyclic import CyclicSearch
 from planner.replan.improvement import tuning
@@ -104,14 +103,14 @@ class RebuildingPlanner(WeakPlanner):
 
     def _run_on(self, state: bytes, plan: list[Operator]) -> Target:
         """Extend the plan by the controller's next steps from this state, and give their target."""
-        target = self._builder.match(state)
+        target, meets = self._builder.match(state), self._space.regression.meets
         assert target is not None
         for _ in range(tuning.RUN_ON):
-            if not isinstance(target, RuleNode) or not satisfies(state, target.condition):
+            if not isinstance(target, RuleNode) or not meets(state, target):
                 break
             after = self._space.task.apply(state, target.action, target.intended)
             follower = target.targets[target.intended]
-            if follower is None or not satisfies(after, follower.condition):
+            if follower is None or not meets(after, follower):
                 break
             plan.append(self._determinisation.of(target.action)[target.intended])
             state, target = after, follower

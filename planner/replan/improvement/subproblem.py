@@ -33,7 +33,7 @@ class Subproblem:
     def steps(self, plan: list[Operator]) -> list[WeakStep] | None:
         """The plan's steps, less its loops; None if it misses the end or risks a known dead end."""
         states, dead_ends = self.states(plan), self._dead_ends
-        wary = bool(dead_ends.states or self._space.exploration.clauses)
+        wary = bool(dead_ends.states or dead_ends.forbidden or self._space.exploration.clauses)
         last = {}
         for place in range(len(states)):
             last[states[place]] = place

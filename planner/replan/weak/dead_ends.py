@@ -3,18 +3,23 @@
 A dead end is generalised to a partial state, a nogood. Regressed through an outcome, that gives the
 condition under which the whole action is forbidden. The action then gets the negation as one more
 precondition, a clause, so the heuristic plans for it: it fetches the key before the door can shut.
+Where that condition has ranges that no fact stands for, only the search heeds it.
 """
 
 from functools import cached_property
 
 from planner.factored.formulas import negation
-from planner.factored.ground import GroundAction, literals_of
-from planner.factored.matching import any_holds
+from planner.factored.ground import GroundAction, Outcome, holds, literals_of
+from planner.factored.matching import ConditionIndex, any_holds
 from planner.factored.relaxation.nogoods import NogoodFinder
+from planner.factored.relaxation.relevance import results_of, supports_of
+from planner.replan.controller import Target
+from planner.replan.regression import PartialState
 from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.tuning import SPREAD_BUDGET
 from planner.replan.weak.dominance import Dominance, Dominated
 from planner.replan.weak.mutexes import Mutexes
+from planner.support.graphs import postorder
 
 
 class DeadEnds:
@@ -22,6 +27,8 @@ class DeadEnds:
         self.space = space
         # Those that only an exhausted search could prove dead.
         self.states: set[bytes] | Dominated = set()
+        self.forbidden: dict[int, ConditionIndex] = {}  # by action, the conditions with ranges
+        self._first_derived = 2 * space.ground.basic_count
         self._banned: set[int] = set()
         self._nogoods = NogoodFinder(space.exploration)
 
@@ -35,9 +42,18 @@ class DeadEnds:
         free.update(map(negation, literals_of(outcome)))
         literals.sort(key=free.__contains__)
         dead = set(map(negation, self._nogoods.clause(literals)))
-        self._add_clause(action, [], list(self.space.regression.before(dead, outcome, state)))
+        compared = [literal for literal in dead if literal >= self._first_derived]
+        escapes = set(map(negation, dead))
+        if compared:
+            escapes.update(postorder(map(negation, compared), lambda x: self._supports.get(x, ())))
+        if all(holds(state, x) for x in compared) and not (
+            compared and _may_give(outcome, escapes)
+        ):
+            self._add_clause(action, [], list(self.space.regression.before(dead, outcome, state)))
+        else:
+            self._forbid_exactly(step, Target(self.space, dead, successor))
         if self.space.techniques.spreading:
-            self._spread(dead)
+            self._spread(dead, escapes)
 
     def remember(self, states: list[bytes]) -> None:
         """Record the states of a search that was exhausted, with all that they dominate."""
@@ -51,25 +67,41 @@ class DeadEnds:
         for number in exploration.clauses_of.get(action, ()):
             if not any_holds(state, exploration.clauses[number]):
                 return True
-        return False
+        return action in self.forbidden and self.forbidden[action].first_match(state) >= 0
 
-    def _spread(self, dead: set[int]) -> None:
-        """Forbid the other actions where chance can lead into this dead end."""
+    def _forbid_exactly(self, step: WeakStep, dead: PartialState) -> None:
+        """Forbid a step that changes what the comparisons of its dead end read."""
+        (state, action, number), before = step, PartialState()
+        self.space.regression.regress(before, dead, action.outcomes[number], state)
+        if not before.ranges:
+            self._add_clause(action, [], list(before.condition))
+            return
+        if action.index not in self.forbidden:
+            self.forbidden[action.index] = ConditionIndex(self.space.task.transitions.layout)
+        self.forbidden[action.index].add(before.condition, before.ranges.values())
+
+    def _spread(self, dead: set[int], escapes: set[int]) -> None:
+        """Forbid the other actions where chance can lead into this dead end.
+
+        `escapes` has the literals and the moves of numbers that may lead out of it.
+        """
         literals = list(dead)
-        opposites = set(map(negation, literals))
         budget = SPREAD_BUDGET
         for literal in sorted(dead.intersection(self._risks)):
             for action, achieved in self._risks[literal]:
-                if action.index not in self._banned and opposites.isdisjoint(achieved):
+                if action.index not in self._banned and escapes.isdisjoint(achieved):
                     self._add_clause(action, achieved, literals)
                     budget -= len(literals)
                     if budget < 0:
                         return
 
     def _add_clause(self, action: GroundAction, achieved: list[int], dead: list[int]) -> None:
-        clause = self._mutexes.escapes(action.precondition, achieved, dead)
-        if clause is None:
+        compared = [literal for literal in dead if literal >= self._first_derived]
+        basic = [literal for literal in dead if literal < self._first_derived] if compared else dead
+        clause = self._mutexes.escapes(action.precondition, achieved, basic)
+        if clause is None or any(negation(x) in action.precondition for x in compared):
             return
+        clause.update([negation(x) for x in compared if x not in action.precondition])
         exploration = self.space.exploration
         for number in exploration.clauses_of.get(action.index, ()):
             if clause.issuperset(exploration.clauses[number]):
@@ -83,6 +115,10 @@ class DeadEnds:
         return Dominance(self.space)
 
     @cached_property
+    def _supports(self) -> dict[int, list[int]]:
+        return supports_of(self.space.ground)
+
+    @cached_property
     def _mutexes(self) -> Mutexes:
         return Mutexes(self.space.task, self.space.limits, self.space.techniques.mutexes)
 
@@ -93,10 +129,17 @@ class DeadEnds:
         for action in self.space.ground.actions:
             if len(action.outcomes) > 1 and self.space.useful[action.index]:
                 self.space.limits.check()
-                changes = [literals_of(outcome) for outcome in action.outcomes]
+                changes = [results_of(outcome) for outcome in action.outcomes]
                 certain = set(changes[0]).intersection(*changes)
                 for outcome, achieved in zip(action.outcomes, changes, strict=True):
                     for literal in () if outcome.conditional else achieved:
                         if literal not in certain:
                             risks.setdefault(literal, []).append((action, achieved))
         return risks
+
+
+def _may_give(outcome: Outcome, results: set[int]) -> bool:
+    """Whether the outcome can make one of these literals true, or make one of these moves."""
+    return not results.isdisjoint(results_of(outcome)) or any(
+        not results.isdisjoint(results_of(effect)) for effect in outcome.conditional
+    )

@@ -30,7 +30,7 @@ class Dominance:
         self._levels: list[tuple[int, dict[int, int]]] = []  # a mask, and the rank by fact
         self._symmetric: list[tuple[int, int, dict[int, tuple[int, int]]]] = []
         self._taken = 0  # the facts of both
-        if not space.ground.strata:
+        if not space.ground.strata and not space.ground.numbers:
             self._touching: dict[int, list[GroundAction]] = defaultdict(list)
             for action in space.ground.actions:
                 space.limits.check()
