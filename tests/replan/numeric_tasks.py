@@ -64,7 +64,7 @@ class _RandomTask(Maker):
         self.random = random = Random(seed)
         self.priced, self.curved = priced, random.choice([0, 0, 0.3])
         bounds = [random.choice([(0, TOP), (0, TOP), (None, None), (0, None)]) for _ in "abc"]
-        scales = [1, 1, random.choice([1, 2, 0])]
+        scales = [1, 1, random.choice([1, 1, 1, 1, 2, 2, 2, 0])]
         super().__init__([Number(f"(x{n})", *bounds[n], scales[n]) for n in range(3)])
 
     def literal(self):
@@ -96,7 +96,7 @@ class _RandomTask(Maker):
 
     def change(self, number, guards):
         random, old = self.random, value_of(number)
-        kind, is_fine = random.random(), self.numbers[number].denominator != 1
+        kind, is_fine = random.random(), self.numbers[number].denominator == 2
         if kind < 0.7:
             steps = [-2, -1, -1, 1, 1, *[Fraction(1, 2), Fraction(-3, 2)][: 2 * is_fine]]
             new = combine("+", old, random.choice(steps))

@@ -24,7 +24,7 @@ def test_verdicts_and_certificates_are_true(guarantee):
         some = Techniques(**{name: random.random() < 0.6 for name in attrs.fields_dict(Techniques)})
         states = random.sample(list(all_states(task)), 150) if solvable else []
         for strategy in (Replan(ALONE), Replan(some, seed), "replan"):
-            result = solve(task, strategy=strategy, guarantee=guarantee, time_limit=60)
+            result = solve(task, strategy=strategy, guarantee=guarantee, time_limit=10)
             assert result.status == ("solved" if solvable else "unsolvable"), seed
             if solvable:
                 assert verify(task, result.plan).method == "certificate", seed
