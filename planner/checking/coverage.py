@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from planner.checking.walk import Numbering, ending
@@ -16,7 +17,7 @@ from planner.plans.policies.induction import acts_alike
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
-from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, distances
+from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, distances, worst_cases
 from planner.plans.runtime import Proof
 from planner.support.errors import GaveUp, LimitReached, StateNotCovered
 from planner.support.limits import Limits
@@ -30,10 +31,37 @@ def guarded(policy: Policy, guarantee: str) -> Policy:
     if isinstance(policy, RuleList):
         return policy.within(proof_of(policy, guarantee))
     if isinstance(policy, StepTable):
-        return policy.within(
-            proved_choices(policy.problem, policy.steps, guarantee, policy.ambiguous)
-        )
+        proved = proved_choices(policy.problem, policy.steps, guarantee, policy.ambiguous)
+        has_numbers = policy.task is not None and policy.task.ground.numbers
+        return policy.within(proved, _nearby(policy, guarantee, proved) if has_numbers else None)
     return policy
+
+
+def _nearby(policy: StepTable, guarantee: str, proved: dict[Any, Any]) -> Callable[[bytes], Any]:
+    """What gives the action for a state that differs from a step's only within its slack."""
+    task, proof = policy.problem, cache(lambda: Proof(0, (), {}, _boxes(policy, guarantee, proved)))
+    basic = (1 << task.ground.basic_count) - 1
+    return lambda state: proof().near(int.from_bytes(state, "little") & basic, task.numbers(state))
+
+
+def _boxes(policy: Policy, guarantee: str, proved: dict[Any, Any]) -> dict[int, Any]:
+    """The slack of the steps, if they are all proved and all arrive."""
+    task, steps = policy.problem, policy.steps
+    if not (task.ground.numbers and _holds_off_the_path(task) and steps):
+        return {}
+    if len(proved) < len(steps) or any(action is GIVE_UP for action in proved.values()):
+        return {}
+    from planner.checking.slack import slack_boxes
+
+    # A strong plan must come nearer by every outcome, and a strong-cyclic one by some.
+    figures = None if _criterion(task, guarantee).retries else worst_cases(steps)
+    far = distances(steps) if figures is None else figures[1]
+    return slack_boxes(task, policy.columns, sorted(range(len(steps)), key=far.__getitem__))
+
+
+def _holds_off_the_path(task: Any) -> bool:
+    """Whether the ground actions are right even in states that the start does not lead to."""
+    return _has_ground_moves(task) and bool(task.ground.exclusive or not task.ground.bound_to_start)
 
 
 def proof_of(policy: Policy, guarantee: str) -> Proof:
@@ -41,7 +69,8 @@ def proof_of(policy: Policy, guarantee: str) -> Proof:
     task = policy.task
     assert task is not None
     if not isinstance(policy, RuleList):
-        return Proof(0, (), _by_action(task, proved_choices(task, policy.steps, guarantee)))
+        proved = proved_choices(task, policy.steps, guarantee)
+        return Proof(0, (), _by_action(task, proved), _boxes(policy, guarantee, proved))
     if guarantee not in policy.proofs:
         policy.proofs[guarantee] = _proof_of_rules(policy, guarantee)
     return policy.proofs[guarantee]
@@ -101,7 +130,7 @@ def _applicability(problem: Problem[Any, Any] | None) -> Callable[[Any, Any], bo
 def _proof_of_rules(policy: RuleList, guarantee: str) -> Proof:
     """The rules that the certificate proves; and if a run begins past them, its proved states."""
     task, ground, count = policy.problem, policy.problem.ground, 0
-    if _has_ground_moves(task) and (ground.exclusive or not ground.bound_to_start):
+    if _holds_off_the_path(task):
         count = _certified(policy, guarantee)
     proof = Proof(count, [sum([1 << fact for fact in group]) for group in ground.exclusive], {})
     if policy.first_rule == GOAL or (policy.first_rule is not None and policy.first_rule < count):

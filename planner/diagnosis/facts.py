@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from planner.factored.derived import formula_text
 from planner.factored.ground import literal_in
+from planner.factored.number_text import amount_text, number_names
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.task import Task
@@ -22,14 +23,19 @@ class Facts:
         self._exploration: Exploration | None = None
 
     def differences(self, outcome: bytes, outcomes: list[bytes]) -> str:
-        """The literals of one outcome on which the outcomes differ, the true facts first."""
+        """The literals and values of one outcome on which the outcomes differ, true facts first."""
         sets = [set(self._task.true_facts(state)) for state in outcomes]
         varying = set.union(*sets) - set.intersection(*sets)
         literals = [
             literal_in(outcome, fact) for fact in varying if fact < self._ground.basic_count
         ]
         literals.sort(key=lambda literal: (literal & 1, literal))
-        return " and ".join(map(self._text, literals[:MOST_FACTS]))
+        columns = zip(*map(self._task.numbers, outcomes), strict=True)
+        numbers = zip(number_names(self._ground), self._task.numbers(outcome), columns, strict=True)
+        values = [
+            f"{name} = {amount_text(own)}" for name, own, seen in numbers if len(set(seen)) > 1
+        ]
+        return " and ".join([*map(self._text, literals[:MOST_FACTS]), *values[:MOST_FACTS]])
 
     def unreachable(self, state: bytes) -> list[str]:
         """The goal facts that cannot be reached even if nothing is ever deleted."""

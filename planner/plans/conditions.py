@@ -49,6 +49,8 @@ class FactChange(NamedTuple):
     true: int
     false: int
     changed: int
+    amounts: tuple[Literal, ...] = ()  # what holds of the numbers
+    new_amounts: tuple[Literal, ...] = ()  # and which of that tells how they changed
 
 
 def conditions_by_names(names: Sequence[str], groups: Sequence[int]) -> Conditions | None:
@@ -88,12 +90,18 @@ def conditions_by_facts(
         return tuple(map(condition_name, facts.label_parts(label)))
 
     distinct = dict.fromkeys(
-        (group, label, true & useful, news & useful, useful & ~(true | false))
-        for group, (label, true, false, news) in zip(groups, changes, strict=True)
+        (group, label, true & useful, news & useful, useful & ~(true | false), *amounts)
+        for group, (label, true, false, news, *amounts) in zip(groups, changes, strict=True)
     )
     rows = [
-        Example(group, names(label) if label else (), *map(literals, masks))
-        for group, label, *masks in distinct
+        Example(
+            group,
+            names(label) if label else (),
+            literals(true) + amounts,
+            literals(news) + new_amounts,
+            literals(unknown),
+        )
+        for group, label, true, news, unknown, amounts, new_amounts in distinct
     ]
     return separate(rows, wanted, most)
 

@@ -221,8 +221,7 @@ class World:
         if name not in self.numbers:
             return bool(self._constants.get(name, value) == value)
         low, high, denominator = self.numbers[name]
-        in_range = (low is None or low <= value) and (high is None or value <= high)
-        return in_range and denominator % value.denominator == 0
+        return _is_within(value, low, high) and denominator % value.denominator == 0
 
     def _as_spelled(self, observation: Any) -> Set[str] | None:
         """The facts, in the usual case that all is in order and spelled as the task does."""
@@ -277,14 +276,33 @@ class Proof:
     `exclusive` group holds; and the `states`, which are listed by action, with "" for giving up.
     A state is an int, with a bit for each fact that can change; or, if the task has numbers, a
     tuple of that and their values.
+
+    In any other state, the first of the `boxes` that holds it gives an action. They are listed by
+    the bits of their facts, and each is an action with a low and a high end for each number.
     """
 
-    def __init__(self, rules: int, exclusive: Sequence[int], states: dict[str, Any]) -> None:
-        self.rules, self.exclusive, self.states = rules, exclusive, states
+    def __init__(
+        self, rules: int, exclusive: Sequence[int], states: dict[str, Any], boxes: Any = None
+    ) -> None:
+        self.rules, self.exclusive, self.states, self.boxes = rules, exclusive, states, boxes or {}
 
     @classmethod
     def read(cls, data: Mapping[str, Any]) -> Proof:
-        return cls(data["rules"], [int(x, 16) for x in data["exclusive"]], dict(data["states"]))
+        exclusive = [int(group, 16) for group in data["exclusive"]]
+        return cls(data["rules"], exclusive, dict(data["states"]), data.get("boxes"))
+
+    def near(self, bits: int, values: Sequence[Any]) -> Any:
+        """The action of the first box that holds the state, or None."""
+        if "actions" in self.boxes:  # as a file has them
+            stored, boxes = self.boxes, dict[int, Any]()
+            for own, place, *ends in _rows(stored["lines"]):
+                box = stored["actions"][int(place)], [None if x == "*" else exact(x) for x in ends]
+                boxes.setdefault(int(own, 16), []).append(box)
+            self.boxes = boxes
+        for action, ends in self.boxes.get(bits, ()):
+            if all(map(_is_within, values, ends[::2], ends[1::2])):
+                return action
+        return None
 
     def certifies(self, rule: int, state: int) -> bool:
         return 0 <= rule < self.rules and not any(
@@ -301,13 +319,22 @@ class Proof:
         """The action's states, by the facts that make no difference in them."""
         found = self.states.get(action, {})
         if isinstance(found, str):  # as a file has them
-            lines, found = decompress(a2b_base64(found)).decode().splitlines(), {}
-            for free, bits, *values in map(str.split, lines):
+            rows, found = _rows(found), {}
+            for free, bits, *values in rows:
                 state = (int(bits, 16), *map(exact, values)) if values else int(bits, 16)
                 found.setdefault(int(free, 16), set()).add(state)
             self.states[action] = found
         listed: dict[int, set[Any]] = found
         return listed
+
+
+def _rows(stored: str) -> Iterable[list[str]]:
+    return map(str.split, decompress(a2b_base64(stored)).decode().splitlines())
+
+
+def _is_within(value: Any, low: Any, high: Any) -> bool:
+    """An end is a value, its text, or None for no bound."""
+    return (low is None or exact(low) <= value) and (high is None or value <= exact(high))
 
 
 class Rules:
@@ -354,6 +381,8 @@ class Rules:
             amounts = [values[each] for each in self._numbers]
             if name and proof.lists(name, bits, amounts):
                 return name
+            if (nearby := proof.near(bits, amounts)) is not None:
+                return str(nearby)
             gives_up = proof.lists("", bits, amounts)
         atoms = " ".join([*sorted(seen), *valuations(values)]) or "(and)"
         shown = repr(state) if self._variables else atoms
@@ -364,12 +393,8 @@ class Rules:
     def first_match(self, facts: Any, values: Mapping[str, Any]) -> int:
         for number, (true, false, _) in enumerate(self._rules):
             if facts.issuperset(true) and facts.isdisjoint(false):
-                for name, (low, high) in self._ranges[number].items() if values else ():
-                    if low is not None and values[name] < exact(low):
-                        break
-                    if high is not None and values[name] > exact(high):
-                        break
-                else:
+                ranges = self._ranges[number].items() if values else ()
+                if all(_is_within(values[name], *ends) for name, ends in ranges):
                     return number
         return -1
 

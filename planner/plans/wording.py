@@ -190,13 +190,17 @@ class _FactWording(Wording):
     _problem: "Task"
 
     def __init__(self, problem: "Task") -> None:
+        from planner.factored.number_text import number_names
+
         super().__init__(problem)
-        self._facts = problem.ground.spelling
+        self._facts, self._numbers = problem.ground.spelling, number_names(problem.ground)
         self._basic = (1 << problem.ground.basic_count) - 1
         self._exact = problem if Dynamics(problem).trust >= Trust.MOVES else None
 
     def change(self, before: bytes, after: bytes) -> str:
-        return self._facts.change(*changes(self._problem, before, after)) or "no change"
+        values = [f"{self._numbers[n]} = {x}" for n, x in new_values(self._problem, before, after)]
+        texts = [self._facts.change(*changes(self._problem, before, after)), *values]
+        return ", ".join(filter(None, texts)) or "no change"
 
     def arrival(self, before: bytes, after: bytes) -> str:
         whole = super().arrival(before, after)
@@ -216,10 +220,32 @@ class _FactWording(Wording):
             if (state, action) not in labels:
                 labels[state, action] = self._labels(state, action)
             old, new = int.from_bytes(state, "little"), int.from_bytes(outcome, "little")
+            amounts = self._amounts(state, action, outcome) if self._numbers else ()
             for label in labels[state, action].get(outcome, [None]):
-                views.append(FactChange(label, new, ~new, (old ^ new) & self._basic))
+                views.append(FactChange(label, new, ~new, (old ^ new) & self._basic, *amounts))
                 owners.append(group)
         return conditions_by_facts(self._facts, views, owners, wanted, most)
+
+    def _amounts(
+        self, state: bytes, action: "GroundAction", outcome: bytes
+    ) -> tuple[tuple[Literal, ...], tuple[Literal, ...]]:
+        """How each number has moved and what it now is; and whichever of those names a change.
+
+        That is the new value where the action sets the number, and else the difference.
+        """
+        from planner.factored.number_text import amount_text, shift_text
+
+        effects = [each for own in action.outcomes for each in (own, *own.conditional)]
+        set_anew = {x.number for each in effects for x in each.assignments if not x.relative}
+        values, true, news = self._problem.numbers, [], []
+        for number, (old, new) in enumerate(zip(values(state), values(outcome), strict=True)):
+            name = self._numbers[number]
+            shift = Literal(f"{name} unchanged" if old == new else shift_text(name, new - old))
+            value = Literal(f"{name} = {amount_text(new)}")
+            true += shift, value
+            if old != new:
+                news.append(value if number in set_anew else shift)
+        return tuple(true), tuple(news)
 
     def _by_states(self, transitions: Sequence[Transition], groups: Sequence[int]) -> None:
         """None: a list of facts would read as a test that a state with more of them passes too."""
@@ -287,6 +313,16 @@ def value_text(objective: str | None, value: float | None) -> str:
     return (
         f"arrives {chance_text(value)}" if objective == "probability" else f"mean cost {value:.6g}"
     )
+
+
+def new_values(task: "Task", before: bytes, after: bytes) -> list[tuple[int, str]]:
+    """The numbers that have changed, each with its new value as text."""
+    if not task.ground.numbers:
+        return []
+    from planner.factored.number_text import amount_text
+
+    pairs = enumerate(zip(task.numbers(before), task.numbers(after), strict=True))
+    return [(number, amount_text(new)) for number, (old, new) in pairs if old != new]
 
 
 def changes(task: "Task", before: bytes, after: bytes) -> tuple[list[int], list[int]]:

@@ -38,7 +38,7 @@ def plan_network(policy: Policy) -> "networkx.DiGraph[Any]":
 def _rule_network(policy: Policy) -> "networkx.DiGraph[Any]":
     network: networkx.DiGraph[Any] = networkx.DiGraph(note=FIRST_MATCH)
     for number, rule in enumerate(policy.rules):
-        condition = tuple(map(policy.facts.literal, rule.condition))
+        condition = tuple(policy.tests(rule))
         network.add_node(number, condition=condition, action=rule.action, goal=False)
         if policy.objective:
             network.add_node(number, gives_up=rule.action is GIVE_UP)

@@ -17,7 +17,7 @@ _GOAL = Vertex("or", "goal", look="goal")
 
 
 def plan_diagram(policy: Policy) -> Diagram:
-    graph = policy.graph()
+    graph = policy.shown_graph()
     if graph is None:
         return rule_diagram(policy)
     if policy.shows_states:
@@ -80,7 +80,7 @@ def rule_diagram(policy: Policy, with_conditions: bool = True) -> Diagram:
         if rule.action is GIVE_UP:
             vertex = vertex._replace(look="lost")
         if with_conditions:
-            test = " ".join(map(policy.facts.literal, rule.condition))
+            test = (", " if rule.ranges else " ").join(policy.tests(rule))
             vertex = vertex._replace(note=f"if {test or 'true'}")
         diagram.add(vertex)
         for target in dict.fromkeys(rule.targets or ()):

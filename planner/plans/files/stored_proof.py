@@ -17,14 +17,27 @@ def add_proof(file: "PlanFile", proof: Proof, fingerprint: str | None) -> None:
     for action in sorted(proof.states):
         listed = proof.listed(action)
         lines = sorted([f"{free:x} {_text(state)}" for free in listed for state in listed[free]])
-        states[action] = b2a_base64(compress("\n".join(lines).encode()), newline=False).decode()
+        states[action] = _packed(lines)
     file["proof"] = {
         "fingerprint": fingerprint,
         "rules": proof.rules,
         "exclusive": [f"{group:x}" for group in proof.exclusive],
         "states": states,
     }
+    if proof.boxes:
+        places: dict[str, int] = {}
+        lines = [
+            f"{bits:x} {places.setdefault(action.name, len(places))} "
+            + " ".join(["*" if end is None else str(end) for end in ends])
+            for bits, boxes in proof.boxes.items()
+            for action, ends in boxes
+        ]
+        file["proof"]["boxes"] = {"actions": list(places), "lines": _packed(lines)}
     file["proof"]["checksum"] = _checksum(file)
+
+
+def _packed(lines: list[str]) -> str:
+    return b2a_base64(compress("\n".join(lines).encode()), newline=False).decode()
 
 
 def _text(state: int | tuple[Any, ...]) -> str:

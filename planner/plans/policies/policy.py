@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from planner.dynamics import Dynamics
@@ -15,7 +15,6 @@ from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCo
 from planner.support.wording import brief
 
 if TYPE_CHECKING:  # a Python problem starts sooner without these
-    from planner.factored.formulas import Spelling
     from planner.factored.ground import GroundAction, GroundTask
     from planner.factored.task import Task
     from planner.plans.policies.observer import Observer
@@ -27,7 +26,8 @@ Act = Callable[[Any, Any], tuple[Any, Any]]
 GUARANTEES = '"best-effort", "strong" or "strong-cyclic"'
 OBJECTIVES = ("expected-cost", "probability")
 
-_CACHES = ("dynamics", "words", "observer", "index", "runner", "_graph")  # are not pickled
+# These are not pickled.
+_CACHES = ("dynamics", "words", "observer", "index", "runner", "_graph", "_test_texts")
 
 
 class NotApplicable(StateNotCovered):
@@ -121,6 +121,12 @@ class Policy(ABC):
         """Its exact graph, or None if it has only its rules to show."""
         return self._graph
 
+    def shown_graph(self) -> PolicyGraph | None:
+        """The same; but None too if rules with ranges say in fewer lines what its steps would."""
+        graph = self.graph()
+        is_longer = graph is not None and len(graph.steps) > len(self.rules)
+        return None if is_longer and any(rule.ranges for rule in self.rules) else graph
+
     def unfolded(self, most: float) -> PolicyGraph:
         """Its exact graph, even if rules must be followed into `most` states to make it.
 
@@ -151,6 +157,11 @@ class Policy(ABC):
     def best_effort(self) -> bool:
         """Whether it aims only at the best chance. If so, rules give up wherever none matches."""
         return self.objective == "probability"
+
+    @property
+    def gives_up_otherwise(self) -> bool:
+        """Whether a state may match no rule, and the plan then gives up."""
+        return self.best_effort and all(rule.condition or rule.ranges for rule in self.rules)
 
     @cached_property
     def assumes_odds(self) -> bool:
@@ -188,11 +199,21 @@ class Policy(ABC):
     def words(self) -> Wording:
         return wording_for(self.problem)
 
-    @property
-    def facts(self) -> "Spelling":
-        """The facts as people read them."""
-        assert self.ground is not None
-        return self.ground.spelling
+    def tests(self, rule: "Rule") -> list[str]:
+        """The rule's literals, and then its ranges, as people read them."""
+        literal_text, range_text = self._test_texts
+        return [*map(literal_text, rule.condition), *map(range_text, rule.ranges)]
+
+    @cached_property
+    def _test_texts(self) -> tuple[Callable[[int], str], Callable[[Any], str]]:
+        from planner.factored.derived import formula_text
+        from planner.factored.number_text import number_names, range_text
+
+        ground = self.ground
+        assert ground is not None
+        return cache(partial(formula_text, ground)), cache(
+            partial(range_text, number_names(ground))
+        )
 
     @cached_property
     def shows_states(self) -> bool:

@@ -65,7 +65,7 @@ class RuleList(Policy):
     def adopt_proof(self, guarantee: str, stored: Mapping[str, Any]) -> None:
         """Take a file's proof of these rules, if it is for this very task."""
         if stored["fingerprint"] == self.problem.fingerprint and self._ground_is_exact:
-            self.proofs[guarantee] = Proof.read(stored)
+            self.proofs[guarantee] = Proof.read({**stored, "boxes": None})  # those of steps
 
     def within(self, proof: Proof) -> "RuleList":
         """The same rules, but acting only where they are proved."""

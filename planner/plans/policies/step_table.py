@@ -1,6 +1,6 @@
 """The policy of an explicit plan: one step for each state that it reaches."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from copy import copy
 from functools import cached_property
 from typing import Any, Self
@@ -16,6 +16,7 @@ from planner.support.wording import brief
 class StepTable(Policy):
     exact = True
     ambiguous: Container[Any] = ()  # the states whose action has a key that another shares
+    _nearby: Callable[[Any], Any] | None = None
 
     def __init__(
         self, problem: Problem[Any, Any] | None, steps: tuple[Step, ...] | StepColumns
@@ -49,10 +50,10 @@ class StepTable(Policy):
         """The action, or `GIVE_UP`, in each state where it acts."""
         return {step.state: step.action for step in self.steps}
 
-    def within(self, proved: dict[Any, Any]) -> Self:
-        """A copy that makes only the proved choices."""
+    def within(self, proved: dict[Any, Any], nearby: Callable[[Any], Any] | None) -> Self:
+        """A copy that makes only the proved choices, and those that `nearby` has for other states."""
         guarded = copy(self)
-        guarded.actions = proved
+        guarded.actions, guarded._nearby = proved, nearby
         return guarded
 
     def action(self, state: Any) -> Any:
@@ -73,6 +74,8 @@ class StepTable(Policy):
             at_goal = self._is_goal(state)
         except Exception as error:  # the caller's value need not be a state at all
             raise StateNotCovered(f"{brief(state)} is not a state of this plan") from error
+        if self._nearby and not at_goal and (action := self._nearby(state)) is not None:
+            return action
         raise self._refusal(state, at_goal)
 
     @cached_property

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from planner.factored.derived import formula_text
 from planner.factored.formulas import fact_of, is_positive, literal_of
-from planner.factored.ground import Condition, GroundTask
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
+from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GIVE_UP, GOAL, Step
 from planner.support.process import no_collections
 from planner.support.wording import printable
@@ -61,25 +61,26 @@ def _ways_out(steps: Sequence[Step], sources: set[int]) -> dict[int, list[tuple[
 
 def rule_rows(policy: Policy) -> Iterator[PageLine]:
     """Each rule's action, and under it the rule's condition in short rows."""
-    assert policy.ground is not None  # rules are about facts
     yield PageLine(0, "Follow the first rule that holds:", "note")
     for number, rule in enumerate(policy.rules):
         kind = "quit" if rule.action is GIVE_UP else "action"
         yield PageLine(0, f"{number + 1}. {printable(str(rule.action))}", kind, number)
-        for text in _condition_rows(rule.condition, policy.ground):
+        for text in _condition_rows(policy, rule):
             yield PageLine(1, printable(text), "condition", number)
-    if policy.best_effort and all(rule.condition for rule in policy.rules):
+    if policy.gives_up_otherwise:
         yield PageLine(0, f"{len(policy) + 1}. {GIVE_UP}", "quit", len(policy))
         yield PageLine(1, "always", "condition", len(policy))
 
 
-def _condition_rows(condition: Condition, task: GroundTask) -> Iterator[str]:
+def _condition_rows(policy: Policy, rule: Rule) -> Iterator[str]:
     """The condition in rows of one predicate each. Long lists say the least, and come last."""
-    if not condition:
+    task, condition = policy.ground, rule.condition
+    assert task is not None  # rules are about facts
+    if not (condition or rule.ranges):
         yield "always"
     if task.vocabulary:
-        for place, literal in enumerate(condition):
-            yield f"{'and' if place else 'if '} {formula_text(task, literal)}"
+        for place, text in enumerate(policy.tests(rule)):
+            yield f"{'and' if place else 'if '} {text}"
         return
     groups: dict[tuple[int, str], list[str]] = {}
     for literal in condition:
@@ -96,3 +97,6 @@ def _condition_rows(condition: Condition, task: GroundTask) -> Iterator[str]:
         for row in rows:
             yield f"{word:3} {row}"
             word = "and"
+    for text in policy.tests(rule)[len(condition) :] if rule.ranges else ():
+        yield f"{word:3} {text}"
+        word = "and"

@@ -3,26 +3,27 @@
 from typing import Any
 
 from planner.factored.derived import formula_text
-from planner.factored.ground import GroundTask
+from planner.factored.number_text import amount_text, number_names
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GIVE_UP, GOAL
-from planner.plans.wording import Headlined, changes
+from planner.plans.policies.steps import GOAL
+from planner.plans.wording import Headlined, changes, new_values
 from planner.views.diagram import Diagram
 from planner.views.outline import action_text, chance_texts, outline, worth
 from planner.views.page.document import assemble
 from planner.views.page.geometry import Gallery, geometry, label_lines
 from planner.views.page.lines import rule_rows, step_rows
+from planner.views.page.machine import machine
 from planner.views.pictures import action_diagram, goal_numbers, rule_diagram, state_diagram
 
 LARGEST_PICTURED = 2000  # steps or rules
 MOST_GOALS = 6  # states that the page names
 
-_SCRIPTS = ("worlds", "run", "listing", "stepper", "plan")
+_SCRIPTS = ("numbers", "worlds", "run", "listing", "stepper", "plan")
 
 
 def to_html(policy: Policy, summary: str) -> str:
-    graph, gallery = policy.graph(), Gallery(policy.words.picture)
+    graph, gallery = policy.shown_graph(), Gallery(policy.words.picture)
     data: dict[str, Any] = {"summary": summary}
     if (ground := policy.ground) is not None:
         spelling = ground.spelling
@@ -31,6 +32,9 @@ def to_html(policy: Policy, summary: str) -> str:
             facts = range(ground.named_count)
             data["denials"] = ["" if f in spelling.implied else spelling.denial(f) for f in facts]
         data["initial"] = policy.task.true_facts(policy.initial) if policy.task else []
+        if policy.task and ground.numbers:
+            values = map(amount_text, policy.task.numbers(policy.initial))
+            data["numbers"] = list(zip(number_names(ground), values, strict=True))
         data["goal"] = [(formula_text(ground, literal), literal) for literal in ground.goal]
     data |= _of_rules(policy, gallery) if graph is None else _of_steps(policy, graph, gallery)
     data["drawings"], title = gallery.drawings, f"Plan for {policy.name}"
@@ -43,7 +47,7 @@ def to_html(policy: Policy, summary: str) -> str:
 def _of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
     data: dict[str, Any] = {"lines": list(rule_rows(policy))}
     if (task := policy.rule_task()) is not None:
-        data["machine"] = _machine(policy, task.ground)
+        data["machine"] = machine(policy, task.ground)
     if (count := len(policy.rules)) <= LARGEST_PICTURED:
         diagram = rule_diagram(policy, with_conditions=False)
         data["diagram"] = _picture(diagram, gallery, count) | {"goal": count}
@@ -97,6 +101,8 @@ def _nodes(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> list[dict[st
                 edges[-1]["odds"] = odds
             if task is not None:
                 edges[-1]["adds"], edges[-1]["deletes"] = changes(task, state, outcome)
+                if values := new_values(task, state, outcome):
+                    edges[-1]["values"] = values
         nodes.append({"action": action_text(graph, node), "outcomes": edges})
         if value := worth(graph, node):
             nodes[-1]["value"] = value
@@ -108,34 +114,3 @@ def _nodes(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> list[dict[st
             if (drawing := gallery.place_of(state)) is not None:
                 entry["drawing"] = drawing
     return nodes
-
-
-def _machine(policy: Policy, task: GroundTask) -> dict[str, Any]:
-    """The rules and what their actions do, so that the page can follow the policy by itself."""
-    numbers: dict[Any, int] = {}
-    rules = []
-    for number, rule in enumerate(policy.rules):
-        meant = policy.choices.get(number, [rule.action])
-        rules.append([rule.condition, [numbers.setdefault(a, len(numbers)) for a in meant]])
-    if policy.best_effort:
-        rules.append([(), [numbers.setdefault(GIVE_UP, len(numbers))]])
-    actions: list[dict[str, Any]] = [
-        {
-            "name": action.name,
-            "precondition": action.precondition,
-            "outcomes": [
-                [
-                    [(), outcome.adds, outcome.deletes, outcome.cost],
-                    *([e.condition, e.adds, e.deletes, e.cost] for e in outcome.conditional),
-                ]
-                for outcome in action.outcomes
-            ],
-        }
-        for action in numbers
-    ]
-    for action, entry in zip(numbers, actions, strict=True):
-        if policy.objective and action is not GIVE_UP and action.has_fixed_odds:
-            entry["chances"] = [outcome.chance for outcome in action.outcomes]
-    strata = [[[axiom.body, axiom.head] for axiom in stratum] for stratum in task.strata]
-    logic = {"goal": task.goal, "basic": task.basic_count, "strata": strata}
-    return {"rules": rules, "actions": actions, **logic}

@@ -45,7 +45,7 @@ def plan_text(policy: Policy) -> str:
     """The plan as a program, in which steps that act alike are written as one."""
     wording = policy.words
     with no_collections():
-        if (graph := policy.graph()) is not None:
+        if (graph := policy.shown_graph()) is not None:
             forks = outline(graph)
         else:
             from planner.views.text.rule_graph import rule_outline
@@ -77,13 +77,13 @@ def rule_lines(policy: Policy) -> Iterator[Line]:
     """The list of rules, as a chain of tests in a loop."""
     yield Line(0, "repeat until the goal holds:", "note")
     for number, rule in enumerate(policy.rules):
-        test = " and ".join(map(policy.facts.literal, rule.condition))
+        test = " and ".join(policy.tests(rule))
         yield Line(1, f"{'elif' if number else 'if'} {test or 'true'}:", "if", number)
         if rule.action is GIVE_UP:
             yield Line(2, str(GIVE_UP), "quit", number)
         else:
             yield Line(2, action_name(str(rule.action)), "action", number)
-    if policy.best_effort and all(rule.condition for rule in policy.rules):
+    if policy.gives_up_otherwise:
         yield Line(1, "else:" if policy.rules else "if true:", "if", len(policy))
         yield Line(2, str(GIVE_UP), "quit", len(policy))
 

@@ -3,12 +3,15 @@
 const TRAIL_SHOWN = 100;
 const LONGEST_COMPARED = 500;
 
-function changeTexts({ adds = [], deletes = [] }) {
+const numberText = ([number, value]) => `${data.numbers[number][0]} = ${value}`;
+
+function changeTexts({ adds = [], deletes = [], values = [] }) {
   const denied = deletes.map((f) => data.denials?.[f] ?? `(not ${data.facts[f]})`);
-  return [...adds.map((f) => data.facts[f]), ...denied.filter(Boolean)];
+  return [...adds.map((f) => data.facts[f]), ...denied.filter(Boolean), ...values.map(numberText)];
 }
 
-const changeText = (outcome) => changeTexts(outcome).join(data.denials ? ", " : " ") || "no change";
+const separator = data.denials || data.numbers ? ", " : " ";
+const changeText = (outcome) => changeTexts(outcome).join(separator) || "no change";
 const outcomeText = (outcome) => outcome.label || changeText(outcome);
 
 function outcomeButton(outcome, choice) {
@@ -33,7 +36,16 @@ function factChips(facts) {
   const { adds = [], deletes = [] } = run.entries[run.at].outcome ?? {}, added = new Set(adds);
   const chips = (tag, list) => list.map((fact) => element(tag, data.facts[fact], "fact"));
   const same = [...facts].filter((fact) => !added.has(fact)).sort((a, b) => a - b);
-  return [...chips("ins", adds), ...chips("del", deletes), ...chips("span", same)];
+  return [...chips("ins", adds), ...chips("del", deletes), ...numberChips(), ...chips("span", same)];
+}
+
+function numberChips() {
+  const values = new Map(data.numbers?.map(([, value]) => value).entries());
+  for (const { outcome } of run.entries.slice(1, run.at + 1)) {
+    for (const [number, value] of outcome.values ?? []) values.set(number, value);
+  }
+  const changed = new Map(run.entries[run.at].outcome?.values);
+  return [...values].map((pair) => element(changed.has(pair[0]) ? "ins" : "span", numberText(pair), "fact"));
 }
 
 // Both texts, with whatever is outside their longest common run of words marked.

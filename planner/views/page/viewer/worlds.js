@@ -1,6 +1,6 @@
 // A world tells where a run starts and what can happen next. A place in a run is
-// {step, action, value, goal, outcomes: [{label, cost, odds, adds, deletes, to}]}, where `step` is
-// the number that the plan's lines use. An action with no outcome gives up.
+// {step, action, value, goal, outcomes: [{label, cost, odds, adds, deletes, values, to}]}, where
+// `step` is the number that the plan's lines use. An action with no outcome gives up.
 
 function graphWorld(nodes) {
   const at = (step) => ({ step, outcomes: [], goal: !nodes[step].outcomes, ...nodes[step] });
@@ -31,47 +31,64 @@ function graphWorld(nodes) {
 }
 
 // Too many states to list, so the rules are run here: the first that matches gives the action.
-function ruleWorld({ rules, actions, goal, basic, strata }) {
+// A state is {facts, values}.
+function ruleWorld({ rules, actions, goal, basic, strata, start }) {
   const holds = (facts, literals) => literals.every((x) => facts.has(x >> 1) !== Boolean(x & 1));
   const named = (facts) => facts.filter((fact) => fact < data.facts.length);
+  const valueIn = ({ facts, values }, sum) => compute(sum, values, (test) => holds(facts, test));
+  const inRange = (value, low, high) =>
+    !(low && below(value, parseValue(low))) && !(high && below(parseValue(high), value));
 
-  function apply(facts, effects) {
-    const fired = effects.filter(([condition]) => holds(facts, condition));
-    const next = new Set([...facts].filter((fact) => fact < basic));
-    for (const [, , deletes] of fired) deletes.forEach((fact) => next.delete(fact));
-    for (const [, adds] of fired) adds.forEach((fact) => next.add(fact));
+  function derive(state) {
     for (const stratum of strata) {
       const todo = [...stratum];
       const waiting = new Map(); // axioms, by a literal that they lack
       for (const axiom of todo) {
-        const [body, head] = axiom;
-        const lacking = body.find((literal) => !holds(next, [literal]));
+        const [body, head, compared, strict] = axiom;
+        if (compared && valueIn(state, compared)[0] < (strict ? 1n : 0n)) continue;
+        const lacking = body.find((literal) => !holds(state.facts, [literal]));
         if (lacking === undefined) {
-          next.add(head);
+          state.facts.add(head);
           for (const woken of waiting.get(2 * head) ?? []) todo.push(woken);
           waiting.delete(2 * head);
         } else if (waiting.has(lacking)) waiting.get(lacking).push(axiom);
         else waiting.set(lacking, [axiom]);
       }
     }
+    return state;
+  }
+
+  function apply(state, effects) {
+    const { facts } = state, fired = effects.filter(([condition]) => holds(facts, condition));
+    const next = new Set([...facts].filter((fact) => fact < basic)), values = [...state.values];
+    for (const [, , deletes] of fired) deletes.forEach((fact) => next.delete(fact));
+    for (const [, adds] of fired) adds.forEach((fact) => next.add(fact));
+    const made = fired.flatMap((effect) => effect[4] ?? []).sort((a, b) => a[2] - b[2]);
+    for (const [number, sum, relative] of made) {
+      values[number] = plus(relative ? values[number] : [0n, 1n], valueIn(state, sum));
+    }
+    const extra = (sum) => (sum ? valueIn(state, sum).map(Number).reduce((a, b) => a / b) : 0);
     return {
-      to: next,
-      cost: fired.reduce((sum, effect) => sum + effect[3], 0),
+      to: derive({ facts: next, values }),
+      cost: fired.reduce((sum, effect) => sum + effect[3] + extra(effect[5]), 0),
       adds: named([...next].filter((fact) => !facts.has(fact))).sort((a, b) => a - b),
       deletes: named([...facts].filter((fact) => !next.has(fact))).sort((a, b) => a - b),
+      values: [...values.map(valueText).entries()].filter(([n, x]) => x !== valueText(state.values[n])),
     };
   }
 
-  function at(facts) {
+  function at(state) {
+    const { facts, values } = state;
     if (holds(facts, goal)) return { goal: true, outcomes: [] };
-    const step = rules.findIndex(([condition]) => holds(facts, condition));
+    const step = rules.findIndex(([condition, , ranges = []]) =>
+      holds(facts, condition) && ranges.every(([n, low, high]) => inRange(values[n], low, high)));
     const meant = (rules[step]?.[1] ?? []).map((number) => actions[number]);
     const action = meant.find((candidate) => holds(facts, candidate.precondition));
     if (!action) return { outcomes: [] };
     const distinct = new Map();
     action.outcomes.forEach((effects, place) => {
-      const outcome = apply(facts, effects);
-      const key = `${outcome.adds}/${outcome.deletes}`;
+      const outcome = apply(state, effects);
+      const key = `${outcome.adds}/${outcome.deletes}/${outcome.values.join(";")}`;
       const chance = (distinct.get(key)?.chance ?? 0) + action.chances?.[place];
       if (!(distinct.get(key)?.cost >= outcome.cost)) distinct.set(key, outcome);
       distinct.get(key).chance = chance;
@@ -83,7 +100,8 @@ function ruleWorld({ rules, actions, goal, basic, strata }) {
     return { step, action: action.name, outcomes: [...distinct.values()] };
   }
 
-  return { start: at(new Set(data.initial)), follow: (outcome) => at(outcome.to) };
+  const first = { facts: new Set(data.initial), values: start.map(parseValue) };
+  return { start: at(first), follow: (outcome) => at(outcome.to) };
 }
 
 // Rules that were loaded without their task cannot be run.
