@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cached_property, partial
 from typing import Any
 
 from planner.checking.walk import Numbering, ending
@@ -33,15 +33,23 @@ def guarded(policy: Policy, guarantee: str) -> Policy:
     if isinstance(policy, StepTable):
         proved = proved_choices(policy.problem, policy.steps, guarantee, policy.ambiguous)
         has_numbers = policy.task is not None and policy.task.ground.numbers
-        return policy.within(proved, _nearby(policy, guarantee, proved) if has_numbers else None)
+        return policy.within(proved, _Nearby(policy, guarantee, proved) if has_numbers else None)
     return policy
 
 
-def _nearby(policy: StepTable, guarantee: str, proved: dict[Any, Any]) -> Callable[[bytes], Any]:
-    """What gives the action for a state that differs from a step's only within its slack."""
-    task, proof = policy.problem, cache(lambda: Proof(0, (), {}, _boxes(policy, guarantee, proved)))
-    basic = (1 << task.ground.basic_count) - 1
-    return lambda state: proof().near(int.from_bytes(state, "little") & basic, task.numbers(state))
+class _Nearby:
+    """Gives the action for a state that differs from a step's only within its slack, or None."""
+
+    def __init__(self, policy: StepTable, guarantee: str, proved: dict[Any, Any]) -> None:
+        self._task, self._find = policy.problem, partial(_boxes, policy, guarantee, proved)
+
+    @cached_property
+    def _proof(self) -> Proof:
+        return Proof(0, (), {}, self._find())
+
+    def __call__(self, state: bytes) -> Any:
+        bits = int.from_bytes(state, "little") & (1 << self._task.ground.basic_count) - 1
+        return self._proof.near(bits, self._task.numbers(state))
 
 
 def _boxes(policy: Policy, guarantee: str, proved: dict[Any, Any]) -> dict[int, Any]:

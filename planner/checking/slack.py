@@ -40,7 +40,7 @@ class _Demands(NamedTuple):
 
 
 def slack_boxes(task: Task, columns: StepColumns, order: Sequence[int]) -> Boxes:
-    """Where the steps may act beyond their own states. `order` has them nearest to the goal first."""
+    """Where the steps may act beyond their own states. In `order`, the nearest to a goal lead."""
     slack = _Slack(task, columns).found()
     boxes: Boxes = {}
     basic, values_of = (1 << task.ground.basic_count) - 1, task.transitions.layout.values
@@ -118,7 +118,7 @@ class _Slack:
                     heapq.heappush(todo, (slack[tighter][source], tighter, source))
 
     def _limit(self, node: int, influence: Influence, falling: int, room: Any) -> list[int]:
-        """Keep a value from rising, or falling, by over `room`. Gives the sides that have shrunk."""
+        """Keep a value from rising, or falling, by over `room`. Gives the sides that shrank."""
         shrunk = []
         for side, weight in influence.items():
             side, parts, share = side ^ falling, weight * len(influence), room

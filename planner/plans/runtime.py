@@ -174,7 +174,8 @@ class World:
     predicates, so every observation lists them. Of a `static` predicate, it lists all facts or
     none. `implied` facts follow from the rest, and are ignored. No other atom ever holds.
 
-    Each of the `numbers` has a name, its bounds and a denominator, and is in every observation.
+    Each of the `numbers` has a name, its bounds and a denominator, and perhaps one of `strides`
+    between its values. Every observation gives it, unless a fact tells whether it has a value.
     Other functions are `constants`, or `unread` and ignored; as are all, if there are no numbers.
     """
 
@@ -191,7 +192,9 @@ class World:
         self.numbers = {name: limits for name, *limits in data.get("numbers", ())}
         self._constants = {name: exact(text) for name, text in data.get("constants", {}).items()}
         self._functions = self.numbers.keys() | self._constants.keys()
-        self._unread = frozenset(data.get("unread", ()))
+        self._unread, self._strides = frozenset(data.get("unread", ())), data.get("strides", {})
+        marks = {name: f"(has-value {name[1:]}" for name in self.numbers}
+        self._optional = {name: fact for name, fact in marks.items() if fact in self._changing}
 
     def read(self, observation: Any) -> tuple[Set[str], dict[str, Any]]:
         """The true facts that are not constant, and the values of the numbers, in order.
@@ -204,7 +207,7 @@ class World:
         for name in given if self.numbers else ():
             if name not in self._functions and name[1:-1].partition(" ")[0] not in self._unread:
                 raise Unreadable(f"the number {name} is unknown in this task")
-        if missing := self.numbers.keys() - given.keys():
+        if missing := self.numbers.keys() - given.keys() - self._optional.keys():
             raise Unreadable(f"the state gives no value for {min(missing)}")
         try:
             facts = self._as_spelled(rest) or self._facts_in(rest)
@@ -215,12 +218,16 @@ class World:
             if not self.allows(name, value):
                 whole = {*facts, *self.constant, *valuations(self._constants | given)}
                 raise Departure(f"{name} cannot be {value} in this task", whole)
-        return facts, {name: given[name] for name in self.numbers}
+        if self._optional:
+            facts = {*facts, *[fact for name, fact in self._optional.items() if name in given]}
+        return facts, {name: given.get(name, 0) for name in self.numbers}
 
     def allows(self, name: str, value: Any) -> bool:
         if name not in self.numbers:
             return bool(self._constants.get(name, value) == value)
         low, high, denominator = self.numbers[name]
+        if name in self._strides and (value - low) % self._strides[name]:
+            return False
         return _is_within(value, low, high) and denominator % value.denominator == 0
 
     def _as_spelled(self, observation: Any) -> Set[str] | None:

@@ -8,7 +8,7 @@ import pytest
 from domains import ErraticVacuum, TicTacToe
 from planner import Plan, as_problem, load_pddl, load_plan, parse_pddl, solve
 from planner.plans.policies.rule import Rule
-from tests.support.plans import AWKWARD, Table, awkward_problem, coins, comb, first_choices
+from tests.support.plans import AWKWARD, Table, awkward_problem, coins, comb, first_choices, hauling
 
 Keys = pytest.importorskip("selenium.webdriver").Keys
 
@@ -17,6 +17,12 @@ RISKY = """
 (define (domain d) (:predicates (here) (there))
   (:action jump :precondition (here) :effect (and (not (here)) (probabilistic 0.8 (there)))))
 (define (problem p) (:domain d) (:init (here)) (:goal (there)))"""
+
+SPENDING = """
+(define (domain d) (:predicates (there)) (:functions (battery))
+  (:action go :precondition (>= (battery) 2)
+   :effect (and (there) (oneof (decrease (battery) 1) (decrease (battery) 1.5)))))
+(define (problem p) (:domain d) (:init (= (battery) 5)) (:goal (there)))"""
 
 # Every way may lead to "nap", so the text needs a jump.
 FORKS = {
@@ -73,6 +79,8 @@ PLANS = {
     "names": lambda: first_choices(awkward_problem()),
     "large": lambda: first_choices(comb(10_000)),
     "rules": long_conditions,
+    "ranges": lambda: hauling()[1],
+    "amounts": lambda: solve(parse_pddl(SPENDING), strategy="bfs").plan,
     "odds": risky,
     "odds-rules": lambda: risky(as_rules=True),
 }
@@ -128,6 +136,25 @@ def test_a_strategy_shows_a_large_board_and_its_game(reader, page, screen, name,
     assert reader.in_view(board)
     assert reader.in_view(reader.find("opponent plays"))
     assert not reader.overflows()
+
+
+def test_rules_with_ranges_are_run_exactly(reader, page):
+    reader.open(page("ranges"))
+    assert reader.texts("#action, #reason div") == ["(pump)", "if  (at a)", "and (fuel t) >= 3"]
+    reader.click("(fuel t) = 3.5")
+    assert reader.texts("#action, #state ins") == ["(drive)", "(fuel t) = 3.5"]
+    reader.click("(fuel t) = 4.5").click("(at b)")
+    assert reader.text("#action") == "Goal reached"
+    assert "(fuel t) = 1.5" in reader.texts("#state ins")
+    assert "✓ (fuel t) >= 0.5" in reader.texts("#goal span")
+
+
+def test_steps_show_how_their_numbers_change(reader, page):
+    reader.open(page("amounts"))
+    assert reader.texts("#state span") == ["battery = 5"]
+    reader.click("battery - 1.5")
+    assert reader.texts("#state ins") == ["(there)", "battery = 3.5"]
+    assert trail(reader) == ["(go) → battery - 1.5"]
 
 
 def test_a_search_finds_what_outcomes_change(reader, page):

@@ -1,6 +1,9 @@
 """Small problems and tasks whose plans the tests of plans and commands know by heart."""
 
-from planner import Plan, Problem
+from fractions import Fraction
+
+from planner import Plan, Problem, parse_pddl
+from planner.factored.expressions import Range
 from planner.factored.ground import Axiom, Effect, GroundAction, GroundTask, Outcome
 from planner.factored.task import Task
 from planner.plans.policies.rule import Rule
@@ -132,3 +135,28 @@ TYRES_PROBLEM = """
   (:init (at a) (road a b) (road b c) (road c d) (road a e) (road e d) (spare b) (spare c))
   (:goal (at d)))
 """
+
+
+HAULING = """
+(define (domain hauling) (:constants a b t) (:predicates (at ?x))
+  (:functions (fuel ?t) (length) (wear))
+  (:action pump :precondition (at a)
+   :effect (oneof (increase (fuel t) 0.5) (increase (fuel t) 2) (and)))
+  (:action drive :precondition (and (at a) (>= (fuel t) (length)))
+   :effect (and (increase (wear) 1)
+     (oneof (and (not (at a)) (at b) (decrease (fuel t) (length))) (increase (fuel t) 1)))))
+(define (problem trip) (:domain hauling)
+  (:init (at a) (= (fuel t) 3) (= (length) 3) (= (wear) 0))
+  (:goal (and (at b) (> (fuel t) 0))))"""
+
+
+def hauling():
+    """A task and two rules for it, which reach infinitely many states."""
+    task = parse_pddl(HAULING)
+    drive, pump = map(task.action_named, ["(drive)", "(pump)"])
+    here = (2 * task.ground.fact_numbers["(at a)"],)
+    rules = [
+        Rule(here, drive, (GOAL, 0), (Range(0, Fraction(7, 2)),)),
+        Rule(here, pump, (0, 0, 1), (Range(0, 3),)),
+    ]
+    return task, Plan.from_rules(task, "strong-cyclic", rules)

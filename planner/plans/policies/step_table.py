@@ -51,7 +51,7 @@ class StepTable(Policy):
         return {step.state: step.action for step in self.steps}
 
     def within(self, proved: dict[Any, Any], nearby: Callable[[Any], Any] | None) -> Self:
-        """A copy that makes only the proved choices, and those that `nearby` has for other states."""
+        """A copy that makes only the proved choices; and in other states, those of `nearby`."""
         guarded = copy(self)
         guarded.actions, guarded._nearby = proved, nearby
         return guarded
