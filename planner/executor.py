@@ -14,7 +14,7 @@ from planner.model.overrides import variant
 from planner.model.problem import Action, Problem, State
 from planner.plan import Plan
 from planner.plan_files import load_plan, plan_for
-from planner.plans.binding import LeftOut
+from planner.plans.binding import LeftOut, MissingNumber
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.observer import Departed, Observer
 from planner.plans.policies.policy import Unproved
@@ -140,7 +140,7 @@ class Executor(Generic[State, Action]):
         most = None if self._replan is None else MOST_RECHECKED + len(plan)
         try:
             self._follow(Plan(plan.guarantee, rebound(problem, plan, Limits(max_states=most))))
-        except (LimitReached, LeftOut) as error:
+        except (LimitReached, LeftOut, MissingNumber) as error:
             raise InvalidPlan(str(error)) from error
 
     def _replanned(self, replan: Callable[..., Any], problem: Problem[Any, Any]) -> Any:
@@ -243,6 +243,10 @@ class Executor(Generic[State, Action]):
             return plan.action(here.initial)
         if not own.static <= (facts := {*here.atoms(here.initial), *here.ground.static}):
             raise StateNotCovered
+        if own.signature and here.ground.signature:
+            now = here.ground.signature.constants
+            if any(now.get(key, value) != value for key, value in own.signature.constants.items()):
+                raise StateNotCovered
         return plan.action(facts)
 
     def _starting_at(self, seen: Any) -> Problem[Any, Any]:

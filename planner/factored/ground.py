@@ -258,6 +258,9 @@ class GroundTask:
             data["constants"] = {atom_text(*key): str(value) for key, value in constants}
             data["numbers"] = [list(number) for number in self.numbers]
             data["unread"] = sorted(names.unread)
+        if own := self.vocabulary:
+            strides = {own.numbers[x]: span.step for x, span in own.spans.items() if span.step > 1}
+            data |= {"strides": strides} if strides else {}
         return data
 
 

@@ -7,7 +7,7 @@ import attrs
 
 from planner.dynamics import Dynamics
 from planner.factored.expressions import Range
-from planner.factored.formulas import fact_of, is_positive, literal_of
+from planner.factored.formulas import fact_of, is_positive, literal_of, words_of
 from planner.factored.ground import NARROWED, GroundAction, GroundTask
 from planner.model.problem import Problem
 from planner.plans.files.keys import keyed_atoms
@@ -28,6 +28,10 @@ _ALWAYS, _NEVER = -1, -2  # in place of a literal
 
 class LeftOut(UsageError):
     """The plan has an action that the task was narrowed to do without."""
+
+
+class MissingNumber(WrongTask):
+    """The plan reads a number that is no part of the task's states."""
 
 
 def bind(policy: Policy, problem: Any) -> Policy:
@@ -83,7 +87,7 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
         x: translate(theirs.facts[fact_of(x)], is_positive(x))
         for x in sorted(set().union(*[rule.condition for rule in given]))
     }
-    numbers = _places_of_numbers(theirs, ours)
+    own_ranges = _ranges_in(theirs, ours)
     by_atom: dict[str, list[GroundAction]] = {}
     by_name: dict[str, list[GroundAction]] = {}
     for atom, action in zip(ours.action_atoms, ours.actions, strict=True):
@@ -95,8 +99,8 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
     places = {GOAL: GOAL}
     for number, rule in enumerate(given):
         condition, action = set(map(literals.__getitem__, rule.condition)) - {_ALWAYS}, rule.action
-        ranges = _own_ranges(rule.ranges, numbers) if rule.ranges else ()
-        if _NEVER in condition:
+        ranges = own_ranges(rule.ranges) if rule.ranges else ()
+        if _NEVER in condition or ranges is None:
             continue
         if action is not GIVE_UP:
             atom, schema = rule.atom_in(theirs), None if theirs.vocabulary else action.schema
@@ -125,25 +129,32 @@ def _renumbered(rule: Rule, places: dict[int, int]) -> Rule:
     return attrs.evolve(rule, targets=tuple([places[target] for target in rule.targets]))
 
 
-def _places_of_numbers(source: GroundTask, task: GroundTask) -> list[int | str]:
-    """The task's place for each number of the source; or else its name, if the task lacks it."""
-    theirs, ours = source.vocabulary, task.vocabulary
-    if not (theirs and ours):
-        return [task.number_places.get(name, name) for name, *_ in source.numbers]
-    places = {key: task.number_places[name] for key, name in ours.numbers.items()}
-    keys = {name: key for key, name in theirs.numbers.items()}
-    return [places.get(keys.get(name, name), keys.get(name, name)) for name, *_ in source.numbers]
+def _ranges_in(
+    source: GroundTask, task: GroundTask
+) -> Callable[[Sequence[Range]], tuple[Range, ...] | None]:
+    """What gives the task's own ranges for those of the source, or None if they can never hold."""
+    names, places = [number.name for number in source.numbers], task.number_places
+    if source.vocabulary and task.vocabulary:
+        variables = {name: variable for variable, name in source.vocabulary.numbers.items()}
+        names = [variables.get(name, name) for name in names]
+        places = {variable: places[name] for variable, name in task.vocabulary.numbers.items()}
+    constants = task.signature.constants if task.signature else {}
 
+    def own_ranges(ranges: Sequence[Range]) -> tuple[Range, ...] | None:
+        found = []
+        for number, low, high in ranges:
+            if (name := names[number]) in places:
+                found.append(Range(places[name], low, high))
+                continue
+            function, *arguments = words_of(name)
+            if (value := constants.get((function, tuple(arguments)))) is None:
+                fault = f"it reads the number {name!r}"
+                raise MissingNumber(f"the plan was made for a different task: {fault}")
+            if not low <= value <= high:
+                return None
+        return tuple(sorted(found))
 
-def _own_ranges(ranges: Sequence[Range], places: Sequence[int | str]) -> tuple[Range, ...]:
-    found = []
-    for number, low, high in ranges:
-        if isinstance(place := places[number], str):
-            raise WrongTask(
-                f"the plan was made for a different task: it reads the number {place!r}"
-            )
-        found.append(Range(place, low, high))
-    return tuple(sorted(found))
+    return own_ranges
 
 
 def _by_atoms(task: GroundTask) -> Callable[[str, bool], int]:

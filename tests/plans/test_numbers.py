@@ -4,6 +4,7 @@ import itertools
 import json
 import pickle
 import re
+from contextlib import nullcontext
 from fractions import Fraction
 from math import inf
 from random import Random
@@ -17,7 +18,6 @@ from planner import (
     LimitReached,
     Model,
     ModelError,
-    Outcome,
     Plan,
     PlannerError,
     StateNotCovered,
@@ -37,7 +37,7 @@ from planner.plans.policies.certificate import Logic
 from planner.plans.policies.intervals import Box
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
-from tests.support.plans import hauling
+from tests.support.plans import HAULING, hauling
 from tests.support.random_ground import FACTS, random_numeric_task
 
 GRID = list(itertools.product(range(-4, 5), repeat=2))
@@ -69,7 +69,7 @@ def rover(start=30, goal=4):
     at = model.variable("at", ["dock", "a", "b", "c", "lab"], "dock")
     battery = model.variable("battery", range(51), start)
     for here, there in itertools.pairwise(["dock", "a", "b", "c", "lab"]):
-        ends = [{at: there, battery: battery - use} for use in (3, 4)]
+        ends = {f"uses {use}": {at: there, battery: battery - use} for use in (3, 4)}
         model.action(f"drive to {there}", [at == here, battery >= 4], outcomes=ends)
     model.action("charge", at == "dock", {battery: minimum(battery + 10, 50)})
     return model.task([at == "lab", battery >= goal])
@@ -252,6 +252,14 @@ def test_an_executor_grounds_anew_for_a_value_that_its_task_cannot_hold():
     assert executor.replans == 1
 
 
+@pytest.mark.parametrize(("fuel", "valid"), [(4, True), (3, False)])
+def test_a_range_is_read_on_a_task_where_its_number_never_changes(fuel, valid):
+    fixed = re.sub(r"\((in|de)crease \(fuel t\) (\(length\)|[\d.]+)\)", "(and)", HAULING)
+    task = parse_pddl(fixed.replace("(= (fuel t) 3)", f"(= (fuel t) {fuel})"))
+    with nullcontext() if valid else pytest.raises(InvalidPlan):
+        verify(task, hauling()[1])
+
+
 def test_an_update_keeps_a_plan_whose_ranges_still_do():
     executor = Executor(solve(rover(), guarantee="strong").plan, replan=solve)
     assert executor.update(rover(start=40))
@@ -347,7 +355,8 @@ def test_a_faulty_range_is_refused_with_its_place(edit, fault, tmp_path):
         load_plan(path, task)
 
 
-def test_a_file_with_an_edited_range_acts_only_with_its_task(tmp_path):
+def test_a_file_with_an_edited_range_acts_only_with_its_task(tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.checking.coverage.MOST_STATES", 3000)
     task, plan = hauling()
     (path := tmp_path / "plan.json").write_text(plan.to_json().replace('"7/2"', "3"))
     state = {"(at a)", "(= (fuel t) 3)"}
@@ -369,15 +378,16 @@ def test_rules_that_are_written_by_hand_may_have_ranges(tmp_path):
 
 
 def test_outcomes_are_named_by_what_they_change():
-    model = Model()
-    level, at = model.variable("level", range(9), 4), model.variable("at", ["a", "b", "c"], "a")
-    gauge = model.variable("gauge", range(9), 0)
-    ends = [{level: level - 1}, {level: level + 2}, {gauge: 7}, {}]
-    model.action("go", [at == "a", level > 0, level < 7], outcomes=[x | {at: "b"} for x in ends])
-    for name, when in ("low", level < 4), ("high", level > 4), ("read", gauge > level):
-        model.action(name, [at == "b", when], {at: "c"})
-    model.action("same", [at == "b", level == 4, gauge == 0], {at: "c"})
-    plan = solve(model.task(at == "c"), strategy="bfs").plan
+    task = parse_pddl("""
+        (define (domain d) (:predicates (a) (b) (c)) (:functions (level) (gauge))
+          (:action go :precondition (a) :effect (and (not (a)) (b)
+            (oneof (decrease (level) 1) (increase (level) 2) (assign (gauge) 7) (and))))
+          (:action low :precondition (and (b) (< (level) 4)) :effect (c))
+          (:action high :precondition (and (b) (> (level) 4)) :effect (c))
+          (:action read :precondition (and (b) (> (gauge) (level))) :effect (c))
+          (:action same :precondition (and (b) (= (level) 4) (= (gauge) 0)) :effect (c)))
+        (define (problem p) (:domain d) (:init (a) (= (level) 4) (= (gauge) 0)) (:goal (c)))""")
+    plan = solve(task, strategy="bfs").plan
     tests = [line for line in str(plan).splitlines() if line.endswith(":")]
     assert tests == ["if level - 1:", "elif level + 2:", "elif gauge = 7:", "else:"]
     assert '"level - 1"' in plan.to_dot()
@@ -407,7 +417,7 @@ def test_an_explanation_speaks_in_numbers():
         model.variable("battery", range(9), 3),
         model.variable("there", [False, True], False),
     )
-    ends = [Outcome({battery: battery - use, there: True}) for use in (1, 3)]
+    ends = {f"uses {use}": {battery: battery - use, there: True} for use in (1, 3)}
     model.action("go", [~there, battery >= 3], outcomes=ends)
     text = solve(model.task([there, battery >= 2])).explain()
     assert "go may end with battery = 0" in text
