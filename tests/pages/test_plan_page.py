@@ -143,7 +143,8 @@ def test_rules_with_ranges_are_run_exactly(reader, page):
     assert reader.texts("#action, #reason div") == ["(pump)", "if  (at a)", "and (fuel t) >= 3"]
     reader.click("(fuel t) = 3.5")
     assert reader.texts("#action, #state ins") == ["(drive)", "(fuel t) = 3.5"]
-    reader.click("(fuel t) = 4.5").click("(at b)")
+    reader.click("(fuel t) = 4.5")
+    reader.click("(at b)")
     assert reader.text("#action") == "Goal reached"
     assert "(fuel t) = 1.5" in reader.texts("#state ins")
     assert "✓ (fuel t) >= 0.5" in reader.texts("#goal span")

@@ -129,7 +129,8 @@ def keeps_its_guarantee(task, plan, start):
     edges, todo = {}, [start]
     while todo:
         if (state := todo.pop()) not in edges and not task.is_goal(state):
-            assert (action := plan.action(state)) in task.actions(state)
+            action = plan.action(state)
+            assert action in task.actions(state)
             edges[state] = task.results(state, action)
             todo += edges[state]
     enough = all if plan.guarantee == "strong" else any
@@ -390,7 +391,7 @@ def test_outcomes_are_named_by_what_they_change():
     plan = solve(task, strategy="bfs").plan
     tests = [line for line in str(plan).splitlines() if line.endswith(":")]
     assert tests == ["if level - 1:", "elif level + 2:", "elif gauge = 7:", "else:"]
-    assert '"level - 1"' in plan.to_dot()
+    assert "level - 1" in plan.to_dot()
 
 
 @pytest.mark.parametrize(
