@@ -55,9 +55,15 @@ class RuleNode(Target):
         ]
 
     def strengthen_all(self, space: RuleSpace) -> bool:
-        failed = self.failed_links(space)
-        grew = [self.strengthen(space, k) for k in range(len(self.targets)) if k not in failed]
-        return any(grew)
+        """Strengthen along each link that holds. One to this very node may fail on the way."""
+        regression, grew = space.regression, False
+        for outcome, successor, target in zip(
+            self.action.outcomes, self.successors, self.targets, strict=True
+        ):
+            assert target is not None
+            if regression.meets(successor, target):
+                grew |= regression.regress(self, target, outcome, self.state)
+        return grew
 
     def followers(self) -> "list[RuleNode]":
         """The targets that are not the goal."""
