@@ -16,11 +16,12 @@ cdef class Derivation:
     cdef object task
     cdef Layout layout
     cdef list comparators
-    cdef int basic_count, fact_count, axiom_count, woken
+    cdef int basic_count, fact_count, untriggered_count, woken
     cdef bint in_use
     cdef int[::1] heads, literals, starts, first_waiting, next_waiting, resume_at
+    cdef int[::1] untriggered, first_triggered, next_triggered
 
-    @cython.locals(axiom=int, first=int, waiter=int, comparator=Comparator)
+    @cython.locals(place=int, axiom=int, first=int, waiter=int, comparator=Comparator)
     cdef int derive(self, unsigned char *bits) except -1
     @cython.locals(place=int)
     cdef void _clear(self, unsigned char *bits) noexcept

@@ -40,7 +40,6 @@ class Derivation:
         self.task, self.layout = task, layout
         self.basic_count, self.fact_count = task.basic_count, len(task.facts)
         axioms = task.axioms
-        self.axiom_count = len(axioms)
         self.comparators = [x.comparison and Comparator(layout, x.comparison) for x in axioms]
         self.heads = array("i", [axiom.head for axiom in axioms])
         self.literals = array("i", [literal for axiom in axioms for literal in axiom.body])
@@ -51,6 +50,26 @@ class Derivation:
         self.resume_at = array("i", [0]) * len(axioms)  # so that no literal is tested twice
         self.woken = -1
         self.in_use = False
+        self._set_triggers(task)
+
+    def _set_triggers(self, task: GroundTask) -> None:
+        """An axiom that needs a fact of its own stratum is not tried until that is derived."""
+        self.first_triggered = array("i", [-1]) * (self.fact_count - self.basic_count)
+        self.next_triggered = array("i", [-1]) * len(task.axioms)
+        untriggered, number = [], 0
+        for stratum in task.strata:
+            own = {2 * axiom.head for axiom in stratum}
+            for axiom in stratum:
+                for literal in axiom.body:
+                    if literal in own:
+                        trigger = (literal >> 1) - self.basic_count
+                        self.next_triggered[number] = self.first_triggered[trigger]
+                        self.first_triggered[trigger] = number
+                        break
+                else:
+                    untriggered.append(number)
+                number += 1
+        self.untriggered, self.untriggered_count = array("i", untriggered), len(untriggered)
 
     def derive(self, bits: bytearray) -> int:
         """Recompute the derived facts of a whole state, in place."""
@@ -61,7 +80,8 @@ class Derivation:
         self.in_use = True
         try:
             self._clear(bits)
-            for axiom in range(self.axiom_count):
+            for place in range(self.untriggered_count):
+                axiom = self.untriggered[place]
                 first = self.starts[axiom]
                 if first == self.starts[axiom + 1]:
                     comparator = self.comparators[axiom]
@@ -104,3 +124,8 @@ class Derivation:
             following = self.next_waiting[waiter]
             self.next_waiting[waiter], self.woken = self.woken, waiter
             waiter = following
+        waiter = self.first_triggered[head - self.basic_count]
+        while waiter >= 0:
+            self.resume_at[waiter] = self.starts[waiter]
+            self.next_waiting[waiter], self.woken = self.woken, waiter
+            waiter = self.next_triggered[waiter]

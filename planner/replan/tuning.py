@@ -5,7 +5,6 @@ RISK = 1.0  # a step with several outcomes needs a plan for the others too
 JITTER = 0.3  # noise for a fresh start: enough to break ties, too little to outweigh a step
 LEAST_PRICE = 0.2  # where prices are costs: free actions would leave no slope to follow
 MOST_PRICE = 1e12  # so that sums of prices stay finite
-LANDMARK = 1000.0  # for each one still to come: FF only breaks their ties
 FUEL_STEPS = 3  # for a step that burns the usual amount, where fuel is what a search saves
 FUEL_WEIGHTS = (1.5, 2.5)  # of the fuel still needed, over that which is spent
 GIVING_UP = 10  # for leading to a search that was given up: a detour is likely to be cheaper
@@ -13,11 +12,13 @@ GIVING_UP = 10  # for leading to a search that was given up: a detour is likely 
 # States expanded with no fall in the estimate, before a weak search widens its choice.
 HELPFUL_AFTER = 20  # the relaxed plan's own actions seldom stall for longer if they work at all
 EVERY_AFTER = 300  # all actions, and novelty, which are dear for each state
+NOVELTY_TRIES = 8  # states that are not novel, before the next queue has its turn
 
 # States for one search.
 REJOIN_STATES = range(10, 100)  # to rejoin: less after each failure, since a new plan is sure
 SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
 FIRST_WORK = 2_000_000  # states times actions before the agenda, so that huge tasks try it sooner
+DEAD_ARRIVALS = 5  # ways to one goal that each lose another, before the agenda changes its order
 
 # Weak plans for the first attempt. One unlucky plan can need a huge controller.
 FIRST_ALLOWANCE = 300
@@ -28,6 +29,7 @@ MOST_GROWTHS = 6
 
 # Learning from dead ends, which must not cost more than it saves.
 SPREAD_BUDGET = 2_000_000  # literals handled in carrying one over to other actions
+STATES_A_LESSON, MOST_LESSONS = 10, 50  # dead ends that a stalled weak search learns from
 MUTEX_FACTS = 30_000  # the table has a bit for each pair: about 100 MB
 MUTEX_WORK = 1_500_000_000  # word operations: a second or two
 

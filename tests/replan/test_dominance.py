@@ -115,8 +115,9 @@ def test_a_place_is_not_searched_again_with_less_fuel():
         ),
         "(and (open c4) (open c8))",
     )
-    without = solve(task, strategy=Replan(Techniques(resource_levels=False)))
-    result = solve(task)
+    # The search with landmarks would learn its way to the verdict, whatever the levels.
+    without = solve(task, strategy=Replan(Techniques(landmarks=False, resource_levels=False)))
+    result = solve(task, strategy=Replan(Techniques(landmarks=False)))
     assert result.status == without.status == "unsolvable"
     assert result.stats.generated < without.stats.generated / 2
 

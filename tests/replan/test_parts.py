@@ -1,6 +1,5 @@
 """The facts that the replanner's proofs rest on, each checked by enumeration."""
 
-from functools import partial
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -83,9 +82,9 @@ def test_no_path_to_the_goal_avoids_a_landmark():
         if space.is_dead(task.initial):
             continue
         landmarks = Landmarks(space, task.initial)
-        for bit in [1 << fact for fact in range(task.ground.basic_count)]:
-            if landmarks.all & bit:
+        for bit in [1 << place for place in range(2 * len(task.ground.facts))]:
+            if landmarks.left(landmarks.all, task.initial) & bit:
                 found += 1
-                avoiding = reachable(task, partial(landmarks.left, bit))
+                avoiding = reachable(task, lambda x, of=landmarks, bit=bit: of.left(bit, x) & bit)
                 assert not any(map(task.is_goal, avoiding)), seed
     assert found > 50

@@ -4,77 +4,138 @@
 from heapq import heappop, heappush
 from typing import Any
 
+from planner.factored.ground import GroundAction
 from planner.factored.novelty import Novelty
 from planner.replan.space import Choice, SearchSpace, WeakStep
-from planner.replan.tuning import EVERY_AFTER, HELPFUL_AFTER
+from planner.replan.tuning import EVERY_AFTER, HELPFUL_AFTER, NOVELTY_TRIES
 
-# The queues hold: what the relaxed plan does; anything that gives what the relaxed plan needs;
-# everything; and everything again, for states with a new fact or a new pair of facts.
-PREFERRED, HELPFUL, EVERY, NEW_FACT = 0, 1, 2, 3
+# By FF's estimate, the queues hold: what the relaxed plan does; anything that gives what the
+# relaxed plan needs; everything; and everything again, for states with a new fact or a new pair.
+PREFERRED, HELPFUL, EVERY, NEW_FACT, NEW_PAIR = 0, 1, 2, 3, 4
+# By the landmark count, they hold what the relaxed plan does, and everything.
+COUNTED_PREFERRED, COUNTED_EVERY = 5, 6
+
+# Which queues take turns, once the search has stalled for so many states.
+_ALL_BY_FF = (PREFERRED, HELPFUL, EVERY, NEW_FACT, NEW_PAIR)
+_BOTH_PREFERRED = (PREFERRED, COUNTED_PREFERRED)
+BY_FF = ((EVERY_AFTER, _ALL_BY_FF), (HELPFUL_AFTER, (PREFERRED, HELPFUL)), (0, (PREFERRED,)))
+BY_BOTH = (
+    (10 * EVERY_AFTER, (*_ALL_BY_FF, COUNTED_PREFERRED, COUNTED_EVERY)),
+    (EVERY_AFTER, (*_BOTH_PREFERRED, *_BOTH_PREFERRED, HELPFUL, NEW_FACT, COUNTED_EVERY)),
+    (0, _BOTH_PREFERRED),
+)
 
 
 class OpenLists:
-    """Queues of choices. Evaluation is deferred: each waits under its parent's estimate."""
+    """Queues of choices. Evaluation is deferred: each waits under its parent's estimate.
+
+    An entry is a key, a serial number, a state, its choices and how many of them have been taken.
+    All the choices of a state are listed only when it comes to the front, as few states do.
+    """
 
     def __init__(self, space: SearchSpace) -> None:
         self.space = space
-        self.queues: list[list[list[Any]]] = [[], [], []]
-        self.filters: list[Novelty | None] = [None, None, None]
-        self.best = float("inf")
+        self.queues: list[list[list[Any]]] = [[], [], [], [], [], [], []]
+        self.filters: dict[int, Novelty] = {}
+        self.phases: tuple[tuple[int, tuple[int, ...]], ...] = BY_FF
+        self.only_certain = False
+        self.best = self.fewest = float("inf")
         self.count = self.turn = 0
-        self.stalled = 0  # states expanded since the estimate last fell
+        self.stalled = 0  # states expanded since an estimate last fell
         self.retreats = 0  # how many of those did not follow on from the one before
         self.successor = b""
+        self.paired_bytes = 0  # how much of a state the novelty of pairs looks at
 
     def add(
-        self,
-        state: bytes,
-        estimate: float,
-        preferred: list[Choice],
-        helpful: list[Choice],
-        every: list[Choice],
+        self, state: bytes, estimate: float, preferred: list[Choice], helpful: list[Choice]
     ) -> None:
         self.count += 1
         self.stalled += 1
         if estimate < self.best:
             self.best, self.stalled, self.retreats = estimate, 0, 0
-        for number in range(len(self.queues)):
-            choices = preferred if number == PREFERRED else helpful if number == HELPFUL else every
-            if choices:
-                heappush(self.queues[number], [estimate, self.count, state, choices, 0])
+        if preferred:
+            self._push(PREFERRED, estimate, state, preferred)
+        if helpful:
+            self._push(HELPFUL, estimate, state, helpful)
+        self._push(EVERY, estimate, state, None)
+        for number in self.filters:
+            self._push(number, estimate, state, None)
+
+    def add_counted(self, state: bytes, landmarks: int, preferred: list[Choice]) -> None:
+        """Queue the state that was just added by its landmark count too."""
+        self.phases = BY_BOTH
+        if landmarks < self.fewest:
+            self.fewest, self.stalled, self.retreats = landmarks, 0, 0
+        if preferred:
+            self._push(COUNTED_PREFERRED, landmarks, state, preferred)
+        self._push(COUNTED_EVERY, landmarks, state, None)
+
+    def _push(self, number: int, key: float, state: bytes, choices: list[Choice] | None) -> None:
+        heappush(self.queues[number], [key, self.count, state, choices, 0])
 
     def take(self, seen: dict[bytes, Any]) -> WeakStep | None:
         """The next step to a state not yet seen, which is left in `successor`; None at the end."""
         while self.queues[EVERY]:
             number = self._next_queue()
-            queue, novelty = self.queues[number], self.filters[number]
-            while queue:
+            queue, novelty, tries = self.queues[number], self.filters.get(number), NOVELTY_TRIES
+            while queue and tries:
                 self.space.limits.check()
                 entry = queue[0]
                 estimate, count, state, choices, place = entry
+                if choices is None:
+                    choices = entry[3] = self._choices(state)
                 entry[4] = place + 1
-                if place + 1 == len(choices):
+                if place + 1 >= len(choices):
                     heappop(queue)
+                    if not choices:
+                        continue
                 action, outcome = choices[place]
-                self.successor = self.space.task.apply(state, action, outcome)
-                if novelty is not None and not novelty.admits(self.successor, state, estimate):
+                self.successor = shown = self.space.task.apply(state, action, outcome)
+                if shown == state:
                     continue
-                if self.successor not in seen:
+                if number == NEW_PAIR:
+                    shown = shown[: self.paired_bytes]
+                if novelty is not None and not novelty.admits(shown, state, estimate):
+                    tries -= 1
+                elif self.successor not in seen:
                     self.retreats += count != self.count
                     return state, action, outcome
         return None
 
+    def may_take(self, action: GroundAction) -> bool:
+        if self.only_certain and len(action.outcomes) > 1:
+            return False
+        return bool(self.space.useful[action.index])
+
+    def _choices(self, state: bytes) -> list[Choice]:
+        space = self.space
+        choices: list[Choice] = []
+        for action in space.task.actions(state):
+            if self.may_take(action):
+                choices += space.choices.get(action.index) or space.choices_of(action)
+        return choices
+
     def _next_queue(self) -> int:
-        if self.stalled >= EVERY_AFTER:
-            if len(self.queues) == NEW_FACT and self.space.techniques.novelty:
-                for width in (1, 2):
-                    self.queues.append([list(entry) for entry in self.queues[EVERY]])
-                    self.filters.append(Novelty(width))
-            in_play = len(self.queues)
-        else:
-            in_play = 1 if self.stalled < HELPFUL_AFTER else 2
-        for _ in range(in_play):
-            self.turn = (self.turn + 1) % in_play
-            if self.queues[self.turn]:
-                return self.turn
+        turns: tuple[int, ...] = ()
+        for least_stalled, turns in self.phases:  # noqa: B007
+            if self.stalled >= least_stalled:
+                break
+        for _ in range(len(turns)):
+            self.turn = (self.turn + 1) % len(turns)
+            number = turns[self.turn]
+            if NEW_FACT <= number <= NEW_PAIR and number not in self.filters:
+                self._begin_novelty(number)
+            if self.queues[number]:
+                return number
+        if self.phases is BY_BOTH and self.count % 2 and self.queues[COUNTED_EVERY]:
+            return COUNTED_EVERY
         return HELPFUL if self.queues[HELPFUL] else EVERY
+
+    def _begin_novelty(self, number: int) -> None:
+        space, ground = self.space, self.space.ground
+        if space.techniques.novelty:
+            self.queues[number] = [list(entry) for entry in self.queues[EVERY]]
+            self.filters[number] = Novelty(1 if number == NEW_FACT else 2)
+            self.paired_bytes = len(space.task.initial)
+            if len(ground.facts) > 2 * ground.basic_count and not ground.numbers:
+                self.paired_bytes = (ground.basic_count + 7) >> 3  # derived pairs are too many

@@ -38,7 +38,7 @@ class WeakPlanner:
         self._rejoin_states = REJOIN_STATES.stop
         self._first_budget = min(SEARCH_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
         self._patience = SEARCH_STATES
-        self._by_landmarks = False
+        self._by_landmarks = False  # while they soon find a plan, searches begin with them
         self.allowance = 0.0
         self.stranded: list[bytes] = []
 
@@ -81,33 +81,34 @@ class WeakPlanner:
     def _pursue(self, state: bytes, cause: WeakStep | None) -> Pausing[list[WeakStep] | None]:
         """A weak plan to a solved state, or None once the complete search is exhausted.
 
-        That search takes turns with quicker, incomplete ones, on ever larger budgets.
+        That search takes turns with quicker, incomplete ones, on ever larger budgets. Once FF alone
+        has stalled, it begins again with landmarks too.
         """
         space = self._space
-        if self._by_landmarks and (steps := self._count_landmarks(state, self._first_budget)):
-            return steps
-        search = self._search(state, space.goal)
+        search = self._complete_search(state, self._by_landmarks)
+        agenda = self._agenda.turns(state, self._search, SEARCH_STATES)
         budget, turn = self._first_budget, 0
-        if self.dead_ends.states:
-            search.prune_dominated()
         while not search.run(budget):
+            self._by_landmarks = False
             if search.exhausted:
                 if cause is not None:
                     self._learn(search, cause)
                 return None
             yield
             turn += 1
-            if space.techniques.agenda and len(space.ground.goal) > 1:
-                steps = self._agenda.plan(state, self._search, SEARCH_STATES * turn)
-                if steps is not None:
-                    return steps
+            has_agenda = space.techniques.agenda and len(space.ground.goal) > 1
+            if has_agenda and (steps := next(agenda, None)):
+                return steps
             if search.retreats() > SEARCH_STATES // 5:
-                steps = self._count_landmarks(state, budget)
-                if steps is None and budget > SEARCH_STATES:
+                if space.techniques.landmarks and search.landmarks is None:
+                    search = self._complete_search(state, True)
+                    self._by_landmarks = search.run(budget)
+                    if self._by_landmarks:
+                        break
+                if budget > SEARCH_STATES:
                     search.prune_dominated()
-                    steps = self._save_fuel(state, turn, 2 * budget)
-                if steps is not None:
-                    return steps
+                    if steps := self._save_fuel(state, turn, 2 * budget):
+                        return steps
             if (
                 cause is not None
                 and search.retreats() > self._patience
@@ -120,14 +121,13 @@ class WeakPlanner:
             budget = 2 * budget + SEARCH_STATES
         return search.plan()
 
-    def _count_landmarks(self, state: bytes, budget: int) -> list[WeakStep] | None:
-        """A weak plan by the landmark count. While this works, later searches begin with it."""
-        if not self._space.techniques.landmarks or self._space.is_dead(state):
-            return None
+    def _complete_search(self, state: bytes, with_landmarks: bool) -> WeakSearch:
         search = self._search(state, self._space.goal)
-        search.landmarks = Landmarks(self._space, state)
-        self._by_landmarks = bool(search.landmarks.all) and search.run(budget)
-        return search.plan() if self._by_landmarks else None
+        if with_landmarks and not self._space.is_dead(state):
+            search.landmarks = Landmarks(self._space, state)
+        if self.dead_ends.states:
+            search.prune_dominated()
+        return search
 
     def _save_fuel(self, state: bytes, turn: int, budget: int) -> list[WeakStep] | None:
         """A weak plan by weighted A* on the resources, which the relaxation never runs out of."""

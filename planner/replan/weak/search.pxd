@@ -19,6 +19,7 @@ cdef class WeakSearch:
     cdef object dominated
     cdef public object landmarks
     cdef public tuple enough
+    cdef int lessons
     cdef public double worth_of_level
     cdef bint retries, cautious
     cdef public bint only_certain
@@ -32,8 +33,10 @@ cdef class WeakSearch:
     cdef bint _arrives(self, bytes state) except -1
     cdef double _estimate(self, bytes state) except -1
     cdef _visit(self, bytes state, step)
-    @cython.locals(number=int, outcome=int)
-    cdef _expand(self, bytes state, double estimate)
+    @cython.locals(number=int)
+    cdef list _expand(self, bytes state, double estimate)
+    @cython.locals(place=int)
+    cdef inline bint _may_serve(self, int action) noexcept
     @cython.locals(fact=int, merit=int)
     cdef int _merit(self, int action, outcome) except -1
     cdef inline int _merit_of(self, int action, int literal) noexcept

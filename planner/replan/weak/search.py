@@ -8,7 +8,7 @@ from planner.factored.ground import GroundAction, Outcome
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import satisfies
 from planner.replan.space import Choice, WeakStep
-from planner.replan.tuning import LANDMARK
+from planner.replan.tuning import MOST_LESSONS, STATES_A_LESSON
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.dominance import Dominated
 from planner.replan.weak.landmarks import Landmarks
@@ -26,7 +26,7 @@ class WeakSearch:
     can keep the agent from the goal for ever.
 
     Before the first `run`, set `only_certain` to take only actions with one outcome, `enough`
-    to end also where that condition holds, `landmarks` to count those before FF's estimate,
+    to end also where that condition holds, `landmarks` to take turns with their count,
     or `worth_of_level` to count the fuel that is left against that estimate.
     """
 
@@ -55,6 +55,7 @@ class WeakSearch:
         self.estimates: dict[bytes, float] = {}  # of outcomes, for a cautious search
         self.followed: set[tuple[bytes, int]] = set()  # and the actions that it has taken
         self.worth_of_level = 0.0
+        self.lessons = 0  # dead ends that it has learned from
         self.dominated: Dominated | None = None
         self.end: bytes | None = None
         self.arrived = self.exhausted = False
@@ -63,6 +64,7 @@ class WeakSearch:
     def run(self, budget: float) -> bool:
         """Go on until `end` is found, no state is left, or `budget` states have been seen."""
         if not self.reached_by:
+            self.open_lists.only_certain = self.only_certain
             self._visit(self.start, None)
         while self.end is None and len(self.reached_by) < budget:
             step = self.open_lists.take(self.reached_by)
@@ -83,6 +85,10 @@ class WeakSearch:
                 if successor not in self.reached_by and not self._is_dominated(successor):
                     self._visit(successor, step)
         return self.end is not None
+
+    def reject_end(self) -> None:
+        """Go on as if `end` were a dead end."""
+        self.end = None
 
     def prune_dominated(self) -> None:
         """From now on, enter no state that one already seen dominates. The aim must be the goal."""
@@ -135,6 +141,9 @@ class WeakSearch:
                         outcome.adds == meant.adds
                         and outcome.deletes == meant.deletes
                         and outcome.conditional == meant.conditional
+                        and outcome.assignments == meant.assignments
+                        and outcome.extra_cost == meant.extra_cost
+                        and outcome.varying_chance == meant.varying_chance
                         and outcome.cost <= meant.cost
                         and outcome.chance >= meant.chance
                         and self._allowed(state, other)
@@ -205,26 +214,31 @@ class WeakSearch:
         if estimate < math.inf:
             self.expanded.append(state)
             self.space.limits.check(1, 0)
+            if self.worth_of_level:
+                estimate -= self.worth_of_level * sum(self.dead_ends.dominance.levels(state))
+            preferred = self._expand(state, estimate)
             if self.landmarks is not None:
                 before = self.landmarks.all if step is None else self.landmarks_left[step[0]]
                 left = self.landmarks_left[state] = self.landmarks.left(before, state)
-                estimate += LANDMARK * left.bit_count()
-            if self.worth_of_level:
-                estimate -= self.worth_of_level * sum(self.dead_ends.dominance.levels(state))
-            self._expand(state, estimate)
+                self.open_lists.add_counted(state, left.bit_count(), preferred)
+        elif step is not None and self.landmarks is not None:
+            self._learn(step, state)
 
-    def _expand(self, state: bytes, estimate: float) -> None:
+    def _learn(self, step: WeakStep, dead_end: bytes) -> None:
+        """Forbid a step to a dead end, now and then, so that FF stops counting on its like."""
+        if self.lessons < min(MOST_LESSONS, len(self.expanded) / STATES_A_LESSON):
+            self.lessons += 1
+            self.dead_ends.forbid(step, dead_end)
+
+    def _expand(self, state: bytes, estimate: float) -> list[Choice]:
+        """Queue the state, and give its preferred choices."""
         preferred: list[Choice] = []
         helpful: list[Choice] = []
-        every: list[Choice] = []
         for action in self.task.actions(state):
-            number, count = action.index, len(action.outcomes)
-            if self.useful[number] and (count == 1 or not self.only_certain):
-                choices = self.choices.get(number) or self.space.choices_of(action)
-                for outcome in range(count):
-                    choice = choices[outcome]
-                    every.append(choice)
-                    merit = self._merit(number, action.outcomes[outcome])
+            number = action.index
+            if self._may_serve(number) and self.open_lists.may_take(action):
+                for choice in self.choices.get(number) or self.space.choices_of(action):
+                    merit = self._merit(number, action.outcomes[choice[1]])
                     if merit == PLANNED:
                         preferred.append(choice)
                     elif merit == SERVED:
@@ -236,7 +250,16 @@ class WeakSearch:
             # Sure steps first. Unintended outcomes pile up, and each set of them needs a plan.
             preferred.sort(key=_outcome_count)
         helpful = preferred + helpful if techniques.helpful else []
-        self.open_lists.add(state, estimate, preferred, helpful, every)
+        self.open_lists.add(state, estimate, preferred, helpful)
+        return preferred
+
+    def _may_serve(self, action: int) -> bool:
+        """A quick test, which most actions without merit fail."""
+        graph = self.exploration.graph
+        for place in range(graph.output_start[action], graph.output_start[action + 1]):
+            if self._merit_of(action, graph.outputs[place]) != UNNEEDED:
+                return True
+        return False
 
     def _merit(self, action: int, outcome: Outcome) -> int:
         """Whether the outcome gives what the relaxed plan needs, and is how that plan gets it."""
