@@ -157,9 +157,11 @@ def test_a_long_search_for_weak_plans_does_not_starve_the_search_over_explicit_s
             {" ".join(f"(up e{n} e{n + 1})" for n in range(16))})
           (:goal (and {" ".join(f"(sent {c})" for c in sites)})))""",
     )
-    alone = solve(task, strategy=Replan(Techniques(explicit_states=False)), max_states=50_000)
+    unaided = Replan(Techniques(explicit_states=False, landmarks=False))
+    alone = solve(task, strategy=unaided, max_states=50_000)
     assert alone.status == "limit"
-    assert verify(task, solve(task, max_states=50_000).plan).method == "certificate"
+    together = solve(task, strategy=Replan(Techniques(landmarks=False)), max_states=50_000)
+    assert verify(task, together.plan).method == "certificate"
 
 
 def without(technique):
