@@ -112,11 +112,14 @@ class Task(Problem[bytes, GroundAction]):
         other.initial = other.transitions.pack(ground.initial, ground.initial_numbers)
         return other
 
-    def to_pddl(self) -> tuple[str, str]:
-        """The domain and the problem, as text for other planners."""
+    def to_pddl(self, *, numbers: bool = False) -> tuple[str, str]:
+        """The domain and the problem, as text for other planners.
+
+        A `Model`'s numbers are written as facts, or with `numbers` as fluents.
+        """
         if changed := self.overridden():
             raise UsageError(f"PDDL cannot say what {type(self).__name__}.{min(changed)} does")
-        return self._source("be written").to_pddl(self.ground)
+        return self._source("be written").to_pddl(self.ground, numbers)
 
     def _source(self, purpose: str) -> Source:
         if self.ground.source is None:

@@ -2,8 +2,18 @@
 
 from collections.abc import Container
 from decimal import Decimal
+from functools import cache
 
-from planner.factored.formulas import Spelling, atom_text, is_positive, literal_of, words_of
+from planner.factored.expressions import Expression, Operation, Rational
+from planner.factored.formulas import (
+    Spelling,
+    atom_text,
+    fact_of,
+    is_positive,
+    predicate_of,
+    valuation,
+    words_of,
+)
 from planner.factored.ground import (
     Condition,
     Effect,
@@ -12,26 +22,38 @@ from planner.factored.ground import (
     Outcome,
     literals_of,
 )
+from planner.factored.lowering import Lowering, TooManyValues
 from planner.modelling.encoding import FreshNames
 
+MOST_LITERALS = 20_000_000  # in the conditions of the whole text
 
-def as_pddl(task: GroundTask, without_odds: Container[str]) -> tuple[str, str]:
+
+def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tuple[str, str]:
     """The domain and the problem. The actions named in `without_odds` were given no chances."""
+    try:
+        task, action_atoms = _lowered(task, numbers)
+    except TooManyValues as error:
+        hint = "; to_pddl(numbers=True) may do" if task.numbers and not numbers else ""
+        raise TooManyValues(f"the task is too large to write as PDDL: {error}{hint}") from None
     writer, name = _Writer(task, without_odds), FreshNames().fresh(task.domain_name)
     atoms = [words_of(atom) for atom in task.facts[: task.basic_count]]
-    predicates = {words[0]: " ?value" * len(words[1:]) for words in atoms}
+    predicates = dict.fromkeys([atom_text(x[0], ["?value"] * len(x[1:])) for x in atoms])
     constants = dict.fromkeys([word for words in atoms for word in words[1:]])
-    actions = [*map(writer.action, task.action_atoms, task.actions)]
+    actions = [*map(writer.action, action_atoms, task.actions)]
     goal = writer.condition(task.goal)
-    initial = [task.facts[fact] for fact in task.initial]
+    functions = dict(zip([x.name for x in task.numbers], task.initial_numbers, strict=True))
     if writer.has_costs:
-        initial.append("(= (total-cost) 0)")
+        functions["(total-cost)"] = 0
+    initial = [
+        *[task.facts[fact] for fact in task.initial],
+        *map(valuation, functions, functions.values()),
+    ]
     domain = [
         f"(define (domain {name})",
         f"(:requirements {' '.join(writer.requirements)})",
         f"(:constants {' '.join(constants)})" if constants else "",
-        f"(:predicates {' '.join([f'({each}{value})' for each, value in predicates.items()])})",
-        "(:functions (total-cost))" if writer.has_costs else "",
+        f"(:predicates {' '.join(predicates)})" if predicates else "",
+        f"(:functions {' '.join(functions)})" if functions else "",
         *actions,
     ]
     problem = [
@@ -44,14 +66,48 @@ def as_pddl(task: GroundTask, without_odds: Container[str]) -> tuple[str, str]:
     return "\n  ".join(filter(None, domain)) + ")\n", "\n  ".join(filter(None, problem)) + ")\n"
 
 
+def _lowered(task: GroundTask, numbers: bool) -> tuple[GroundTask, list[str]]:
+    """The task in what PDDL can say, and the atom of each of its actions."""
+    assert task.vocabulary is not None
+    names, stems = FreshNames(), [predicate_of(number.name) for number in task.numbers]
+    for taken in {*map(predicate_of, task.facts[: task.basic_count]), *stems}:
+        names.fresh(taken)
+    own_names = [names.fresh(atom[1:-1]) for atom in task.action_atoms]
+    constant = cache(names.fresh)
+
+    def atom(number: str, value: Rational) -> str:
+        return atom_text(predicate_of(number), [constant(value)])
+
+    spans = list(task.vocabulary.spans.values())
+    lowering = Lowering(task, spans, None if numbers else atom, inline=True)
+    actions, atoms, size, last = [], [], 0, None
+    for action, given, instance in lowering.instances():
+        name = "-".join([own_names[action.index], *[f"{stems[n]}-{x}" for n, x in given.items()]])
+        atoms.append(f"({names.fresh(name) if given or action is last else name})")
+        actions.append(instance)
+        tests = [each.condition for outcome in instance.outcomes for each in outcome.conditional]
+        size, last = size + sum(map(lowering.size, [instance.precondition, *tests])), action
+        if size > MOST_LITERALS:
+            raise TooManyValues(f"its conditions would have over {MOST_LITERALS:,} literals")
+    return lowering.finished(actions), atoms
+
+
 class _Writer:
     def __init__(self, task: GroundTask, without_odds: Container[str]) -> None:
         self._atoms, self._without_odds = Spelling(task.facts), without_odds
-        self._bodies = {literal_of(head): bodies for head, bodies in task.bodies.items()}
+        self._task, self._texts = task, dict[int, str]()
         # While all chances are equal, the text stays one that FOND planners can read.
         self._has_odds = any(len({x.chance for x in each.outcomes}) > 1 for each in task.actions)
-        self.has_costs = any(each.cost != 1 for action in task.actions for each in action.outcomes)
+        self.has_costs = any(
+            each.cost != 1
+            or each.extra_cost
+            or any(x.cost or x.extra_cost for x in each.conditional)
+            for action in task.actions
+            for each in action.outcomes
+        )
         self.requirements = dict.fromkeys([":strips"])
+        if task.numbers:
+            self.requirements[":numeric-fluents"] = None
         if self.has_costs:
             self.requirements[":action-costs"] = None
 
@@ -79,27 +135,66 @@ class _Writer:
             self.requirements[":conditional-effects"] = None
             changes = atom_text("and", self._changes(effect))
             parts.append(f"(when {self.condition(effect.condition)} {changes})")
-        if self.has_costs:
-            parts.append(f"(increase (total-cost) {Decimal(repr(outcome.cost)):f})")
         return atom_text("and", parts)
 
     def _changes(self, change: Outcome | Effect) -> list[str]:
-        return [*map(self._atoms.literal, literals_of(change))]
+        parts = [*map(self._atoms.literal, literals_of(change))]
+        for number, expression, relative in change.assignments:
+            word = "increase" if relative else "assign"
+            if relative and not expression.terms and expression.constant < 0:
+                word, expression = "decrease", Expression(-expression.constant)
+            parts.append(f"({word} {self._task.numbers[number].name} {self._sum(expression)})")
+        if self.has_costs and (change.cost or change.extra_cost or isinstance(change, Outcome)):
+            cost = f"{Decimal(repr(change.cost)):f}"
+            if change.extra_cost:
+                cost = f"(+ {cost} {self._sum(change.extra_cost)})"
+            parts.append(f"(increase (total-cost) {cost})")
+        return parts
 
     def condition(self, literals: Condition) -> str:
-        if not all(map(is_positive, literals)):
-            self.requirements[":negative-preconditions"] = None
-        spell = self._atoms.literal
-        return atom_text(
-            "and", [self._choice(x) if x in self._bodies else spell(x) for x in literals]
-        )
+        return atom_text("and", [*map(self._literal, literals)])
 
-    def _choice(self, literal: int) -> str:
+    def _literal(self, literal: int) -> str:
+        if literal not in self._texts:
+            self._texts[literal] = self._spelled(fact_of(literal), is_positive(literal))
+        return self._texts[literal]
+
+    def _spelled(self, fact: int, true: bool) -> str:
+        task = self._task
+        if comparison := task.comparisons.get(fact):
+            (constant, terms), strict = comparison
+            sign = (">" if strict else ">=") if true else "<=" if strict else "<"
+            return f"({sign} {self._sum(Expression(0, terms))} {_amount(-constant)})"
+        bodies = task.bodies.get(fact, [])
+        if len(bodies) == 1 and len(bodies[0]) == 1:
+            return self._literal(bodies[0][0] ^ (not true))
+        if not true:
+            self.requirements[":negative-preconditions"] = None
+        if fact < task.basic_count:
+            return task.facts[fact] if true else self._atoms.denial(fact)
         self.requirements[":disjunctive-preconditions"] = None
-        ways, todo = [], list(self._bodies[literal])
-        while todo:
-            if len(body := todo.pop()) == 1 and body[0] in self._bodies:
-                todo += self._bodies[body[0]]
-            else:
-                ways.append(self.condition(body))
-        return f"(or {' '.join(ways)})"
+        text = atom_text("or", [*map(self.condition, bodies[::-1])])
+        return text if true else f"(not {text})"
+
+    def _sum(self, expression: Expression) -> str:
+        """With two operands to each operator, as PDDL 2.1 has them."""
+        parts = [
+            self._term(term) if weight == 1 else f"(* {_amount(weight)} {self._term(term)})"
+            for term, weight in expression.terms
+        ]
+        parts += [_amount(expression.constant)] if expression.constant or not parts else []
+        while len(parts) > 1:
+            pairs = [
+                f"(+ {one} {other})" for one, other in zip(parts[::2], parts[1::2], strict=False)
+            ]
+            parts = pairs + parts[2 * len(pairs) :]
+        return parts[0]
+
+    def _term(self, term: int | Operation) -> str:
+        if isinstance(term, int):
+            return self._task.numbers[term].name
+        return atom_text(term.operator, [*map(self._sum, term.operands)])
+
+
+def _amount(value: Rational) -> str:
+    return str(value) if value.denominator == 1 else f"(/ {value.numerator} {value.denominator})"

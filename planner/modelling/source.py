@@ -7,7 +7,6 @@ import attrs
 
 from planner.factored.ground import GroundAction, GroundTask
 from planner.modelling.actions import ModelAction
-from planner.modelling.as_pddl import as_pddl
 from planner.modelling.checks import Situation
 from planner.modelling.encoding import Encoding, numeric_variables
 from planner.modelling.expressions import Condition, Junction, Variable, checked_condition
@@ -89,8 +88,10 @@ class ModelSource:
         facts = tuple(sorted(map(task.fact_numbers.__getitem__, atoms)))
         return attrs.evolve(task, initial=facts, initial_numbers=tuple(numbers))
 
-    def to_pddl(self, task: GroundTask) -> tuple[str, str]:
-        return as_pddl(task, self._without_odds)
+    def to_pddl(self, task: GroundTask, numbers: bool) -> tuple[str, str]:
+        from planner.modelling.as_pddl import as_pddl
+
+        return as_pddl(task, self._without_odds, numbers)
 
 
 def _is_never(goal: Condition) -> bool:

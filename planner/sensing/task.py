@@ -281,8 +281,8 @@ class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
         """All that :init says, with each clause as one text."""
         return self.ground.source.listed()  # type: ignore[union-attr,no-any-return]
 
-    def to_pddl(self) -> tuple[str, str]:
-        return self.world.to_pddl()
+    def to_pddl(self, *, numbers: bool = False) -> tuple[str, str]:
+        return self.world.to_pddl(numbers=numbers)
 
     def start_with(self, text: str) -> bytes:
         """The initial state in which these hidden atoms hold, and no others."""
