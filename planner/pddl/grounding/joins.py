@@ -13,6 +13,7 @@ from planner.support.limits import Limits
 
 Picker = Callable[[Row], Row]
 _BATCH = 20_000  # rows between two limit checks
+_FEW_ROWS = 8  # for each value: such an atom multiplies a join no more than one new variable does
 
 
 class Crowded(Exception):
@@ -71,6 +72,7 @@ class View:
         self.rows: list[Row] = []
         self.watchers: list[Callable[[], None]] = []
         self.shared_indexes: dict[tuple[int, ...], Index] = {}
+        self.distinct: dict[int, int] = {}  # how many values a column has, once the rows are final
         self._types = list(zip(firsts, types, strict=True))
         self._repeats = [
             (position, firsts[term])
@@ -178,6 +180,17 @@ class Operand:
         self.final = final
         self._indexes = self.view.shared_indexes if final else {}
 
+    def hardly_branches(self, layout: list[str]) -> bool:
+        """Whether it is static, and has only a few rows for each value of one of these variables."""
+        rows, distinct = self.view.rows, self.view.distinct
+        for position, name in enumerate(self.variables if self.final else ()):
+            if name in layout:
+                if position not in distinct:
+                    distinct[position] = len({row[position] for row in rows})
+                if len(rows) <= _FEW_ROWS * distinct[position]:
+                    return True
+        return False
+
     def index(self, bound: tuple[int, ...]) -> Index:
         if bound not in self._indexes:
             self._indexes[bound] = Index(bound, len(self.variables))
@@ -278,7 +291,8 @@ def too_many(place: Group) -> Exception:
 def _expense(operand: Operand, layout: list[str]) -> tuple[bool, bool, int, bool, int]:
     """Tests come first, then atoms that share a variable, and cross products last."""
     new = sum(name not in layout for name in operand.variables)
-    return new > 0, new == len(operand.variables), new, not operand.final, operand.seen
+    width = 1 if new > 1 and operand.hardly_branches(layout) else new
+    return new > 0, new == len(operand.variables), width, not operand.final, operand.seen
 
 
 def _ready_tests(
