@@ -46,7 +46,7 @@ class Mutexes:
         found = set()
         for literal in dead:
             fact = literal >> 1
-            if self.known and not _has(self.beside, 0, fact):
+            if self.known and fact < self.count and not _has(self.beside, 0, fact):
                 if not literal & 1 and literal not in achieved:
                     return None
             else:

@@ -259,7 +259,7 @@ class WeakSearch:
         for place in range(graph.output_start[action], graph.output_start[action + 1]):
             if self._merit_of(action, graph.outputs[place]) != UNNEEDED:
                 return True
-        return False
+        return bool(self.exploration.chosen[action])
 
     def _merit(self, action: int, outcome: Outcome) -> int:
         """Whether the outcome gives what the relaxed plan needs, and is how that plan gets it."""
@@ -268,7 +268,8 @@ class WeakSearch:
             merit = max(merit, self._merit_of(action, 2 * fact))
         for fact in outcome.deletes:
             merit = max(merit, self._merit_of(action, 2 * fact + 1))
-        return PLANNED if outcome.conditional and self.exploration.chosen[action] else merit
+        is_indirect = outcome.conditional or outcome.assignments
+        return PLANNED if is_indirect and self.exploration.chosen[action] else merit
 
     def _merit_of(self, action: int, literal: int) -> int:
         supporter = self.exploration.supporter[literal]
