@@ -181,7 +181,7 @@ class Operand:
         self._indexes = self.view.shared_indexes if final else {}
 
     def hardly_branches(self, layout: list[str]) -> bool:
-        """Whether it is static, and has only a few rows for each value of one of these variables."""
+        """Whether it is static, and has few rows for each value of one of these variables."""
         rows, distinct = self.view.rows, self.view.distinct
         for position, name in enumerate(self.variables if self.final else ()):
             if name in layout:
