@@ -27,14 +27,14 @@ class InitialValues:
     def __init__(self, problem: Any, symbols: Symbols, limits: Limits) -> None:
         self._symbols, self._limits = symbols, limits
         self.defaults = {
-            symbols.predicate(fluent): _constant(node, fluent.name)
+            symbols.predicate(fluent): self._constant(node, fluent.name)
             for fluent, node in problem.fluents_defaults.items()
         }
         self.given: dict[str, dict[Row, Any]] = {word: {} for word in symbols.fluents}
         for atom, node in problem.explicit_initial_values.items():
             limits.check()
             predicate, row = symbols.atom(atom, {})
-            self.given[predicate][row] = _constant(node, atom)
+            self.given[predicate][row] = self._constant(node, atom)
         self.clauses = [
             self._clause(kind, nodes)
             for kind in ("oneof", "or")
@@ -45,6 +45,11 @@ class InitialValues:
         self._add_known()
         self.inverted = self._invertible(problem.actions)
 
+    def _constant(self, node: Any, owner: object) -> Any:
+        if not node.is_constant():
+            raise Unsupported(f"the initial value of {owner} is {node}, which is no constant")
+        return self._symbols.term(node, {}) if node.is_object_exp() else node.constant_value()
+
     def value(self, predicate: str, row: Row) -> Any:
         return self.given[predicate].get(row, self.defaults.get(predicate))
 
@@ -52,6 +57,8 @@ class InitialValues:
         """The true atoms, with equality, and without the hidden ones."""
         facts: dict[str, set[Row]] = {"=": {(x, x) for x in self._symbols.objects.values()}}
         for word, fluent in self._symbols.fluents.items():
+            if fluent.type.is_user_type():
+                facts[word] = {(*row, self._object(word, row)) for row in self._rows(word)}
             if not fluent.type.is_bool_type():
                 continue
             given, listed = self.given[word], word not in self.inverted
@@ -69,6 +76,15 @@ class InitialValues:
         for word, row in self._hidden:
             facts[word].discard(row)
         return facts
+
+    def _object(self, word: str, row: Row) -> str:
+        if (value := self.value(word, row)) is None:
+            raise Unsupported(f"{self._symbols.spelt(word, row)} has no initial value")
+        return str(value)
+
+    def is_partial(self, word: str) -> bool:
+        """Whether the fluent has no value at first for some arguments."""
+        return word not in self.defaults and len(self.given[word]) < self._size(word)
 
     def _domains(self, predicate: str) -> list[frozenset[str]]:
         return [self._symbols.members(x.type) for x in self._symbols.fluents[predicate].signature]
@@ -92,6 +108,7 @@ class InitialValues:
             changes = {
                 (self._symbols.predicate(effect.fluent.fluent()), value)
                 for effect in action.effects
+                if effect.fluent.type.is_bool_type()
                 for value in values_given(effect)
             }
             found -= {word for word, value in changes if (word, not value) in changes}
@@ -149,9 +166,3 @@ class InitialValues:
 
 def _atoms(clause: Clause) -> list[Atom]:
     return [(x.predicate, x.terms) for x in clause.literals]
-
-
-def _constant(node: Any, owner: object) -> Any:
-    if not node.is_constant():
-        raise Unsupported(f"the initial value of {owner} is {node}, which is no constant")
-    return node.constant_value()

@@ -1,6 +1,7 @@
 """The words by which a task knows the library's objects, fluents and actions, and the way back.
 
 The words are numbered, so a user's names may hold any character and may differ only in case.
+A truth value or a bounded integer that stands as an argument is one more object.
 """
 
 from itertools import count
@@ -11,6 +12,7 @@ from planner.pddl.reading.syntax import Row
 from planner.pddl.reading.tokens import Group, SourceText
 from planner.support.errors import PlannerError
 
+MOST_INTEGERS = 100_000  # of the type of a parameter
 _NOWHERE = SourceText("", "")
 
 
@@ -35,6 +37,13 @@ class Symbols:
         self._predicates = {fluent.name: word for word, fluent in self.fluents.items()}
         self._members: dict[Any, frozenset[str]] = {}
         self._variables = count()
+        kinds = [x.type for each in problem.fluents for x in each.signature]
+        for kind in kinds + [x.type for each in problem.actions for x in each.parameters]:
+            self.members(kind)
+
+    def constant(self, word: str) -> Any:
+        """The truth value or the integer for which this word stands."""
+        return self._items[word].constant_value()
 
     def predicate(self, fluent: Any) -> str:
         word = self._predicates.get(fluent.name)  # a name is far quicker to hash than a fluent
@@ -57,11 +66,17 @@ class Symbols:
     def members(self, kind: Any) -> frozenset[str]:
         """The objects of a type and of its subtypes."""
         if kind not in self._members:
-            if not kind.is_user_type():
-                raise Unsupported(f"a variable of the type {kind} is not supported")
-            nodes = map(self._expressions.ObjectExp, self._problem.objects(kind))
+            if kind.is_user_type():
+                nodes = [*map(self._expressions.ObjectExp, self._problem.objects(kind))]
+            else:
+                nodes = self._expressions.auto_promote(_values_of(kind))
+                for node in nodes:
+                    self._items[self.objects.setdefault(node, f"c{node}")] = node
             self._members[kind] = frozenset([self.objects[node] for node in nodes])
         return self._members[kind]
+
+    def fresh(self) -> str:
+        return f"?{next(self._variables)}"
 
     def bound(
         self, declared: Any, scope: dict[Any, str]
@@ -69,7 +84,7 @@ class Symbols:
         """New variables for these parameters or variables, and the scope that has them too."""
         variables, inner = {}, dict(scope)
         for node in self._expressions.auto_promote(declared):
-            inner[node] = f"?{next(self._variables)}"
+            inner[node] = self.fresh()
             variables[inner[node]] = self.members(node.type)
         return variables, inner
 
@@ -89,6 +104,16 @@ def place(*words: str) -> Group:
     group = Group(words)
     group.source, group.start, group.end = _NOWHERE, 0, 0
     return group
+
+
+def _values_of(kind: Any) -> list[Any]:
+    if kind.is_bool_type():
+        return [False, True]
+    if not kind.is_int_type() or None in (kind.lower_bound, kind.upper_bound):
+        raise Unsupported(f"a variable of the type {kind} is not supported")
+    if kind.upper_bound - kind.lower_bound >= MOST_INTEGERS:
+        raise Unsupported(f"the type {kind} is past the limit of {MOST_INTEGERS:,} values")
+    return list(range(kind.lower_bound, kind.upper_bound + 1))
 
 
 def _numbered(letter: str, items: list[Any]) -> dict[str, Any]:

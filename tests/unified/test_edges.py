@@ -265,7 +265,7 @@ def test_a_type_with_no_objects_and_no_goal():
         (lambda at: up.Fluent("stray"), "the fluent bool stray was not added"),
         (lambda at: at(up.Object("stray", PLACE)), "the object stray was not added"),
         (lambda at: at(up.Variable("free", PLACE)), "free is no object"),
-        (lambda at: up.Exists(True, up.Variable("n", up.IntType(0, 3))), "a variable of the type"),
+        (lambda at: up.Exists(True, up.Variable("n", up.IntType(0))), "a variable of the type"),
     ],
 )
 def test_what_the_kind_does_not_show_is_refused_by_name(goal, words):

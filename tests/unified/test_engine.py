@@ -34,7 +34,7 @@ def test_it_solves_every_example_that_it_claims(engine, examples, params):
             if result.status.name == "SOLVED_OPTIMALLY" and case.optimum is not None:
                 assert [*verdict.metric_evaluations.values()] == [case.optimum], name
             solved += 1
-    assert solved >= 15
+    assert solved >= 35
 
 
 def test_the_other_statuses(engine, examples):
@@ -43,7 +43,7 @@ def test_the_other_statuses(engine, examples):
     problem.add_goal(up.Not(problem.goals[0]))
     assert engine().solve(problem).status.name == "UNSOLVABLE_PROVEN"
     with warnings.catch_warnings(action="ignore"):
-        assert engine().solve(examples["robot"].problem).status.name == "UNSUPPORTED_PROBLEM"
+        assert engine().solve(examples["matchcellar"].problem).status.name == "UNSUPPORTED_PROBLEM"
 
 
 def test_a_contingent_problem_gets_a_contingent_plan(engine):
