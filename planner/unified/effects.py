@@ -31,6 +31,7 @@ class EffectTranslator:
     def __init__(self, symbols: Symbols, formulas: FormulaTranslator, weights: Weights) -> None:
         self._symbols, self._formulas, self._weights = symbols, formulas, weights
         self._watched: dict[Any, None] = {}
+        self.may_clash = False  # the library refuses some assignments that agree, and this does not
         self.needs: list[Formula] = []
 
     def changes(self, action: Any, scope: Scope) -> Iterator[Change]:
@@ -54,6 +55,7 @@ class EffectTranslator:
                     yield guarded(variables, [*tests, when], formulas.literal(target, inner, true))
                 continue
             tests.append(formulas.condition(effect.condition, inner))
+            self.may_clash |= effect.is_assignment() and not is_alone
             if target.type.is_user_type():
                 change = self._object(action, effect, inner, is_alone)
             else:

@@ -12,16 +12,16 @@ from unified_planning.engines.mixins import OneshotPlannerMixin
 from unified_planning.model import ProblemKind
 
 from planner.pddl.errors import PddlError
-from planner.portfolio.result import Result, Status
+from planner.portfolio.result import Status
 from planner.solving import solve_within
-from planner.support.errors import LimitReached, limit_of
+from planner.support.errors import LimitReached, ModelError, limit_of
 from planner.support.limits import Limits
-from planner.unified.cheaper import cheapest
-from planner.unified.steps import PlanStep, contingent_plan, sequential_plan, steps_of
+from planner.unified.metric import NotAdditive
+from planner.unified.proofs import judged, left_out, validation
+from planner.unified.steps import contingent_plan, sequential_plan
 from planner.unified.symbols import Unsupported
 from planner.unified.translation import Translation
 
-# The last two are for tables of costs: any other numeric fluent brings a feature that is not here.
 _FEATURES = """
     ACTION_BASED CONTINGENT FLAT_TYPING HIERARCHICAL_TYPING
     NEGATIVE_CONDITIONS DISJUNCTIVE_CONDITIONS EQUALITIES
@@ -29,9 +29,14 @@ _FEATURES = """
     STATIC_FLUENTS_IN_BOOLEAN_ASSIGNMENTS FLUENTS_IN_BOOLEAN_ASSIGNMENTS
     PLAN_LENGTH ACTIONS_COST STATIC_FLUENTS_IN_ACTIONS_COST
     INT_NUMBERS_IN_ACTIONS_COST REAL_NUMBERS_IN_ACTIONS_COST
-    BOUNDED_TYPES UNDEFINED_INITIAL_NUMERIC
+    BOUNDED_TYPES UNDEFINED_INITIAL_NUMERIC STATE_INVARIANTS FINAL_VALUE FLUENTS_IN_ACTIONS_COST
+    SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING INT_FLUENTS REAL_FLUENTS OBJECT_FLUENTS
+    INCREASE_EFFECTS DECREASE_EFFECTS
+    STATIC_FLUENTS_IN_NUMERIC_ASSIGNMENTS FLUENTS_IN_NUMERIC_ASSIGNMENTS
+    STATIC_FLUENTS_IN_OBJECT_ASSIGNMENTS FLUENTS_IN_OBJECT_ASSIGNMENTS
+    BOOL_FLUENT_PARAMETERS BOUNDED_INT_FLUENT_PARAMETERS
+    BOOL_ACTION_PARAMETERS BOUNDED_INT_ACTION_PARAMETERS
 """
-_EXACT_SUMS = 2**53  # floats add whole numbers exactly below this
 
 Answer = tuple[Any, Any, str]  # the verdict, the plan or None, and what the log says
 
@@ -106,7 +111,42 @@ class Engine(engines.Engine, OneshotPlannerMixin):
         kind = problem.kind
         if unknown := _unsupported(kind):
             return _refused(f"not supported: {', '.join(sorted(unknown))}")
-        translation = Translation(problem, limits)
+        metrics, is_contingent = problem.quality_metrics, kind.has_contingent()
+        try:
+            return self._validated(problem, metrics, is_contingent, limits)
+        except (NotAdditive, PddlError, ModelError) as error:
+            if not metrics:
+                raise
+            cause = str(error) if isinstance(error, NotAdditive) else "a step can improve it"
+        verdict, plan, message = self._validated(problem, [], is_contingent, limits)
+        return verdict, plan, f"Solved, but the metric was not used: {cause}." if plan else message
+
+    def _validated(
+        self, problem: Any, metrics: list[Any], is_contingent: bool, limits: Limits
+    ) -> Answer:
+        """The answer. Where the task is not just what the library means, that judges the plan."""
+        for margin in (False, True):
+            translation = Translation(problem, metrics[0] if metrics else None, limits, margin)
+            verdict, steps, message = self._searched(translation, metrics, limits)
+            if steps is None:
+                return verdict, None, message
+            symbols, environment = translation.symbols, problem.environment
+            if is_contingent:
+                inverted = translation.start.inverted
+                return verdict, contingent_plan(steps, symbols, inverted, environment), message
+            plan = sequential_plan(steps, symbols, environment)
+            if not translation.may_be_lenient():
+                return verdict, plan, message
+            report = validation(problem, plan)
+            if report.status is engines.ValidationResultStatus.VALID:
+                return verdict, plan, message
+            if not translation.formulas.has_rounded:
+                break
+        cause = " ".join([entry.message for entry in report.log_messages or ()])
+        return Verdict.UNSOLVABLE_INCOMPLETELY, None, f"The plan that was found is invalid: {cause}"
+
+    def _searched(self, translation: Translation, metrics: list[Any], limits: Limits) -> Answer:
+        """As `_answer`, with steps in place of the plan."""
         result = solve_within(
             translation.task,
             limits,
@@ -117,16 +157,11 @@ class Engine(engines.Engine, OneshotPlannerMixin):
         if result.plan is None:
             if result.status is not Status.UNSOLVABLE:
                 return _stopped(result.limit), None, result.summary()
-            if gap := _gap(translation):
+            if gap := left_out(translation):
                 return Verdict.UNSOLVABLE_INCOMPLETELY, None, f"No plan was found, but {gap}."
             return Verdict.UNSOLVABLE_PROVEN, None, "No plan exists."
-        steps, verdict, message = _judged(result, translation, problem.quality_metrics, limits)
-        symbols, environment = translation.symbols, problem.environment
-        if kind.has_contingent():
-            plan = contingent_plan(steps, symbols, translation.start.inverted, environment)
-        else:
-            plan = sequential_plan(steps, symbols, environment)
-        return verdict, plan, message
+        steps, verdict, message = judged(result, translation, metrics, limits)
+        return verdict, steps, message
 
 
 def _unsupported(kind: ProblemKind) -> set[str]:
@@ -139,43 +174,6 @@ def _refused(cause: str) -> Answer:
 
 
 def _stopped(limit: str | None) -> Any:
+    if limit == "numbers":
+        return Verdict.UNSOLVABLE_INCOMPLETELY
     return Verdict.MEMOUT if limit == "memory" else Verdict.TIMEOUT
-
-
-def _gap(translation: Translation) -> str | None:
-    """Why the problem may have plans that the task lacks, if it may."""
-    if (costs := translation.costs) is not None:
-        for key in [key for key, cost in costs.exact.items() if cost is None]:
-            return f"{costs.spelt(key)} has no value, and no plan takes a step without a cost"
-    for atom in translation.start.unsure:
-        return (
-            f"{translation.symbols.spelt(*atom)} counts as hidden, as its value only repeats its "
-            "default; if it is known, say so with add_or_initial_constraint"
-        )
-    return None
-
-
-def _judged(
-    result: Result[Any, Any], translation: Translation, metrics: list[Any], limits: Limits
-) -> tuple[list[PlanStep], Any, str]:
-    """The steps of the plan, whether they are proved to be the cheapest, and what the log says."""
-    assert result.plan is not None
-    steps, costs = steps_of(result.plan, translation), translation.costs
-    caveat = _gap(translation)
-    if not (metrics and result.optimal and (result.objective == "cost" or costs is None)):
-        return steps, Verdict.SOLVED_SATISFICING, f"Solved, but {caveat}." if caveat else "Solved."
-    if len(metrics) > 1:
-        caveat = "the problem has several metrics, and only the first was used"
-    if costs is not None and not caveat:
-        if negative := [key for key, cost in costs.exact.items() if cost and cost < 0]:
-            caveat = f"{costs.spelt(negative[0])} is negative, and was taken as 0"
-        elif translation.task.ground.narrowed and costs.may_be_negative():
-            caveat = "a step that was left out as needless may have a negative cost"
-        elif result.plan.worst_cost >= _EXACT_SUMS:
-            caveat = "its cost has too many digits to be compared exactly"
-        elif not costs.are_whole():
-            steps, proved = cheapest(translation, steps, *costs.in_full(), limits)
-            caveat = None if proved else "a limit stopped the comparison of the last digits"
-    if caveat:
-        return steps, Verdict.SOLVED_SATISFICING, f"Solved, but not proved optimal: {caveat}."
-    return steps, Verdict.SOLVED_OPTIMALLY, "Solved, and no plan is cheaper."

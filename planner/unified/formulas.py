@@ -53,7 +53,7 @@ class FormulaTranslator:
     def __init__(
         self, symbols: Symbols, inverted: Container[str], limits: Limits, margin: bool = False
     ) -> None:
-        self.has_rounded = False
+        self.rounds = self.has_rounded = False
         self.denominators: set[int] = set()
         self._margin = margin
         self._symbols, self._inverted, self._limits = symbols, inverted, limits
@@ -187,14 +187,13 @@ class FormulaTranslator:
         return _SIGNS[kind], [self.amount(each, scope) for each in node.args]
 
     def decimal(self, value: Number) -> Number:
-        """The decimal that was written, if the value came from a float. It then `has_rounded`.
+        """The decimal that was written, if the value came from a float and this `rounds`.
 
         The library takes 0.1 as a fraction of 55 bits, whose sums would soon outgrow a state.
         """
-        if value.denominator % BINARY == 0 and value == float(value) != Fraction(
-            repr(float(value))
-        ):
-            value, self.has_rounded = Fraction(repr(float(value))), True
+        if self.rounds and value.denominator % BINARY == 0 and value == float(value):
+            written = Fraction(repr(float(value)))
+            value, self.has_rounded = written, self.has_rounded or written != value
         self.denominators.add(value.denominator)
         return value
 

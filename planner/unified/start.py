@@ -82,10 +82,6 @@ class InitialValues:
             raise Unsupported(f"{self._symbols.spelt(word, row)} has no initial value")
         return str(value)
 
-    def is_partial(self, word: str) -> bool:
-        """Whether the fluent has no value at first for some arguments."""
-        return word not in self.defaults and len(self.given[word]) < self._size(word)
-
     def _domains(self, predicate: str) -> list[frozenset[str]]:
         return [self._symbols.members(x.type) for x in self._symbols.fluents[predicate].signature]
 

@@ -15,6 +15,7 @@ from unified_planning.exceptions import UPConflictingEffectsException, UPTypeErr
 
 from planner.unified import Engine  # noqa: E402
 
+pytestmark = pytest.mark.filterwarnings("ignore:We cannot establish", "ignore:The Grounder")
 THING = up.UserType("thing")
 
 
@@ -57,27 +58,31 @@ def drawn(seed):
                 [
                     (action.add_effect, at(), thing(action)),
                     (action.add_effect, pal(own), thing(action)),
-                    (action.add_effect, lit(action.n), True),
+                    (action.add_effect, lit(action.n + 1), True),
                     (action.add_effect, load(own), whole(action)),
                     (action.add_increase_effect, load(own), whole(action)),
                     (action.add_decrease_effect, load(own), 1),
                     (action.add_increase_effect, level(), Fraction(random.choice([-1, 1]), 2)),
                 ]
             )
+            # The library refuses two sure assignments to one fluent, even where they agree.
+            is_second = any(x.fluent.fluent() == target.fluent() for x in action.effects)
+            when = up.Not(lit(2)) if is_second else True
             try:
-                add(target, value, condition(action) if random.random() < 0.3 else True)
+                add(target, value, condition(action) if random.random() < 0.3 else when)
             except (UPConflictingEffectsException, UPTypeError):
                 continue
         problem.add_action(action)
     problem.add_goal(up.And(condition(None), condition(None)))
     if random.random() < 0.3:
-        problem.add_state_invariant(up.Or(up.Equals(at(), things[0]), condition(None)))
+        problem.add_state_invariant(up.Equals(at(), things[0]) | up.LT(load(at()), 2))
     problem.add_quality_metric(up.MinimizeSequentialPlanLength())
     return problem
 
 
 def fewest_steps(problem):
-    simulator, atoms, order = UPSequentialSimulator(problem), list(problem.initial_values), count()
+    simulator = UPSequentialSimulator(problem, error_on_failed_checks=False)
+    atoms, order = list(problem.initial_values), count()
     moves = [*product(problem.actions, product(problem.all_objects, (0, 1)))]
     todo, seen = [(0, 0, simulator.get_initial_state())], set()
     while todo:
@@ -86,13 +91,16 @@ def fewest_steps(problem):
             return steps
         if (key := tuple(map(state.get_value, atoms))) not in seen:
             seen.add(key)
-            for after in filter(None, [simulator.apply(state, *move) for move in moves]):
-                heappush(todo, (steps + 1, next(order), after))
+            for move in moves:
+                if simulator.is_applicable(state, *move) and (new := simulator.apply(state, *move)):
+                    heappush(todo, (steps + 1, next(order), new))
     return None
 
 
 def is_valid(problem, plan):
-    return SequentialPlanValidator().validate(problem, plan).status.name == "VALID"
+    validator = SequentialPlanValidator()
+    validator.error_on_failed_checks = False
+    return validator.validate(problem, plan).status.name == "VALID"
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PLANNER_TEST_SEEDS", 40))))
@@ -130,7 +138,8 @@ def trip(use, steps):
 def test_a_plan_with_floats_is_valid_by_their_binary_values():
     problem = trip(0.1, 10)  # ten of the float 0.1 are a little more than 1
     result = Engine("astar").solve(problem)
-    assert is_valid(problem, result.plan) and len(result.plan.actions) == 11
+    assert is_valid(problem, result.plan)
+    assert len(result.plan.actions) == 11
 
 
 @pytest.mark.parametrize(
@@ -147,5 +156,7 @@ def test_a_metric_is_called_optimal_only_if_it_adds_up_over_steps(metric, status
     problem = trip(Fraction(1, 4), 6)
     problem.add_quality_metric(metric(lambda name: problem.fluent(name)()))
     result = Engine("astar").solve(problem)
-    assert result.status.name == f"SOLVED_{status}" and words in result.log_messages[0].message
-    assert is_valid(problem, result.plan) and len(result.plan.actions) == 7
+    assert result.status.name == f"SOLVED_{status}"
+    assert words in result.log_messages[0].message
+    assert is_valid(problem, result.plan)
+    assert len(result.plan.actions) == 7
