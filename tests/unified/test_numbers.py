@@ -1,6 +1,7 @@
 """Numeric and object fluents, judged by brute force over the library's own simulator."""
 
 import os
+from contextlib import suppress
 from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import count, product
@@ -11,7 +12,11 @@ import pytest
 up = pytest.importorskip("unified_planning.shortcuts")
 
 from unified_planning.engines import SequentialPlanValidator, UPSequentialSimulator  # noqa: E402
-from unified_planning.exceptions import UPConflictingEffectsException, UPTypeError  # noqa: E402
+from unified_planning.exceptions import (  # noqa: E402
+    UPConflictingEffectsException,
+    UPInvalidActionError,
+    UPTypeError,
+)
 
 from planner.unified import Engine  # noqa: E402
 
@@ -92,8 +97,10 @@ def fewest_steps(problem):
         if (key := tuple(map(state.get_value, atoms))) not in seen:
             seen.add(key)
             for move in moves:
-                if simulator.is_applicable(state, *move) and (new := simulator.apply(state, *move)):
-                    heappush(todo, (steps + 1, next(order), new))
+                with suppress(UPConflictingEffectsException, UPInvalidActionError):
+                    if not simulator.get_unsatisfied_conditions(state, *move)[0]:
+                        new = simulator.apply_unsafe(state, *move)
+                        heappush(todo, (steps + 1, next(order), new))
     return None
 
 
