@@ -53,6 +53,9 @@ class Dynamics:
     beliefs: HiddenProblem[Any, Any] | None = None  # the problem, if its states are beliefs
     successors: Successors | None = None  # a whole expansion in one call
     outcomes: Callable[[Any, Any], Odds] | None = None  # `odds` in one call; states may repeat
+    # For a reduced task: the state that stands for one which the ground task leads to.
+    image: Callable[[Any], Any] | None = None
+    is_changed = False
 
     def __init__(self, problem: Problem[Any, Any]) -> None:
         self.problem = problem
@@ -127,6 +130,12 @@ class Dynamics:
             return Dynamics(self.beliefs.world)
         return self if self.task is not None else None
 
+    def follows_ground_task(self) -> bool:
+        """Whether the ground task tells all, but for what `actions` and `image` leave out."""
+        if self.trust < Trust.ODDS or (self.is_changed and self.image is None):
+            return False
+        return type(self.initial) is bytes
+
     def has_exact_costs(self) -> bool:
         """Whether a step costs just what `cost` says. From a belief, it may cost less."""
         return self.beliefs is None or self.beliefs.costs_are_seen()
@@ -134,7 +143,7 @@ class Dynamics:
     def changed(self, **parts: Any) -> Self:
         """A copy with other parts. Its states are still described by the same problem."""
         changed = copy(self)
-        vars(changed).update(parts)
+        vars(changed).update({"image": None, "is_changed": True}, **parts)
         return changed
 
 

@@ -9,7 +9,8 @@ from planner.model import contract
 from planner.model.aima import warn_of_ignored
 from planner.model.criteria import STRONG_CYCLIC
 from planner.model.problem import Problem
-from planner.search.graph import ENDLESS_REPEATS, ROUNDING, Graph
+from planner.search.expansion import ENDLESS_REPEATS
+from planner.search.graph import ROUNDING, Graph
 from planner.search.labelling import prove_cyclic
 from planner.search.solver import Request
 from planner.search.worst_case import StrongValues
@@ -60,7 +61,7 @@ def _expand_twice(graph: Graph, node: int) -> None:
             "a state needs finitely many actions, and an action finitely many outcomes"
         ) from None
     numbers = graph.actions(node)
-    if graph.numbers.get(state) != node:
+    if graph.node_of(state) != node:
         raise ModelError(
             f"the state {brief(state)} was changed in place; make results() build new states"
         )
@@ -71,7 +72,7 @@ def _expand_twice(graph: Graph, node: int) -> None:
         )
     for number in numbers:
         action = graph.problem_actions[number]
-        again = {graph.numbers.get(outcome) for outcome in problem.results(state, action)}
+        again = {graph.node_of(outcome) for outcome in problem.results(state, action)}
         if again != set(graph.outcomes(number)):
             raise ModelError(
                 f"results() gave different states when asked again for action {brief(action)} "

@@ -126,7 +126,9 @@ class Formula:
     def real(self, bits: bytes) -> float:
         """The float that is nearest to the value."""
         word = self.word(bits)
-        return float(self.exact(bits)) if word == OVERFLOW else word / self.scale
+        if word == OVERFLOW:
+            return float(self.exact(bits))
+        return float(word) if self.scale == 1 else word / self.scale
 
     def sign(self, bits: bytes) -> int:
         word = self.word(bits)

@@ -26,8 +26,12 @@ cdef class Transitions:
     cpdef bytes pack(self, facts, numbers=*)
     @cython.locals(fact=int, bits=bytearray)
     cpdef bytes pack_names(self, names, dict known, read)
-    @cython.locals(fact=int, bits=bytearray, conditional=tuple, updates=tuple)
+    @cython.locals(bits=bytearray, updates=tuple)
     cpdef bytes apply(self, bytes state, outcome)
+    @cython.locals(fact=int)
+    cdef change(
+        self, bytes state, unsigned char *bits, deletes, adds, tuple conditional, tuple updates
+    )
     cpdef step_cost(self, bytes state, outcome)
     cpdef mean_step_cost(self, bytes state, outcome)
     cpdef double chance(self, bytes state, outcome) except -1
@@ -46,11 +50,15 @@ cdef class Transitions:
 
 cdef class ActionIndex:
     cdef tuple actions
-    cdef int[::1] literals, child, sibling, first_action, next_action
+    cdef int fact_bytes
+    cdef int[::1] literals, onward, past, entry, first_action, next_action
+    cdef unsigned char[::1] entered
 
     @cython.locals(
         uses=int[::1], literal=int, position=int, node=cython.longlong, parent=cython.longlong, nodes=dict
     )
     cdef _build(self, int width, limits)
-    @cython.locals(node=int, index=int, literal=int)
+    @cython.locals(bits=cython.p_const_uchar, place=Py_ssize_t, byte=int, fact=int)
     cpdef list applicable(self, bytes state)
+    @cython.locals(index=int, literal=int)
+    cdef _collect(self, const unsigned char *bits, int node, list found)

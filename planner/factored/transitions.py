@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: initializedcheck=False, infer_types=True
 """Kernels on packed states: which actions apply, what they lead to, and what is derived."""
 
 from array import array
@@ -113,15 +113,25 @@ class Transitions:
         return self._derive(bits)
 
     def apply(self, state: bytes, outcome: Outcome) -> bytes:
+        if len(state) < self.size or (self.layout.numbers and len(state) > self.size):
+            raise UsageError("this is not a state of the task")
         bits = bytearray(state)
-        for fact in outcome.deletes:
+        updates = self.layout.updates(outcome.assignments) if self.layout.numbers else ()
+        self.change(state, bits, outcome.deletes, outcome.adds, outcome.conditional, updates)
+        return self._derive(bits)
+
+    def change(
+        self,
+        state: bytes,
+        bits: bytearray,
+        deletes: Sequence[int],
+        adds: Sequence[int],
+        conditional: tuple[Effect, ...],
+        updates: tuple[Update, ...],
+    ) -> None:
+        """Make an outcome's changes to `bits`, a copy of the state. It derives nothing."""
+        for fact in deletes:
             bits[fact >> 3] &= 255 ^ (1 << (fact & 7))
-        conditional = outcome.conditional
-        updates: tuple[Update, ...] = ()
-        if self.layout.numbers:
-            if len(state) != self.size:
-                raise UsageError("this is not a state of the task")
-            updates = self.layout.updates(outcome.assignments)
         if conditional:
             fired = []
             for effect in conditional:
@@ -134,11 +144,10 @@ class Transitions:
                     bits[fact >> 3] |= 1 << (fact & 7)
                 if self.layout.numbers and effect.assignments:
                     updates += self.layout.updates(effect.assignments)
-        for fact in outcome.adds:
+        for fact in adds:
             bits[fact >> 3] |= 1 << (fact & 7)
         if updates:
             self.layout.assign(updates, state, bits)
-        return self._derive(bits)
 
     def step_cost(self, state: bytes, outcome: Outcome) -> float:
         """The most that the outcome costs in this state."""
@@ -271,11 +280,13 @@ class ActionIndex:
     """A trie of the preconditions, so that one false literal rules out all actions below it.
 
     Positive literals come first, as most are false, and among them the common ones, which many
-    actions can share. Node 0 is the root, and also ends the lists of children.
+    actions can share. Node 0 is the root, and also ends a walk. A walk needs no stack: it goes to
+    `onward[node]` if the node's literal holds, and else to `past[node]`. One starts at each true
+    fact's `entry`, so a state with few of very many facts is quick too.
     """
 
     def __init__(self, task: GroundTask, limits: Limits) -> None:
-        self.actions = task.actions
+        self.actions, self.fact_bytes = task.actions, task.fact_bytes
         self._build(2 * len(task.facts), limits)
 
     def _build(self, width: int, limits: Limits) -> None:
@@ -288,7 +299,9 @@ class ActionIndex:
         rank = [0] * width
         for position in range(width):
             rank[order_literals[position]] = position
-        literals, child, sibling, first_action = [0], [0], [0], [-1]
+        literals, parents, child, sibling, first_action = [0], [0], [0], [0], [-1]
+        self.entry = array("i", [0]) * (width // 2)
+        self.entered = array("B", [0]) * self.fact_bytes  # the facts that have an entry
         next_action = []
         nodes: dict[int, int] = {}
         for action in self.actions:
@@ -302,33 +315,56 @@ class ActionIndex:
                 node = nodes.setdefault(parent * width + literal, len(literals))
                 if node == len(literals):
                     literals.append(literal)
+                    parents.append(parent)
                     child.append(0)
-                    sibling.append(child[parent])
                     first_action.append(-1)
-                    child[parent] = node
+                    if parent or literal & 1:
+                        sibling.append(child[parent])
+                        child[parent] = node
+                    else:
+                        sibling.append(0)
+                        self.entry[literal >> 1] = node
+                        self.entered[literal >> 4] |= 1 << ((literal >> 1) & 7)
             next_action.append(first_action[node])
             first_action[node] = len(next_action) - 1
         self.literals = array("i", literals)
-        self.child = array("i", child)
-        self.sibling = array("i", sibling)
+        self.onward, self.past = array("i", child), array("i", sibling)
+        for node in range(1, len(literals)):
+            self.past[node] = self.past[node] or self.past[parents[node]]
+            self.onward[node] = self.onward[node] or self.past[node]
         self.first_action = array("i", first_action)
         self.next_action = array("i", next_action)
 
     def applicable(self, state: bytes) -> list[GroundAction]:
         """The actions whose preconditions hold, in the order of their indices."""
-        found = []
-        todo = [0]
-        while todo:
-            node = todo.pop()
+        if len(state) < self.fact_bytes:
+            raise UsageError("this is not a state of the task")
+        found: list[Any] = []
+        bits = state
+        self._collect(bits, 0, found)
+        for place in range(self.fact_bytes):
+            byte, fact = bits[place] & self.entered[place], 8 * place
+            while byte:
+                if byte & 1:
+                    self._collect(bits, self.entry[fact], found)
+                byte, fact = byte >> 1, fact + 1
+        found.sort()
+        for place in range(len(found)):
+            found[place] = self.actions[found[place]]
+        return found
+
+    def _collect(self, bits: bytes, node: int, found: list[int]) -> None:
+        """Add the indices of the actions that apply at or below a node whose literal holds."""
+        while True:
             index = self.first_action[node]
             while index >= 0:
                 found.append(index)
                 index = self.next_action[index]
-            node = self.child[node]
+            node = self.onward[node]
             while node:
                 literal = self.literals[node]
-                if (state[literal >> 4] >> ((literal >> 1) & 7)) & 1 != literal & 1:
-                    todo.append(node)
-                node = self.sibling[node]
-        found.sort()
-        return [self.actions[index] for index in found]
+                if (bits[literal >> 4] >> ((literal >> 1) & 7)) & 1 != literal & 1:
+                    break
+                node = self.past[node]
+            if not node:
+                return

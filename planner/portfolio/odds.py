@@ -133,7 +133,7 @@ def _result(portfolio: Portfolio, lao: LAOSolver) -> Result[Any, Any]:
     if query.limits.keep_graph and transformation.transformed is transformation.original:
         shown = explored(graph, result.plan)
     elif query.limits.keep_graph:
-        expanded = {state for state, node in graph.numbers.items() if graph.is_expanded(node)}
+        expanded = {state for node, state in enumerate(graph.states) if graph.is_expanded(node)}
         shown = graph_around(query, result.plan, lambda x: transformation.image(x) in expanded)
     assumed = query.dynamics.assumes_odds and not (
         portfolio.best.exact or portfolio.best.unsolvable

@@ -17,7 +17,7 @@ from planner.replan.replanner import Replanner
 from planner.replan.space import SearchSpace
 from planner.replan.techniques import Techniques
 from planner.search import strategies
-from planner.search.graph import EDGE_WORK
+from planner.search.expansion import EDGE_WORK
 from planner.search.graph_solver import GraphSolver, spending
 from planner.search.solver import Heuristic, Progress, Solver
 from planner.support.errors import UsageError

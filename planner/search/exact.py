@@ -3,11 +3,11 @@
 from contextlib import suppress
 from math import inf
 
-from planner.model.criteria import WORST_DEPTH, Combine
+from planner.model.criteria import WORST_DEPTH
 from planner.search.graph import Graph, TurnOver
 from planner.search.graph_solver import GraphSolver, Search
 from planner.search.mdp.solver import HURRIED_TOLERANCE, OddsSolver
-from planner.search.mdp.tips import pessimistic_bounds
+from planner.search.mdp.tips import optimistic_bounds, pessimistic_bounds
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Request
 from planner.search.worst_case import StrongValues
 from planner.support.limits import Limits
@@ -34,8 +34,14 @@ class ExactSolver(OddsSolver):
         request = request._replace(dynamics=transformation.transformed, heuristic=None)
         graph = Graph(request, unit_costs=request.criterion is WORST_DEPTH)
         super().__init__(graph, transformation, tolerance)
-        self.listed = 0  # the nodes that have been expanded, or need not be
+        graph.edge_work = graph.expander.edge_work
+        self.layers = graph.layers  # the count of nodes after each breadth-first layer
         self._solving_work = 0.0
+
+    @property
+    def listed(self) -> int:
+        """How many states have been expanded, or need not be."""
+        return self.graph.listed
 
     @property
     def waiting(self) -> int:
@@ -56,8 +62,6 @@ class ExactSolver(OddsSolver):
                 graph.expand_breadth_first()
         finally:
             graph.most_work = inf
-        while self.waiting and not graph.is_tip(self.listed):
-            self.listed += 1
         if self.waiting and not graph.dead[graph.root]:
             return NOTHING_NEW
         found = NOTHING_NEW if graph.dead[graph.root] else self._best(is_whole=True)
@@ -66,14 +70,31 @@ class ExactSolver(OddsSolver):
 
     def conclude(self, limits: Limits) -> Progress:
         """The best plan within the states that are listed, if the turns have not given it."""
-        self.graph.limits = limits
-        if self.finished or not self.graph.goals.size:
+        graph = self.graph
+        if self.finished or not graph.goals.size:
             return NOTHING_NEW
-        return self._best(is_whole=False)._replace(bound=-inf)
+        own, graph.limits = graph.limits, limits
+        try:
+            return self._best(is_whole=False)._replace(bound=-inf)
+        finally:
+            graph.limits = own
+
+    def lower_bound(self) -> float:
+        """No plan is worth less, even if every state that waits is as good as a goal."""
+        graph, criterion = self.graph, self.graph.request.criterion
+        if not graph.node_count:
+            return criterion.goal
+        if graph.average:
+            bounds = optimistic_bounds(graph, HURRIED_TOLERANCE)
+            self._solving_work += bounds.work
+            return bounds.lower[graph.root]
+        if criterion is WORST_DEPTH or graph.request.dynamics.has_exact_costs():
+            return StrongValues(graph, hopeful=True).update()
+        return criterion.goal
 
     def _best(self, is_whole: bool) -> Progress:
         graph = self.graph
-        if graph.request.criterion.combine is not Combine.MEAN:
+        if not graph.average:
             return self._best_at_worst()
         tolerance = self._tolerance if is_whole else HURRIED_TOLERANCE
         bounds = pessimistic_bounds(graph, tolerance, hurried=not is_whole)

@@ -9,6 +9,7 @@ from planner.dynamics import Kind
 from planner.model import contract
 from planner.model.criteria import WORST_DEPTH
 from planner.plan import Plan
+from planner.plans.policies.step_table import StepTable
 from planner.plans.wording import brief_state
 from planner.search import unfolding
 from planner.search.graph import Graph, TurnOver
@@ -63,14 +64,24 @@ class GraphSolver(Solver):
 
     def _plan(self, choice: IntColumn) -> Plan[Any, Any]:
         graph = self.graph
-        choices = unfolding.choices_of(graph, choice)
-        plan = self._transformation.lift(choices, graph.request.criterion, graph.limits)
+        plan = plan_of(graph, choice, self._transformation)
         # `results` has now been asked twice, so one that draws at random is likely to show.
         if graph.request.dynamics.kind is Kind.PROBLEM:
             node = unfolding.changed_answer(graph, choice, plan.steps)
             if node != NONE:
                 raise contract.unrepeatable(graph.states[node])
         return plan
+
+
+def plan_of(graph: Graph, choice: IntColumn, transformation: Transformation) -> Plan[Any, Any]:
+    """The plan that takes these choices: read off the graph, if that has all that a step tells."""
+    dynamics, criterion = graph.request[:2]
+    tells_all = graph.has_step_costs and (graph.average or dynamics.follows_ground_task())
+    if not tells_all or transformation.transformed is not transformation.original:
+        return transformation.lift(unfolding.choices_of(graph, choice), criterion, graph.limits)
+    table = StepTable(graph.problem, unfolding.columns_of(graph, choice))
+    objective = criterion.objective if graph.average else None
+    return Plan(criterion.guarantee, table.aiming(criterion.guarantee, objective))
 
 
 def overestimate(graph: Graph, choice: IntColumn, costs: RealColumn) -> str | None:
@@ -92,7 +103,7 @@ def explored(graph: Graph, plan: Plan[Any, Any] | None) -> Any:
     from planner.views.explored import ExploredGraph
 
     goals = [graph.goals.items[place] for place in range(graph.goals.size)]
-    return ExploredGraph(graph.problem, graph.states, _Connectors(graph), goals, plan)
+    return ExploredGraph(graph.problem, graph.states[:], _Connectors(graph), goals, plan)
 
 
 class _Connectors(Sequence[Any]):
@@ -120,9 +131,8 @@ def spending(graph: Graph) -> AbstractContextManager[None]:
 
 def _free_some(graph: Graph) -> bool:
     """Let go of some states, and tell whether any are left."""
-    for _ in range(min(_RELEASE_BATCH, len(graph.numbers))):
-        graph.numbers.popitem()
     if graph.request.limits.keep_graph:
-        return bool(graph.numbers)
-    del graph.states[-_RELEASE_BATCH:], graph.problem_actions[-_RELEASE_BATCH:]
-    return bool(graph.numbers or graph.states or graph.problem_actions)
+        return False
+    states = graph.states if isinstance(graph.states, list) else []  # packed ones are no objects
+    del states[-_RELEASE_BATCH:], graph.problem_actions[-_RELEASE_BATCH:]
+    return bool(states or graph.problem_actions)

@@ -3,7 +3,7 @@
 
 from typing import Any
 
-from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step
+from planner.plans.policies.steps import GIVE_UP, Step, StepColumns
 from planner.search.graph import Graph
 from planner.support.vectors import NONE, IntColumn, Ints, RealColumn, ints, reals
 
@@ -32,44 +32,45 @@ def choices_of(graph: Graph, choice: IntColumn) -> dict[Any, Any]:
     for place in range(nodes.size):
         node = nodes.items[place]
         action = choice[node]
-        choices[graph.states[node]] = GIVE_UP if action == NONE else graph.problem_actions[action]
+        state = graph.expander.state(node)
+        choices[state] = GIVE_UP if action == NONE else graph.problem_actions[action]
     return choices
 
 
-def steps_of(graph: Graph, choice: IntColumn) -> tuple[Step, ...]:
+def columns_of(graph: Graph, choice: IntColumn) -> StepColumns:
     """The plan's steps. Asking the problem for them again would take as long as the search."""
-    nodes, make = reached(graph, choice), tuple.__new__
-    numbers = [GOAL] * graph.node_count
-    for place in range(nodes.size):
-        numbers[nodes.items[place]] = place
-    steps = []
+    nodes, places = reached(graph, choice), ints(graph.node_count, NONE)
+    count, edges = nodes.size, 0
+    for place in range(count):
+        places[nodes.items[place]], action = place, choice[nodes.items[place]]
+        if action != NONE:
+            edges += graph.end_of_outcomes[action] - graph.first_outcome[action]
+    arrays = ints(count, 0), ints(edges - 1, 0), reals(edges - 1, 0.0)
+    starts, targets, costs = arrays
+    states, actions, edges = [], [], 0
+    for place in range(count):
+        action = choice[nodes.items[place]]
+        actions.append(GIVE_UP if action == NONE else graph.problem_actions[action])
+        if action != NONE:
+            for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
+                outcome = graph.target[edge]
+                if places[outcome] == NONE:
+                    places[outcome] = nodes.size
+                    nodes.push(outcome)
+                targets[edges], costs[edges] = places[outcome], graph.cost(edge)
+                edges += 1
+        starts[place + 1] = edges
     for place in range(nodes.size):
         graph.tick()
-        state, action = graph.states[nodes.items[place]], choice[nodes.items[place]]
-        if action == NONE:
-            steps.append(Step(state, GIVE_UP, ()))
-            continue
-        branches = []
-        for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
-            outcome, cost = graph.target[edge], _plain(graph.cost(edge))
-            branches.append(make(Branch, (graph.states[outcome], cost, numbers[outcome])))
-        steps.append(make(Step, (state, graph.problem_actions[action], tuple(branches))))
-    return tuple(steps)
-
-
-def _plain(cost: float) -> float:
-    if cost == 1:
-        return 1
-    if cost < 1e15 and cost % 1 == 0:
-        return int(cost)
-    return cost
+        states.append(graph.expander.state(nodes.items[place]))
+    return StepColumns(states, actions, *arrays)
 
 
 def changed_answer(graph: Graph, choice: IntColumn, steps: tuple[Step, ...]) -> int:
     """A node whose step has other outcomes than the graph has for it, or NONE."""
     for state, _, branches in steps:
-        node = graph.numbers[state]
-        outcomes = [graph.numbers.get(branch[0]) for branch in branches]
+        node = graph.node_of(state)
+        outcomes = [graph.node_of(branch[0]) for branch in branches]
         known = graph.outcomes(choice[node])
         if outcomes != known and set(outcomes) != set(known):
             return node

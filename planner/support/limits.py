@@ -75,6 +75,8 @@ class Limits:
         self.generated += generated
         if self.generated > self.max_states:
             raise self._stop("states")
+        if self.deadline > 1e308 and self._max_resident > 1e308 and self._progress is None:
+            return  # nothing needs the clock
         now = monotonic()
         if now >= self._next_check:
             self._check_slowly(now)

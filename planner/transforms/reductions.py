@@ -45,6 +45,7 @@ class WithoutSpentFacts(Transformation):
             initial=self._reduction.reduced(original.initial),
             actions=self._reduction.actions,
             outcomes=self._reduction.odds,
+            image=self._reduction.reduced,
         )
 
     def image(self, state: bytes) -> bytes:

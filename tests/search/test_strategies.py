@@ -84,7 +84,7 @@ def test_a_chain_of_traps_is_refuted_in_linear_work(strategy):
         above = (rung + 1, 0) if rung < 1499 else ("top", 0)
         moves[rung, 0] = {"flip": {(rung, 1): 1}, "gamble": {"goal": 1, above: 1}}
         moves[rung, 1] = {"flip": {(rung, 0): 1}}
-    with mock.patch("planner.search.graph.allow_interrupt") as pauses:
+    with mock.patch("planner.search.rows.allow_interrupt") as pauses:
         result = solve(Table(moves, ["goal"], (0, 0)), strategy=strategy, guarantee="strong-cyclic")
     assert result.status == "unsolvable"
     assert 0 < pauses.call_count < 300
@@ -92,7 +92,7 @@ def test_a_chain_of_traps_is_refuted_in_linear_work(strategy):
 
 def test_astar_crosses_a_corridor_in_linear_work():
     moves = {cell: {"back": {max(cell - 1, 0): 1}, "on": {cell + 1: 1}} for cell in range(2000)}
-    with mock.patch("planner.search.graph.allow_interrupt") as pauses:
+    with mock.patch("planner.search.rows.allow_interrupt") as pauses:
         assert solve(Table(moves, [2000]), strategy="astar").plan.depth == 2000
     assert 0 < pauses.call_count < 100
 
@@ -108,7 +108,7 @@ def test_astar_crosses_a_field_of_uneven_costs_in_linear_work(monkeypatch):
         for x, y in cells
     }
     field = Table(moves, [(59, 59)], (0, 0))
-    with mock.patch("planner.search.graph.allow_interrupt") as pauses:
+    with mock.patch("planner.search.rows.allow_interrupt") as pauses:
         plan = solve(field, strategy="astar").plan
     assert plan.worst_cost == pytest.approx(solve(field, strategy="ucs").plan.worst_cost)
     assert 0 < pauses.call_count < 400

@@ -15,10 +15,11 @@ several times its work then goes into a batch of tips (`_expand_batch`).
 
 from math import inf
 
-from planner.search.graph import FAR, Graph
+from planner.search.graph import Graph
 from planner.search.mdp import value_iteration
 from planner.search.mdp.tips import optimistic_bounds
 from planner.search.mdp.value_iteration import ValueIteration
+from planner.search.rows import FAR
 from planner.support.vectors import NONE, Columns, Heap, IntColumn, Ints, RealColumn
 
 UNBOUNDED = inf

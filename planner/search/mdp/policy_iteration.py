@@ -9,7 +9,7 @@ from decimal import Context, Decimal, localcontext
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
-from planner.search.graph import FAR
+from planner.search.rows import FAR
 
 # A gain is repeated as often as a run comes round, and up to 1e308 rounds must not hide one.
 _ARITHMETIC = Context(prec=360)

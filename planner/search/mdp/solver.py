@@ -2,13 +2,9 @@
 
 from contextlib import suppress
 from math import inf
-from typing import Any
 
-from planner.plan import Plan
-from planner.plans.policies.step_table import StepTable
-from planner.search import unfolding
 from planner.search.graph import Graph, TurnOver
-from planner.search.graph_solver import overestimate
+from planner.search.graph_solver import overestimate, plan_of
 from planner.search.incremental import IncrementalSearch
 from planner.search.mdp.laostar import LAOStar
 from planner.search.mdp.policy_evaluation import cheapest_as_likely
@@ -39,15 +35,7 @@ class OddsSolver(Solver):
     def _offer(self, choice: IntColumn, bounds: ValueIteration) -> Progress:
         graph, value = self.graph, bounds.upper[self.graph.root]
         exact = value == graph.request.criterion.goal and bool(graph.solved[graph.root])
-        return Progress(lambda: self._plan(choice), value, exact=exact)
-
-    def _plan(self, choice: IntColumn) -> Plan[Any, Any]:
-        graph, criterion = self.graph, self.graph.request.criterion
-        if graph.request.dynamics.outcomes:  # then the graph has mean costs, and steps the largest
-            choices = unfolding.choices_of(graph, choice)
-            return self.transformation.lift(choices, criterion, graph.limits)
-        table = StepTable(graph.problem, unfolding.steps_of(graph, choice))
-        return Plan(criterion.guarantee, table.aiming(criterion.guarantee, criterion.objective))
+        return Progress(lambda: plan_of(graph, choice, self.transformation), value, exact=exact)
 
 
 class LAOSolver(OddsSolver):

@@ -15,9 +15,10 @@ solved one strongly connected component at a time, those nearest to the goal fir
 
 from math import inf, isqrt, nextafter
 
-from planner.search.graph import FAR, Graph
+from planner.search.graph import Graph
 from planner.search.mdp.components import Components
 from planner.search.mdp.policy_iteration import Option, iterate_policies
+from planner.search.rows import FAR
 from planner.support.vectors import NONE, Heap, IntColumn, Ints, RealColumn, ints, reals
 
 UNBOUNDED = inf
