@@ -7,6 +7,7 @@ import attrs
 
 from planner.factored.formulas import atom_text, predicate_of
 from planner.factored.ground import Condition, GroundAction, GroundTask
+from planner.pddl.errors import MAX_COST
 from planner.pddl.grounding.arithmetic import Arithmetic, Warn, rounded
 from planner.pddl.grounding.conditions import FALSE, Conditions
 from planner.pddl.grounding.instances import Instantiator, Lookup, Template
@@ -298,6 +299,18 @@ class _Grounder:
                 found.append(rounded(total))
             return found
 
+        amounts = [[part.amount for part in parts] for parts in increases]
+        lone = amounts[0][0] if amounts[0] else None
+        if isinstance(lone, Literal) and amounts.count([lone]) == len(amounts):
+            arguments, values = filler(lone.terms, tuple(schema.parameters)), self.task.values
+
+            def listed(row: Row) -> list[float] | None:
+                """The usual case, of one whole cost from a table, is worth a way of its own."""
+                cost = values.get((lone.predicate, arguments(row)))
+                is_usual = type(cost) is int and 0 <= cost <= MAX_COST
+                return [cost] * len(amounts) if is_usual else costs(row)  # type: ignore[list-item]
+
+            return listed
         if any(isinstance(x.amount, Literal | tuple) for parts in increases for x in parts):
             return costs
         constant = costs(())

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container
+from operator import contains
+from typing import Any
 
 from planner.pddl.reading.formulas import INIT, FormulaReader
 from planner.pddl.reading.names import Names, show, unexpected
@@ -36,7 +38,12 @@ class InitialSections:
         self.clauses: list[Clause] = []
         self._given: list[tuple[Literal, Group]] = []
         self._denied: list[tuple[Literal, Group]] = []
-        formulas.owner = INIT
+        names, formulas.owner = formulas.names, INIT
+        special = names.derived | {"and", "not"}
+        self._predicates = {
+            x: each for x, each in names.argument_ranges.items() if x not in special
+        }
+        self._functions = names.function_ranges
         for section in sections:
             self._read(section)
         for literal, group in self._denied + formulas.undrawn:
@@ -136,6 +143,8 @@ class InitialSections:
             parent = todo.pop()
             for index in range(1, len(parent)):
                 names.limits.check()
+                if not timeless and self._read_plain(parent[index]):
+                    continue
                 group = formulas.group_or_atom(parent, index, "a fact")
                 head = group.head
                 if head == "and" or not group:
@@ -154,6 +163,23 @@ class InitialSections:
                         self._read_literal(atom, False, group, section)
                 else:
                     self._read_literal(group, True, group, section)
+
+    def _read_plain(self, item: Any) -> bool:
+        """Take a fact or a new value in which all is as declared: a large :init has little else."""
+        is_value = len(item) == 3 and item[0] == "="
+        atom = item[1] if is_value else item
+        if isinstance(atom, str) or not atom or Group in map(type, atom):
+            return False
+        name, terms = atom[0], tuple(atom[1:])
+        ranges = (self._functions if is_value else self._predicates).get(name)
+        if ranges is None or len(ranges) != len(terms) or not all(map(contains, ranges, terms)):
+            return False
+        if is_value:
+            value = number(item[2])
+            return value is not None and self.values.setdefault((name, terms), value) == value
+        self.facts[name].add(terms)
+        self._given.append((Literal(name, terms), atom))
+        return True
 
     def _read_literal(self, atom: Group, positive: bool, place: Group, section: Group) -> None:
         names = self._formulas.names
