@@ -147,10 +147,10 @@ class Conditions:
 
     def options(self, formula: Change, binding: Binding) -> list[Condition]:
         """Conjunctions of which one holds exactly when the formula does."""
+        self.limits.check()
         found: dict[Condition, None] = {}
         todo = [(formula, binding)]
         while todo:
-            self.limits.check()
             formula, binding = todo.pop()
             if isinstance(formula, Junction) and not formula.conjunctive:
                 todo += [(part, binding) for part in reversed(formula.parts)]
@@ -160,6 +160,8 @@ class Conditions:
                 return [()]
             elif option is not None:
                 found[option] = None
+        if len(found) < 2:
+            return list(found)
         alone = {option[0] for option in found if len(option) == 1}
         if any(literal ^ 1 in alone for literal in alone):
             return [()]
@@ -244,7 +246,19 @@ class Conditions:
         return tuple(sorted(found))
 
     def _conjoin(self, parts: tuple[Change, ...], bindings: Iterable[Binding]) -> Condition | None:
-        return conjunction(self.ground(part, binding) for binding in bindings for part in parts)
+        found: set[int] = set()
+        for binding in bindings:
+            for part in parts:
+                if isinstance(part, Literal):
+                    if (code := self.code(part, binding)) == FALSE:
+                        return None
+                    found.add(code)
+                elif (condition := self.ground(part, binding)) is None:
+                    return None
+                else:
+                    found.update(condition)
+        found.discard(TRUE)
+        return tuple(found) if len(found) < 2 else conjunction([tuple(found)])
 
     def _disjoin(self, options: list[Condition]) -> Condition | None:
         """The condition that one of the options holds. What they share stays in plain sight."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import filterfalse
 from math import prod
 from operator import itemgetter
+from typing import Any
 
 from planner.pddl.errors import MAX_GROUND_ACTIONS
 from planner.pddl.reading.syntax import Literal, Row, Variables
@@ -12,8 +13,7 @@ from planner.pddl.reading.tokens import Group
 from planner.support.limits import Limits
 
 Picker = Callable[[Row], Row]
-_BATCH = 20_000  # rows between two limit checks
-_FEW_ROWS = 8  # for each value: such an atom multiplies a join no more than one new variable does
+_BATCH = 20_000  # rows between two limit checks; so many are also worth a second look at a join
 
 
 class Crowded(Exception):
@@ -28,6 +28,8 @@ def batches(rows: list[Row], limits: Limits) -> Iterator[list[Row]]:
 
 def sorted_rows(rows: Collection[Row], limits: Limits) -> list[Row]:
     """As `sorted`, for distinct rows, in steps that are short enough for the limits to hold."""
+    if len(rows) <= _BATCH:
+        return sorted(rows)
     result: list[Row] = []
     todo = [(0, list(rows))]
     while todo:
@@ -72,7 +74,6 @@ class View:
         self.rows: list[Row] = []
         self.watchers: list[Callable[[], None]] = []
         self.shared_indexes: dict[tuple[int, ...], Index] = {}
-        self.distinct: dict[int, int] = {}  # how many values a column has, once the rows are final
         self._types = list(zip(firsts, types, strict=True))
         self._repeats = [
             (position, firsts[term])
@@ -178,18 +179,8 @@ class Operand:
         self.view = relation.view(atom.terms, self.variables, types)
         self.seen = len(self.view.rows) if final else 0
         self.final = final
+        self.sizes = [len(types[name]) for name in self.variables]
         self._indexes = self.view.shared_indexes if final else {}
-
-    def hardly_branches(self, layout: list[str]) -> bool:
-        """Whether it is static, and has few rows for each value of one of these variables."""
-        rows, distinct = self.view.rows, self.view.distinct
-        for position, name in enumerate(self.variables if self.final else ()):
-            if name in layout:
-                if position not in distinct:
-                    distinct[position] = len({row[position] for row in rows})
-                if len(rows) <= _FEW_ROWS * distinct[position]:
-                    return True
-        return False
 
     def index(self, bound: tuple[int, ...]) -> Index:
         if bound not in self._indexes:
@@ -212,13 +203,18 @@ class Join:
         place: Group,
         room: int | None = None,
     ) -> None:
-        layout, waiting, tests = list(given), list(operands), list(exclusions)
-        self._place, self._room = place, room
+        self._given, self._operands, self._exclusions = given, list(operands), list(exclusions)
+        self._wanted, self._place, self._room = wanted, place, room
+        self._tolerated = _BATCH  # rows on the way, before the order is chosen anew
+        self._plan(_expense)
+
+    def _plan(self, expense: Callable[[Operand, list[str]], Any]) -> None:
+        layout, waiting, tests = list(self._given), list(self._operands), list(self._exclusions)
         self._first_tests = _ready_tests(tests, layout)
         self._steps = []
         self._free_from = 0  # from this step on it is a plain product, whose size is known early
         while waiting:
-            operand = min(waiting, key=lambda operand: _expense(operand, layout))
+            operand = min(waiting, key=lambda operand: expense(operand, layout))
             waiting.remove(operand)
             bound = tuple([i for i, name in enumerate(operand.variables) if name in layout])
             key = picker([layout.index(operand.variables[i]) for i in bound])
@@ -226,10 +222,10 @@ class Join:
             self._steps.append((operand, operand.index(bound), key, _ready_tests(tests, layout)))
             if bound or self._steps[-1][3]:
                 self._free_from = len(self._steps)
-        self._arrange = None if tuple(layout) == wanted else filler(wanted, layout)
+        self._arrange = None if tuple(layout) == self._wanted else filler(self._wanted, layout)
 
-    def run(self, rows: list[Row], limits: Limits) -> list[Row]:
-        rows = _passing(rows, self._first_tests, limits)
+    def run(self, start: list[Row], limits: Limits) -> list[Row]:
+        rows = _passing(start, self._first_tests, limits)
         for number, (operand, index, key, tests) in enumerate(self._steps):
             if not rows:
                 return rows
@@ -237,36 +233,46 @@ class Join:
                 self._check_size(len(rows) * prod([step[0].seen for step in self._steps[number:]]))
             if index.size < operand.seen:
                 index.extend(operand.view.rows, operand.seen, limits)
-            rows = _passing(self._extend(rows, index.entries, key, limits), tests, limits)
+            if len(rows) == 1 and not tests:  # the usual case under a quantifier
+                row, rests = rows[0], index.entries.get(key(rows[0]), ())
+                if len(rests) <= _BATCH:
+                    rows = [row + rest for rest in rests]
+                    continue
+            matches: list[list[Row] | None] = []
+            for batch in batches(rows, limits):
+                matches += map(index.entries.get, map(key, batch))
+            size = sum(map(len, filter(None, matches)))
+            if size > max(self._tolerated, len(rows)) and number + 1 < self._free_from:
+                steps, self._tolerated = [step[0] for step in self._steps], 4 * size
+                self._plan(_fanout)
+                if steps != [step[0] for step in self._steps]:
+                    return self.run(start, limits)
+            self._check_size(size)
+            rows = _passing(_extended(rows, matches, limits), tests, limits)
         if self._arrange is not None:
-            for start in range(0, len(rows), _BATCH):
+            for at in range(0, len(rows), _BATCH):
                 limits.check()
-                rows[start : start + _BATCH] = map(self._arrange, rows[start : start + _BATCH])
+                rows[at : at + _BATCH] = map(self._arrange, rows[at : at + _BATCH])
         return rows
-
-    def _extend(
-        self, rows: list[Row], entries: dict[Row, list[Row]], key: Picker, limits: Limits
-    ) -> list[Row]:
-        matches: list[list[Row] | None] = []
-        for batch in batches(rows, limits):
-            matches += map(entries.get, map(key, batch))
-        self._check_size(sum(map(len, filter(None, matches))))
-        result: list[Row] = []
-        next_check = _BATCH
-        for row, rests in zip(rows, matches, strict=True):
-            if rests:
-                for rest in rests:
-                    result.append(row + rest)
-                if len(result) > next_check:
-                    next_check = len(result) + _BATCH
-                    limits.check()
-        return result
 
     def _check_size(self, size: int) -> None:
         if self._room is not None and size > self._room:
             raise Crowded
         if size > MAX_GROUND_ACTIONS:
             raise too_many(self._place)
+
+
+def _extended(rows: list[Row], matches: list[list[Row] | None], limits: Limits) -> list[Row]:
+    result: list[Row] = []
+    next_check = _BATCH
+    for row, rests in zip(rows, matches, strict=True):
+        if rests:
+            for rest in rests:
+                result.append(row + rest)
+            if len(result) > next_check:
+                next_check = len(result) + _BATCH
+                limits.check()
+    return result
 
 
 def _passing(rows: list[Row], tests: list[tuple[Picker, set[Row]]], limits: Limits) -> list[Row]:
@@ -291,8 +297,14 @@ def too_many(place: Group) -> Exception:
 def _expense(operand: Operand, layout: list[str]) -> tuple[bool, bool, int, bool, int]:
     """Tests come first, then atoms that share a variable, and cross products last."""
     new = sum(name not in layout for name in operand.variables)
-    width = 1 if new > 1 and operand.hardly_branches(layout) else new
-    return new > 0, new == len(operand.variables), width, not operand.final, operand.seen
+    return new > 0, new == len(operand.variables), new, not operand.final, operand.seen
+
+
+def _fanout(operand: Operand, layout: list[str]) -> tuple[bool, bool, float]:
+    """As `_expense`, but by how many matches a row has, if they are spread evenly."""
+    pairs = zip(operand.variables, operand.sizes, strict=True)
+    keys = prod([size for name, size in pairs if name in layout])
+    return *_expense(operand, layout)[:2], operand.seen / max(keys, 1)
 
 
 def _ready_tests(
