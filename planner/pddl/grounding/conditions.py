@@ -87,7 +87,7 @@ class Conditions:
         """The literal's number, or TRUE or FALSE."""
         codes = self._codes.get(literal.predicate)
         terms = literal.terms
-        code = codes.get(tuple(map(binding.get, terms, terms)), FALSE) if codes else FALSE
+        code = codes.get(tuple([binding.get(x, x) for x in terms]), FALSE) if codes else FALSE
         return code if literal.positive else code ^ 1
 
     def trie(self, predicate: str) -> Any:
