@@ -11,8 +11,7 @@ from planner.factored.derived import DerivedFacts, conjunction
 from planner.factored.expressions import Rational, simplest
 from planner.factored.formulas import VALUATION, atom_text, literal_of, plain_atom, words_of
 from planner.factored.ground import Condition, GroundAction, GroundTask
-from planner.pddl.errors import MAX_NUMERATOR
-from planner.pddl.reading.numbers import number
+from planner.pddl.reading.numbers import fits, number
 from planner.pddl.reading.syntax import (
     Change,
     Junction,
@@ -91,8 +90,8 @@ class Patcher:
                 raise _NeedsGrounding
             seen.add(name)
             if place is not None:
-                steps = first.numbers[place].denominator or value.denominator
-                if steps % value.denominator or max(abs(value), 1) * steps > MAX_NUMERATOR:
+                steps = first.numbers[place].denominator
+                if steps % value.denominator or not fits(value, steps):
                     raise _NeedsGrounding
                 numbers[place] = simplest(value)
         return tuple(numbers)

@@ -3,7 +3,7 @@
 import pytest
 
 from planner import PddlError, PddlWarning, solve
-from planner.pddl.grounding.conditions import Conditions
+from planner.pddl.grounding.joins import Join
 from tests.support.small_pddl import objects, task
 
 METRIC = "(:metric minimize (total-cost))"
@@ -219,8 +219,8 @@ def test_choices_multiply_only_as_they_do_in_states_that_occur():
     "step", ["(or (link ?x ?y) (link ?y ?x))", "(exists (?z) (and (link ?x ?z) (= ?z ?y)))"]
 )
 def test_a_recursive_definition_does_not_try_every_pair(monkeypatch, step):
-    calls, ground = [], Conditions.ground
-    monkeypatch.setattr(Conditions, "ground", lambda *given: calls.append(1) or ground(*given))
+    rows, run = [], Join.run
+    monkeypatch.setattr(Join, "run", lambda *given: rows.extend(found := run(*given)) or found)
     loaded = task(
         f"""(:predicates (link ?x ?y) (on ?x)) (:action a :effect (on o0))
         (:derived (lit ?y) (or (on ?y) (exists (?x) (and (lit ?x) {step}))))""",
@@ -229,4 +229,4 @@ def test_a_recursive_definition_does_not_try_every_pair(monkeypatch, step):
         "(lit o199)",
     )
     assert loaded.is_goal(loaded.state_of("(on o0)"))
-    assert len(calls) < 30 * 200
+    assert 200 < len(rows) < 30 * 200

@@ -34,7 +34,7 @@ class Arithmetic:
     Here no function changes: see `Fluents` for that.
     """
 
-    def __init__(self, task: LiftedTask, warn: Warn) -> None:
+    def __init__(self, task: LiftedTask) -> None:
         self.numbers: tuple[expressions.Number, ...] = ()
         self.initial_numbers: tuple[Number, ...] = ()
         self.changing: set[str] = set()
@@ -42,11 +42,10 @@ class Arithmetic:
         self.has_varying_costs = False
         self.needs: list[Need] = []
         self.fault: tuple[str, Key] = ("", ("", ()))  # why the last result had no value
-        self.warn = warn
+        self.warnings: dict[str, tuple[str, Group]] = {}  # the first on each subject
         self._values, self._zeroed = task.values, task.zeroed
         self._variables: dict[Key, Expression] = {}
         self._gain: tuple[Increase, Mapping[str, str]] | None = None  # the last negative cost
-        self._warned: set[str] = set()
 
     def cost(self, increase: Increase, binding: Mapping[str, str]) -> "Value | None":
         """A part of a step's cost. If the parts add up to less than 0, raise `negative_cost`."""
@@ -74,9 +73,7 @@ class Arithmetic:
     def warn_of_fault(self, place: Group) -> None:
         """Say, once for each function, why the effect at this place has no value."""
         cause, key = self.fault
-        if key[0] not in self._warned:
-            self._warned.add(key[0])
-            self.warn(cause.format(atom_text(*key)), place)
+        self.warnings.setdefault(key[0], (cause.format(atom_text(*key)), place))
 
     def difference(self, test: Comparison, binding: Mapping[str, str]) -> "Value | None":
         """The left side less the right one, or None if either never has a value."""
@@ -89,7 +86,7 @@ class Arithmetic:
         return self._operate("-", left, right, test.place)
 
     def _check_size(self, value: Value, place: Group, what: str) -> None:
-        if any(abs(part) > sys.float_info.max for part in _coefficients(value)):
+        if any(max(part, -part) > sys.float_info.max for part in _coefficients(value)):
             raise place.error(f"a number in this {what} is too large")
 
     def _initial(self, key: Key) -> "Number | None":

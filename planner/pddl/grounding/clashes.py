@@ -36,7 +36,7 @@ def settle_updates(
         by_key[placed.update.key].append(placed)
     clashes = []
     for group in by_key.values():
-        shared = set()
+        shared: set[GroundUpdate] = set()
         for first, second in _meeting(group, partition):
             conditions.limits.check()
             shared.update((first.update, second.update))
@@ -92,7 +92,10 @@ def _clash(first: _Placed, second: _Placed, conditions: Conditions) -> Condition
     if clash is not None and one.kind == other.kind == ASSIGN:
         difference = combined("-", one.amount, other.amount)
         clash = conjunction([clash, conditions.derived.comparison(difference, "!=")])
+    if clash == () and other.source.place.head == "=":
+        raise other.source.place.error(f"two draws give {atom_text(*one.key)} different values")
     if clash == ():
         cause = f"one step changes {one.key[0]!r} in two ways that disagree"
-        conditions.arithmetic.warn(f"{cause}; such an action does not apply", other.source.place)
+        warning = f"{cause}; such an action does not apply", other.source.place
+        conditions.arithmetic.warnings.setdefault(cause, warning)
     return clash

@@ -18,7 +18,8 @@ from planner.factored.expressions import (
 from planner.factored.formulas import atom_text
 from planner.factored.ground import Effect, GroundTask, Outcome
 from planner.pddl.errors import MAX_NUMERATOR
-from planner.pddl.grounding.arithmetic import Arithmetic, Need, Warn, expression
+from planner.pddl.grounding.arithmetic import Arithmetic, Need, expression
+from planner.pddl.reading.numbers import fits
 from planner.pddl.reading.syntax import (
     Key,
     LiftedTask,
@@ -72,11 +73,10 @@ class Fluents(Arithmetic):
         self,
         task: LiftedTask,
         instances: Mapping[Update, set[Row]],
-        warn: Warn,
         limits: Limits,
         unread: set[Key],
     ) -> None:
-        super().__init__(task, warn)
+        super().__init__(task)
         self._limits = limits
         self._unread = unread
         self._places: dict[Key, Update] = {}
@@ -146,10 +146,7 @@ class Fluents(Arithmetic):
             self._limits,
         )
         for key, number, value in zip(self._keys, self.numbers, self.initial_numbers, strict=True):
-            if (
-                max(abs(value) * (number.denominator or value.denominator), value.denominator)
-                > MAX_NUMERATOR
-            ):
+            if not fits(value, number.denominator):
                 cause = f"the value of {number.name} in :init is too large or has too many digits"
                 raise self._places[key].place.error(
                     f"{cause}: a number that changes has a numerator and a denominator under 2**62"
@@ -157,12 +154,8 @@ class Fluents(Arithmetic):
 
     def tighten(self, task: GroundTask) -> bool:
         """Keep only the numbers that this task changes and reads, and say whether any went."""
-        changes: list[Outcome | Effect] = [
-            change
-            for action in task.actions
-            for outcome in action.outcomes
-            for change in (outcome, *outcome.conditional)
-        ]
+        outcomes = [outcome for action in task.actions for outcome in action.outcomes]
+        changes: list[Outcome | Effect] = [*outcomes, *[x for y in outcomes for x in y.conditional]]
         assignments = {each for change in changes for each in change.assignments}
         sources: defaultdict[int, set[int]] = defaultdict(set)
         for each in assignments:

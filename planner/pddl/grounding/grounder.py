@@ -80,16 +80,15 @@ def _instantiate(
             always[literal.predicate].add(literal.terms)
         else:
             possible.get(literal.predicate, set()).discard(literal.terms)
-    arithmetic, fluents = Arithmetic(task, warn), None
+    arithmetic, fluents = Arithmetic(task), None
     if updates := reachable.updates():
         from planner.pddl.grounding.fluents import Fluents
 
-        arithmetic = fluents = Fluents(
-            task, updates, warn, limits, set() if unread is None else unread
-        )
+        arithmetic = fluents = Fluents(task, updates, limits, set() if unread is None else unread)
         possible |= fluents.value_facts()
     passes = 0
     while True:
+        arithmetic.warnings.clear()  # they may be about actions that turn out never to apply
         grounder = _Grounder(task, reachable, possible, always, arithmetic, limits)
         result = grounder.run()
         passes += 1
@@ -113,6 +112,8 @@ def _instantiate(
                 always.setdefault(predicate, set()).add(row)
             else:
                 possible[predicate].remove(row)
+    for cause, place in arithmetic.warnings.values():
+        warn(cause, place)
     if arithmetic.has_varying_costs:
         from planner.pddl.grounding.gains import refuse_gains
 

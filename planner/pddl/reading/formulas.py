@@ -49,6 +49,7 @@ class FormulaReader:
         self.undrawn: list[tuple[Literal, Group]] = []  # what draws in :init say is false
         self.oneofs = 0  # how many have been read
         self.read: set[str] = set()  # the functions whose values are used
+        self.drawn: set[str] = set()  # those to which draws in :init give values
         # Each stands in its effect as an empty `and`, until the metric says what it comes to.
         self.updates: list[tuple[Update, Junction]] = []
         self._renamed = 0
@@ -105,7 +106,8 @@ class FormulaReader:
             elif head in _CHOICES:
                 parts.append(self._choice(group, scope, depth + 1))
             elif self.owner == INIT and head == "=" and self._is_numeric(group):
-                parts.append(self._update("assign", group, scope))
+                parts.append(update := self._update("assign", group, scope))
+                self.drawn.add(update.target.predicate)
             elif self.owner == INIT:
                 fact = self._assignment(group, scope)
                 parts += [fact] if fact.positive else []
@@ -347,7 +349,7 @@ class FormulaReader:
     def _fluent(self, parent: Group, index: int, scope: Scope, wanted: str) -> Literal:
         item, names = parent[index], self.names
         name = function_name(item)
-        if name == TIME and name not in names.functions and self.owner != METRIC:
+        if name == TIME and name not in self.objective.counters and self.owner != METRIC:
             raise parent.error(f"({TIME}) can stand only in the :metric", index)
         if name in (TIME, *self.objective.counters) and not names.functions.get(name):
             return Literal(name, ())

@@ -30,11 +30,13 @@ def with_costs(task: LiftedTask, formulas: FormulaReader) -> LiftedTask:
     changed = {update.target.predicate for update, _ in formulas.updates}
     weights: dict[Key, Number] = {}
     if objective.metric and (objective.counted != REWARD or REWARD in changed):
-        weights = _weights(objective.metric, task, formulas, changed)
+        weights = _weights(objective.metric, task, formulas, changed | formulas.drawn)
     elif objective.counted == REWARD and REWARD in changed - read:
         weights = {(REWARD, ()): -1}
     has_costs = bool(weights) or bool(objective.metric and objective.counted != REWARD)
-    step_cost = weights.pop((TIME, ()), 0) if has_costs else 1
+    step_cost: Number = int(not has_costs)
+    if TIME not in changed:
+        step_cost += weights.pop((TIME, ()), 0)
     if step_cost == 1 and not weights:
         has_costs = False
     counted = {name for name, _ in weights}
@@ -92,14 +94,15 @@ def _weights(
     metric: Group, task: LiftedTask, formulas: FormulaReader, changed: set[str]
 ) -> dict[Key, Number]:
     """What each unit of a function that changes, or of time, adds to the cost of a run."""
-    names, places = formulas.names, {}
+    names, lone = formulas.names, function_name(metric[2])
+    places: dict[Key, int] = {}
 
     def linear(amount: Amount) -> Expression:
         if isinstance(amount, Literal):
-            key = name, row = amount.predicate, amount.terms
+            name, key = amount.predicate, amount.key({})
             if name in changed or name == TIME:
                 return value_of(places.setdefault(key, len(places)))
-            if row and key not in task.values:
+            if key not in task.values and name not in (lone, *BUILT_IN):
                 raise metric.error(f"{atom_text(*key)} in the metric has no value in :init", 2)
             return Expression(task.values.get(key, 0))
         if not isinstance(amount, tuple):
@@ -111,7 +114,7 @@ def _weights(
             total = combined(amount[0], total, other)
         return total
 
-    formulas.owner, lone = METRIC, function_name(metric[2])
+    formulas.owner = METRIC
     for name in sorted(formulas.objective.counters - {*BUILT_IN, *names.functions}):
         cause = f"the function {show(name)} is not declared"
         hint = suggestion(name, ["total-cost", *names.functions])

@@ -3,6 +3,7 @@
 import re
 from math import lcm
 
+from planner.pddl.errors import MAX_NUMERATOR
 from planner.pddl.reading import unsupported
 from planner.pddl.reading.names import Names, unexpected
 from planner.pddl.reading.syntax import Number
@@ -33,6 +34,12 @@ def bounded(value: Number, place: Group) -> Number:
     if max(value.numerator.bit_length(), value.denominator.bit_length()) > _MAX_BITS:
         raise place.error("the numbers here grow too long to compute with")
     return value
+
+
+def fits(value: Number, denominator: int) -> bool:
+    """Whether a number of the state has room for the value. A denominator of 0 stands for any."""
+    steps = denominator or value.denominator
+    return max(value, -value, 1) * steps <= MAX_NUMERATOR
 
 
 def probabilities(group: Group, owner: str, names: Names) -> list[Number]:

@@ -36,10 +36,13 @@ def function_name(item: Group | str) -> str:
 
 def read_objective(sections: Mapping[str, list[Group]], names: Names) -> Objective:
     metrics = [metric for metric in sections[":metric"] if len(metric) > 1]
+    counters = BUILT_IN
+    if TIME in names.functions and TIME in _changed(sections[":action"]):
+        counters |= {TIME}  # the domain keeps its own time
     if names.unit_cost:
         named = {x for each in metrics for g in each.groups() for x in g if isinstance(x, str)}
         changed = _changed(sections[":action"]) if metrics else set()
-        return Objective(None, BUILT_IN | (named & changed))
+        return Objective(None, counters | (named & changed))
     for section in sections[":horizon"]:
         raise refusal("a :horizon is not supported", section)
     for section in sections[":discount"]:
@@ -51,13 +54,13 @@ def read_objective(sections: Mapping[str, list[Group]], names: Names) -> Objecti
     name, metric = next(iter(asked.items()), (REWARD, None))  # PPDDL's default
     prizes = sections[":goal-reward"]
     if name == REWARD or metric is None:
-        return Objective(REWARD, BUILT_IN, sum(map(_is_prize, prizes)) > 0, metric)
+        return Objective(REWARD, counters, sum(map(_is_prize, prizes)) > 0, metric)
     for section in prizes:
         names.warn(f"the :goal-reward is ignored, since the metric is ({name})", section)
     if name in _CHANCES:
-        return Objective(wants_goal=True)
+        return Objective(None, counters, True)
     scores = {function_name(item) for item in [metric[2], *metric.groups()]} - {"", TIME}
-    return Objective(None, BUILT_IN | {x for x in scores if x[0].isalpha()}, False, metric)
+    return Objective(None, counters | {x for x in scores if x[0].isalpha()}, False, metric)
 
 
 def _measure(metric: Group) -> str:
