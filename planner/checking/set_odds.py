@@ -58,7 +58,8 @@ class SetOdds:
     def _pieces(self, states: Bdd, outcome: Outcome) -> list[Bdd]:
         pieces = [states]
         cuts = [effect.condition for effect in outcome.conditional]
-        cuts += [(x,) for change in (outcome, *outcome.conditional) for x in literals_of(change)]
+        cuts += [(x,) for change in outcome.conditional for x in literals_of(change)]
+        cuts += [(x,) for x in literals_of(outcome)]
         for condition in cuts:
             inside = [self._sets.where(condition, piece) for piece in pieces]
             outside = [piece - part for piece, part in zip(pieces, inside, strict=True)]
