@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-import attrs
-
 from planner.dynamics import Dynamics
 from planner.factored.expressions import Range
 from planner.factored.formulas import fact_of, is_positive, literal_of, words_of
@@ -81,7 +79,10 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
     """
     theirs, ours, given = policy.ground, task.ground, rules_of(policy)
     assert theirs is not None
-    by_words = bool(theirs.vocabulary and ours.vocabulary)
+    if by_words := bool(theirs.vocabulary and ours.vocabulary):
+        from planner.plans.files.value_ranges import with_ranges
+
+        theirs, given = with_ranges(theirs, given, ours)
     translate = _by_values(theirs, ours) if by_words else _by_atoms(ours)
     literals = {
         x: translate(theirs.facts[fact_of(x)], is_positive(x))
@@ -117,16 +118,10 @@ def _bound_rules(policy: Policy, task: "Task") -> RuleList:
         places[number] = len(rules)
         rules.append(Rule(tuple(sorted(condition)), action, rule.targets, ranges))
     if len(rules) < len(given):
-        rules = [_renumbered(rule, places) for rule in rules]
+        rules = [rule.renumbered(places) for rule in rules]
     bound = RuleList(task, rules, choices, trusted=False)
     bound.objective = policy.objective
     return bound
-
-
-def _renumbered(rule: Rule, places: dict[int, int]) -> Rule:
-    if rule.targets is None or not all(target in places for target in rule.targets):
-        return attrs.evolve(rule, targets=None)
-    return attrs.evolve(rule, targets=tuple([places[target] for target in rule.targets]))
 
 
 def _ranges_in(

@@ -1,5 +1,7 @@
 """One rule of a compact plan."""
 
+from collections.abc import Mapping
+
 import attrs
 
 from planner.factored.expressions import Range
@@ -22,6 +24,12 @@ class Rule:
     action: GroundAction
     targets: tuple[int, ...] | None = None
     ranges: tuple[Range, ...] = ()
+
+    def renumbered(self, places: Mapping[int, int]) -> "Rule":
+        """With its targets at these places; or with no certificate, if one has no place."""
+        if self.targets is None or not all(target in places for target in self.targets):
+            return attrs.evolve(self, targets=None)
+        return attrs.evolve(self, targets=tuple([places[target] for target in self.targets]))
 
     def atom_in(self, task: GroundTask) -> str:
         """The atom by which files know the action: its name, unless the task is a `Model`'s."""
