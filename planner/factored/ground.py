@@ -273,7 +273,7 @@ class Source(Protocol):
     def following(self, task: GroundTask) -> "Source":
         """The source of a task that has been given another of its own states as its start."""
 
-    def to_pddl(self, task: GroundTask, numbers: bool) -> tuple[str, str]: ...
+    def to_pddl(self, task: GroundTask, numbers: bool | None) -> tuple[str, str]: ...
 
 
 def holds(state: bytes, literal: int) -> bool:

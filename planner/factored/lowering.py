@@ -50,14 +50,20 @@ class TooManyValues(UsageError):
 
 
 def as_facts(task: GroundTask) -> GroundTask:
-    """The task with a fact, such as "(= (fuel t) 7/2)", for each value that a number can reach.
+    """The task with a fact, such as "(= (fuel t) 7/2)", for each value of each number.
 
     The actions stay as they are numbered, and so do the basic facts. An action that computes gets
     conditional effects, so it applies even where the agent is unsure of a number.
     """
-    values = list(map(_values_within, task.numbers, reachable_bounds(task)))
-    lowering = Lowering(task, values, valuation)
+    lowering = Lowering(task, possible_values(task), valuation)
     return lowering.finished([lowering.action(action, {}) for action in task.actions])
+
+
+def possible_values(task: GroundTask) -> Sequence[Sequence[Rational]]:
+    """The values of each number, in order: those of a `Model`, or else all that it may reach."""
+    if task.vocabulary:
+        return list(task.vocabulary.spans.values())
+    return list(map(_values_within, task.numbers, reachable_bounds(task)))
 
 
 def _values_within(number: Number, bounds: tuple[Any, Any]) -> list[Rational]:

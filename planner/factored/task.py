@@ -112,10 +112,11 @@ class Task(Problem[bytes, GroundAction]):
         other.initial = other.transitions.pack(ground.initial, ground.initial_numbers)
         return other
 
-    def to_pddl(self, *, numbers: bool = False) -> tuple[str, str]:
+    def to_pddl(self, *, numbers: bool | None = None) -> tuple[str, str]:
         """The domain and the problem, as text for other planners.
 
-        A `Model`'s numbers are written as facts, or with `numbers` as fluents.
+        `numbers` says whether to write numbers as fluents, or as facts. By default, a `Model`'s
+        are facts, and those that came from PDDL stay fluents.
         """
         if changed := self.overridden():
             raise UsageError(f"PDDL cannot say what {type(self).__name__}.{min(changed)} does")
@@ -302,9 +303,11 @@ class Task(Problem[bytes, GroundAction]):
             raise UsageError(f"an atom is a string such as '(at a)', not {text!r}")
         ground, numbers = self.ground, self.ground.fact_numbers
         if "=" in text and (given := VALUATION.findall(text)):
-            for name, value in given:
-                self._note_value(plain_atom(name), value, {} if values is None else values)
             atoms = [value_fact(plain_atom(name)) for name, _ in given]
+            for name, value in given:
+                atoms.append(valuation(plain_atom(name), parse_number(value)))  # if it is a fact
+                if atoms[-1] not in numbers:
+                    self._note_value(plain_atom(name), value, {} if values is None else values)
             rest = self._basic_facts_in(VALUATION.sub(" ", text))
             return [numbers[atom] for atom in atoms if atom in numbers] + rest
         facts = []

@@ -1,4 +1,4 @@
-"""The ground task of a model as PDDL, with no parameters and no derived predicates."""
+"""A ground task as PDDL, with no parameters and no derived predicates."""
 
 from collections.abc import Container
 from decimal import Decimal
@@ -22,8 +22,9 @@ from planner.factored.ground import (
     Outcome,
     literals_of,
 )
-from planner.factored.lowering import Lowering, TooManyValues
+from planner.factored.lowering import Lowering, TooManyValues, possible_values
 from planner.modelling.encoding import FreshNames
+from planner.support.errors import UsageError
 
 MOST_LITERALS = 20_000_000  # in the conditions of the whole text
 
@@ -33,11 +34,11 @@ def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tu
     try:
         task, action_atoms = _lowered(task, numbers)
     except TooManyValues as error:
-        hint = "; to_pddl(numbers=True) may do" if task.numbers and not numbers else ""
-        raise TooManyValues(f"the task is too large to write as PDDL: {error}{hint}") from None
+        hint = "; to_pddl(numbers=True) writes fluents" if task.numbers and not numbers else ""
+        raise TooManyValues(f"the task cannot be written out as PDDL: {error}{hint}") from None
     writer, name = _Writer(task, without_odds), FreshNames().fresh(task.domain_name)
     atoms = [words_of(atom) for atom in task.facts[: task.basic_count]]
-    predicates = dict.fromkeys([atom_text(x[0], ["?value"] * len(x[1:])) for x in atoms])
+    predicates = dict.fromkeys([atom_text(x[0], _parameters(len(x) - 1)) for x in atoms])
     constants = dict.fromkeys([word for words in atoms for word in words[1:]])
     actions = [*map(writer.action, action_atoms, task.actions)]
     goal = writer.condition(task.goal)
@@ -66,20 +67,25 @@ def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tu
     return "\n  ".join(filter(None, domain)) + ")\n", "\n  ".join(filter(None, problem)) + ")\n"
 
 
+def _parameters(count: int) -> list[str]:
+    return [f"?value{number or ''}" for number in range(count)]
+
+
 def _lowered(task: GroundTask, numbers: bool) -> tuple[GroundTask, list[str]]:
     """The task in what PDDL can say, and the atom of each of its actions."""
-    assert task.vocabulary is not None
-    names, stems = FreshNames(), [predicate_of(number.name) for number in task.numbers]
-    for taken in {*map(predicate_of, task.facts[: task.basic_count]), *stems}:
+    for action in task.actions:
+        if action.draw or any(outcome.mean_cost is not None for outcome in action.outcomes):
+            raise UsageError(f"the chances of {action} cannot be written for the ground action")
+    names, stems = FreshNames(), ["-".join(words_of(number.name)) for number in task.numbers]
+    for taken in {*map(predicate_of, [*task.facts[: task.basic_count], *task.number_places])}:
         names.fresh(taken)
     own_names = [names.fresh(atom[1:-1]) for atom in task.action_atoms]
     constant = cache(names.fresh)
 
     def atom(number: str, value: Rational) -> str:
-        return atom_text(predicate_of(number), [constant(value)])
+        return f"{number[:-1]} {constant(value)})"
 
-    spans = list(task.vocabulary.spans.values())
-    lowering = Lowering(task, spans, None if numbers else atom, inline=True)
+    lowering = Lowering(task, possible_values(task), None if numbers else atom, inline=True)
     actions, atoms, size, last = [], [], 0, None
     for action, given, instance in lowering.instances():
         name = "-".join([own_names[action.index], *[f"{stems[n]}-{x}" for n, x in given.items()]])
@@ -156,7 +162,11 @@ class _Writer:
 
     def _literal(self, literal: int) -> str:
         if literal not in self._texts:
+            self._texts[literal] = ""
             self._texts[literal] = self._spelled(fact_of(literal), is_positive(literal))
+        elif not self._texts[literal]:
+            atom = self._task.facts[fact_of(literal)]
+            raise UsageError(f"{atom} is defined by recursion, so it cannot be written out")
         return self._texts[literal]
 
     def _spelled(self, fact: int, true: bool) -> str:

@@ -24,7 +24,7 @@ from planner.support.wording import brief
 # A polynomial of few values is searched to the end. Any other search stops after so many
 # operations: soon if a run would meet the fault anyway, and later if nothing else would.
 FEW_COMBINATIONS, FEW_VALUES, MOST_BOXES = 1_100_000, 10_000, 5_000_000
-SHORT_SEARCH, LONG_SEARCH = 10_000, 1_000_000
+SHORT_SEARCH, LONG_SEARCH = 10_000, 400_000
 MOST_SHOWN = 8  # variables of a witness
 
 

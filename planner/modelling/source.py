@@ -88,10 +88,10 @@ class ModelSource:
         facts = tuple(sorted(map(task.fact_numbers.__getitem__, atoms)))
         return attrs.evolve(task, initial=facts, initial_numbers=tuple(numbers))
 
-    def to_pddl(self, task: GroundTask, numbers: bool) -> tuple[str, str]:
+    def to_pddl(self, task: GroundTask, numbers: bool | None) -> tuple[str, str]:
         from planner.modelling.as_pddl import as_pddl
 
-        return as_pddl(task, self._without_odds, numbers)
+        return as_pddl(task, self._without_odds, bool(numbers))
 
 
 def _is_never(goal: Condition) -> bool:

@@ -167,7 +167,7 @@ def _is_refuted(conditions: Sequence[Condition], box: Box) -> bool:
     That settles `x - y < 0` beside `x >= y`, where halving would walk the whole diagonal.
     """
     known = [each for part in conditions[1:] for each in _inequalities(part) if len(each[1]) > 1]
-    todo = list(_inequalities(conditions[0]))
+    todo = [_without_divisor(each, box) for each in _inequalities(conditions[0])]
     for constant, terms in todo:
         if _sum_bounds(constant, terms, box)[1] < 0:
             return True
@@ -178,6 +178,17 @@ def _is_refuted(conditions: Sequence[Condition], box: Box) -> bool:
                 both = {x: terms.get(x, 0) + factor * others.get(x, 0) for x in both}
                 todo.append((constant + factor * other, {x: w for x, w in both.items() if w}))
     return False
+
+
+def _without_divisor(inequality: Inequality, box: Box) -> Inequality:
+    """Multiplied out, if all its terms are quotients by one positive divisor, as shares are."""
+    constant, terms = inequality
+    shares = [term.parts for term in terms if isinstance(term, Operation) and term.sign == "/"]
+    if not shares or len(shares) < len(terms) or bounds(divisor := shares[0][1], box)[0] < 0:
+        return inequality
+    if any(Sum([other, divisor], [1, -1]).linear != (0, {}) for _, other in shares):
+        return inequality
+    return Sum([divisor, *[dividend for dividend, _ in shares]], [constant, *terms.values()]).linear
 
 
 def _limits_of_extremes(terms: Terms) -> Iterator[Inequality]:

@@ -179,7 +179,7 @@ class PddlSource:
         goal = _formula(self._goal or "", names)
         return None if goal is None else self._patcher[0].patched(initial, goal)
 
-    def to_pddl(self, task: GroundTask, numbers: bool) -> tuple[str, str]:
+    def to_pddl(self, task: GroundTask, numbers: bool | None) -> tuple[str, str]:
         from planner.pddl.writing import definition_text
 
         domain, problem = self.definitions(self._names())

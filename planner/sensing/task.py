@@ -281,7 +281,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
         """All that :init says, with each clause as one text."""
         return self.ground.source.listed()  # type: ignore[union-attr,no-any-return]
 
-    def to_pddl(self, *, numbers: bool = False) -> tuple[str, str]:
+    def to_pddl(self, *, numbers: bool | None = None) -> tuple[str, str]:
         return self.world.to_pddl(numbers=numbers)
 
     def start_with(self, text: str) -> bytes:

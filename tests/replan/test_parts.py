@@ -1,6 +1,5 @@
 """The facts that the replanner's proofs rest on, each checked by enumeration."""
 
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

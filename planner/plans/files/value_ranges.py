@@ -79,6 +79,10 @@ def _ranges(number: int, span: range, allowed: set[Any] | None, excluded: set[An
 def _renumbered(pieces: list[list[Rule]]) -> list[Rule]:
     """All the rules. A certificate goes if it names a rule that has not stayed one."""
     starts = accumulate(map(len, pieces), initial=0)
-    places = {n: start for n, (own, start) in enumerate(zip(pieces, starts, strict=False)) if len(own) == 1}
+    places = {
+        n: start
+        for n, (own, start) in enumerate(zip(pieces, starts, strict=False))
+        if len(own) == 1
+    }
     places[GOAL] = GOAL
     return [rule.renumbered(places) for own in pieces for rule in own]
