@@ -14,6 +14,7 @@ from planner.plans.wording import brief_state, value_text
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, suffix_of, write_atomically
 from planner.support.limits import Limits
+from planner.support.process import few_collections
 from planner.support.wording import brief, counted, number_text
 from planner.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, check_saving
 
@@ -223,14 +224,16 @@ class Plan(Drawable, Generic[State, Action]):
 
         if (file := self.policy.file) is not None:
             return file
-        proof = proof_of(self.policy, self.guarantee) if self.policy.task else None
-        return to_file(str(self.guarantee), self.policy, proof)
+        with few_collections():
+            proof = proof_of(self.policy, self.guarantee) if self.policy.task else None
+            return to_file(str(self.guarantee), self.policy, proof)
 
     def to_html(self) -> str:
         """One self-contained page on which to step through the plan."""
         from planner.views.page.plan import to_html
 
-        return to_html(self.policy, self.summary())
+        with few_collections():
+            return to_html(self.policy, self.summary())
 
     def to_python(self) -> str:
         """A module that needs no package, and whose class `Agent` follows the plan."""

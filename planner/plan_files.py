@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 from planner.factored.ground import GroundTask
@@ -11,7 +12,7 @@ from planner.plan import Plan
 from planner.plans.binding import bind, require_same_kind
 from planner.plans.files.keys import keyed_atoms
 from planner.plans.files.stored import stored_policy
-from planner.plans.files.stored_proof import is_as_proved
+from planner.plans.files.stored_rules import StoredRules
 from planner.plans.files.writing import task_entry
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
@@ -20,9 +21,11 @@ from planner.plans.policies.steps import GOAL, unfold
 from planner.plans.wording import brief_state
 from planner.support.errors import InvalidPlan, LimitReached, StateNotCovered, WrongTask
 from planner.support.files import FilePath
+from planner.support.process import few_collections
 from planner.support.version import __version__
 
 
+@few_collections()
 def load_plan(path: FilePath, problem: Problem[Any, Any] | None = None) -> Plan[Any, Any]:
     """The plan in a JSON file. With a problem, `WrongTask` refuses a plan made for another.
 
@@ -53,7 +56,7 @@ def plan_for(problem: Any, plan: Plan[Any, Any], name: str = "the plan") -> Plan
     if isinstance(bound, RuleList):
         if not _means_the_same(policy, problem.ground):
             doubt = doubt or "a model with other names or values"
-        elif policy.file and is_as_proved(policy.file) and len(bound) == len(policy):
+        elif isinstance(policy, StoredRules) and policy.is_proved and len(bound) == len(policy):
             bound.adopt_proof(plan.guarantee, policy.file["proof"])
         if "explicit" in policy.file if policy.file else not policy.compact:
             with suppress(LimitReached, StateNotCovered):  # edited since; `verify` says how
@@ -106,9 +109,10 @@ def _replayed(table: StepTable, problem: Problem[Any, Any], fault: str) -> StepT
     except StateNotCovered as error:
         raise WrongTask(f"{fault}: {error}") from None
     planned = {step.state: step.branches for step in table.steps}
+    own_state = cache(partial(table.own_state, problem))
     for state, action, branches in steps:
-        ends = {table.own_state(problem, b.outcome): b.target == GOAL for b in branches}
-        if ends != {b.outcome: b.target == GOAL for b in planned[table.own_state(problem, state)]}:
+        ends = {own_state(outcome): target == GOAL for outcome, _, target in branches}
+        if ends != {outcome: target == GOAL for outcome, _, target in planned[own_state(state)]}:
             shown = brief_state(problem, state)
             raise WrongTask(f"{fault}: {action} has other outcomes in the state {shown}")
     replayed = StepTable(problem, steps)

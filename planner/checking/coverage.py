@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from planner.checking.walk import Numbering, ending
+from planner.checking.walk import Numbering
 from planner.dynamics import Dynamics, Trust
 from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion, criterion_of
@@ -17,7 +17,7 @@ from planner.plans.policies.induction import acts_alike
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
-from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, distances, worst_cases
+from planner.plans.policies.steps import GIVE_UP, GOAL, Branch, Step, StepColumns, edges_of
 from planner.plans.runtime import Proof
 from planner.support.errors import GaveUp, LimitReached, StateNotCovered
 from planner.support.limits import Limits
@@ -31,7 +31,7 @@ def guarded(policy: Policy, guarantee: str) -> Policy:
     if isinstance(policy, RuleList):
         return policy.within(proof_of(policy, guarantee))
     if isinstance(policy, StepTable):
-        proved = proved_choices(policy.problem, policy.steps, guarantee, policy.ambiguous)
+        proved = proved_choices(policy.problem, policy.columns, guarantee, policy.ambiguous)
         has_numbers = policy.task is not None and policy.task.ground.numbers
         return policy.within(proved, _Nearby(policy, guarantee, proved) if has_numbers else None)
     return policy
@@ -52,19 +52,21 @@ class _Nearby:
         return self._proof.near(bits, self._task.numbers(state))
 
 
-def _boxes(policy: Policy, guarantee: str, proved: dict[Any, Any]) -> dict[int, Any]:
+def _boxes(policy: StepTable, guarantee: str, proved: dict[Any, Any]) -> dict[int, Any]:
     """The slack of the steps, if they are all proved and all arrive."""
-    task, steps = policy.problem, policy.steps
-    if not (task.ground.numbers and _holds_off_the_path(task) and steps):
+    task = policy.problem
+    if not (task.ground.numbers and _holds_off_the_path(task) and len(policy)):
         return {}
-    if len(proved) < len(steps) or any(action is GIVE_UP for action in proved.values()):
+    if len(proved) < len(policy) or any(action is GIVE_UP for action in proved.values()):
         return {}
     from planner.checking.slack import slack_boxes
 
     # A strong plan must come nearer by every outcome, and a strong-cyclic one by some.
-    figures = None if _criterion(task, guarantee).retries else worst_cases(steps)
-    far = distances(steps) if figures is None else figures[1]
-    return slack_boxes(task, policy.columns, sorted(range(len(steps)), key=far.__getitem__))
+    edges, costs = edges_of(policy.columns)
+    far: Sequence[float] = edges.distances(range(edges.count, edges.size))
+    if not _criterion(task, guarantee).retries:
+        far = edges.worst_cases(edges.ending(), costs)[1]
+    return slack_boxes(task, policy.columns, sorted(range(len(policy)), key=far.__getitem__))
 
 
 def _holds_off_the_path(task: Any) -> bool:
@@ -77,7 +79,8 @@ def proof_of(policy: Policy, guarantee: str) -> Proof:
     task = policy.task
     assert task is not None
     if not isinstance(policy, RuleList):
-        proved = proved_choices(task, policy.steps, guarantee)
+        assert isinstance(policy, StepTable)
+        proved = proved_choices(task, policy.columns, guarantee)
         return Proof(0, (), _by_action(task, proved), _boxes(policy, guarantee, proved))
     if guarantee not in policy.proofs:
         policy.proofs[guarantee] = _proof_of_rules(policy, guarantee)
@@ -86,7 +89,7 @@ def proof_of(policy: Policy, guarantee: str) -> Proof:
 
 def proved_choices(
     problem: Problem[Any, Any] | None,
-    steps: Sequence[Step],
+    steps: Sequence[Step] | StepColumns,
     guarantee: str,
     broken: Container[Any] = (),
 ) -> dict[Any, Any]:
@@ -96,26 +99,24 @@ def proved_choices(
     is taken to apply.
     """
     criterion, applies = _criterion(problem, guarantee), _applicability(problem)
-    ends = [number for number, step in enumerate(steps) if step.action is GIVE_UP]
-    to_goal = distances(steps)
+    columns = steps if isinstance(steps, StepColumns) else StepColumns.of(steps)
+    edges, states, actions = edges_of(columns)[0], columns.states, columns.actions
+    ends = [number for number, action in enumerate(actions) if action is GIVE_UP]
+    to_goal = edges.distances(goals := range(edges.count, edges.size))
     may_give_up = criterion.guarantee == "best-effort" and ends
-    to_end = distances(steps, [GOAL, *ends]) if may_give_up else to_goal
+    to_end = edges.distances([*goals, *ends]) if may_give_up else to_goal
     faults = [
         number
-        for number, (state, action, _) in enumerate(steps)
-        if to_end[number] == math.inf
-        or state in broken
-        or not (action is GIVE_UP or applies(state, action))
+        for number, (state, action, far) in enumerate(zip(states, actions, to_end, strict=False))
+        if far == math.inf or state in broken or not (action is GIVE_UP or applies(state, action))
     ]
     if not criterion.retries:
-        edges = [[branch.target for branch in step.branches] for step in steps]
-        sure, _ = ending([*edges, []])  # the last place is GOAL's
-        faults += set(range(len(steps))).difference(sure)
-    to_fault = distances(steps, faults) if faults else [math.inf] * len(steps)
+        faults += set(range(edges.count)).difference(edges.ending())
+    rows = zip(states, actions, to_goal, edges.distances(faults), strict=False)
     return {
-        step.state: step.action if to_goal[number] < math.inf else GIVE_UP
-        for number, step in enumerate(steps)
-        if to_fault[number] == math.inf
+        state: action if far < math.inf else GIVE_UP
+        for state, action, far, to_fault in rows
+        if to_fault == math.inf
     }
 
 

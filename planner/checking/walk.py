@@ -6,15 +6,18 @@ that on purpose: a mistake that both shared would pass its own check.
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, repeat
 from random import Random
 from typing import Any
 
 from planner.checking.execution import Execution, Pair, Run
 from planner.checking.simulation import simulate
+from planner.dynamics import Trust
+from planner.factored.transitions import satisfies
 from planner.model.criteria import Criterion
 from planner.model.problem import Guarantee
-from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, odds_among
+from planner.plans.policies.step_table import StepTable
+from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, Edges, odds_among
 from planner.plans.wording import brief_state
 from planner.support.errors import GaveUp, InvalidPlan, LimitReached, StateNotCovered
 from planner.support.limits import Limits
@@ -47,29 +50,6 @@ class Numbering(dict[Any, int]):
             yield node
 
 
-def ending(edges: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
-    """The nodes from which every run comes to a node with no edge, and those from which some does.
-
-    In the first list, each node comes after all of its outcomes.
-    """
-    sources: list[list[int]] = [[] for _ in edges]
-    for number, targets in enumerate(edges):
-        for target in targets:
-            sources[target].append(number)
-
-    def settled(needed: list[int]) -> list[int]:
-        order = [number for number, count in enumerate(needed) if not count]
-        for number in order:
-            for source in sources[number]:
-                needed[source] -= 1
-                if not needed[source]:
-                    order.append(source)
-        return order
-
-    sure = settled([*map(len, edges)])
-    return sure, sure if len(sure) == len(edges) else settled([*map(bool, edges)])
-
-
 class Walk:
     """The pairs that an execution reaches, breadth first so that failing runs are short."""
 
@@ -79,7 +59,12 @@ class Walk:
         self._numbers = Numbering(execution.starts(), None)
         self.pairs: list[Pair] = self._numbers.nodes
         self._actions: list[Any] = []
-        self._edges: list[list[int]] = []  # empty at a goal, and where the plan gives up
+        # The edges, as in `StepColumns`. A goal has none, nor a pair where the plan gives up.
+        self._starts, self._targets = [0], list[int]()
+        self._costs: Sequence[float] | None = None
+
+    def _edges(self, number: int) -> list[int]:
+        return self._targets[self._starts[number] : self._starts[number + 1]]
 
     def _step(self, pair: Pair, run_to: Callable[[], Run]) -> tuple[Any, list[Pair]]:
         """The action and its outcomes; or `InvalidPlan`, with the run that `run_to` gives."""
@@ -100,10 +85,12 @@ class Walk:
     @few_collections()
     def explore(self, limits: Limits, most: float) -> bool:
         """Check every step. The answer is False if more than `most` pairs are not goals."""
+        if self._follows_its_table(limits, most):
+            return True
         number_of, decisions = self._numbers.__getitem__, 0
 
         def run_to() -> Run:
-            return self._run_to(len(self._edges))
+            return self._run_to(len(self._actions))
 
         for pair in self._numbers.breadth_first(limits):
             if decisions >= most and not self.execution.is_goal(pair):
@@ -112,7 +99,46 @@ class Walk:
             if outcomes or action is GIVE_UP:
                 decisions += 1
             self._actions.append(action)
-            self._edges.append([*map(number_of, outcomes)])
+            self._targets += map(number_of, outcomes)
+            self._starts.append(len(self._targets))
+        return True
+
+    def _follows_its_table(self, limits: Limits, most: float) -> bool:
+        """Take a step table's graph for the walk, if the ground task bears out all of it.
+
+        That saves looking up each state. Where anything differs, the walk finds out what.
+        """
+        task, table = self.execution.problem, self.execution.policy
+        is_plain = type(table) is StepTable and type(self.execution) is Execution
+        if (
+            not is_plain
+            or self.execution.dynamics.trust < Trust.COSTS
+            or not 0 < len(table) <= most
+        ):
+            return False
+        states, actions, starts, targets, *_ = table.columns
+        own, results = task.ground.actions, task.transitions.results
+        found: list[tuple[bytes, float]] = []
+        for state, action, end in zip(states, actions, starts[1:], strict=False):
+            limits.check()
+            if action is GIVE_UP:
+                is_right = self.criterion.guarantee is Guarantee.BEST_EFFORT
+            elif is_right := action in own[action.index : action.index + 1]:
+                is_right = satisfies(state, own[action.index].precondition)
+                found += results(state, own[action.index]) if is_right else ()
+            if not is_right or len(found) != end:
+                return False
+        goals = [*map(satisfies, states, repeat(task.ground.goal))]
+        if states[0] != task.initial or any(goals[: len(table)]) or not all(goals[len(table) :]):
+            return False
+        if [to for to, _ in found] != [*map(states.__getitem__, targets)]:
+            return False
+        if len(table.actions) < len(table) or len({0, *targets}) < len(states):
+            return False
+        self.pairs[:] = zip(states, repeat(None))
+        self._actions = [*actions, *repeat(None, len(states) - len(table))]
+        self._starts = [*starts, *repeat(len(found), len(states) - len(table))]
+        self._targets, self._costs = list(targets), [cost for _, cost in found]
         return True
 
     def sample(self, limits: Limits) -> None:
@@ -139,13 +165,15 @@ class Walk:
     @few_collections()
     def judge(self) -> Bounds:
         """The worst case, if the policy meets the criterion. Otherwise `InvalidPlan`."""
-        sure, possible = ending(self._edges)
-        if len(possible) < len(self.pairs):
-            run = self._lasso(possible)
+        edges = Edges(self._starts, self._targets, len(self.pairs))
+        if len(sure := edges.ending()) == len(self.pairs):
+            costs, depths = edges.worst_cases(sure, self._costs or self._asked_costs())
+            starts = self._numbers.starts
+            return Bounds(max([costs[n] for n in starts]), max([depths[n] for n in starts]))
+        if math.inf in (far := edges.distances(sure)):
+            run = self._lasso([number for number, steps in enumerate(far) if steps < math.inf])
             fault = f"no goal can be reached from the loop at the state {self._last_state(run)}"
             raise self.execution.failure(fault, run)
-        if len(sure) == len(self.pairs):
-            return self._worst_case(sure)
         if not self.criterion.retries:
             raise self._looping(self._lasso(sure))
         return UNBOUNDED
@@ -157,9 +185,9 @@ class Walk:
         from planner.plans.policies.chain import Chain, TooTangled
 
         dynamics, rows = self.execution.dynamics, []
-        for (state, _), action, edges in zip(self.pairs, self._actions, self._edges, strict=True):
+        for number, ((state, _), action) in enumerate(zip(self.pairs, self._actions, strict=True)):
             limits.check()
-            if edges:
+            if edges := self._edges(number):
                 found = odds_among(dynamics, state, action, [self.pairs[to][0] for to in edges])
                 rows.append([(to, p, 0.0) for to, (p, _) in zip(edges, found, strict=True) if p])
             else:
@@ -170,24 +198,19 @@ class Walk:
         except TooTangled:
             return None
 
-    def _worst_case(self, order: list[int]) -> Bounds:
-        costs: list[float] = [0] * len(order)
-        depths = [0] * len(order)
-        pairs, cost_of, starts = self.pairs, self.execution.cost, self._numbers.starts
-        for number in order:
-            if targets := self._edges[number]:
-                pair, action = pairs[number], self._actions[number]
-                costs[number] = max(
-                    0, *[cost_of(pair, action, pairs[t]) + costs[t] for t in targets]
-                )
-                depths[number] = 1 + max(map(depths.__getitem__, targets))
-        return Bounds(max([costs[n] for n in starts]), max([depths[n] for n in starts]))
+    def _asked_costs(self) -> list[float]:
+        pairs, cost_of = self.pairs, self.execution.cost
+        return [
+            cost_of(pairs[number], action, pairs[target])
+            for number, action in enumerate(self._actions)
+            for target in self._edges(number)
+        ]
 
     def _run_to(self, number: int) -> Run:
         """A shortest run to the pair with this number, without that pair."""
         parents: dict[int, int | None] = dict.fromkeys(self._numbers.starts)
-        for source, targets in enumerate(self._edges):
-            for target in targets:
+        for source in range(len(self._actions)):
+            for target in self._edges(source):
                 parents.setdefault(target, source)
         run = []
         while (parent := parents[number]) is not None:
@@ -205,7 +228,7 @@ class Walk:
             if number in seen:
                 return run
             seen.add(number)
-            number = next(target for target in self._edges[number] if target in stuck)
+            number = next(target for target in self._edges(number) if target in stuck)
 
     def _looping(self, run: Run) -> InvalidPlan:
         fault = f"the plan can loop back to the state {self._last_state(run)}, so is not strong"

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from enum import Enum
+from itertools import chain
 from numbers import Number
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from planner.model.keys import compared_fields
-from planner.plans.conditions import Literal
+from planner.plans.conditions import BranchCondition, Example, Literal, separate
 
 DEEPEST = 4  # parts of parts; what lies deeper counts as one value
 _ROOT = "state"
 _MISSING: Any = object()
+_PLAIN = frozenset([int, str, bool])
 
 
 def field_names(value: object) -> Sequence[str] | None:
@@ -114,6 +117,65 @@ class Differences:
                 self.changed[place] += (
                     [literal(after)] if is_flag else [literal(after), literal(before)]
                 )
+
+
+class Shapes:
+    """Tells apart the outcomes of steps whose states are flat, with one search for each shape.
+
+    Two steps have one shape if the same parts are equal in both. The conditions are found once, with
+    a place holder for each value.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[Any, list[BranchCondition] | None] = {}
+        self._getters: dict[type, Callable[[Any], Any] | None] = {}
+
+    def apart(self, before: Any, afters: Sequence[Any]) -> list[BranchCondition] | None:
+        """A condition for each outcome; or None, unless all parts are ints, strings or flags."""
+        kind, states = type(before), (before, *afters)
+        if kind not in self._getters:
+            names = field_names(before) or ()
+            is_record = len(names) > 1 and not isinstance(before, tuple)
+            self._getters[kind] = (
+                attrgetter(*names) if is_record else tuple if isinstance(before, tuple) else None
+            )
+        if (parts_of := self._getters[kind]) is None or len(set(map(type, states))) > 1:
+            return None
+        rows = [*map(parts_of, states)]
+        values = [*chain.from_iterable(rows)]
+        kinds, width = tuple(map(type, values)), len(rows[0])
+        if (
+            not _PLAIN.issuperset(kinds)
+            or kinds != kinds[:width] * len(rows)
+            or len(set(map(len, rows))) > 1
+        ):
+            return None
+        columns = zip(zip(*rows, strict=True), kinds, strict=False)
+        pattern = [own if held is bool else tuple(map(own.index, own)) for own, held in columns]
+        if (shape := (kind, kinds[:width], *pattern)) not in self._known:
+            self._known[shape] = self._found(field_names(before), kinds, pattern)
+        return [
+            BranchCondition((options[0].format(*values),), news)
+            for options, news in self._known[shape] or ()
+        ]
+
+    @staticmethod
+    def _found(
+        names: Sequence[str] | None, kinds: Sequence[type], pattern: Sequence[Sequence[Any]]
+    ) -> list[BranchCondition] | None:
+        """The conditions, as formats of all the values of the states."""
+        width = len(pattern)
+        columns = [
+            own if kinds[at] is bool else [f"{{{row * width + at}!r}}" for row in own]
+            for at, own in enumerate(pattern)
+        ]
+        fields = {name: property(itemgetter(at)) for at, name in enumerate(names or ())}
+        record = type("Record", (tuple,), {"_fields": names, **fields})
+        before, *afters = map(record, zip(*columns, strict=True))
+        parts = Differences([before] * len(afters), afters, str)
+        rows = zip(parts.true, parts.changed, strict=True)
+        found = separate([Example(n, (), (*true,), (*new,)) for n, (true, new) in enumerate(rows)])
+        return [found[place] for place in range(len(afters))] if found else None
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from enum import Enum
+from functools import lru_cache, reduce
+from operator import or_
 from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Dynamics, Trust
@@ -23,7 +25,7 @@ from planner.plans.conditions import (
     conditions_by_names,
     separate,
 )
-from planner.plans.fields import Differences, field_names, has_parts
+from planner.plans.fields import Differences, Shapes, field_names, has_parts
 from planner.support.numbers import set_bits
 from planner.support.quoting import condition_name
 from planner.support.wording import brief, printable
@@ -53,6 +55,7 @@ class Wording:
         self._describes = own_method(problem, "describe")
         self._draw_state = state_renderer_of(problem)
         self.names_outcomes = self._describe_outcome is not None
+        self._shapes = Shapes()
 
     def state(self, state: Any) -> str:
         return state_text(self._problem, state)
@@ -75,15 +78,18 @@ class Wording:
 
     def distinctions(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str]:
         """For each outcome of a step, the condition that holds after it and after no other."""
+        return [condition.text for condition in self.apart(state, action, outcomes)]
+
+    def apart(self, state: Any, action: Any, outcomes: Sequence[Any]) -> Sequence[BranchCondition]:
+        """The same, as conditions. Steps of one shape share the work of finding them."""
+        if self._problem is not None and not self.names_outcomes and self.splits(outcomes[0]):
+            return self._shapes.apart(state, outcomes) or self._apart(state, action, outcomes)
+        return self._apart(state, action, outcomes)
+
+    def _apart(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[BranchCondition]:
         places = range(len(outcomes))
         found = self.branches([(state, action, outcome) for outcome in outcomes], places)
-        return [found[place].text for place in places]
-
-    def changed_parts(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str] | None:
-        """The `conditions`, where they name parts of states, which a file's keys do not show."""
-        if self.names_outcomes or len(outcomes) <= 1 or not self._splits(outcomes):
-            return None
-        return self.conditions(state, action, outcomes)
+        return [found[place] for place in places]
 
     def change(self, before: Any, after: Any) -> str:
         """What a step has led to."""
@@ -138,7 +144,7 @@ class Wording:
         most: float,
     ) -> Conditions | None:
         befores, _, afters = zip(*transitions, strict=True)
-        if self._splits(afters):
+        if self.splits(afters[0]):
             parts = Differences(befores, afters, self._value)
             true, changed = parts.true, parts.changed
         elif names:
@@ -165,9 +171,9 @@ class Wording:
         keys = [f"state {key_text(outcome, self._problem)}" for _, _, outcome in transitions]
         return conditions_by_names(keys, groups)
 
-    def _splits(self, states: Sequence[Any]) -> bool:
+    def splits(self, state: Any) -> bool:
         """Whether to name parts. The problem's own description reads better than nameless ones."""
-        return bool(field_names(states[0])) if self._describes else has_parts(states[0])
+        return bool(field_names(state)) if self._describes else has_parts(state)
 
     def _value(self, value: Any) -> str:
         if isinstance(value, Enum):
@@ -195,6 +201,7 @@ class _FactWording(Wording):
         super().__init__(problem)
         self._facts, self._numbers = problem.ground.spelling, number_names(problem.ground)
         self._basic = (1 << problem.ground.basic_count) - 1
+        self._known: dict[Any, Any] = {}  # what steps of one shape have in common
         self._exact = problem if Dynamics(problem).trust >= Trust.MOVES else None
 
     def change(self, before: bytes, after: bytes) -> str:
@@ -206,6 +213,29 @@ class _FactWording(Wording):
         whole = super().arrival(before, after)
         return f"then {printable(self.change(before, after))}" if whole.endswith("...") else whole
 
+    def apart(self, state: Any, action: Any, outcomes: Sequence[Any]) -> Sequence[BranchCondition]:
+        if (shape := self._shape(state, action, outcomes)) is None:
+            return self._apart(state, action, outcomes)
+        if (found := self._known.get(shape)) is None:
+            found = self._apart(state, action, outcomes)
+            # Where nothing else tells outcomes apart, whole states do, and no other step has those.
+            if not any(
+                self._whole((state, action, x)) in found[n].options for n, x in enumerate(outcomes)
+            ):
+                self._known[shape] = found
+        return found
+
+    def _shape(self, state: bytes, action: "GroundAction", outcomes: Sequence[bytes]) -> Any:
+        """All that the conditions of a step depend on, where each outcome has its own next state."""
+        if not self._exact or len(outcomes) != len(action.outcomes) or action.draw:
+            return None
+        if self._problem.ground.vocabulary and all(labels_of(action)):
+            return action.index
+        old = int.from_bytes(state, "little")
+        changed = [(old ^ int.from_bytes(each, "little")) & self._basic for each in outcomes]
+        amounts = [self._amounts(state, action, each, False) for each in outcomes if self._numbers]
+        return action.index, old & reduce(or_, changed), *changed, *amounts
+
     def _by_parts(
         self,
         transitions: Sequence[Transition],
@@ -214,24 +244,26 @@ class _FactWording(Wording):
         wanted: Collection[int] | None,
         most: float,
     ) -> Conditions | None:
+        mixed = len({transition[:2] for transition in transitions}) > 1
         views, owners = [], []
         labels: dict[tuple[bytes, Any], dict[bytes, list[str | None]]] = {}
         for (state, action, outcome), group in zip(transitions, groups, strict=True):
             if (state, action) not in labels:
                 labels[state, action] = self._labels(state, action)
             old, new = int.from_bytes(state, "little"), int.from_bytes(outcome, "little")
-            amounts = self._amounts(state, action, outcome) if self._numbers else ()
+            amounts = self._amounts(state, action, outcome, mixed) if self._numbers else ()
             for label in labels[state, action].get(outcome, [None]):
                 views.append(FactChange(label, new, ~new, (old ^ new) & self._basic, *amounts))
                 owners.append(group)
         return conditions_by_facts(self._facts, views, owners, wanted, most)
 
     def _amounts(
-        self, state: bytes, action: "GroundAction", outcome: bytes
+        self, state: bytes, action: "GroundAction", outcome: bytes, mixed: bool
     ) -> tuple[tuple[Literal, ...], tuple[Literal, ...]]:
         """How each number has moved and what it now is; and whichever of those names a change.
 
-        That is the new value where the action sets the number, and else the difference.
+        That is the new value where the action sets the number, and else the difference. Among the
+        outcomes of one step either tells as much, so both are given only if they are `mixed`.
         """
         from planner.factored.number_text import amount_text, shift_text
 
@@ -242,9 +274,10 @@ class _FactWording(Wording):
             name = self._numbers[number]
             shift = Literal(f"{name} unchanged" if old == new else shift_text(name, new - old))
             value = Literal(f"{name} = {amount_text(new)}")
-            true += shift, value
+            named = value if number in set_anew and old != new else shift
+            true += (shift, value) if mixed else (named,)
             if old != new:
-                news.append(value if number in set_anew else shift)
+                news.append(named)
         return tuple(true), tuple(news)
 
     def _by_states(self, transitions: Sequence[Transition], groups: Sequence[int]) -> None:
@@ -268,7 +301,7 @@ def wording_for(problem: Problem[Any, Any]) -> Wording:
 
 def labels_of(action: "GroundAction") -> list[str | None]:
     """Each outcome's label, or None where it stands for different branches in different states."""
-    return [outcome.label if action.has_fixed_odds else None for outcome in action.outcomes]
+    return [None if action.draw else outcome.label for outcome in action.outcomes]
 
 
 def state_text(problem: Any, state: Any) -> str:
@@ -300,6 +333,7 @@ def brief_state(problem: Any, state: Any, width: int = 300) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
+@lru_cache(1024)
 def chance_text(chance: float) -> str:
     """A percentage, which rounding never makes a certainty."""
     text = f"{100 * chance:.4g}%"

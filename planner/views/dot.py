@@ -1,20 +1,61 @@
-"""A `Diagram` as a graph for Graphviz. This is the only module that builds pydot graphs."""
+"""A `Diagram` as a graph for Graphviz. This is the only module that writes DOT."""
 
-from collections.abc import Iterable
-from typing import Any
-
-import pydot
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import starmap
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planner.support.wording import printable
 from planner.views.diagram import INK, MUTED, STYLES, TURNS, Diagram, Edge, Look, Vertex, wrapped
+
+if TYPE_CHECKING:
+    import pydot
 
 LONGEST_LABEL = 2000  # Graphviz cannot read a string of more than 16 KB
 WIDEST_EDGE_LABEL, WIDEST_CAPTION = 32, 90  # letters
 
 Attributes = dict[str, Any]
 
+_FONT: Attributes = {"fontname": "Helvetica", "fontcolor": INK}
+_BOXES: Attributes = {"shape": "box", "style": '"rounded,filled"', "color": INK, "height": 0.4}
+_ARROWS: Attributes = {"color": INK, "arrowsize": 0.7, "fontsize": 12}
+_BARE = re.compile(r'[A-Za-z_]\w*|[\d.]+|".*"')
 
-def to_pydot(diagram: Diagram) -> pydot.Dot:
+
+class DotGraph(NamedTuple):
+    """Each statement is a node's name, or those of an edge's ends; and its attributes."""
+
+    name: str
+    settings: Attributes
+    statements: list[tuple[Sequence[str], Attributes]]
+
+    def to_string(self) -> str:
+        """What pydot would write, in a tenth of the time."""
+        lines = [f"digraph {self.name} {{", *[f"{_pair(*x)};" for x in self.settings.items()]]
+        for ends, attributes in self.statements:
+            listed = f" [{', '.join(starmap(_pair, attributes.items()))}]" if attributes else ""
+            lines.append(f"{' -> '.join(ends)}{listed};")
+        return "\n".join(lines) + "\n}\n"
+
+    def to_pydot(self) -> "pydot.Dot":
+        import pydot
+
+        graph = pydot.Dot(self.name, graph_type="digraph", **self.settings)
+        for ends, attributes in self.statements:
+            if len(ends) == 1:
+                graph.add_node(pydot.Node(ends[0], **attributes))
+            else:
+                graph.add_edge(pydot.Edge(ends[0], ends[1], **attributes))
+        return graph
+
+
+@lru_cache(1024, typed=True)
+def _pair(name: str, value: Any) -> str:
+    return f"{name}={value}" if _BARE.fullmatch(str(value)) else f'{name}="{value}"'
+
+
+def dot_graph(diagram: Diagram) -> DotGraph:
     settings: Attributes = {"ordering": "out", "nodesep": 0.25} if diagram.ordered else {}
     if diagram.caption:
         settings["label"] = _quoted(f"\n{wrapped(diagram.caption, WIDEST_CAPTION)}")
@@ -22,8 +63,8 @@ def to_pydot(diagram: Diagram) -> pydot.Dot:
     nodes = [_node(vertex, is_root=number == 0) for number, vertex in enumerate(diagram.vertices)]
     graph = numbered_graph(diagram.name, settings, nodes, edges)
     if diagram.start is not None:
-        graph.add_node(pydot.Node("start", shape="point", width=0.1, fillcolor=INK))
-        graph.add_edge(pydot.Edge("start", f"n{diagram.start}"))
+        graph.statements.append((["start"], {"shape": "point", "width": 0.1, "fillcolor": INK}))
+        graph.statements.append((["start", f"n{diagram.start}"], {}))
     return graph
 
 
@@ -32,17 +73,12 @@ def numbered_graph(
     settings: Attributes,
     nodes: Iterable[Attributes],
     edges: Iterable[tuple[int, int, Attributes]],
-) -> pydot.Dot:
+) -> DotGraph:
     """A directed graph in the house style, whose nodes are called n0, n1 and so on."""
-    font: Attributes = {"fontname": "Helvetica", "fontcolor": INK}
-    settings = {"nodesep": 0.4, "ranksep": 0.35, "pad": 0.15} | font | settings
-    graph = pydot.Dot(name, graph_type="digraph", **settings)
-    graph.set_node_defaults(shape="box", style='"rounded,filled"', color=INK, height=0.4, **font)
-    graph.set_edge_defaults(color=INK, arrowsize=0.7, fontsize=12, **font)
-    for number, attributes in enumerate(nodes):
-        graph.add_node(pydot.Node(f"n{number}", **attributes))
-    for source, target, attributes in edges:
-        graph.add_edge(pydot.Edge(f"n{source}", f"n{target}", **attributes))
+    settings = {"nodesep": 0.4, "ranksep": 0.35, "pad": 0.15} | _FONT | settings
+    graph = DotGraph(name, settings, [(["node"], _BOXES | _FONT), (["edge"], _ARROWS | _FONT)])
+    graph.statements.extend([((f"n{number}",), own) for number, own in enumerate(nodes)])
+    graph.statements.extend([((f"n{source}", f"n{to}"), own) for source, to, own in edges])
     return graph
 
 
@@ -66,7 +102,7 @@ def _node(vertex: Vertex, is_root: bool) -> Attributes:
 
 
 def _edge(edge: Edge, target: Vertex) -> Attributes:
-    line, label = _stroke(edge.look), edge.label
+    line, label = {**_stroke(edge.look)}, edge.label
     if edge.width is not None:
         line["penwidth"] = edge.width
     if STYLES[edge.look].dashed:
@@ -76,13 +112,19 @@ def _edge(edge: Edge, target: Vertex) -> Attributes:
     elif target.is_sign:  # Graphviz makes room for a note on an edge, but not beside a node
         label = f"{label}\n{target.note}".strip()
     if label:
-        rows = wrapped(label, WIDEST_EDGE_LABEL).split("\n")
-        line["label"] = _quoted("\n".join([f" {row} " for row in rows]))
+        line["label"] = _edge_label(label)
     return line
 
 
+@lru_cache(1024)
+def _edge_label(text: str) -> str:
+    rows = wrapped(text, WIDEST_EDGE_LABEL).split("\n")
+    return _quoted("\n".join([f" {row} " for row in rows]))
+
+
+@lru_cache
 def _stroke(look: Look) -> Attributes:
-    """The attributes of a look's lines. Defaults are left out, as pydot is slow to write each."""
+    """The attributes of a look's lines, but for the defaults."""
     stroke: Attributes = {} if look == "expanded" else {"color": STYLES[look].stroke}
     if STYLES[look].width != STYLES["expanded"].width:
         stroke["penwidth"] = round(STYLES[look].width / STYLES["expanded"].width, 1)

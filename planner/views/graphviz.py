@@ -79,13 +79,15 @@ class Drawable(ABC):
 
     def to_pydot(self) -> "pydot.Dot":
         """The picture as a pydot graph."""
-        from planner.views.dot import to_pydot
+        from planner.views.dot import dot_graph
 
-        return to_pydot(self.to_diagram())
+        return dot_graph(self.to_diagram()).to_pydot()
 
     def to_dot(self) -> str:
-        with no_collections():  # pydot makes a few objects for each node
-            return self.to_pydot().to_string()
+        from planner.views.dot import dot_graph
+
+        with no_collections():
+            return dot_graph(self.to_diagram()).to_string()
 
     def save(self, path: FilePath) -> None:
         """Write a .dot, .svg, .png or .pdf file. A failure leaves an existing file as it was."""

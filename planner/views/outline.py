@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from planner.plans.policies.graph import PolicyGraph, equal_nodes
@@ -58,24 +59,39 @@ def shares(graph: PolicyGraph, node: int, groups: Sequence[int]) -> dict[int, fl
     totals: dict[int, float] = {}
     for group, chance in zip(groups, graph.chances(node) or (), strict=False):
         totals[group] = totals.get(group, 0.0) + chance
-    if sum(map(bool, totals.values())) == 1:
-        return {group: float(bool(total)) for group, total in totals.items()}
-    return {group: min(total, ALMOST_SURE) for group, total in totals.items()}
+    return dict(zip(totals, _as_shown(*totals.values()), strict=True))
+
+
+@lru_cache(1024)
+def _as_shown(*chances: float) -> list[float]:
+    if sum(map(bool, chances)) == 1:
+        return [float(bool(chance)) for chance in chances]
+    return [min(chance, ALMOST_SURE) for chance in chances]
+
+
+def _own_shares(graph: PolicyGraph, node: int) -> Sequence[float | None]:
+    chances = graph.chances(node)
+    return [None] * len(graph.steps[node].branches) if chances is None else _as_shown(*chances)
 
 
 def chance_texts(graph: PolicyGraph, node: int) -> list[str]:
     """The chance of each of the node's edges. They are empty unless the plan shows odds."""
-    places = range(len(graph.steps[node].branches))
-    found = shares(graph, node, places)
-    return [chance_text(found[place]) if found else "" for place in places]
+    return ["" if share is None else chance_text(share) for share in _own_shares(graph, node)]
 
 
 def _arms(graph: PolicyGraph, node: int) -> list[Arm]:
     state, action, branches = graph.steps[node]
+    if len(branches) > 1 and len({branch[2] for branch in branches}) == len(branches):
+        rows = zip(branches, graph.conditions(node), _own_shares(graph, node), strict=False)
+        return [
+            Arm(found.text, target, share, [(state, action, outcome)], found.news)
+            for (outcome, _, target), found, share in rows
+        ]
     transitions: dict[int, list[Transition]] = {}
     for outcome, _, target in branches:
         transitions.setdefault(target, []).append((state, action, outcome))
-    odds = shares(graph, node, [b.target for b in branches]) if graph.objective else {}
+    has_odds = graph.objective and len(transitions) > 1
+    odds = shares(graph, node, [branch.target for branch in branches]) if has_odds else {}
     return worded([Arm("", to, odds.get(to), own) for to, own in transitions.items()], graph.words)
 
 
@@ -114,6 +130,8 @@ def by_target(arms: Iterable[Arm], classes: Sequence[int] | None = None) -> dict
 def merged(forks: list[Fork], wording: Wording) -> list[Fork]:
     """One fork for each class of forks that act, tell their outcomes apart and show odds alike."""
     kinds = [(fork.action, fork.value) for fork in forks]
+    if len(set(kinds)) == len(kinds):
+        return forks
     edges = [[((arm.condition, arm.chance), arm.target) for arm in fork.arms] for fork in forks]
     classes = equal_nodes(kinds, edges, 3 + MERGING_EFFORT // max(len(forks), 1))
     if classes is None:

@@ -31,6 +31,7 @@ from planner.support.files import FileError, FilePath
 from planner.support.wording import brief
 
 _EXTRAS = get_type_hints(Extras, include_extras=True)
+_ASTRAY = "a branch leads to {}, and there is no such {}"
 
 
 class PlanFileError(PlannerError, ValueError):
@@ -162,13 +163,6 @@ def _fits(value: Any, shape: Any) -> bool:
     return True
 
 
-def _check_targets(targets: list[int], numbers: range, noun: str, place: str) -> None:
-    for target in targets:
-        _require(
-            target in numbers, f"a branch leads to {target}, and there is no such {noun}", place
-        )
-
-
 def _check_rules(rules: list[RuleEntry]) -> None:
     """Check each literal once: large plans repeat a few literals very often."""
     is_literal = re.compile(str(LITERAL.pattern)).match
@@ -202,33 +196,41 @@ def _check_numbers(file: PlanFile) -> None:
 def _check_states(entries: list[StateEntry], with_odds: bool) -> None:
     keys: set[str] = set()
     for number, entry in enumerate(entries):
-        place, outcomes = f"states[{number}]", entry.get("outcomes") or []
-        _require(entry["state"] not in keys, f"the state {entry['state']} is repeated", place)
+        if fault := _state_fault(entry, keys, len(entries), with_odds):
+            _require(False, fault, f"states[{number}]")
         keys.add(entry["state"])
-        if entry.get("goal"):
-            continue
-        _require("then" in entry, 'a state that is no goal needs a key as its "then"', place)
-        if entry["then"] is None:
-            _require(not outcomes, 'a state that gives up cannot have "outcomes"', place)
-            continue
-        _require(outcomes, 'a state with an action needs a list of "outcomes"', place)
-        _check_targets([each["to"] for each in outcomes], range(len(entries)), "state", place)
-        if with_odds and any("chance" in outcome for outcome in outcomes):
-            _check_chances([outcome.get("chance") for outcome in outcomes], place)
 
 
-def _check_chances(chances: list[Any], place: str) -> None:
+def _state_fault(entry: StateEntry, keys: set[str], count: int, with_odds: bool) -> str:
+    outcomes = entry.get("outcomes") or []
+    if entry["state"] in keys:
+        return f"the state {entry['state']} is repeated"
+    if entry.get("goal"):
+        return ""
+    if "then" not in entry:
+        return 'a state that is no goal needs a key as its "then"'
+    if entry["then"] is None:
+        return 'a state that gives up cannot have "outcomes"' if outcomes else ""
+    if not outcomes:
+        return 'a state with an action needs a list of "outcomes"'
+    for outcome in outcomes:
+        if not 0 <= outcome["to"] < count:
+            return _ASTRAY.format(outcome["to"], "state")
+    if not with_odds or not any("chance" in outcome for outcome in outcomes):
+        return ""
+    chances: list[Any] = [outcome.get("chance") for outcome in outcomes]
     for chance in chances:
-        fault = f'an outcome has the "chance" {brief(chance)}, not a number from 0 to 1'
-        _require(type(chance) in (int, float) and 0 <= chance <= 1, fault, place)
+        if type(chance) not in (int, float) or not 0 <= chance <= 1:
+            return f'an outcome has the "chance" {brief(chance)}, not a number from 0 to 1'
     total = sum(chances)
-    _require(abs(total - 1) <= SUM_TOLERANCE, f"the chances add up to {total:.9g}, not 1", place)
+    return f"the chances add up to {total:.9g}, not 1" if abs(total - 1) > SUM_TOLERANCE else ""
 
 
 def _check_nodes(entries: list[NodeEntry]) -> None:
     for number, entry in enumerate(entries):
         place, arms = f"nodes[{number}]", entry["next"]
-        _check_targets([arm["to"] for arm in arms], range(GOAL, len(entries)), "node", place)
+        for arm in arms:
+            _require(GOAL <= arm["to"] < len(entries), _ASTRAY.format(arm["to"], "node"), place)
         needed = "seen" if "seen" in entries[0]["next"][0] else "percept"
         fault = 'each branch needs "seen", or else each needs "percept"'
         _require(

@@ -48,7 +48,8 @@ class StoredRules(Policy):
 
     def __init__(self, file: "PlanFile") -> None:
         super().__init__(None)
-        entries, vocabulary, terms = file["rules"], _vocabulary(file), _Terms(file)
+        self.is_proved = is_as_proved(file)
+        entries, vocabulary, terms = file["rules"], _vocabulary(file), _Terms(file, self.is_proved)
         names = vocabulary.actions if vocabulary else {}
         places = {atom: place for place, atom in enumerate(names)}
         rules = []
@@ -76,7 +77,7 @@ class StoredRules(Policy):
 
     def runtime_data(self) -> dict[str, Any]:
         """The plan as `runtime.Rules` takes it."""
-        file, proved, vocabulary = self.file, is_as_proved(self.file), self.ground.vocabulary
+        file, proved, vocabulary = self.file, self.is_proved, self.ground.vocabulary
         numbers, facts = self.ground.numbers, Spelling(self.ground.facts)
         return {
             "goal": _split(file["goal"]) if "goal" in file else None,
@@ -144,9 +145,9 @@ class _IndexedRules(runtime.Rules):
 class _Terms:
     """Numbers the facts and the numbers that a file names. Auxiliary facts come last."""
 
-    def __init__(self, file: "PlanFile") -> None:
+    def __init__(self, file: "PlanFile", is_proved: bool) -> None:
         self._file, strata = file, file.get("axioms", [])
-        known = file["world"].get("numbers", ()) if is_as_proved(file) else ()
+        known = file["world"].get("numbers", ()) if is_proved else ()
         self._declared = {name: Number(name, *limits) for name, *limits in known}
         self._numbers = {name: place for place, name in enumerate(self._declared)}
         for name in file["model"].get("numbers", {}).values() if "model" in file else ():

@@ -21,6 +21,7 @@ from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.induction import rules_of
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule import Rule
+from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP, GOAL
 from planner.plans.runtime import Proof
 from planner.support.errors import ModelError
@@ -39,8 +40,11 @@ def to_file(guarantee: str, policy: Policy, proof: Proof | None) -> "PlanFile":
 
     A plan over facts needs its `proof`, to act safely without its task.
     """
-    parts = policy.rules or policy.steps
-    can_quit = guarantee == "best-effort" or any(part.action is GIVE_UP for part in parts)
+    if isinstance(policy, StepTable):
+        actions = policy.columns.actions
+    else:
+        actions = [part.action for part in policy.rules or policy.steps]
+    can_quit = guarantee == "best-effort" or any(action is GIVE_UP for action in actions)
     file: PlanFile = {"format": FORMAT, "version": 2 if can_quit else 1, "guarantee": guarantee}
     if policy.objective:
         file["objective"] = policy.objective
@@ -185,14 +189,12 @@ def _state_entries(graph: PolicyGraph, problem: Any) -> list["StateEntry"]:
         for outcome, cost, to in step.branches:
             place = goals.setdefault(outcome, len(steps) + len(goals)) if to == GOAL else to
             outcomes.append({"to": place, "cost": cast(float, json_number(cost))})
-        columns: dict[str, Any] = {
-            "chance": graph.chances(number),
-            "if": graph.labels(number) if words.names_outcomes else None,
-            "change": words.changed_parts(step.state, step.action, step.outcomes),
-        }
-        for name, values in columns.items():
-            for each, value in zip(outcomes, values or (), strict=False):
-                each[name] = value  # type: ignore[literal-required]
+        for each, chance in zip(outcomes, graph.chances(number) or (), strict=False):
+            each["chance"] = chance
+        # Keys do not show which parts of a state have changed.
+        if words.names_outcomes or (len(outcomes) > 1 and words.splits(step.branches[0].outcome)):
+            for each, label in zip(outcomes, graph.labels(number), strict=True):
+                each["if" if words.names_outcomes else "change"] = label
     entries += [{**entry_for(state), "goal": True} for state in goals]
     seen: set[str] = set()
     for entry in entries:

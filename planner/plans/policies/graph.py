@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from planner.plans.conditions import BranchCondition
 from planner.plans.policies.steps import GOAL, Step
 from planner.plans.wording import Wording
 from planner.support.graphs import distances_to
@@ -29,24 +30,35 @@ class PolicyGraph:
     ) -> None:
         self.steps, self.initial, self.words = steps, initial, words
         self.objective, self._odds_of = objective, odds_of
+        self._conditions: dict[int, Sequence[BranchCondition]] = {}
 
     def labels(self, node: int) -> list[str]:
         """For each edge of the node, its name, or else what tells it from the others."""
         step = self.steps[node]
-        if not step.branches:
-            return []
-        return self.words.conditions(step.state, step.action, step.outcomes)
+        if len(step.branches) > 1 and not self.words.names_outcomes:
+            return [condition.text for condition in self.conditions(node)]
+        return (
+            self.words.conditions(step.state, step.action, step.outcomes) if step.branches else []
+        )
+
+    def conditions(self, node: int) -> Sequence[BranchCondition]:
+        """For each of the node's several edges, what holds after it and after no other."""
+        if (found := self._conditions.get(node)) is None:
+            state, action, branches = self.steps[node]
+            outcomes = [branch[0] for branch in branches]
+            found = self._conditions[node] = self.words.apart(state, action, outcomes)
+        return found
 
     def chances(self, node: int) -> list[float] | None:
         """The chance of each edge of the node, or None if the plan has no objective."""
-        return [chance for chance, _ in self._odds[node]] if self.objective else None
+        return [chance for chance, _ in self.odds[node]] if self.objective else None
 
     def value(self, node: int) -> float | None:
         """The mean cost from the node, or the chance of arriving, as the objective says."""
         return self._value(node) if self._value else None
 
     @cached_property
-    def _odds(self) -> list[StepOdds]:
+    def odds(self) -> list[StepOdds]:
         return list(map(self._odds_of, self.steps))
 
     @cached_property
@@ -56,11 +68,11 @@ class PolicyGraph:
         from planner.plans.policies.chain import EFFORT, Chain, TooTangled
 
         rows = [
-            [(branch.target, *odds) for branch, odds in zip(step.branches, row, strict=True)]
-            for step, row in zip(self.steps, self._odds, strict=True)
+            [(branch[2], p, cost) for branch, (p, cost) in zip(step[2], row, strict=True) if p]
+            for step, row in zip(self.steps, self.odds, strict=True)
         ]
         with suppress(TooTangled):
-            chain = Chain([[edge for edge in row if edge[1]] for row in rows], effort=EFFORT // 4)
+            chain = Chain(rows, effort=EFFORT // 4)
             return chain.probability if self.objective == "probability" else chain.expected_cost
         return None
 

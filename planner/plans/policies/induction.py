@@ -12,6 +12,7 @@ from planner.factored.ground import GroundAction, GroundTask, holds
 from planner.factored.number_text import range_of
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule import Rule
+from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP
 from planner.support.limits import Limits
 from planner.support.numbers import set_bits
@@ -113,8 +114,10 @@ class _Vague(_Columns):
 def rules_of(policy: Policy) -> Sequence[Rule]:
     """The rules of a policy over facts, which are induced from its steps if it has any."""
     assert policy.ground is not None
-    states, actions = [s.state for s in policy.steps], [s.action for s in policy.steps]
-    return policy.rules or induce_rules(policy.ground, states, actions)
+    if not isinstance(policy, StepTable):
+        return policy.rules
+    states, actions, *_ = policy.columns
+    return induce_rules(policy.ground, states[: len(actions)], actions)
 
 
 def induce_rules(

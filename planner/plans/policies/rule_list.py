@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from planner.dynamics import Trust
 from planner.factored.arithmetic import Layout
 from planner.factored.ground import GroundAction
-from planner.factored.matching import RuleIndex
+from planner.factored.matching import ConditionIndex, RuleIndex
 from planner.factored.transitions import satisfies
 from planner.model.criteria import STRONG, Criterion
 from planner.plans.policies.certificate import Logic, certificate_fault
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from planner.factored.task import Task
 
 MOST_UNFOLDED = 1000  # states; a policy that reaches more is shown as its rules
+LITERALS_A_STEP, STEPS_A_RULE = 100, 4  # unless those are so long that its steps are still shorter
 FEW_RULES = 200  # up to here, a finite bound is worth an attempt at unfolding
 
 
@@ -55,7 +56,7 @@ class RuleList(Policy):
         return len(self.rules)
 
     @cached_property
-    def index(self) -> RuleIndex:
+    def index(self) -> RuleIndex | ConditionIndex:
         return rule_index(self.rules, self.problem.transitions.layout)
 
     def prepare(self) -> None:
@@ -120,8 +121,16 @@ class RuleList(Policy):
 
     @cached_property
     def _graph(self) -> PolicyGraph | None:
+        literals = sum([len(rule.condition) for rule in self.rules])
+        most = max(MOST_UNFOLDED, min(literals // LITERALS_A_STEP, STEPS_A_RULE * len(self)))
+        follower = self
+        if "index" not in vars(self):  # for so few states, building it would take the longest
+            follower, scan = copy(self), ConditionIndex(self.problem.transitions.layout)
+            for rule in self.rules:
+                scan.add(rule.condition, rule.ranges)
+            follower.index = scan
         try:
-            return self._graph_of(unfold(self.problem, self.action, most=MOST_UNFOLDED))
+            return self._graph_of(unfold(self.problem, follower.action, most=most))
         except (LimitReached, StateNotCovered):
             return None
 

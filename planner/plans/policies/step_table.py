@@ -3,11 +3,13 @@
 from collections.abc import Callable, Container
 from copy import copy
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 from planner.model.problem import Problem
+from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy, not_applicable
-from planner.plans.policies.steps import GIVE_UP, Step, StepColumns, same_action
+from planner.plans.policies.steps import GIVE_UP, Bounds, Step, StepColumns, same_action, worst_case
 from planner.support.errors import StateNotCovered
 from planner.support.process import no_collections
 from planner.support.wording import brief
@@ -39,6 +41,23 @@ class StepTable(Policy):
     def columns(self) -> StepColumns:
         return StepColumns.of(self.steps)
 
+    @property
+    def _made(self) -> tuple[Step, ...] | StepColumns:
+        """Whichever form is at hand."""
+        return self.columns if "columns" in vars(self) else self.steps
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return worst_case(self._made)
+
+    @cached_property
+    def _graph(self) -> PolicyGraph | None:
+        graph, made = self._graph_of(self.steps), self._made
+        if isinstance(made, StepColumns) and made.chances is not None:
+            odds = list(zip(made.chances, made.mean_costs or made.costs, strict=True))
+            graph.odds = [odds[start:end] for start, end in pairwise(made.starts)]
+        return graph
+
     @cached_property
     def controller(self) -> Any:
         from planner.plans.policies.controller import controller_of
@@ -48,7 +67,12 @@ class StepTable(Policy):
     @cached_property
     def actions(self) -> dict[Any, Any]:
         """The action, or `GIVE_UP`, in each state where it acts."""
-        return {step.state: step.action for step in self.steps}
+        return dict(zip(self.columns.states, self.columns.actions, strict=False))
+
+    @cached_property
+    def assumes_odds(self) -> bool:
+        branches = any(end - start > 1 for start, end in pairwise(self.columns.starts))
+        return branches and self.dynamics.assumes_odds
 
     def within(self, proved: dict[Any, Any], nearby: Callable[[Any], Any] | None) -> Self:
         """A copy that makes only the proved choices; and in other states, those of `nearby`."""
@@ -80,7 +104,7 @@ class StepTable(Policy):
 
     @cached_property
     def _states(self) -> set[Any]:
-        return {step.state for step in self.steps}
+        return set(self.columns.states[: len(self)])
 
     def _is_goal(self, state: Any) -> bool:
         return bool(self.problem.is_goal(state))

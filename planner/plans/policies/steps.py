@@ -1,17 +1,18 @@
+# cython: initializedcheck=False
 """The steps and branches of an explicit plan, and how to make and measure them."""
 
 import math
+from array import array
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-from planner.dynamics import Dynamics
+from planner.dynamics import Dynamics, Trust
 from planner.model.contract import step_cost
 from planner.model.keys import ordered
 from planner.model.problem import Problem
 from planner.plans.wording import key_text
 from planner.support.errors import GaveUp, LimitReached, ModelError
-from planner.support.graphs import distances_to
 from planner.support.limits import Limits
 from planner.support.wording import brief
 
@@ -85,13 +86,16 @@ class StepColumns(NamedTuple):
         )
 
     def steps(self) -> tuple[Step, ...]:
-        states, count = self.states, len(self.actions)
-        branches = [
-            Branch(states[to], whole(cost), to if to < count else GOAL)
-            for to, cost in zip(self.targets, self.costs, strict=True)
-        ]
-        rows = zip(states, self.actions, pairwise(self.starts), strict=False)
-        return tuple([Step(state, action, (*branches[a:b],)) for state, action, (a, b) in rows])
+        states, count, make = self.states, len(self.actions), tuple.__new__
+        plain = {cost: whole(cost) for cost in set(self.costs)}
+        branches = tuple(
+            [
+                make(Branch, (states[to], plain[cost], to if to < count else GOAL))
+                for to, cost in zip(self.targets, self.costs, strict=True)
+            ]
+        )
+        rows = zip(states, self.actions, self.starts, self.starts[1:], strict=False)
+        return tuple([make(Step, (state, action, branches[a:b])) for state, action, a, b in rows])
 
 
 def whole(cost: float) -> float:
@@ -119,7 +123,7 @@ def unfold(
     """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`."""
     states = [] if problem.is_goal(problem.initial) else [problem.initial]
     numbers = dict.fromkeys(states, 0)
-    steps, results = [], (dynamics or Dynamics(problem)).results
+    steps, priced = [], priced_results(dynamics or Dynamics(problem), problem)
     for state in states:
         if limits is not None:
             limits.check()
@@ -130,15 +134,27 @@ def unfold(
         except GaveUp:
             steps.append(Step(state, GIVE_UP, ()))
             continue
-        for outcome in dict.fromkeys(ordered(results(state, action), problem)):
+        for outcome, cost in priced(state, action):
             target = numbers.get(outcome)
             if target is None:
                 target = numbers[outcome] = GOAL if problem.is_goal(outcome) else len(states)
                 if target != GOAL:
                     states.append(outcome)
-            branches.append(Branch(outcome, step_cost(problem, state, action, outcome), target))
-        steps.append(Step(state, action, tuple(branches)))
+            branches.append(tuple.__new__(Branch, (outcome, cost, target)))
+        steps.append(tuple.__new__(Step, (state, action, tuple(branches))))
     return tuple(steps)
+
+
+def priced_results(dynamics: Dynamics, problem: Any) -> Callable[[Any, Any], list[tuple[Any, Any]]]:
+    """What gives the distinct outcomes of a step, each with its cost."""
+    if dynamics.task is problem and dynamics.trust >= Trust.COSTS:
+        return problem.transitions.results  # type: ignore[no-any-return]
+
+    def priced(state: Any, action: Any) -> list[tuple[Any, Any]]:
+        outcomes = dict.fromkeys(ordered(dynamics.results(state, action), problem))
+        return [(outcome, step_cost(problem, state, action, outcome)) for outcome in outcomes]
+
+    return priced
 
 
 def numbering(
@@ -179,37 +195,101 @@ def odds_among(
     return pairs
 
 
-def worst_case(steps: Sequence[Step]) -> Bounds:
+class Edges:
+    """A graph in flat arrays, laid out as in `StepColumns`. Its nodes from `count` on are goals."""
+
+    def __init__(self, starts: Sequence[int], targets: Sequence[int], size: int) -> None:
+        self.size, self.count = size, len(starts) - 1
+        # Each array has a spare place, since a view of an empty one cannot be made.
+        self._starts = array("i", starts) + array("i", [len(targets)]) * (size - self.count)
+        self._targets = array("i", targets) + array("i", [0])
+        self._reverse()
+
+    def _reverse(self) -> None:
+        self._first_source = array("i", [0]) * (self.size + 2)
+        self._sources = array("i", [0]) * len(self._targets)
+        for edge in range(self._starts[self.count]):
+            self._first_source[self._targets[edge] + 1] += 1
+        for node in range(self.size):
+            self._first_source[node + 1] += self._first_source[node]
+        filled = array("i", [0]) * (self.size + 1)
+        for node in range(self.count):
+            for edge in range(self._starts[node], self._starts[node + 1]):
+                target = self._targets[edge]
+                self._sources[self._first_source[target] + filled[target]] = node
+                filled[target] += 1
+
+    def distances(self, ends: Iterable[int]) -> list[float]:
+        """From each node, the length of the shortest run to one of the ends."""
+        far, queue = array("i", [-1]) * (self.size + 1), array("i", [0]) * (self.size + 1)
+        taken = size = 0
+        for node in set(ends):
+            far[node], queue[size] = 0, node
+            size += 1
+        while taken < size:
+            node = queue[taken]
+            taken += 1
+            for edge in range(self._first_source[node], self._first_source[node + 1]):
+                source = self._sources[edge]
+                if far[source] < 0:
+                    far[source], queue[size] = far[node] + 1, source
+                    size += 1
+        never = math.inf
+        return [never if far[node] < 0 else far[node] for node in range(self.size)]
+
+    def ending(self) -> list[int]:
+        """The nodes from which every run comes to one with no edge, each after all its targets."""
+        waiting, order = array("i", [0]) * (self.size + 1), []
+        for node in range(self.size):
+            waiting[node] = self._starts[node + 1] - self._starts[node]
+            if not waiting[node]:
+                order.append(node)
+        for node in order:
+            for edge in range(self._first_source[node], self._first_source[node + 1]):
+                source = self._sources[edge]
+                waiting[source] -= 1
+                if not waiting[source]:
+                    order.append(source)
+        return order
+
+    def worst_cases(self, order: list[int], costs: Sequence[Any]) -> tuple[list[float], list[int]]:
+        """The worst cost and depth from each node, where `ending` has given all of them."""
+        worst: list[float] = [0] * self.size
+        depths = [0] * self.size
+        for node in order:
+            depth = 0
+            for edge in range(self._starts[node], self._starts[node + 1]):
+                target = self._targets[edge]
+                worst[node] = max(worst[node], costs[edge] + worst[target])
+                depth = max(depth, 1 + depths[target])
+            depths[node] = depth
+        return worst, depths
+
+
+def edges_of(steps: Sequence[Step] | StepColumns) -> tuple[Edges, Sequence[float]]:
+    """The graph of the steps, and the cost of each edge."""
+    if isinstance(steps, StepColumns):
+        return Edges(steps.starts, steps.targets, len(steps.states)), steps.costs
+    branches, goal = [branch for step in steps for branch in step[2]], len(steps)
+    targets = [goal if branch[2] == GOAL else branch[2] for branch in branches]
+    starts = [0, *accumulate([len(step[2]) for step in steps])]
+    return Edges(starts, targets, goal + 1), [branch[1] for branch in branches]
+
+
+def worst_case(steps: Sequence[Step] | StepColumns) -> Bounds:
     """The cost and the length of the worst runs from the first step."""
-    figures = worst_cases(steps)
-    return UNBOUNDED if figures is None else Bounds(figures[0][0], figures[1][0])
+    if (figures := worst_cases(steps)) is None:
+        return UNBOUNDED
+    return Bounds(whole(figures[0][0]), figures[1][0]) if figures[0] else Bounds(0, 0)
 
 
-def worst_cases(steps: Sequence[Step]) -> tuple[list[float], list[int]] | None:
+def worst_cases(steps: Sequence[Step] | StepColumns) -> tuple[list[float], list[int]] | None:
     """The worst cost and depth from each step, and last from `GOAL`. None if there is a loop."""
-    entries = [0] * (len(steps) + 1)  # the last place is GOAL's
-    for step in steps:
-        for branch in step.branches:
-            entries[branch.target] += 1
-    order = [number for number in range(len(steps)) if not entries[number]]
-    for number in order:
-        for branch in steps[number].branches:
-            entries[branch.target] -= 1
-            if not entries[branch.target] and branch.target != GOAL:
-                order.append(branch.target)
-    if len(order) < len(steps):
-        return None
-    costs: list[float] = [0] * len(entries)
-    depths = [0] * len(entries)
-    for number in reversed(order):
-        for _, cost, target in steps[number].branches:
-            costs[number] = max(costs[number], cost + costs[target])
-            depths[number] = max(depths[number], 1 + depths[target])
-    return costs, depths
+    edges, costs = edges_of(steps)
+    order = edges.ending()
+    return edges.worst_cases(order, costs) if len(order) == edges.size else None
 
 
 def distances(steps: Sequence[Step], ends: Sequence[int] = (GOAL,)) -> list[float]:
     """From each step, the length of the shortest run to one of the ends."""
-    edges = [(number, to) for number, step in enumerate(steps) for _, _, to in step.branches]
-    distance = distances_to(ends, edges)
-    return [distance.get(number, math.inf) for number in range(len(steps))]
+    return edges_of(steps)[0].distances([len(steps) if x == GOAL else x for x in ends])[:-1]

@@ -1,6 +1,7 @@
 """The lines of a plan's page, each with what it stands for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from planner.factored.derived import formula_text
@@ -15,6 +16,7 @@ from planner.views.outline import outline
 from planner.views.text.program import graph_lines
 
 WIDEST_ROW = 36  # letters of a rule's condition, which fits a phone
+MOST_ROWS = 50  # of a rule over a `Model`'s variables, which otherwise has a row for each test
 
 
 class PageLine(NamedTuple):
@@ -61,31 +63,35 @@ def _ways_out(steps: Sequence[Step], sources: set[int]) -> dict[int, list[tuple[
 
 def rule_rows(policy: Policy) -> Iterator[PageLine]:
     """Each rule's action, and under it the rule's condition in short rows."""
+    task = policy.ground
+    assert task is not None  # rules are about facts
+    atom_of = cache(lambda literal: formula_text(task, literal_of(fact_of(literal))))
     yield PageLine(0, "Follow the first rule that holds:", "note")
     for number, rule in enumerate(policy.rules):
         kind = "quit" if rule.action is GIVE_UP else "action"
         yield PageLine(0, f"{number + 1}. {printable(str(rule.action))}", kind, number)
-        for text in _condition_rows(policy, rule):
+        for text in _condition_rows(policy, rule, atom_of):
             yield PageLine(1, printable(text), "condition", number)
     if policy.gives_up_otherwise:
         yield PageLine(0, f"{len(policy) + 1}. {GIVE_UP}", "quit", len(policy))
         yield PageLine(1, "always", "condition", len(policy))
 
 
-def _condition_rows(policy: Policy, rule: Rule) -> Iterator[str]:
+def _condition_rows(policy: Policy, rule: Rule, atom_of: Callable[[int], str]) -> Iterator[str]:
     """The condition in rows of one predicate each. Long lists say the least, and come last."""
-    task, condition = policy.ground, rule.condition
-    assert task is not None  # rules are about facts
+    condition = rule.condition
     if not (condition or rule.ranges):
         yield "always"
-    if task.vocabulary:
-        for place, text in enumerate(policy.tests(rule)):
-            yield f"{'and' if place else 'if '} {text}"
+    if policy.ground and policy.ground.vocabulary:
+        tests = policy.tests(rule)
+        together = 1 + len(tests) // MOST_ROWS
+        for place in range(0, len(tests), together):
+            yield f"{'and' if place else 'if '} {' and '.join(tests[place : place + together])}"
         return
     groups: dict[tuple[int, str], list[str]] = {}
     for literal in condition:
-        atom = formula_text(task, literal_of(fact_of(literal)))
-        groups.setdefault((not is_positive(literal), atom.split(" ")[0]), []).append(atom)
+        atom = atom_of(literal)
+        groups.setdefault((not is_positive(literal), atom.partition(" ")[0]), []).append(atom)
     word = "if"
     for (negated, _), atoms in sorted(groups.items(), key=lambda each: (each[0][0], len(each[1]))):
         rows: list[str] = []
