@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from enum import Enum
+from functools import lru_cache
 from itertools import chain
 from numbers import Number
 from operator import attrgetter, itemgetter
@@ -14,7 +15,6 @@ from planner.plans.conditions import BranchCondition, Example, Literal, separate
 DEEPEST = 4  # parts of parts; what lies deeper counts as one value
 _ROOT = "state"
 _MISSING: Any = object()
-_PLAIN = frozenset([int, str, bool])
 
 
 def field_names(value: object) -> Sequence[str] | None:
@@ -105,7 +105,8 @@ class Differences:
                 return Literal(path, f"not {path}")
             if value is _MISSING:
                 return Literal(f"{path} is missing", f"{path} is present")
-            made = Literal(f"{path} = {self._text(value)}", f"{path} != {self._text(value)}")
+            text = self._text(value)
+            made = Literal(f"{path} = {text}", f"{path} != {text}")
             with suppress(TypeError):
                 return known.setdefault(value, made)
             return made
@@ -122,8 +123,8 @@ class Differences:
 class Shapes:
     """Tells apart the outcomes of steps whose states are flat, with one search for each shape.
 
-    Two steps have one shape if the same parts are equal in both. The conditions are found once, with
-    a place holder for each value.
+    Two steps have one shape if the same parts are equal in both. The conditions are found once,
+    with a place holder for each value.
     """
 
     def __init__(self) -> None:
@@ -131,28 +132,22 @@ class Shapes:
         self._getters: dict[type, Callable[[Any], Any] | None] = {}
 
     def apart(self, before: Any, afters: Sequence[Any]) -> list[BranchCondition] | None:
-        """A condition for each outcome; or None, unless all parts are ints, strings or flags."""
+        """A condition for each outcome; or None, unless all parts are ints, strings, flags or enums."""
         kind, states = type(before), (before, *afters)
         if kind not in self._getters:
-            names = field_names(before) or ()
-            is_record = len(names) > 1 and not isinstance(before, tuple)
-            self._getters[kind] = (
-                attrgetter(*names) if is_record else tuple if isinstance(before, tuple) else None
-            )
+            self._getters[kind] = _getter(before)
         if (parts_of := self._getters[kind]) is None or len(set(map(type, states))) > 1:
             return None
         rows = [*map(parts_of, states)]
-        values = [*chain.from_iterable(rows)]
-        kinds, width = tuple(map(type, values)), len(rows[0])
-        if (
-            not _PLAIN.issuperset(kinds)
-            or kinds != kinds[:width] * len(rows)
-            or len(set(map(len, rows))) > 1
-        ):
+        values, width = [*chain.from_iterable(rows)], len(rows[0])
+        kinds = tuple(map(type, values))
+        if kinds != kinds[:width] * len(rows) or len(set(map(len, rows))) > 1:
             return None
-        columns = zip(zip(*rows, strict=True), kinds, strict=False)
+        if not _are_plain(kinds := kinds[:width]):
+            return None
+        columns = zip(zip(*rows, strict=True), kinds, strict=True)
         pattern = [own if held is bool else tuple(map(own.index, own)) for own, held in columns]
-        if (shape := (kind, kinds[:width], *pattern)) not in self._known:
+        if (shape := (kind, kinds, *pattern)) not in self._known:
             self._known[shape] = self._found(field_names(before), kinds, pattern)
         return [
             BranchCondition((options[0].format(*values),), news)
@@ -166,7 +161,7 @@ class Shapes:
         """The conditions, as formats of all the values of the states."""
         width = len(pattern)
         columns = [
-            own if kinds[at] is bool else [f"{{{row * width + at}!r}}" for row in own]
+            own if kinds[at] is bool else [_holder(row * width + at, kinds[at]) for row in own]
             for at, own in enumerate(pattern)
         ]
         fields = {name: property(itemgetter(at)) for at, name in enumerate(names or ())}
@@ -176,6 +171,24 @@ class Shapes:
         rows = zip(parts.true, parts.changed, strict=True)
         found = separate([Example(n, (), (*true,), (*new,)) for n, (true, new) in enumerate(rows)])
         return [found[place] for place in range(len(afters))] if found else None
+
+
+def _getter(state: Any) -> Callable[[Any], Any] | None:
+    """What gives the parts of states like this one, as a tuple."""
+    if isinstance(state, tuple):
+        return tuple
+    names = field_names(state) or ()
+    return attrgetter(*names) if len(names) > 1 else None
+
+
+@lru_cache(64)
+def _are_plain(kinds: tuple[type, ...]) -> bool:
+    return all(kind in (int, str, bool) or issubclass(kind, Enum) for kind in kinds)
+
+
+def _holder(place: int, kind: type) -> str:
+    member = f"{{{place}.__class__.__name__}}.{{{place}.name}}"
+    return member if issubclass(kind, Enum) else f"{{{place}!r}}"
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -176,6 +176,8 @@ class Wording:
         return bool(field_names(state)) if self._describes else has_parts(state)
 
     def _value(self, value: Any) -> str:
+        if type(value) is int:
+            return str(value)
         if isinstance(value, Enum):
             return f"{type(value).__name__}.{value.name}"
         if isinstance(value, str):
@@ -217,16 +219,11 @@ class _FactWording(Wording):
         if (shape := self._shape(state, action, outcomes)) is None:
             return self._apart(state, action, outcomes)
         if (found := self._known.get(shape)) is None:
-            found = self._apart(state, action, outcomes)
-            # Where nothing else tells outcomes apart, whole states do, and no other step has those.
-            if not any(
-                self._whole((state, action, x)) in found[n].options for n, x in enumerate(outcomes)
-            ):
-                self._known[shape] = found
+            found = self._known[shape] = self._apart(state, action, outcomes)
         return found
 
     def _shape(self, state: bytes, action: "GroundAction", outcomes: Sequence[bytes]) -> Any:
-        """All that the conditions of a step depend on, where each outcome has its own next state."""
+        """All that a step's conditions depend on, if each outcome has its own next state."""
         if not self._exact or len(outcomes) != len(action.outcomes) or action.draw:
             return None
         if self._problem.ground.vocabulary and all(labels_of(action)):

@@ -20,7 +20,7 @@ Attributes = dict[str, Any]
 _FONT: Attributes = {"fontname": "Helvetica", "fontcolor": INK}
 _BOXES: Attributes = {"shape": "box", "style": '"rounded,filled"', "color": INK, "height": 0.4}
 _ARROWS: Attributes = {"color": INK, "arrowsize": 0.7, "fontsize": 12}
-_BARE = re.compile(r'[A-Za-z_]\w*|[\d.]+|".*"')
+_BARE = re.compile(r'[A-Za-z_]\w*|[\d.]+|".*"|<.*>')
 
 
 class DotGraph(NamedTuple):

@@ -29,7 +29,8 @@ class Counted(list):
 def test_a_chain_of_derived_facts_is_read_a_few_times_in_any_order():
     links = [(Counted([f"({n})"]), [], f"({n + 1})") for n in range(200)]
     for stratum in links, links[::-1]:
-        plan = dict.fromkeys(["variables", "best_effort", "fault", "world", "proof"])
+        plan = dict.fromkeys(["variables", "best_effort", "fault", "world", "proof", "ranges"])
+        plan |= {"numbers": [], "comparisons": {}}
         plan |= {"goal": (["(200)"], []), "axioms": [stratum], "rules": [], "names": {}}
         Counted.reads = 0
         assert runtime.Rules(plan).action({"(0)"}) is None

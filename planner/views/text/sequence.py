@@ -55,7 +55,9 @@ def sas_plan(policy: Policy) -> str:
                     raise UsageError(f"a sas_plan would spell both {name} and {text} as {line}")
     if ground:  # as for classical planners, unit cost is said of the task, and not of the plan
         outcomes = [x for each in ground.actions if each != draw for x in each.outcomes]
-        is_unit &= all(x.cost == 1 and not any(y.cost for y in x.conditional) for x in outcomes)
+        effects = [effect for outcome in outcomes for effect in outcome.conditional]
+        is_unit &= all(x.cost == 1 for x in outcomes) and not any(x.cost for x in effects)
+        is_unit &= not any(x.extra_cost for x in (*outcomes, *effects))
     cost, kind = _numeral(max(costs.values())), "unit" if is_unit else "general"
     return "\n".join([*lines, f"; cost = {cost} ({kind} cost)"]) + "\n"
 
