@@ -109,7 +109,7 @@ def _is_draw(policy: Policy, ground: GroundTask | None, line: str) -> bool:
     if not re.fullmatch(r"\(start_*\)", line):
         return False
     if ground and ground.source:
-        domain = ground.source.to_pddl(ground)[0]
+        domain = ground.source.to_pddl(ground, True)[0]
         return not re.search(rf":action\s+{line[1:-1]}(?![^\s()])", domain, re.IGNORECASE)
     if policy.problem is None:
         raise UsageError(f"{line} may be the draw of the initial state: use load_plan(path, task)")
