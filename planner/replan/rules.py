@@ -1,5 +1,7 @@
 """From a closed controller to the ordered rules of a plan."""
 
+from collections.abc import Mapping
+from heapq import heappop, heappush
 from typing import Any
 
 from planner.plan import Plan
@@ -30,8 +32,12 @@ def in_order(root: Target) -> list[RuleNode]:
 
 def plan_of(space: RuleSpace, order: list[RuleNode]) -> Plan[bytes, Any]:
     """The plan with a rule for each of these nodes, and its certificate."""
+    return Plan.from_rules(space.task, space.criterion.guarantee, rules_of(space, order))
+
+
+def rules_of(space: RuleSpace, order: list[RuleNode]) -> list[Rule]:
     places: dict[Target | None, int] = {node: place for place, node in enumerate(order)}
-    rules = [
+    return [
         Rule(
             tuple(sorted(node.condition)),
             node.action,
@@ -40,7 +46,27 @@ def plan_of(space: RuleSpace, order: list[RuleNode]) -> Plan[bytes, Any]:
         )
         for node in order
     ]
-    return Plan.from_rules(space.task, space.criterion.guarantee, rules)
+
+
+def cheapest_first(
+    nodes: list[RuleNode], values: Mapping[Any, float], after_all: bool
+) -> list[RuleNode]:
+    """The nodes by value, as far as each can come after one of its targets, or after all."""
+    sources, order = edges_into(nodes), []
+    places = {node: place for place, node in enumerate(nodes)}
+    waiting, ready = {}, list[tuple[float, int]]()
+    for node in nodes:
+        count = len(node.followers())
+        waiting[node] = count if after_all else int(count == len(node.targets))
+        if not waiting[node]:
+            heappush(ready, (values[node], places[node]))
+    while ready:
+        order.append(nodes[heappop(ready)[1]])
+        for source, _ in sources[order[-1]]:
+            waiting[source] -= 1
+            if not waiting[source]:
+                heappush(ready, (values[source], places[source]))
+    return order
 
 
 def by_worst_case(nodes: list[RuleNode]) -> list[RuleNode]:

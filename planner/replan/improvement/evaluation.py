@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from heapq import heappop, heappush
 
 from planner.factored.ground import GroundAction
 from planner.factored.matching import ConditionIndex
 from planner.plans.policies.steps import GOAL
-from planner.replan.controller import RuleNode, Target, edges_into
+from planner.replan.controller import RuleNode, Target
 from planner.replan.improvement.tuning import GAIN
-from planner.replan.rules import by_worst_case, reached_from
+from planner.replan.rules import by_worst_case, cheapest_first, reached_from
 from planner.replan.space import SearchSpace
 from planner.search.mdp.policy_evaluation import mean_costs
 
@@ -70,27 +69,10 @@ class EvaluatedController:
         """
         if not self._retries:
             return by_worst_case(self.nodes)
-        order = self._cheapest_first(after_all=True)
+        order = cheapest_first(self.nodes, self.values, after_all=True)
         if len(order) == len(self.nodes) and not self._is_pre_empted(order):
             return order
-        return self._cheapest_first(after_all=False)
-
-    def _cheapest_first(self, after_all: bool) -> list[RuleNode]:
-        sources, order = edges_into(self.nodes), []
-        places = {node: place for place, node in enumerate(self.nodes)}
-        waiting, ready = {}, list[tuple[float, int]]()
-        for node in self.nodes:
-            count = len(node.followers())
-            waiting[node] = count if after_all else int(count == len(node.targets))
-            if not waiting[node]:
-                heappush(ready, (self.values[node], places[node]))
-        while ready:
-            order.append(self.nodes[heappop(ready)[1]])
-            for source, _ in sources[order[-1]]:
-                waiting[source] -= 1
-                if not waiting[source]:
-                    heappush(ready, (self.values[source], places[source]))
-        return order
+        return cheapest_first(self.nodes, self.values, after_all=False)
 
     def _is_pre_empted(self, order: list[RuleNode]) -> bool:
         index = self._index_of(order)
