@@ -11,7 +11,7 @@ cdef class Chain:
     cdef int[::1] first, target, part, sure, _place
     cdef double[::1] cost
     cdef Wides chance, chances, _spent
-    cdef Ints order, ends
+    cdef readonly Ints order, ends
     cdef Equations _equations
 
     @cython.locals(count=int, state=int, branch=int, target=int, chance=double, cost=double)

@@ -14,9 +14,10 @@ cdef class Operator:
 @cython.final
 cdef class Determinisation:
     cdef bytearray _relevant
-    cdef bint _retries
+    cdef object _task
+    cdef bint _retries, _has_numbers
     cdef list _made, _branching
-    cdef dict _surcharges
+    cdef dict _surcharges, _supports
     cdef readonly Py_ssize_t count
 
     cpdef list of(self, action)
@@ -24,6 +25,8 @@ cdef class Determinisation:
     cdef list _make(self, action)
     @cython.locals(fact=int)
     cdef set _gains(self, tuple known, outcome)
+    cdef double _extra_cost(self, outcome) except -1
+    cdef _add_numbers(self, Operator operator)
 
 cpdef double mean_cost(outcome) except -1
 @cython.locals(operator=Operator)

@@ -2,11 +2,14 @@
 """The all-outcomes determinisation, with prices that allow for the unintended outcomes."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from planner.factored.ground import GroundAction, Outcome, literals_of
+from planner.factored.relaxation.relevance import leanings, results_of, supports_of
 from planner.replan.controller import RuleNode, Target
 from planner.replan.space import SearchSpace
+from planner.support.graphs import postorder
 
 DEAREST = 1e200  # sums of prices stay finite
 
@@ -27,7 +30,7 @@ class Operator:
         self._footprint: tuple[int, int] | None = None
 
     def footprint(self) -> tuple[int, int]:
-        """The facts that it reads and those that it changes, as bits."""
+        """What it reads and what it changes, as bits: the basic facts, and then any numbers."""
         if self._footprint is None:
             read, changed = list(self.precondition), literals_of(self.outcome)
             for effect in self.outcome.conditional:
@@ -46,6 +49,8 @@ class Determinisation:
         self._branching: list[Operator] = []
         self._surcharges: dict[object, float] = {}
         self.count = 0
+        self._task, self._has_numbers = space.task, bool(space.ground.numbers)
+        self._supports = supports_of(space.ground) if self._has_numbers else {}
 
     def of(self, action: GroundAction) -> list[Operator]:
         """The action's operators, by outcome. Those that can gain nothing have no `relaxed`."""
@@ -53,6 +58,8 @@ class Determinisation:
         if operators is None:
             operators = self._made[action.index] = self._make(action)
             self.count += len(operators)
+            for operator in operators if self._has_numbers else ():
+                self._add_numbers(operator)
         return operators
 
     def plan(self, run: Iterable[tuple[GroundAction, int]]) -> list[Operator]:
@@ -76,19 +83,22 @@ class Determinisation:
     def _make(self, action: GroundAction) -> list[Operator]:
         outcomes = action.outcomes
         if len(outcomes) == 1:
-            return [Operator(action, 0, mean_cost(outcomes[0]))]
+            return [Operator(action, 0, mean_cost(outcomes[0]) + self._extra_cost(outcomes[0]))]
         spent, gains, changing = 0.0, [], 0
         for outcome in outcomes:
-            spent += outcome.chance * mean_cost(outcome)
+            spent += outcome.chance * (mean_cost(outcome) + self._extra_cost(outcome))
             gains.append(self._gains(action.precondition, outcome))
-            changing += bool(outcome.adds or outcome.deletes or outcome.conditional)
+            changing += bool(
+                outcome.adds or outcome.deletes or outcome.conditional or outcome.assignments
+            )
         operators = []
         for number in range(len(outcomes)):
             outcome, works = outcomes[number], 0.0
             for other in range(len(outcomes)):
                 if gains[other] >= gains[number]:
                     works += outcomes[other].chance
-            operator = Operator(action, number, spent / works if self._retries else outcome.cost)
+            at_worst = outcome.cost + self._extra_cost(outcome)
+            operator = Operator(action, number, spent / works if self._retries else at_worst)
             if not gains[number] and not outcome.conditional:
                 operator.relaxed = None
             elif changing > 1:
@@ -109,7 +119,37 @@ class Determinisation:
         for fact in outcome.deletes:
             if self._relevant[2 * fact + 1] and 2 * fact + 1 not in known:
                 gains.add(2 * fact + 1)
+        if outcome.assignments:
+            gains.update([x for x in results_of(outcome) if x < 0 and self._relevant[x]])
         return gains
+
+    def _extra_cost(self, outcome: Outcome) -> float:
+        """A price is fixed, so a cost that varies is taken as it is at the start."""
+        if outcome.extra_cost is None:
+            return 0.0
+        formula = self._task.transitions.layout.formula(outcome.extra_cost)
+        return max(formula.real(self._task.initial), 0.0)
+
+    def _add_numbers(self, operator: Operator) -> None:
+        """Give it a footprint with the facts and numbers that are behind its comparisons."""
+        read, changed = list(operator.precondition), []
+        for change in (operator.outcome, *operator.outcome.conditional):
+            read += getattr(change, "condition", ())
+            changed += results_of(change)
+            for number, amount, _ in change.assignments:
+                read += [~(2 * number), *leanings(amount)]
+        read = postorder(read, partial(_parts, self._supports))
+        first = 2 * self._task.ground.basic_count
+        operator._footprint = _with_moves(read, first), _with_moves(changed, first)
+
+
+def _parts(supports: dict[int, list[int]], literal: int) -> Iterable[int]:
+    return supports.get(literal, ())
+
+
+def _with_moves(literals: list[int], first_derived: int) -> int:
+    """The bits of the basic literals, and after them those of the moves' numbers."""
+    return _bits([x if x >= 0 else first_derived + ~x for x in literals if x < first_derived])
 
 
 def mean_cost(outcome: Outcome) -> float:

@@ -14,7 +14,11 @@ from planner.search.mdp.policy_evaluation import mean_costs
 
 
 class EvaluatedController:
-    """A closed controller. `values` has each node's mean cost, or for a strong plan its worst."""
+    """A closed controller. `values` has each node's mean cost, or for a strong plan its worst.
+
+    Costs and chances that vary are taken as they are in each node's own state. The values are then
+    only a guide, so what a result states is worked out from the plan itself.
+    """
 
     def __init__(self, space: SearchSpace, root: RuleNode) -> None:
         self.root, self._retries = root, space.criterion.retries
@@ -67,9 +71,12 @@ class EvaluatedController:
         Each comes after one of its targets, as the certificate needs. Where it does no harm, each
         comes after them all, so that the certificate bounds the worst case too.
         """
-        if not self._retries:
+        outcomes = (outcome for node in self.nodes for outcome in node.action.outcomes)
+        if not self._retries and all(outcome.extra_cost is None for outcome in outcomes):
             return by_worst_case(self.nodes)
         order = cheapest_first(self.nodes, self.values, after_all=True)
+        if not self._retries:
+            return order
         if len(order) == len(self.nodes) and not self._is_pre_empted(order):
             return order
         return cheapest_first(self.nodes, self.values, after_all=False)

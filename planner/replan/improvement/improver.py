@@ -196,7 +196,10 @@ def _is_better(new: EvaluatedController, old: EvaluatedController) -> bool:
 def _is_priced(ground: GroundTask, on_average: bool) -> bool:
     """Whether the task has costs other than 1, or uneven odds where those count."""
     return any(
-        outcome.cost != 1 or (on_average and not isclose(outcome.chance * len(action.outcomes), 1))
+        outcome.cost != 1
+        or outcome.extra_cost is not None
+        or (on_average and outcome.varying_chance is not None)
+        or (on_average and not isclose(outcome.chance * len(action.outcomes), 1))
         for action in ground.actions
         for outcome in action.outcomes
     )

@@ -6,7 +6,7 @@ from random import Random
 
 from planner.factored.formulas import fact_of, is_positive
 from planner.factored.ground import Condition, holds
-from planner.factored.transitions import Transitions
+from planner.factored.matching import Bounds
 from planner.replan.improvement import tuning
 from planner.replan.improvement.determinisation import Determinisation, Operator, price_of
 from planner.replan.improvement.effort import Effort
@@ -62,13 +62,14 @@ class NeighbourhoodSearch:
     ) -> None:
         self.dead_ends, self.determinisation, self.effort = dead_ends, determinisation, effort
         self._space, self._random = dead_ends.space, Random(0)
-        self._transitions = Transitions(self._space.ground)
         self._subtasks = Subtasks(self._space, determinisation, effort)
         self._sizes, self._scopes = _Bandit(len(tuning.SIZES)), _Bandit(len(SCOPES) + 1)
         self._tried = [0] * len(tuning.SIZES)
 
-    def subproblem(self, start: bytes, end: Condition) -> Subproblem:
-        return Subproblem(start, end, self._transitions, self.dead_ends, self.effort)
+    def subproblem(
+        self, start: bytes, end: Condition, ranges: dict[int, Bounds] | None = None
+    ) -> Subproblem:
+        return Subproblem(start, end, ranges or {}, self.dead_ends, self.effort)
 
     def improved(
         self, subproblem: Subproblem, plan: Sequential, patience: float, worth: float
@@ -111,19 +112,21 @@ class NeighbourhoodSearch:
     ) -> Sequential | None:
         """The plan with a window of this size solved afresh, at no higher price; or None."""
         which, most_unseen = scope
-        space, random = self._space, self._random
-        before, inside, after = pick_window(plan, size, space.ground.basic_count, random)
+        ground, random = self._space.ground, self._random
+        width = ground.basic_count + len(ground.numbers)
+        before, inside, after = pick_window(plan, size, width, random)
         self.effort.spend(60 + 0.7 * len(plan))
         states = subproblem.states(before + inside + after)
-        start, goal = states[len(before)], subproblem.needed_for(after, states)
+        start = states[len(before)]
+        window = subproblem.up_to(start, after, states)
         seen = 0
         for state in states[len(before) : len(states) - len(after)]:
             seen |= int.from_bytes(state, "little")
-        frozen = self._frozen(start, inside, goal, which)
+        frozen = self._frozen(start, inside, window.end, which)
         operators = self._subtasks.operators(
-            start, goal, frozen, seen.to_bytes(len(start), "little"), most_unseen
+            start, window.wanted(), frozen, seen.to_bytes(len(start), "little"), most_unseen
         )
-        found = self._repair(start, goal, operators, price_of(inside), len(inside))
+        found = self._repair(window, operators, price_of(inside), len(inside))
         if found is None or subproblem.steps(before + found + after) is None:
             return None
         return before + found + after
@@ -144,13 +147,13 @@ class NeighbourhoodSearch:
         kept = self.subproblem(subproblem.start, met).eliminated(kept)
         start = subproblem.states(kept)[-1]
         frozen = self._frozen(start, [], met, Frozen.NEEDED)
-        operators = self._subtasks.operators(start, subproblem.end, frozen, start, ANY)
+        operators = self._subtasks.operators(start, subproblem.wanted(), frozen, start, ANY)
         saved, dropped = price_of(plan) - price_of(kept), len(plan) - len(kept)
-        found = self._repair(start, subproblem.end, operators, saved, dropped)
+        found = self._repair(subproblem.up_to(start, [], []), operators, saved, dropped)
         return None if found is None or subproblem.steps(kept + found) is None else kept + found
 
     def _repair(
-        self, start: bytes, goal: Condition, operators: Sequential | None, price: float, length: int
+        self, window: Subproblem, operators: Sequential | None, price: float, length: int
     ) -> Sequential | None:
         """Steps that are no dearer than the stretch of this price and length that they replace."""
         if operators is None:
@@ -158,9 +161,9 @@ class NeighbourhoodSearch:
         random = self._random
         luck = (0.05 + random.random()) ** 0.7  # a few windows get up to eight times the states
         most = int(tuning.STATES_PER_STEP * (length + tuning.SPARE_STEPS) / luck)
-        repair = WindowRepair(self._space, self._transitions, self.effort, goal, operators, random)
+        repair = WindowRepair(self._space, self.effort, window, operators, random)
         bound = price * (1 + ROUNDING) + 1e-300  # an equal price will do, even if it is 0
-        return repair.search(start, bound, random.choice(tuning.WEIGHTS), most)
+        return repair.search(bound, random.choice(tuning.WEIGHTS), most)
 
     def _frozen(self, start: bytes, inside: Sequential, goal: Condition, which: Frozen) -> bytes:
         """Facts that the window leaves alone, such as where the other vehicles and parcels are."""

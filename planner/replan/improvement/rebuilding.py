@@ -84,7 +84,7 @@ class RebuildingPlanner(WeakPlanner):
         plan = self._determinisation.plan([step[1:] for step in steps])
         stake = chance * price_of(plan) / self._old.cost
         end = self._run_on(self._space.task.apply(*steps[-1]), plan)
-        subproblem = self._neighbourhood.subproblem(steps[0][0], tuple(end.condition))
+        subproblem = self._neighbourhood.subproblem(steps[0][0], tuple(end.condition), end.ranges)
         stake *= 1 + self._effort.left() / tuning.AMPLE_WORK
         patience, worth = 1 + tuning.RECOVERY_PATIENCE * sqrt(stake), chance / self._old.cost
         *_, better = self._neighbourhood.improved(subproblem, plan, patience, worth)

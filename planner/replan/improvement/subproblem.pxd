@@ -7,9 +7,12 @@ from planner.replan.improvement.determinisation cimport Operator
 cdef class Subproblem:
     cdef readonly bytes start
     cdef readonly tuple end
+    cdef readonly dict ranges
+    cdef bint _has_numbers
     cdef Transitions _transitions
-    cdef object _dead_ends, _space, _effort
+    cdef object _dead_ends, _space, _effort, _within
 
+    cpdef bint is_end(self, bytes state) except -1
     @cython.locals(operator=Operator)
     cpdef list states(self, list plan)
     @cython.locals(operator=Operator, place=Py_ssize_t)
@@ -20,4 +23,4 @@ cdef class Subproblem:
     @cython.locals(operator=Operator, place=Py_ssize_t)
     cpdef list eliminated(self, list plan)
     @cython.locals(operator=Operator, needed=set, fact=int)
-    cpdef tuple needed_for(self, list rest, list states)
+    cdef tuple _needed_for(self, list rest, list states)

@@ -1,31 +1,58 @@
 # cython: infer_types=True
 """Walks a weak plan as a classical one: checks it, drops steps from it, and regresses it."""
 
-from planner.factored.ground import Condition, holds
+from math import inf
+
+from planner.factored.ground import Condition, Outcome, holds
+from planner.factored.matching import Bounds
 from planner.factored.transitions import Transitions, satisfies
+from planner.replan.controller import Target
 from planner.replan.improvement.determinisation import Operator
 from planner.replan.improvement.effort import Effort
+from planner.replan.improvement.tuning import RANGED_STEP_WORK
+from planner.replan.regression import PartialState
 from planner.replan.space import WeakStep
 from planner.replan.weak.dead_ends import DeadEnds
 
+_NO_CHANGE = Outcome((), ())
+
 
 class Subproblem:
-    """A classical problem in the determinisation, from the state `start` to the condition `end`."""
+    """A classical problem in the determinisation, from `start` to the literals `end` and `ranges`."""
 
     def __init__(
         self,
         start: bytes,
         end: Condition,
-        transitions: Transitions,
+        ranges: dict[int, Bounds],
         dead_ends: DeadEnds,
         effort: Effort,
     ) -> None:
-        self.start, self.end, self._transitions = start, end, transitions
+        self.start, self.end, self._within = start, end, PartialState()
+        self._within.ranges = self.ranges = ranges
         self._dead_ends, self._space, self._effort = dead_ends, dead_ends.space, effort
+        self._transitions: Transitions = self._space.task.transitions
+        self._has_numbers = bool(self._space.ground.numbers)
+
+    def is_end(self, state: bytes) -> bool:
+        if not satisfies(state, self.end):
+            return False
+        return not self.ranges or self._space.regression.meets(state, self._within)
+
+    def wanted(self) -> Condition:
+        """The literals of the end, and the moves that lead into its ranges."""
+        moves = []
+        for number, low, high in self._space.regression.ranges_of(self._within):
+            moves += [~(2 * number)] if low > -inf else []
+            moves += [~(2 * number + 1)] if high < inf else []
+        return (*self.end, *moves)
 
     def states(self, plan: list[Operator]) -> list[bytes]:
+        """With numbers they stop at a step that does not apply, as it could leave their bounds."""
         states = [self.start]
         for operator in plan:
+            if self._has_numbers and not satisfies(states[-1], operator.precondition):
+                break
             states.append(self._transitions.apply(states[-1], operator.outcome))
         self._effort.spend(0.3 * len(plan))
         return states
@@ -33,6 +60,8 @@ class Subproblem:
     def steps(self, plan: list[Operator]) -> list[WeakStep] | None:
         """The plan's steps, less its loops; None if it misses the end or risks a known dead end."""
         states, dead_ends = self.states(plan), self._dead_ends
+        if len(states) <= len(plan):
+            return None
         wary = bool(dead_ends.states or dead_ends.forbidden or self._space.exploration.clauses)
         last = {}
         for place in range(len(states)):
@@ -46,7 +75,7 @@ class Subproblem:
                 return None
             steps.append((state, operator.action, operator.number))
             place = last[states[place + 1]]
-        return steps if satisfies(states[-1], self.end) else None
+        return steps if self.is_end(states[-1]) else None
 
     def _is_fatal(self, state: bytes, operator: Operator) -> bool:
         self._effort.spend(1)
@@ -73,17 +102,39 @@ class Subproblem:
         while place < len(plan) and self._effort.left() > 0:
             self._space.limits.check()
             kept, reached = self.without(plan, place, state)
-            if satisfies(reached, self.end) and self.steps(kept) is not None:
+            if self.is_end(reached) and self.steps(kept) is not None:
                 plan = kept
             else:
                 operator = plan[place]
                 state, place = self._transitions.apply(state, operator.outcome), place + 1
         return plan
 
-    def needed_for(self, rest: list[Operator], states: list[bytes]) -> Condition:
-        """The regression of the end through the last steps of a plan that has these states."""
-        if not rest:
-            return self.end
+    def up_to(self, start: bytes, rest: list[Operator], states: list[bytes]) -> "Subproblem":
+        """The problem of making ready for the last steps of a plan that has these states."""
+        end, ranges = self.end, self.ranges
+        if rest and (self._has_numbers or self._space.ground.comparisons):
+            end, ranges = self._ranges_for(rest, states)
+        elif rest:
+            end = self._needed_for(rest, states)
+        return Subproblem(start, end, ranges, self._dead_ends, self._effort)
+
+    def _ranges_for(
+        self, rest: list[Operator], states: list[bytes]
+    ) -> tuple[Condition, dict[int, Bounds]]:
+        """The heuristic knows no ranges, so it is given the later comparisons that hold already."""
+        space, read = self._space, set(self.end)
+        needed = Target(space, self.end, states[-1])
+        space.regression.regress(needed, self._within, _NO_CHANGE, states[-1])
+        for back in range(1, len(rest) + 1):
+            state, operator, after = states[-1 - back], rest[-back], needed
+            needed = Target(space, operator.precondition, state)
+            space.regression.regress(needed, after, operator.outcome, state)
+            read.update(operator.precondition)
+        self._effort.spend(RANGED_STEP_WORK * len(rest))
+        guides = [x for x in read if x >> 1 in space.ground.comparisons and holds(state, x)]
+        return (*needed.condition, *guides), needed.ranges
+
+    def _needed_for(self, rest: list[Operator], states: list[bytes]) -> Condition:
         regression, exploration = self._space.regression, self._space.exploration
         derives = bool(self._space.ground.strata)
         needed = regression.reasons(self.end, states[-1])

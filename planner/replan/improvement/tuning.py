@@ -26,6 +26,8 @@ BOUND_WORK, SET_UP_WORK = 15, 3  # for each action: of one LM-cut value, and of 
 EXACT_STATE_WORK, WEAK_STATE_WORK = 40, 10
 FIRST_NODE_WORK, NODE_WORK = 60, 50  # of making a node: of the first controller, and of a later one
 EVALUATION_WORK, EVALUATED_NODE_WORK = 400, 40  # of evaluating a controller, and for each node
+RANGED_STEP_WORK = 10  # of regressing ranges through a step
+GAUGED_OPERATOR_WORK = 15  # for each operator and comparison, of a relaxation with numbers
 
 # Rounds that go on until a limit. A limit loses the round that it cuts, so they start short.
 FIRST_ROUND, LATER_ROUNDS = 2e5, 6e5

@@ -3,13 +3,15 @@ cimport cython
 from planner.factored.relaxation.exploration cimport Exploration
 from planner.factored.transitions cimport Transitions, satisfies
 from planner.replan.improvement.determinisation cimport Operator
+from planner.replan.improvement.subproblem cimport Subproblem
 from planner.support.vectors cimport Heap, Ints
 
 cdef int OTHERS_TURN
 
 @cython.final
 cdef class WindowRepair:
-    cdef tuple _goal, _aim
+    cdef Subproblem _window
+    cdef tuple _aim
     cdef list _operators, _nodes
     cdef dict _cheapest
     cdef object _limits, _effort
@@ -24,7 +26,7 @@ cdef class WindowRepair:
     @cython.locals(
         queue=Heap, cost=double, guided=double, number=int, parent=int, operator=Operator, most_work=double
     )
-    cpdef list search(self, bytes start, double bound, double weight, Py_ssize_t most_states)
+    cpdef list search(self, double bound, double weight, Py_ssize_t most_states)
     @cython.locals(number=Py_ssize_t, rest=double)
     cdef _visit(self, bytes state, double cost, double guided, int parent, int via)
     @cython.locals(operator=Operator)

@@ -7,12 +7,13 @@ from random import Random
 
 import attrs
 
-from planner.factored.ground import Condition
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.transitions import Transitions, satisfies
 from planner.replan.improvement.determinisation import Operator
 from planner.replan.improvement.effort import Effort, estimate_work
+from planner.replan.improvement.subproblem import Subproblem
+from planner.replan.improvement.tuning import GAUGED_OPERATOR_WORK
 from planner.replan.space import SearchSpace
 from planner.support.vectors import NONE, Heap, Ints
 
@@ -25,16 +26,16 @@ class WindowRepair:
     def __init__(
         self,
         space: SearchSpace,
-        transitions: Transitions,
         effort: Effort,
-        goal: Condition,
+        window: Subproblem,
         operators: list[Operator],
         random: Random,
     ) -> None:
-        self._goal, self._operators, noise = goal, operators, random.random
-        self._limits, self._effort, self._transitions = space.limits, effort, transitions
+        self._window, self._operators, noise = window, operators, random.random
+        self._limits, self._effort = space.limits, effort
+        self._transitions: Transitions = space.task.transitions
         actions = tuple([operator.relaxed or operator.action for operator in operators])
-        part = attrs.evolve(space.ground, goal=goal, actions=actions)
+        part = attrs.evolve(space.ground, goal=window.end, actions=actions)
         graph = RelaxedGraph(part, space.relevant, space.useful, space.limits)
         prices = [operator.price for operator in operators]
         self._prices = array("d", [*prices, 0.0])
@@ -50,6 +51,8 @@ class WindowRepair:
         self._aim = (graph.goal,)
         self._work = estimate_work(graph.node_count, graph.operator_count)
         self._spent = 60 + 20 * self._work
+        if space.ground.comparisons:
+            self._spent += GAUGED_OPERATOR_WORK * (len(operators) + len(space.ground.comparisons))
         self._cheapest: dict[bytes, float] = {}
         # Each node is a state, its cost, its cost by the guides, its parent and the operator.
         self._nodes: list[tuple[bytes, float, float, int, int]] = []
@@ -57,13 +60,11 @@ class WindowRepair:
         self._preferred, self._others = Heap(), Heap()
         self._bound, self._weight, self._best = inf, 1.0, NONE
 
-    def search(
-        self, start: bytes, bound: float, weight: float, most_states: int
-    ) -> list[Operator] | None:
+    def search(self, bound: float, weight: float, most_states: int) -> list[Operator] | None:
         """The cheapest way found that costs less than the bound."""
         self._bound, self._weight = bound, weight
         most_work = max(self._effort.left(), 0) + 5000
-        self._visit(start, 0.0, 0.0, NONE, NONE)
+        self._visit(self._window.start, 0.0, 0.0, NONE, NONE)
         while self._preferred.size or self._others.size:
             if len(self._nodes) >= most_states or self._spent > most_work:
                 break
@@ -92,7 +93,7 @@ class WindowRepair:
             return
         self._cheapest[state] = cost
         self._nodes.append((state, cost, guided, parent, via))
-        if satisfies(state, self._goal):
+        if self._window.is_end(state):
             self._best, self._bound = len(self._nodes) - 1, cost * (1 - 1e-9)
             return
         self._limits.check(1, 1)

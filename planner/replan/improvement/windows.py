@@ -20,10 +20,11 @@ class _Group:
         return bool(self.written & touched or self.touched & written)
 
 
-def pick_window(plan: list[Operator], size: int, basic_count: int, random: Random) -> Window:
+def pick_window(plan: list[Operator], size: int, width: int, random: Random) -> Window:
     """The steps before a window, in it and after it, which together do what the plan does.
 
     The window has up to `size` steps: a few drawn at random, and the next that depend on those.
+    A footprint's bits from `width` on are derived facts.
     """
     if size >= len(plan):
         return [], plan, []
@@ -36,7 +37,7 @@ def pick_window(plan: list[Operator], size: int, basic_count: int, random: Rando
     for place in range(first, len(plan)):
         operator = plan[place]
         read, written = operator.footprint()
-        touched = -1 if read >> basic_count else read | written  # derived from who knows what
+        touched = -1 if read >> width else read | written  # derived from who knows what
         wanted += place in seeds
         home, free = later, not later.precedes(touched, written)
         if free:
