@@ -21,7 +21,7 @@ class Techniques:
     mutexes: bool = True  # shorten the clauses that dead ends teach
     spreading: bool = True  # carry a dead end over to every action that risks it
     symmetry: bool = True  # learn a hidden dead end for all permutations of symmetric objects
-    resource_levels: bool = True  # and for all lower levels of a resource, such as fuel
+    resource_levels: bool = True  # and for all worse values of a number, such as fuel
     penalty: bool = True  # charge more for actions that led to hidden dead ends
     restarts: bool = True  # give up an attempt that drags on
     explicit_states: bool = True  # take turns with greedy search over explicit states

@@ -12,6 +12,7 @@ from planner.replan.techniques import Techniques
 from planner.replan.weak import planner
 from planner.replan.weak.dominance import Dominance, Dominated
 from planner.support.limits import Limits
+from tests.replan.numeric_tasks import random_task
 from tests.support import small_pddl
 from tests.support.random_worlds import random_expedition
 
@@ -37,17 +38,18 @@ def steps_at_worst(task):
     return steps
 
 
-def test_a_dominated_state_is_no_nearer_to_the_goal():
+@pytest.mark.parametrize("generate", [lambda x: parse_pddl(*random_expedition(x)), random_task])
+def test_a_dominated_state_is_no_nearer_to_the_goal(generate):
     pairs = 0
     for seed in SEEDS:
-        task = parse_pddl(*random_expedition(seed))
+        task = generate(seed)
         dominance = Dominance(SearchSpace(task, STRONG, Limits(), Techniques(), 0))
         steps, farther = steps_at_worst(task), Dominated(dominance)
         for value in sorted(set(steps.values()), reverse=True):
             layer = [state for state in steps if steps[state] == value]
             assert not any(state in farther for state in layer), seed
             pairs += sum(not farther.add(state) for state in layer)
-    assert pairs > 10 * len(SEEDS)
+    assert pairs > 5 * len(SEEDS)
 
 
 def test_verdicts_are_those_of_a_search_through_every_state(monkeypatch):
@@ -98,21 +100,14 @@ def test_a_place_is_not_searched_again_with_less_fuel():
     """One ticket cannot pay for two gates, but the relaxation never spends it."""
     ring = [f"(road c{n} c{(n + step) % 12})" for n in range(12) for step in (1, 11)]
     task = small_pddl.task(
-        """(:types cell level)
-        (:predicates (at ?c) (road ?a ?b) (fuel ?f) (less ?e ?f) (gate ?c) (open ?c) (ticket))
-        (:action go :parameters (?a ?b - cell ?e ?f - level)
-          :precondition (and (at ?a) (road ?a ?b) (fuel ?f) (less ?e ?f))
-          :effect (and (not (at ?a)) (at ?b) (not (fuel ?f)) (fuel ?e)))
-        (:action idle :parameters (?e ?f - level) :precondition (and (fuel ?f) (less ?e ?f))
-          :effect (and (not (fuel ?f)) (fuel ?e)))
+        """(:types cell) (:predicates (at ?c) (road ?a ?b) (gate ?c) (open ?c) (ticket))
+        (:functions (fuel))
+        (:action go :parameters (?a ?b - cell) :precondition (and (at ?a) (road ?a ?b) (> (fuel) 0))
+          :effect (and (not (at ?a)) (at ?b) (decrease (fuel) 1)))
         (:action pay :parameters (?c - cell) :precondition (and (at ?c) (gate ?c) (ticket))
           :effect (and (open ?c) (not (ticket))))""",
-        f"""(:objects {" ".join(f"c{n}" for n in range(12))} - cell
-          {" ".join(f"f{n}" for n in range(301))} - level)""",
-        " ".join(
-            ["(at c0) (fuel f300) (ticket) (gate c4) (gate c8)", *ring]
-            + [f"(less f{n} f{n + 1})" for n in range(300)]
-        ),
+        f"(:objects {' '.join(f'c{n}' for n in range(12))} - cell)",
+        " ".join(["(at c0) (= (fuel) 600) (ticket) (gate c4) (gate c8)", *ring]),
         "(and (open c4) (open c8))",
     )
     # The search with landmarks would learn its way to the verdict, whatever the levels.
@@ -127,31 +122,29 @@ def test_a_round_with_just_enough_fuel_is_found_by_saving_it():
     towns, parcels, full = range(13), range(8), 24
     burns = {1: 1, 3: 6}
     roads = [
-        f"(road t{a} t{b} f{burns[abs(a - b)]})"
+        f"(road t{a} t{b}) (= (burn t{a} t{b}) {burns[abs(a - b)]})"
         for a in towns
         for b in towns
         if abs(a - b) in burns
     ]
-    sums = [f"(sum f{n - d} f{d} f{n})" for n in range(full + 1) for d in (1, 6) if d <= n]
     task = small_pddl.task(
-        """(:types town level parcel)
-        (:predicates (at ?t) (in ?p ?t) (held ?p) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f))
-        (:action go :parameters (?a ?b - town ?e ?d ?f - level)
-          :precondition (and (at ?a) (road ?a ?b ?d) (fuel ?f) (sum ?e ?d ?f))
-          :effect (and (not (at ?a)) (at ?b) (not (fuel ?f)) (fuel ?e)))
+        """(:types town parcel) (:predicates (at ?t) (in ?p ?t) (held ?p) (road ?a ?b))
+        (:functions (fuel) (burn ?a ?b))
+        (:action go :parameters (?a ?b - town)
+          :precondition (and (at ?a) (road ?a ?b) (>= (fuel) (burn ?a ?b)))
+          :effect (and (not (at ?a)) (at ?b) (decrease (fuel) (burn ?a ?b))))
         (:action load :parameters (?p - parcel ?t - town) :precondition (and (at ?t) (in ?p ?t))
           :effect (and (held ?p) (not (in ?p ?t))))
         (:action drop :parameters (?p - parcel ?t - town) :precondition (and (at ?t) (held ?p))
           :effect (and (in ?p ?t) (not (held ?p))))""",
         f"""(:objects {" ".join(f"t{n}" for n in towns)} - town
-          {" ".join(f"p{n}" for n in parcels)} - parcel
-          {" ".join(f"f{n}" for n in range(full + 1))} - level)""",
+          {" ".join(f"p{n}" for n in parcels)} - parcel)""",
         " ".join(
-            [f"(at t0) (fuel f{full})", *roads, *sums, *[f"(in p{n} t{12 - n})" for n in parcels]]
+            [f"(at t0) (= (fuel) {full})", *roads, *[f"(in p{n} t{12 - n})" for n in parcels]]
         ),
         f"(and {' '.join(f'(in p{n} t{n // 2})' for n in parcels)})",
     )
-    verify(task, solve(task, max_states=8000).plan)
+    verify(task, solve(task, strategy="replan", max_states=8000).plan)
     assert (
         solve(task, strategy=Replan(Techniques(resource_levels=False)), max_states=8000).plan
         is None

@@ -77,33 +77,30 @@ def random_expedition(seed):
     rng = random.Random(seed)
     places, levels, parts = range(4), range(rng.randint(4, 7)), range(rng.randint(3, 4))
     roads = [f"(road p{a} p{b})" for a in places for b in places if a != b and rng.random() < 0.6]
-    steps = [f"(less f{n} f{n + 1})" for n in levels[:-1]]
-    odd_level = rng.choice(["", "", "", f"(odd f{rng.choice(levels)})"])
+    odd_level = f"({rng.choice(['=', '>=', '<='])} (fuel) {rng.choice(levels)})"
     odd_part = rng.choice(["", "", "", f"(odd x{rng.choice(parts)})"])
-    burn = "(not (fuel ?f)) (fuel ?e)"
+    burn, gain = "(decrease (fuel) 1)", f"(increase (fuel) {rng.choice([1, 1, 2])})"
+    gain = rng.choice([gain, f"(oneof (and) {gain})", f"(assign (fuel) {rng.choice(levels)})"])
     slip = rng.choice(["(not (whole))", "(not (whole))", "(not (at ?b)) (lost)", ""])
     mended = rng.choice(["(whole)", "(oneof (whole) (and))"])
     extra = rng.choice(
         [
             "",
-            f"""(:action fill :parameters (?e ?f - level)
-              :precondition (and (at p1) (fuel ?e) (less ?e ?f))
-              :effect {rng.choice(["(and", "(oneof (and) (and"])} (not (fuel ?e)) (fuel ?f)))""",
-            """(:action glide :parameters (?f - level) :precondition (and (fuel ?f) (odd ?f))
-              :effect (seen p3))""",
+            f"(:action fill :precondition (and (at p1) (< (fuel) {levels[-2]})) :effect {gain})",
+            f"(:action glide :precondition {odd_level} :effect (seen p3))",
             """(:action signal :parameters (?x - part) :precondition (and (held ?x) (odd ?x))
               :effect (and (seen p2) (not (held ?x))))""",
         ]
     )
     more = rng.choice(["", "(seen p1)", "(at p0)", "(held x0)"])
-    extra += ")" * (extra.count("(") - extra.count(")"))
     return (
-        f"""(define (domain d) (:types place level part)
+        f"""(define (domain d) (:types place part)
           (:constants {" ".join(f"p{n}" for n in places)} - place)
-          (:predicates (at ?a) (road ?a ?b) (fuel ?f) (less ?e ?f) (odd ?x) (seen ?a) (whole)
+          (:predicates (at ?a) (road ?a ?b) (odd ?x) (seen ?a) (whole)
             (lost) (stock ?x) (held ?x))
-          (:action go :parameters (?a ?b - place ?e ?f - level)
-            :precondition (and (at ?a) (road ?a ?b) (fuel ?f) (less ?e ?f) (whole) (not (lost)))
+          (:functions (fuel))
+          (:action go :parameters (?a ?b - place)
+            :precondition (and (at ?a) (road ?a ?b) (>= (fuel) 1) (whole) (not (lost)))
             :effect (and (not (at ?a)) (at ?b) (seen ?b) {burn} (oneof (and) (and {slip}))))
           (:action take :parameters (?x - part) :precondition (and (at p0) (stock ?x))
             :effect (and (held ?x) (not (stock ?x))))
@@ -112,9 +109,8 @@ def random_expedition(seed):
             :effect (and (not (held ?x)) {mended}))
           {extra})""",
         f"""(define (problem p) (:domain d)
-          (:objects {" ".join(f"f{n}" for n in levels)} - level
-            {" ".join(f"x{n}" for n in parts)} - part)
-          (:init (at p0) (whole) (fuel f{rng.choice(levels[2:])}) {" ".join(roads + steps)}
-            {odd_level} {odd_part} {" ".join(f"(stock x{n})" for n in parts)})
+          (:objects {" ".join(f"x{n}" for n in parts)} - part)
+          (:init (at p0) (whole) (= (fuel) {rng.choice(levels[2:])}) {" ".join(roads)}
+            {odd_part} {" ".join(f"(stock x{n})" for n in parts)})
           (:goal (and (seen p2) (seen p3) {more})))""",
     )

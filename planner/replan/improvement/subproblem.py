@@ -18,7 +18,7 @@ _NO_CHANGE = Outcome((), ())
 
 
 class Subproblem:
-    """A classical problem in the determinisation, from `start` to the literals `end` and `ranges`."""
+    """A classical problem in the determinisation: to get from `start` to `end` and `ranges`."""
 
     def __init__(
         self,

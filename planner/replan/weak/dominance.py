@@ -1,44 +1,44 @@
-"""Dominance between states, by symmetric objects and by resource levels.
+"""Dominance between states, by symmetric objects and by numbers.
 
-A state dominates another that is the same but for a permutation of symmetric objects, or for lower
-levels of resources such as fuel. The other then has a plan only if this one has, and no shorter a
+A state dominates another that is the same but for a permutation of symmetric objects, or for worse
+levels of numbers such as fuel. The other then has a plan only if this one has, and no shorter a
 one. So a search need not enter it, and a dead end is learned for all that it dominates.
 """
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from operator import ge
 
-from planner.factored.formulas import fact_of, is_positive, literal_of, words_of
+from planner.factored.formulas import fact_of, literal_of, words_of
 from planner.factored.ground import GroundAction, GroundTask, literals_of
 from planner.replan.space import SearchSpace
+from planner.replan.weak.resources import better_ways, burned_by
 
-LEAST_LEVELS, LEAST_SYMMETRIC = 4, 3  # with fewer, comparing states costs more than it saves
+LEAST_SYMMETRIC = 3  # with fewer, comparing states costs more than it saves
+MOST_RIVALS = 32  # the latest states, alike but for their levels, that a new one is compared with
 
-Levels = list[int]  # facts of which exactly one holds, the worst first
-Rest = tuple[frozenset[int], tuple[frozenset[int], ...]]  # of an action: needs and effects
 Symmetric = list[list[int]]  # for each object, its facts, in corresponding order
 
 
 class Dominance:
-    """A task's resources and symmetric objects. Names suggest them, and the actions prove them."""
+    """A task's resources, and its symmetric objects, which names suggest and the actions prove."""
 
     def __init__(self, space: SearchSpace) -> None:
-        self._ground, self._limits = space.ground, space.limits
-        self._levels: list[tuple[int, dict[int, int]]] = []  # a mask, and the rank by fact
+        self._space, self._ground, self._limits = space, space.ground, space.limits
+        self._levels: list[tuple[int, int]] = []  # the mask of a field, and its better way
+        self._ways: dict[int, int] = {}
         self._symmetric: list[tuple[int, int, dict[int, tuple[int, int]]]] = []
-        self._taken = 0  # the facts of both
-        if not space.ground.strata and not space.ground.numbers:
+        self._taken = 0  # the bits of both
+        if space.techniques.resource_levels and space.ground.numbers:
+            self._find_levels()
+        if space.techniques.symmetry and (space.ground.numbers or not space.ground.strata):
             self._touching: dict[int, list[GroundAction]] = defaultdict(list)
             for action in space.ground.actions:
                 space.limits.check()
                 for fact in _facts_of(action):
                     self._touching[fact].append(action)
-            patterns = _patterns(space.ground)
-            self._find_levels(patterns if space.techniques.resource_levels else {})
-            self._find_symmetric(patterns if space.techniques.symmetry else {})
+            self._find_symmetric(_patterns(space.ground))
 
     def __bool__(self) -> bool:
         return bool(self._taken)
@@ -55,58 +55,32 @@ class Dominance:
                 owner, role = owners[fact]
                 roles[owner] |= role
             key += sorted(roles)
-        return tuple(key), self.levels(state)
+        return tuple(key), [(bits & mask) * way for mask, way in self._levels]
 
-    def levels(self, state: bytes) -> list[int]:
-        bits = int.from_bytes(state, "little")
-        return [ranks[(bits & mask).bit_length() - 1] for mask, ranks in self._levels]
+    def levels(self, state: bytes) -> list[float]:
+        """How much is left of each number that actions use up."""
+        value = self._space.task.transitions.layout.value
+        return [float(value(state, number)) * way for number, way in self._burning[0].items()]
+
+    @property
+    def burned(self) -> dict[int, float]:
+        """For each action that can lower a level, by how much at worst."""
+        return self._burning[1]
 
     @cached_property
-    def burned(self) -> dict[int, int]:
-        """For each action that can lower a level, by how many at worst."""
-        burned: dict[int, int] = defaultdict(int)
-        for _, ranks in self._levels:
-            for action in {a.index: a for fact in ranks for a in self._touching[fact]}.values():
-                step = _level_step(action, ranks)
-                if step is not None and min(step[2]) < step[0]:
-                    burned[action.index] += step[0] - min(step[2])
-        return burned
+    def _burning(self) -> tuple[dict[int, int], dict[int, float]]:
+        return burned_by(self._ground.actions, self._ways)
 
-    def _find_levels(self, patterns: dict[str, dict[str, int]]) -> None:
-        initial, wanted = set(self._ground.initial), set(map(fact_of, self._ground.goal))
-        for members in patterns.values():
-            facts = members.values()
-            if len(facts) < LEAST_LEVELS or len(initial.intersection(facts)) != 1:
-                continue
-            if wanted.isdisjoint(facts) and not _mask(facts) & self._taken:
-                rising = [members[name] for name in sorted(members, key=_as_numbered)]
-                for levels in (rising, rising[::-1]):
-                    if self._rise(levels):
-                        self._levels.append((_mask(levels), {x: n for n, x in enumerate(levels)}))
-                        self._taken |= _mask(levels)
-                        break
-
-    def _rise(self, levels: Levels) -> bool:
-        """Whether each level can copy every action of the one below, and end no lower."""
-        ranks = {fact: rank for rank, fact in enumerate(levels)}
-        below: dict[Rest, list[list[int]]] = {}
-        for rank, fact in enumerate(levels):
-            here = defaultdict(list)
-            for action in self._touching[fact]:
-                self._limits.check()
-                step = _level_step(action, ranks)
-                if step is None:
-                    return False
-                start, rest, ends = step
-                if start == rank:
-                    here[rest].append(ends)
-            for rest, all_ends in below.items():
-                for ends in all_ends:
-                    needless = not any(rest[1]) and max(ends) <= rank  # it only gains what is there
-                    if not needless and not any(all(map(ge, x, ends)) for x in here[rest]):
-                        return False
-            below = dict(here)
-        return True
+    def _find_levels(self) -> None:
+        ground, fields = self._ground, self._space.task.transitions.layout.fields
+        self._ways = better_ways(self._space)
+        for number, way in self._ways.items():
+            if ground.numbers[number].denominator:  # so its bits are in the order of its values
+                mask = (1 << 8 * fields[number].width) - 1 << 8 * fields[number].offset
+                self._taken |= mask
+                self._levels += [(mask, way)] if way else []
+        if self._taken:  # what is derived follows from the rest
+            self._taken |= _mask(range(ground.basic_count, len(ground.facts)))
 
     def _find_symmetric(self, patterns: dict[str, dict[str, int]]) -> None:
         goal, owned = set(self._ground.goal), defaultdict(list)
@@ -151,26 +125,31 @@ class Dominance:
 
 
 class Dominated:
-    """The set of the states that those added dominate."""
+    """A set that has the states which were added, and most of those that they dominate."""
 
     def __init__(self, dominance: Dominance) -> None:
         self._form = dominance.form
         self._best: dict[object, list[list[int]]] = {}
+        self._added: set[bytes] = set()
 
     def __bool__(self) -> bool:
         return bool(self._best)
 
     def __contains__(self, state: bytes) -> bool:
+        if state in self._added:
+            return True
         key, levels = self._form(state)
         return any(all(map(ge, best, levels)) for best in self._best.get(key, ()))
 
     def add(self, state: bytes) -> bool:
-        """Add the state. False if it was dominated already."""
+        """Add the state. False if it is found to be dominated already."""
         key, levels = self._form(state)
+        self._added.add(state)
         known = self._best.get(key, ())
         if any(all(map(ge, best, levels)) for best in known):
             return False
-        self._best[key] = [levels, *[old for old in known if not all(map(ge, levels, old))]]
+        rivals = [old for old in known if not all(map(ge, levels, old))]
+        self._best[key] = [levels, *rivals[: MOST_RIVALS - 1]]
         return True
 
     def update(self, states: Iterable[bytes]) -> None:
@@ -181,15 +160,24 @@ class Dominated:
 def _patterns(ground: GroundTask) -> dict[str, dict[str, int]]:
     """For each atom with one argument left open, the fact for each object there."""
     patterns: dict[str, dict[str, int]] = defaultdict(dict)
-    for fact, name in enumerate(ground.facts):
-        words = words_of(name)
+    fixed = _facts_in_formulas(ground)
+    for fact, name in enumerate(ground.facts[: ground.basic_count]):
+        words = () if fact in fixed else words_of(name)
         for place in range(1, len(words)):
             patterns[" ".join([*words[:place], "?", *words[place + 1 :]])][words[place]] = fact
     return patterns
 
 
-def _as_numbered(name: str) -> tuple[list[tuple[int, str]], str]:
-    return [(len(digits), digits) for digits in re.findall(r"[1-9]\d*|0(?!\d)", name)], name
+def _facts_in_formulas(ground: GroundTask) -> set[int]:
+    """Those that axioms and expressions read, which no permutation is checked on."""
+    literals = [literal for axiom in ground.axioms for literal in axiom.body]
+    expressions = [comparison.expression for comparison in ground.comparisons.values()]
+    for action in ground.actions if ground.numbers else ():
+        for outcome in action.outcomes:
+            for made in [outcome.assignments, *[x.assignments for x in outcome.conditional]]:
+                expressions += [each.expression for each in made]
+    literals += [literal for expression in expressions for literal in expression.literals()]
+    return set(map(fact_of, literals))
 
 
 def _mask(facts: Iterable[int]) -> int:
@@ -214,30 +202,13 @@ def _shape(action: GroundAction, renamed: dict[int, int]) -> object:
     return moved(action.precondition), frozenset(
         (
             moved(literals_of(outcome)),
-            frozenset((moved(x.condition), moved(literals_of(x))) for x in outcome.conditional),
+            outcome.assignments,
+            frozenset(
+                Counter(
+                    (moved(x.condition), moved(literals_of(x)), x.assignments)
+                    for x in outcome.conditional
+                ).items()
+            ),
         )
         for outcome in action.outcomes
     )
-
-
-def _level_step(action: GroundAction, ranks: dict[int, int]) -> tuple[int, Rest, list[int]] | None:
-    """The level that the action needs, all else that it needs and does, and each level after it.
-
-    None unless it needs one level, and each outcome keeps that or trades it for one other.
-    """
-    needed = [literal for literal in action.precondition if fact_of(literal) in ranks]
-    if len(needed) != 1 or not is_positive(needed[0]):
-        return None
-    start, effects, ends = fact_of(needed[0]), [], []
-    for outcome in action.outcomes:
-        added = [fact for fact in outcome.adds if fact in ranks] or [start]
-        deleted = [fact for fact in outcome.deletes if fact in ranks]
-        if (
-            outcome.conditional
-            or len(added) > 1
-            or deleted != ([] if added == [start] else [start])
-        ):
-            return None
-        effects.append(frozenset([x for x in literals_of(outcome) if fact_of(x) not in ranks]))
-        ends.append(ranks[added[0]])
-    return ranks[start], (frozenset(action.precondition).difference(needed), tuple(effects)), ends
