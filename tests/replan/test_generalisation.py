@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from benchmarks.jobs import lab
-from planner import Model, Outcome, Plan, Task, evaluate, parse_pddl, solve, verify
+from planner import Model, Outcome, Plan, Task, evaluate, parse_pddl, solve
 from planner.model.criteria import BEST_EFFORT, EXPECTED_COST, WORST_COST, WORST_DEPTH
 from planner.replan.generalisation import as_rules
 from planner.support.limits import Limits
@@ -53,7 +53,7 @@ def test_rules_are_certified_and_no_dearer(criterion, has_numbers):
             task = parse_pddl(*random_pddl.random_task(seed))
         if plan := some_plan(task, criterion.guarantee, Random(seed)):
             rules = as_rules(plan, criterion, Limits())
-            assert verify(task, rules).method == "certificate", seed
+            assert rules.policy.certificate_fault(criterion) is None, seed
             before, after = [value_of(task, each, criterion) for each in (plan, rules)]
             assert after <= before * (1 + 1e-9), seed
             if has_numbers:

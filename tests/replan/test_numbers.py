@@ -9,6 +9,7 @@ import pytest
 
 from planner import ModelError, Plan, solve, verify
 from planner.factored.expressions import Number, Range, value_of
+from planner.model.criteria import criterion_of
 from planner.portfolio.strategies import Replan
 from planner.replan.techniques import Techniques
 from tests.replan.numeric_tasks import (
@@ -56,7 +57,7 @@ def test_it_is_right_with_costs_and_chances_that_vary():
             solvable = task.initial in winning(task, options_of(task, [task.initial]), guarantee)
             assert result.status == ("solved" if solvable else "unsolvable"), seed
             if solvable:
-                assert verify(task, result.plan).method == "certificate", seed
+                assert result.plan.policy.certificate_fault(criterion_of(guarantee)) is None, seed
                 listed = Plan.from_policy(task, guarantee, result.plan.action)
                 assert result.plan.worst_cost >= listed.worst_cost, seed
                 solved += 1
