@@ -59,7 +59,8 @@ class ModelAction(NamedTuple):
         read = read if combinations(read) <= MOST_INSTANCES else []
         before = _values_before(self.when, {variable for variable, _ in changes}.difference(read))
         number, is_alone = 0, not read and len(self.supports) == 1
-        for (tests, places), *values in product(self.supports, *[each.values for each in read]):
+        every = list(product(*[variable.values for variable in read]))
+        for (tests, places), values in product(self.supports, every):
             given = dict(zip(read, values, strict=True))
             when = Junction(True, [self.when, *tests]) if tests else self.when
             if (needs := encoding.condition(when, given)) is None:
@@ -118,7 +119,8 @@ class _Instance(NamedTuple):
         cost, extra = self._cost(branch.cost)
         chance, varying = branch.chance, None
         if isinstance(chance, Expression):
-            chance, varying = 1 / count, encoding.number(chance, given) if count > 1 else None
+            varying = encoding.number(chance, given) if count > 1 else None
+            chance = 1 / count
         return Outcome(
             *adds_and_deletes(sure),
             cost,

@@ -24,6 +24,7 @@ from planner.factored.ground import (
 )
 from planner.factored.lowering import Lowering, TooManyValues, possible_values
 from planner.modelling.encoding import FreshNames
+from planner.modelling.indicators import with_indicators
 from planner.support.errors import UsageError
 
 MOST_LITERALS = 20_000_000  # in the conditions of the whole text
@@ -80,19 +81,25 @@ def _lowered(task: GroundTask, numbers: bool) -> tuple[GroundTask, list[str]]:
     for taken in {*map(predicate_of, [*task.facts[: task.basic_count], *task.number_places])}:
         names.fresh(taken)
     own_names = [names.fresh(atom[1:-1]) for atom in task.action_atoms]
-    constant = cache(names.fresh)
+    constant, values = cache(names.fresh), list(possible_values(task))
+    if numbers:
+        task = with_indicators(task, lambda atom: f"({names.fresh(f'is {atom}')})")
+        values += [range(2)] * (len(task.numbers) - len(values))
 
     def atom(number: str, value: Rational) -> str:
         return f"{number[:-1]} {constant(value)})"
 
-    lowering = Lowering(task, possible_values(task), None if numbers else atom, inline=True)
+    lowering = Lowering(task, values, None if numbers else atom, inline=True)
     actions, atoms, size, last = [], [], 0, None
     for action, given, instance in lowering.instances():
         name = "-".join([own_names[action.index], *[f"{stems[n]}-{x}" for n, x in given.items()]])
         atoms.append(f"({names.fresh(name) if given or action is last else name})")
         actions.append(instance)
         tests = [each.condition for outcome in instance.outcomes for each in outcome.conditional]
-        size, last = size + sum(map(lowering.size, [instance.precondition, *tests])), action
+        size, last = (
+            size + sum(map(lowering.splitter.size, [instance.precondition, *tests])),
+            action,
+        )
         if size > MOST_LITERALS:
             raise TooManyValues(f"its conditions would have over {MOST_LITERALS:,} literals")
     return lowering.finished(actions), atoms

@@ -207,7 +207,7 @@ class Encoding:
             ways = [self.number(each, given) for each in (expression.then, expression.other)]
             return numeric.chosen(self.condition(expression.condition, given), *ways)
         assert isinstance(expression, Operation)
-        return _joined(expression.sign, [self.number(part, given) for part in expression.parts])
+        return balanced(expression.sign, [self.number(part, given) for part in expression.parts])
 
     def _variable(self, variable: Variable) -> numeric.Expression:
         if variable in self.numbers:
@@ -219,11 +219,11 @@ class Encoding:
         return numeric.weighted_sum(zip(tests, [x - least for x in values], strict=True), least)
 
 
-def _joined(sign: str, parts: list[numeric.Expression]) -> numeric.Expression:
+def balanced(sign: str, parts: list[numeric.Expression]) -> numeric.Expression:
     """An operation on any number of parts, as a balanced tree."""
     if not (half := len(parts) // 2):
         return parts[0]
-    return numeric.combined(sign, _joined(sign, parts[:half]), _joined(sign, parts[half:]))
+    return numeric.combined(sign, balanced(sign, parts[:half]), balanced(sign, parts[half:]))
 
 
 def allowed(condition: Condition, variable: Variable, given: Values) -> list[int]:

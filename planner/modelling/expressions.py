@@ -63,7 +63,7 @@ class Symbolic:
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """Those that it reads, from left to right."""
-        found, todo = {}, [self]
+        found, todo = dict[Variable, None](), [self]
         while todo:
             if isinstance(part := todo.pop(), Variable):
                 found[part] = None
@@ -189,7 +189,7 @@ class Variable(Expression):
         )
         self.span = span_of(values)
         self.ordered: Sequence[Any] = self.span or (
-            sorted(values) if self.is_number else self.values  # type: ignore[type-var]
+            sorted(values) if self.is_number else self.values
         )
 
     def __repr__(self) -> str:

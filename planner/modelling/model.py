@@ -104,7 +104,7 @@ class Model:
         prices = [cost, *[outcome.cost for outcome in named.values()]]
         for each in (*stated, *prices):
             require_own(each.variables if isinstance(each, Expression) else (), self._variables)
-        chances: Sequence[Any]
+        chances: list[Any]
         if varies := any(isinstance(chance, Expression) for chance in stated):
             chances = varying_chances(stated, situation)
             ways = supports(chances, situation)

@@ -102,6 +102,23 @@ def test_a_quorum_of_many_nodes():
     verify(task, solve(task).plan)
     with pytest.raises(UsageError, match="the limit is"):
         task.to_pddl()
+    assert len(parse_pddl(*task.to_pddl(numbers=True)).ground.actions) == 102
+
+
+@pytest.mark.parametrize("numbers", [False, True])
+def test_a_count_in_pddl(numbers):
+    model = Model()
+    lamps = [model.variable(f"lamp {n}", ["off", "dim", "warm", "bright"], "off") for n in range(4)]
+    shining = count([*[x.among(["warm", "bright"]) for x in lamps], lamps[0] != "off"])
+    for x, before in zip(lamps, [lamps[-1], *lamps], strict=False):
+        level = where(before == "off", "dim", "bright")
+        model.action(f"turn {x}", shining < 4, {x: level}, cost=1 + shining)
+    for least in range(1, 6):
+        task = model.task(shining >= least)
+        tasks = task, parse_pddl(*task.to_pddl(numbers=numbers), strict=True)
+        plans = [solve(each, strategy="ucs").plan for each in tasks]
+        assert len({plan and plan.worst_cost for plan in plans}) == 1
+        assert plans[0] or least == 5
 
 
 def test_chances_and_costs_follow_the_state():
