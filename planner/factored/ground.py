@@ -148,6 +148,7 @@ class Signature(NamedTuple):
     timeless: frozenset[str] = frozenset()  # atoms
     unread: frozenset[str] = frozenset()  # functions whose values a state may give, to no effect
     constants: Mapping[tuple[str, tuple[str, ...]], Rational] = {}  # values that never change
+    is_numeric: bool = False  # the text has comparisons or updates, beyond its costs
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -253,9 +254,10 @@ class GroundTask:
             "predicates": dict(names.arities),
             "objects": list(names.objects),
         }
-        if self.numbers:
+        if names.is_numeric:
             constants = sorted(names.constants.items())
             data["constants"] = {atom_text(*key): str(value) for key, value in constants}
+        if self.numbers:
             data["numbers"] = [list(number) for number in self.numbers]
             data["unread"] = sorted(names.unread)
         if own := self.vocabulary:

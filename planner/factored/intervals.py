@@ -93,7 +93,12 @@ def _one_step(task: GroundTask, box: list[Interval]) -> list[Interval]:
                 shared = set(changes[0][0]).intersection(*[condition for condition, _ in changes])
                 if inside := _narrowed(task, box, [*action.precondition, *shared]):
                     own = [(() if shared.issuperset(x) else x, each) for x, each in changes]
-                    new = expression_bounds(new_value(number, own), inside)
+                    value, start = new_value(number, own), task.initial_numbers[number]
+                    low, high = expression_bounds(value, inside)
+                    shift = weighted_sum([(value, 1), (value_of(number), -1)])
+                    least, most = expression_bounds(shift, inside)
+                    # A step that never lowers the number cannot give it its least value.
+                    new = start if least >= 0 else low, start if most <= 0 else high
                     found[number] = hull([found[number], new])
     return found
 

@@ -23,7 +23,16 @@ from planner.pddl.reading.names import Names
 from planner.pddl.reading.objective import OBJECTIVE
 from planner.pddl.reading.reader import find_definitions, read_task
 from planner.pddl.reading.start import NEW_START
-from planner.pddl.reading.syntax import Change, Key, LiftedTask, fluents, functions_read, literals
+from planner.pddl.reading.syntax import (
+    Change,
+    Increase,
+    Key,
+    LiftedTask,
+    fluents,
+    functions_read,
+    leaves_with_amounts,
+    literals,
+)
 from planner.pddl.reading.tokens import Group, SourceText, read_groups
 from planner.support.errors import UsageError
 from planner.support.limits import Limits
@@ -182,6 +191,12 @@ class PddlSource:
     def to_pddl(self, task: GroundTask, numbers: bool | None) -> tuple[str, str]:
         from planner.pddl.writing import definition_text
 
+        if numbers is False and task.signature and task.signature.is_numeric:
+            from planner.modelling.as_pddl import as_pddl
+
+            return as_pddl(task, set(task.action_atoms if task.assumes_odds else ()), False)
+        if numbers is False and any(map(VALUATION.fullmatch, task.facts)):
+            raise UsageError("with hidden facts, numbers can be written only as fluents")
         domain, problem = self.definitions(self._names())
         if self._unit_cost:
             problem[:] = [x for x in problem if not isinstance(x, Group) or x.head not in OBJECTIVE]
@@ -190,7 +205,8 @@ class PddlSource:
 
 
 def _signature(lifted: LiftedTask, names: Names, task: GroundTask, unread: set[Key]) -> Signature:
-    read = functions_read(lifted) if lifted.values else set()
+    leaves = leaves_with_amounts(lifted) if lifted.values or names.functions or task.numbers else []
+    read = functions_read(leaves)
     varying = unread.union([(name, tuple(row)) for name, *row in map(words_of, task.number_places)])
     constants = {
         key: value
@@ -212,6 +228,7 @@ def _signature(lifted: LiftedTask, names: Names, task: GroundTask, unread: set[K
         frozenset([x.atom({}) for x in lifted.timeless if x.positive]),
         lifted.zeroed.union(functions - read, [name for name, _ in unread]),
         constants,
+        not all(isinstance(leaf, Increase) for leaf in leaves),
     )
 
 

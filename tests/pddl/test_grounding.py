@@ -149,6 +149,20 @@ def test_a_position_can_be_several_predicates_and_be_one_of_many():
     assert len(loaded.ground.actions[0].outcomes) == 4
 
 
+def test_a_join_that_grows_large_is_ordered_anew(monkeypatch):
+    monkeypatch.setattr(joins, "MAX_GROUND_ACTIONS", 30_000)
+    loaded = task(
+        """(:predicates (at ?a) (near ?a ?b) (row ?a ?b ?c ?d) (seen ?d))
+        (:action a :parameters (?a ?b ?c ?d) :effect (seen ?d)
+          :precondition (and (at ?a) (near ?a ?b) (near ?a ?c) (near ?a ?d) (row ?a ?b ?c ?d)))""",
+        objects(60),
+        " ".join(f"(at o{i}) (near o{i} o{j})" for i in range(60) for j in range(60))
+        + " ".join(f"(row o{i} o{j} o1 o2)" for i in range(60) for j in range(2)),
+        whole=True,
+    )
+    assert len(loaded.ground.actions) == 120
+
+
 def priced(amount, init=""):
     domain = f"(:functions (f)) (:action a :effect (and {amount}))".replace("+=", "increase")
     return task(domain, METRIC, init).ground.actions[0].outcomes[0].cost

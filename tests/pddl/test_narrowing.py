@@ -7,7 +7,7 @@ import random
 import pytest
 
 from planner import UsageError, load_plan, parse_pddl, solve, verify
-from planner.pddl.grounding import grounder
+from planner.pddl.grounding import backward_relevance, grounder
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_pddl import random_task
 from tests.support.small_pddl import objects, task, texts
@@ -67,6 +67,7 @@ def test_verdicts_and_least_costs_are_those_of_the_whole_task(generate, monkeypa
     smaller = 0
     for seed in SEEDS:
         pair = generate(seed)
+        monkeypatch.setattr(backward_relevance, "MOST_BOXES", [0, 3, 2000][seed % 3])
         narrow, whole, oracle = parse_pddl(*pair), parse_pddl(*pair, whole=True), Oracle(*pair)
         smaller += len(narrow.ground.actions) < len(whole.ground.actions)
         for guarantee in ("strong", "strong-cyclic"):

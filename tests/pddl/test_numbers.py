@@ -1,6 +1,7 @@
 """Numeric fluents: what they mean, what is kept in the state, and what is refused."""
 
 import pickle
+import runpy
 from fractions import Fraction
 
 import pytest
@@ -298,6 +299,50 @@ def test_values_last_through_further_changes_and_into_the_text():
     assert "(= (fuel) 2.5)" in loaded.to_pddl()[1]
     assert parse_pddl(*loaded.to_pddl()).fingerprint == loaded.fingerprint
     assert solve(loaded, guarantee="strong").plan.worst_cost == 1
+
+
+def test_bounded_numbers_can_be_written_as_facts():
+    loaded = tank().replace(initial="(= (fuel) 0.5)")
+    texts = loaded.to_pddl(numbers=False)
+    plain = parse_pddl(*texts, strict=True)
+    assert ":functions" not in texts[0]
+    bounds = [solve(each, objective="expected-cost").bounds for each in (loaded, plain)]
+    assert bounds[0] == pytest.approx(bounds[1], rel=1e-3)
+    assert loaded.to_pddl(numbers=True) == loaded.to_pddl()
+    with pytest.raises(UsageError, match=r"no bound .* \(x\)"):
+        one_action("(increase (x) 1)").to_pddl(numbers=False)
+
+
+SAFE = """(:predicates (left) (open)) (:functions (charge))
+    (:action charge :precondition {} :effect (increase (charge) 0.5))
+    (:action peek :precondition (>= (charge) 1) :effect (decrease (charge) 1) :observe (left))
+    (:action pull :precondition (left) :effect (open))
+    (:action shove :precondition (> (charge) 0)
+      :effect (and (when (not (left)) (open)) (when (left) (assign (charge) 0))))"""
+
+
+@pytest.mark.parametrize(("most", "cost"), [("1", 5), ("0.5", None)])
+def test_bounded_numbers_go_with_hidden_facts(most, cost):
+    domain = SAFE.format(f"(< (charge) {most})")
+    loaded = task(domain, "", "(unknown (left)) (= (charge) 0)", "(open)")
+    plan = solve(loaded, guarantee="strong", strategy="astar").plan
+    assert (plan and plan.worst_cost) == cost
+    fuller = loaded.replace(initial="(unknown (left)) (= (charge) 1.5)")
+    assert solve(fuller, guarantee="strong", strategy="astar").plan.worst_cost == 2
+
+
+def test_an_unbounded_number_is_refused_with_hidden_facts():
+    with pytest.raises(PddlError, match=r"^<problem>:1:\d+: with hidden facts.*\(charge\)"):
+        task(SAFE.format("(and)"), "", "(unknown (left)) (= (charge) 0)", "(open)")
+
+
+def test_an_export_notices_another_value_of_a_constant_in_a_condition(tmp_path):
+    domain = "(:predicates (p)) (:functions (k)) (:action act :precondition (< k 3) :effect (p))"
+    solve(task(domain, "", "(= (k) 2)", "(p)")).plan.save(tmp_path / "agent.py")
+    agent = runpy.run_path(str(tmp_path / "agent.py"))["Agent"]
+    assert agent().step({"(= (k) 2)"}) == "(act)"
+    with pytest.raises(LookupError, match=r"\(k\) cannot be 5"):
+        agent().step({"(= (k) 5)"})
 
 
 def test_a_new_goal_may_read_what_nothing_read():

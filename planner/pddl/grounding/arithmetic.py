@@ -24,6 +24,7 @@ from planner.pddl.reading.tokens import Group
 Warn = Callable[[str, Group], None]
 Value: TypeAlias = "Number | Expression"  # an expression only if it reads the state
 Need = Expression | Key  # a divisor must not be 0, and an optional function must have a value
+_LARGEST = int(sys.float_info.max)
 OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": quotient}
 
 
@@ -86,8 +87,9 @@ class Arithmetic:
         return self._operate("-", left, right, test.place)
 
     def _check_size(self, value: Value, place: Group, what: str) -> None:
-        if any(max(part, -part) > sys.float_info.max for part in _coefficients(value)):
-            raise place.error(f"a number in this {what} is too large")
+        for part in _coefficients(value):
+            if not -_LARGEST <= part <= _LARGEST:
+                raise place.error(f"a number in this {what} is too large")
 
     def _initial(self, key: Key) -> "Number | None":
         value = self._values.get(key)
@@ -126,6 +128,8 @@ class Arithmetic:
     def _operate(self, sign: str, left: Value, right: Value, place: Group) -> Value:
         if not isinstance(left, Expression) and not isinstance(right, Expression):
             return bounded(OPERATIONS[sign](left, right), place)
+        if sign == "-" and isinstance(left, Expression) and type(right) is int:  # the usual test
+            return Expression(left.constant - right, left.terms)
         result = combined(sign, expression(left), expression(right))
         for part in _coefficients(result):
             bounded(part, place)

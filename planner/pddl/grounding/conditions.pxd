@@ -8,7 +8,7 @@ cdef class Conditions:
     cdef readonly Limits limits
     cdef readonly list atoms, names
     cdef readonly int basic_count
-    cdef dict _codes, _tries, _joins, _memos
+    cdef dict _codes, _tries, _joins, _memos, _compared
     cdef object _relations, _derived_predicates
 
     @cython.locals(codes=dict, terms=tuple, code=int)

@@ -79,6 +79,7 @@ class Conditions:
         self.derived.levels |= fact_levels
         self._relations = relations
         self._derived_predicates = levels.keys()
+        self._compared: dict[tuple[Expression, str], Condition | None] = {}
         self._tries: dict[str, Any] = {}
         self._joins: dict[Quantified, tuple[Row, list[Join]]] = {}
         self._memos: dict[Change, tuple[Row, dict[Row, Condition | None]]] = {}
@@ -128,7 +129,10 @@ class Conditions:
         difference = self.arithmetic.difference(test, binding)
         sign = test.place.head if test.positive else _NEGATIONS[test.place.head]
         if isinstance(difference, Expression):
-            condition = self.derived.comparison(difference, "==" if sign == "=" else sign)
+            key = difference, "==" if sign == "=" else sign
+            if key not in self._compared:
+                self._compared[key] = self.derived.comparison(*key)
+            condition = self._compared[key]
         elif difference is not None and COMPARISONS[sign](difference, 0):
             condition = ()
         else:

@@ -27,6 +27,7 @@ from planner.pddl.reading.syntax import (
     Update,
     functions_read,
     has_value,
+    leaves_with_amounts,
 )
 from planner.support.limits import Limits
 
@@ -58,7 +59,7 @@ class GroundUpdate(NamedTuple):
             made = Assignment(number, new, relative=True)
         else:
             made = assignment(number, new) if alone else Assignment(number, new)
-        return [] if made.relative and made.expression == Expression() else [made]
+        return [made] if any(made.expression) or not made.relative else []
 
 
 class Fluents(Arithmetic):
@@ -94,7 +95,7 @@ class Fluents(Arithmetic):
             elif update.operator == "assign":
                 self._places.setdefault(key, update)
                 self.optional.add(key)
-        read = functions_read(task)
+        read = functions_read(leaves_with_amounts(task))
         self._number(sorted([key for key in self._places if key[0] in read]))
         updates = [self.update(update, binding) for update, binding in bound]
         self._fit_denominators({x for each in updates if each for x in each.assignments()})
@@ -123,8 +124,7 @@ class Fluents(Arithmetic):
         value = self._value(amount, binding, update.place)
         if value is None or (operator != "assign" and self._function(key) is None):
             return None
-        number = self._variables[key].terms[0][0] if key in self._variables else None
-        assert number is None or isinstance(number, int)
+        number = self._numbers.get(key)
         self._check_size(value, update.place, "effect")
         kind = _KINDS.get(operator, SCALE)
         return GroundUpdate(key, number, kind, expression(value), tuple(self.needs), update)
@@ -132,6 +132,7 @@ class Fluents(Arithmetic):
     def _number(self, keys: list[Key]) -> None:
         """Make these the numbers of the state."""
         self._keys = keys
+        self._numbers = {key: place for place, key in enumerate(keys)}
         self._variables = {key: value_of(place) for place, key in enumerate(keys)}
         self._updates: dict[object, tuple[GroundUpdate | None, tuple[str, Key]]] = {}
         self.initial_numbers = tuple([simplest(self._initial(key) or 0) for key in keys])

@@ -34,10 +34,10 @@ def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
     """The ground task with its sensor model, whose clauses are in the order of the task's."""
     shuffles = list(_shuffles(task))
     whole = ground(task._replace(actions=task.actions + shuffles), limits, warn, whole=True)
+    whole = attrs.evolve(whole, actions=whole.actions[: len(whole.actions) - len(shuffles)])
     if whole.numbers:
-        cause = f"numbers that change, such as {whole.numbers[0].name}, are not supported"
-        raise (task.clauses or task.actions)[0].place.error(f"{cause} together with hidden facts")
-    actions, numbers = whole.actions[: len(whole.actions) - len(shuffles)], whole.fact_numbers
+        whole = _without_numbers(whole, task)
+    actions, numbers = whole.actions, whole.fact_numbers
     overloads: dict[str, list[Schema]] = {}
     for schema in task.actions:
         overloads.setdefault(schema.name, []).append(schema)
@@ -62,12 +62,22 @@ def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
         return InitialClause(clause.kind, codes, formula)
 
     sensors = [tuple([numbers[atom] for atom in atoms if atom in numbers]) for atoms in observed]
-    whole, clauses = attrs.evolve(whole, actions=actions), tuple(map(initial_clause, task.clauses))
+    clauses = tuple(map(initial_clause, task.clauses))
     if len(uncertain := uncertain_facts(whole, clauses, limits)) > MOST_UNCERTAIN:
         cause = f"{len(uncertain):,} facts may be hidden, and the limit is {MOST_UNCERTAIN:,}"
         raise (task.clauses or task.actions)[0].place.error(cause)
     model = SensorModel(clauses, tuple(sensors), tuple(observed), tuple(uncertain))
     return attrs.evolve(whole, sensor_model=model)
+
+
+def _without_numbers(whole: GroundTask, task: LiftedTask) -> GroundTask:
+    from planner.factored.lowering import TooManyValues, as_facts
+
+    try:
+        return as_facts(whole)
+    except TooManyValues as error:
+        cause = f"with hidden facts, each value of a number becomes a fact, but {error}"
+        raise (task.clauses or task.actions)[0].place.error(cause) from None
 
 
 def _shuffles(task: LiftedTask) -> Iterator[Schema]:

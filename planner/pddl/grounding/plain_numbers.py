@@ -70,6 +70,8 @@ class PlainNumbers:
         return tuple(found)
 
     def _numeric(self, parts: list[Increase | Update], binding: dict[str, str]) -> Numeric | None:
+        if not parts:
+            return self._base_cost, (), None
         fluents, updates = self._fluents, []
         total: Number = self._base_cost
         made: list[tuple[Condition, Assignment]] = []

@@ -221,12 +221,15 @@ def amounts(node: Change) -> tuple[Amount, ...]:
     return (node.amount,) if isinstance(node, Increase | Update) else ()
 
 
-def functions_read(task: LiftedTask) -> set[str]:
+def leaves_with_amounts(task: LiftedTask) -> list[Change]:
+    """Every comparison, cost and update."""
     schemas = task.actions + task.axioms
     roots = [task.goal, *[root for each in schemas for root in (each.condition, each.effect)]]
-    return {
-        x.predicate for root in roots for node in nodes(root) for x in functions(*amounts(node))
-    }
+    return [node for root in roots for node in nodes(root) if amounts(node)]
+
+
+def functions_read(leaves: list[Change]) -> set[str]:
+    return {function.predicate for leaf in leaves for function in functions(*amounts(leaf))}
 
 
 def has_value(function: str) -> str:
