@@ -12,12 +12,13 @@ GIVING_UP = 10  # for leading to a search that was given up: a detour is likely 
 # States expanded with no fall in the estimate, before a weak search widens its choice.
 HELPFUL_AFTER = 20  # the relaxed plan's own actions seldom stall for longer if they work at all
 EVERY_AFTER = 300  # all actions, and novelty, which are dear for each state
+COUNTING_TRIES = 40  # states whose landmark count does not fall, in one turn of that queue
 NOVELTY_TRIES = 8  # states that are not novel, before the next queue has its turn
 
 # States for one search.
 REJOIN_STATES = range(10, 100)  # to rejoin: less after each failure, since a new plan is sure
 SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
-FIRST_WORK = 2_000_000  # states times actions before the agenda, so that huge tasks try it sooner
+FIRST_WORK = 2_000_000  # states times actions and axioms before the agenda, so that huge tasks try it sooner
 DEAD_ARRIVALS = 5  # ways to one goal that each lose another, before the agenda changes its order
 
 # Weak plans for the first attempt. One unlucky plan can need a huge controller.

@@ -81,9 +81,10 @@ def test_no_path_to_the_goal_avoids_a_landmark():
         if space.is_dead(task.initial):
             continue
         landmarks = Landmarks(space, task.initial)
-        for bit in [1 << place for place in range(2 * len(task.ground.facts))]:
-            if landmarks.left(landmarks.all, task.initial) & bit:
+        to_come = landmarks.left(landmarks.all, task.initial)
+        for literal, is_to_come in zip(landmarks.literals, to_come, strict=True):
+            if is_to_come:
                 found += 1
-                avoiding = reachable(task, lambda x, of=landmarks, bit=bit: of.left(bit, x) & bit)
+                avoiding = reachable(task, partial(holds, literal=literal ^ 1))
                 assert not any(map(task.is_goal, avoiding)), seed
     assert found > 50

@@ -1,6 +1,7 @@
 cimport cython
 
 from planner.factored.novelty cimport Novelty
+from planner.replan.weak.landmarks cimport Landmarks
 
 cdef int PREFERRED, HELPFUL, EVERY, NEW_FACT, NEW_PAIR, COUNTED_PREFERRED, COUNTED_EVERY
 
@@ -8,21 +9,24 @@ cdef int PREFERRED, HELPFUL, EVERY, NEW_FACT, NEW_PAIR, COUNTED_PREFERRED, COUNT
 cdef class OpenLists:
     cdef object space
     cdef list queues
-    cdef dict filters
-    cdef tuple phases
+    cdef dict filters, landmarks_left
+    cdef Landmarks landmarks
+    cdef int taken_from, favourite
     cdef bint only_certain
     cdef double best, fewest
-    cdef Py_ssize_t stalled, retreats, count, turn, paired_bytes
-    cdef bytes successor
+    cdef Py_ssize_t stalled, retreats, serial, turn, paired_bytes
+    cdef bytes latest, successor
 
     cdef add(self, bytes state, double estimate, list preferred, list helpful)
-    cdef add_counted(self, bytes state, int landmarks, list preferred)
+    cdef add_counted(self, bytes state, step, list preferred)
+    cdef void _note_progress(self) noexcept
     cdef _push(self, int number, double key, bytes state, list choices)
     @cython.locals(
         queue=list, choices=list, entry=list, novelty=Novelty, shown=bytes,
-        place=Py_ssize_t, count=Py_ssize_t, tries=int,
+        place=Py_ssize_t, tries=int, is_uncounted=bint,
     )
     cdef tuple take(self, dict seen)
+    cdef bint _defers(self, bytes state, tuple choice, double count) except -1
     cdef bint may_take(self, action) except -1
     @cython.locals(choices=list)
     cdef list _choices(self, bytes state)

@@ -7,7 +7,9 @@ from typing import Any
 from planner.factored.ground import GroundAction
 from planner.factored.novelty import Novelty
 from planner.replan.space import Choice, SearchSpace, WeakStep
-from planner.replan.tuning import EVERY_AFTER, HELPFUL_AFTER, NOVELTY_TRIES
+from planner.replan.tuning import COUNTING_TRIES, EVERY_AFTER, HELPFUL_AFTER, NOVELTY_TRIES
+from planner.replan.weak.landmarks import Landmarks
+from planner.support.vectors import NONE
 
 # By FF's estimate, the queues hold: what the relaxed plan does; anything that gives what the
 # relaxed plan needs; everything; and everything again, for states with a new fact or a new pair.
@@ -37,22 +39,25 @@ class OpenLists:
         self.space = space
         self.queues: list[list[list[Any]]] = [[], [], [], [], [], [], []]
         self.filters: dict[int, Novelty] = {}
-        self.phases: tuple[tuple[int, tuple[int, ...]], ...] = BY_FF
+        self.landmarks: Landmarks | None = None
+        self.landmarks_left: dict[bytes, bytes] = {}
+        self.taken_from = self.favourite = NONE  # the last queue, and the last that ended a stall
         self.only_certain = False
         self.best = self.fewest = float("inf")
-        self.count = self.turn = 0
+        self.serial = self.turn = 0
         self.stalled = 0  # states expanded since an estimate last fell
         self.retreats = 0  # how many of those did not follow on from the one before
-        self.successor = b""
+        self.latest = self.successor = b""
         self.paired_bytes = 0  # how much of a state the novelty of pairs looks at
 
     def add(
         self, state: bytes, estimate: float, preferred: list[Choice], helpful: list[Choice]
     ) -> None:
-        self.count += 1
+        self.latest = state
         self.stalled += 1
         if estimate < self.best:
-            self.best, self.stalled, self.retreats = estimate, 0, 0
+            self.best = estimate
+            self._note_progress()
         if preferred:
             self._push(PREFERRED, estimate, state, preferred)
         if helpful:
@@ -61,27 +66,38 @@ class OpenLists:
         for number in self.filters:
             self._push(number, estimate, state, None)
 
-    def add_counted(self, state: bytes, landmarks: int, preferred: list[Choice]) -> None:
+    def add_counted(self, state: bytes, step: WeakStep | None, preferred: list[Choice]) -> None:
         """Queue the state that was just added by its landmark count too."""
-        self.phases = BY_BOTH
-        if landmarks < self.fewest:
-            self.fewest, self.stalled, self.retreats = landmarks, 0, 0
+        assert self.landmarks is not None
+        before = self.landmarks.all if step is None else self.landmarks_left[step[0]]
+        left = self.landmarks_left[state] = self.landmarks.left(before, state)
+        count = left.count(1)
+        if count < self.fewest:
+            self.fewest = count
+            self._note_progress()
         if preferred:
-            self._push(COUNTED_PREFERRED, landmarks, state, preferred)
-        self._push(COUNTED_EVERY, landmarks, state, None)
+            self._push(COUNTED_PREFERRED, count, state, preferred)
+        self._push(COUNTED_EVERY, count, state, None)
+
+    def _note_progress(self) -> None:
+        if self.landmarks is not None and self.stalled >= HELPFUL_AFTER:
+            self.favourite = self.taken_from
+        self.stalled = self.retreats = 0
 
     def _push(self, number: int, key: float, state: bytes, choices: list[Choice] | None) -> None:
-        heappush(self.queues[number], [key, self.count, state, choices, 0])
+        self.serial += 1
+        heappush(self.queues[number], [key, self.serial, state, choices, 0])
 
     def take(self, seen: dict[bytes, Any]) -> WeakStep | None:
         """The next step to a state not yet seen, which is left in `successor`; None at the end."""
         while self.queues[EVERY]:
-            number = self._next_queue()
-            queue, novelty, tries = self.queues[number], self.filters.get(number), NOVELTY_TRIES
+            number = self.taken_from = self._next_queue()
+            queue, novelty = self.queues[number], self.filters.get(number)
+            tries = COUNTING_TRIES if number == COUNTED_EVERY else NOVELTY_TRIES
             while queue and tries:
                 self.space.limits.check()
                 entry = queue[0]
-                estimate, count, state, choices, place = entry
+                estimate, _, state, choices, place = entry
                 if choices is None:
                     choices = entry[3] = self._choices(state)
                 entry[4] = place + 1
@@ -90,6 +106,10 @@ class OpenLists:
                     if not choices:
                         continue
                 action, outcome = choices[place]
+                is_uncounted = number == COUNTED_EVERY and len(choices) > 1
+                if is_uncounted and self._defers(state, choices[place], estimate):
+                    tries -= 1
+                    continue
                 self.successor = shown = self.space.task.apply(state, action, outcome)
                 if shown == state:
                     continue
@@ -98,9 +118,18 @@ class OpenLists:
                 if novelty is not None and not novelty.admits(shown, state, estimate):
                     tries -= 1
                 elif self.successor not in seen:
-                    self.retreats += count != self.count
+                    self.retreats += state is not self.latest
                     return state, action, outcome
         return None
+
+    def _defers(self, state: bytes, choice: Choice, count: float) -> bool:
+        """Queue the choice alone, by its own count, unless that falls. Counting is cheap."""
+        assert self.landmarks is not None
+        outcome = choice[0].outcomes[choice[1]]
+        after = self.landmarks.count_after(self.landmarks_left[state], state, outcome)
+        if after >= count and (outcome.adds or outcome.deletes or outcome.conditional):
+            self._push(COUNTED_EVERY, after, state, [choice])
+        return after >= count
 
     def may_take(self, action: GroundAction) -> bool:
         if self.only_certain and len(action.outcomes) > 1:
@@ -116,8 +145,10 @@ class OpenLists:
         return choices
 
     def _next_queue(self) -> int:
+        if self.favourite not in (NONE, self.taken_from) and self.queues[self.favourite]:
+            return self.favourite
         turns: tuple[int, ...] = ()
-        for least_stalled, turns in self.phases:  # noqa: B007
+        for least_stalled, turns in BY_FF if self.landmarks is None else BY_BOTH:  # noqa: B007
             if self.stalled >= least_stalled:
                 break
         for _ in range(len(turns)):
@@ -127,7 +158,7 @@ class OpenLists:
                 self._begin_novelty(number)
             if self.queues[number]:
                 return number
-        if self.phases is BY_BOTH and self.count % 2 and self.queues[COUNTED_EVERY]:
+        if self.stalled % 2 and self.queues[COUNTED_EVERY]:
             return COUNTED_EVERY
         return HELPFUL if self.queues[HELPFUL] else EVERY
 

@@ -36,7 +36,8 @@ class WeakPlanner:
         self.dead_ends = dead_ends or DeadEnds(space)
         self._agenda = Agenda(space)
         self._rejoin_states = REJOIN_STATES.stop
-        self._first_budget = min(SEARCH_STATES, 2 + FIRST_WORK // (1 + len(space.ground.actions)))
+        size = 1 + len(space.ground.actions) + len(space.ground.axioms)
+        self._first_budget = min(SEARCH_STATES, 2 + FIRST_WORK // size)
         self._patience = SEARCH_STATES
         self._by_landmarks = False  # while they soon find a plan, searches begin with them
         self.allowance = 0.0

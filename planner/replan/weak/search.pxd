@@ -15,7 +15,7 @@ cdef class WeakSearch:
     cdef tuple aim
     cdef list solved
     cdef set followed
-    cdef dict reached_by, estimates, choices, landmarks_left
+    cdef dict reached_by, estimates, choices
     cdef object dominated
     cdef public object landmarks
     cdef public tuple enough

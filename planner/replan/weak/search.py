@@ -48,7 +48,6 @@ class WeakSearch:
         self.only_certain = False
         self.enough: tuple[int, ...] | None = None
         self.landmarks: Landmarks | None = None
-        self.landmarks_left: dict[bytes, int] = {}
         self.open_lists = OpenLists(space)
         self.reached_by: dict[bytes, WeakStep | None] = {}
         self.expanded: list[bytes] = []
@@ -65,6 +64,7 @@ class WeakSearch:
         """Go on until `end` is found, no state is left, or `budget` states have been seen."""
         if not self.reached_by:
             self.open_lists.only_certain = self.only_certain
+            self.open_lists.landmarks = self.landmarks
             self._visit(self.start, None)
         while self.end is None and len(self.reached_by) < budget:
             step = self.open_lists.take(self.reached_by)
@@ -218,9 +218,7 @@ class WeakSearch:
                 estimate -= self.worth_of_level * sum(self.dead_ends.dominance.levels(state))
             preferred = self._expand(state, estimate)
             if self.landmarks is not None:
-                before = self.landmarks.all if step is None else self.landmarks_left[step[0]]
-                left = self.landmarks_left[state] = self.landmarks.left(before, state)
-                self.open_lists.add_counted(state, left.bit_count(), preferred)
+                self.open_lists.add_counted(state, step, preferred)
         elif step is not None and self.landmarks is not None:
             self._learn(step, state)
 
