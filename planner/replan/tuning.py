@@ -18,7 +18,7 @@ NOVELTY_TRIES = 8  # states that are not novel, before the next queue has its tu
 # States for one search.
 REJOIN_STATES = range(10, 100)  # to rejoin: less after each failure, since a new plan is sure
 SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
-FIRST_WORK = 2_000_000  # states times actions and axioms before the agenda, so that huge tasks try it sooner
+FIRST_WORK = 2_000_000  # states times actions and axioms: huge tasks try the agenda sooner
 DEAD_ARRIVALS = 5  # ways to one goal that each lose another, before the agenda changes its order
 
 # Weak plans for the first attempt. One unlucky plan can need a huge controller.

@@ -1,5 +1,7 @@
 """The facts that the replanner's proofs rest on, each checked by enumeration."""
 
+from functools import partial
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

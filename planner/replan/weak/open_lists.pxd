@@ -11,7 +11,7 @@ cdef class OpenLists:
     cdef list queues
     cdef dict filters, landmarks_left
     cdef Landmarks landmarks
-    cdef int taken_from, favourite
+    cdef int taken_from, favourite, novelty_tries
     cdef bint only_certain
     cdef double best, fewest
     cdef Py_ssize_t stalled, retreats, serial, turn, paired_bytes
@@ -33,3 +33,5 @@ cdef class OpenLists:
     @cython.locals(turns=tuple, number=int, least_stalled=int)
     cdef int _next_queue(self) except -1
     cdef _begin_novelty(self, int number)
+
+cdef bint _changes_nothing(outcome) except -1

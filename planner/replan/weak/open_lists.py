@@ -4,7 +4,7 @@
 from heapq import heappop, heappush
 from typing import Any
 
-from planner.factored.ground import GroundAction
+from planner.factored.ground import GroundAction, Outcome
 from planner.factored.novelty import Novelty
 from planner.replan.space import Choice, SearchSpace, WeakStep
 from planner.replan.tuning import COUNTING_TRIES, EVERY_AFTER, HELPFUL_AFTER, NOVELTY_TRIES
@@ -48,6 +48,7 @@ class OpenLists:
         self.stalled = 0  # states expanded since an estimate last fell
         self.retreats = 0  # how many of those did not follow on from the one before
         self.latest = self.successor = b""
+        self.novelty_tries = NOVELTY_TRIES
         self.paired_bytes = 0  # how much of a state the novelty of pairs looks at
 
     def add(
@@ -93,7 +94,7 @@ class OpenLists:
         while self.queues[EVERY]:
             number = self.taken_from = self._next_queue()
             queue, novelty = self.queues[number], self.filters.get(number)
-            tries = COUNTING_TRIES if number == COUNTED_EVERY else NOVELTY_TRIES
+            tries = COUNTING_TRIES if number == COUNTED_EVERY else self.novelty_tries
             while queue and tries:
                 self.space.limits.check()
                 entry = queue[0]
@@ -106,13 +107,13 @@ class OpenLists:
                     if not choices:
                         continue
                 action, outcome = choices[place]
+                if _changes_nothing(action.outcomes[outcome]):
+                    continue
                 is_uncounted = number == COUNTED_EVERY and len(choices) > 1
                 if is_uncounted and self._defers(state, choices[place], estimate):
                     tries -= 1
                     continue
                 self.successor = shown = self.space.task.apply(state, action, outcome)
-                if shown == state:
-                    continue
                 if number == NEW_PAIR:
                     shown = shown[: self.paired_bytes]
                 if novelty is not None and not novelty.admits(shown, state, estimate):
@@ -127,7 +128,7 @@ class OpenLists:
         assert self.landmarks is not None
         outcome = choice[0].outcomes[choice[1]]
         after = self.landmarks.count_after(self.landmarks_left[state], state, outcome)
-        if after >= count and (outcome.adds or outcome.deletes or outcome.conditional):
+        if after >= count:
             self._push(COUNTED_EVERY, after, state, [choice])
         return after >= count
 
@@ -169,4 +170,9 @@ class OpenLists:
             self.filters[number] = Novelty(1 if number == NEW_FACT else 2)
             self.paired_bytes = len(space.task.initial)
             if len(ground.facts) > 2 * ground.basic_count and not ground.numbers:
-                self.paired_bytes = (ground.basic_count + 7) >> 3  # derived pairs are too many
+                # Derived facts make too many pairs, and a state about as dear as its estimate.
+                self.paired_bytes, self.novelty_tries = (ground.basic_count + 7) >> 3, 2
+
+
+def _changes_nothing(outcome: Outcome) -> bool:
+    return not (outcome.adds or outcome.deletes or outcome.conditional or outcome.assignments)
