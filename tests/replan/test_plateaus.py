@@ -28,8 +28,9 @@ def test_the_agenda_moves_a_goal_that_was_lost_to_the_front():
           (:init {" ".join(facts)})
           (:goal (and {" ".join(f"(open {lock})" for lock in easy + hard)})))""",
     )
-    assert first_plan(task, 3000, landmarks=False, agenda=False).status == "limit"
-    assert verify(task, first_plan(task, 3000, landmarks=False).plan).method == "certificate"
+    others = {"landmarks": False, "novelty": False, "symmetry": False}
+    assert first_plan(task, 3000, agenda=False, **others).status == "limit"
+    assert verify(task, first_plan(task, 3000, **others).plan).method == "certificate"
 
 
 def test_derived_goals_are_counted_where_ff_sees_no_way_to_them():
