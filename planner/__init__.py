@@ -8,6 +8,9 @@ from planner.support.version import __version__ as __version__
 if TYPE_CHECKING:
     from planner.checking.evaluation import evaluate as evaluate
     from planner.checking.verification import verify as verify
+    from planner.constraining import limit_cost as limit_cost
+    from planner.constraining import limit_faults as limit_faults
+    from planner.constraining import require as require
     from planner.diagnosis.game_checks import check_game as check_game
     from planner.diagnosis.problem_checks import check_problem as check_problem
     from planner.executor import Executor as Executor
@@ -47,6 +50,10 @@ if TYPE_CHECKING:
     from planner.portfolio.result import Status as Status
     from planner.portfolio.strategies import FrontierSearch as FrontierSearch
     from planner.portfolio.strategies import Strategy as Strategy
+    from planner.requirements.formulas import always as always
+    from planner.requirements.formulas import before as before
+    from planner.requirements.formulas import eventually as eventually
+    from planner.requirements.formulas import until as until
     from planner.sensing.beliefs import BeliefProblem as BeliefProblem
     from planner.solving import solve as solve
     from planner.support.errors import GaveUp as GaveUp
@@ -106,12 +113,17 @@ _HOMES = {
     "WAIT": "games.as_problem",
     "WeightedFeatures": "games.features",
     "WrongTask": "support.errors",
+    "always": "requirements.formulas",
     "as_problem": "games.as_problem",
+    "before": "requirements.formulas",
     "check_game": "diagnosis.game_checks",
     "check_problem": "diagnosis.problem_checks",
     "count": "modelling.expressions",
     "decide": "games.decide",
     "evaluate": "checking.evaluation",
+    "eventually": "requirements.formulas",
+    "limit_cost": "constraining",
+    "limit_faults": "constraining",
     "load_pddl": "loading",
     "load_plan": "plan_files",
     "match": "matches.match",
@@ -119,8 +131,10 @@ _HOMES = {
     "minimum": "modelling.expressions",
     "parse_pddl": "loading",
     "process_effects": "support.process",
+    "require": "constraining",
     "require_extra": "support.extras",
     "solve": "solving",
+    "until": "requirements.formulas",
     "verify": "checking.verification",
     "where": "modelling.expressions",
 }

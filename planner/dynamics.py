@@ -73,6 +73,8 @@ class Dynamics:
         bases = type(problem).__mro__  # `isinstance` is slow on abstract classes
         if is_task(problem):
             self._read_task(problem)
+        elif getattr(problem, "prices_outcomes", False):
+            self.outcomes = problem.priced_outcomes  # type: ignore[attr-defined]
         elif HiddenProblem in bases:
             self._read_beliefs(problem)  # type: ignore[arg-type]
         if self.chances and not (self.outcomes or hasattr(self.chances, "agrees_with_results")):

@@ -13,6 +13,7 @@ from planner.model.aima import warn_of_ignored
 from planner.model.contract import require_problem
 from planner.model.criteria import EXPECTED_COST, STRONG, Criterion
 from planner.model.problem import Action, Guarantee, Problem, State
+from planner.plan import Plan
 from planner.portfolio import selection
 from planner.portfolio.options import one_of, query_for
 from planner.portfolio.query import Guide, Query, has_own_heuristic
@@ -97,6 +98,9 @@ def solve_within(
 ) -> Result[State, Action]:
     """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
     require_problem(problem)
+    if getattr(problem, "needs_product", False):
+        options = {"strategy": strategy, "heuristic": heuristic, "memory_limit": memory_limit}
+        return _solve_constrained(problem, limits, guarantee, objective, tolerance, trace, options)
     warn_of_ignored(problem, stacklevel=3, has_heuristic=heuristic is not None)
     query = query_for(Dynamics(problem), limits, guarantee, objective, heuristic, tolerance)
     if not isinstance(strategy, str | None) and (callable(strategy) or hasattr(strategy, "search")):
@@ -126,6 +130,32 @@ def solve_within(
         )
         return attrs.evolve(result, trace=recorded)
     return result
+
+
+def _solve_constrained(
+    problem: Any,
+    limits: Limits,
+    guarantee: Guarantee | str | None,
+    objective: str | None,
+    tolerance: float | None,
+    trace: bool,
+    options: dict[str, Any],
+) -> Result[Any, Any]:
+    """The answer for the product of a problem and its rules, with a plan for the problem itself."""
+    from planner.plans.policies.memory import Remembering
+    from planner.transforms.products import product_of
+
+    criterion = query_for(problem.inner, limits, guarantee, objective).criterion
+    try:
+        product, memory = product_of(problem, criterion.dead_end == inf, limits)
+    except (LimitReached, MemoryError) as error:
+        return stopped(criterion, limits, limit_of(error))
+    options |= {"guarantee": criterion.guarantee, "objective": objective, "tolerance": tolerance}
+    result = solve_within(product, limits, trace=trace, **options)
+    if result.plan is None:
+        return result
+    policy = Remembering(problem, result.plan.policy, memory)
+    return attrs.evolve(result, plan=Plan(result.plan.guarantee, policy))
 
 
 def _strategy_name(query: Query, asked: object) -> str:

@@ -185,6 +185,10 @@ class GroundTask:
     sensor_model: SensorModel | None = None  # if the agent sees only what its actions observe
     numbers: tuple[Number, ...] = ()
     initial_numbers: tuple[Rational, ...] = ()
+    fault_marks: Mapping[str, Mapping[str | None, bool]] = {}  # by action, and by outcome's label
+    memory: Mapping[
+        str, tuple[str, str]
+    ] = {}  # by fact that tracks a run: its words, and denial
 
     @property
     def fact_bytes(self) -> int:
@@ -271,6 +275,9 @@ class Source(Protocol):
 
     def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
         """The task with another start or goal. None keeps what is there."""
+
+    def requiring(self, task: GroundTask, requirements: list[Any]) -> tuple[GroundTask, list[Any]]:
+        """The task with the facts that the requirements read, and those with `Literals` as tests."""
 
     def following(self, task: GroundTask) -> "Source":
         """The source of a task that has been given another of its own states as its start."""

@@ -92,6 +92,11 @@ class Task(Problem[bytes, GroundAction]):
             )
         return self._on(self._source("be replaced").replaced(self.ground, initial, goal))
 
+    def requiring(self, requirements: list[Any]) -> tuple[Self, list[Any]]:
+        """See `Source.requiring`."""
+        ground, bound = self._source("have requirements").requiring(self.ground, requirements)
+        return self._on(ground), bound
+
     def starting_at(self, state: bytes) -> Self:
         """The task with one of its states as the start, ground anew only if that is needed."""
         ground = self.ground

@@ -76,6 +76,12 @@ class Problem(ABC, Generic[State, Action]):
         """A lower bound on the worst-case cost to a goal; inf if no plan of any kind exists."""
         return 0
 
+    def is_fault(self, state: State, action: Action, outcome: State) -> bool | None:
+        """Whether `limit_faults` counts the outcome. If none of an action's outcomes has an answer,
+        each but the likeliest is a fault.
+        """
+        return None
+
     def describe(self, state: State) -> str:
         """The state as people read it, in plans, pictures and errors."""
         return str(state)

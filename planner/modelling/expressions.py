@@ -79,9 +79,13 @@ class Symbolic:
         )
 
     def __and__(self, other: Condition | Variable) -> Condition:
+        if hasattr(other, "with_tests"):  # a requirement, which does the joining
+            return NotImplemented
         return Junction(True, [as_condition(self), as_condition(other)])
 
     def __or__(self, other: Condition | Variable) -> Condition:
+        if hasattr(other, "with_tests"):
+            return NotImplemented
         return Junction(False, [as_condition(self), as_condition(other)])
 
     def __invert__(self) -> Condition:

@@ -64,6 +64,23 @@ class ModelSource:
             raise UsageError(f"initial is a dictionary of values, not {brief(initial)}")
         return task if initial is None else self._started(task, initial)
 
+    def requiring(self, task: GroundTask, requirements: list[Any]) -> tuple[GroundTask, list[Any]]:
+        from planner.requirements.constrained import Literals
+
+        if self._variables is None:
+            raise UsageError("a task that was pickled takes no conditions: call the model's `task`")
+        encoding = self._encoding.for_a_goal(len(task.facts))
+
+        def bound(each: Any) -> Any:
+            if callable(each.test):
+                return each
+            condition = checked_condition(each.test, self._variables)
+            Situation([]).require_divisors(condition)
+            return attrs.evolve(each, test=Literals(encoding.condition(condition, {})))
+
+        requirements = [each.with_tests(bound) for each in requirements]
+        return encoding.derived.added_to(task), requirements
+
     def following(self, task: GroundTask) -> "ModelSource":
         return self
 

@@ -37,6 +37,14 @@ def bind(policy: Policy, problem: Any) -> Policy:
 
     Nothing is proved. `WrongTask` refuses only a problem of another kind.
     """
+    if hasattr(problem, "rules") or hasattr(policy, "inner"):
+        from planner.plans.policies.memory import Relayed, Remembering
+        from planner.requirements.constrained import Constrained
+
+        if isinstance(policy, Remembering):
+            return Relayed(problem, policy)
+        if isinstance(problem, Constrained):
+            return Relayed(problem, bind(policy, problem.original))
     if policy.problem is problem:
         return policy
     require_same_kind(policy, problem, "the plan")

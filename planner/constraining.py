@@ -1,0 +1,81 @@
+"""`require`, `limit_faults` and `limit_cost`: each takes any problem, and gives one with a rule."""
+
+import math
+from numbers import Integral
+from typing import Any
+
+from planner.dynamics import Dynamics
+from planner.factored import is_task
+from planner.model.contract import require_problem
+from planner.model.problem import Problem
+from planner.requirements.constrained import Constrained, Literals, Rules, exact_cost
+from planner.requirements.formulas import Requirement, as_requirement
+from planner.support.errors import UsageError
+from planner.support.numbers import as_float, plain_number
+from planner.support.wording import brief
+
+
+def require(problem: Problem[Any, Any], *requirements: Any) -> Constrained:
+    """The problem whose runs must also meet these requirements, their first state included.
+
+    A run ends at the first state where the goal and all the requirements are met.
+    """
+    original, rules = _parts(problem)
+    given = [as_requirement(each) for each in requirements]
+    tests = [each.test for requirement in given for each in requirement.tests()]
+    if written := [test for test in tests if not callable(test)]:
+        if not is_task(original) or original.ground.source is None:
+            raise UsageError(
+                f"{brief(written[0])} is for a Model or for PDDL; for this problem, give a "
+                "function of a state, as in always(lambda state: state.fuel > 0)"
+            )
+        original, all_given = original.requiring([*rules.requirements, *given])
+    else:
+        all_given = [*rules.requirements, *given]
+    if is_task(original):
+        all_given = [each.with_tests(_Shown(original).bound) for each in all_given]
+    return Constrained(original, rules._replace(requirements=tuple(all_given)))
+
+
+def limit_faults(problem: Problem[Any, Any], faults: int) -> Constrained:
+    """The problem in which at most so many faults happen. After those, actions do not fail."""
+    if isinstance(faults, bool) or not isinstance(faults, Integral) or not 0 <= faults <= 10**9:
+        raise UsageError(f"faults must be a whole number from 0 to a billion, not {brief(faults)}")
+    original, rules = _parts(problem)
+    most = int(faults) if rules.faults is None else min(int(faults), rules.faults)
+    return Constrained(original, rules._replace(faults=most))
+
+
+def limit_cost(problem: Problem[Any, Any], budget: float) -> Constrained:
+    """The problem in which a run has failed once it has cost more than the budget."""
+    if isinstance(budget, bool) or not 0 <= as_float(budget) < math.inf:
+        raise UsageError(f"the budget must be a finite number from 0, not {brief(budget)}")
+    original, rules = _parts(problem)
+    most = exact_cost(plain_number(budget))
+    most = most if rules.budget is None else min(most, rules.budget)
+    return Constrained(original, rules._replace(budget=most))
+
+
+def _parts(problem: Problem[Any, Any]) -> tuple[Any, Rules]:
+    require_problem(problem)
+    if isinstance(problem, Constrained):
+        return problem.original, problem.rules
+    if Dynamics(problem).beliefs is not None:
+        raise UsageError("rules on a run are not supported with hidden facts")
+    return problem, Rules()
+
+
+class _Shown:
+    """A user's function of a task's state, which is given the state as the user would write it."""
+
+    def __init__(self, task: Any, test: Any = None) -> None:
+        self.task, self.test = task, test
+
+    def __call__(self, state: bytes) -> Any:
+        return self.test(self.task.observed(state))
+
+    def bound(self, each: Requirement) -> Requirement:
+        if type(each.test) is Literals:
+            return each
+        test = each.test.test if type(each.test) is _Shown else each.test
+        return Requirement("now", text=each.text, test=_Shown(self.task, test))

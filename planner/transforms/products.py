@@ -1,0 +1,105 @@
+"""A problem with rules on the whole run, as one that every solver can search."""
+
+from collections import Counter
+from typing import Any
+
+import attrs
+
+from planner.dynamics import Trust
+from planner.factored.derived import conjunction
+from planner.factored.expressions import Number
+from planner.factored.ground import GroundAction, GroundTask
+from planner.factored.task import Task
+from planner.model.problem import Problem
+from planner.plans.policies.memory import GroundMemory, Memory, TrackedMemory
+from planner.requirements.constrained import Constrained, Literals, Rules
+from planner.support.limits import Limits
+from planner.transforms.ground_counters import GroundCounters, can_count, spent_number
+from planner.transforms.ground_monitors import GroundMonitors
+from planner.transforms.monitored import Monitored
+from planner.transforms.rewriting import Conditions, with_room
+
+
+def product_of(
+    problem: Constrained, must_arrive: bool, limits: Limits
+) -> tuple[Problem[Any, Any], Memory]:
+    """The product, and how an agent works out its states. It is a ground task where it can be."""
+    task, rules = problem.inner.task, problem.rules
+    tests = [each.test for requirement in rules.requirements for each in requirement.tests()]
+    is_ground = problem.inner.trust >= Trust.ODDS and all(type(x) is Literals for x in tests)
+    made = ground_product(task.ground, rules, must_arrive, limits) if task and is_ground else None
+    if task is not None and made is not None:
+        product = Task(made[0])
+        return product, GroundMemory(task, product, made[1])
+    monitored = Monitored(problem.original, rules)
+    return monitored, TrackedMemory(monitored)
+
+
+def ground_product(
+    task: GroundTask, rules: Rules, must_arrive: bool, limits: Limits
+) -> tuple[GroundTask, list[int]] | None:
+    """The task with the rules as facts and numbers after its own, and the old place of each action.
+
+    None if the rules cannot be written so.
+    """
+    numbers: list[Any] = [] if rules.faults is None else [Number("(#faults)", 0, rules.faults)]
+    numbers += [] if rules.budget is None else [spent_number(task, "(#spent)", rules.budget)]
+    if numbers and (None in numbers or not can_count(task)):
+        return None
+    monitors = GroundMonitors(task, rules.requirements)
+    facts = [f"(#memory {number + 1})" for number in range(len(monitors.words))]
+    roomy = with_room(task, facts, numbers)
+    conditions = Conditions(roomy)
+    actions, goal, initial = monitors.rewrite(conditions, 2 * len(facts), must_arrive, limits)
+    if numbers:
+        faults = None if rules.faults is None else (len(task.numbers), rules.faults)
+        spent = None if rules.budget is None else (len(roomy.numbers) - 1, rules.budget)
+        counters = GroundCounters(conditions, faults, spent)
+        actions = [new for action in actions for new in counters.actions(action)]
+        goal = conjunction([goal, counters.goal()])
+    if goal is None:
+        goal = (2 * conditions.derived.new_fact("<the rules>"),)
+    product = attrs.evolve(
+        conditions.derived.added_to(roomy),
+        initial=(*task.initial, *initial),
+        goal=goal,
+        actions=_numbered(actions),
+        source=None,
+        memory=dict(zip(facts, monitors.words, strict=True)),
+    )
+    return _worded(product, task, actions), [action.index for action in actions]
+
+
+def _numbered(actions: list[GroundAction]) -> tuple[GroundAction, ...]:
+    """With their new places. Those that share a name are told apart as if by their schemas."""
+    uses, earlier, made = Counter([x.name for x in actions]), Counter[str](), []
+    for index, old in enumerate(actions):
+        schema = earlier[old.name] if uses[old.name] > 1 else old.schema
+        earlier[old.name] += 1
+        is_same = (schema, index) == (old.schema, old.index)
+        parts = old.name, schema, index, old.precondition, old.outcomes, old.draw
+        made.append(old if is_same else GroundAction(*parts))
+    return tuple(made)
+
+
+def _worded(product: GroundTask, task: GroundTask, actions: list[GroundAction]) -> GroundTask:
+    """A `Model`'s product needs words for what is new. The `actions` have their old places."""
+    if (old := task.vocabulary) is None:
+        return product
+    variables = {atom[1:-1]: {False: None, True: atom} for atom in product.memory}
+    numbers = {x.name[1:-1]: x for x in product.numbers[len(task.numbers) :]}
+    atoms, uses = [task.action_atoms[action.index] for action in actions], Counter[str]()
+    names = {}
+    for atom in atoms:
+        names[f"{atom[:-1]} {uses[atom]})" if uses[atom] else atom] = old.actions[atom]
+        uses[atom] += 1
+    vocabulary = old._replace(
+        variables={**old.variables, **variables},  # type: ignore[dict-item]
+        actions=names,
+        numbers={**old.numbers, **{name: x.name for name, x in numbers.items()}},
+        spans={
+            **old.spans,
+            **{name: range((x.high or 1 << 61) + 1) for name, x in numbers.items()},
+        },
+    )
+    return attrs.evolve(product, vocabulary=vocabulary)
