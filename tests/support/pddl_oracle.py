@@ -27,7 +27,7 @@ class Undefined(Exception):
 
 
 class TooLarge(Exception):
-    """More states can be reached than the oracle's limit."""
+    """More states can be reached than the oracle's limit, or a number grows very long."""
 
 
 def _parse(text):
@@ -79,6 +79,8 @@ def _updated(state, updates):
                 values[name] = _operate(sign, values[name], amount)
         else:
             raise Undefined
+    if any(max(abs(x.numerator), x.denominator) > 10**15 for x in values.values()):
+        raise TooLarge
     facts = [atom for atom in state if not atom.startswith("(= ")]
     return frozenset([*facts, *[f"(= {name} {value})" for name, value in values.items()]])
 

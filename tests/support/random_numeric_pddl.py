@@ -2,6 +2,7 @@
 
 import random
 
+from tests.support.pddl_oracle import Oracle, values_in
 from tests.support.small_pddl import texts
 
 # "undefined" leaves values out and divides by functions; "clashes" lets updates of one step meet.
@@ -17,7 +18,22 @@ METRICS = [
 def random_numeric_task(seed, among=FEATURES):
     """The texts of a domain and a problem, with a random choice `among` these features."""
     rng = random.Random(seed)
-    return _Generator(rng, {feature for feature in among if rng.random() < 0.5}).task()
+    domain, problem = _Generator(rng, {x for x in among if rng.random() < 0.5}).task()
+    # Few random goals can be reached, so most tasks ask for where a short walk has ended.
+    oracle = Oracle(domain, problem)
+    state = oracle.initial
+    for _ in range(4):
+        if options := list(oracle.options(state).values()):
+            state = rng.choice(list(rng.choice(options)))
+    start = values_in(oracle.initial)
+    moved = [
+        f"({'>=' if value > start.get(name, 0) else '<='} {name} {value})"
+        for name, value in sorted(values_in(state).items())
+        if value != start.get(name) and not name.startswith("(worn")
+    ]
+    if moved and rng.random() < 0.8:
+        problem = f"{problem.partition('(:goal')[0]}(:goal {rng.choice(moved)}))"
+    return domain, problem
 
 
 class _Generator:

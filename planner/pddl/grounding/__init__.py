@@ -4,6 +4,6 @@
 grounds formulas. Effects without conditions take the quick way, by `plain` and `instances`; the
 others go by `conditional`, through `trees` and `effects`. `hidden` adds the sensor model.
 
-`fluents` decides which functions are numbers of the state, and grounds their updates. Those take the
-quick way by `plain_numbers`, or else go through `clashes`. `gains` looks for a negative cost.
+`fluents` decides which functions are numbers of the state, and grounds their updates. Those take
+the quick way by `plain_numbers`, or else go through `clashes`. `gains` looks for a negative cost.
 """
