@@ -5,8 +5,17 @@ from planner.support.vectors cimport Heap
 
 cdef double UNREACHED, CEILING
 
+cdef class Surcharges:
+    cdef start(self, bytes state)
+    cdef double fewest_uses(self, int edge) noexcept
+    cdef double cost_after(self, int edge, double cost) noexcept
+    cdef double plan_cost(self, double cost) except -1
+
 @cython.final
 cdef class Exploration:
+    cdef readonly Surcharges surcharges
+    cdef tuple targets
+    cdef int first_edge
     cdef readonly RelaxedGraph graph
     cdef bint additive
     cdef readonly double[::1] prices
@@ -31,6 +40,10 @@ cdef class Exploration:
     cdef inline void _fire(self, int operator, double cost) noexcept
     @cython.locals(node=int, operator=int, number=int)
     cpdef double relaxed_plan_cost(self, bytes state, tuple targets) except -1
+    @cython.locals(value=double)
+    cdef double extract(self) except -1
+    @cython.locals(number=int)
+    cdef double choose(self, int operator) except -1
     @cython.locals(node=int)
     cpdef list achieved(self)
-    cdef inline void _need(self, int node) noexcept
+    cdef void _need(self, int node) noexcept

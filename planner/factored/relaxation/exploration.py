@@ -18,6 +18,24 @@ UNREACHED = math.inf
 CEILING = 1e300  # sums double along a chain, and must not overflow into "unreached"
 
 
+class Surcharges:
+    """What the edges to comparisons cost in a state: here nothing, but see `repetitions.py`."""
+
+    def start(self, state: bytes) -> None:
+        """From now on, this is the state."""
+
+    def fewest_uses(self, edge: int) -> float:
+        return 1
+
+    def cost_after(self, edge: int, cost: float) -> float:
+        """The cost of the edge's mark, given that of its inputs. It is finite, and no less."""
+        return cost
+
+    def plan_cost(self, cost: float) -> float:
+        """The cost of the relaxed plan, given that of using each of its actions once."""
+        return cost
+
+
 class Exploration:
     """Relaxed costs from the actions' `prices`: those of hadd if `additive`, or else of hmax."""
 
@@ -47,6 +65,17 @@ class Exploration:
         self.clause_support: list[int] = []
         self.clauses_of: dict[int, list[int]] = {}
         self.clauses_with: list[list[int] | None] = [None] * nodes
+
+        self.targets: tuple[int, ...] = ()
+        self.first_edge, self.surcharges = graph.first_edge, Surcharges()
+        if graph.first_edge < operators and any(prices):
+            from planner.factored.relaxation import balance, repetitions
+
+            self.surcharges = (
+                balance.Balance(self, prices)
+                if additive
+                else repetitions.Repetitions(graph, prices)
+            )
 
     def require(self, action: int, clause: tuple[int, ...]) -> None:
         """From now on the action needs one of these literals too."""
@@ -120,6 +149,7 @@ class Exploration:
         graph = self.graph
         if len(state) < graph.state_bytes:
             raise UsageError("this is not a state of the task")
+        self.surcharges.start(state)
         self.missing[:] = self.needs
         self.total[:] = self.prices
         if self.clauses:
@@ -159,6 +189,8 @@ class Exploration:
             )
 
     def _fire(self, operator: int, cost: float) -> None:
+        if operator >= self.first_edge:
+            cost = self.surcharges.cost_after(operator, cost)
         cost = min(cost, CEILING)
         for place in range(
             self.graph.output_start[operator], self.graph.output_start[operator + 1]
@@ -181,21 +213,30 @@ class Exploration:
             self._need(node)
         for operator in self.plan:
             self.chosen[operator] = 0
-        self.plan, value = [], 0.0
+        self.plan, self.targets = [], targets
+        return self.surcharges.plan_cost(self.extract())
+
+    def extract(self) -> float:
+        """Add supporters to the plan until nothing more is needed, and give their price."""
+        value = 0.0
         while self.stack_size:
             self.stack_size -= 1
             operator = self.supporter[self.stack[self.stack_size]]
-            if operator < 0 or self.chosen[operator]:
-                continue
-            self.chosen[operator] = 1
-            self.plan.append(operator)
-            value += self.prices[operator]
-            for place in range(graph.input_start[operator], graph.input_start[operator + 1]):
-                self._need(graph.inputs[place])
-            if self.needs[operator] != graph.needs[operator]:
-                for number in self.clauses_of[operator]:
-                    self._need(self.clause_support[number])
+            if operator >= 0 and not self.chosen[operator]:
+                value += self.choose(operator)
         return value
+
+    def choose(self, operator: int) -> float:
+        """Add the operator to the plan, and give its price."""
+        graph = self.graph
+        self.chosen[operator] = 1
+        self.plan.append(operator)
+        for place in range(graph.input_start[operator], graph.input_start[operator + 1]):
+            self._need(graph.inputs[place])
+        if self.needs[operator] != graph.needs[operator]:
+            for number in self.clauses_of[operator]:
+                self._need(self.clause_support[number])
+        return self.prices[operator]
 
     def wished(self, state: bytes, targets: tuple[int, ...], granted: list[int]) -> list[int]:
         """Those of the granted literals that a relaxed plan uses, if it may have any for free."""

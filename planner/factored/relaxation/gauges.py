@@ -50,7 +50,15 @@ class Lift(NamedTuple):
     gain: "Rational | None"
     assignments: tuple[Assignment, ...] = ()
     condition: Condition = ()
+    needs_all: bool = False  # of the condition's literals; or else any one
     ceiling: Level = inf  # of the gauge after it
+
+    @property
+    def repeats(self) -> bool:
+        """Whether a second use may gain more, as it does not if a value is only set."""
+        return not self.assignments or any(
+            x.relative or x.number in x.expression.numbers() for x in self.assignments
+        )
 
 
 class Gauge:
@@ -63,6 +71,7 @@ class Gauge:
         self.knotted: set[int] = set()  # the causes of its terms that are neither linear nor counts
         self.ceiling: Level = -inf  # after any step that raises it
         self.most_gain: Level = 0  # of one step
+        self.movers: list[int] = []  # the actions that have a lift
 
 
 class Edge(NamedTuple):
@@ -181,12 +190,13 @@ class Gauges:
                         self.lifts_of[id(change)] = list(dict.fromkeys(known + nodes))
                 for gauge, gain in gains.items():
                     gauge.most_gain = max(gauge.most_gain, gain)
+                    gauge.movers.append(action.index)
 
     def _count_lifts(self, gauge: Gauge, term: Operation, weight: Rational) -> list[Lift]:
         """The lifts of a choice between two constants."""
         gain = weight * (term.operands[0].constant - term.operands[1].constant)
         wanted = term.condition if gain > 0 else tuple([x ^ 1 for x in term.condition])
-        gauge.lifts[term] = Lift(self._new_node(), abs(gain), (), wanted)
+        gauge.lifts[term] = Lift(self._new_node(), abs(gain), (), wanted, gain > 0)
         return [gauge.lifts[term]] if gain else []
 
     def _lift(
@@ -210,7 +220,7 @@ class Gauges:
                 ceiling = total  # type: ignore[assignment]
         key = (gain, made, ceiling)
         if key not in gauge.lifts:
-            gauge.lifts[key] = Lift(self._new_node(), gain, made, (), ceiling)
+            gauge.lifts[key] = Lift(self._new_node(), gain, made, ceiling=ceiling)
         return gauge.lifts[key]
 
     def _ceiling(self, gauge: Gauge, lift: Lift, action: GroundAction, outcome: Outcome) -> Level:
@@ -230,10 +240,9 @@ class Gauges:
             is_real = mark.node < 2 * len(self.ground.facts)
             if is_real != aided or not mark.is_within(min(gauge.ceiling, gauge.top)):
                 continue
-            for key, lift in gauge.lifts.items():
-                if isinstance(key, Operation):
-                    rises = lift.condition == key.condition
-                    for needs in [lift.condition] if rises else zip(lift.condition):
+            for lift in gauge.lifts.values():
+                if lift.condition:
+                    for needs in [lift.condition] if lift.needs_all else zip(lift.condition):
                         edges.append(Edge((lift.node, *needs), mark, lift))
                 elif mark.is_within(lift.ceiling):
                     aid = self._aid(mark, lift) if aided and lift.assignments else None
@@ -248,7 +257,7 @@ class Gauges:
         if not gauge.is_linear:
             return None
         wanted = Comparison(gain_of(gauge, lift), strict=True)
-        if not any(each.relative for each in lift.assignments):
+        if not lift.repeats:
             parts = [(gauge.expression, 1), (wanted.expression, 1)]
             wanted = Comparison(weighted_sum(parts, -mark.level), mark.strict)
         if not wanted.expression.terms:
@@ -256,6 +265,47 @@ class Gauges:
         if wanted not in self._aids:
             self._aids[wanted] = self._mark(self._new_node(), wanted)
         return self._aids[wanted]
+
+    def flows(self) -> dict[int, list[tuple[int, Rational, float, int]]]:
+        """For each action and linear gauge: the amount added, the least left, and the lift or -1.
+
+        An amount is the best among the outcomes that assign; or 0, if it depends on the state.
+        The least that is left is known only where the precondition has a mark on the gauge.
+        """
+        readers: dict[int, list[Gauge]] = {}
+        raised: dict[int, tuple[Gauge, Lift]] = {}
+        for gauge in self.gauges.values():
+            for number in gauge.weights if gauge.is_linear else ():
+                readers.setdefault(number, []).append(gauge)
+            raised |= {x.node: (gauge, x) for x in gauge.lifts.values() if gauge.is_linear}
+        found = {}
+        for action in self.actions:
+            self._limits.check()
+            outcomes = [x for x in action.outcomes if x.assignments]
+            losses = [_losses(outcome, readers) for outcome in outcomes]
+            marks = [self.marks[x] for x in action.precondition if x in self.marks]
+            levels = {mark.gauge: mark.level for mark in sorted(marks, key=lambda x: x.level)}
+            flows = {}
+            for gauge in losses[0] if losses else ():
+                if (loss := max([each.get(gauge, 0) for each in losses])) < 0:
+                    flows[gauge] = (gauge.index, loss, float(levels.get(gauge, inf) + loss), -1)
+            for outcome in action.outcomes:
+                for change in (outcome, *outcome.conditional):
+                    for node in self.lifts_of.get(id(change), ()):
+                        if node in raised:
+                            gauge, lift = raised[node]
+                            flows[gauge] = (gauge.index, lift.gain or 0, inf, node)
+            found[action.index] = list(flows.values())
+        return found
+
+
+def _losses(outcome: Outcome, readers: dict[int, list[Gauge]]) -> dict[Gauge, Rational]:
+    """What the outcome's constant increases and decreases add to each gauge."""
+    sums: dict[Gauge, Rational] = {}
+    for number, amount, relative in outcome.assignments:
+        for gauge in readers.get(number, ()) if relative and not amount.terms else ():
+            sums[gauge] = sums.get(gauge, 0) + gauge.weights[number] * amount.constant
+    return sums
 
 
 def gain_of(gauge: Gauge, lift: Lift) -> Expression:

@@ -1,5 +1,6 @@
 cimport cython
 
+from planner.factored.relaxation.exploration cimport Surcharges
 from planner.factored.relaxation.graph cimport RelaxedGraph
 from planner.support.vectors cimport Heap, Ints
 
@@ -9,7 +10,8 @@ cdef double UNREACHED
 @cython.final
 cdef class LandmarkCut:
     cdef RelaxedGraph graph
-    cdef double[::1] prices, left, cost
+    cdef double[::1] prices, left, cost, wanted, uses
+    cdef Surcharges repetitions
     cdef int[::1] missing, critical, cut_in, zone_in, producer_start, producers
     cdef Heap heap
     cdef Ints zone, cut
@@ -23,6 +25,7 @@ cdef class LandmarkCut:
     cdef inline void _supply(self, int node) noexcept
     cdef inline void _fire(self, int operator) noexcept
     cdef double _find_cut(self) except -1
+    cdef inline _widen_zone(self, int operator, int critical)
     cdef inline bint _is_inside(self, int node) noexcept
     cdef void _lower_costs(self) noexcept
     cdef inline void _choose_critical(self, int operator) noexcept

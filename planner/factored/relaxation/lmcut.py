@@ -1,15 +1,18 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 # cython: infer_types=True
-"""LM-cut: an admissible sum of the costs of disjoint landmarks, and never below hmax.
+"""LM-cut: an admissible sum of the costs of disjoint landmarks.
 
 Helmert and Domshlak, "Landmarks, Critical Paths and Abstractions" (2009). Each cut here is all the
 operators that enter the goal zone. That is a landmark too, and spares a pass from the start.
+Where a comparison takes several steps, its landmark is that many uses (after Kuroiwa, Shleyfman,
+Piacentini, Castro and Beck, 2021).
 """
 
 from array import array
 from collections.abc import Sequence
 from math import inf
 
+from planner.factored.relaxation.exploration import Surcharges
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.support.errors import UsageError
 from planner.support.vectors import NONE, Heap, Ints, ints, reals
@@ -31,6 +34,13 @@ class LandmarkCut:
         self.heap.reserve(nodes)
         self._forget_rounds()
         self._index_producers()
+        # How often the landmark needs a node of the zone, and an operator of the cut.
+        self.wanted, self.uses = reals(nodes, 1.0), reals(operators, 1.0)
+        self.repetitions = Surcharges()
+        if graph.first_edge < operators:
+            from planner.factored.relaxation.repetitions import Repetitions
+
+            self.repetitions = Repetitions(graph, prices)
 
     def _forget_rounds(self) -> None:
         self.round = 0
@@ -62,7 +72,8 @@ class LandmarkCut:
             total += least
             while self.cut.has_next():
                 operator = self.cut.take()
-                self.left[operator] -= least
+                left, uses = self.left[operator], self.uses[operator]
+                self.left[operator] = max(left - least / uses, 0.0) if left * uses > least else 0.0
                 self._choose_critical(operator)
                 self._fire(operator)
             self._lower_costs()
@@ -73,6 +84,7 @@ class LandmarkCut:
         graph = self.graph
         if len(state) < graph.state_bytes:
             raise UsageError("this is not a state of the task")
+        self.repetitions.start(state)
         self.left[:], self.missing[:] = self.prices, graph.needs
         for node in range(graph.node_count):
             self.cost[node] = UNREACHED
@@ -115,21 +127,30 @@ class LandmarkCut:
             for place in range(self.producer_start[node], self.producer_start[node + 1]):
                 operator = self.producers[place]
                 critical = self.critical[operator]
-                if not (self.missing[operator] or self.left[operator] or self._is_inside(critical)):
-                    self.zone_in[critical] = self.round
-                    self.zone.push(critical)
+                if not (self.missing[operator] or self.left[operator]):
+                    self._widen_zone(operator, critical)
         least = UNREACHED
         while self.zone.size:
             node = self.zone.pop()
             for place in range(self.producer_start[node], self.producer_start[node + 1]):
                 operator = self.producers[place]
-                if self.missing[operator] or self.cut_in[operator] == self.round:
+                if self.missing[operator] or self._is_inside(self.critical[operator]):
                     continue
-                if not self._is_inside(self.critical[operator]):
-                    self.cut_in[operator] = self.round
+                if self.cut_in[operator] != self.round:
+                    self.cut_in[operator], self.uses[operator] = self.round, self.wanted[node]
                     self.cut.push(operator)
-                    least = min(least, self.left[operator])
+                self.uses[operator] = min(self.uses[operator], self.wanted[node])
+                least = min(least, self.left[operator] * self.uses[operator])
         return least
+
+    def _widen_zone(self, operator: int, critical: int) -> None:
+        graph, wanted = self.graph, 1.0
+        if operator >= graph.first_edge and critical == graph.inputs[graph.input_start[operator]]:
+            wanted = self.repetitions.fewest_uses(operator)
+        if not self._is_inside(critical):
+            self.zone_in[critical], self.wanted[critical] = self.round, wanted
+            self.zone.push(critical)
+        self.wanted[critical] = min(self.wanted[critical], wanted)
 
     def _is_inside(self, node: int) -> bool:
         return node != NONE and self.zone_in[node] == self.round
