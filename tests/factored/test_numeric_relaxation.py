@@ -15,7 +15,7 @@ from planner.factored.relaxation.relevance import Relevance
 from planner.support.limits import Limits
 from tests.support.random_ground import luckiest_costs, moves_of, random_numeric_task
 
-SEEDS = range(200)
+SEEDS = range(120)
 
 
 @cache

@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.factored.arithmetic cimport OVERFLOW, Formula, Layout
+from planner.factored.arithmetic cimport Formula, Layout
 from planner.factored.relaxation.exploration cimport Exploration, Surcharges
 from planner.factored.relaxation.graph cimport RelaxedGraph
 

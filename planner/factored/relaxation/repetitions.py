@@ -9,7 +9,7 @@ Subgoaling Relaxation", 2020).
 
 from collections.abc import Sequence
 
-from planner.factored.arithmetic import OVERFLOW, Formula, Layout
+from planner.factored.arithmetic import Formula, Layout
 from planner.factored.relaxation.exploration import Exploration, Surcharges
 from planner.factored.relaxation.gauges import Gauge, Lift, gain_of
 from planner.factored.relaxation.graph import RelaxedGraph
@@ -30,7 +30,7 @@ class Reading:
 
     def of(self, state: bytes) -> float:
         word = self.formula.word(state)
-        if word == OVERFLOW:
+        if word < -4e18:  # as it is when a word cannot hold the value
             return real(self.formula.exact(state))
         return word * self.unit
 
