@@ -109,13 +109,21 @@ class _Slack:
         """Hand each bound back to the steps before it, the tightest first."""
         slack = self._slack
         carried = [self._demands[action.index].carried for action in self._columns.actions]
-        todo = [(x, side, n) for side in open_sides for n, x in enumerate(slack[side]) if x < inf]
-        heapq.heapify(todo)
-        while todo:
-            room, side, node = heapq.heappop(todo)
-            for source in sources[node] if room == slack[side][node] else ():
-                for tighter in self._limit(source, carried[source][side >> 1], side & 1, room):
-                    heapq.heappush(todo, (slack[tighter][source], tighter, source))
+        bounds: dict[Any, list[tuple[int, int]]] = {}  # the sides and nodes that have each
+        for side in open_sides:
+            for node, room in enumerate(slack[side]):
+                if room < inf:
+                    bounds.setdefault(room, []).append((side, node))
+        rooms = sorted(bounds)
+        while rooms:
+            room = heapq.heappop(rooms)
+            for side, node in bounds[room]:
+                for source in sources[node] if room == slack[side][node] else ():
+                    for tighter in self._limit(source, carried[source][side >> 1], side & 1, room):
+                        if (share := slack[tighter][source]) not in bounds:
+                            heapq.heappush(rooms, share)
+                        bounds.setdefault(share, []).append((tighter, source))
+            del bounds[room]
 
     def _limit(self, node: int, influence: Influence, falling: int, room: Any) -> list[int]:
         """Keep a value from rising, or falling, by over `room`. Gives the sides that shrank."""

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from planner.factored.derived import formula_text
 from planner.factored.ground import literal_in
-from planner.factored.number_text import amount_text, number_names
+from planner.factored.number_text import number_names
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.task import Task
 from planner.support.limits import Limits
+from planner.support.numbers import amount_text
 
 MOST_FACTS = 6
 

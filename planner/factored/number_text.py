@@ -15,17 +15,8 @@ from planner.factored.expressions import (
     weighted_sum,
 )
 from planner.factored.ground import Condition, GroundTask
+from planner.support.numbers import amount_text
 from planner.support.quoting import condition_name
-
-MOST_DECIMALS = 6  # a fraction that needs more is written as one
-
-
-def amount_text(value: Rational) -> str:
-    """The exact value: "3", "3.5" or "10/3"."""
-    if value.denominator == 1 or 10**MOST_DECIMALS % value.denominator:
-        return str(value)
-    whole, rest = divmod(int(abs(value) * 10**MOST_DECIMALS), 10**MOST_DECIMALS)
-    return f"{'-' if value < 0 else ''}{whole}.{rest:0{MOST_DECIMALS}}".rstrip("0")
 
 
 def number_names(task: GroundTask) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import lru_cache, reduce
-from operator import or_
+from operator import or_, sub
 from typing import TYPE_CHECKING, Any
 
 from planner.dynamics import Dynamics, Trust
@@ -26,7 +26,7 @@ from planner.plans.conditions import (
     separate,
 )
 from planner.plans.fields import Differences, Shapes, field_names, has_parts
-from planner.support.numbers import set_bits
+from planner.support.numbers import amount_text, set_bits
 from planner.support.quoting import condition_name
 from planner.support.wording import brief, printable
 
@@ -228,10 +228,26 @@ class _FactWording(Wording):
             return None
         if self._problem.ground.vocabulary and all(labels_of(action)):
             return action.index
-        old = int.from_bytes(state, "little")
-        changed = [(old ^ int.from_bytes(each, "little")) & self._basic for each in outcomes]
-        amounts = [self._amounts(state, action, each, False) for each in outcomes if self._numbers]
-        return action.index, old & reduce(or_, changed), *changed, *amounts
+        old, basic = int.from_bytes(state, "little"), self._basic
+        shape: list[Any] = [(old ^ int.from_bytes(each, "little")) & basic for each in outcomes]
+        shape += action.index, old & reduce(or_, shape)
+        if self._numbers:
+            values_of, set_anew = self._problem.transitions.layout.values, self._set_anew(action)
+            before = values_of(state)
+            for after in map(values_of, outcomes):
+                shifts = [*map(sub, after, before)]
+                for number in set_anew:
+                    shifts[number] = (after[number],) if shifts[number] else 0
+                shape += shifts
+        return tuple(shape)
+
+    def _set_anew(self, action: "GroundAction") -> set[int]:
+        """The numbers that the action may set, and not only add to."""
+        if (found := self._known.get(key := ("sets", action.index))) is None:
+            effects = [each for own in action.outcomes for each in (own, *own.conditional)]
+            made = [assignment for each in effects for assignment in each.assignments]
+            found = self._known[key] = {each.number for each in made if not each.relative}
+        return found
 
     def _by_parts(
         self,
@@ -262,10 +278,9 @@ class _FactWording(Wording):
         That is the new value where the action sets the number, and else the difference. Among the
         outcomes of one step either tells as much, so both are given only if they are `mixed`.
         """
-        from planner.factored.number_text import amount_text, shift_text
+        from planner.factored.number_text import shift_text
 
-        effects = [each for own in action.outcomes for each in (own, *own.conditional)]
-        set_anew = {x.number for each in effects for x in each.assignments if not x.relative}
+        set_anew = self._set_anew(action)
         values, true, news = self._problem.numbers, [], []
         for number, (old, new) in enumerate(zip(values(state), values(outcome), strict=True)):
             name = self._numbers[number]
@@ -348,11 +363,8 @@ def value_text(objective: str | None, value: float | None) -> str:
 
 def new_values(task: "Task", before: bytes, after: bytes) -> list[tuple[int, str]]:
     """The numbers that have changed, each with its new value as text."""
-    if not task.ground.numbers:
-        return []
-    from planner.factored.number_text import amount_text
-
-    pairs = enumerate(zip(task.numbers(before), task.numbers(after), strict=True))
+    values = task.transitions.layout.values
+    pairs = enumerate(zip(values(before), values(after), strict=True))
     return [(number, amount_text(new)) for number, (old, new) in pairs if old != new]
 
 
@@ -360,4 +372,4 @@ def changes(task: "Task", before: bytes, after: bytes) -> tuple[list[int], list[
     """The named facts that became true, and those that became false."""
     old, new = int.from_bytes(before, "little"), int.from_bytes(after, "little")
     changed = (old ^ new) & (1 << task.ground.named_count) - 1
-    return set_bits(changed & new), set_bits(changed & old)
+    return (set_bits(changed & new), set_bits(changed & old)) if changed else ([], [])

@@ -4,6 +4,8 @@ import math
 from numbers import Integral
 from typing import Any
 
+MOST_DECIMALS = 6  # a fraction that needs more is written as one
+
 
 def as_float(value: Any) -> float:
     """The value as a float: infinite beyond their range, and NaN if it is no number."""
@@ -24,6 +26,14 @@ def plain_number(value: Any) -> Any:
     if isinstance(value, Integral):
         return int(value)
     return value if type(value).__name__ == "Decimal" else as_float(value)
+
+
+def amount_text(value: Any) -> str:
+    """An int or a fraction, exactly: "3", "3.5" or "10/3"."""
+    if value.denominator == 1 or 10**MOST_DECIMALS % value.denominator:
+        return str(value)
+    whole, rest = divmod(int(abs(value) * 10**MOST_DECIMALS), 10**MOST_DECIMALS)
+    return f"{'-' if value < 0 else ''}{whole}.{rest:0{MOST_DECIMALS}}".rstrip("0")
 
 
 def set_bits(mask: int) -> list[int]:

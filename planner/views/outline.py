@@ -141,6 +141,10 @@ def merged(forks: list[Fork], wording: Wording) -> list[Fork]:
         members.setdefault(own, []).append(fork)
     kept = []
     for first, *others in members.values():
+        if not others and len({classes[arm.target] for arm in first.arms}) == len(first.arms):
+            arms = [Arm(arm[0], classes[arm.target], *arm[2:]) for arm in first.arms]
+            kept.append(Fork(first.action, arms, first.value))
+            continue
         transitions = by_target([arm for fork in (first, *others) for arm in fork.arms], classes)
         arms = [
             Arm(

@@ -1,14 +1,15 @@
 """A policy as a graph: the one shape in which views read every kind of plan."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from planner.plans.conditions import BranchCondition
-from planner.plans.policies.steps import GOAL, Step
+from planner.plans.policies.steps import GOAL, Edges, Step
 from planner.plans.wording import Wording
-from planner.support.graphs import distances_to
 
 StepOdds = list[tuple[float, float]]  # the chance and the mean cost of each branch
 
@@ -86,21 +87,34 @@ def equal_nodes(
     (label, target), lead to the same classes. Labels do not count where all lead to one class.
     The answer is None if no two nodes are alike, or if the rounds run out.
     """
+    starts, goal = [0, *accumulate(map(len, edges))], len(kinds)
+    graph = Edges(starts, [goal if to == GOAL else to for row in edges for _, to in row], goal + 1)
     # Starting from the distance to the goal saves a round for each link of a long chain.
-    distance = distances_to([GOAL], [(n, to) for n, row in enumerate(edges) for _, to in row])
-    classes = _numbered([(kind, distance.get(node)) for node, kind in enumerate(kinds)])
+    classes = _numbered(list(zip(kinds, graph.distances([goal]), strict=False)))
+    sizes, unsettled = Counter(classes[:-1]), set(range(goal))
     for _ in range(most_rounds):
-        if max(classes) == len(kinds) - 1:
+        if len(sizes) == goal:
             break
-        signatures: list[Hashable] = []
-        for own, row in zip(classes, edges, strict=False):
-            targets = frozenset([classes[to] for _, to in row])
-            tests = frozenset([(label, classes[to]) for label, to in row])
-            signatures.append((own, tests if len(targets) > 1 else targets))
-        refined = _numbered(signatures)
-        if refined == classes:
-            return classes
-        classes = refined
+        parts: dict[tuple[int, Hashable], list[int]] = {}
+        for node in unsettled:
+            if sizes[own := classes[node]] > 1:
+                tests = [(label, classes[to]) for label, to in edges[node]]
+                is_one = len({target for _, target in tests}) == 1
+                parts.setdefault((own, tests[0][1] if is_one else frozenset(tests)), []).append(
+                    node
+                )
+        # What is left of a class keeps its number, so only nodes before the rest may split next.
+        moved: list[int] = []
+        for (own, _), part in sorted(parts.items(), key=lambda each: len(each[1])):
+            if len(part) < sizes[own]:
+                sizes[own] -= len(part)
+                sizes[new := len(sizes)] = len(part)
+                for node in part:
+                    classes[node] = new
+                moved += part
+        if not moved:
+            return _numbered(classes[:-1])
+        unsettled = graph.sources(moved)
     return None
 
 

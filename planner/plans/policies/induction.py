@@ -3,8 +3,10 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import count
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.factored.arithmetic import Layout
 from planner.factored.expressions import Range
@@ -20,6 +22,10 @@ from planner.support.numbers import set_bits
 CAREFUL_RULES = 1000  # later rules take the first literal that helps, to keep a huge plan quick
 CANDIDATES = 8  # literals of each sign, and numbers, that a careful rule compares
 FEW_USES = 64  # the states of an action with no more are not worth a stored mask
+KEPT_THRESHOLDS = 512  # masks of each number
+# A rule takes time in proportion to the whole plan. So where rules catch only a few states each, a
+# large plan or one over numbers has only so many of them, and then a rule for each state left.
+LARGE_PLAN, MOST_RULES, FREE_RULES, STATES_A_RULE = 20_000, 2000, 100, 16
 
 Test = int | Range  # a literal, or a range
 
@@ -29,22 +35,18 @@ _DIGITS = [
 ]
 
 
-class _Scale(NamedTuple):
+class _Scale:
     """The distinct `values` of a number, in order; each state's place among them; and its bits."""
 
-    values: list[Any]
-    ranks: Sequence[int]
-    bits: "_Columns"
+    def __init__(self, column: Sequence[Any]) -> None:
+        self.values = sorted(set(column))
+        places = {value: place for place, value in enumerate(self.values)}
+        self.ranks = array("i", map(places.__getitem__, column))
+        words = [place.to_bytes(4, "little") for place in range(len(places))]
+        self.bits = _Columns([*map(words.__getitem__, self.ranks)])
+        self.from_rank = lru_cache(KEPT_THRESHOLDS)(self._from_rank)
 
-    @classmethod
-    def of(cls, column: Sequence[Any]) -> "_Scale":
-        values = sorted(set(column))
-        places = {value: place for place, value in enumerate(values)}
-        ranks = array("i", map(places.__getitem__, column))
-        words = [place.to_bytes(4, "little") for place in range(len(values))]
-        return cls(values, ranks, _Columns([*map(words.__getitem__, ranks)]))
-
-    def from_rank(self, rank: int) -> int:
+    def _from_rank(self, rank: int) -> int:
         """The states whose rank is at least this one. Its bits are compared from the lowest."""
         states = (1 << len(self.ranks)) - 1
         for bit in range(len(self.values).bit_length()):
@@ -58,7 +60,7 @@ class _Columns(dict[Test, int]):
     def __init__(self, states: Sequence[bytes], task: GroundTask | None = None) -> None:
         self._table, self._width = b"".join(reversed(states)), len(states[0])
         rows = map(Layout(task).values, states) if task and task.numbers else ()
-        self.scales = list(map(_Scale.of, zip(*rows, strict=True)))
+        self.scales = list(map(_Scale, zip(*rows, strict=True)))
 
     def __missing__(self, test: Test) -> int:
         if isinstance(test, int):
@@ -78,8 +80,8 @@ class _Columns(dict[Test, int]):
     def thresholds(self, own: int, other: int) -> list[Range]:
         """Ranges that have the one state and not the other: the narrowest and the widest."""
         found: list[Range] = []
-        for number, (values, ranks, _) in enumerate(self.scales):
-            mine, theirs = ranks[own], ranks[other]
+        for number, scale in enumerate(self.scales):
+            values, mine, theirs = scale.values, scale.ranks[own], scale.ranks[other]
             if mine > theirs:
                 found += [Range(number, values[rank], inf) for rank in (theirs + 1, mine)]
             elif mine < theirs:
@@ -148,9 +150,14 @@ def induce_rules(
     masks = {action: _mask(numbers) for action, numbers in users.items() if len(numbers) > FEW_USES}
     rules: list[Rule] = []
     waiting = (1 << len(states)) - 1
+    is_bounded = known is None and (task.numbers or len(states) > LARGE_PLAN)
+    worth = max(STATES_A_RULE, len(states) // MOST_RULES)
     while waiting:
         if limits is not None:
             limits.check()
+        if is_bounded and (len(rules) - FREE_RULES) * worth > len(states) - waiting.bit_count():
+            left_over = [at for at, digit in enumerate(f"{waiting:b}"[::-1]) if digit == "1"]
+            return rules + _one_each(task, [(states[at], actions[at]) for at in left_over])
         place = waiting.bit_length() - 1
         state, action, (own, cared) = states[place], actions[place], bits(place)
         met = [x for x in action.precondition if holds(state, x)]
@@ -183,6 +190,17 @@ def induce_rules(
         waiting ^= sure.narrow(friends, added if sure is possible else needed + added)
         rules.append(_rule(needed + added, action))
     return rules
+
+
+def _one_each(task: GroundTask, steps: list[tuple[bytes, GroundAction]]) -> list[Rule]:
+    """A rule for each state, with its true facts. A state comes before any that has fewer."""
+    basic, values_of, rules = (1 << task.basic_count) - 1, Layout(task).values, []
+    exactly = cache(lambda number, value: Range(number, value, value))
+    literals = cache(lambda bits: tuple([2 * fact for fact in set_bits(bits)]))
+    for state, action in steps:
+        ranges = tuple(map(exactly, count(), values_of(state)))
+        rules.append(Rule(literals(int.from_bytes(state, "little") & basic), action, None, ranges))
+    return sorted(rules, key=lambda rule: -len(rule.condition))
 
 
 def _rule(tests: list[Test], action: GroundAction) -> Rule:

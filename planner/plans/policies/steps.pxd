@@ -7,6 +7,8 @@ cdef class Edges:
 
     @cython.locals(node=int, edge=int, target=int, filled=int[::1])
     cdef _reverse(self)
+    @cython.locals(node=int, edge=int)
+    cpdef set sources(self, nodes)
     @cython.locals(node=int, edge=int, source=int, taken=int, size=int, queue=int[::1], far=int[::1])
     cpdef list distances(self, ends)
     @cython.locals(node=int, edge=int, source=int, waiting=int[::1], order=list)

@@ -219,6 +219,14 @@ class Edges:
                 self._sources[self._first_source[target] + filled[target]] = node
                 filled[target] += 1
 
+    def sources(self, nodes: Iterable[int]) -> set[int]:
+        """The nodes that have an edge to one of these."""
+        found = set()
+        for node in nodes:
+            for edge in range(self._first_source[node], self._first_source[node + 1]):
+                found.add(self._sources[edge])
+        return found
+
     def distances(self, ends: Iterable[int]) -> list[float]:
         """From each node, the length of the shortest run to one of the ends."""
         far, queue = array("i", [-1]) * (self.size + 1), array("i", [0]) * (self.size + 1)

@@ -16,7 +16,8 @@ _SHARED = ("common", "diagram", "camera", "snapshot")
 
 def assemble(name: str, scripts: Sequence[str], title: str, data: dict[str, Any]) -> str:
     """The page of `name`.html and `name`.css. These scripts run after the shared ones."""
-    text = json.dumps({"version": VERSION} | data, separators=(",", ":"), default=float)
+    data = {"version": VERSION} | data
+    text = json.dumps(data, separators=(",", ":"), default=float, check_circular=False)
     parts = {
         "TITLE": html.escape(printable(title)),
         "STYLE": _read("common.css") + _read(f"{name}.css"),

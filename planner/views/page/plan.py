@@ -1,13 +1,15 @@
 """A plan as one HTML page. The page's script is in viewer/, and the plan is its data."""
 
+from functools import cache
 from typing import Any
 
 from planner.factored.derived import formula_text
-from planner.factored.number_text import amount_text, number_names
+from planner.factored.number_text import number_names
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL
-from planner.plans.wording import Headlined, changes, new_values
+from planner.plans.wording import Headlined, changes
+from planner.support.numbers import amount_text
 from planner.views.diagram import Diagram
 from planner.views.outline import action_text, chance_texts, outline, worth
 from planner.views.page.document import assemble
@@ -89,7 +91,7 @@ def _any_of(states: list[str]) -> str:
 
 
 def _nodes(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> list[dict[str, Any]]:
-    """The steps, then the goal states. For PDDL, outcomes hold changes instead of whole states."""
+    """The steps, then the goal states. For PDDL, outcomes hold the facts that change."""
     task, goals = policy.task, goal_numbers(graph)
     nodes: list[dict[str, Any]] = []
     for node, (state, _, branches) in enumerate(graph.steps):
@@ -101,15 +103,18 @@ def _nodes(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> list[dict[st
                 edges[-1]["odds"] = odds
             if task is not None:
                 edges[-1]["adds"], edges[-1]["deletes"] = changes(task, state, outcome)
-                if values := new_values(task, state, outcome):
-                    edges[-1]["values"] = values
         nodes.append({"action": action_text(graph, node), "outcomes": edges})
         if value := worth(graph, node):
             nodes[-1]["value"] = value
     nodes += [{} for _ in goals]
-    if task is None:
+    states = zip(nodes, [*[step.state for step in graph.steps], *goals], strict=True)
+    if task is not None and task.ground.numbers:
+        text, values = cache(amount_text), task.transitions.layout.values
+        for entry, state in states:
+            entry["values"] = " ".join(map(text, values(state)))
+    elif task is None:
         known = policy.known_at()
-        for entry, state in zip(nodes, [*(s.state for s in graph.steps), *goals], strict=True):
+        for entry, state in states:
             entry["state"] = known[state] if known else graph.words.state(state)
             if (drawing := gallery.place_of(state)) is not None:
                 entry["drawing"] = drawing

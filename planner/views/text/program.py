@@ -15,6 +15,7 @@ from planner.views.text.blocks import END, Block, Loop, Unit
 from planner.views.text.loops import structure
 
 LONGEST_COPIED = 2  # last actions of a run, which read better written again than jumped to
+LARGEST_POLISHED = 2000  # steps; a longer text is not worth writing twice for that
 ASSUMED_ODDS = "# Outcomes without given chances are taken as equally likely."
 
 
@@ -55,7 +56,8 @@ def plan_text(policy: Policy) -> str:
             forks, wording = found
         forks = merged(forks, wording)
         lines = graph_lines(forks, wording)
-        if tails := _short_tails(forks, {line.step for line in lines if line.kind == "goto"}):
+        jumps = {line.step for line in lines if line.kind == "goto"}
+        if len(forks) <= LARGEST_POLISHED and (tails := _short_tails(forks, jumps)):
             lines = graph_lines(forks, wording, tails)
         if graph and graph.objective and _branches(graph) and policy.assumes_odds:
             lines.insert(0, Line(0, ASSUMED_ODDS, "note"))

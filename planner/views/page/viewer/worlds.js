@@ -3,6 +3,12 @@
 // `step` is the number that the plan's lines use. An action with no outcome gives up.
 
 function graphWorld(nodes) {
+  for (const { values, outcomes } of data.numbers ? nodes : []) {
+    const before = values.split(" ");
+    for (const outcome of outcomes ?? []) {
+      outcome.values = [...nodes[outcome.to].values.split(" ").entries()].filter(([n, x]) => x !== before[n]);
+    }
+  }
   const at = (step) => ({ step, outcomes: [], goal: !nodes[step].outcomes, ...nodes[step] });
 
   // The fewest outcomes, by number, that lead from a step to one of some others, if any do.
