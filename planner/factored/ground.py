@@ -186,9 +186,7 @@ class GroundTask:
     numbers: tuple[Number, ...] = ()
     initial_numbers: tuple[Rational, ...] = ()
     fault_marks: Mapping[str, Mapping[str | None, bool]] = {}  # by action, and by outcome's label
-    memory: Mapping[
-        str, tuple[str, str]
-    ] = {}  # by fact that tracks a run: its words, and denial
+    memory: Mapping[str, tuple[str, str]] = {}  # by fact that tracks a run: its words, and denial
 
     @property
     def fact_bytes(self) -> int:

@@ -26,11 +26,11 @@ def field_names(value: object) -> Sequence[str] | None:
 
 def has_parts(value: object) -> bool:
     """Whether to compare the value part by part. A pair of numbers is most often one place."""
+    if isinstance(value, tuple):
+        return len(value) != 2 or bool(field_names(value)) or not all(map(_is_number, value))
     if isinstance(value, int | str | Enum):
         return False
-    if field_names(value) or isinstance(value, Set | Mapping):
-        return True
-    return isinstance(value, tuple) and not (len(value) == 2 and all(map(_is_number, value)))
+    return bool(field_names(value)) or isinstance(value, Set | Mapping)
 
 
 class Differences:
@@ -132,7 +132,7 @@ class Shapes:
         self._getters: dict[type, Callable[[Any], Any] | None] = {}
 
     def apart(self, before: Any, afters: Sequence[Any]) -> list[BranchCondition] | None:
-        """A condition for each outcome; or None, unless all parts are ints, strings, flags or enums."""
+        """A condition for each outcome, if all parts are ints, strings, flags or enums."""
         kind, states = type(before), (before, *afters)
         if kind not in self._getters:
             self._getters[kind] = _getter(before)
@@ -209,7 +209,7 @@ def _item(values: Sequence[Any], place: int) -> Any:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, Number) and not isinstance(value, bool)
+    return type(value) is int or (isinstance(value, Number) and not isinstance(value, bool))
 
 
 def _is_word(key: object) -> bool:
