@@ -34,7 +34,7 @@ class Improver(Solver):
             tuning.WEAK_STATE_WORK + estimate_work(graph.node_count, graph.operator_count)
         )
         work = self.effort.state_work * states + tuning.FIRST_NODE_WORK * len(self.best.nodes)
-        self._first_work = min(work, tuning.MOST_AGAIN)
+        self._whole_first_work, self._first_work = work, min(work, tuning.MOST_AGAIN)
         self._rounds = self._brief_rounds()
         self._given: EvaluatedController | None = None
 
@@ -89,7 +89,7 @@ class Improver(Solver):
         at_first += budget.passes * min(self._one_pass, tuning.MOST_AGAIN / 2)
         if at_first <= tuning.SET_UP_WORK * len(self._space.ground.actions):
             return
-        if budget is tuning.PRICED:
+        if budget is tuning.PRICED and self._may_plan_again(at_first / 2):
             self._plan_by_costs(at_first / 2)
             yield
         effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)
@@ -101,6 +101,13 @@ class Improver(Solver):
             if not has_more:
                 return
             failures = failures + 1 if self.best is best else 0
+
+    def _may_plan_again(self, most_work: float) -> bool:
+        """Not if that is the first search over again, and there is far too little work for it."""
+        if self._whole_first_work <= 1.5 * most_work:
+            return True
+        prices = {x.cost for action in self._space.ground.actions for x in action.outcomes}
+        return len(prices) > 1
 
     def _endless_rounds(self) -> Iterator[None]:
         """Rounds without end. A plan that goes as long without a gain as its gains took is left."""

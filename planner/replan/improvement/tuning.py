@@ -21,6 +21,7 @@ PRICED = Budget(75_000, 200_000, 1.0, 3, 4e6, 3e6, 0.0, 8)
 PLAIN = Budget(25_000, 22_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
 MOST_AGAIN = 2e6  # a first plan counts as no more work than this, so that the budget is bounded
 BOUND_WORK, SET_UP_WORK = 15, 3  # for each action: of one LM-cut value, and of getting ready
+AXIOM_WORK = 5  # for each axiom, of getting ready to repair one window
 
 # The work of a state, beside its estimate: in an exact search, and in that for a weak plan.
 EXACT_STATE_WORK, WEAK_STATE_WORK = 40, 10

@@ -14,6 +14,7 @@ from planner.replan.improvement.determinisation import Operator
 from planner.replan.improvement.effort import Effort, estimate_work
 from planner.replan.improvement.subproblem import Subproblem
 from planner.replan.improvement.tuning import GAUGED_OPERATOR_WORK
+from planner.replan.improvement.tuning import AXIOM_WORK
 from planner.replan.space import SearchSpace
 from planner.support.vectors import NONE, Heap, Ints
 
@@ -50,7 +51,7 @@ class WindowRepair:
                 self._exploration.require(number, clauses[clause])
         self._aim = (graph.goal,)
         self._work = estimate_work(graph.node_count, graph.operator_count)
-        self._spent = 60 + 20 * self._work
+        self._spent = 60 + 20 * self._work + AXIOM_WORK * len(space.ground.axioms)
         if space.ground.comparisons:
             self._spent += GAUGED_OPERATOR_WORK * (len(operators) + len(space.ground.comparisons))
         self._cheapest: dict[bytes, float] = {}
