@@ -1,6 +1,6 @@
-"""A `Model` beside the same task in PDDL, and `Task.replace` beside loading again.
+"""The time to build a `Model`, beside the same task in PDDL; `Task.replace` beside loading again.
 
-python benchmarks/models.py ../shared
+python benchmarks/models.py [../shared]
 """
 
 import csv
@@ -11,9 +11,10 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from planner import Model, load_pddl, solve, verify
+from planner import Model, count, load_pddl, solve, verify
 
 upgrade = runpy.run_path(str(Path(__file__).parents[1] / "examples/upgrade.py"))["upgrade"]
+lab = runpy.run_path(str(Path(__file__).with_name("jobs.py")))["lab"]
 
 
 def timed(work):
@@ -33,6 +34,28 @@ def counter(values):
     return model.task(level == values - 1)
 
 
+def rolling_restart(nodes):
+    """Restart each node while a majority stays up. A node may need several tries to start."""
+    model = Model("rolling restart")
+    each = [model.variable(f"n{n}", ["old", "down", "new"], "old") for n in range(nodes)]
+    for node in each:
+        can_spare_one = count(other != "down" for other in each) > nodes // 2 + 1
+        model.action(f"stop {node}", [node == "old", can_spare_one], {node: "down"})
+        model.action(f"start {node}", node == "down", outcomes={"up": {node: "new"}, "failed": {}})
+    return model.task([node == "new" for node in each])
+
+
+def numbers():
+    print(f"building lab(60): {timed(lambda: lab(60))[0]:.3f} s")
+    building, task = timed(lambda: rolling_restart(51))
+    solving, result = timed(lambda: solve(task))
+    print(f"restart of 51 nodes: built in {building:.3f} s, {result.status} in {solving:.3f} s")
+    for size in (1000, 10**9):
+        print(f"building a counter of {size:,}: {timed(lambda n=size: counter(n))[0]:.4f} s")
+    for size in (1000, 10_000):
+        print(f"{size} values: {timed(lambda n=size: solved_and_verified(counter(n)))[0]:.2f} s")
+
+
 def models(shared):
     paths = [shared / "cheap/upgrade" / name for name in ("domain.pddl", "p40.pddl")]
     makers = [lambda: upgrade(40), lambda: load_pddl(*paths)]
@@ -40,8 +63,6 @@ def models(shared):
     model, pddl = map(median, zip(*runs, strict=True))
     print(f"upgrade 40: model {model:.3f} s, PDDL {pddl:.3f} s, ratio {model / pddl:.2f}")
     print(f"202 variables: {timed(lambda: solved_and_verified(upgrade(67)))[0]:.2f} s")
-    for size in (1000, 10_000):
-        print(f"{size} values: {timed(lambda n=size: solved_and_verified(counter(n)))[0]:.2f} s")
 
 
 def changes(task):
@@ -70,5 +91,7 @@ def replacing(shared):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    models(Path(sys.argv[1]))
-    replacing(Path(sys.argv[1]))
+    numbers()
+    for shared in map(Path, sys.argv[1:]):
+        models(shared)
+        replacing(shared)

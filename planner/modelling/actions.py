@@ -5,16 +5,15 @@ set of outcomes that can have a chance. And if it copies a variable that is kept
 one for each value, which suits regression; past a limit, it gets conditional effects.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
 from planner.factored import expressions as ground
 from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Effect, GroundAction, Outcome
-from planner.modelling.encoding import Encoding, allowed
+from planner.modelling.encoding import Encoding, allowed, common
 from planner.modelling.expressions import (
-    Condition,
     Constant,
     Expression,
     Junction,
@@ -78,14 +77,11 @@ class ModelAction(NamedTuple):
 
 def _values_before(when: Junction, variables: set[Variable]) -> dict[Variable, list[Any]]:
     """The values that each may have where the action applies."""
-    own: dict[Variable, list[Condition]] = {variable: [] for variable in variables}
+    own: dict[Variable, list[Collection[int]]] = {variable: [] for variable in variables}
     for part in when.parts:
-        if len(part.variables) == 1 and part.variables[0] in own:
-            own[part.variables[0]].append(part)
-    return {
-        variable: [variable.values[place] for place in allowed(Junction(True, parts), variable, {})]
-        for variable, parts in own.items()
-    }
+        if len(part.variables) == 1 and (variable := part.variables[0]) in own:
+            own[variable].append(allowed(part, variable, {}))
+    return {x: [x.values[place] for place in common(parts, x)] for x, parts in own.items()}
 
 
 class _Instance(NamedTuple):

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Sequence
 from copy import copy
+from typing import Any, TypeVar, cast
 
 from planner.factored import expressions as numeric
 from planner.factored import ground
@@ -26,6 +27,8 @@ from planner.modelling.expressions import (
     exact_number,
 )
 from planner.modelling.witnesses import bounds
+
+T = TypeVar("T")
 
 FEW_VALUES = 64  # a variable with more is facts only if the actions name half of them
 MOST_FACTS = 10_000  # of one variable
@@ -61,6 +64,8 @@ def numeric_variables(
 
     Facts suit the heuristics better for one that is only compared with constants and set to them.
     """
+    if not (spans := {each: each.span for each in variables if each.span}):
+        return set()
     computed: set[Variable] = set()
     named: Counter[Variable] = Counter()
     todo = list(formulas)
@@ -69,19 +74,20 @@ def numeric_variables(
         if not isinstance(new, Constant):
             computed.add(variable)
             todo.append(new)
+    seen: set[Symbolic] = set()
     while todo:
         part = todo.pop()
         if isinstance(part, Variable) and len(part.values) > 2:
             computed.add(part)
         elif isinstance(part, Comparison) and _is_plain(part):
             named.update(part.variables)
-        else:
+        elif part not in seen:
+            seen.add(part)
             todo += part.operands
     return {
         each
-        for each in variables
-        if each.span
-        and (each in computed or len(each.span) > min(max(FEW_VALUES, 2 * named[each]), MOST_FACTS))
+        for each, span in spans.items()
+        if each in computed or len(span) > min(max(FEW_VALUES, 2 * named[each]), MOST_FACTS)
     }
 
 
@@ -120,6 +126,7 @@ class Encoding:
             self.facts += filter(None, atoms)
             self._atoms[variable.name] = dict(zip(variable.values, atoms, strict=True))
         self.derived = DerivedFacts(len(self.facts), len(self.facts), self.fields)
+        self._known: dict[Hashable, Any] = {}  # since many actions may share a long formula
 
     def vocabulary(self, actions: dict[str, str]) -> Vocabulary:
         names = {each.name: self.fields[place].name for each, place in self.numbers.items()}
@@ -129,7 +136,7 @@ class Encoding:
     def for_a_goal(self, first: int) -> "Encoding":
         """A copy whose auxiliary facts are its own, from this one on."""
         own = copy(self)
-        own.derived = DerivedFacts(len(self.facts), first, self.fields)
+        own.derived, own._known = DerivedFacts(len(self.facts), first, self.fields), {}
         return own
 
     def are_facts(self, variables: Iterable[Variable]) -> bool:
@@ -148,6 +155,16 @@ class Encoding:
 
     def condition(self, condition: Condition, given: Values) -> ground.Condition | None:
         """The condition on the variables that are not `given`, or None if it cannot hold."""
+        return self._once(self._condition, condition, given)
+
+    def _once(self, encode: Callable[[Any, Values], T], formula: Hashable, given: Values) -> T:
+        if given:
+            return encode(formula, given)
+        if formula not in self._known:
+            self._known[formula] = encode(formula, given)
+        return cast(T, self._known[formula])
+
+    def _condition(self, condition: Condition, given: Values) -> ground.Condition | None:
         free = [variable for variable in condition.variables if variable not in given]
         if not free:
             return () if condition.holds(given) else None
@@ -161,7 +178,13 @@ class Encoding:
         listed = [each for each in free if are_facts or not each.is_number]
         is_few = _is_plain(condition) or combinations(free) <= FEW_COMBINATIONS
         if not listed or (condition.is_numeric and not (is_few and condition.is_polynomial)):
-            return self._compared(condition, given)
+            right = condition.right  # `total > 3` is often written anew for each action
+            key = (
+                condition.left,
+                condition.sign,
+                right.number if isinstance(right, Constant) else right,
+            )
+            return self._once(lambda *_: self._compared(condition, given), key, given)
         variable = min(listed, key=lambda each: len(each.values))
         ways = []
         for value in variable.values:
@@ -169,7 +192,7 @@ class Encoding:
             ways.append(None if rest is None else (self.literal(variable, value), *rest))
         return self.derived.disjunction(ways)
 
-    def _among(self, variable: Variable, places: list[int]) -> ground.Condition | None:
+    def _among(self, variable: Variable, places: Collection[int]) -> ground.Condition | None:
         literals, count = self._literals[variable], len(variable.values)
         if len(places) > 1 and count - len(places) <= FEW_EXCLUDED:
             return tuple(sorted([literals[p] ^ 1 for p in set(range(count)).difference(places)]))
@@ -195,6 +218,9 @@ class Encoding:
 
     def number(self, expression: Expression, given: Values) -> numeric.Expression:
         """The expression in the ground task. What is no number counts as 0, and is never read."""
+        return self._once(self._number, expression, given)
+
+    def _number(self, expression: Expression, given: Values) -> numeric.Expression:
         if isinstance(expression, Constant) or expression in given:
             return numeric.Expression(exact_number(expression.value(given)) or 0)
         if isinstance(expression, Variable):
@@ -226,28 +252,23 @@ def balanced(sign: str, parts: list[numeric.Expression]) -> numeric.Expression:
     return numeric.combined(sign, balanced(sign, parts[:half]), balanced(sign, parts[half:]))
 
 
-def allowed(condition: Condition, variable: Variable, given: Values) -> list[int]:
+def allowed(condition: Condition, variable: Variable, given: Values) -> Collection[int]:
     """The places of the values at which a condition holds, that has no other variable left."""
-    values = dict(given)
-    places = []
-    for place in _candidates(condition, variable, given):
-        values[variable] = variable.values[place]
-        if condition.holds(values):
-            places.append(place)
-    return places
-
-
-def _candidates(condition: Condition, variable: Variable, given: Values) -> Sequence[int]:
-    """Some places, in order, among which are those: an equation spares trying every value."""
-    everywhere = range(len(variable.values))
     if isinstance(condition, Junction):
-        parts = [_candidates(part, variable, given) for part in condition.parts]
-        if condition.conjunctive:
-            return min(parts, key=len, default=everywhere)
-        return everywhere if everywhere in parts else sorted(set().union(*parts))
+        parts = [allowed(part, variable, given) for part in condition.parts]
+        return common(parts, variable) if condition.conjunctive else set().union(*parts)
     assert isinstance(condition, Comparison)
-    for one, other in (condition.left, condition.right), (condition.right, condition.left):
-        if condition.sign == "==" and one is variable and given.keys() >= set(other.variables):
-            value = other.value(given)
-            return [variable.places[value]] if value in variable.places else []
-    return everywhere
+    if condition.sign == "==":  # which spares trying every value
+        for one, other in (condition.left, condition.right), (condition.right, condition.left):
+            if one is variable and all(map(given.__contains__, other.variables)):
+                value = other.value(given)
+                return [variable.places[value]] if value in variable.places else []
+    pairs = enumerate(variable.values)
+    return {place for place, value in pairs if condition.holds({**given, variable: value})}
+
+
+def common(parts: Sequence[Collection[int]], variable: Variable) -> Collection[int]:
+    """The places of the variable's values that are in all the parts."""
+    if len(parts) < 2:
+        return parts[0] if parts else range(len(variable.values))
+    return set(parts[0]).intersection(*parts[1:])

@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
+from itertools import chain
 from numbers import Integral, Number
 from typing import Any, NoReturn, TypeAlias
 
@@ -40,12 +41,16 @@ class Symbolic:
     divides = False  # by something that varies
 
     def _made_of(self, parts: Sequence[Symbolic]) -> None:
-        self.parts = parts
+        self.parts, depth, size = parts, 0, 1
         for part in parts:
-            self.depth = max(self.depth, part.depth + (not self._absorbs(part)))
-            self.size += part.size
-            self.is_polynomial &= part.is_polynomial
-            self.divides |= part.divides
+            size += part.size
+            if part.depth >= depth:
+                depth = part.depth + (not part.parts or not self._absorbs(part))
+            if part.divides:
+                self.divides = True
+            if not part.is_polynomial:
+                self.is_polynomial = False
+        self.depth, self.size = depth, size
         if self.depth > DEEPEST or self.size > LARGEST_SIZE:
             raise ModelError(
                 f"a formula has over {LARGEST_SIZE:,} operations, or nests over {DEEPEST} of them"
@@ -63,12 +68,9 @@ class Symbolic:
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """Those that it reads, from left to right."""
-        found, todo = dict[Variable, None](), [self]
-        while todo:
-            if isinstance(part := todo.pop(), Variable):
-                found[part] = None
-            todo += part.parts[::-1]
-        return tuple(found)
+        if len(parts := [each for each in self.operands if each.variables]) == 1:
+            return parts[0].variables
+        return tuple(dict.fromkeys(chain.from_iterable([part.variables for part in parts])))
 
     def __bool__(self) -> NoReturn:
         raise ModelError(
@@ -108,8 +110,7 @@ class Expression(Symbolic):
     def value(self, values: Values) -> Any:
         raise NotImplementedError
 
-    def __hash__(self) -> int:
-        return id(self)
+    __hash__ = object.__hash__
 
     def __eq__(self, other: object) -> Condition:  # type: ignore[override]
         return _compared(self, "==", other)
@@ -191,7 +192,7 @@ class Variable(Expression):
         self.is_number = self.is_whole = isinstance(values, range) or all(
             isinstance(value, Integral) for value in values
         )
-        self.span = span_of(values)
+        self.span, self.variables = span_of(values), (self,)
         self.ordered: Sequence[Any] = self.span or (
             sorted(values) if self.is_number else self.values
         )
@@ -243,7 +244,7 @@ class Constant(Expression):
     """A value. `number` has it exactly, if it is a number: 0.1 is one tenth."""
 
     def __init__(self, value: Any) -> None:
-        self.given, self.number = value, exact_number(value)
+        self.given, self.number, self.variables = value, exact_number(value), ()
         self.is_number, self.is_whole = self.number is not None, type(self.number) is int
 
     def __repr__(self) -> str:
@@ -255,9 +256,13 @@ class Constant(Expression):
 
 def exact_number(value: Any) -> Rational | None:
     """The whole number or the fraction that was meant; or None if the value is neither."""
-    if isinstance(value, Integral):
+    if isinstance(value, int):
         return int(value)
-    if not isinstance(value, Number) or not math.isfinite(as_float(value)):
+    if (
+        isinstance(value, str)
+        or not isinstance(value, Number)
+        or not math.isfinite(as_float(value))
+    ):
         return None
     from fractions import Fraction
 
@@ -456,6 +461,8 @@ class Comparison(Condition):
     def __init__(self, left: Expression, sign: str, right: Expression) -> None:
         self._made_of([left, right])
         self.left, self.sign, self.right = left, sign, right
+        if isinstance(right, Constant):
+            self.variables = left.variables
         self.is_numeric = left.is_number and right.is_number
 
     @cached_property
@@ -487,7 +494,7 @@ def _compared(left: Expression, sign: str, other: object) -> Condition:
             for two, b in cases(right)
         ]
         return Junction(False, ways)
-    if is_equality and isinstance(left, Constant):
+    if is_equality and isinstance(right, Variable) and not isinstance(left, Variable):
         left, right = right, left
     comparison = Comparison(left, sign, right)
     if is_equality and isinstance(left, Variable | Constant):
@@ -514,6 +521,8 @@ class Junction(Condition):
             flat += part.parts if isinstance(part, Junction) and self._absorbs(part) else [part]
         self._made_of(given)
         self.parts = flat
+        if len(flat) == 1:
+            self.variables = flat[0].variables
 
     def _absorbs(self, part: Symbolic) -> bool:
         return isinstance(part, Junction) and part.conjunctive == self.conjunctive

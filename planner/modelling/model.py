@@ -13,9 +13,9 @@ from planner.modelling.checks import Situation
 from planner.modelling.encoding import MOST_FACTS
 from planner.modelling.expressions import (
     Condition,
+    Constant,
     Expression,
     Variable,
-    as_expression,
     checked_condition,
     plain_value,
     require_own,
@@ -107,18 +107,20 @@ class Model:
         chances: list[Any]
         if varies := any(isinstance(chance, Expression) for chance in stated):
             chances = varying_chances(stated, situation)
-            ways = supports(chances, situation)
         else:
             chances = fixed_chances(stated)
-            ways = [([], [place for place, chance in enumerate(chances) if chance])]
         branches, cost = [], _cost(cost)
         for (label, each), chance in zip(named.items(), chances, strict=True):
             label = _name("outcome", label, {}) if labelled else None
             price = cost if each.cost is None else _cost(each.cost)
             branches.append(Branch(self._assignments(each.effect), chance, price, label))
-        for place in sorted({place for _, places in ways for place in places}):
-            is_sure = not varies or all(place in places for _, places in ways)
-            _check(branches[place], situation if is_sure else situation.given(chances[place] > 0))
+        if not varies:
+            branches = [branch for branch in branches if branch.chance]
+        ways = supports(chances, situation) if varies else [([], list(range(len(branches))))]
+        for place, branch in enumerate(branches):
+            possible = [place in places for _, places in ways]
+            if any(possible):
+                _check(branch, situation if all(possible) else situation.given(chances[place] > 0))
         return branches, ways
 
     def _assignments(self, effect: Any) -> dict[Variable, Expression]:
@@ -134,8 +136,10 @@ class Model:
             if variable in found:
                 raise ModelError(f"{variable.name} is given two new values")
             value = where(value, True, False) if isinstance(value, Condition) else value
-            is_plain = not isinstance(value, Expression)
-            found[variable] = as_expression(variable.checked(value) if is_plain else value)
+            value = value.given if isinstance(value, Constant) else value
+            found[variable] = (
+                value if isinstance(value, Expression) else Constant(variable.checked(value))
+            )
             require_own([variable, *found[variable].variables], self._variables)
         return found
 
@@ -164,8 +168,9 @@ def _checked_values(name: str, values: Iterable[Hashable]) -> Sequence[Hashable]
 
 def _check(branch: Branch, situation: Situation) -> None:
     for variable, new in branch.changes.items():
-        situation.require_divisors(new)
-        situation.require_in_range(variable, new)
+        if not isinstance(new, Constant):
+            situation.require_divisors(new)
+            situation.require_in_range(variable, new)
     if isinstance(cost := branch.cost, Expression):
         situation.require_divisors(cost)
         for fault in cost < 0, cost > LARGEST_COST:

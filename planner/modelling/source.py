@@ -24,8 +24,8 @@ class ModelSource:
     ) -> None:
         schemas = list(schemas)
         self._variables = {variable.name: variable for variable in variables}
-        changes = [x for schema in schemas for way in schema.branches for x in way.changes.items()]
-        formulas = [formula for schema in schemas for formula in schema.formulas()]
+        changes = (x for schema in schemas for way in schema.branches for x in way.changes.items())
+        formulas = (formula for schema in schemas for formula in schema.formulas())
         numbers = numeric_variables(self._variables.values(), changes, formulas)
         self._encoding = encoding = Encoding(self._variables.values(), numbers)
         actions: list[GroundAction] = []

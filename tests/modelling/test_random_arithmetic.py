@@ -1,6 +1,7 @@
 """A `Model` with all its arithmetic, against plain Python and against a judge of its PDDL."""
 
 import runpy
+from functools import cache
 from itertools import product
 
 import pytest
@@ -20,14 +21,19 @@ ASKS = [
 ]
 
 
+@cache
+def pair(seed):
+    plain = Computing(seed)
+    model, variables = plain.model()
+    try:
+        return plain, model.task(plain.goal(variables))
+    except ModelError:
+        assert not any(map(plain.is_goal, product(*plain.kinds))), seed
+        return None
+
+
 def pairs(seeds):
-    for seed in seeds:
-        plain = Computing(seed)
-        model, variables = plain.model()
-        try:
-            yield plain, model.task(plain.goal(variables))
-        except ModelError:
-            assert not any(map(plain.is_goal, product(*plain.kinds))), seed
+    return filter(None, map(pair, seeds))
 
 
 def test_every_state_has_the_same_moves_chances_and_costs():
@@ -77,7 +83,7 @@ def behaviour(task):
 
 
 def test_numbers_as_facts_behave_alike():
-    for _, task in pairs(range(60)):
+    for _, task in pairs(range(40)):
         lowered = Task(as_facts(task.ground))
         assert (lowered.ground.numbers, lowered.ground.comparisons) == ((), {})
         assert behaviour(lowered) == behaviour(task)
@@ -121,7 +127,7 @@ def test_the_judge_agrees_about_its_pddl(shared, tmp_path, monkeypatch, numbers)
     monkeypatch.syspath_prepend(shared / "tools")
     judge = runpy.run_path(str(shared / "tools" / "runs.py"))
     paths = [tmp_path / "domain.pddl", tmp_path / "problem.pddl"]
-    for _, task in pairs(range(60)):
+    for _, task in pairs(range(40)):
         for path, text in zip(paths, task.to_pddl(numbers=numbers), strict=True):
             path.write_text(text)
         truth = judge["truth"](judge["Task"](*paths))

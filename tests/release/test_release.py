@@ -63,7 +63,8 @@ def test_a_program_of_the_released_manual_runs(path, tmp_path, monkeypatch):
 
 def stored_actions(document):
     entries = document.get("states") or document.get("rules") or document["nodes"]
-    return {entry.get("then") for entry in entries} - {None}
+    names = document.get("model", {}).get("actions", {})  # a model's own, for the file's atoms
+    return {names.get(entry.get("then"), entry.get("then")) for entry in entries} - {None}
 
 
 def acting_states(problem, plan):

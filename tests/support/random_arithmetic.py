@@ -37,7 +37,10 @@ class Computing(Drawn):
 
     def __init__(self, seed, guarded=True):
         self.guarded = guarded
-        super().__init__(seed, KINDS)
+        if seed % 4:
+            super().__init__(seed, kinds=KINDS)
+        else:  # arithmetic with no number in the state
+            super().__init__(seed, (0, 1, 3), [*KINDS[:2], (1, 2, 5)])
 
     def number(self, depth=2):
         rng = self.rng

@@ -12,9 +12,9 @@ BY_SIZE = [operator.eq, operator.ne, operator.lt, operator.le, operator.gt, oper
 class Drawn(Problem):
     """Each formula is a function of the values, which may be real ones or variables."""
 
-    def __init__(self, seed, kinds=KINDS):
+    def __init__(self, seed, first=range(4), kinds=KINDS):
         self.rng = rng = random.Random(seed)
-        self.kinds = [range(4), *[rng.choice(kinds) for _ in range(rng.randint(1, 3))]]
+        self.kinds = [first, *[rng.choice(kinds) for _ in range(rng.randint(1, 3))]]
         self.names = ["level", "Not", "a b", "a-b"][: len(self.kinds)]
         self.numbers = [i for i, kind in enumerate(self.kinds) if type(kind[0]) is int]
         self.goal = self.condition(2)
