@@ -9,7 +9,7 @@ A *side* is `2 * number` for more of the number, and `2 * number + 1` for less.
 """
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
 from operator import le
 from typing import Any, NamedTuple
@@ -47,7 +47,7 @@ def slack_boxes(task: Task, columns: StepColumns, order: Sequence[int]) -> Boxes
     rows = list(zip(*slack, strict=True))
     for step in order if rows else ():
         if any(row := rows[step]):
-            state, ends = columns.states[step], []
+            state, ends = columns.states[step], list[Any]()
             for value, more, less in zip(values_of(state), row[::2], row[1::2], strict=True):
                 ends += less - value, value + more  # with the low end negated, less is narrower
             own = boxes.setdefault(int.from_bytes(state, "little") & basic, [])
@@ -159,7 +159,7 @@ class _Slack:
         carried: list[Influence] = [{} for _ in numbers]
         for outcome in action.outcomes:
             read.update(*[effect.condition for effect in outcome.conditional])
-            made = [x for each in (outcome, *outcome.conditional) for x in each.assignments]
+            made = outcome.all_assignments()
             read.update(*[each.expression.literals() for each in made])
             reset = {each.number for each in outcome.assignments if not each.relative}
             new = [{} if number in reset else {2 * number: 1} for number in range(len(numbers))]
@@ -180,18 +180,13 @@ def _influence(expression: Expression) -> Influence:
     total: Influence = {}
     for term, weight in expression.terms:
         if isinstance(term, int):
-            own = {2 * term: 1}
+            own: Influence = {2 * term: 1}
         else:
             own = _either(*map(_influence, term.operands))
             if term.operator not in ("min", "max", "where"):
-                own = dict.fromkeys(_both_sides(own), inf)
-        _add(total, [(side ^ (weight < 0), abs(weight) * x) for side, x in own.items()])
+                own = {side ^ turned: inf for side in own for turned in (0, 1)}
+        _add(total, [(side ^ (weight < 0), x * max(weight, -weight)) for side, x in own.items()])
     return total
-
-
-def _both_sides(influence: Influence) -> Iterator[int]:
-    for side in influence:
-        yield from (side, side ^ 1)
 
 
 def _add(total: Influence, more: Iterable[tuple[int, Any]]) -> None:

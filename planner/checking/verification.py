@@ -8,7 +8,7 @@ import attrs
 from planner.checking.execution import Execution
 from planner.checking.percepts import BeliefExecution, TrueExecution
 from planner.checking.walk import Walk
-from planner.dynamics import Dynamics, Kind
+from planner.dynamics import Dynamics, Kind, Trust
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem
@@ -25,6 +25,7 @@ from planner.support.limits import Limits, share_of
 from planner.support.wording import counted, number_text
 
 MOST_STATES = 250_000  # for rules without a certificate, which can reach exponentially many
+FEW_STATES = 2000  # are worth a walk for a cost that the certificate's ranges do not bound
 _HOW = {"certificate": "its certificate", "symbolic": "every initial state at once"}
 
 
@@ -126,6 +127,8 @@ def _of_rules(rules: RuleList, criterion: Criterion, limits: Limits, known_state
         if math.isfinite(certified.worst_cost) or math.isinf(certified.depth):
             return certified
     most = limits.max_states if math.isfinite(limits.max_states) else max(MOST_STATES, known_states)
+    if certified and rules.dynamics.trust >= Trust.COSTS:
+        most = min(most, FEW_STATES)
     walk = Walk(Execution(rules.problem, rules), criterion)
     if walk.explore(limits, most):
         return _report(walk, limits)

@@ -108,13 +108,10 @@ class Walk:
 
         That saves looking up each state. Where anything differs, the walk finds out what.
         """
-        task, table = self.execution.problem, self.execution.policy
-        is_plain = type(table) is StepTable and type(self.execution) is Execution
-        if (
-            not is_plain
-            or self.execution.dynamics.trust < Trust.COSTS
-            or not 0 < len(table) <= most
-        ):
+        task, table = self.execution.dynamics.task, self.execution.policy
+        if task is None or type(table) is not StepTable or type(self.execution) is not Execution:
+            return False
+        if self.execution.dynamics.trust < Trust.COSTS or not 0 < len(table) <= most:
             return False
         states, actions, starts, targets, *_ = table.columns
         own, results = task.ground.actions, task.transitions.results

@@ -145,7 +145,7 @@ class Explanation:
         ]
 
     def _state(self, state: Any) -> str:
-        if self._facts is not None and not any(state) and not self._problem.ground.numbers:
+        if (task := self._query.dynamics.task) and not any(state) and not task.ground.numbers:
             return "no fact holds"
         return brief_state(self._problem, state, STATE_WIDTH)
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from planner.factored.derived import formula_text
 from planner.factored.ground import literal_in
-from planner.factored.number_text import number_names
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.task import Task
@@ -32,7 +31,7 @@ class Facts:
         ]
         literals.sort(key=lambda literal: (literal & 1, literal))
         columns = zip(*map(self._task.numbers, outcomes), strict=True)
-        numbers = zip(number_names(self._ground), self._task.numbers(outcome), columns, strict=True)
+        numbers = zip(self._ground.number_names, self._task.numbers(outcome), columns, strict=True)
         values = [
             f"{name} = {amount_text(own)}" for name, own, seen in numbers if len(set(seen)) > 1
         ]

@@ -19,7 +19,6 @@ from planner.factored.expressions import (
 )
 from planner.factored.formulas import atom_text, fact_of, is_positive
 from planner.factored.ground import Axiom, Condition, GroundTask
-from planner.factored.number_text import comparison_text
 
 LONGEST_FORMULA = 60  # literals
 
@@ -133,6 +132,8 @@ def formula_text(task: GroundTask, literal: int, most_options: float = math.inf)
         room -= 1
         fact = fact_of(literal)
         if fact in task.comparisons:
+            from planner.factored.number_text import comparison_text
+
             return comparison_text(task, task.comparisons[fact], is_positive(literal), of_body)
         if fact < task.named_count or fact not in task.bodies:
             return task.spelling.literal(literal)

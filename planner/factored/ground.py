@@ -20,6 +20,7 @@ from planner.factored.expressions import Assignment, Comparison, Expression, Num
 from planner.factored.formulas import Spelling, atom_text, predicate_of
 from planner.factored.sensor_model import SensorModel
 from planner.factored.vocabulary import Vocabulary
+from planner.support.quoting import condition_name
 
 Condition = tuple[int, ...]
 
@@ -68,6 +69,10 @@ class Outcome:
     assignments: tuple[Assignment, ...] = ()
     extra_cost: Expression | None = None
     varying_chance: Expression | None = None
+
+    def all_assignments(self) -> list[Assignment]:
+        """Its own, and those of its conditional effects."""
+        return [*self.assignments, *[x for effect in self.conditional for x in effect.assignments]]
 
 
 @attrs.frozen
@@ -226,6 +231,15 @@ class GroundTask:
     def spelling(self) -> Spelling:
         """The facts as people read them."""
         return self.vocabulary.spelled(self.facts) if self.vocabulary else Spelling(self.facts)
+
+    @cached_property
+    def number_names(self) -> list[str]:
+        """The numbers as people read them. A function has brackets only if it has arguments."""
+        own = (
+            {name: key for key, name in self.vocabulary.numbers.items()} if self.vocabulary else {}
+        )
+        names = [own.get(name, name if " " in name else name[1:-1]) for name, *_ in self.numbers]
+        return list(map(condition_name, names))
 
     @cached_property
     def action_atoms(self) -> list[str]:

@@ -1,6 +1,6 @@
-"""A task's numbers as people read them: "battery >= 19", or "battery - 1" for a change."""
+"""A task's comparisons as ranges, and as people read them: "battery >= 19"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import inf
 
 from planner.factored.expressions import (
@@ -8,36 +8,13 @@ from planner.factored.expressions import (
     Expression,
     Operation,
     Range,
-    Rational,
     denominator_of,
     quotient,
     simplest,
     weighted_sum,
 )
 from planner.factored.ground import Condition, GroundTask
-from planner.support.numbers import amount_text
-from planner.support.quoting import condition_name
-
-
-def number_names(task: GroundTask) -> list[str]:
-    """A `Model`'s own names; or a function's, with brackets only if it has arguments."""
-    own = {name: key for key, name in task.vocabulary.numbers.items()} if task.vocabulary else {}
-    return [
-        condition_name(own.get(name, name if " " in name else name.strip("()")))
-        for name, *_ in task.numbers
-    ]
-
-
-def range_text(names: Sequence[str], wanted: Range) -> str:
-    name, ends = names[wanted.number], wanted[1:]
-    low, high = ["" if isinstance(end, float) else amount_text(end) for end in ends]
-    if low and high:
-        return f"{name} = {low}" if low == high else f"{low} <= {name} <= {high}"
-    return f"{name} >= {low}" if low else f"{name} <= {high}" if high else "true"
-
-
-def shift_text(name: str, amount: Rational) -> str:
-    return f"{name} {'-' if amount < 0 else '+'} {amount_text(abs(amount))}"
+from planner.support.numbers import amount_text, shift_text
 
 
 def sides(task: GroundTask, comparison: Comparison, true: bool) -> tuple[Expression, str]:
@@ -65,7 +42,7 @@ def comparison_text(
     task: GroundTask, comparison: Comparison, true: bool, spell: Callable[[Condition], str]
 ) -> str:
     """With no minus sign on a term. `spell` words the condition of a "where"."""
-    names = number_names(task)
+    names = task.number_names
 
     def of_sum(expression: Expression) -> str:
         text = ""

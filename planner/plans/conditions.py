@@ -90,18 +90,18 @@ def conditions_by_facts(
         return tuple(map(condition_name, facts.label_parts(label)))
 
     distinct = dict.fromkeys(
-        (group, label, true & useful, news & useful, useful & ~(true | false), *amounts)
-        for group, (label, true, false, news, *amounts) in zip(groups, changes, strict=True)
+        (group, label, true & useful, news & useful, useful & ~(true | false), held, moved)
+        for group, (label, true, false, news, held, moved) in zip(groups, changes, strict=True)
     )
     rows = [
         Example(
             group,
             names(label) if label else (),
-            literals(true) + amounts,
-            literals(news) + new_amounts,
+            literals(true) + held,
+            literals(news) + moved,
             literals(unknown),
         )
-        for group, label, true, news, unknown, amounts, new_amounts in distinct
+        for group, label, true, news, unknown, held, moved in distinct
     ]
     return separate(rows, wanted, most)
 

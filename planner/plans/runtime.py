@@ -409,7 +409,7 @@ class Rules:
         if self._variables is not None:
             return self._read_variables(state)
         if self._world:
-            return self._world.read(state)  # type: ignore[no-any-return]
+            return self._world.read(state)
         rest, values = self._reader.without_values(state, self._numbers)
         if missing := [name for name in self._numbers if name not in values]:
             raise Unreadable(f"the state gives no value for {missing[0]}")

@@ -26,7 +26,7 @@ from planner.plans.conditions import (
     separate,
 )
 from planner.plans.fields import Differences, Shapes, field_names, has_parts
-from planner.support.numbers import amount_text, set_bits
+from planner.support.numbers import amount_text, set_bits, shift_text
 from planner.support.quoting import condition_name
 from planner.support.wording import brief, printable
 
@@ -198,10 +198,8 @@ class _FactWording(Wording):
     _problem: "Task"
 
     def __init__(self, problem: "Task") -> None:
-        from planner.factored.number_text import number_names
-
         super().__init__(problem)
-        self._facts, self._numbers = problem.ground.spelling, number_names(problem.ground)
+        self._facts, self._numbers = problem.ground.spelling, problem.ground.number_names
         self._basic = (1 << problem.ground.basic_count) - 1
         self._known: dict[Any, Any] = {}  # what steps of one shape have in common
         self._exact = problem if Dynamics(problem).trust >= Trust.MOVES else None
@@ -244,8 +242,7 @@ class _FactWording(Wording):
     def _set_anew(self, action: "GroundAction") -> set[int]:
         """The numbers that the action may set, and not only add to."""
         if (found := self._known.get(key := ("sets", action.index))) is None:
-            effects = [each for own in action.outcomes for each in (own, *own.conditional)]
-            made = [assignment for each in effects for assignment in each.assignments]
+            made = [each for outcome in action.outcomes for each in outcome.all_assignments()]
             found = self._known[key] = {each.number for each in made if not each.relative}
         return found
 
@@ -278,10 +275,8 @@ class _FactWording(Wording):
         That is the new value where the action sets the number, and else the difference. Among the
         outcomes of one step either tells as much, so both are given only if they are `mixed`.
         """
-        from planner.factored.number_text import shift_text
-
         set_anew = self._set_anew(action)
-        values, true, news = self._problem.numbers, [], []
+        values, true, news = self._problem.numbers, list[Literal](), []
         for number, (old, new) in enumerate(zip(values(state), values(outcome), strict=True)):
             name = self._numbers[number]
             shift = Literal(f"{name} unchanged" if old == new else shift_text(name, new - old))

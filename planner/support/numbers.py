@@ -1,4 +1,4 @@
-"""Numbers: users' as Python's own, which neither wrap around nor overflow; and bit masks."""
+"""Numbers: users' as Python's own, which neither wrap around nor overflow; texts; bit masks."""
 
 import math
 from numbers import Integral
@@ -34,6 +34,18 @@ def amount_text(value: Any) -> str:
         return str(value)
     whole, rest = divmod(int(abs(value) * 10**MOST_DECIMALS), 10**MOST_DECIMALS)
     return f"{'-' if value < 0 else ''}{whole}.{rest:0{MOST_DECIMALS}}".rstrip("0")
+
+
+def range_text(name: str, *ends: Any) -> str:
+    """The name between its low and its high end. An infinite one is left out."""
+    low, high = ["" if isinstance(end, float) else amount_text(end) for end in ends]
+    if low and high:
+        return f"{name} = {low}" if low == high else f"{low} <= {name} <= {high}"
+    return f"{name} >= {low}" if low else f"{name} <= {high}" if high else "true"
+
+
+def shift_text(name: str, amount: Any) -> str:
+    return f"{name} {'-' if amount < 0 else '+'} {amount_text(abs(amount))}"
 
 
 def set_bits(mask: int) -> list[int]:

@@ -183,7 +183,7 @@ def _check_numbers(file: PlanFile) -> None:
             for end, value in zip(ends, values, strict=True):
                 if value is None and end is not None:
                     _require(False, f'{brief(end)} is not a number like 3 or "7/2", or null', place)
-            if None not in values and low > high:
+            if low is not None and high is not None and low > high:
                 _require(False, f"the range of {name} is empty: {low} is above {high}", place)
     for level, stratum in enumerate(file.get("axioms", ())):
         for number, axiom in enumerate(stratum):

@@ -154,11 +154,14 @@ class _Terms:
             self.number(name)
         axioms = [axiom for stratum in strata for axiom in stratum]
         texts = set(file.get("goal", ())).union(*[entry["if"] for entry in file["rules"] + axioms])
+
+        def note(literals: Iterable[str]) -> tuple[int, ...]:
+            texts.update(literals)
+            return (0,)  # the facts have no numbers yet
+
         for axiom in axioms:
             if "compare" in axiom:
-                stored_expression(
-                    axiom["compare"][1], self.number, lambda x: texts.update(x) or (0,)
-                )
+                stored_expression(axiom["compare"][1], self.number, note)
         heads = [(plain_atom(axiom["then"]), "compare" in axiom) for axiom in axioms]
         self._auxiliary = {head: None for head, compares in heads if compares or head[1] == "?"}
         parsed = {text: _parsed(text) for text in sorted(texts)}

@@ -9,17 +9,19 @@ and shares no code with it on purpose: a mistake that both shared would pass its
 """
 
 from collections.abc import Container, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
+from planner.factored.expressions import Range
 from planner.factored.ground import Axiom, Condition, GroundTask, Outcome
 from planner.model.criteria import Criterion
-from planner.plans.policies.intervals import Box
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL
 from planner.support.limits import Limits
 from planner.support.numbers import as_float
 
-_NO_NUMBERS = Box(())
+if TYPE_CHECKING:
+    from planner.plans.policies.intervals import Box
 
 
 def certificate_fault(
@@ -73,15 +75,15 @@ def _rule_fault(
         return "has a target that is not a rule"
     if (min(targets) if criterion.retries else max(targets)) >= number:
         return "does not lead toward the head of the list"
-    box = logic.box(rules[number])
+    box = logic.box(rules[number].ranges) if logic.task.numbers else None
     if not logic.entails(known, action.precondition, box):
         return f"does not make sure that {action} applies"
     for outcome, target in zip(action.outcomes, targets, strict=True):
         wanted = logic.task.goal if target == GOAL else rules[target].condition
-        after = logic.moved(known, outcome, box)
+        after = None if box is None else logic.moved(known, outcome, box)
         if after and (escaping := after.escaping()):
             return f"does not make sure that {escaping.name} stays in its range"
-        in_range = target == GOAL or not rules[target].ranges or after.within(rules[target].ranges)
+        in_range = target == GOAL or after is None or after.within(rules[target].ranges)
         if not in_range or not logic.entails(logic.progress(known, outcome, box), wanted, after):
             return f"does not make sure of {'the goal' if target == GOAL else f'rule {target + 1}'}"
     return None
@@ -119,14 +121,22 @@ class Logic:
     def __init__(self, task: GroundTask) -> None:
         self.task = task
         self._first_derived = 2 * task.basic_count
-        self._definitions = Definitions(task)
-        derived = range(task.basic_count, len(task.facts))
-        self._never = {2 * fact + 1 for fact in derived if fact not in self._definitions.of}
 
-    def box(self, rule: Rule) -> Box:
-        return Box(self.task.numbers, rule.ranges) if self.task.numbers else _NO_NUMBERS
+    @cached_property
+    def _definitions(self) -> Definitions:
+        return Definitions(self.task)
 
-    def entails(self, known: set[int], condition: Condition, box: Box = _NO_NUMBERS) -> bool:
+    @cached_property
+    def _never(self) -> set[int]:
+        derived = range(self.task.basic_count, len(self.task.facts))
+        return {2 * fact + 1 for fact in derived if fact not in self._definitions.of}
+
+    def box(self, ranges: Sequence[Range] = ()) -> "Box":
+        from planner.plans.policies.intervals import Box
+
+        return Box(self.task.numbers, ranges)
+
+    def entails(self, known: set[int], condition: Condition, box: "Box | None" = None) -> bool:
         """Whether the condition surely holds. Derived literals that it needs join `known`."""
         if known.issuperset(condition):
             return True
@@ -135,16 +145,14 @@ class Logic:
                 self._derive(known, literal, box)
         return known.issuperset(condition)
 
-    def truth(self, known: set[int], box: Box, condition: Condition) -> bool | None:
+    def truth(self, known: set[int], box: "Box | None", condition: Condition) -> bool | None:
         """Whether the condition surely holds, surely fails, or (None) neither."""
         if self.entails(known, condition, box):
             return True
         return False if any(literal ^ 1 in known for literal in condition) else None
 
-    def moved(self, known: set[int], outcome: Outcome, box: Box) -> Box:
+    def moved(self, known: set[int], outcome: Outcome, box: "Box") -> "Box":
         """Where the numbers may be after the outcome."""
-        if box is _NO_NUMBERS:
-            return box
         truth, made = partial(self.truth, known, box), [(x, True) for x in outcome.assignments]
         for effect in outcome.conditional:
             if effect.assignments and (fires := truth(effect.condition)) is not False:
@@ -153,17 +161,18 @@ class Logic:
 
     def worst_costs(self, rule: Rule) -> list[float]:
         """The most that each outcome of the rule's action can cost."""
-        box, costs = self.box(rule), []
+        costs = []
         for outcome in rule.action.outcomes:
             cost = outcome.cost + sum(effect.cost for effect in outcome.conditional)
             for extra in outcome.extra_cost, *[each.extra_cost for each in outcome.conditional]:
                 if extra is not None:
+                    box = self.box(rule.ranges)
                     most = max(box.of(extra, partial(self.truth, set(rule.condition), box))[1], 0)
                     cost += most if type(most) is int else as_float(most)
             costs.append(cost)
         return costs
 
-    def progress(self, known: set[int], outcome: Outcome, box: Box = _NO_NUMBERS) -> set[int]:
+    def progress(self, known: set[int], outcome: Outcome, box: "Box | None" = None) -> set[int]:
         """The literals that are known after the outcome."""
         sure_adds, sure_deletes = set(outcome.adds), set(outcome.deletes)
         adds, deletes = set(sure_adds), set(sure_deletes)
@@ -185,11 +194,12 @@ class Logic:
         after.update([2 * fact for fact in sure_adds])
         return after
 
-    def _derive(self, known: set[int], literal: int, box: Box) -> None:
+    def _derive(self, known: set[int], literal: int, box: "Box | None") -> None:
         known |= self._never
         for axioms in self._definitions.behind([literal], settled=known):
             for axiom in axioms:
                 if axiom.comparison:
+                    box = self.box() if box is None else box
                     holds = box.settles(axiom.comparison, partial(self.truth, known, box))
                     known.update(() if holds is None else [2 * axiom.head + (not holds)])
             if not (stratum := [axiom for axiom in axioms if not axiom.comparison]):

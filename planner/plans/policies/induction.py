@@ -226,7 +226,7 @@ def acts_alike(
     masks = {action: _mask(numbers) for action, numbers in _users(actions).items()}
     waiting = (1 << len(states)) - 1
     for rule in rules:
-        tests = *rule.condition, *rule.ranges
+        tests: list[Test] = [*rule.condition, *rule.ranges]
         if (matched := possible.narrow(waiting, tests)) & ~masks.get(rule.action, 0):
             return False
         waiting ^= sure.narrow(matched, tests)

@@ -12,6 +12,7 @@ from planner.plans.policies.graph import PolicyGraph, StepOdds
 from planner.plans.policies.steps import Bounds, Step, odds_among, unfold, worst_case
 from planner.plans.wording import Wording, brief_state, wording_for
 from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
+from planner.support.numbers import range_text
 from planner.support.wording import brief
 
 if TYPE_CHECKING:  # a Python problem starts sooner without these
@@ -27,7 +28,7 @@ GUARANTEES = '"best-effort", "strong" or "strong-cyclic"'
 OBJECTIVES = ("expected-cost", "probability")
 
 # These are not pickled.
-_CACHES = ("dynamics", "words", "observer", "index", "runner", "_graph", "_test_texts")
+_CACHES = ("dynamics", "words", "observer", "index", "runner", "_graph", "_literal_text")
 
 
 class NotApplicable(StateNotCovered):
@@ -201,19 +202,17 @@ class Policy(ABC):
 
     def tests(self, rule: "Rule") -> list[str]:
         """The rule's literals, and then its ranges, as people read them."""
-        literal_text, range_text = self._test_texts
-        return [*map(literal_text, rule.condition), *map(range_text, rule.ranges)]
+        assert self.ground is not None
+        names = self.ground.number_names
+        ranges = [range_text(names[number], *ends) for number, *ends in rule.ranges]
+        return [*map(self._literal_text, rule.condition), *ranges]
 
     @cached_property
-    def _test_texts(self) -> tuple[Callable[[int], str], Callable[[Any], str]]:
+    def _literal_text(self) -> Callable[[int], str]:
         from planner.factored.derived import formula_text
-        from planner.factored.number_text import number_names, range_text
 
-        ground = self.ground
-        assert ground is not None
-        return cache(partial(formula_text, ground)), cache(
-            partial(range_text, number_names(ground))
-        )
+        assert self.ground is not None
+        return cache(partial(formula_text, self.ground))
 
     @cached_property
     def shows_states(self) -> bool:

@@ -5,7 +5,7 @@ import math
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from planner.dynamics import Dynamics, Trust
 from planner.model.contract import step_cost
@@ -147,8 +147,8 @@ def unfold(
 
 def priced_results(dynamics: Dynamics, problem: Any) -> Callable[[Any, Any], list[tuple[Any, Any]]]:
     """What gives the distinct outcomes of a step, each with its cost."""
-    if dynamics.task is problem and dynamics.trust >= Trust.COSTS:
-        return problem.transitions.results  # type: ignore[no-any-return]
+    if dynamics.task is not None and dynamics.trust >= Trust.COSTS:
+        return dynamics.task.transitions.results
 
     def priced(state: Any, action: Any) -> list[tuple[Any, Any]]:
         outcomes = dict.fromkeys(ordered(dynamics.results(state, action), problem))
@@ -278,9 +278,10 @@ def edges_of(steps: Sequence[Step] | StepColumns) -> tuple[Edges, Sequence[float
     """The graph of the steps, and the cost of each edge."""
     if isinstance(steps, StepColumns):
         return Edges(steps.starts, steps.targets, len(steps.states)), steps.costs
-    branches, goal = [branch for step in steps for branch in step[2]], len(steps)
+    rows = [step.branches for step in cast("Sequence[Step]", steps)]
+    branches, goal = [branch for row in rows for branch in row], len(rows)
     targets = [goal if branch[2] == GOAL else branch[2] for branch in branches]
-    starts = [0, *accumulate([len(step[2]) for step in steps])]
+    starts = [0, *accumulate(map(len, rows))]
     return Edges(starts, targets, goal + 1), [branch[1] for branch in branches]
 
 

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 from planner.factored.derived import formula_text
-from planner.factored.number_text import number_names
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL
@@ -36,7 +35,7 @@ def to_html(policy: Policy, summary: str) -> str:
         data["initial"] = policy.task.true_facts(policy.initial) if policy.task else []
         if policy.task and ground.numbers:
             values = map(amount_text, policy.task.numbers(policy.initial))
-            data["numbers"] = list(zip(number_names(ground), values, strict=True))
+            data["numbers"] = list(zip(ground.number_names, values, strict=True))
         data["goal"] = [(formula_text(ground, literal), literal) for literal in ground.goal]
     data |= _of_rules(policy, gallery) if graph is None else _of_steps(policy, graph, gallery)
     data["drawings"], title = gallery.drawings, f"Plan for {policy.name}"

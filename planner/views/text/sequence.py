@@ -57,7 +57,7 @@ def sas_plan(policy: Policy) -> str:
         outcomes = [x for each in ground.actions if each != draw for x in each.outcomes]
         effects = [effect for outcome in outcomes for effect in outcome.conditional]
         is_unit &= all(x.cost == 1 for x in outcomes) and not any(x.cost for x in effects)
-        is_unit &= not any(x.extra_cost for x in (*outcomes, *effects))
+        is_unit &= not any([x.extra_cost for x in outcomes] + [x.extra_cost for x in effects])
     cost, kind = _numeral(max(costs.values())), "unit" if is_unit else "general"
     return "\n".join([*lines, f"; cost = {cost} ({kind} cost)"]) + "\n"
 
