@@ -61,6 +61,8 @@ class RuleNode(Target):
             self.action.outcomes, self.successors, self.targets, strict=True
         ):
             assert target is not None
+            if target is self and not (outcome.assignments or outcome.conditional):
+                continue  # it could ask only for what is there
             if regression.meets(successor, target):
                 grew |= regression.regress(self, target, outcome, self.state)
         return grew

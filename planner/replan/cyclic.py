@@ -6,19 +6,29 @@ their conditions then cover the states that earlier unintended outcomes lead to.
 Each open node has a way to the goal along intended outcomes: a weak plan ends only in a closed node
 or an older open one, and a node that loses its way is dropped. A link to an open node is tentative,
 since that node's condition may still grow. It is checked when the component closes.
+
+A loop that moves a number, as a retry that drains a battery does, never closes: its link fails, and
+the next round gets a node of its own. So that a wide range need not be walked through, a *detour*
+is sought after some rounds: a plan that does without the retry, such as by recharging first.
 """
+
+from collections import Counter
 
 from planner.factored.ground import literal_in
 from planner.factored.matching import ConditionIndex
 from planner.replan.controller import RuleNode, SolvedIndex, Target, edges_into, settle, widen
 from planner.replan.space import SearchSpace, WeakStep
+from planner.replan.tuning import MOST_RETRIES, SEARCH_STATES
 from planner.replan.weak.planner import Pausing, WeakPlanner
+from planner.replan.weak.search import WeakSearch
 from planner.support.graphs import postorder
 
 FINISH = -1  # in place of an outcome: all of the node's outcomes have been dealt with
 
 
 class CyclicSearch:
+    takes_detours = True
+
     def __init__(self, space: SearchSpace, solved: SolvedIndex, planner: WeakPlanner) -> None:
         self._space, self._solved, self._planner = space, solved, planner
         self._open: dict[bytes, RuleNode] = {}  # oldest first
@@ -29,6 +39,7 @@ class CyclicSearch:
         self._component_starts: list[int] = []  # as in Gabow's path-based search for components
         self._count = 0
         self._last_undone = -1  # the count when a link was last undone
+        self._retries = Counter[int]()  # by action: the plans made for links that were undone
 
     def run(self) -> Pausing[Target | None]:
         """The closed node for the initial state; None if there is no plan."""
@@ -65,13 +76,36 @@ class CyclicSearch:
         target = self.match(state)
         if target is None:
             cause = (node.state, node.action, outcome)
-            steps = yield from self._planner.find(state, cause, node.targets[node.intended])
+            steps = None
+            if not self._planner.dead_ends.forbid_if_luck_runs_out(cause, state):
+                steps = self._detour(node, state) or (
+                    yield from self._planner.find(state, cause, node.targets[node.intended])
+                )
             if steps is None:
                 self._drop({node})
                 return
             node.targets[outcome] = self._follow(steps)
         else:
             self._link(node, outcome, target)
+
+    def _detour(self, node: RuleNode, state: bytes) -> list[WeakStep] | None:
+        """A weak plan without the node's action, if it is time to try, and one is soon found."""
+        space, action = self._space, node.action.index
+        if not (self.takes_detours and space.ground.numbers and self._last_undone > node.number):
+            return None
+        self._retries[action] += 1
+        if self._retries[action] < MOST_RETRIES or self._retries[action].bit_count() > 1:
+            return None
+        indexes = [self._solved.index, self._index]
+        search = WeakSearch(self._planner.dead_ends, indexes, (), state, space.goal)
+        space.useful[action] = 0
+        try:
+            if not search.run(SEARCH_STATES):
+                return None
+        finally:
+            space.useful[action] = 1
+        self._retries[action] = 0
+        return search.plan()
 
     def _link(self, node: RuleNode, outcome: int, target: Target) -> None:
         node.targets[outcome] = target
@@ -148,6 +182,8 @@ class CyclicSearch:
     def _drop(self, failed: set[RuleNode]) -> None:
         """Drop these nodes, those whose way led through them, and those no longer reached."""
         self._last_undone = self._count
+        if not failed and self._space.ground.numbers:
+            return  # each round of a retry comes here, and a node that is not reached does no harm
         nodes = list(self._open.values())
         sources = edges_into(nodes)
         doomed = [node for node in nodes if node in failed]

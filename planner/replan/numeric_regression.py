@@ -40,15 +40,11 @@ class NumericRegression(Regression):
         ]
         self._simple: dict[int, Bounds] = {}  # for each literal that only bounds one number
         self._changes: dict[int, dict[int, Change]] = {}  # by the `id` of an outcome
+        self._ranges: dict[Bounds, Range] = {}  # as rules hold them
         self._growths = 0
 
     def meets(self, state: bytes, wanted: PartialState) -> bool:
-        if not satisfies(state, wanted.condition):
-            return False
-        for number, low, high in wanted.ranges.values():
-            if not low <= self._layout.value(state, number) <= high:
-                return False
-        return True
+        return satisfies(state, wanted.condition) and _all_hold(wanted.ranges, self._layout, state)
 
     def entail(self, into: PartialState, literals: Iterable[int], state: bytes) -> None:
         self._absorb(into, self.reasons(literals, state), state)
@@ -63,9 +59,7 @@ class NumericRegression(Regression):
         changes = self._changes.get(id(outcome))
         if changes is None:
             changes = self._changes_in(state, outcome, wanted, leaves)
-        for bounds in wanted.values():
-            if bounds[0] not in changes:
-                self._narrow(into, bounds)
+        self._growths += _carry(into.ranges, wanted, changes, self._declared)
         for number, shift, values in changes.values():
             _, low, high = wanted.get(number) or self._declared[number]
             if not values:
@@ -96,12 +90,14 @@ class NumericRegression(Regression):
             into.ranges[number] = number, low, high
 
     def ranges_of(self, partial_state: PartialState) -> tuple[Range, ...]:
-        ranges = []
-        for number, low, high in sorted(partial_state.ranges.values()):
-            _, least, most = self._declared[number]
-            low = -inf if low == least else simplest(low)
-            ranges.append(Range(number, low, inf if high == most else simplest(high)))
-        return tuple(ranges)
+        ranges, known = partial_state.ranges, self._ranges
+        return tuple([known.get(ranges[n]) or self._as_range(ranges[n]) for n in sorted(ranges)])
+
+    def _as_range(self, bounds: Bounds) -> Range:
+        (number, low, high), (_, least, most) = bounds, self._declared[bounds[0]]
+        low, high = -inf if low == least else simplest(low), inf if high == most else simplest(high)
+        self._ranges[bounds] = Range(number, low, high)
+        return self._ranges[bounds]
 
     def _changes_in(
         self, state: bytes, outcome: Outcome, wanted: dict[int, Bounds], leaves: set[int]
@@ -158,13 +154,7 @@ class NumericRegression(Regression):
             self._simple[literal] = alone.ranges.get(number) or self._declared[number]
 
     def _narrow(self, into: PartialState, bounds: Bounds) -> None:
-        number, low, high = bounds
-        _, old_low, old_high = into.ranges.get(number) or self._declared[number]
-        if low > old_low or high < old_high:
-            if low < old_low or high > old_high:
-                bounds = number, max(low, old_low), min(high, old_high)
-            into.ranges[number] = bounds
-            self._growths += 1
+        self._growths += _narrow(into.ranges, bounds, self._declared)
 
     def _fix(self, into: PartialState, expression: Expression, state: bytes) -> None:
         value = self._value(expression, state)
@@ -286,6 +276,37 @@ class NumericRegression(Regression):
         if not expression.terms:
             return expression.constant
         return expression.value(self._layout.values(state), partial(holds, state))
+
+
+def _all_hold(ranges: dict[int, Bounds], layout: Layout, state: bytes) -> bool:
+    for bounds in ranges.values():
+        if not bounds[1] <= layout.value(state, bounds[0]) <= bounds[2]:
+            return False
+    return True
+
+
+def _carry(
+    ranges: dict[int, Bounds],
+    wanted: dict[int, Bounds],
+    changed: dict[int, Change],
+    declared: list[Bounds],
+) -> bool:
+    """Narrow the ranges to those wanted of the numbers that stay. True if any was wider."""
+    grew = False
+    for number, bounds in wanted.items():
+        if ranges.get(number) is not bounds and number not in changed:
+            grew |= _narrow(ranges, bounds, declared)
+    return grew
+
+
+def _narrow(ranges: dict[int, Bounds], bounds: Bounds, declared: list[Bounds]) -> bool:
+    number, low, high = bounds
+    old = ranges.get(number) or declared[number]
+    if low <= old[1] and high >= old[2]:
+        return False
+    is_within = low >= old[1] and high <= old[2]
+    ranges[number] = bounds if is_within else (number, max(low, old[1]), min(high, old[2]))
+    return True
 
 
 def _change(number: int, made: Sequence[Assignment]) -> Change:

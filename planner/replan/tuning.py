@@ -27,6 +27,9 @@ FIRST_ALLOWANCE = 300
 # Times that a node's condition may grow in a loop. A bound that then still moves is taken to follow
 # a counter, which would move it one step at a time, however wide its range.
 MOST_GROWTHS = 6
+# Retries with a node each, before a way that needs no retry is sought. The later ones are so rare
+# that it matters little what their nodes do.
+MOST_RETRIES = 16
 
 # Learning from dead ends, which must not cost more than it saves.
 SPREAD_BUDGET = 2_000_000  # literals handled in carrying one over to other actions

@@ -8,7 +8,8 @@ import attrs
 import pytest
 
 from planner import ModelError, Plan, solve, verify
-from planner.factored.expressions import Number, Range, value_of
+from planner.factored.expressions import Assignment, Expression, Number, Range, value_of
+from planner.factored.ground import Outcome
 from planner.model.criteria import criterion_of
 from planner.portfolio.strategies import Replan
 from planner.replan.techniques import Techniques
@@ -94,17 +95,36 @@ def test_a_failure_that_does_no_harm_is_one_loop_however_large_the_numbers(failu
     assert len(planned(maker.task([7, 0], [(0,)]), max_states=100)) == 1
 
 
+def retrying():
+    maker = Maker([Number("(battery)", 0, 10**9)])
+    maker.action("(try)", [maker.compare(X, ">=", 1)], shifting({}, (0,)), shifting({0: -1}))
+    return maker
+
+
 @pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
 def test_retries_end_with_the_battery(guarantee):
-    def retrying(can_walk):
-        maker = Maker([Number("(battery)", 0, 10**9)])
-        maker.action("(try)", [maker.compare(X, ">=", 1)], shifting({}, (0,)), shifting({0: -1}))
-        if can_walk:
-            maker.action("(walk)", [maker.compare(X, "==", 0)], shifting({}, (0,)))
-        return maker.task([60], [(0,)])
+    maker = retrying()
+    result = solve(
+        maker.task([10**9], [(0,)]), strategy="replan", guarantee=guarantee, max_states=99
+    )
+    assert result.status == "unsolvable"
+    maker.action("(walk)", [maker.compare(X, "==", 0)], shifting({}, (0,)))
+    assert len(planned(maker.task([60], [(0,)]), guarantee)) == 61
 
-    assert solve(retrying(False), strategy="replan", guarantee=guarantee).status == "unsolvable"
-    assert len(planned(retrying(True), guarantee)) == 61
+
+@pytest.mark.parametrize("way_out", ["(charge)", "(walk)"])
+def test_retries_on_a_vast_battery_need_no_rule_for_each_level(way_out):
+    maker = retrying()
+    if way_out == "(charge)":
+        maker.action(way_out, [], Outcome((), (), assignments=(Assignment(0, Expression(10**9)),)))
+    else:
+        maker.action("(set out)", [(3,)], shifting({}, (1,)))
+        maker.action("(cross)", [(2,)], shifting({}, (2,)))
+        maker.action(way_out, [(4,)], shifting({}, (0,)))
+    task = maker.task([10**9 - 5], [(0,)])
+    plan = planned(task, max_states=2000)
+    assert len(plan) < 40
+    assert plan.action(task.state_of("(= (battery) 1000)")) == "(try)"
 
 
 def test_a_retry_that_must_overflow_is_an_error_and_no_plan():

@@ -7,10 +7,13 @@ Where that condition has ranges that no fact stands for, only the search heeds i
 """
 
 from functools import cached_property
+from math import inf
 
 from planner.factored.formulas import negation
 from planner.factored.ground import GroundAction, Outcome, holds, literals_of
 from planner.factored.matching import ConditionIndex, any_holds
+from planner.factored.relaxation.exploration import Exploration
+from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.nogoods import NogoodFinder
 from planner.factored.relaxation.relevance import results_of, supports_of
 from planner.replan.controller import Target
@@ -19,6 +22,7 @@ from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.tuning import SPREAD_BUDGET
 from planner.replan.weak.dominance import Dominance, Dominated
 from planner.replan.weak.mutexes import Mutexes
+from planner.replan.weak.resources import with_worst_luck
 from planner.support.graphs import postorder
 
 
@@ -34,14 +38,27 @@ class DeadEnds:
 
     def forbid(self, step: WeakStep, successor: bytes) -> None:
         """Learn a clause from a step that leads to a dead end of the delete relaxation."""
+        self._learn(self._nogoods, step, successor)
+
+    def forbid_if_luck_runs_out(self, step: WeakStep, successor: bytes) -> bool:
+        """As `forbid`, if the goal depends on retries that a resource limits. True if it does."""
+        if (
+            self._unlucky is None
+            or self._unlucky.explore(successor, (self._unlucky.graph.goal,)) < inf
+        ):
+            return False
+        self._learn(NogoodFinder(self._unlucky), step, successor)
+        return True
+
+    def _learn(self, nogoods: NogoodFinder, step: WeakStep, successor: bytes) -> None:
         state, action, number = step
         outcome = action.outcomes[number]
-        literals = self._nogoods.unreached(successor)
+        literals = nogoods.unreached(successor)
         # What the action rules out anyway costs its clause nothing, so that is what to keep.
         free = self._mutexes.excluded_by(action.precondition, literals)
         free.update(map(negation, literals_of(outcome)))
         literals.sort(key=free.__contains__)
-        dead = set(map(negation, self._nogoods.clause(literals)))
+        dead = set(map(negation, nogoods.clause(literals)))
         compared = [literal for literal in dead if literal >= self._first_derived]
         escapes = set(map(negation, dead))
         if compared:
@@ -113,6 +130,14 @@ class DeadEnds:
     @cached_property
     def dominance(self) -> Dominance:
         return Dominance(self.space)
+
+    @cached_property
+    def _unlucky(self) -> Exploration | None:
+        space = self.space
+        if not space.ground.numbers or (ground := with_worst_luck(space)) is None:
+            return None
+        graph = RelaxedGraph(ground, space.relevant, space.useful, space.limits)
+        return Exploration(graph, [1.0] * len(ground.actions), False)
 
     @cached_property
     def _supports(self) -> dict[int, list[int]]:

@@ -1,9 +1,11 @@
-"""Resources: numbers of which more, or less, is never worse for reaching the goal."""
+"""Resources: numbers of which more, or less, is never worse, and those that run out."""
 
 from collections.abc import Iterable
 
+import attrs
+
 from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome
-from planner.factored.relaxation.relevance import leanings, supports_of
+from planner.factored.relaxation.relevance import leanings, results_of, supports_of
 from planner.replan.space import SearchSpace
 from planner.support.graphs import postorder
 
@@ -43,11 +45,11 @@ def _only_tops_up(ground: GroundTask, action: GroundAction, guard: int) -> bool:
 
     A state that fails the guard is then no worse off without it, as with "charge unless full".
     """
-    comparison = ground.comparisons.get(guard >> 1)
-    if comparison is None or comparison.strict or len(comparison.expression.terms) > 1:
+    if not _bounds_one_number(ground, guard):
         return False
-    constant, ((number, weight),) = comparison.expression
-    if not isinstance(number, int) or weight != 1 or ground.numbers[number].denominator != 1:
+    (constant, ((number, weight),)), strict = ground.comparisons[guard >> 1]
+    assert isinstance(number, int)
+    if strict or weight != 1 or ground.numbers[number].denominator != 1:
         return False
     way, edge = (1, -constant) if guard & 1 else (-1, -constant - 1)
     for outcome in action.outcomes:
@@ -73,3 +75,39 @@ def burned_by(
             if total > burned.get(action.index, 0):
                 burned[action.index] = total
     return resources, burned
+
+
+def with_worst_luck(space: SearchSpace) -> GroundTask | None:
+    """The task in which each action always has an outcome that it can have only so often, if any.
+
+    Such an outcome uses up what the action needs, and what no action gives back. A fair world may
+    choose it every time, so a state that has no way to the goal in this task has no sure plan.
+    """
+    ground, supports = space.ground, supports_of(space.ground)
+    useful = [action for action in ground.actions if space.useful[action.index]]
+    outcomes = [outcome for action in useful for outcome in action.outcomes]
+    made = {x for each in outcomes for part in (each, *each.conditional) for x in results_of(part)}
+    actions, is_changed = list(ground.actions), False
+    for action in useful:
+        space.limits.check()
+        bounding = [x for x in action.precondition if _bounds_one_number(ground, x)]
+        final = {supports[x ^ 1][0] for x in bounding if supports[x][0] not in made}
+        finite = [outcome for outcome in action.outcomes if final & _shifts(outcome)]
+        if finite and len(action.outcomes) > 1:
+            worst = min(finite, key=lambda each: sum(space.relevant[x] for x in results_of(each)))
+            actions[action.index], is_changed = attrs.evolve(action, outcomes=(worst,)), True
+    return attrs.evolve(ground, actions=tuple(actions)) if is_changed else None
+
+
+def _bounds_one_number(ground: GroundTask, literal: int) -> bool:
+    comparison = ground.comparisons.get(literal >> 1)
+    return bool(comparison and len(comparison[0].terms) == 1 and comparison[0].is_linear)
+
+
+def _shifts(outcome: Outcome) -> set[int]:
+    """The moves that the outcome is sure to make, each by a fixed amount."""
+    return {
+        ~(2 * number + (amount < 0))
+        for number, (amount, terms), relative in outcome.assignments
+        if relative and amount and not terms
+    }
