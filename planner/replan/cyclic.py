@@ -27,8 +27,6 @@ FINISH = -1  # in place of an outcome: all of the node's outcomes have been deal
 
 
 class CyclicSearch:
-    takes_detours = True
-
     def __init__(self, space: SearchSpace, solved: SolvedIndex, planner: WeakPlanner) -> None:
         self._space, self._solved, self._planner = space, solved, planner
         self._open: dict[bytes, RuleNode] = {}  # oldest first
@@ -48,7 +46,7 @@ class CyclicSearch:
             steps = yield from self._planner.find(initial, None, None)
             if steps is None:
                 return None
-            self._follow(steps)
+            first = self._follow(steps)
             while self._work:
                 self._space.limits.check()
                 node, outcome = self._work.pop()
@@ -56,6 +54,8 @@ class CyclicSearch:
                     self._finish(node)
                 elif self._is_open(node) and node.targets[outcome] is None:
                     yield from self._connect(node, outcome)
+            if first.closed and self._space.ground.numbers:
+                return first  # a detour may cover the start too, at a far higher cost
         return root
 
     def _is_open(self, node: RuleNode) -> bool:
@@ -91,7 +91,7 @@ class CyclicSearch:
     def _detour(self, node: RuleNode, state: bytes) -> list[WeakStep] | None:
         """A weak plan without the node's action, if it is time to try, and one is soon found."""
         space, action = self._space, node.action.index
-        if not (self.takes_detours and space.ground.numbers and self._last_undone > node.number):
+        if not space.ground.numbers or self._last_undone <= node.number:
             return None
         self._retries[action] += 1
         if self._retries[action] < MOST_RETRIES or self._retries[action].bit_count() > 1:

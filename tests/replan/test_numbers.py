@@ -122,8 +122,9 @@ def test_retries_on_a_vast_battery_need_no_rule_for_each_level(way_out):
         maker.action("(cross)", [(2,)], shifting({}, (2,)))
         maker.action(way_out, [(4,)], shifting({}, (0,)))
     task = maker.task([10**9 - 5], [(0,)])
-    plan = planned(task, max_states=2000)
-    assert len(plan) < 40
+    assert len(planned(task, max_states=2000)) < 40
+    plan = solve(task, strategy="replan").plan
+    assert len(plan) < 400
     assert plan.action(task.state_of("(= (battery) 1000)")) == "(try)"
 
 

@@ -24,8 +24,6 @@ class RebuildingPlanner(WeakPlanner):
         self._determinisation = neighbourhood.determinisation
         builder = CyclicSearch if space.criterion.retries else StrongSearch
         self._builder = builder(space, SolvedIndex(space), self)
-        if isinstance(self._builder, CyclicSearch):
-            self._builder.takes_detours = False  # they are compact, but not cheap
         self._chances: dict[bytes, float] = {}  # of coming to a state, roughly
         self._generated = space.limits.generated
         self.allowance = inf
