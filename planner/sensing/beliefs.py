@@ -67,11 +67,11 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
         self._costs_differ = [False]  # in a list, which a search's shallow copy shares
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_results"}
+        return {name: value for name, value in vars(self).items() if name != "_dynamics"}
 
     @cached_property
-    def _results(self) -> Callable[[State, Any], Any]:
-        return Dynamics(self.world).results
+    def _dynamics(self) -> Dynamics:
+        return Dynamics(self.world)
 
     def percept(self, state: State) -> Hashable:
         """What the agent sees in a true state: None, if it is sensorless."""
@@ -195,13 +195,15 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     def true_steps(self, member: State, action: Any) -> list[tuple[State, float]]:
         if action is self.OBSERVE:
             return [(member, 0)]
-        problem, steps = self.world, []
-        answer = self._results(member, action)
+        problem, steps, dynamics = self.world, [], self._dynamics
+        answer = dynamics.results(member, action)
+        cost: float = 1
         for outcome in contract.checked_results(problem, member, action, answer):
             if not contract.is_hashable(outcome):
                 raise contract.unhashable(member, action, outcome)
-            cost = contract.step_cost(problem, member, action, outcome)
-            contract.checked_cost(cost, member, action, outcome)
+            if dynamics.cost is not None:
+                cost = contract.step_cost(problem, member, action, outcome)
+                contract.checked_cost(cost, member, action, outcome)
             steps.append((outcome, cost))
         if not steps:
             raise contract.no_outcome(member, action)

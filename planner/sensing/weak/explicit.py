@@ -14,9 +14,16 @@ from planner.support.limits import Limits
 
 Belief = frozenset[Any]
 
+# Work, in members of the beliefs that are expanded.
+PATIENCE = 2000  # before ties are also broken by size
+IN_ORDER_SHARE = 0.1  # after that, for ties in the order of age, which keeps the search complete
+
 
 class ExplicitWeakPlanner(BeliefWeakPlanner):
-    """Greedy best-first search over pairs of a belief and a true state in it."""
+    """Greedy best-first search over pairs of a belief and a true state in it.
+
+    In a long search, most ties go to the smallest belief, which is the one that knows most.
+    """
 
     def __init__(
         self,
@@ -25,21 +32,29 @@ class ExplicitWeakPlanner(BeliefWeakPlanner):
         limits: Limits,
     ) -> None:
         self._problem, self._heuristic, self._limits = problem, heuristic, limits
+        self._credit: float = PATIENCE
         self._dead: set[Belief] = set()
         self._kept: dict[Belief, BeliefNode] = {}
+        self._outcomes: dict[Belief, tuple[Any, list[tuple[Any, list[Any]]]]] = {}  # of open nodes
 
     def is_dead(self, belief: Belief) -> bool:
         return belief in self._dead
 
     def close(self, nodes: Sequence[BeliefNode]) -> None:
-        self._kept.update({node.belief: node for node in nodes})
+        for node in nodes:
+            self._kept[node.belief] = node
+            self._outcomes.pop(node.belief, None)
 
     def match(self, belief: Belief) -> BeliefNode | None:
         return self._kept.get(belief)
 
     def leading_to(self, belief: Belief, action: Any, after: Belief) -> Belief:
-        steps = self._problem.true_steps
-        return frozenset([s for s in belief if any(to in after for to, _ in steps(s, action))])
+        known = self._outcomes.get(belief)
+        if known is None or known[0] is not action:  # this is asked again at each new link below
+            steps = self._problem.true_steps
+            outcomes = [(state, [to for to, _ in steps(state, action)]) for state in belief]
+            known = self._outcomes[belief] = action, outcomes
+        return frozenset([state for state, own in known[1] if not after.isdisjoint(own)])
 
     def find(
         self, belief: Belief, among: Any, match: Callable[[Any], Any]
@@ -47,9 +62,14 @@ class ExplicitWeakPlanner(BeliefWeakPlanner):
         problem, order = self._problem, count()
         start = belief, ordered(among or belief, problem)[0]
         came: dict[tuple[Belief, Any], tuple[Any, BeliefStep] | None] = {start: None}
-        frontier = [(0.0, next(order), start)]
-        while frontier:
-            pair = heappop(frontier)[2]
+        best, smallest = [(0.0, next(order), start)], list[Any]()
+        expanded = set[tuple[Belief, Any]]()
+        while best:
+            by_size = bool(smallest) and self._credit < 0
+            if (pair := heappop(smallest if by_size else best)[-1]) in expanded:
+                continue
+            expanded.add(pair)
+            self._credit += len(pair[0]) * (IN_ORDER_SHARE if by_size else -1)
             self._limits.check(1, 0)
             for action in problem.actions(pair[0]):
                 percepts = problem.percepts(pair[0], action)
@@ -64,7 +84,8 @@ class ExplicitWeakPlanner(BeliefWeakPlanner):
                     if match(new[0]):
                         return _steps(came, new)
                     if (estimate := self._estimate(new[0])) < inf:
-                        heappush(frontier, (estimate, next(order), new))
+                        heappush(best, (estimate, next(order), new))
+                        heappush(smallest, (estimate, len(new[0]), next(order), new))
         self._dead.update([each for each, _ in came])
         return None
 

@@ -8,7 +8,7 @@ from planner.factored.ground import Condition, GroundTask, holds, literal_in
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import Relevance
-from planner.sensing.encoding import minimal_conflict
+from planner.sensing.encoding import mask_of, minimal_conflict
 from planner.sensing.task import Belief, HiddenTask
 from planner.sensing.weak.dead_ends import DeadBeliefs
 from planner.support.limits import Limits
@@ -28,14 +28,20 @@ class SampleHeuristic:
         )
         needed = self._relevance.find(goal=[*ground.goal, *self._sensing_conditions])
         graph = RelaxedGraph(ground, *needed, limits)
+        # The sensing actions that show a fact which no action or goal asks about.
+        self.indirect = {
+            action.index
+            for action in self._sensing_actions
+            if not any(any(needed[0][2 * x : 2 * x + 2]) for x in task.sensors[action.index])
+        }
         # An action that is needed for several of its conditional effects is often needed again.
         self._prices = _prices(ground) + [1.0] * (graph.operator_count - len(ground.actions))
         self._exploration = Exploration(graph, self._prices, True)
         self.dead = DeadBeliefs(task, self._exploration, limits)
         self._plans: dict[tuple[bytes, Condition], list[int] | None] = {}
 
-    def stages(self) -> list[Condition]:
-        """The goal agenda: growing parts of the goal, which rest on no hidden fact in common.
+    def goal_groups(self) -> dict[int, Condition]:
+        """The parts of the goal that rest on hidden facts, and on none in common, by mask.
 
         If a plan looked for two hidden things at once, it would need a step for each pair of
         places; in turn, one for each place.
@@ -51,11 +57,21 @@ class SampleHeuristic:
             groups = [group for group in groups if not group[0] & facts]
             literals = [x for _, own in touching for x in own] + [literal]
             groups.append((facts.union(*[own for own, _ in touching]), literals))
-        stages, goal = [], list[int]()
-        for _, literals in groups[:-1]:
-            goal += literals
-            stages.append(tuple(goal))
-        return [*stages, self._task.ground.goal]
+        return {mask_of(literals): tuple(literals) for _, literals in groups}
+
+    def nearest_group(self, belief: Belief, groups: dict[int, Condition]) -> int:
+        """The part of the goal that is easiest to reach, if all that is unknown is unmet."""
+        unknown = ~belief.known
+        unmet = [mask for mask in groups if mask & unknown]
+        if len(unmet) < 2:
+            return next(iter(unmet or groups))
+        literals = tuple([literal for mask in unmet for literal in groups[mask]])
+        state = bytearray(self._task.member(belief))
+        for literal in literals:
+            if holds(state, literal) and unknown >> literal & 1:  # type: ignore[arg-type]
+                state[literal >> 4] ^= 1 << (literal >> 1 & 7)
+        self._exploration.explore(bytes(state), literals)
+        return min(unmet, key=lambda mask: sum(map(self._exploration.cost_of, groups[mask])))
 
     def estimate(self, states: Sequence[bytes], goal: Condition) -> tuple[float, set[int]]:
         """The price of all the relaxed plans together, and their operators."""

@@ -184,10 +184,10 @@ class BeliefWeakSearch:
 
     def _sense_all(self, node: SearchNode) -> SearchNode | None:
         """The node after all sensing that applies; None if a percept can lead to a dead end."""
-        task, belief, before = self._task, node.belief, None
+        task, belief, before, indirect = self._task, node.belief, None, self._heuristic.indirect
         while belief is not before and not self._conformant:
             before = belief
-            for action in task.actions(belief):
+            for action in sorted(task.actions(belief), key=lambda x: x.index in indirect):
                 if task.no_effect[action.index] and before.unknown(task.sensors[action.index]):
                     if self._is_risky(belief, action):
                         return None

@@ -3,12 +3,12 @@
 Each sensing action that stays makes a branch, which needs a weak plan of its own.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import reduce
 from itertools import accumulate
 from typing import Any
 
-from planner.factored.ground import GroundAction
+from planner.factored.ground import Condition, GroundAction
 from planner.factored.transitions import satisfies
 from planner.sensing.cyclic import BeliefNode, BeliefStep, BeliefWeakPlanner
 from planner.sensing.task import Belief, HiddenTask
@@ -30,7 +30,9 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
         )
         self._heuristic, self._regions = SampleHeuristic(task, limits), Regions(task, limits)
         self._search = BeliefWeakSearch(task, self._heuristic, limits)
-        self._stages = self._heuristic.stages() if task.has_sensors else [task.ground.goal]
+        # The goal agenda. The first weak plan settles its order, so that all branches can share.
+        self._agenda: list[tuple[int, Condition]] = []  # each stage, as a mask and as literals
+        self._unplaced = self._heuristic.goal_groups() if task.has_sensors else {}
 
     def is_dead(self, belief: Belief) -> bool:
         return belief in self._heuristic.dead
@@ -53,9 +55,8 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
         while not self.is_dead(belief):
             plan: list[BeliefStep] = []
             here = belief
-            for goal in self._stages if among is None else self._stages[-1:]:
-                if here.entails(goal):
-                    continue
+            while not here.entails(whole := self._task.ground.goal):
+                goal = self._next_stage(here) if among is None else whole
                 if (part := self._stage(here, among, goal, match)) is None:
                     break
                 plan += part
@@ -64,12 +65,24 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
                     return _without_loops(belief, plan) if among is None else plan
         return None
 
+    def _next_stage(self, belief: Belief) -> Condition:
+        """The first stage that the belief does not entail. A new one adds the nearest part."""
+        agenda, unplaced, unknown = self._agenda, self._unplaced, ~belief.known
+        while (stage := next((goal for mask, goal in agenda if mask & unknown), None)) is None:
+            if len(unplaced) < 2:
+                return self._task.ground.goal
+            mask, goal = agenda[-1] if agenda else (0, ())
+            nearest = self._heuristic.nearest_group(belief, unplaced)
+            agenda.append((mask | nearest, goal + unplaced.pop(nearest)))
+        return stage
+
     def _stage(
         self, belief: Belief, among: Belief | None, goal: Any, match: Callable[[Any], Any]
     ) -> list[BeliefStep] | None:
         """A weak plan for one stage of the goal; None if the belief proves to be a dead end."""
         state = self._heuristic.optimistic_state(among or belief, goal)
-        subgoal = self._heuristic.nearest(state, self._regions.elsewhere(belief), self._stages[-1])
+        whole = self._task.ground.goal
+        subgoal = self._heuristic.nearest(state, self._regions.elsewhere(belief), whole)
         end = self._search.run(belief, state, goal, subgoal, match)
         if end is None:
             self._heuristic.give_up(belief, state)
@@ -77,11 +90,17 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
         node, steps = match(end.belief), end.trail()
         if not self._task.has_sensors:
             return self._with_percepts(belief, self._shortened(belief, steps))
-        if node and (goal is self._stages[-1] or not end.belief.entails(goal)):
+        if node and (goal is whole or not end.belief.entails(goal)):
             target = self._regions.of(node, end.belief).bdd
         else:
             target = self._encoding.holds(goal, end.belief.certain)
-        needed = self._without_needless_sensing(belief, steps, target)
+        needed, indirect = steps, self._heuristic.indirect
+        looks = {step.action.index for step in steps if step.seen}
+        if (
+            looks & indirect and looks - indirect
+        ):  # a look at what matters settles it in all branches
+            needed = self._without_needless_sensing(belief, needed, target, looks - indirect)
+        needed = self._without_needless_sensing(belief, needed, target)
         plan = self._with_percepts(
             belief, self._sensing_last(belief, needed, end.samples[0], target)
         )
@@ -90,7 +109,7 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
         return plan
 
     def _without_needless_sensing(
-        self, belief: Belief, steps: list[SensedAction], target: Bdd
+        self, belief: Belief, steps: list[SensedAction], target: Bdd, spared: Container[int] = ()
     ) -> list[SensedAction]:
         """The steps, less each sensing action whose percept is not needed to reach the target."""
         task, encoding = self._task, self._encoding
@@ -105,7 +124,8 @@ class SymbolicWeakPlanner(BeliefWeakPlanner):
             enough.append(self._regions.before(action, beliefs[place], after))
         kept = []
         for step, bdd in zip(steps, reversed(enough), strict=True):
-            if not (task.no_effect[step.action.index] and belief.bdd <= bdd):
+            number = step.action.index
+            if number in spared or not (task.no_effect[number] and belief.bdd <= bdd):
                 kept.append(step)
                 belief = self._next(belief, step)
         return kept
