@@ -109,12 +109,14 @@ def solve_within(
         name, recipe = type(strategy).__name__, recipe_of(strategy, query)
     else:
         name, recipe = _strategy_name(query, strategy), None
+    # The listing has no steps to trace, and under an objective it would leave none to the search.
+    is_alone = strategy is not None or (trace and query.criterion.objective is not None)
     if trace:
         from planner.search.tracing.recorder import Recorder
 
         limits._recorder = Recorder(query.dynamics, name, query.criterion)
     try:
-        result = recipe(query) if recipe else selection.run(query, name)
+        result = recipe(query) if recipe else selection.run(query, name, is_alone)
     except (LimitReached, MemoryError) as error:
         result = stopped(query.criterion, limits, limit_of(error))
     if limits.keep_graph and result.graph is None and (limits.generated or not result.limit):

@@ -36,7 +36,7 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
 @click.option(
     "--strategy",
     metavar="S",
-    help=f"{', '.join(STRATEGY_NAMES)}.  [default: astar; for PDDL, replan]",
+    help=f"{', '.join(STRATEGY_NAMES)}.  [default: several, in turns]",
 )
 @options.search_options
 @options.limit_options
@@ -197,15 +197,16 @@ def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -
     best = f" (least worst-case {result.objective})" if result.optimal else ""
     work = f"{counted(result.stats.expanded, 'expansion')}, {result.stats.seconds:.2f} s"
     summary = f"Solved. A {plan.summary()}{best}. {work}."
-    if plan.objective:
+    if result.bounds is not None:
         size = counted(len(plan), "decision point" if plan.rules is None else "rule")
         summary = f"{result.summary()} {size}, {work}."
     largest = LONGEST_PRINTED if plan.policy.shows_states else LARGEST_TRIED
     text = None if briefly or len(plan) > largest else str(plan)
     if text is not None and text.count("\n") < LONGEST_PRINTED:
         click.echo(text)
-        # Standard output holds the plan alone, so that it can be piped. But no plan shows bounds.
-        if sys.stderr.isatty() or plan.objective:
+        # Standard output holds the plan alone, so that it can be piped. But no plan shows a proof.
+        is_proved_rules = result.optimal and plan.rules is not None
+        if sys.stderr.isatty() or result.bounds is not None or is_proved_rules:
             say(summary)
         return
     click.echo(summary)

@@ -1,20 +1,30 @@
 """Recipes that run one portfolio after another."""
 
 import warnings
+from contextlib import suppress
 from math import inf
 from typing import Any
 
 import attrs
 
-from planner.model.criteria import STRONG, WORST_DEPTH
+from planner.dynamics import Kind
+from planner.model.criteria import STRONG, WORST_COST
 from planner.plan import Plan
 from planner.portfolio.query import Query
 from planner.portfolio.result import Result, Status
 from planner.portfolio.scheduler import Portfolio, Recipe
 from planner.portfolio.single import OnGraph
 from planner.search import strategies
-from planner.search.solver import Progress
+from planner.search.solver import NOTHING_NEW, Progress
+from planner.support.errors import LimitReached
+from planner.support.limits import share_of
 from planner.support.process import interrupting
+
+# The budget of a proof over beliefs, in steps from a true state or from a node of a diagram.
+STEPS = {Kind.BELIEFS: 20_000, Kind.HIDDEN_TASK: 10_000}
+PRICED_STEPS = {Kind.BELIEFS: 200_000, Kind.HIDDEN_TASK: 1_000_000}
+STEPS_FOR_A_FIRST_PLAN = 10  # times as many, since they need not be made twice
+BELIEF_NODES = 30  # a step takes as long as this many nodes, however small its diagram
 
 
 def replan_listed(query: Query) -> Result[Any, Any]:
@@ -66,10 +76,68 @@ def strong_first(replan: Recipe, recipe: Recipe, query: Query) -> Result[Any, An
     return attrs.evolve(cyclic, graph=strong.graph)
 
 
+def cheapest_first(replan: Recipe, query: Query) -> Result[Any, Any]:
+    """For beliefs: the strong plan of least cost if a budget is enough, or else `replan`'s."""
+    cheapest = _cheapest_within_a_budget(query, NOTHING_NEW)
+    return _counting(cheapest, query, replan if cheapest.status is Status.LIMIT else None)
+
+
+def then_cheapest(replan: Recipe, query: Query) -> Result[Any, Any]:
+    """For beliefs: `replan`'s answer, unless a budget is enough to beat its worst run.
+
+    A plan with retries stays, since no strong plan need be as cheap on average.
+    """
+    first = replan(query)
+    if first.plan is None or first.limit is not None or first.plan.worst_cost == inf:
+        return first
+    cheapest = _cheapest_within_a_budget(query, query._replace(criterion=STRONG).valued(first.plan))
+    assert cheapest.plan is not None
+    if not cheapest.optimal and cheapest.plan is first.plan:
+        cheapest = attrs.evolve(first, stats=cheapest.stats)
+    else:
+        plan = Plan[Any, Any](first.guarantee, cheapest.plan.policy)
+        cheapest = attrs.evolve(cheapest, guarantee=first.guarantee, plan=plan)
+    return _counting(cheapest, query)
+
+
+def _cheapest_within_a_budget(query: Query, known: Progress) -> Result[Any, Any]:
+    """AO*, with half of a time limit, and counters of its own."""
+    dynamics, limits = query.dynamics, share_of(query.limits, query.limits.max_states, 0.5)
+    left = (PRICED_STEPS if query.is_priced() else STEPS)[dynamics.kind]
+    if not known.plan:
+        left, limits._recorder = left * STEPS_FOR_A_FIRST_PLAN, query.limits._recorder
+
+    name = "successors" if dynamics.successors else "actions"
+    expand, is_listed = getattr(dynamics, name), dynamics.kind is Kind.BELIEFS
+
+    estimate = 0 if is_listed else BELIEF_NODES + len(dynamics.problem.ground.actions)  # type: ignore[attr-defined]
+
+    def counted(belief: Any) -> Any:
+        nonlocal left
+        found = list(expand(belief))
+        left -= len(found) * (len(belief) if is_listed else estimate + belief.bdd.node_count())
+        if left < 0:
+            raise LimitReached("states")
+        return found
+
+    metered = query._replace(dynamics=dynamics.changed(**{name: counted}), limits=limits)
+    return OnGraph(strategies.ao_star, WORST_COST)(metered, known)
+
+
+def _counting(
+    apart: Result[Any, Any], query: Query, then: Recipe | None = None
+) -> Result[Any, Any]:
+    """A result that had counters of its own, or the one that `then` gives, with all the work."""
+    with suppress(LimitReached):  # a search that follows meets it again
+        query.limits.check(apart.stats.expanded)
+    result, stats = then(query) if then else apart, query.limits.stats()
+    generated = max(stats.generated, apart.stats.generated)
+    return attrs.evolve(result, stats=attrs.evolve(stats, generated=generated))
+
+
 def then_proving(quick: Recipe, exact: OnGraph, query: Query) -> Result[Any, Any]:
     """A quick strong plan, which is the answer if a limit stops the search for the best one."""
     first = quick(query._replace(criterion=STRONG, guide=None))
     if (plan := first.plan) is None or first.limit is not None:
-        return attrs.evolve(first, objective=query.criterion.objective)
-    value = plan.depth if query.criterion is WORST_DEPTH else plan.worst_cost
-    return exact(query, Progress(lambda: plan, value))
+        return attrs.evolve(first, objective=query.criterion.objective, optimal=False)
+    return exact(query, query.valued(plan))

@@ -1,26 +1,29 @@
 """The least expected cost and the greatest chance: LAO*, beside quicker searches for some plan."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from math import inf
 from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from planner.model.criteria import EXPECTED_COST, STRONG_CYCLIC, Criterion
+from planner.model.criteria import EXPECTED_COST, STRONG_CYCLIC
 from planner.plan import Plan
-from planner.portfolio.query import Query
+from planner.portfolio.listing import Listing
+from planner.portfolio.query import Query, recast
 from planner.portfolio.result import Result
-from planner.portfolio.scheduler import Member, Portfolio, geometric, once
+from planner.portfolio.scheduler import WORK_PER_MICROSECOND, Member, Portfolio, geometric, once
 from planner.portfolio.single import graph_around
 from planner.search import strategies
-from planner.search.graph_solver import GraphSolver, explored, spending
-from planner.search.mdp.solver import LAOSolver, RouteSolver
+from planner.search.graph_solver import GraphSolver, spending
+from planner.search.mdp.solver import LAOSolver, OddsSolver, RouteSolver
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Heuristic, Progress, Solver
 from planner.support.errors import LimitReached
 from planner.support.limits import charged_to, share_of
 
 if TYPE_CHECKING:
+    from planner.portfolio.replanning import Replanning
+    from planner.replan.improvement.improver import Improver
     from planner.replan.replanner import Replanner
 
 # Work is counted in readings of an edge; a second is some 1e8.
@@ -29,14 +32,12 @@ TURN_GROWTH = 3
 DEAR_ESTIMATE = 50_000  # with one dearer than this, a single round of LAO* may outlast the limit
 WORK_PER_STATE = 5000  # what a state of the search for a sure plan counts as
 FIRST_STATES = 20_000  # and how many it may always take
-WORK_PER_MICROSECOND = 100  # the improver counts its work in those
 PATIENCE = 1e7  # for improving a plan, beyond twice the work that its gains took
 IDLE_ROUNDS = 3  # and rounds without a gain, where LAO* may never hand the turn back
 IMPROVING_SHARE = 1 / 6  # after that, of the work of LAO*
 WIDE_GAP = 1.5  # of the plan's cost over the bound: a proof is far off, and the shares are equal
 CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
 RESERVE = 0.15  # of a time limit, for turning the graph into a plan
-ROUNDING_PER_STATE = 2e-16  # rounding a chance and a cost changes a value by a few last digits
 
 
 def least_expected_cost(
@@ -44,53 +45,104 @@ def least_expected_cost(
 ) -> Result[Any, Any]:
     """The sure plan of least mean cost. With `plan_first`, LAO* waits until there is some plan."""
     portfolio = Portfolio(query, anytime=True)
-    with _lowering_the_cost(portfolio, _SurePlan(query), breadth_first, plan_first) as lao:
-        return _result(portfolio, lao)
+    with lowering_the_cost(portfolio, breadth_first=breadth_first, plan_first=plan_first) as lao:
+        return result_with_odds(portfolio, lao)
 
 
 def greatest_chance(
-    query: Query, breadth_first: bool = False, plan_first: bool = False
+    query: Query, breadth_first: bool = False, plan_first: bool = False, lists: bool = False
 ) -> Result[Any, Any]:
-    """The plan that is likeliest to arrive, and among those a cheap one."""
+    """The plan that is likeliest to arrive, and among those a cheap one.
+
+    If it `lists`, the exact solver runs beside LAO*.
+    """
     portfolio, sure = Portfolio(query, anytime=True), _SureIfPossible(query)
-    heuristic = query.guidance_by_odds()
-    lao = LAOSolver(query.request(heuristic), query.reduction(), query.tolerance, breadth_first)
+    with ExitStack() as graphs:
+        listing = graphs.enter_context(Listing(portfolio)) if lists else None
+        if listing is not None and query.dynamics.task is not None:
+            with portfolio.stoppable():
+                listing.take_a_head_start()
+        if listing is not None and (listing.is_whole or portfolio.limit):
+            solver: OddsSolver = listing.exact
+        else:
+            solver = lao = _lao(query, query.guidance_by_odds(), breadth_first)
+            graphs.enter_context(spending(lao.graph))
+            _raise_the_chance(portfolio, lao, sure, listing, plan_first)
+        if portfolio.limit is None and portfolio.has_plan():
+            # The first aim is met, whatever stops the second.
+            with portfolio.stoppable(), suppress(LimitReached):
+                solver = _cheapen(portfolio, solver, sure, listing, breadth_first)
+        return result_with_odds(portfolio, solver)
+
+
+def _lao(query: Query, heuristic: Heuristic | None, breadth_first: bool) -> LAOSolver:
+    return LAOSolver(query.request(heuristic), query.reduction(), query.tolerance, breadth_first)
+
+
+def _raise_the_chance(
+    portfolio: Portfolio,
+    lao: LAOSolver,
+    sure: "_SurePlan",
+    listing: Listing | None,
+    plan_first: bool,
+) -> None:
+    heuristic = lao.graph.request.heuristic
     members = _beside(lao, sure, plan_first or _is_dear(heuristic))
     if heuristic is not None:
         turn = geometric(lao.work, FIRST_TURN, TURN_GROWTH, lambda work: work / 2)
         members.append(Member(RouteSolver(lao.graph), turn))
-    with spending(lao.graph):
-        with portfolio.stoppable(RESERVE):
-            portfolio.run(lao, *members)
-        portfolio.conclude(lao)
-        if portfolio.limit is None and portfolio.has_plan():
-            # The first aim is met, whatever stops the second.
-            with portfolio.stoppable(), suppress(LimitReached):
-                _cheapen(portfolio, lao, sure, breadth_first)
-        return _result(portfolio, lao)
+    if listing is not None:
+        listing.is_endless = True
+        members.append(listing.beside(lao.work, heuristic is None))
+    _run(portfolio, lao, members, listing)
+
+
+def _run(
+    portfolio: Portfolio,
+    lao: LAOSolver,
+    members: list[Member],
+    listing: Listing | None,
+    until: Callable[[], bool] = bool,
+) -> None:
+    """Give turns until the best plan is proved, or make what can be made of the work at a limit."""
+    with portfolio.stoppable(RESERVE):
+        portfolio.run(lao, *members, until=lambda: (listing and listing.is_whole) or until())
+    portfolio.conclude(lao)
+    if listing is not None and portfolio.limit is not None:
+        portfolio.conclude(listing)
 
 
 @contextmanager
-def _lowering_the_cost(
+def lowering_the_cost(
     portfolio: Portfolio,
-    sure: "_SurePlan",
-    breadth_first: bool,
+    earlier: "Replanning | _SurePlan | None" = None,
+    listing: Listing | None = None,
+    breadth_first: bool = False,
     plan_first: bool = False,
     most_work: float = inf,
 ) -> Iterator[LAOSolver]:
-    """Run the portfolio for expected cost. Within the block, LAO* still has its graph."""
+    """Run the portfolio for expected cost. Within the block, LAO* still has its graph.
+
+    It goes on from what an `earlier` replanner has learned, and from the plan in hand.
+    """
     query = portfolio.query
+    sure = _SurePlan(query, earlier)
+    sure.finished = portfolio.has_plan()
     heuristic = query.bound_on_the_mean()
     if heuristic is not None and query.dynamics.task is not None:
         heuristic = sure.pruning(heuristic)
-    lao = LAOSolver(query.request(heuristic), query.reduction(), query.tolerance, breadth_first)
+    lao = _lao(query, heuristic, breadth_first)
     improving = _Improving(portfolio, sure, lao, leads=_is_dear(heuristic))
     members = _beside(lao, sure, plan_first or _is_dear(heuristic))
     members.insert(-1, Member(improving, improving.quota))
+
+    def work() -> float:
+        return lao.work() + improving.work
+
+    if listing is not None:
+        members.insert(-2, listing.beside(work, heuristic is None))
     with spending(lao.graph):
-        with portfolio.stoppable(RESERVE):
-            portfolio.run(lao, *members, until=lambda: lao.work() + improving.work >= most_work)
-        portfolio.conclude(lao)
+        _run(portfolio, lao, members, listing, lambda: work() >= most_work)
         yield lao
 
 
@@ -109,38 +161,47 @@ def _is_dear(heuristic: Heuristic | None) -> bool:
     return heuristic is not None and heuristic.cost_of_one_call > DEAR_ESTIMATE
 
 
-def _cheapen(portfolio: Portfolio, lao: LAOSolver, sure: "_SurePlan", breadth_first: bool) -> None:
-    """The second aim of best effort. For a sure plan that is the least expected cost."""
+def _cheapen(
+    portfolio: Portfolio,
+    solver: OddsSolver,
+    sure: "_SurePlan",
+    listing: Listing | None,
+    breadth_first: bool,
+) -> OddsSolver:
+    """The second aim of best effort, and the solver whose graph has the plan.
+
+    For a sure plan that aim is the least expected cost.
+    """
     query, best = portfolio.query, portfolio.best
     if query.dynamics.is_goal(query.dynamics.initial):
-        return
-    if not best.exact:
-        found = lao.cheapest_as_likely(query.limits)
+        return solver
+    if listing is not None and best.exact:
+        listing.finish_if_in_reach()
+    is_whole = listing is not None and listing.is_whole
+    if is_whole or not best.exact:
+        solver = listing.exact if listing is not None and is_whole else solver
+        found = solver.cheapest_as_likely(query.limits)
         if portfolio.is_close_to_the_bound(found.value):
             portfolio.keep_made(found)
-        return
+        return solver
     cheap = Portfolio(query._replace(criterion=EXPECTED_COST))
-    sure = _SurePlan(cheap.query, sure.replanner)
-    with _lowering_the_cost(cheap, sure, breadth_first, most_work=CHEAPENING_WORK):
+    with lowering_the_cost(cheap, sure, None, breadth_first, most_work=CHEAPENING_WORK):
         if (plan := cheap.best.plan) is not None:
-            portfolio.keep_made(best._replace(plan=lambda: _recast(plan(), query.criterion)))
+            portfolio.keep_made(best._replace(plan=lambda: recast(plan(), query.criterion)))
+    return solver
 
 
-def _result(portfolio: Portfolio, lao: LAOSolver) -> Result[Any, Any]:
-    query, graph, transformation = portfolio.query, lao.graph, lao.transformation
-    result = portfolio.result(ROUNDING_PER_STATE * (graph.node_count + 100))
-    shown = None
-    if query.limits.keep_graph and transformation.transformed is transformation.original:
-        shown = explored(graph, result.plan)
-    elif query.limits.keep_graph:
-        expanded = {state for node, state in enumerate(graph.states) if graph.is_expanded(node)}
-        shown = graph_around(query, result.plan, lambda x: transformation.image(x) in expanded)
-    assumed = query.dynamics.assumes_odds and not (
-        portfolio.best.exact or portfolio.best.unsolvable
-    )
-    if assumed and query.dynamics.chances is None and graph.edge_count == graph.action_count:
-        assumed = any(len(step.branches) > 1 for step in (result.plan.steps if result.plan else ()))
-    return attrs.evolve(result, graph=shown, assumes_odds=assumed)
+def result_with_odds(portfolio: Portfolio, solver: OddsSolver) -> Result[Any, Any]:
+    """The verdict, with the solver's graph: for a reduced task, the real states of that graph."""
+    query, graph, transformation = portfolio.query, solver.graph, solver.transformation
+    if transformation.transformed is transformation.original:
+        return portfolio.verdict(query.criterion, graph)
+    result = portfolio.verdict(query.criterion)
+    if not query.limits.keep_graph:
+        return result
+    expanded = {state for node, state in enumerate(graph.states) if graph.is_expanded(node)}
+    shown = graph_around(query, result.plan, lambda state: transformation.image(state) in expanded)
+    return attrs.evolve(result, graph=shown)
 
 
 class _SurePlan(Solver):
@@ -148,8 +209,11 @@ class _SurePlan(Solver):
 
     without_a_plan = UNSOLVABLE
 
-    def __init__(self, query: Query, replanner: "Replanner | None" = None) -> None:
-        self._query, self.replanner = query, replanner  # the latest, which knows dead ends
+    def __init__(self, query: Query, earlier: "Replanning | _SurePlan | None" = None) -> None:
+        self._query = query
+        # The latest, which knows dead ends, and what has worked on its plan.
+        self.replanner: Replanner | None = earlier.replanner if earlier else None
+        self.improver: Improver | None = earlier.improver if earlier else None
 
     def advance(self, work: float) -> Progress:
         limits, share = self._query.limits, share_of(self._query.limits, work)
@@ -168,6 +232,7 @@ class _SurePlan(Solver):
 
     def _search(self, race: Portfolio) -> None:
         query = race.query
+        self.improver = None
         self.replanner = None if callable(query.guide) else query.replanner(by_odds=True)
         if self.replanner is not None:
             from planner.portfolio.replanning import find_first_plan
@@ -180,9 +245,7 @@ class _SurePlan(Solver):
 
     def valued(self, plan: Plan[Any, Any]) -> Progress:
         """A sure plan as one of the query's criterion, with a bound on its value."""
-        plan, cost = self._query.with_mean_cost(plan)
-        recast = _recast(plan, self._query.criterion)
-        return Progress(lambda: recast, cost)
+        return self._query.valued(plan)
 
     def pruning(self, heuristic: Heuristic) -> Heuristic:
         """The heuristic, which also knows the dead ends that `replan` learns."""
@@ -201,7 +264,8 @@ class _SureIfPossible(_SurePlan):
     without_a_plan = NOTHING_NEW
 
     def valued(self, plan: Plan[Any, Any]) -> Progress:
-        return super().valued(plan)._replace(value=self._query.criterion.goal, exact=True)
+        criterion = self._query.criterion
+        return Progress(lambda: recast(plan, criterion), criterion.goal, exact=True)
 
 
 class _Improving(Solver):
@@ -211,7 +275,7 @@ class _Improving(Solver):
         self._portfolio, self._sure, self._lao, self._leads = portfolio, sure, lao, leads
         self._rounds: Any = None
         self.work = self._last_gain = 0.0  # so far, and by the last gain
-        self._idle_rounds = 0
+        self._idle_rounds, self._spent_before = 0, 0.0
 
     def quota(self) -> float | None:
         """It has the turn for as long as it pays, and then keeps up with a share of LAO*'s work."""
@@ -227,25 +291,19 @@ class _Improving(Solver):
     def advance(self, work: float) -> Progress:
         replanner = self._sure.replanner
         assert replanner is not None
-        with charged_to(self._portfolio.query.limits, replanner.space.limits):
-            if self._rounds is None and (improver := replanner.improver()):
+        whole, own = self._portfolio.query.limits, replanner.space.limits
+        with nullcontext() if own is whole else charged_to(whole, own):
+            if self._rounds is None and (improver := self._sure.improver or replanner.improver()):
                 improver.begin_endless_rounds()
-                self._rounds = improver
+                self._rounds, self._spent_before = improver, improver.effort.spent
+                improver.finished = False
             found = self._rounds.advance(work) if self._rounds else NOTHING_NEW
         if self._rounds is None or self._rounds.finished:
             self.finished = True
             return NOTHING_NEW
-        self.work = WORK_PER_MICROSECOND * self._rounds.effort.spent
+        self.work = WORK_PER_MICROSECOND * (self._rounds.effort.spent - self._spent_before)
         self._idle_rounds += 1
         found = found if found.plan is None else self._sure.valued(found.plan())
         if found.plan is not None and found.value < self._portfolio.best.value:
             self._last_gain, self._idle_rounds = self.work, 0
         return found
-
-
-def _recast(plan: Plan[Any, Any], criterion: Criterion) -> Plan[Any, Any]:
-    """The same choices, as a plan of this criterion."""
-    task, guarantee, objective = plan.policy.task, criterion.guarantee, criterion.objective
-    if task is None or plan.rules is None:
-        return Plan.from_policy(plan.problem, guarantee, plan.policy.action, objective=objective)
-    return Plan.from_rules(task, guarantee, plan.rules, objective=objective)

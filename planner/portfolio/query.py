@@ -5,22 +5,33 @@ solvers' side asks how far that can be trusted.
 """
 
 from collections.abc import Callable, Iterable
-from math import inf
+from contextlib import suppress
+from math import inf, isclose
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import attrs
 
 from planner.dynamics import Dynamics, Trust
 from planner.model.contract import LARGEST_COST, checked_estimate
-from planner.model.criteria import Criterion
+from planner.model.criteria import (
+    EXPECTED_COST,
+    WORST_COST,
+    WORST_DEPTH,
+    Criterion,
+    criterion_of,
+)
 from planner.model.overrides import overrides, own_method
 from planner.plan import Plan
-from planner.search.solver import Heuristic, Request
+from planner.plans.policies.step_table import StepTable
+from planner.plans.policies.steps import unfold
+from planner.search.solver import Heuristic, Progress, Request
+from planner.support.errors import LimitReached
 from planner.support.limits import Limits
 from planner.support.process import interrupting
 from planner.transforms.transformation import Transformation
 
 if TYPE_CHECKING:
+    from planner.factored.ground import Outcome
     from planner.factored.task import Task
     from planner.replan.replanner import Replanner
     from planner.replan.techniques import Techniques
@@ -29,6 +40,7 @@ if TYPE_CHECKING:
 Guide: TypeAlias = Callable[[Any], float] | str | None
 
 TOLERANCE = 1e-6
+MOST_UNFOLDED = 20_000  # states of a plan whose rules do not tell what it costs
 
 
 class Query(NamedTuple):
@@ -42,6 +54,40 @@ class Query(NamedTuple):
 
     def request(self, heuristic: Heuristic | None = None) -> Request:
         return Request(self.dynamics, self.criterion, self.limits, heuristic)
+
+    def aimed(self) -> "Query":
+        """The query with an objective: if it has none, that by which its plans are compared."""
+        if self.criterion.objective:
+            return self
+        return self._replace(criterion=EXPECTED_COST if self.criterion.retries else WORST_COST)
+
+    def for_any_plan(self) -> "Query":
+        """The query with its guarantee alone."""
+        return self._replace(criterion=criterion_of(self.criterion.guarantee))
+
+    def is_priced(self) -> bool:
+        """Whether the problem states costs, or odds where those count. Then someone cares."""
+        dynamics, on_average = self.dynamics, self.criterion.retries
+        if dynamics.beliefs is not None:
+            return self._replace(dynamics=Dynamics(dynamics.beliefs.world)).is_priced()
+        if dynamics.task is None:
+            has_odds = on_average and not dynamics.assumes_odds
+            return has_odds or dynamics.cost is not None or dynamics.successors is not None
+        if dynamics.trust < Trust.ODDS:
+            return True
+        has_odds = not dynamics.assumes_odds
+        for action in dynamics.task.ground.actions:
+            count = len(action.outcomes)
+            for outcome in action.outcomes:
+                if outcome.cost != 1 or _has_varying_cost(outcome):
+                    return True
+                if (
+                    on_average
+                    and count > 1
+                    and (has_odds or not isclose(outcome.chance * count, 1))
+                ):
+                    return True
+        return False
 
     def guidance(self, usual: str = "ff") -> Heuristic | None:
         """The heuristic that was given, or the problem's own, or for a task the `usual` one."""
@@ -116,17 +162,31 @@ class Query(NamedTuple):
         with interrupting(self.limits):
             return WithoutSpentFacts(self.dynamics, task, self.limits)
 
-    def with_mean_cost(self, plan: Plan[Any, Any]) -> tuple[Plan[Any, Any], float]:
-        """A sure plan and a bound on its mean cost, or inf. Rules may come in a new order."""
+    def valued(self, plan: Plan[Any, Any]) -> Progress:
+        """A sure plan with a bound on its value, or inf. Rules may come in a new order."""
+        if self.criterion.retries:
+            plan, value = self._with_mean_cost(plan)
+            plan = recast(plan, self.criterion) if self.criterion.objective else plan
+        else:
+            value = plan.depth if self.criterion is WORST_DEPTH else plan.worst_cost
+        return Progress(lambda: plan, value)
+
+    def _with_mean_cost(self, plan: Plan[Any, Any]) -> tuple[Plan[Any, Any], float]:
         from planner.search.mdp.policy_evaluation import cheapest_first, mean_cost_of_steps
 
         rules, first = plan.rules, plan.policy.first_rule
-        if rules is None:
+        if not rules:
             return plan, mean_cost_of_steps(plan.steps, self.dynamics, self.limits)
-        if not rules or first is None or not self._has_fixed_odds([rule.action for rule in rules]):
-            return plan, inf
-        rules, cost = cheapest_first(rules, first, self.limits)
-        return Plan.from_rules(task_of(self.dynamics), plan.guarantee, rules), cost
+        actions = [rule.action for rule in rules]
+        varies = any(_has_varying_cost(x) for action in actions for x in action.outcomes)
+        if first is not None and not varies and self._has_fixed_odds(actions):
+            rules, cost = cheapest_first(rules, first, self.limits)
+            if cost < inf:
+                return Plan.from_rules(task_of(self.dynamics), plan.guarantee, rules), cost
+        steps = None
+        with suppress(LimitReached):
+            steps = unfold(self.dynamics.problem, plan.policy.action, most=MOST_UNFOLDED)
+        return plan, inf if steps is None else mean_cost_of_steps(steps, self.dynamics, self.limits)
 
     def _has_fixed_odds(self, actions: Iterable[Any]) -> bool:
         """Whether the chances of these ground actions' outcomes are the true ones."""
@@ -139,6 +199,19 @@ class Query(NamedTuple):
         from planner.factored.relaxation.heuristics import cost_of_one_call
 
         return cost_of_one_call(self.dynamics.task.ground, name)
+
+
+def recast(plan: Plan[Any, Any], criterion: Criterion) -> Plan[Any, Any]:
+    """The same choices, as a plan of this criterion."""
+    task, guarantee, objective = plan.policy.task, criterion.guarantee, criterion.objective
+    if task is None or plan.rules is None:
+        return Plan(guarantee, StepTable(plan.problem, plan.steps).aiming(guarantee, objective))
+    return Plan.from_rules(task, guarantee, plan.rules, objective=objective)
+
+
+def _has_varying_cost(outcome: "Outcome") -> bool:
+    effects = outcome.conditional
+    return outcome.extra_cost is not None or any(x.cost or x.extra_cost for x in effects)
 
 
 def task_of(dynamics: Dynamics) -> "Task":

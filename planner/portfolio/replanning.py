@@ -1,17 +1,20 @@
 """`replan` for a factored task: a race for a first plan, and then a short spell of improving it."""
 
 from collections.abc import Callable
+from functools import cached_property
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from planner.dynamics import Trust
 from planner.factored.relaxation.exploration import Exploration
-from planner.model.criteria import EXPECTED_COST, WORST_COST
+from planner.model.criteria import WORST_DEPTH
 from planner.plan import Plan
 from planner.portfolio.query import Query
 from planner.portfolio.result import Result
-from planner.portfolio.scheduler import Member, Portfolio, geometric, once
+from planner.portfolio.scheduler import WORK_PER_MICROSECOND, Member, Portfolio, geometric
 from planner.replan import tuning
-from planner.replan.improvement.tuning import GAIN
+from planner.replan.improvement.effort import estimate_work
+from planner.replan.improvement.tuning import FIRST_NODE_WORK, GAIN, WEAK_STATE_WORK
 from planner.replan.prp import PrpPolicy
 from planner.replan.replanner import Replanner
 from planner.replan.space import SearchSpace
@@ -25,31 +28,138 @@ from planner.support.limits import share_of
 from planner.support.process import no_collections
 from planner.transforms.reductions import WithoutUselessActions
 
+if TYPE_CHECKING:
+    from planner.portfolio.listing import Listing
+    from planner.replan.improvement.improver import Improver
+
+NEAR_THE_BOUND = 1e-3  # the improver's values are no rougher than this
+FIRST_SHARE = 0.1  # of the listing's budget, before LM-cut has its try at a proof
+LISTED_PLAN = 4  # times the states of the search by LM-cut: a larger plan is not worth its rules
 RESERVE = 0.2  # of the time that the first plan leaves, for writing the last one down
 
 
 def replan(query: Query, techniques: Techniques | None = None, seed: int = 0) -> Result[Any, Any]:
-    """A cheap plan, which is not proved the cheapest, or a proof that there is none."""
-    portfolio = Portfolio(query)
-    with portfolio.stoppable():
-        query.limits.check()
-        replanner = query.replanner(techniques, seed)
-        if replanner is None:
-            raise UsageError("replan needs a factored task, such as load_pddl gives")
-        find_first_plan(portfolio, replanner)
-    if portfolio.has_plan() and replanner is not None:
+    """A cheap plan, or a proof that there is none."""
+    portfolio = Portfolio(query.aimed())
+    replanning = Replanning(query, portfolio, techniques, seed)
+    replanning.find_first_plan()
+    replanning.improve()
+    return portfolio.verdict(query.criterion)
+
+
+class Replanning:
+    """The stages of `replan`, for a portfolio that values plans by an objective."""
+
+    def __init__(
+        self,
+        query: Query,
+        portfolio: Portfolio,
+        techniques: Techniques | None = None,
+        seed: int = 0,
+    ) -> None:
+        self._query, self._portfolio, self._options = query, portfolio, (techniques, seed)
+        self.is_priced = bool(query.criterion.objective) or query.is_priced()
+        self.replanner: Replanner | None = None
+        self.improver: Improver | None = None
+        # LM-cut reads the ground task's costs and odds, and knows nothing of depth.
+        needed = Trust.ODDS if query.criterion.retries else Trust.COSTS
+        self._has_bounds = query.dynamics.trust >= needed and query.criterion is not WORST_DEPTH
+
+    def work(self) -> float:
+        """That of the search for a first plan, in the unit of `Graph.work`."""
+        if (replanner := self.replanner) is None:
+            return 0.0
+        graph = replanner.space.exploration.graph
+        state_work = WEAK_STATE_WORK + estimate_work(graph.node_count, graph.operator_count)
+        work = state_work * replanner.states + FIRST_NODE_WORK * replanner.turns
+        return WORK_PER_MICROSECOND * work
+
+    def find_first_plan(self, *rivals: Member) -> None:
+        with self._portfolio.stoppable():
+            self._query.limits.check()
+            self.replanner = self._query.for_any_plan().replanner(*self._options)
+            if self.replanner is None:
+                raise UsageError("replan needs a factored task, such as load_pddl gives")
+            find_first_plan(self._portfolio, self.replanner, *rivals)
+
+    def improve(self, listing: "Callable[[], Listing] | None" = None) -> None:
+        """Solve a small task exactly, and improve the plan of any other within a fixed budget."""
+        portfolio = self._portfolio
+        if self.replanner is None or portfolio.best.plan is None or portfolio.limit:
+            return
+        if portfolio.is_settled():
+            return
         with portfolio.stoppable(RESERVE):
-            _improve(portfolio, replanner)
-    return portfolio.result()
+            self.improver = self.replanner.improver()
+            if self.improver is not None:
+                self._improve(self.replanner.space, self.improver, listing)
+            elif self.is_priced:
+                portfolio.keep(self._valued(portfolio.best.plan()))
+                if listing is not None:
+                    listing().spend_the_budget()
+
+    def _improve(
+        self, space: SearchSpace, improver: "Improver", listing: "Callable[[], Listing] | None"
+    ) -> None:
+        portfolio, most_states = self._portfolio, improver.states_for_a_proof()
+        exact = _Exact(self._query.for_any_plan(), space, improver.best.cost)
+        floor = -inf if most_states is None else exact.advance(0).bound
+        self._keep(improver.progress()._replace(bound=floor))
+        if not (self.is_priced or most_states):
+            listing = None
+        if listing is not None and most_states:
+            self._list(listing, improver, FIRST_SHARE if self.is_priced else 1.0)
+        if most_states and not portfolio.is_settled():
+            found = exact.advance(most_states)
+            if found.plan is not None:
+                found = improver.adopt(found.plan(), most_states)._replace(bound=found.bound)
+            self._keep(found)
+        if listing is not None and self.is_priced:
+            self._list(listing, improver, 1.0)
+        while not (improver.finished or portfolio.is_settled()):
+            self._keep(improver.advance(inf))
+
+    def _list(self, listed: "Callable[[], Listing]", improver: "Improver", share: float) -> None:
+        """With no prices, the improver judges whether the listing's plan is worth its size."""
+        if self._portfolio.is_settled():
+            return
+        listing, through = listed(), None
+        if not self.is_priced:
+            most_states = LISTED_PLAN * (improver.states_for_a_proof() or 0)
+            through = _Adopted(listing, lambda plan: improver.adopt(plan, most_states), self._offer)
+        depth = sum(1 for _ in improver.best.run_from(self._query.dynamics.initial))
+        listing.spend_the_budget(depth, share, through)
+
+    def _keep(self, found: Progress) -> None:
+        self._portfolio.keep(self._offer(found if self._has_bounds else found._replace(bound=-inf)))
+
+    def _offer(self, found: Progress) -> Progress:
+        """The improver's value is only nominal. A proved one is found wherever it may matter."""
+        if found.plan is None:
+            return found
+        bound = max(found.bound, self._portfolio.best.bound)
+        if self.is_priced or found.value <= bound * (1 + NEAR_THE_BOUND):
+            return self._valued(found.plan())._replace(bound=found.bound)
+        return Progress(found.plan, bound=found.bound)
+
+    def _valued(self, plan: Plan[bytes, Any]) -> Progress:
+        """The value holds for the rules in a new order, which is taken if a claim rests on it."""
+        valued = self._query.valued(plan)
+
+        def made() -> Plan[Any, Any]:
+            is_claimed = self._query.criterion.objective or self._portfolio.is_settled()
+            return valued.plan() if valued.plan and is_claimed else plan
+
+        return valued._replace(plan=made)
 
 
-def find_first_plan(portfolio: Portfolio, replanner: Replanner) -> None:
+def find_first_plan(portfolio: Portfolio, replanner: Replanner, *others: Member) -> None:
     """Race the replanner with searches over explicit states, for when it generalises little.
 
     Greedy search keeps up with it, state for state. The PRP policy is far quicker for each state,
     and keeps up with its weak plans. So is blind search, which gets the time that FF would take.
     """
-    query, space = portfolio.query, replanner.space
+    query, space = portfolio.query.for_any_plan(), replanner.space
     techniques, retries, rivals = space.techniques, query.criterion.retries, []
     if techniques.prp and retries:
         pace = tuning.PRP_PACE
@@ -61,7 +171,8 @@ def find_first_plan(portfolio: Portfolio, replanner: Replanner) -> None:
         rivals.append(_greedy_rival(query, replanner, blind_pace, informed=False))
     if techniques.explicit_states:
         rivals.append(_greedy_rival(query, replanner, 1, informed=True))
-    portfolio.run(replanner, *rivals, until=portfolio.has_plan)
+    adopted = [solver for solver, _ in rivals if isinstance(solver, _Adopted)]
+    portfolio.run(replanner, *others, *rivals, until=lambda: any(x.has_plan for x in adopted))
 
 
 def _greedy_rival(query: Query, replanner: Replanner, pace: float, informed: bool) -> Member:
@@ -102,30 +213,23 @@ class _Greedy(Solver):
 class _Adopted(Solver):
     """Another solver, whose plan is turned into the replanner's rules."""
 
-    def __init__(self, solver: Solver, adopt: Callable[[Plan[Any, Any]], Progress]) -> None:
-        self._solver, self._adopt = solver, adopt
+    def __init__(
+        self,
+        solver: Solver,
+        adopt: Callable[[Plan[Any, Any]], Progress],
+        offer: Callable[[Progress], Progress] = lambda found: found,
+    ) -> None:
+        self._solver, self._adopt, self._offer = solver, adopt, offer
+        self.has_plan = False
 
     def advance(self, work: float) -> Progress:
         found = self._solver.advance(work)
         self.finished = self._solver.finished
         if found.plan is None:
             return found
+        self.has_plan = True
         with no_collections():
-            return self._adopt(found.plan())._replace(bound=found.bound)
-
-
-def _improve(portfolio: Portfolio, replanner: Replanner) -> None:
-    """Solve a small task exactly, and improve the plan of any other within a fixed budget."""
-    improver = replanner.improver()
-    if improver is None:
-        return
-    portfolio.keep(improver.progress(), or_as_good=True)
-    exact, most_states = [], improver.states_for_a_proof()
-    if most_states is not None:
-        solver = _Exact(portfolio.query, replanner.space, improver.best.cost)
-        adopted = _Adopted(solver, lambda plan: improver.adopt(plan, most_states))
-        exact.append(Member(adopted, once(most_states)))
-    portfolio.run(improver, *exact)
+            return self._offer(self._adopt(found.plan())._replace(bound=found.bound))
 
 
 class _Exact(Solver):
@@ -134,11 +238,15 @@ class _Exact(Solver):
     def __init__(self, query: Query, space: SearchSpace, in_hand: float) -> None:
         self._query, self._space, self._in_hand = query, space, in_hand
 
-    def advance(self, work: float) -> Progress:
+    @cached_property
+    def _lmcut(self) -> Callable[[bytes], float]:
         from planner.factored.relaxation.heuristics import make_heuristic
 
-        self.finished, query, space = True, self._query, self._space
-        lmcut = make_heuristic(space.ground, "lmcut", query.limits, query.criterion.retries)
+        query = self._query
+        return make_heuristic(self._space.ground, "lmcut", query.limits, query.criterion.retries)
+
+    def advance(self, work: float) -> Progress:
+        query, space, lmcut = self._query, self._space, self._lmcut
         floor = lmcut(space.task.initial)
         if self._in_hand <= floor * (1 + GAIN) or not work:
             return Progress(bound=floor)
@@ -151,10 +259,10 @@ class _Exact(Solver):
     def _search(self, query: Query, heuristic: Heuristic) -> Progress:
         from planner.search.mdp.solver import LAOSolver
 
-        query = query._replace(criterion=EXPECTED_COST if query.criterion.retries else WORST_COST)
+        query = query.aimed()
         portfolio = Portfolio(query, Progress(value=self._in_hand * (1 - GAIN)))
         solver = (
-            LAOSolver(query.request(heuristic), query.reduction(), query.tolerance)
+            LAOSolver(query.request(heuristic), query.reduction(), query.tolerance / 2)
             if query.criterion.retries
             else GraphSolver(strategies.ao_star(query.request(heuristic)))
         )

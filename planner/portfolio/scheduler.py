@@ -5,15 +5,21 @@ from contextlib import contextmanager, nullcontext
 from math import inf, nextafter
 from typing import Any, NamedTuple
 
+import attrs
+
+from planner.model.criteria import Criterion
 from planner.portfolio.query import Query
 from planner.portfolio.result import Result, Status
-from planner.search.graph import ROUNDING
+from planner.search.graph import ROUNDING, Graph
+from planner.search.graph_solver import explored
 from planner.search.solver import NOTHING_NEW, Progress, Solver
 from planner.support.errors import LimitReached, limit_of
 from planner.support.limits import Limits, last_moments, reserving
 from planner.support.process import interrupting
 
 LAST_MOMENTS = 0.4  # seconds for making the plan, even after the limit
+WORK_PER_MICROSECOND = 100  # of `Graph.work`; the replanner counts its work in those
+ROUNDING_PER_STATE = 2e-16  # rounding a chance and a cost changes a mean by a few last digits
 
 Quota = Callable[[], float | None]  # the work that a solver is due now, or None if it must wait
 Recipe = Callable[[Query], Result[Any, Any]]  # sets up a portfolio, and runs it
@@ -59,6 +65,7 @@ class Portfolio:
         self.query, self._anytime = query, anytime
         self.best = Progress(known.plan, known.value, max(known.bound, query.criterion.goal))
         self.limit: str | None = None  # the one that has stopped it
+        self.listed = 0  # states of the listing, which has counters of its own
 
     def run(self, lead: Solver, *others: Member, until: Callable[[], Any] = bool) -> None:
         """Give turns until the problem is settled, the lead is finished, or `until` is true.
@@ -74,6 +81,12 @@ class Portfolio:
             if (found := solver.advance(work)) is not NOTHING_NEW:
                 self.keep(found)
 
+    def run_while_due(self, member: Member) -> None:
+        """Give turns to one solver, until it is not due or the problem is settled."""
+        solver, quota = member
+        while not (solver.finished or self.is_settled()) and (work := quota()) is not None:
+            self.keep(solver.advance(work))
+
     def has_plan(self) -> bool:
         return self.best.plan is not None
 
@@ -82,8 +95,10 @@ class Portfolio:
         return self.best.unsolvable or self.is_close_to_the_bound(self.best.value)
 
     def is_close_to_the_bound(self, value: float) -> bool:
-        bound = self.best.bound
-        return value - bound <= self.query.tolerance * min(abs(value), abs(bound))
+        return self.is_close(value, self.best.bound)
+
+    def is_close(self, value: float, bound: float) -> bool:
+        return value < inf and value - bound <= self.query.tolerance * min(abs(value), abs(bound))
 
     def keep(self, found: Progress, or_as_good: bool = False) -> None:
         """Take what is new in this: a better plan, a higher bound, or a proof."""
@@ -105,9 +120,9 @@ class Portfolio:
         best = self.best
         if found.plan is None:
             return False
-        if best.plan is None:
-            return found.value < best.value or best.value == inf
-        if or_as_good:
+        if best.value == inf:  # of two plans that have no value, the later is an improvement
+            return True
+        if or_as_good and best.plan is not None:
             return found.value <= best.value or self.is_close_to_the_bound(found.value)
         return found.value < best.value
 
@@ -140,9 +155,33 @@ class Portfolio:
         with self.stoppable(limits=limits):
             self.keep_made(solver.conclude(limits))
 
-    def result(self, slack: float = 0.0) -> Result[Any, Any]:
-        """The verdict. Bounds on a mean are widened by the share `slack`, for rounding."""
+    def verdict(self, asked: Criterion, graph: Graph | None = None) -> Result[Any, Any]:
+        """The result for what was `asked`. If that had no objective, only a proof shows one."""
+        query = self.query
+        self._audited()
+        if not (asked.objective or (self.has_plan() and self.is_settled())):
+            self.query = query._replace(criterion=asked)
+        result = self.result()
+        assumed = result.bounds is not None and self._rests_on_equal_odds(result, graph)
+        shown = graph and explored(graph, result.plan)
+        return attrs.evolve(result, graph=shown, assumes_odds=assumed)
+
+    def _rests_on_equal_odds(self, result: Result[Any, Any], graph: Graph | None) -> bool:
+        dynamics, best = self.query.dynamics, self.best
+        if not dynamics.assumes_odds or best.exact or best.unsolvable:
+            return False
+        if dynamics.chances is None and graph and graph.edge_count == graph.action_count:
+            return any(
+                len(step.branches) > 1 for step in (result.plan.steps if result.plan else ())
+            )
+        return True
+
+    def result(self) -> Result[Any, Any]:
+        """The verdict. Bounds on a mean are widened for rounding."""
         criterion, stats, best = self.query.criterion, self.query.limits.stats(), self._audited()
+        if self.listed > stats.generated:  # the other solvers have seen many of the same states
+            stats = attrs.evolve(stats, generated=self.listed)
+        slack = ROUNDING_PER_STATE * (stats.generated + 100)
         if best.unsolvable:
             bounds = criterion.reported(criterion.dead_end, criterion.dead_end)
             return Result(

@@ -15,7 +15,14 @@ from planner.model.criteria import (
     WORST_DEPTH,
     Criterion,
 )
-from planner.portfolio.combined import replan_listed, replan_symbolic, strong_first, then_proving
+from planner.portfolio.combined import (
+    cheapest_first,
+    replan_listed,
+    replan_symbolic,
+    strong_first,
+    then_cheapest,
+    then_proving,
+)
 from planner.portfolio.query import Query, has_own_heuristic
 from planner.portfolio.result import Result
 from planner.portfolio.scheduler import Recipe
@@ -34,6 +41,7 @@ class Row(NamedTuple):
     default: str
     recipes: dict[str, Recipe]
     adapt: Callable[[Recipe], Recipe] = lambda recipe: recipe  # makes a user's strategy serve
+    unnamed: Recipe | None = None  # runs `default` among other solvers, if no strategy is named
 
 
 # The larger portfolios are imported when they run, so that a small solve starts sooner.
@@ -51,6 +59,25 @@ def _odds(query: Query, **options: bool) -> Result[Any, Any]:
     return (least_expected_cost if query.criterion == EXPECTED_COST else greatest_chance)(
         query, **options
     )
+
+
+def _default(query: Query) -> Result[Any, Any]:
+    by_replan = query.dynamics.kind is Kind.TASK and _suits_replan(query)
+    if not (by_replan or query.criterion.objective or query.is_priced()):
+        return TABLE[query.dynamics.kind][query.criterion].recipes["greedy"](query)
+    from planner.portfolio.default import default
+
+    return default(query, by_replan)
+
+
+def _suits_replan(query: Query) -> bool:
+    if query.criterion.objective:
+        return not (query.criterion.retries and callable(query.guide))
+    return chosen_name(query, None) == "replan"
+
+
+def _likeliest(query: Query) -> Result[Any, Any]:
+    return _odds(query, lists=True, plan_first=query.dynamics.kind is Kind.TASK)
 
 
 _COST: dict[str, Any] = {
@@ -81,13 +108,13 @@ _ODDS: dict[str, Recipe] = {"bfs": partial(_odds, breadth_first=True), "ucs": _o
 _ODDS_OF_A_TASK: dict[str, Recipe] = {**_ODDS, "replan": partial(_odds, plan_first=True)}
 
 
-def _proving(replan: Recipe) -> dict[Criterion, Row]:
+def _proving(replan: Recipe, unnamed: Recipe | None = None) -> dict[Criterion, Row]:
     """The rows of the worst-case objectives, where `replan` gives a plan to fall back on."""
     cost: Recipe = partial(then_proving, replan, _COST["astar"])
     depth: Recipe = partial(then_proving, replan, _DEPTH["bfs"])
     return {
-        WORST_COST: Row("replan", {**_COST, "replan": cost}),
-        WORST_DEPTH: Row("replan", {**_DEPTH, "replan": depth}),
+        WORST_COST: Row("replan", {**_COST, "replan": cost}, unnamed=unnamed),
+        WORST_DEPTH: Row("replan", {**_DEPTH, "replan": depth}, unnamed=unnamed),
     }
 
 
@@ -96,31 +123,38 @@ def _over_beliefs(replan: Recipe, for_strong_plans: str) -> dict[Criterion, Row]
         return partial(strong_first, replan, recipe)
 
     cyclic = {name: adapt(recipe) for name, recipe in _STRONG.items()}
+    improved: Recipe = partial(then_cheapest, replan)
+    strong: Recipe = improved if for_strong_plans == "replan" else partial(cheapest_first, replan)
     return {
-        STRONG: Row(for_strong_plans, {**_STRONG, "replan": replan}),
-        STRONG_CYCLIC: Row("replan", {**cyclic, "replan": replan}, adapt),
+        STRONG: Row(for_strong_plans, {**_STRONG, "replan": replan}, unnamed=strong),
+        STRONG_CYCLIC: Row("replan", {**cyclic, "replan": replan}, adapt, improved),
         **_proving(replan),
     }
 
 
 _PLAIN = {
     STRONG: Row("astar", _STRONG),
-    STRONG_CYCLIC: Row("greedy", _CYCLIC),
+    STRONG_CYCLIC: Row("greedy", _CYCLIC, unnamed=_default),
     WORST_COST: Row("astar", _COST),
     WORST_DEPTH: Row("bfs", _DEPTH),
-    EXPECTED_COST: Row("astar", _ODDS),
-    BEST_EFFORT: Row("astar", _ODDS),
+    EXPECTED_COST: Row("astar", _ODDS, unnamed=_default),
+    BEST_EFFORT: Row("astar", _ODDS, unnamed=_likeliest),
 }
 TABLE: dict[Kind, dict[Criterion, Row]] = {
     Kind.PROBLEM: _PLAIN,
     Kind.TASK: {
-        STRONG: Row("replan", {**_STRONG, "replan": _replan}),
-        STRONG_CYCLIC: Row("replan", {**_CYCLIC, "replan": _replan}),
-        **_proving(_replan),
-        EXPECTED_COST: Row("astar", _ODDS_OF_A_TASK),
-        BEST_EFFORT: Row("astar", _ODDS_OF_A_TASK),
+        STRONG: Row("replan", {**_STRONG, "replan": _replan}, unnamed=_default),
+        STRONG_CYCLIC: Row("replan", {**_CYCLIC, "replan": _replan}, unnamed=_default),
+        **_proving(_replan, _default),
+        EXPECTED_COST: Row("astar", _ODDS_OF_A_TASK, unnamed=_default),
+        BEST_EFFORT: Row("astar", _ODDS_OF_A_TASK, unnamed=_likeliest),
     },
-    Kind.VARIANT: {**_PLAIN, STRONG: Row("greedy", _STRONG)},
+    Kind.VARIANT: {
+        **_PLAIN,
+        STRONG: Row("greedy", _STRONG, unnamed=_default),
+        WORST_COST: Row("astar", _COST, unnamed=_default),
+        WORST_DEPTH: Row("bfs", _DEPTH, unnamed=_default),
+    },
     Kind.BELIEFS: _over_beliefs(replan_listed, for_strong_plans="astar"),
     Kind.HIDDEN_TASK: _over_beliefs(replan_symbolic, for_strong_plans="replan"),
 }
@@ -186,12 +220,15 @@ def uses_heuristic(query: Query, name: str) -> bool:
     return guide == "ff"  # a form of its own, which learns from dead ends
 
 
-def run(query: Query, name: str | None = None) -> Result[Any, Any]:
-    """The answer of a strategy that `chosen_name` has given, or of the default one."""
-    name = name or chosen_name(query, None)
+def run(query: Query, name: str | None = None, is_alone: bool = True) -> Result[Any, Any]:
+    """The answer of a strategy that `chosen_name` has given, or of the default one.
+
+    Unless it `is_alone`, the default strategy runs among the solvers that make its plan the best.
+    """
+    name, row = name or chosen_name(query, None), TABLE[query.dynamics.kind][query.criterion]
     if name in UNINFORMED or query.criterion == WORST_DEPTH:
         query = query._replace(guide="blind")
     if (task := query.dynamics.task) is not None:
         with interrupting(query.limits):
             task.prepare(query.limits)
-    return TABLE[query.dynamics.kind][query.criterion].recipes[name](query)
+    return (row.recipes[name] if is_alone or row.unnamed is None else row.unnamed)(query)

@@ -36,6 +36,7 @@ class ExactSolver(OddsSolver):
         super().__init__(graph, transformation, tolerance)
         graph.edge_work = graph.expander.edge_work
         self.layers = graph.layers  # the count of nodes after each breadth-first layer
+        self.partial_tolerance = HURRIED_TOLERANCE  # of what is made of some of the states
         self._solving_work = 0.0
 
     @property
@@ -85,7 +86,7 @@ class ExactSolver(OddsSolver):
         if not graph.node_count:
             return criterion.goal
         if graph.average:
-            bounds = optimistic_bounds(graph, HURRIED_TOLERANCE)
+            bounds = optimistic_bounds(graph, self.partial_tolerance)
             self._solving_work += bounds.work
             return bounds.lower[graph.root]
         if criterion is WORST_DEPTH or graph.request.dynamics.has_exact_costs():
@@ -96,7 +97,7 @@ class ExactSolver(OddsSolver):
         graph = self.graph
         if not graph.average:
             return self._best_at_worst()
-        tolerance = self._tolerance if is_whole else HURRIED_TOLERANCE
+        tolerance = self._tolerance if is_whole else self.partial_tolerance
         bounds = pessimistic_bounds(graph, tolerance, hurried=not is_whole)
         self.choice, self.values = bounds.choice, bounds.upper
         self._solving_work += bounds.work

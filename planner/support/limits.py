@@ -101,7 +101,7 @@ class Limits:
 
 def share_of(limits: Limits, most_states: float = math.inf, of_time: float = 1.0) -> Limits:
     """Limits for one part of the work, with counters of its own. The whole's hold in it too."""
-    part = Limits(progress=lambda _: limits.check())
+    part = Limits(progress=lambda _: limits.check(), keep_graph=limits.keep_graph)
     part.deadline = part.started + max(limits.deadline - part.started, 0) * of_time
     part.max_states = most_states
     return part

@@ -134,9 +134,9 @@ def test_bad_input_is_named(line, message):
 
 def test_pddl_warnings_are_one_clean_line(folder):
     (folder / "problem.pddl").write_text(TYRES_PROBLEM.replace("(:init", "(:init (= (weight a) 1)"))
-    warning = planner(f"solve {PDDL}").stderr
+    warning, verdict = planner(f"solve {PDDL}").stderr.splitlines()
     assert warning.startswith("warning: problem.pddl:3:")
-    assert warning.count("\n") == 1
+    assert "Its expected cost is 4, and no plan is better" in verdict
     planner(f"solve {PDDL} --strict", 2)
 
 

@@ -106,7 +106,7 @@ def road(length):
 
 def test_spent_supplies_are_forgotten_and_the_plan_is_rules():
     task = road(40)
-    result = solve(task, objective="expected-cost")
+    result = solve(task, strategy="astar", objective="expected-cost")
     assert result.optimal
     assert result.bounds[1] == pytest.approx(40 + 39)
     assert result.stats.generated < 500
@@ -117,7 +117,7 @@ def test_at_a_limit_the_plan_is_replans_with_a_true_bound(monkeypatch):
     monkeypatch.setattr("planner.portfolio.odds.FIRST_TURN", 0)
     monkeypatch.setattr("planner.portfolio.scheduler.Portfolio.is_settled", Portfolio.has_plan)
     task = road(8)
-    result = solve(task, objective="expected-cost")
+    result = solve(task, strategy="astar", objective="expected-cost")
     assert verify(task, result.plan).method == "certificate"
     assert result.bounds[0] <= 15 <= evaluate(task, result.plan).expected_cost <= result.bounds[1]
     assert result.bounds[1] < math.inf

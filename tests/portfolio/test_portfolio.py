@@ -47,7 +47,7 @@ def test_the_best_plan_and_the_best_bound_may_come_from_different_solvers():
     lead = Scripted(Progress(bound=3), worth(9), Progress(bound=2), LimitReached("time"), worth(3))
     result = result_of(lead, Member(Scripted(worth(5), worth(4)), once()))
     assert (result.status, result.limit, result.optimal) == ("solved", "time", False)
-    assert (result.bounds, result.stats.best) == ((3, 5), 5)
+    assert (result.bounds, result.stats.best) == (pytest.approx((3, 5)), 5)
 
 
 def test_it_stops_once_the_plan_meets_the_bound_or_there_is_a_proof():
@@ -104,6 +104,9 @@ def test_keeping_the_graph_or_a_trace_changes_neither_the_plan_nor_the_work(opti
     for seed in range(25):
         task = parse_pddl(*random_world(seed))
         plain = solve(task, **options)
+        assert solve(task, keep_graph=True, **options).plan == plain.plan
+        if options in ({"objective": "expected-cost"}, {"guarantee": "best-effort"}):
+            plain = solve(task, strategy="astar", **options)  # which then runs alone in a trace
         watched = solve(task, keep_graph=True, trace=True, **options)
         assert (watched.plan, watched.stats.expanded) == (plain.plan, plain.stats.expanded)
         shown = watched.graph

@@ -47,7 +47,7 @@ def test_polished_plans_are_valid_and_cheaper_on_the_whole(
         task = parse_pddl(*texts)
         first = solve(task, strategy=UNIMPROVED, guarantee=guarantee).plan
         if first is not None:
-            plan = solve(task, guarantee=guarantee).plan
+            plan = solve(task, strategy="replan", guarantee=guarantee).plan
             plan.save(tmp_path / "plan.json")
             Oracle(*texts).check(
                 json.loads((tmp_path / "plan.json").read_text())["rules"], guarantee
@@ -128,9 +128,9 @@ def test_a_task_always_gets_the_same_plan():
 @pytest.mark.compiled
 def test_a_limit_that_cuts_the_improvement_short_keeps_the_plan():
     task = parse_pddl(*warehouse.texts(9))
-    first, whole = solve(task, strategy=UNIMPROVED).stats.generated, solve(task).stats.generated
+    first, whole = (solve(task, strategy=x).stats.generated for x in (UNIMPROVED, "replan"))
     for states in range(first, whole, (whole - first) // 7):
-        result = solve(task, max_states=states)
+        result = solve(task, strategy="replan", max_states=states)
         assert (result.status, result.limit) == ("solved", "states")
         assert verify(task, result.plan).method == "certificate"
     assert "limit stopped the search for a better one" in result.summary()
@@ -142,7 +142,8 @@ def test_costs_that_a_subclass_changes_are_not_taken_from_the_pddl():
             return 0
 
     task = Free(parse_pddl(*warehouse.texts(2)).ground)
-    assert solve(task).stats.generated == solve(task, strategy=UNIMPROVED).stats.generated
+    first, whole = (solve(task, strategy=x).stats.generated for x in (UNIMPROVED, "replan"))
+    assert first == whole
 
 
 def interrupt_once_there_is_a_plan(stats):

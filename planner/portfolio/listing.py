@@ -1,0 +1,188 @@
+"""The exact solver's place in a portfolio: it gets work for as long as its end seems in reach.
+
+The size of the space is extrapolated from the breadth-first layers that are listed so far, and is
+estimated again after every turn. No verdict rests on the estimate.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from math import exp, inf, log
+from time import monotonic
+from typing import NamedTuple, Self
+
+from planner.portfolio.scheduler import Member, Portfolio
+from planner.search.exact import ExactSolver
+from planner.search.graph_solver import spending
+from planner.search.solver import NOTHING_NEW, Progress, Solver
+from planner.support.errors import LimitReached
+from planner.support.limits import Limits, share_of
+
+
+class Budget(NamedTuple):
+    """What listing may take: in full up to the estimate `in_reach`, and less the further beyond."""
+
+    states: float
+    work: float  # in the unit of `Graph.work`
+    in_reach: float
+    first_look: float  # states, however large the space seems
+
+
+# Early estimates are some ten times too high, since most variables soon run out of new values.
+HEAD_START = Budget(20_000, 2e7, 3e5, 500)  # before any other search is set up
+PRICED = Budget(500_000, 1.5e9, 3e6, 3000)
+UNPRICED = Budget(10_000, 1e7, 3e4, 100)
+FADING = 0.6  # a space that seems ten times larger gets a quarter of the work
+FARTHEST = 8  # times the present depth; growth is not extrapolated beyond that
+LONG_RUN = 30  # on the way to a proof, a space is in reach if it is this many times what is listed
+FIRST_TURN, TURN_GROWTH, LONGEST_TURN = 2e4, 0.25, 3e7
+FIRST_REVIEW, REVIEW_GROWTH = 64, 4  # states
+NEAR = 1e-3  # a gap so small may be that of the rough tolerance of the first reviews
+MOST_EDGES = 40_000_000  # some 2 GB
+# Its work for each unit of another search's. A blind search would list much the same states.
+PACE, PACE_BESIDE_BLIND = 2, 30
+
+
+def estimated_size(layers: Sequence[int], depth: float) -> float:
+    """How many states lie within this depth, if their number goes on growing as a power of it.
+
+    `layers` has the number of states within each depth that is known.
+    """
+    known = len(layers)
+    if known < 2:
+        return 1.0
+    earlier = known - max(known // 8, 1)
+    degree = log(layers[-1] / layers[earlier - 1]) / log(known / earlier)
+    stretch = min(max(depth / known, 1.5), FARTHEST)
+    return layers[-1] * exp(min(degree * log(stretch), 600))
+
+
+class Listing(Solver):
+    """The exact solver, with limits of its own: if it passes one, the other solvers go on.
+
+    At the end of a `with` block it lets go of its states.
+    """
+
+    def __init__(self, portfolio: Portfolio, is_priced: bool = True) -> None:
+        query = portfolio.query
+        self._portfolio, self._budget = portfolio, PRICED if is_priced else UNPRICED
+        self._whole, self._own = query.limits, share_of(query.limits, query.limits.max_states)
+        self._halfway = share_of(query.limits, of_time=0.5).deadline
+        self._request = query._replace(limits=self._own).request()
+        self._next_review, self._depth = FIRST_REVIEW, inf
+        self._held = ExitStack()
+        self.exact = ExactSolver(self._request, None, query.tolerance)
+        self.is_whole = False  # every state is listed, and valued
+        self.is_endless = False  # a proof is wanted, so the budget does not bound it
+
+    def __enter__(self) -> Self:
+        self._held.enter_context(spending(self.exact.graph))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    def take_a_head_start(self) -> None:
+        """List a small or narrow space whole, which is quicker than setting up another search."""
+        self._portfolio.run_while_due(Member(self, partial(self._turn, HEAD_START)))
+
+    def spend_the_budget(
+        self, depth: float = inf, share: float = 1.0, through: Solver | None = None
+    ) -> None:
+        """List as much as it deserves, given that some run gets to the goal in `depth` steps."""
+        self._depth, budget = depth, self._budget._replace(states=share * self._budget.states)
+        self._portfolio.run_while_due(Member(through or self, partial(self._turn, budget)))
+
+    def finish_if_in_reach(self) -> None:
+        """Spend the budget although the problem is settled, for the sake of a second aim."""
+        self.is_endless = False
+        while not self.finished and (work := self._turn(self._budget)) is not None:
+            self.advance(work)
+
+    def beside(self, work: Callable[[], float], is_blind: bool = False) -> Member:
+        """Its place beside a search that has done this `work`."""
+        pace, before = PACE_BESIDE_BLIND if is_blind else PACE, self.exact.work()
+
+        def quota() -> float | None:
+            is_due = self.exact.work() - before < pace * self._promise(self._budget) * work()
+            return self._turn(self._budget) if is_due else None
+
+        return Member(self, quota)
+
+    def _turn(self, budget: Budget) -> float | None:
+        graph, work = self.exact.graph, self.exact.work()
+        most_states = max(self._promise(budget) * budget.states, budget.first_look)
+        is_spent = not self.is_endless and (graph.node_count >= most_states or work >= budget.work)
+        if is_spent or graph.edge_count > MOST_EDGES:
+            return None
+        if self._is_hurried() and monotonic() > self._halfway:
+            return None
+        return min(FIRST_TURN + TURN_GROWTH * work, LONGEST_TURN)
+
+    def _is_hurried(self) -> bool:
+        """Whether it must leave half of a time limit to the search for a first plan."""
+        return not (self.is_endless or self._portfolio.has_plan())
+
+    def _promise(self, budget: Budget) -> float:
+        """From 0 to 1: how much of this budget the listing deserves."""
+        seen, depth = self.exact.graph.node_count, min(self._depth, self._goal_depth())
+        reach = max(budget.in_reach, LONG_RUN * seen if self.is_endless else 0)
+        return float(min(reach / estimated_size(self.exact.layers, depth), 1) ** FADING)
+
+    def _goal_depth(self) -> float:
+        goals = self.exact.graph.goals
+        return bisect_right(self.exact.layers, goals.items[0]) if goals.size else inf
+
+    def advance(self, work: float) -> Progress:
+        whole, own = self._whole, self._own
+        own.deadline, expanded = whole.deadline, own.expanded
+        if self._is_hurried():  # valuing the states is one long step
+            own.deadline = min((whole.deadline + self._halfway) / 2, whole.deadline)
+        try:
+            found = self.exact.advance(work)
+            self.finished = self.is_whole = self.exact.finished
+            if self._may_be_endless():
+                return self._review()
+            # The plan in hand may have fewer rules.
+            is_needless = self._portfolio.is_close(self._portfolio.best.value, found.bound)
+            return Progress(bound=found.bound) if is_needless else found
+        except LimitReached as reached:
+            if whole._interrupted or monotonic() >= whole.deadline:
+                raise
+            if reached.limit == "memory":
+                self._held.close()
+                self.exact = ExactSolver(self._request)
+            self.finished = True
+            return NOTHING_NEW
+        finally:
+            with suppress(LimitReached):  # what was found is kept, and the next check stops the run
+                whole.check(own.expanded - expanded)
+            self._portfolio.listed = own.generated
+
+    def _may_be_endless(self) -> bool:
+        """Whether it is time for a review: the layers are far past the goal, and do not shrink."""
+        layers = self.exact.layers
+        if self.finished or self.exact.graph.node_count < self._next_review:
+            return False
+        if len(layers) < 2 * self._goal_depth() + 2:
+            return False
+        middle = len(layers) * 3 // 4
+        return bool(layers[-1] - layers[-2] >= layers[middle] - layers[middle - 1])
+
+    def _review(self) -> Progress:
+        """A plan and a bound from the states so far, which can settle an infinite problem."""
+        self._next_review = REVIEW_GROWTH * self.exact.graph.node_count
+        exact, tolerance = self.exact, self._portfolio.query.tolerance / 4
+        bound = exact.lower_bound()
+        found = exact.conclude(self._own)._replace(bound=bound)
+        if found.value - bound <= NEAR * abs(bound) and exact.partial_tolerance > tolerance:
+            exact.partial_tolerance = tolerance
+            return self._review()
+        if found.plan is None or found.value >= self._portfolio.best.value:
+            return Progress(bound=bound)
+        plan = found.plan()  # now, as the states may be gone by the time that it is wanted
+        return found._replace(plan=lambda: plan)
+
+    def conclude(self, limits: Limits) -> Progress:
+        return self.exact.conclude(limits)
