@@ -13,8 +13,7 @@ from planner.factored.transitions import Transitions, satisfies
 from planner.replan.improvement.determinisation import Operator
 from planner.replan.improvement.effort import Effort, estimate_work
 from planner.replan.improvement.subproblem import Subproblem
-from planner.replan.improvement.tuning import GAUGED_OPERATOR_WORK
-from planner.replan.improvement.tuning import AXIOM_WORK
+from planner.replan.improvement.tuning import AXIOM_WORK, GAUGED_OPERATOR_WORK
 from planner.replan.space import SearchSpace
 from planner.support.vectors import NONE, Heap, Ints
 
