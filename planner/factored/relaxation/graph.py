@@ -12,6 +12,8 @@ from array import array
 from collections.abc import Sequence
 from typing import Any
 
+import attrs
+
 from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
 from planner.support.graphs import postorder
 from planner.support.limits import Limits
@@ -43,7 +45,11 @@ class RelaxedGraph:
         if ground.comparisons or ground.numbers:
             from planner.factored.relaxation.gauges import Gauges
 
-            actions = [action for action in ground.actions if useful[action.index]]
+            actions = [  # numbered as their operators are, even in a part of a task
+                action if action.index == place else attrs.evolve(action, index=place)
+                for place, action in enumerate(ground.actions)
+                if useful[action.index]
+            ]
             self.gauges = Gauges(ground, relevant, actions, self.new_node, limits)
             self._lifts = self.gauges.lifts_of
 
