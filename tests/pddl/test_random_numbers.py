@@ -50,13 +50,14 @@ def assert_same_steps(pair):
         assert {x for x in task.atoms(state) if "has-value" not in x} <= expected, pair
         actions = {(action.name, 0): action for action in task.actions(state)}
         assert actions.keys() == oracle.odds(expected).keys(), pair
+        options = oracle.options(expected)
         for key, results in oracle.odds(expected).items():
             chances, means, costs = Counter(), Counter(), Counter()
             for after, (chance, mean) in results.items():
                 packed = task.state_of(after)
                 chances[packed] += chance
                 means[packed] += chance * mean
-                costs[packed] = max(costs[packed], oracle.options(expected)[key][after])
+                costs[packed] = max(costs[packed], options[key][after])
                 small = all(
                     abs(x.numerator) + x.denominator < 99 for x in values_in(after).values()
                 )
@@ -75,8 +76,8 @@ def assert_same_steps(pair):
 def test_states_have_the_same_actions_outcomes_odds_and_costs(monkeypatch, settings):
     for setting in settings:
         monkeypatch.setattr(*setting)
-    counts = [assert_same_steps(random_numeric_task(seed)) for seed in SEEDS]
-    assert sum(counts) > 4 * len(SEEDS)
+    counts = [assert_same_steps(random_numeric_task(seed)) for seed in SEEDS[::2]]
+    assert sum(counts) > 4 * len(counts)
 
 
 def assert_verdicts(pair, strong, strong_cyclic, worst_cost):

@@ -1,6 +1,7 @@
 """Seeded random FOND PDDL tasks with numeric fluents. Most have few states."""
 
 import random
+from functools import cache
 
 from tests.support.pddl_oracle import Oracle, values_in
 from tests.support.small_pddl import texts
@@ -15,6 +16,7 @@ METRICS = [
 ]
 
 
+@cache
 def random_numeric_task(seed, among=FEATURES):
     """The texts of a domain and a problem, with a random choice `among` these features."""
     rng = random.Random(seed)
