@@ -30,9 +30,9 @@ class Improver(Solver):
         self._dead_ends, self._determinisation = dead_ends, Determinisation(space)
         self.best = self._current = self._evaluated(root)
         graph = space.exploration.graph
-        self.effort = Effort(
-            tuning.WEAK_STATE_WORK + estimate_work(graph.node_count, graph.operator_count)
-        )
+        estimate = estimate_work(graph.node_count, graph.operator_count)
+        estimate *= tuning.GAUGED_ESTIMATE if space.ground.comparisons else 1
+        self.effort = Effort(tuning.WEAK_STATE_WORK + estimate)
         work = self.effort.state_work * states + tuning.FIRST_NODE_WORK * len(self.best.nodes)
         self._whole_first_work, self._first_work = work, min(work, tuning.MOST_AGAIN)
         self._rounds = self._brief_rounds()
@@ -70,11 +70,10 @@ class Improver(Solver):
 
     @cached_property
     def _budget(self) -> tuning.Budget:
-        return (
-            tuning.PRICED
-            if _is_priced(self._space.ground, self._space.criterion.retries)
-            else tuning.PLAIN
-        )
+        ground = self._space.ground
+        if not _is_priced(ground, self._space.criterion.retries):
+            return tuning.PLAIN
+        return tuning.STRAIGHT if ground.numbers and not self.best.branchings else tuning.PRICED
 
     @cached_property
     def _one_pass(self) -> float:
@@ -89,7 +88,7 @@ class Improver(Solver):
         at_first += budget.passes * min(self._one_pass, tuning.MOST_AGAIN / 2)
         if at_first <= tuning.SET_UP_WORK * len(self._space.ground.actions):
             return
-        if budget is tuning.PRICED and self._may_plan_again(at_first / 2):
+        if budget is not tuning.PLAIN and self._may_plan_again(at_first / 2):
             self._plan_by_costs(at_first / 2)
             yield
         effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)

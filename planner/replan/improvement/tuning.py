@@ -19,6 +19,9 @@ class Budget(NamedTuple):
 # Where a task states costs or odds, someone cares about them. Elsewhere speed comes first.
 PRICED = Budget(75_000, 200_000, 1.0, 3, 4e6, 3e6, 0.0, 8)
 PLAIN = Budget(25_000, 22_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
+# A priced plan over numbers that never branches. Its heuristic counts repetitions, so the second
+# plan gains most of what there is, and windows are dear: each needs its own analysis of the numbers.
+STRAIGHT = Budget(25_000, 40_000, 0.5, 0.5, 2e5, 1.2e5, 0.5, 1)
 MOST_AGAIN = 2e6  # a first plan counts as no more work than this, so that the budget is bounded
 BOUND_WORK, SET_UP_WORK = 15, 3  # for each action: of one LM-cut value, and of getting ready
 AXIOM_WORK = 5  # for each axiom, of getting ready to repair one window
@@ -27,8 +30,9 @@ AXIOM_WORK = 5  # for each axiom, of getting ready to repair one window
 EXACT_STATE_WORK, WEAK_STATE_WORK = 40, 10
 FIRST_NODE_WORK, NODE_WORK = 60, 50  # of making a node: of the first controller, and of a later one
 EVALUATION_WORK, EVALUATED_NODE_WORK = 400, 40  # of evaluating a controller, and for each node
+GAUGED_ESTIMATE = 2  # times the work of an estimate, where it counts repetitions
 RANGED_STEP_WORK = 10  # of regressing ranges through a step
-GAUGED_OPERATOR_WORK = 15  # for each operator and comparison, of a relaxation with numbers
+GAUGED_OPERATOR_WORK = 25  # for each operator and comparison, of a relaxation with numbers
 
 # Rounds that go on until a limit. A limit loses the round that it cuts, so they start short.
 FIRST_ROUND, LATER_ROUNDS = 2e5, 6e5
