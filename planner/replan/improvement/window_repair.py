@@ -7,7 +7,6 @@ from random import Random
 
 import attrs
 
-from planner.factored.ground import GroundAction
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.transitions import Transitions, satisfies
@@ -36,12 +35,8 @@ class WindowRepair:
         self._limits, self._effort = space.limits, effort
         self._transitions: Transitions = space.task.transitions
         actions = tuple([operator.relaxed or operator.action for operator in operators])
-        useful = space.useful
-        if space.ground.comparisons:  # repetitions are priced by the actions' indices
-            useful = bytearray([useful[action.index] for action in actions])
-            actions = tuple([_numbered(actions[place], place) for place in range(len(actions))])
         part = attrs.evolve(space.ground, goal=window.end, actions=actions)
-        graph = RelaxedGraph(part, space.relevant, useful, space.limits)
+        graph = RelaxedGraph(part, space.relevant, space.useful, space.limits)
         prices = [operator.price for operator in operators]
         self._prices = array("d", [*prices, 0.0])
         # Free steps would leave no slope to follow, and noise makes each attempt another.
@@ -128,7 +123,3 @@ class WindowRepair:
                     self._others.push(key + price, self._sources.size)
                 self._sources.push(len(self._nodes) - 1)
                 self._offered.push(number)
-
-
-def _numbered(action: GroundAction, index: int) -> GroundAction:
-    return GroundAction("", None, index, action.precondition, action.outcomes)
