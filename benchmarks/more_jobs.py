@@ -1,8 +1,6 @@
-"""More everyday jobs: stocks, queues, deadlines, rare outcomes, and some in plain Python."""
+"""More everyday jobs: stocks, queues, deadlines and rare outcomes."""
 
-from collections.abc import Iterable
-
-from planner import Model, Outcome, Problem, Task
+from planner import Model, Outcome, Task
 
 
 def shop(weeks: int = 52, room: int = 120) -> Task:
@@ -80,23 +78,3 @@ def drone(stops: int = 40, charge: int = 200) -> Task:
     ends = {"tailwind": Outcome({at: stops}, 1e-6), "nothing": {}}
     model.action("wait", at < stops, outcomes=ends)
     return model.task(at == stops)
-
-
-class Savings(Problem[int, str]):
-    """Save up a sum. Debts have no floor, so the states are infinitely many."""
-
-    initial = 0
-
-    def __init__(self, wanted: int = 40) -> None:
-        self.wanted = wanted
-
-    def actions(self, state: int) -> Iterable[str]:
-        return "lottery", "trade", "work"
-
-    def chances(self, state: int, action: str) -> list[tuple[int, float]]:
-        if action == "lottery":
-            return [(self.wanted, 1e-5), (state, 1 - 1e-5)]
-        return [(state + 3, 0.7), (state - 2, 0.3)] if action == "trade" else [(state + 1, 1.0)]
-
-    def is_goal(self, state: int) -> bool:
-        return state >= self.wanted

@@ -84,16 +84,17 @@ class SearchSpace(RuleSpace):
     def count_costs(self) -> None:
         """From now on the heuristic counts mean costs in place of steps."""
         self._prices = _prices_by_cost(self.ground.actions, self.relevant, self.useful)
-        self.shuffle()
+        # The branches of a strong plan share their ends only if they break ties alike.
+        self.shuffle(JITTER if self.criterion.retries else 0.0)
 
-    def shuffle(self) -> None:
+    def shuffle(self, jitter: float = JITTER) -> None:
         """Make the heuristic break its ties another way, the same on every run."""
         from random import Random
 
         self._shuffles += 1
         noise = Random(self._shuffles).random
         for number, price in enumerate(self._prices):
-            self.exploration.prices[number] = price + JITTER * noise()
+            self.exploration.prices[number] = price + jitter * noise()
 
     def _gains(self, action: GroundAction, outcome: Outcome) -> bool:
         """Whether the outcome can make a relevant literal newly true, or a relevant move."""

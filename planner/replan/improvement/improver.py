@@ -89,7 +89,8 @@ class Improver(Solver):
         if at_first <= tuning.SET_UP_WORK * len(self._space.ground.actions):
             return
         if budget is not tuning.PLAIN and self._may_plan_again(at_first / 2):
-            self._plan_by_costs(at_first / 2)
+            whole = tuning.STRONG_AGAIN * first if self._is_at_worst() else 0
+            self._plan_by_costs(max(at_first / 2, min(whole, budget.at_most)))
             yield
         effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)
         failures = 0
@@ -100,6 +101,10 @@ class Improver(Solver):
             if not has_more:
                 return
             failures = failures + 1 if self.best is best else 0
+
+    def _is_at_worst(self) -> bool:
+        """Whether the plan's cost is that of the worst of several runs."""
+        return not self._space.criterion.retries and self.best.branchings > 0
 
     def _may_plan_again(self, most_work: float) -> bool:
         """Not if that is the first search over again, and there is far too little work for it."""

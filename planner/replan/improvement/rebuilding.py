@@ -3,6 +3,7 @@
 from itertools import islice
 from math import inf, sqrt
 
+from planner.factored.transitions import satisfies
 from planner.replan.controller import RuleNode, SolvedIndex, Target
 from planner.replan.cyclic import CyclicSearch
 from planner.replan.improvement import tuning
@@ -34,6 +35,8 @@ class RebuildingPlanner(WeakPlanner):
         Without a `main` plan, it looks for one.
         """
         self._main, self._work_left = main, most_work
+        # Any one dear recovery sets the worst case, so a strong plan that is new keeps none.
+        self._mends = main is not None or self._space.criterion.retries or not self._old.branchings
         search = self._builder.run()
         try:
             while True:
@@ -62,16 +65,52 @@ class RebuildingPlanner(WeakPlanner):
         else:
             chance = self._chances.get(cause[0], 0.0) * cause[1].outcomes[cause[2]].chance
         if not steps:
-            steps = self._as_before(state) if cause else None
-            steps = steps or (yield from super().find(state, cause, rejoin))
+            steps = self._as_before(state) if cause and self._mends else None
+            # A strong plan rejoins by sure steps alone, whatever they cost.
+            steps = steps or (
+                yield from super().find(state, cause, rejoin if self._mends else None)
+            )
             self._count_work(1)
             if steps is None:
                 return None
-            if self._effort.left() > 0:
+            if not self._mends:
+                steps = self._one_thing_at_a_time(steps)
+            elif self._effort.left() > 0:
                 steps = self._improved(steps, chance) or steps
                 self._generated = self._space.limits.generated
         self._count_work(len(steps))
         self._chances.update(dict.fromkeys([step[0] for step in steps], chance))
+        return steps
+
+    def _one_thing_at_a_time(self, steps: list[WeakStep]) -> list[WeakStep]:
+        """The same moves, but where it can be, each is followed by one that it has made possible.
+
+        The less is half done when something goes wrong, the more recoveries can share their rules.
+        """
+        end = self._space.task.apply(*steps[-1])
+        states, order = [*[step[0] for step in steps], end], list(steps)
+        for place in range(1, len(order)):
+            for later in range(place, min(place + tuning.FARTHEST_MOVED, len(order))):
+                needs = order[later][1].precondition
+                if satisfies(states[place], needs) and not satisfies(states[place - 1], needs):
+                    moved = self._from(states[place], [order[later], *order[place:later]])
+                    if moved and self._space.task.apply(*moved[-1]) == states[later + 1]:
+                        order[place : later + 1] = moved
+                        states[place : later + 1] = [step[0] for step in moved]
+                    break
+        return (self._until_matched(order) if len(set(states)) == len(states) else None) or steps
+
+    def _from(self, state: bytes, moves: list[WeakStep]) -> list[WeakStep] | None:
+        """These moves as steps from this state; None if one of them does not apply."""
+        steps = []
+        for _, action, outcome in moves:
+            if not satisfies(state, action.precondition):
+                return None
+            if self.dead_ends.forbids(state, action.index):
+                return None
+            steps.append((state, action, outcome))
+            state = self._space.task.apply(state, action, outcome)
+        self._effort.spend(2 * len(moves))
         return steps
 
     def _as_before(self, state: bytes) -> list[WeakStep] | None:

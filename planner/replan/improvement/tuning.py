@@ -23,6 +23,7 @@ PLAIN = Budget(25_000, 22_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
 # plan gains most of what there is, and windows are dear: each needs its own analysis of the numbers.
 STRAIGHT = Budget(25_000, 40_000, 0.5, 0.5, 2e5, 1.2e5, 0.5, 1)
 MOST_AGAIN = 2e6  # a first plan counts as no more work than this, so that the budget is bounded
+STRONG_AGAIN = 15  # times its work, for a strong plan by costs: it gains nothing until it is whole
 BOUND_WORK, SET_UP_WORK = 15, 3  # for each action: of one LM-cut value, and of getting ready
 AXIOM_WORK = 5  # for each axiom, of getting ready to repair one window
 
@@ -59,6 +60,7 @@ MEMORY = 0.995  # of what a size or a scope has saved, for each window
 CURIOSITY = 0.01  # the saving that each is credited with anyway
 
 # Recovery from unintended outcomes.
+FARTHEST_MOVED = 200  # steps that one may pass, to follow the step that made it possible
 RUN_ON = 4  # steps past the node that is rejoined, which it may be cheaper to skip
 LONGEST_RECOVERY = 12  # steps of the old plan that are tried before a new search
 RECOVERY_PATIENCE = 10  # windows, for a recovery that is the whole cost of the plan
