@@ -24,14 +24,13 @@ from planner.modelling.expressions import (
     Values,
     Variable,
     combinations,
-    exact_number,
 )
+from planner.modelling.values import MOST_FACTS, exact_number
 from planner.modelling.witnesses import bounds
 
 T = TypeVar("T")
 
 FEW_VALUES = 64  # a variable with more is facts only if the actions name half of them
-MOST_FACTS = 10_000  # of one variable
 FEW_COMBINATIONS = 256  # a comparison of facts with no more is spelled out, case by case
 FEW_EXCLUDED = 2  # values; more are clearer to the heuristics as a choice among the rest
 _RESERVED = """and or not imply implies when forall exists oneof probabilistic increase decrease

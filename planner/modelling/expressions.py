@@ -7,19 +7,17 @@ import operator
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from itertools import chain
-from numbers import Integral, Number
+from numbers import Integral
 from typing import Any, NoReturn, TypeAlias
 
 from planner.factored.expressions import OPERATORS, Rational, quotient, simplest
 from planner.factored.vocabulary import member_of
-from planner.model.chances import LARGEST_DENOMINATOR
+from planner.modelling.values import exact_number, plain_value, span_of
 from planner.support.errors import ModelError
-from planner.support.numbers import as_float
 from planner.support.wording import brief, suggestion
 
 DEEPEST = 150  # operations inside one another; a chain of +, & or | counts as one
 LARGEST_SIZE = 1_000_000  # operations in one formula, counting one that is reused at each use
-LARGEST_FIELD = 2**61
 LONG_RANGE = 64  # values; past this, `among` tests the ends of a range
 
 Values: TypeAlias = "Mapping[Variable, Any]"
@@ -35,6 +33,7 @@ class Symbolic:
     """An expression or a condition."""
 
     __array_ufunc__ = None  # a numpy number on the left of an operator leaves the work to this
+    sign = ""
     parts: Sequence[Symbolic] = ()
     depth, size = 0, 1
     is_polynomial = True  # it has no arithmetic but +, - and *
@@ -71,6 +70,11 @@ class Symbolic:
         if len(parts := [each for each in self.operands if each.variables]) == 1:
             return parts[0].variables
         return tuple(dict.fromkeys(chain.from_iterable([part.variables for part in parts])))
+
+    @cached_property
+    def form(self) -> Hashable:
+        """What is equal for two that were written alike."""
+        return self.sign, *[part.form for part in self.parts]
 
     def __bool__(self) -> NoReturn:
         raise ModelError(
@@ -192,7 +196,7 @@ class Variable(Expression):
         self.is_number = self.is_whole = isinstance(values, range) or all(
             isinstance(value, Integral) for value in values
         )
-        self.span, self.variables = span_of(values), (self,)
+        self.span, self.variables, self.form = span_of(values), (self,), id(self)
         self.ordered: Sequence[Any] = self.span or (
             sorted(values) if self.is_number else self.values
         )
@@ -226,25 +230,12 @@ class Variable(Expression):
         return member_of(self.span, value) if self.span else self.values[self.places[value]]
 
 
-def span_of(values: Sequence[Any]) -> range | None:
-    """The values in order, if they are whole numbers in even steps that a field can hold."""
-    if isinstance(values, range):
-        span = values if values.step > 0 else values[::-1]
-    elif all(type(value) is int for value in values):
-        ordered = sorted(values)
-        span = range(ordered[0], ordered[-1] + 1, ordered[1] - ordered[0] if ordered[1:] else 1)
-        if list(span[: len(ordered) + 1]) != ordered:
-            return None
-    else:
-        return None
-    return span if max(-span[0], span[-1]) < LARGEST_FIELD else None
-
-
 class Constant(Expression):
     """A value. `number` has it exactly, if it is a number: 0.1 is one tenth."""
 
     def __init__(self, value: Any) -> None:
         self.given, self.number, self.variables = value, exact_number(value), ()
+        self.form = "=", value if isinstance(value, Hashable) else object()
         self.is_number, self.is_whole = self.number is not None, type(self.number) is int
 
     def __repr__(self) -> str:
@@ -252,24 +243,6 @@ class Constant(Expression):
 
     def value(self, values: Values) -> Any:
         return self.given
-
-
-def exact_number(value: Any) -> Rational | None:
-    """The whole number or the fraction that was meant; or None if the value is neither."""
-    if isinstance(value, int):
-        return int(value)
-    if (
-        isinstance(value, str)
-        or not isinstance(value, Number)
-        or not math.isfinite(as_float(value))
-    ):
-        return None
-    from fractions import Fraction
-
-    if not isinstance(value, float):
-        return simplest(Fraction(value))  # type: ignore[call-overload]
-    simple = Fraction(value).limit_denominator(LARGEST_DENOMINATOR)
-    return simplest(simple if float(simple) == value else Fraction(repr(value)))
 
 
 class Sum(Expression):
@@ -300,6 +273,7 @@ class Sum(Expression):
         constant: Rational = 0
         terms: Terms = {}
         todo: list[tuple[Expression, Rational]] = [(self, 1)]
+        firsts: dict[Hashable, Expression] = {}
         while todo:
             part, weight = todo.pop()
             if isinstance(part, Sum):
@@ -308,8 +282,14 @@ class Sum(Expression):
             elif isinstance(part, Constant):
                 constant += weight * (part.number or 0)
             else:
+                part = firsts.setdefault(part.form, part)
                 terms[part] = terms.get(part, 0) + weight
         return constant, terms
+
+    @cached_property
+    def form(self) -> Hashable:
+        constant, terms = self.linear
+        return constant, frozenset([(term.form, weight) for term, weight in terms.items()])
 
     def __repr__(self) -> str:
         constant, terms = self.linear
@@ -346,7 +326,7 @@ class Operation(Expression):
 class Choice(Expression):
     """Made by `where`."""
 
-    is_polynomial = False
+    sign, is_polynomial = "where", False
 
     def __init__(self, condition: Condition, then: Expression, other: Expression) -> None:
         self._made_of([condition, then, other])
@@ -408,13 +388,6 @@ def _extreme(sign: str, given: Sequence[Any]) -> Expression:
     if not parts:
         raise ModelError(f"{sign}imum needs at least one number")
     return Operation(sign, parts) if len(parts) > 1 else parts[0]
-
-
-def plain_value(value: Any) -> Any:
-    """Python's own value for one of numpy's, whose arithmetic wraps round; inside tuples too."""
-    if type(value) is tuple:
-        return tuple(map(plain_value, value))
-    return value.item() if getattr(value, "shape", None) == () and hasattr(value, "item") else value
 
 
 def as_expression(value: object) -> Expression:
@@ -515,7 +488,7 @@ class Junction(Condition):
     parts: Sequence[Condition]
 
     def __init__(self, conjunctive: bool, parts: Iterable[Condition]) -> None:
-        self.conjunctive = conjunctive
+        self.conjunctive, self.sign = conjunctive, "&" if conjunctive else "|"
         given, flat = list(parts), list[Condition]()
         for part in given:
             flat += part.parts if isinstance(part, Junction) and self._absorbs(part) else [part]
@@ -528,7 +501,7 @@ class Junction(Condition):
         return isinstance(part, Junction) and part.conjunctive == self.conjunctive
 
     def __repr__(self) -> str:
-        return (" & " if self.conjunctive else " | ").join([f"({part!r})" for part in self.parts])
+        return f" {self.sign} ".join([f"({part!r})" for part in self.parts])
 
     def holds(self, values: Values) -> bool:
         return (all if self.conjunctive else any)(part.holds(values) for part in self.parts)

@@ -1,34 +1,29 @@
 """`Model`, which checks each part as it is given."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import attrs
 
 from planner.factored.task import Task
-from planner.model.keys import NoCanonicalKey, canonical_key, ordered
 from planner.modelling.actions import Branch, ModelAction
 from planner.modelling.checks import Situation
-from planner.modelling.encoding import MOST_FACTS
 from planner.modelling.expressions import (
     Condition,
     Constant,
     Expression,
     Variable,
     checked_condition,
-    plain_value,
     require_own,
-    span_of,
     where,
 )
 from planner.modelling.odds import Support, fixed_chances, supports, varying_chances
 from planner.modelling.source import ModelSource
+from planner.modelling.values import checked_values
 from planner.support.errors import ModelError
 from planner.support.numbers import as_float, plain_number
 from planner.support.wording import brief, suggestion
 
-LONGEST_RANGE = 2_000_000_001  # values, as from minus a billion to a billion
 LARGEST_COST = 1e15
 
 Conditions: TypeAlias = Condition | Variable | Iterable[Condition | Variable]
@@ -56,7 +51,7 @@ class Model:
     def variable(self, name: str, values: Iterable[Hashable], initial: Hashable) -> Variable:
         """A variable over these values, such as names, a `range`, or False and True."""
         _name("variable", name, self._variables)
-        variable = Variable(name, _checked_values(name, values))
+        variable = Variable(name, checked_values(name, values))
         self._initial[name] = variable.checked(initial, "at first, ")
         self._variables[name] = variable
         return variable
@@ -142,28 +137,6 @@ class Model:
             )
             require_own([variable, *found[variable].variables], self._variables)
         return found
-
-
-def _checked_values(name: str, values: Iterable[Hashable]) -> Sequence[Hashable]:
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        raise ModelError(f"the values of {name} must be a list or a range, not {brief(values)}")
-    if isinstance(values, range) and values[2:] and not values[LONGEST_RANGE:] and span_of(values):
-        return values
-    listed = list(map(plain_value, islice(values, MOST_FACTS + 1)))
-    if not 0 < len(listed) <= MOST_FACTS:
-        raise ModelError(
-            f"{name} must have from 1 to {MOST_FACTS:,} values, "
-            f"or be a `range` of at most {LONGEST_RANGE:,}"
-        )
-    if isinstance(values, set | frozenset):
-        listed = ordered(set(listed))
-    try:
-        keys = set(map(canonical_key, listed))
-    except (NoCanonicalKey, TypeError):
-        raise ModelError(f"the values of {name} must be numbers, text, enums or tuples") from None
-    if len(keys) < len(listed):
-        raise ModelError(f"{name} has a value twice, among {brief(listed)}")
-    return sorted(listed) if keys == {"0", "1"} else listed
 
 
 def _check(branch: Branch, situation: Situation) -> None:

@@ -166,12 +166,15 @@ def _is_refuted(conditions: Sequence[Condition], box: Box) -> bool:
 
     That settles `x - y < 0` beside `x >= y`, where halving would walk the whole diagonal.
     """
-    known = [each for part in conditions[1:] for each in _inequalities(part) if len(each[1]) > 1]
+    known = [each for part in conditions[1:] for each in _inequalities(part)]
+    known = [(x, terms) for x, terms in known if len(terms) > 1 or box.keys().isdisjoint(terms)]
     todo = [_without_divisor(each, box) for each in _inequalities(conditions[0])]
     for constant, terms in todo:
         if _sum_bounds(constant, terms, box)[1] < 0:
             return True
-        for other, others in [*known, *_limits_of_extremes(terms)]:
+        own = {term.form: term for term in terms}
+        for other, theirs in [*known, *_limits_of_extremes(terms)]:
+            others = {own.get(term.form, term): weight for term, weight in theirs.items()}
             term = next((x for x in others if others[x] * terms.get(x, 0) < 0), None)
             if term is not None and len(todo) < MOST_ELIMINATIONS:
                 factor, both = quotient(-terms[term], others[term]), terms | others

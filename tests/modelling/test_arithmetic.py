@@ -176,6 +176,13 @@ SIZES = pytest.mark.parametrize("size", [20, BILLION])
             "when": x + y > 0,
             "outcomes": {"a": Outcome({}, x / (x + y)), "b": Outcome({}, y / (y + x))},
         },
+        lambda x, y, n: {"when": x * y <= n, "effect": {x: x * y}},
+        lambda x, y, n: {
+            "outcomes": {
+                "a": Outcome({}, where(x < y, 0.5, 0) + x * y / n / n / 2),
+                "b": Outcome({}, 1 - where(x < y, 0.5, 0) - x * y / n / n / 2),
+            }
+        },
         lambda x, y, n: {"effect": {}, "cost": 60 + where(x < 15, 9 * (15 - x), 0)},
     ],
 )

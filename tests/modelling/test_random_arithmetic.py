@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 from planner import ModelError, Task, parse_pddl, solve, verify
+from planner.factored.intervals import reachable_bounds
 from planner.factored.lowering import as_facts
 from tests.support.random_arithmetic import Computing
 
@@ -87,6 +88,17 @@ def test_numbers_as_facts_behave_alike():
         lowered = Task(as_facts(task.ground))
         assert (lowered.ground.numbers, lowered.ground.comparisons) == ((), {})
         assert behaviour(lowered) == behaviour(task)
+
+
+def test_the_bounds_that_are_found_hold_every_value_that_is_reached():
+    tighter = 0
+    for _, task in pairs(range(40)):
+        bounds, states = reachable_bounds(task.ground), [task.initial]
+        for state in states:
+            states += {x for _, to in task.successors(state) for x, _ in to}.difference(states)
+            assert all(a <= x <= b for x, (a, b) in zip(task.numbers(state), bounds, strict=True))
+        tighter += any(a > x.low for x, (a, _) in zip(task.ground.numbers, bounds, strict=True))
+    assert tighter
 
 
 def figure(result):
