@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 
 from planner.factored.expressions import Expression, Operation, Rational
 from planner.factored.formulas import (
@@ -23,6 +23,8 @@ from planner.factored.ground import (
     literals_of,
 )
 from planner.factored.lowering import Lowering, TooManyValues, possible_values
+from planner.factored.task import Task
+from planner.factored.transitions import Transitions, satisfies
 from planner.modelling.encoding import FreshNames
 from planner.modelling.indicators import with_indicators
 from planner.support.errors import UsageError
@@ -33,15 +35,16 @@ MOST_LITERALS = 20_000_000  # in the conditions of the whole text
 def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tuple[str, str]:
     """The domain and the problem. The actions named in `without_odds` were given no chances."""
     try:
-        task, action_atoms = _lowered(task, numbers)
+        lowered = Lowered(task, numbers)
     except TooManyValues as error:
         hint = "; to_pddl(numbers=True) writes fluents" if task.numbers and not numbers else ""
         raise TooManyValues(f"the task cannot be written out as PDDL: {error}{hint}") from None
+    task = lowered.task
     writer, name = _Writer(task, without_odds), FreshNames().fresh(task.domain_name)
     atoms = [words_of(atom) for atom in task.facts[: task.basic_count]]
     predicates = dict.fromkeys([atom_text(x[0], _parameters(len(x) - 1)) for x in atoms])
     constants = dict.fromkeys([word for words in atoms for word in words[1:]])
-    actions = [*map(writer.action, action_atoms, task.actions)]
+    actions = [*map(writer.action, lowered.atoms, task.actions)]
     goal = writer.condition(task.goal)
     functions = dict(zip([x.name for x in task.numbers], task.initial_numbers, strict=True))
     if writer.has_costs:
@@ -72,37 +75,59 @@ def _parameters(count: int) -> list[str]:
     return [f"?value{number or ''}" for number in range(count)]
 
 
-def _lowered(task: GroundTask, numbers: bool) -> tuple[GroundTask, list[str]]:
-    """The task in what PDDL can say, and the atom of each of its actions."""
-    for action in task.actions:
-        if action.draw or any(outcome.mean_cost is not None for outcome in action.outcomes):
-            raise UsageError(f"the chances of {action} cannot be written for the ground action")
-    names, stems = FreshNames(), ["-".join(words_of(number.name)) for number in task.numbers]
-    for taken in {*map(predicate_of, [*task.facts[: task.basic_count], *task.number_places])}:
-        names.fresh(taken)
-    own_names = [names.fresh(atom[1:-1]) for atom in task.action_atoms]
-    constant, values = cache(names.fresh), list(possible_values(task))
-    if numbers:
-        task = with_indicators(task, lambda atom: f"({names.fresh(f'is {atom}')})")
-        values += [range(2)] * (len(task.numbers) - len(values))
+class Lowered:
+    """A `task` in what PDDL can say, with the `atoms` of its actions."""
 
-    def atom(number: str, value: Rational) -> str:
-        return f"{number[:-1]} {constant(value)})"
+    def __init__(self, task: GroundTask, numbers: bool) -> None:
+        for action in task.actions:
+            if action.draw or any(outcome.mean_cost is not None for outcome in action.outcomes):
+                raise UsageError(f"the chances of {action} cannot be written for the ground action")
+        names, stems = FreshNames(), ["-".join(words_of(number.name)) for number in task.numbers]
+        for taken in {*map(predicate_of, [*task.facts[: task.basic_count], *task.number_places])}:
+            names.fresh(taken)
+        own_names = [names.fresh(atom[1:-1]) for atom in task.action_atoms]
+        constant, values = cache(names.fresh), list(possible_values(task))
+        if numbers:
+            task = with_indicators(task, lambda atom: f"({names.fresh(f'is {atom}')})")
+            values += [range(2)] * (len(task.numbers) - len(values))
 
-    lowering = Lowering(task, values, None if numbers else atom, inline=True)
-    actions, atoms, size, last = [], [], 0, None
-    for action, given, instance in lowering.instances():
-        name = "-".join([own_names[action.index], *[f"{stems[n]}-{x}" for n, x in given.items()]])
-        atoms.append(f"({names.fresh(name) if given or action is last else name})")
-        actions.append(instance)
-        tests = [each.condition for outcome in instance.outcomes for each in outcome.conditional]
-        size, last = (
-            size + sum(map(lowering.splitter.size, [instance.precondition, *tests])),
-            action,
-        )
-        if size > MOST_LITERALS:
-            raise TooManyValues(f"its conditions would have over {MOST_LITERALS:,} literals")
-    return lowering.finished(actions), atoms
+        def atom(number: str, value: Rational) -> str:
+            return f"{number[:-1]} {constant(value)})"
+
+        lowering = Lowering(task, values, None if numbers else atom, inline=True)
+        self._splitter, self.atoms = lowering.splitter, list[str]()
+        self._reads: dict[int, list[int]] = {}  # by action, the numbers that split it
+        self._places: dict[tuple[Rational, ...], list[int]] = {}  # by action and their values
+        actions, size = list[GroundAction](), 0
+        for action, given, instance in lowering.instances():
+            name = "-".join([own_names[action.index], *[f"{stems[n]}-{given[n]}" for n in given]])
+            is_first = not given and action.index not in self._reads
+            self.atoms.append(f"({name if is_first else names.fresh(name)})")
+            self._reads[action.index] = list(given)
+            self._places.setdefault((action.index, *given.values()), []).append(len(actions))
+            actions.append(instance)
+            tests = [x.condition for outcome in instance.outcomes for x in outcome.conditional]
+            size += sum(map(self._splitter.size, [instance.precondition, *tests]))
+            if size > MOST_LITERALS:
+                raise TooManyValues(f"its conditions would have over {MOST_LITERALS:,} literals")
+        self.task = lowering.finished(actions)
+
+    def atom_of(self, action: GroundAction, state: bytes, source: Task) -> str:
+        """The atom of the instance that applies in a state of the source, if numbers are facts."""
+        values = source.numbers(state)
+        places = self._places[(action.index, *[values[n] for n in self._reads[action.index]])]
+        if len(places) > 1:
+            facts = [fact for fact in source.true_facts(state) if fact < source.ground.basic_count]
+            facts += [
+                fact_of(x) for pair in enumerate(values) for x in self._splitter.has(*pair) or ()
+            ]
+            own = self._transitions.pack(facts)
+            places = [x for x in places if satisfies(own, self.task.actions[x].precondition)]
+        return self.atoms[places[0]]
+
+    @cached_property
+    def _transitions(self) -> Transitions:
+        return Transitions(self.task)
 
 
 class _Writer:

@@ -99,11 +99,8 @@ class Model:
         prices = [cost, *[outcome.cost for outcome in named.values()]]
         for each in (*stated, *prices):
             require_own(each.variables if isinstance(each, Expression) else (), self._variables)
-        chances: list[Any]
-        if varies := any(isinstance(chance, Expression) for chance in stated):
-            chances = varying_chances(stated, situation)
-        else:
-            chances = fixed_chances(stated)
+        varies = any(isinstance(chance, Expression) for chance in stated)
+        chances: Any = varying_chances(stated, situation) if varies else fixed_chances(stated)
         branches, cost = [], _cost(cost)
         for (label, each), chance in zip(named.items(), chances, strict=True):
             label = _name("outcome", label, {}) if labelled else None

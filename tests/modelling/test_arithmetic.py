@@ -49,7 +49,7 @@ def test_a_billion_values_are_one_action():
     model.action("order", effect={stock: minimum(stock + 400_000_000, BILLION)})
     task = pickle.loads(pickle.dumps(model.task(stock == BILLION)))
     assert len(task.ground.actions) == 1
-    assert solve(task).plan.depth == 3
+    assert solve(task).plan.to_sas_plan().splitlines()[:-1] == ["(order)"] * 3
     assert solve(task.replace(initial={"stock": -BILLION})).plan.depth == 5
     assert solve(parse_pddl(*task.to_pddl(numbers=True))).plan.depth == 3
     with pytest.raises(UsageError, match=r"stock.* the limit is 10,000; to_pddl\(numbers=True\)"):
@@ -133,6 +133,20 @@ def test_chances_and_costs_follow_the_state():
     for x in range(10, -1, -1):
         mean = 1 + x / 2 + (1 - x / 10) * mean
     assert evaluate(task, solve(task).plan).expected_cost == pytest.approx(mean)
+
+
+def test_a_sas_plan_has_the_actions_of_the_pddl():
+    model = Model()
+    x, wet = model.variable("x", range(-2, 3), -1), model.variable("wet", [False, True], True)
+    ways = {"one": Outcome({x: x + 1}, chance=where(wet, 0.5, 0.25)), "other": {x: x + 1}}
+    model.action("up", x < 2, outcomes=ways)
+    task = model.task(x == 2)
+    written = parse_pddl(*task.to_pddl())
+    state = written.initial
+    for line in solve(task).plan.to_sas_plan().splitlines()[:-1]:
+        [state] = written.results(state, written.action_named(line))
+        assert line.startswith("(up-x-")
+    assert written.is_goal(state)
 
 
 def test_a_condition_or_a_choice_is_a_new_value():

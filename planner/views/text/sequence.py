@@ -20,6 +20,7 @@ def sas_plan(policy: Policy) -> str:
     """The actions, and the worst cost. Outcomes may differ, as long as the same actions follow."""
     step_at, ground = _stepper(policy), _ground(policy)
     lines: list[str] = []
+    taken: list[list[Step]] = []
     is_unit, draw = True, None
     # For each state in which a run may now be: the worst cost so far, and whether the run is over.
     costs: dict[Any, float] = {policy.initial: 0}
@@ -45,6 +46,7 @@ def sas_plan(policy: Policy) -> str:
             draw = line
             continue
         lines.append(line)
+        taken.append(steps)
         is_unit &= prices == {1}
         problem = policy.problem
         for state in before if policy.shows_states and problem is not None else ():
@@ -58,8 +60,22 @@ def sas_plan(policy: Policy) -> str:
         effects = [effect for outcome in outcomes for effect in outcome.conditional]
         is_unit &= all(x.cost == 1 for x in outcomes) and not any(x.cost for x in effects)
         is_unit &= not any([x.extra_cost for x in outcomes] + [x.extra_cost for x in effects])
+    if (task := policy.task) is not None and task.ground.vocabulary and task.ground.numbers:
+        lines = _with_values(task, taken) or lines
     cost, kind = _numeral(max(costs.values())), "unit" if is_unit else "general"
     return "\n".join([*lines, f"; cost = {cost} ({kind} cost)"]) + "\n"
+
+
+def _with_values(task: Any, taken: list[list[Step]]) -> list[str] | None:
+    """A `Model`'s actions as `to_pddl()` names them, if it can, and if that leaves no branch."""
+    from planner.modelling.as_pddl import Lowered
+
+    try:
+        lowered = Lowered(task.ground, numbers=False)
+    except UsageError:
+        return None
+    atoms = [{lowered.atom_of(x.action, x.state, task) for x in steps} for steps in taken]
+    return None if any(len(own) > 1 for own in atoms) else [own.pop() for own in atoms]
 
 
 def _stepper(policy: Policy) -> Callable[[Any], Step]:
