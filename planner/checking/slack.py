@@ -72,7 +72,7 @@ class _Slack:
 
     def found(self) -> list[list[Any]]:
         """For each side, the slack of each state. The list is empty if none has any."""
-        states, actions, starts, targets, *_ = self._columns
+        states, actions, starts, targets, _ = self._columns
         at_goal = self._comparisons_behind(self._task.goal)
         for node in range(len(actions), len(states)):
             self._keep(at_goal, node)

@@ -113,7 +113,7 @@ class Walk:
             return False
         if self.execution.dynamics.trust < Trust.COSTS or not 0 < len(table) <= most:
             return False
-        states, actions, starts, targets, *_ = table.columns
+        states, actions, starts, targets, _ = table.columns
         own, results = task.ground.actions, task.transitions.results
         found: list[tuple[bytes, float]] = []
         for state, action, end in zip(states, actions, starts[1:], strict=False):

@@ -52,14 +52,14 @@ class PolicyGraph:
 
     def chances(self, node: int) -> list[float] | None:
         """The chance of each edge of the node, or None if the plan has no objective."""
-        return [chance for chance, _ in self.odds[node]] if self.objective else None
+        return [chance for chance, _ in self._odds[node]] if self.objective else None
 
     def value(self, node: int) -> float | None:
         """The mean cost from the node, or the chance of arriving, as the objective says."""
         return self._value(node) if self._value else None
 
     @cached_property
-    def odds(self) -> list[StepOdds]:
+    def _odds(self) -> list[StepOdds]:
         return list(map(self._odds_of, self.steps))
 
     @cached_property
@@ -70,7 +70,7 @@ class PolicyGraph:
 
         rows = [
             [(branch[2], p, cost) for branch, (p, cost) in zip(step[2], row, strict=True) if p]
-            for step, row in zip(self.steps, self.odds, strict=True)
+            for step, row in zip(self.steps, self._odds, strict=True)
         ]
         with suppress(TooTangled):
             chain = Chain(rows, effort=EFFORT // 4)

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Any, Self
 
 from planner.model.problem import Problem
-from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy, not_applicable
 from planner.plans.policies.steps import GIVE_UP, Bounds, Step, StepColumns, same_action, worst_case
 from planner.support.errors import StateNotCovered
@@ -41,22 +40,9 @@ class StepTable(Policy):
     def columns(self) -> StepColumns:
         return StepColumns.of(self.steps)
 
-    @property
-    def _made(self) -> tuple[Step, ...] | StepColumns:
-        """Whichever form is at hand."""
-        return self.columns if "columns" in vars(self) else self.steps
-
     @cached_property
     def bounds(self) -> Bounds:
-        return worst_case(self._made)
-
-    @cached_property
-    def _graph(self) -> PolicyGraph | None:
-        graph, made = self._graph_of(self.steps), self._made
-        if isinstance(made, StepColumns) and made.chances is not None:
-            odds = list(zip(made.chances, made.mean_costs or made.costs, strict=True))
-            graph.odds = [odds[start:end] for start, end in pairwise(made.starts)]
-        return graph
+        return worst_case(self.columns if "columns" in vars(self) else self.steps)
 
     @cached_property
     def controller(self) -> Any:

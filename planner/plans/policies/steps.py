@@ -66,8 +66,6 @@ class StepColumns(NamedTuple):
     starts: Sequence[int]
     targets: Sequence[int]
     costs: Sequence[float]
-    chances: Sequence[float] | None = None
-    mean_costs: Sequence[float] | None = None
 
     @classmethod
     def of(cls, steps: Sequence[Step]) -> "StepColumns":
