@@ -201,8 +201,18 @@ class World:
 
         Raises `Departure` if something that the task takes for granted differs.
         """
-        if not self.numbers and (facts := self._as_spelled(observation)) is not None:
-            return facts, {}
+        if type(observation) in (list, tuple):
+            try:  # noqa: SIM105 (`suppress` would take a tenth of a step)
+                observation = set(observation)
+            except TypeError:
+                pass
+        if isinstance(observation, (set, frozenset)) and not self.numbers:
+            rest = observation - self.constant if self.constant else observation
+            if rest <= self._changing and self._is_whole(observation, len(observation) - len(rest)):
+                return rest, {}
+        return self._read_slowly(observation)
+
+    def _read_slowly(self, observation: Any) -> tuple[Set[str], dict[str, Any]]:
         rest, given = self._reader.without_values(observation, self._functions)
         for name in given if self.numbers else ():
             if name not in self._functions and name[1:-1].partition(" ")[0] not in self._unread:
@@ -210,7 +220,7 @@ class World:
         if missing := self.numbers.keys() - given.keys() - self._optional.keys():
             raise Unreadable(f"the state gives no value for {min(missing)}")
         try:
-            facts = self._as_spelled(rest) or self._facts_in(rest)
+            facts = self._facts_in(rest)
         except Departure as error:
             error.facts = {*error.facts, *valuations(self._constants | given)}
             raise
@@ -229,19 +239,6 @@ class World:
         if name in self._strides and (value - low) % self._strides[name]:
             return False
         return _is_within(value, low, high) and denominator % value.denominator == 0
-
-    def _as_spelled(self, observation: Any) -> Set[str] | None:
-        """The facts, in the usual case that all is in order and spelled as the task does."""
-        if type(observation) in (list, tuple):
-            try:  # noqa: SIM105 (`suppress` would take a tenth of a step)
-                observation = set(observation)
-            except TypeError:
-                pass
-        if isinstance(observation, (set, frozenset)):
-            rest = observation - self.constant if self.constant else observation
-            if rest <= self._changing and self._is_whole(observation, len(observation) - len(rest)):
-                return rest
-        return None
 
     def _facts_in(self, observation: Any) -> Set[str]:
         true, false = self._reader.split(observation)
@@ -344,6 +341,10 @@ def _is_within(value: Any, low: Any, high: Any) -> bool:
     return (low is None or exact(low) <= value) and (high is None or value <= exact(high))
 
 
+def _in_ranges(values: Mapping[str, Any], ranges: Mapping[str, Any]) -> bool:
+    return all(_is_within(values[name], *ends) for name, ends in ranges.items())
+
+
 class Rules:
     """A plan of rules. The goal, an axiom or a rule has atoms that must be true, and false.
 
@@ -385,7 +386,7 @@ class Rules:
             bits = 0 if is_certain else int.from_bytes(packed(seen, self._places), "little")
             if name and proof.certifies(number, bits):
                 return name
-            amounts = [values[each] for each in self._numbers]
+            amounts = list(map(values.__getitem__, self._numbers))
             if name and proof.lists(name, bits, amounts):
                 return name
             if (nearby := proof.near(bits, amounts)) is not None:
@@ -399,10 +400,9 @@ class Rules:
 
     def first_match(self, facts: Any, values: Mapping[str, Any]) -> int:
         for number, (true, false, _) in enumerate(self._rules):
-            if facts.issuperset(true) and facts.isdisjoint(false):
-                ranges = self._ranges[number].items() if values else ()
-                if all(_is_within(values[name], *ends) for name, ends in ranges):
-                    return number
+            holds = facts.issuperset(true) and facts.isdisjoint(false)
+            if holds and (not values or _in_ranges(values, self._ranges[number])):
+                return number
         return -1
 
     def _read(self, state: Any) -> tuple[Any, dict[str, Any]]:

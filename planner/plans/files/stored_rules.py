@@ -138,7 +138,7 @@ class _IndexedRules(runtime.Rules):
         bits, layout = runtime.packed(facts, self._own_places), self._layout
         if values:
             bits = bits.ljust(layout.size, b"\0")[: layout.size]
-            layout.store_all(bits, [values[name] for name in self._numbers])
+            layout.store_all(bits, list(map(values.__getitem__, self._numbers)))
         return self._index.first_match(bytes(bits))
 
 
