@@ -8,6 +8,7 @@ from planner.search.graph import Graph, TurnOver
 from planner.search.graph_solver import GraphSolver, Search
 from planner.search.mdp.solver import HURRIED_TOLERANCE, OddsSolver
 from planner.search.mdp.tips import optimistic_bounds, pessimistic_bounds
+from planner.search.mdp.value_iteration import ValueIteration
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Request
 from planner.search.worst_case import StrongValues
 from planner.support.limits import Limits
@@ -38,6 +39,7 @@ class ExactSolver(OddsSolver):
         self.layers = graph.layers  # the count of nodes after each breadth-first layer
         self.partial_tolerance = HURRIED_TOLERANCE  # of what is made of some of the states
         self._solving_work = 0.0
+        self._bounds: ValueIteration | None = None  # of the whole graph
 
     @property
     def listed(self) -> int:
@@ -97,13 +99,17 @@ class ExactSolver(OddsSolver):
         graph = self.graph
         if not graph.average:
             return self._best_at_worst()
-        tolerance = self._tolerance if is_whole else self.partial_tolerance
+        tolerance = self._precision() if is_whole else self.partial_tolerance
         bounds = pessimistic_bounds(graph, tolerance, hurried=not is_whole)
         self.choice, self.values = bounds.choice, bounds.upper
         self._solving_work += bounds.work
+        self._bounds = bounds if is_whole else None
         if self.choice[graph.root] == NONE and not graph.is_goal(graph.root):
             return NOTHING_NEW
-        return self._offer(self.choice, bounds)._replace(bound=bounds.lower[graph.root])
+        return self._offer(bounds)._replace(bound=bounds.lower[graph.root])
+
+    def _likeliest(self) -> ValueIteration:
+        return self._bounds or super()._likeliest()
 
     def _best_at_worst(self) -> Progress:
         values = StrongValues(self.graph, hopeful=False)

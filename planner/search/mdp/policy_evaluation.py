@@ -1,6 +1,5 @@
 """Policy evaluation: the mean cost of a given plan, by the same core on a graph of its own."""
 
-from array import array
 from math import inf
 
 import attrs
@@ -12,14 +11,11 @@ from planner.plans.policies.rule import Rule
 from planner.plans.policies.steps import GOAL, Step
 from planner.search.graph import Graph
 from planner.search.mdp.tips import pessimistic_bounds
-from planner.search.mdp.value_iteration import ValueIteration
 from planner.search.solver import Request
 from planner.support.limits import Limits, share_of
-from planner.support.vectors import NONE, IntColumn
+from planner.support.vectors import NONE
 
 TOLERANCE = 1e-7
-MOST_WEIGHED = 40_000  # outcomes; farther from the start, the first aim has to do
-TIE = 1e-8  # chances that agree to this share count as equal
 
 Outcomes = list[tuple[int, float, float]]  # target, chance and cost
 Options = dict[int, dict[int, Outcomes]]  # by numbered state and action; the goal is `GOAL`
@@ -88,37 +84,3 @@ def cheapest_first(
         return rules, inf  # with free steps, that order need not be a certificate
     ordered = [attrs.evolve(rules[n], targets=own) for n, own in zip(order, targets, strict=True)]
     return tuple(ordered), values[start][0]
-
-
-def cheapest_as_likely(graph: Graph, likeliest: ValueIteration) -> IntColumn:
-    """The choices that keep the greatest chance, at the least mean cost of an arrival."""
-    options, weighed = {}, 0
-    choice, values = array("i", memoryview(likeliest.choice)), memoryview(likeliest.upper)
-    targets, solved = memoryview(graph.target), memoryview(graph.solved)
-    shares, costs = memoryview(graph.chance), memoryview(graph.costs)
-    prices = memoryview(graph.price)
-    firsts, waiting, seen = memoryview(graph.first_outcome), [graph.root], {graph.root, GOAL}
-    for node in waiting:
-        graph.limits.check()
-        options[node] = own = dict[int, Outcomes]()
-        for action in graph.actions(node) if weighed < MOST_WEIGHED else [choice[node]]:
-            edges = range(firsts[action], firsts[action + 1])
-            weights = {edge: -shares[edge] * values[targets[edge]] for edge in edges}
-            weighed += len(edges)
-            keeps = sum(weights.values()) >= -values[node] * (1 - TIE)
-            if solved[node]:
-                keeps = all(solved[targets[edge]] for edge in edges)
-            if (keeps or action == choice[node]) and any(weights.values()):
-                retries = max(prices[action] - sum(shares[e] * costs[e] for e in edges), 0.0)
-                own[action] = [
-                    (GOAL if graph.is_goal(targets[e]) else targets[e], weight, costs[e] + retries)
-                    for e, weight in weights.items()
-                    if weight
-                ]
-                waiting += {target for target, _, _ in own[action]} - seen
-                seen.update([target for target, _, _ in own[action]])
-        if weighed > 3 * MOST_WEIGHED:
-            return choice
-    for node, (_, action) in _solved(graph.root, options, graph.limits).items():
-        choice[node] = action
-    return choice

@@ -7,16 +7,15 @@ from planner.search.graph import Graph, TurnOver
 from planner.search.graph_solver import overestimate, plan_of
 from planner.search.incremental import IncrementalSearch
 from planner.search.mdp.laostar import LAOStar
-from planner.search.mdp.policy_evaluation import cheapest_as_likely
-from planner.search.mdp.tips import bounds_of_policy, pessimistic_bounds
+from planner.search.mdp.second_aim import SMALL_GRAPH, cheapest_as_likely
+from planner.search.mdp.tips import pessimistic_bounds
 from planner.search.mdp.value_iteration import ValueIteration
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Request, Solver
 from planner.support.limits import Limits
-from planner.support.vectors import NONE, IntColumn
+from planner.support.vectors import NONE
 from planner.transforms.transformation import Transformation
 
 HURRIED_TOLERANCE = 1e-4  # of the value of a plan that a limit has cut short
-SMALL_GRAPH = 30_000  # edges; a problem within this is searched whole for the second aim
 
 
 class OddsSolver(Solver):
@@ -27,13 +26,21 @@ class OddsSolver(Solver):
 
     def cheapest_as_likely(self, limits: Limits) -> Progress:
         """The second aim of best effort: of the likeliest plans, one whose arrivals are cheap."""
-        graph, graph.limits = self.graph, limits
-        graph.expand_breadth_first(SMALL_GRAPH)
-        choice = cheapest_as_likely(graph, pessimistic_bounds(graph, self._tolerance / 1000))
-        return self._offer(choice, bounds_of_policy(graph, choice, self._tolerance / 10))
+        self.graph.limits = limits
+        bounds = cheapest_as_likely(self.graph, self._likeliest(), self._tolerance)
+        return self._offer(bounds)
 
-    def _offer(self, choice: IntColumn, bounds: ValueIteration) -> Progress:
-        graph, value = self.graph, bounds.upper[self.graph.root]
+    def _likeliest(self) -> ValueIteration:
+        self.graph.expand_breadth_first(SMALL_GRAPH)
+        return pessimistic_bounds(self.graph, self._precision())
+
+    def _precision(self) -> float:
+        """The tolerance of a last solve. Finer chances show the second aim which actions tie."""
+        is_finer = self.graph.edge_count <= SMALL_GRAPH and self.graph.dead_end_value < inf
+        return self._tolerance / 1000 if is_finer else self._tolerance
+
+    def _offer(self, bounds: ValueIteration) -> Progress:
+        graph, choice, value = self.graph, bounds.choice, bounds.upper[self.graph.root]
         exact = value == graph.request.criterion.goal and bool(graph.solved[graph.root])
         return Progress(lambda: plan_of(graph, choice, self.transformation), value, exact=exact)
 
@@ -79,7 +86,7 @@ class LAOSolver(OddsSolver):
             return self._bound(lao)
         bounding = graph.request.heuristic is not None and graph.request.heuristic.admissible
         fault = overestimate(graph, bounds.choice, bounds.upper) if bounding else None
-        found = self._offer(bounds.choice, bounds)
+        found = self._offer(bounds)
         return found._replace(bound=lao.value[graph.root], overestimate=fault)
 
 

@@ -10,7 +10,5 @@ cdef int NONE
 cpdef ValueIteration optimistic_bounds(Graph graph, double tolerance)
 @cython.locals(bounds=ValueIteration, goal=double, by_labels=bint)
 cpdef ValueIteration pessimistic_bounds(Graph graph, double tolerance, bint hurried=*)
-@cython.locals(bounds=ValueIteration, goal=double, action=int)
-cpdef ValueIteration bounds_of_policy(Graph graph, int[::1] choice, double tolerance)
 cdef void _fix(ValueIteration bounds, int node, double value, int action) noexcept
 cdef void _allow_usable(ValueIteration bounds, int node) noexcept

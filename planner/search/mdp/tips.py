@@ -11,7 +11,9 @@ from math import inf
 from planner.search import labelling
 from planner.search.graph import Graph
 from planner.search.mdp.value_iteration import ValueIteration
-from planner.support.vectors import NONE, IntColumn
+from planner.support.vectors import NONE
+
+HURRIED_WORK, HURRIED_SWEEPS = 6e6, 400.0
 
 
 def optimistic_bounds(graph: Graph, tolerance: float) -> ValueIteration:
@@ -41,6 +43,8 @@ def pessimistic_bounds(graph: Graph, tolerance: float, hurried: bool = False) ->
     """Choices that are a plan, and upper bounds that hold for it. Tips are avoided or given up."""
     bounds, goal = ValueIteration(graph), graph.request.criterion.goal
     bounds.hurried, by_labels = hurried, graph.dead_end_value < inf
+    if hurried:
+        bounds.most_work = HURRIED_WORK + HURRIED_SWEEPS * graph.edge_count
     labelling.prove_cyclic(graph)
     for node in range(graph.node_count):
         if graph.is_goal(node) or (by_labels and graph.solved[node]):
@@ -52,19 +56,6 @@ def pessimistic_bounds(graph: Graph, tolerance: float, hurried: bool = False) ->
                 bounds.allowed[action] = graph.is_usable(action)
                 for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
                     bounds.allowed[action] &= graph.solved[graph.target[edge]]
-    bounds.solve(tolerance)
-    return bounds
-
-
-def bounds_of_policy(graph: Graph, choice: IntColumn, tolerance: float) -> ValueIteration:
-    """Upper bounds for the plan that takes `choice[node]`, and gives up where that is NONE."""
-    bounds, goal = ValueIteration(graph), graph.request.criterion.goal
-    for node in range(graph.node_count):
-        if graph.is_goal(node):
-            _fix(bounds, node, goal, NONE)
-        elif choice[node] != NONE:
-            action = choice[node]
-            bounds.allowed[action] = True
     bounds.solve(tolerance)
     return bounds
 

@@ -5,33 +5,34 @@
 The Bellman backup is V(s) = min over actions of (price + the mean of V over outcomes). The graph is
 solved one strongly connected component at a time, those nearest to the goal first:
 
-1. Start the upper bounds above all values, and back them up until they hardly fall (`_descend`).
-   An action replaces another only for a strict gain, so the choices never close a trap, and they
-   are worth at least that bound.
-2. Guess the lower bounds just below them, and back those up (`_prove`). Values that no backup can
-   lower are below the true ones, traps or none. A small residual alone is never trusted.
-3. Where that is slow, as in a loop that is left very seldom, use exact policy iteration.
+1. Start the upper bounds above all values, and back them up until they hardly fall. The choices
+   never close a trap, and they are worth at least that bound.
+2. Guess the lower bounds just below them, and back those up until none falls. A small residual
+   alone is never trusted. `loop` has both kinds of sweep.
+3. Where that is slow, as in a long walk, take turns with policy iteration in floats; and where
+   those are too short, as in a loop that is left very seldom, with one in long decimals.
 """
 
-from math import inf, isqrt, nextafter
+from math import inf, log
+from typing import Any
 
+from planner.model.criteria import Criterion
 from planner.search.graph import Graph
 from planner.search.mdp.components import Components
-from planner.search.mdp.policy_iteration import Option, iterate_policies
+from planner.search.mdp.loop import Loop
 from planner.search.rows import FAR
-from planner.support.vectors import NONE, Heap, IntColumn, Ints, RealColumn, ints, reals
+from planner.support.vectors import NONE, Heap, IntColumn, RealColumn, ints, reals
 
 UNBOUNDED = inf
 _FAR = FAR
-LEAST_GAIN = 1e-14  # relative: what rounding cannot fake
 LEAST_CHANCE = 1e-307  # stands for a chance that is too small for a float
-HEADROOM = 1e4  # how far above the luckiest runs the upper bounds start
+HEADROOM = 100  # how far above the luckiest runs the upper bounds start
 REFINEMENT = 64  # how much finer the upper bounds get before the next guess
-REPEATS = 8  # full sweeps of one window in a row
-FIRST_WORK = 3200.0  # for each node of a component, in readings of an edge: a few hundred sweeps
-HURRIED_WORK = 3e6
-DECIMAL_WORK = 400  # one step of policy iteration, in readings of an edge
-LEAST_DECIMAL_STEPS = 30.0  # for each node; with fewer, policy iteration cannot finish
+FINEST = 1e-16
+FIRST_SWEEPS = 60  # the first allowance of a component
+DECIMAL_WORK = 400  # one step of policy iteration in decimals, in readings of an edge
+LEAST_DECIMAL_STEPS = 30.0  # for each node; with fewer, it cannot finish
+PATIENCE = 32  # how many times longer decimals wait, while floats may still do
 
 
 def backup(graph: Graph, action: int, weight: float, values: RealColumn, base: float) -> float:
@@ -47,11 +48,12 @@ class ValueIteration:
     """Set `allowed` for each action, and both bounds of each node that has no allowed action.
 
     Where a dead end is worth infinity, every node that has an allowed action must be sure to reach
-    a node that has none.
+    a node that has none. Past `most_work`, each component gets only its first allowance, and its
+    bounds may stay far apart. If `hurried`, no lower bound is sought in a loop.
     """
 
-    def __init__(self, graph: Graph) -> None:
-        criterion, self.graph = graph.request.criterion, graph
+    def __init__(self, graph: Graph, criterion: Criterion | None = None) -> None:
+        criterion, self.graph = criterion or graph.request.criterion, graph
         self._goal, self._lost = criterion.goal, criterion.dead_end
         self._weight = criterion.cost_weight
         self._adds_costs = self._weight > 0  # or else values are minus chances, which multiply
@@ -61,21 +63,24 @@ class ValueIteration:
         self.allowed: IntColumn = ints(graph.action_count, False)
         self._heap = Heap()
         self._first = self._end = 0  # of the present component, in the list of nodes
-        self.work = self._budget = 0.0
-        self.hurried = False  # then only the upper bounds are wanted, and only a few sweeps
+        self._policies: Any = None
+        self.work, self.most_work, self.hurried = 0.0, UNBOUNDED, False
 
     def solve(self, tolerance: float) -> None:
-        """Bound each node, to within this share of its value."""
+        """Bound the root to within this share of its value, and as a rule each other node too."""
         components = self._components = Components(self.graph, self.allowed)
-        self._nodes = components.nodes
-        self.work += 4.0 * self.graph.edge_count
+        self._nodes, self._place = components.nodes, ints(self.graph.node_count, NONE)
+        self._loop = Loop(self.graph, self._goal)
+        self._loop.work = 4.0 * self.graph.edge_count
         while components.ends.has_next():
             self._first, self._end = self._end, components.ends.take()
             if self._end - self._first == 1:
                 self._back_up(self._nodes.items[self._first])
             else:
                 # The gaps of the components along a run add up.
-                self._solve_loops(tolerance / 4 * (self._end - self._first) / self._nodes.size)
+                self._solve_loop(tolerance / 4 * (self._end - self._first) / self._nodes.size)
+        self.work = self._loop.work
+        self._loop = self._policies = None  # type: ignore[assignment]  # they can be large
 
     def _q(self, action: int, values: RealColumn, base: float) -> float:
         return backup(self.graph, action, self._weight, values, base)
@@ -100,59 +105,90 @@ class ValueIteration:
                 return True
         return False
 
-    def _solve_loops(self, gap: float) -> None:
-        """Bound a component. Value and policy iteration take turns, on ever larger budgets."""
-        farthest, inherited = self._order_by_luck(), self._gap_of_exits()
-        if farthest == self._lost:
-            self._set_lower(1.0)
+    def _solve_loop(self, gap: float) -> None:
+        """Bound a component, as if its exits were worth their upper bounds, and then widen that."""
+        loop, farthest = self._loop, self._order_by_luck()
+        if farthest == UNBOUNDED:
             return
-        self._start_from(HEADROOM * (farthest or 1.0) if self._adds_costs else -LEAST_CHANCE)
-        self._precision, size = gap / REFINEMENT, self._end - self._first
-        allowance = FIRST_WORK * size
-        while not self._iterate_values(allowance, inherited, gap):
-            if allowance > LEAST_DECIMAL_STEPS * DECIMAL_WORK * size:  # noqa: SIM102
-                if self._iterate_policies(allowance):
-                    self._set_lower(inherited)
-                    return
-            allowance *= 2
-            if self.hurried and allowance > FIRST_WORK * size + HURRIED_WORK:
-                if self._started_too_low():
-                    self._set_upper(UNBOUNDED)
-                self._set_lower(UNBOUNDED)
-                return
+        inherited = self._load()
+        self._start_from(HEADROOM * (farthest or 1.0) if self._adds_costs else 0.0)
+        is_proved = self._take_turns(gap)
+        is_bounded = not self._started_too_low()
+        self._round_free_nodes()
+        for place in range(loop.size):
+            node, upper = self._nodes.items[self._first + place], loop.upper[place]
+            if not self._adds_costs:
+                upper = min(upper, -LEAST_CHANCE)
+            lower = min(loop.lower[place], upper, _FAR)
+            lower = max(lower - inherited * abs(lower), self._goal) if is_proved else self._goal
+            self.upper[node] = upper if is_bounded and upper < _FAR else UNBOUNDED
+            self.lower[node], self.choice[node] = lower, loop.action[loop.choice[place]]
 
-    def _iterate_values(self, allowance: float, inherited: float, gap: float) -> bool:
+    def _take_turns(self, gap: float) -> bool:
+        """Run each method on ever larger budgets, and tell whether the loop has lower bounds."""
+        loop = self._loop
+        first = allowance = FIRST_SWEEPS * loop.work_of(0, loop.size)
+        self._precision = gap / REFINEMENT
+        while not self._iterate_values(allowance, gap):
+            if allowance == first:
+                self._begin_policies()
+            loop.budget = loop.work + allowance
+            is_best = self._policies.improve()
+            if loop.root_is_near_goal(gap) or (is_best and self.hurried):
+                break
+            if is_best and self._policies.prove(2 * gap):
+                break
+            steps = LEAST_DECIMAL_STEPS * loop.size * (1 if self._policies.is_stuck else PATIENCE)
+            if allowance > DECIMAL_WORK * steps and self._iterate_in_decimals(allowance):
+                return True
+            if loop.work > self.most_work:
+                return False
+            allowance *= 2
+        return not self.hurried and not loop.root_is_near_goal(gap)
+
+    def _begin_policies(self) -> None:
+        if self._policies is None:
+            from planner.search.mdp.policy_iteration import PolicyIteration
+
+            self._policies = PolicyIteration(self._loop)
+        self._policies.begin(self._ceiling / 2 if self._adds_costs else -1e-30)
+
+    def _iterate_values(self, allowance: float, gap: float) -> bool:
         """Whether descending and proving bound the component. Each attempt has this much work."""
-        while self._ceiling < _FAR:
-            self._budget = self.work + allowance
-            if not self._sweep_until_still(self._precision, False):
+        loop = self._loop
+        while self._ceiling < _FAR or not self._started_too_low():
+            loop.budget = loop.work + allowance
+            if not loop.descend_until_still(self._precision, gap):
                 break
             if self._started_too_low():
-                self._start_from(self._ceiling * HEADROOM)
+                self._start_from(self._ceiling * HEADROOM * HEADROOM)
                 continue
             self._round_free_nodes()
-            self._set_lower(UNBOUNDED if self.hurried else inherited + gap)
-            if self.hurried or self._sweep_until_still(inherited + 2 * gap, True):
+            if self.hurried or loop.root_is_near_goal(gap) or loop.prove(gap):
                 return True
-            if self.work >= self._budget or self._precision <= LEAST_GAIN / 100:
+            if loop.work >= loop.budget or self._precision <= FINEST:
                 break
             self._precision /= REFINEMENT
         return False
 
     def _start_from(self, ceiling: float) -> None:
-        self._ceiling = ceiling
-        self._set_upper(ceiling)
+        self._ceiling = min(ceiling, _FAR)
+        for place in range(self._loop.size):
+            self._loop.upper[place] = self._ceiling
 
     def _started_too_low(self) -> bool:
-        """Whether the ceiling was no upper bound. Values that it has held down stay near it."""
-        return self._adds_costs and (self._ceiling >= _FAR or self._highest() > self._ceiling / 2)
+        """Whether some cost has never come down from the ceiling, which may then be no bound."""
+        for place in range(self._loop.size if self._adds_costs else 0):
+            if self._loop.upper[place] == self._ceiling:
+                return True
+        return False
 
     def _order_by_luck(self) -> float:
         """Sort the component by its luckiest runs, choose their first actions, and give the worst.
 
         Values then flow through it in the order of a sweep, and the choices are sure to leave it.
         """
-        graph, heap, place, key = self.graph, self._heap, self._first, 0.0
+        graph, heap, placed, key = self.graph, self._heap, 0, 0.0
         for member in range(self._first, self._end):
             node = self._nodes.items[member]
             for edge in range(
@@ -160,200 +196,137 @@ class ValueIteration:
                 graph.first_outcome[graph.end_of_actions[node]],
             ):
                 if self._is_exit(edge):
-                    self._offer(edge, self.upper[graph.target[edge]])
-        if not heap.size:
-            return self._lost
-        worst = heap.least()
+                    self._offer_exit(edge)
         while heap.size:
             graph.tick()
             key, node = heap.least(), heap.pop()
-            self._nodes.items[place], self.lower[node] = node, -UNBOUNDED  # marks it as placed
-            place += 1
-            if self._adds_costs:
-                worst = max(worst, key)
+            self._nodes.items[self._first + placed], self._place[node] = node, placed
+            placed += 1
             edge = graph.first_incoming[node]
             while edge != NONE:
-                if self._components.component[graph.source[graph.action_of[edge]]] == self._first:
+                parent = graph.source[graph.action_of[edge]]
+                is_member = self._components.component[parent] == self._first
+                if is_member and self._place[parent] == NONE:
                     self._offer(edge, key)
                 edge = graph.next_incoming[edge]
-                self.work += 8
-        return worst
+                self._loop.work += 8
+        return key if placed else UNBOUNDED
 
     def _is_exit(self, edge: int) -> bool:
-        outside = self._components.component[self.graph.target[edge]] != self._first
-        return outside and self.allowed[self.graph.action_of[edge]] != 0
+        return self._components.component[self.graph.target[edge]] != self._first
+
+    def _offer_exit(self, edge: int) -> None:
+        value = self.upper[self.graph.target[edge]]
+        if self._adds_costs:
+            self._offer(edge, value)
+        elif value < 0:
+            self._offer(edge, -log(-value))
 
     def _offer(self, edge: int, onward: float) -> None:
-        action = self.graph.action_of[edge]
-        node = self.graph.source[action]
-        if self._adds_costs:
-            key = min(self.graph.price[action] + onward, _FAR)
-        elif onward < 0:
-            key = min(self.graph.chance[edge] * onward, -1e-300)
-        else:
+        """A step counts as if its action could be repeated until it is lucky."""
+        action, chance = self.graph.action_of[edge], self.graph.chance[edge]
+        if not self.allowed[action] or not chance:
             return
-        if self.allowed[action] and self.lower[node] != -UNBOUNDED:  # noqa: SIM102
-            if key < self._heap.key_of(node):
-                self._heap.push(key, node)
-                self.choice[node] = action
+        price = self.graph.price[action] if self._adds_costs else 1.0
+        key = min(price / max(chance, 1e-6) + onward, _FAR)
+        node = self.graph.source[action]
+        if key < self._heap.key_of(node):
+            self._heap.push(key, node)
+            self.choice[node] = action
 
-    def _gap_of_exits(self) -> float:
-        graph, gap = self.graph, 0.0
-        for place in range(self._first, self._end):
-            node = self._nodes.items[place]
-            for edge in range(
-                graph.first_outcome[graph.first_action[node]],
-                graph.first_outcome[graph.end_of_actions[node]],
-            ):
-                lower, upper = self.lower[graph.target[edge]], self.upper[graph.target[edge]]
-                if self._adds_costs and self.graph.price[graph.action_of[edge]] >= _FAR:
-                    return 1.0
-                if self._is_exit(edge) and upper == UNBOUNDED:
-                    return 1.0  # beyond the floats, no more is known
-                if self._is_exit(edge) and upper != 0:
-                    gap = max(gap, (upper - lower) / abs(upper))
-        return gap
+    def _load(self) -> float:
+        """Copy the component into the loop, and give the widest gap of an exit, as a share."""
+        graph, loop, rows, entries, widest = self.graph, self._loop, 0, 0, 0
+        loop.size, loop.root, self._inherited = self._end - self._first, NONE, 0.0
+        for member in range(self._first, self._end):
+            node = self._nodes.items[member]
+            first, end = graph.first_action[node], graph.end_of_actions[node]
+            rows += end - first
+            entries += graph.first_outcome[end] - graph.first_outcome[first]
+        loop.reserve(loop.size, rows, entries)
+        row = 0
+        for place in range(loop.size):
+            graph.tick()
+            node = self._nodes.items[self._first + place]
+            for action in range(graph.first_action[node], graph.end_of_actions[node]):
+                if self.allowed[action]:
+                    if action == self.choice[node]:
+                        loop.choice[place] = row
+                    self._load_row(row, action)
+                    edges = graph.end_of_outcomes[action] - graph.first_outcome[action]
+                    widest = max(widest, edges)
+                    row += 1
+            loop.first_row[place + 1] = row
+            if node == graph.root:
+                loop.root = place
+        loop.rounding = 2.3e-16 * (widest + 2)
+        return self._inherited
 
-    def _set_upper(self, value: float) -> None:
-        for place in range(self._first, self._end):
-            self.upper[self._nodes.items[place]] = value
-
-    def _set_lower(self, gap: float) -> None:
-        for place in range(self._first, self._end):
-            node = self._nodes.items[place]
-            upper = min(self.upper[node], _FAR)
-            guess = -UNBOUNDED if gap == UNBOUNDED else upper - gap * abs(upper)
-            self.lower[node] = max(guess, self._goal)
+    def _load_row(self, row: int, action: int) -> None:
+        graph, loop = self.graph, self._loop
+        entry, gain, leaving = loop.first_entry[row], self._weight * graph.price[action], 0.0
+        if gain >= _FAR:
+            self._inherited = 1.0
+        for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
+            outcome, chance = graph.target[edge], graph.chance[edge]
+            if chance and not self._is_exit(edge):
+                loop.column[entry], loop.chance[entry] = self._place[outcome], chance
+                entry += 1
+            elif chance:
+                upper = self.upper[outcome]
+                gain, leaving = gain + chance * upper, leaving + chance
+                if upper == UNBOUNDED:
+                    self._inherited = 1.0  # beyond the floats, no more is known
+                elif upper - self.lower[outcome] > self._inherited * abs(upper):
+                    self._inherited = (upper - self.lower[outcome]) / abs(upper)
+        loop.action[row], loop.gain[row], loop.leaving[row] = action, gain, leaving
+        loop.first_entry[row + 1] = entry
 
     def _round_free_nodes(self) -> None:
         """Set to 0 the values that only tend to it, where choices that cost nothing prove it."""
-        graph, free = self.graph, Ints()
-        for place in range(self._first, self._end if self._adds_costs else self._first):
-            node = self._nodes.items[place]
-            if self.upper[node] < 1e-250:
-                free.push(node)
-                action = self.choice[node]
-                for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
-                    most = 0.0 if self._is_exit(edge) else 0.9e-250
-                    if self.graph.price[action] or self.upper[graph.target[edge]] > most:
+        loop = self._loop
+        for place in range(loop.size if self._adds_costs else 0):
+            row = loop.choice[place]
+            if loop.upper[place] < 1e-250:
+                if loop.gain[row]:
+                    return
+                for entry in range(loop.first_entry[row], loop.first_entry[row + 1]):
+                    if loop.upper[loop.column[entry]] >= 1e-250:
                         return
-        while free.size:
-            self.upper[free.pop()] = 0.0
+        for place in range(loop.size if self._adds_costs else 0):
+            if loop.upper[place] < 1e-250:
+                loop.upper[place] = 0.0
 
-    def _highest(self) -> float:
-        highest = 0.0
-        for place in range(self._first, self._end):
-            highest = max(highest, self.upper[self._nodes.items[place]])
-        return highest
-
-    def _sweep_until_still(self, margin: float, proving: bool) -> bool:
-        """Whether backups come to rest within the budget, and no lower bound passes the margin.
-
-        Sweeping overlapping windows settles each stretch before much is built on it, where whole
-        sweeps would carry an error along for as many rounds as a run has slips.
-        """
-        window, moving = max(256, 8 * isqrt(self._end - self._first)), True
-        while moving:
-            moving, start, stop = False, self._first, self._first
-            while stop < self._end:
-                stop = min(start + 2 * window, self._end)
-                for _ in range(REPEATS):
-                    moved = self._prove(start, stop) if proving else self._descend(start, stop)
-                    if self.work > self._budget or (proving and moved > margin):
-                        return False
-                    if moved <= (0.0 if proving else margin):
-                        break
-                    moving = True
-                    if not proving:
-                        self._follow_choices(start, stop)
-                start += window
-        return True
-
-    def _descend(self, start: int, stop: int) -> float:
-        """Back up the upper bounds, and return the largest share by which one fell."""
-        graph, fallen = self.graph, 0.0
-        for place in range(start, stop):
-            node = self._nodes.items[place]
-            best, least = NONE, self.upper[node]
-            for action in range(graph.first_action[node], graph.end_of_actions[node]):
-                if self.allowed[action]:
-                    value = self._q(action, self.upper, 0)
-                    if value < least and (action == self.choice[node] or self._gains(action, node)):
-                        best, least = action, value
-            if best != NONE:
-                fallen = max(fallen, (self.upper[node] - least) / max(abs(least), 1e-290))
-                self.upper[node], self.choice[node] = least, best
-            self._count(node)
-        return fallen
-
-    def _follow_choices(self, start: int, stop: int) -> None:
-        """A few sweeps that weigh no other action: most of the fall, for a part of the work."""
-        graph = self.graph
-        for _ in range(3):
-            for place in range(start, stop):
-                node = self._nodes.items[place]
-                action = self.choice[node]
-                self.upper[node] = min(self.upper[node], self._q(action, self.upper, 0))
-                self.work += graph.end_of_outcomes[action] - graph.first_outcome[action]
-
-    def _gains(self, action: int, node: int) -> bool:
-        own = self.upper[node]
-        return self._q(action, self.upper, own) < -LEAST_GAIN * abs(own)
-
-    def _prove(self, start: int, stop: int) -> float:
-        """Back up the lower bounds. Returns the largest gap of one that fell; 0 if none did."""
-        graph, gap = self.graph, 0.0
-        for place in range(start, stop):
-            node = self._nodes.items[place]
-            own, least = self.lower[node], 0.0
-            for action in range(graph.first_action[node], graph.end_of_actions[node]):
-                if self.allowed[action]:
-                    least = min(least, self._q(action, self.lower, own))
-            if least < 0:
-                self.lower[node] = own + least if own + least < own else nextafter(own, -inf)
-                size = max(abs(self.upper[node]), 1e-290)
-                gap = max(gap, (self.upper[node] - self.lower[node]) / size)
-            self._count(node)
-        return gap
-
-    def _count(self, node: int) -> None:
-        graph = self.graph
-        graph.tick()
-        self.work += graph.first_outcome[graph.end_of_actions[node]]
-        self.work -= graph.first_outcome[graph.first_action[node]]
-
-    def _iterate_policies(self, allowance: float) -> bool:
+    def _iterate_in_decimals(self, allowance: float) -> bool:
         """Whether exact policy iteration solves the component within this much work."""
-        self._budget = self.work + allowance
+        from planner.search.mdp.decimal_iteration import Option, iterate_policies
+
+        graph, loop = self.graph, self._loop
+        loop.budget = loop.work + allowance
         options, policy = {}, {}
-        for place in range(self._first, self._end):
-            node = self._nodes.items[place]
-            policy[node], options[node] = self.choice[node], self._options(node)
+        for place in range(loop.size):
+            graph.tick()
+            policy[place], options[place] = loop.choice[place], []
+            for row in range(loop.first_row[place], loop.first_row[place + 1]):
+                action = loop.action[row]
+                option = Option(row, self._weight * graph.price[action], [], [])
+                for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
+                    outcome, chance = graph.target[edge], graph.chance[edge]
+                    if self._is_exit(edge):
+                        option.leaving.append((self.upper[outcome], chance))
+                    else:
+                        option.within.append((self._place[outcome], chance))
+                options[place].append(option)
         values = iterate_policies(options, policy, self._spend)
         if values is None:
             return False
-        for node, value in values.items():
-            self.upper[node], self.choice[node] = value if value < _FAR else UNBOUNDED, policy[node]
-            if not self._adds_costs:
-                self.upper[node] = min(value, -LEAST_CHANCE)
+        for place, value in values.items():
+            loop.lower[place] = loop.upper[place] = min(value, _FAR)
+            loop.choice[place] = policy[place]
+        self._ceiling = UNBOUNDED
         return True
-
-    def _options(self, node: int) -> list[Option]:
-        graph, options = self.graph, []
-        self._count(node)
-        for action in range(graph.first_action[node], graph.end_of_actions[node]):
-            if self.allowed[action]:
-                option = Option(action, self._weight * graph.price[action], [], [])
-                for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
-                    outcome = graph.target[edge]
-                    if self._is_exit(edge):
-                        option.leaving.append((self.upper[outcome], graph.chance[edge]))
-                    else:
-                        option.within.append((outcome, graph.chance[edge]))
-                options.append(option)
-        return options
 
     def _spend(self, steps: int) -> bool:
         self.graph.limits.check(0, 0)
-        self.work += DECIMAL_WORK * steps
-        return self.work <= self._budget
+        self._loop.work += DECIMAL_WORK * steps
+        return self._loop.work <= self._loop.budget
