@@ -40,7 +40,7 @@ class RangeTest:
     def passes(self, state: bytes) -> bool:
         if self.field is None:
             number, low, high = self.wanted
-            return low <= self.layout.value(state, number) <= high
+            return bool(low <= self.layout.value(state, number) <= high)
         return self.low <= self.field.read(state) <= self.high
 
 

@@ -97,13 +97,9 @@ class CyclicSearch:
         if self._retries[action] < MOST_RETRIES or self._retries[action].bit_count() > 1:
             return None
         indexes = [self._solved.index, self._index]
-        search = WeakSearch(self._planner.dead_ends, indexes, (), state, space.goal)
-        space.useful[action] = 0
-        try:
-            if not search.run(SEARCH_STATES):
-                return None
-        finally:
-            space.useful[action] = 1
+        search = WeakSearch(self._planner.dead_ends.without(action), indexes, (), state, space.goal)
+        if not search.run(SEARCH_STATES):
+            return None
         self._retries[action] = 0
         return search.plan()
 

@@ -181,9 +181,11 @@ class NumericRegression(Regression):
 
         Each term gets an equal share of the slack, and what one cannot use goes to the others.
         """
-        slack, terms = sign * expression.constant - least, []
+        slack = sign * expression.constant - least
+        terms: list[tuple[Any, ...]] = []
         for term, weight in expression.terms:
-            rises, size = sign * weight > 0, abs(weight)
+            rises = sign * weight > 0
+            size: Any = abs(weight)
             low, high = self._span(into, term)
             value = self._term_value(term, state)
             slack += sign * weight * value

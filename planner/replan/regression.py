@@ -19,7 +19,6 @@ from planner.factored.ground import (
     literals_of,
 )
 from planner.factored.matching import Bounds
-from planner.factored.task import Task
 from planner.factored.transitions import satisfies
 
 
@@ -38,14 +37,6 @@ class PartialState:
             and low <= other.ranges[number][1] <= other.ranges[number][2] <= high
             for number, low, high in self.ranges.values()
         )
-
-
-def regression_for(task: Task) -> "Regression":
-    if not task.ground.numbers and not task.ground.comparisons:
-        return Regression(task.ground)
-    from planner.replan.numeric_regression import NumericRegression
-
-    return NumericRegression(task.ground, task.transitions.layout)
 
 
 class Regression:

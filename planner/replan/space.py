@@ -9,7 +9,7 @@ from planner.factored.relaxation.heuristics import mean_price
 from planner.factored.relaxation.relevance import Relevance, results_of
 from planner.factored.task import Task
 from planner.model.criteria import Criterion
-from planner.replan.regression import regression_for
+from planner.replan.regression import Regression
 from planner.replan.techniques import Techniques
 from planner.replan.tuning import JITTER, LEAST_PRICE, MOST_PRICE, RISK
 from planner.support.limits import Limits
@@ -23,7 +23,12 @@ class RuleSpace:
 
     def __init__(self, task: Task, criterion: Criterion, limits: Limits) -> None:
         self.task, self.ground, self.criterion, self.limits = task, task.ground, criterion, limits
-        self.regression = regression_for(task)
+        if self.ground.numbers or self.ground.comparisons:
+            from planner.replan.numeric_regression import NumericRegression
+
+            self.regression: Regression = NumericRegression(self.ground, task.transitions.layout)
+        else:
+            self.regression = Regression(self.ground)
 
 
 class SearchSpace(RuleSpace):

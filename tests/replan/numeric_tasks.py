@@ -60,7 +60,8 @@ def shifting(amounts, adds=(), deletes=(), **fields):
 class _RandomTask(Maker):
     """Whatever is declared, the actions keep each number from 0 to `TOP`."""
 
-    def __init__(self, seed, priced):
+    def __init__(self, seed, priced, draining):
+        self.draining = draining  # the first number only falls
         self.random = random = Random(seed)
         self.priced, self.curved = priced, random.choice([0, 0, 0.3])
         bounds = [random.choice([(0, TOP), (0, TOP), (None, None), (0, None)]) for _ in "abc"]
@@ -97,7 +98,9 @@ class _RandomTask(Maker):
     def change(self, number, guards):
         random, old = self.random, value_of(number)
         kind, is_fine = random.random(), self.numbers[number].denominator == 2
-        if kind < 0.7:
+        if self.draining and number == 0:
+            new = combine("-", old, 1)
+        elif kind < 0.7:
             steps = [-2, -1, -1, 1, 1, *[Fraction(1, 2), Fraction(-3, 2)][: 2 * is_fine]]
             new = combine("+", old, random.choice(steps))
         elif kind < 0.85:
@@ -144,8 +147,8 @@ class _RandomTask(Maker):
         return self.task([random.randint(0, TOP) for _ in self.numbers], goal)
 
 
-def random_task(seed, priced=False):
-    return _RandomTask(seed, priced).make()
+def random_task(seed, priced=False, draining=False):
+    return _RandomTask(seed, priced, draining).make()
 
 
 def all_states(task):

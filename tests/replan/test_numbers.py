@@ -10,9 +10,13 @@ import pytest
 from planner import ModelError, Plan, solve, verify
 from planner.factored.expressions import Assignment, Expression, Number, Range, value_of
 from planner.factored.ground import Outcome
-from planner.model.criteria import criterion_of
+from planner.model.criteria import STRONG_CYCLIC, criterion_of
 from planner.portfolio.strategies import Replan
+from planner.replan import cyclic
+from planner.replan.replanner import Replanner
+from planner.replan.space import SearchSpace
 from planner.replan.techniques import Techniques
+from planner.support.limits import Limits
 from tests.replan.numeric_tasks import (
     Maker,
     all_states,
@@ -47,6 +51,29 @@ def test_verdicts_and_certificates_are_true(guarantee):
         verdicts.add(solvable)
     assert verdicts == {True, False}
     assert ranged > len(SEEDS) / 5
+
+
+def test_what_is_forbidden_or_remembered_as_dead_is_so(monkeypatch):
+    """A detour is sought at the first retry, so that small tasks take that path too."""
+    monkeypatch.setattr(cyclic, "MOST_RETRIES", 1)
+    forbidden = 0
+    for seed in SEEDS:
+        task = random_task(seed, draining=True)
+        options = options_of(task, [task.initial])
+        safe = winning(task, options, "strong-cyclic")
+        replanner = Replanner(SearchSpace(task, STRONG_CYCLIC, Limits(), ALONE, 0))
+        while not replanner.finished:
+            found = replanner.advance(inf)
+        assert found.unsolvable == (task.initial not in safe), seed
+        assert found.unsolvable or verify(task, found.plan()).method == "certificate", seed
+        dead_ends = replanner._planner.dead_ends
+        assert not any(state in dead_ends.states for state in safe), seed
+        for state, results in options.items():
+            for action, afters in zip(task.actions(state), results, strict=False):
+                if dead_ends.forbids(state, action.index):
+                    assert not safe.issuperset(afters), seed
+                    forbidden += action.index in dead_ends.forbidden
+    assert forbidden
 
 
 def test_it_is_right_with_costs_and_chances_that_vary():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from planner.factored.ground import GroundAction, Outcome, literals_of
+from planner.factored.ground import Effect, GroundAction, Outcome, literals_of
 from planner.factored.relaxation.relevance import leanings, results_of, supports_of
 from planner.replan.controller import RuleNode, Target
 from planner.replan.space import SearchSpace
@@ -132,9 +132,10 @@ class Determinisation:
 
     def _add_numbers(self, operator: Operator) -> None:
         """Give it a footprint with the facts and numbers that are behind its comparisons."""
-        read, changed = list(operator.precondition), []
-        for change in (operator.outcome, *operator.outcome.conditional):
-            read += getattr(change, "condition", ())
+        effects, changed = operator.outcome.conditional, []
+        read = [*operator.precondition, *[x for effect in effects for x in effect.condition]]
+        changes: list[Outcome | Effect] = [operator.outcome, *effects]
+        for change in changes:
             changed += results_of(change)
             for number, amount, _ in change.assignments:
                 read += [~(2 * number), *leanings(amount)]

@@ -20,7 +20,7 @@ class Budget(NamedTuple):
 PRICED = Budget(75_000, 200_000, 1.0, 3, 4e6, 3e6, 0.0, 8)
 PLAIN = Budget(25_000, 22_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
 # A priced plan over numbers that never branches. Its heuristic counts repetitions, so the second
-# plan gains most of what there is, and windows are dear: each needs its own analysis of the numbers.
+# plan gains most of what there is, and windows are dear: each analyses the numbers anew.
 STRAIGHT = Budget(25_000, 40_000, 0.5, 0.5, 2e5, 1.2e5, 0.5, 1)
 MOST_AGAIN = 2e6  # a first plan counts as no more work than this, so that the budget is bounded
 STRONG_AGAIN = 15  # times its work, for a strong plan by costs: it gains nothing until it is whole

@@ -6,6 +6,7 @@ precondition, a clause, so the heuristic plans for it: it fetches the key before
 Where that condition has ranges that no fact stands for, only the search heeds it.
 """
 
+from copy import copy
 from functools import cached_property
 from math import inf
 
@@ -85,6 +86,13 @@ class DeadEnds:
             if not any_holds(state, exploration.clauses[number]):
                 return True
         return action in self.forbidden and self.forbidden[action].first_match(state) >= 0
+
+    def without(self, action: int) -> "DeadEnds":
+        """A copy for one search, in which this action is forbidden everywhere."""
+        other, everywhere = copy(self), ConditionIndex(self.space.task.transitions.layout)
+        everywhere.add(())
+        other.forbidden = self.forbidden | {action: everywhere}
+        return other
 
     def _forbid_exactly(self, step: WeakStep, dead: PartialState) -> None:
         """Forbid a step that changes what the comparisons of its dead end read."""

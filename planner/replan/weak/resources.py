@@ -27,8 +27,9 @@ def better_ways(space: SearchSpace) -> dict[int, int]:
         for outcome in action.outcomes:
             for effect in outcome.conditional:
                 asked += [*effect.condition, *[literal ^ 1 for literal in effect.condition]]
-            changes: list[Outcome | Effect] = [outcome, *outcome.conditional]
-            for number, amount, _ in [each for change in changes for each in change.assignments]:
+            for number, amount, _ in [
+                x for change in _changes(outcome) for x in change.assignments
+            ]:
                 rising = leanings(amount)
                 supports.setdefault(~(2 * number), []).extend(rising)
                 supports.setdefault(~(2 * number + 1), []).extend([x ^ 1 for x in rising])
@@ -65,7 +66,8 @@ def burned_by(
     actions: Iterable[GroundAction], ways: dict[int, int]
 ) -> tuple[dict[int, int], dict[int, float]]:
     """The `ways` of the resources that fixed amounts are taken from, and each action's most."""
-    resources, burned = {}, {}
+    resources: dict[int, int] = {}
+    burned: dict[int, float] = {}
     for action in actions if ways else ():
         for outcome in action.outcomes:
             total = 0.0
@@ -86,7 +88,7 @@ def with_worst_luck(space: SearchSpace) -> GroundTask | None:
     ground, supports = space.ground, supports_of(space.ground)
     useful = [action for action in ground.actions if space.useful[action.index]]
     outcomes = [outcome for action in useful for outcome in action.outcomes]
-    made = {x for each in outcomes for part in (each, *each.conditional) for x in results_of(part)}
+    made = {x for each in outcomes for change in _changes(each) for x in results_of(change)}
     actions, is_changed = list(ground.actions), False
     for action in useful:
         space.limits.check()
@@ -97,6 +99,10 @@ def with_worst_luck(space: SearchSpace) -> GroundTask | None:
             worst = min(finite, key=lambda each: sum(space.relevant[x] for x in results_of(each)))
             actions[action.index], is_changed = attrs.evolve(action, outcomes=(worst,)), True
     return attrs.evolve(ground, actions=tuple(actions)) if is_changed else None
+
+
+def _changes(outcome: Outcome) -> list[Outcome | Effect]:
+    return [outcome, *outcome.conditional]
 
 
 def _bounds_one_number(ground: GroundTask, literal: int) -> bool:
