@@ -78,6 +78,7 @@ PLANS = {
     "forks": lambda: first_choices(Table(FORKS)),
     "names": lambda: first_choices(awkward_problem()),
     "large": lambda: first_choices(comb(10_000)),
+    "vast": lambda: first_choices(comb(10_001)),
     "rules": long_conditions,
     "ranges": lambda: hauling()[1],
     "amounts": lambda: solve(parse_pddl(SPENDING), strategy="bfs").plan,
@@ -148,6 +149,15 @@ def test_rules_with_ranges_are_run_exactly(reader, page):
     assert reader.text("#action") == "Goal reached"
     assert "(fuel t) = 1.5" in reader.texts("#state ins")
     assert "✓ (fuel t) >= 0.5" in reader.texts("#goal span")
+
+
+def test_a_vast_plan_is_listed_step_by_step(reader, page):
+    reader.open(page("vast"))
+    assert lines(reader)[:4] == ["1. go0", "if state 1: goto 2", "if state -1: done", "2. go1"]
+    reader.click("if state 3: goto 4", ".row")
+    assert reader.texts("#position, #action") == ["Step 3, cost 3", "go3"]
+    reader.press("/", "go10000", Keys.ESCAPE, Keys.ENTER)
+    assert reader.text("#position") == "Step 10000, cost 10000"
 
 
 def test_steps_show_how_their_numbers_change(reader, page):

@@ -55,8 +55,8 @@ def test_the_page_runs_rules_that_may_give_up():
 
 def test_past_a_size_states_are_not_drawn(monkeypatch):
     monkeypatch.setattr(geometry, "MOST_DRAWN", 1)
-    nodes = data_of(solve(ErraticVacuum()).plan.to_html())["nodes"]
-    assert ["drawing" in node for node in nodes] == [True, False, False, False, False]
+    steps = data_of(solve(ErraticVacuum()).plan.to_html())["steps"]
+    assert steps["drawings"] == [0, None, None, None, None]
 
 
 @pytest.mark.parametrize(

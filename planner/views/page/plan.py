@@ -6,7 +6,7 @@ from typing import Any
 from planner.factored.derived import formula_text
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GOAL
+from planner.plans.policies.steps import StepColumns
 from planner.plans.wording import Headlined, changes
 from planner.support.numbers import amount_text
 from planner.views.diagram import Diagram
@@ -15,9 +15,10 @@ from planner.views.page.document import assemble
 from planner.views.page.geometry import Gallery, geometry, label_lines
 from planner.views.page.lines import rule_rows, step_rows
 from planner.views.page.machine import machine
-from planner.views.pictures import action_diagram, goal_numbers, rule_diagram, state_diagram
+from planner.views.pictures import action_diagram, rule_diagram, state_diagram
 
 LARGEST_PICTURED = 2000  # steps or rules
+LARGEST_STRUCTURED = 10_000  # steps; the page itself lists more, one after another
 MOST_GOALS = 6  # states that the page names
 
 _SCRIPTS = ("numbers", "worlds", "run", "listing", "stepper", "plan")
@@ -57,16 +58,19 @@ def _of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
 
 def _of_steps(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> dict[str, Any]:
     """The steps are not merged, so that each has one state to show."""
-    nodes, count = _nodes(policy, graph, gallery), len(graph.steps)
-    data: dict[str, Any] = {"lines": step_rows(graph), "nodes": nodes}
+    columns, count = _columns(policy, graph, gallery), len(graph.steps)
+    data: dict[str, Any] = {"steps": columns}
+    if count <= LARGEST_STRUCTURED:
+        data["lines"] = step_rows(graph)
     if policy.ground is None:
-        data["goal"] = [[_any_of([end["state"] for end in nodes[count:]])]] if nodes[count:] else []
+        goals = columns["states"][count:]
+        data["goal"] = [[_any_of(goals)]] if goals else []
     if count <= LARGEST_PICTURED:
         if policy.shows_states:
             diagram = state_diagram(graph, all_and_nodes=True)
         else:
             diagram = action_diagram(outline(graph))
-        data["diagram"] = _picture(diagram, gallery, len(nodes))
+        data["diagram"] = _picture(diagram, gallery, columns["size"])
     return data
 
 
@@ -89,32 +93,29 @@ def _any_of(states: list[str]) -> str:
     return ("\nor\n" if "\n" in "".join(states) else " or ").join(states)
 
 
-def _nodes(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> list[dict[str, Any]]:
-    """The steps, then the goal states. For PDDL, outcomes hold the facts that change."""
-    task, goals = policy.task, goal_numbers(graph)
-    nodes: list[dict[str, Any]] = []
-    for node, (state, _, branches) in enumerate(graph.steps):
-        edges: list[dict[str, Any]] = []
-        texts = zip(branches, graph.labels(node), chance_texts(graph, node), strict=True)
-        for (outcome, cost, to), label, odds in texts:
-            edges.append({"label": label, "to": goals[outcome] if to == GOAL else to, "cost": cost})
-            if odds:
-                edges[-1]["odds"] = odds
-            if task is not None:
-                edges[-1]["adds"], edges[-1]["deletes"] = changes(task, state, outcome)
-        nodes.append({"action": action_text(graph, node), "outcomes": edges})
-        if value := worth(graph, node):
-            nodes[-1]["value"] = value
-    nodes += [{} for _ in goals]
-    states = zip(nodes, [*[step.state for step in graph.steps], *goals], strict=True)
-    if task is not None and task.ground.numbers:
-        text, values = cache(amount_text), task.transitions.layout.values
-        for entry, state in states:
-            entry["values"] = " ".join(map(text, values(state)))
-    elif task is None:
+def _columns(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> dict[str, Any]:
+    """The steps and then the goal states, laid out as in `StepColumns`: see viewer/worlds.js.
+
+    For PDDL, edges hold the facts that change, in place of whole states.
+    """
+    task, nodes = policy.task, range(len(graph.steps))
+    states, _, starts, targets, costs = StepColumns.of(graph.steps)
+    states = states or [graph.initial]
+    data: dict[str, Any] = {"size": len(states), "starts": starts, "targets": targets}
+    data["costs"], data["actions"] = costs, [action_text(graph, node) for node in nodes]
+    data["labels"] = [label for node in nodes for label in graph.labels(node)]
+    if graph.objective:
+        data["worth"] = [worth(graph, node) for node in nodes]
+        data["odds"] = [text for node in nodes for text in chance_texts(graph, node)]
+    if task is None:
         known = policy.known_at()
-        for entry, state in states:
-            entry["state"] = known[state] if known else graph.words.state(state)
-            if (drawing := gallery.place_of(state)) is not None:
-                entry["drawing"] = drawing
-    return nodes
+        data["states"] = [known[state] if known else graph.words.state(state) for state in states]
+        data["drawings"] = list(map(gallery.place_of, states))
+        return data
+    data["changes"] = [
+        changes(task, state, outcome) for state, _, ways in graph.steps for outcome, _, _ in ways
+    ]
+    if task.ground.numbers:
+        text, values = cache(amount_text), task.transitions.layout.values
+        data["values"] = [" ".join(map(text, values(state))) for state in states]
+    return data

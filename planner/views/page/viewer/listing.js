@@ -2,7 +2,8 @@
 // A line stands for a step, or else for its `ways`: each a step and the number of an outcome.
 
 const MOST_UNFOLDED = 200; // rows of a list of rules, which otherwise starts folded
-const lines = data.lines.map(([depth, text, kind, step, ways]) => ({ depth, text, kind, step, ways }));
+const lines = (data.lines ?? data.nodes.flatMap(plainLines))
+  .map(([depth, text, kind, step, ways]) => ({ depth, text, kind, step, ways }));
 const lineOfStep = new Map();
 const listing = { visible: [], folded: new Set(), matches: [], cursor: 0, here: -1, rowHeight: 24 };
 
@@ -15,6 +16,18 @@ const listing = { visible: [], folded: new Set(), matches: [], cursor: 0, here: 
     open.push(number);
     if (line.kind === "action" || line.kind === "quit") lineOfStep.set(line.step, number);
   });
+}
+
+// A plan that is too long for a program has numbered steps, each with where its outcomes lead.
+function plainLines({ action, value, outcomes }, step) {
+  if (!outcomes) return [];
+  const noted = (text, note) => (note ? `${text}  # ${note}` : text).replaceAll("\n", "\\n");
+  const ways = outcomes.map(({ label, odds, to }, choice) => {
+    const next = data.nodes[to].outcomes ? `goto ${to + 1}` : "done";
+    return [1, outcomes.length > 1 ? noted(`if ${label}: ${next}`, odds) : next, "if", step, [[step, choice]]];
+  });
+  const runsOn = outcomes.length === 1 && ways[0][1] === `goto ${step + 2}`;
+  return [[0, noted(`${step + 1}. ${action}`, value), ways.length ? "action" : "quit", step], ...(runsOn ? [] : ways)];
 }
 
 function conditionsOf(rule) {

@@ -2,13 +2,22 @@
 // {step, action, value, goal, outcomes: [{label, cost, odds, adds, deletes, values, to}]}, where
 // `step` is the number that the plan's lines use. An action with no outcome gives up.
 
+// The steps and then the goal states, from columns by node and by edge. A goal has no `outcomes`.
+function nodesOf({ size, starts, targets, costs, actions, labels, worth, odds, states, drawings, changes, values }) {
+  const outcomeOf = (step, edge) => {
+    const to = targets[edge], [adds, deletes] = changes?.[edge] ?? [], before = values?.[step].split(" ");
+    const moved = [...(values?.[to].split(" ") ?? []).entries()].filter(([n, x]) => x !== before[n]);
+    return { label: labels[edge], to, cost: costs[edge], odds: odds?.[edge], adds, deletes, values: moved };
+  };
+  return Array.from({ length: size }, (_, step) => {
+    const node = { state: states?.[step], drawing: drawings?.[step] ?? undefined };
+    if (step >= actions.length) return node;
+    const edges = Array.from({ length: starts[step + 1] - starts[step] }, (_, place) => starts[step] + place);
+    return { ...node, action: actions[step], value: worth?.[step], outcomes: edges.map((x) => outcomeOf(step, x)) };
+  });
+}
+
 function graphWorld(nodes) {
-  for (const { values, outcomes } of data.numbers ? nodes : []) {
-    const before = values.split(" ");
-    for (const outcome of outcomes ?? []) {
-      outcome.values = [...nodes[outcome.to].values.split(" ").entries()].filter(([n, x]) => x !== before[n]);
-    }
-  }
   const at = (step) => ({ step, outcomes: [], goal: !nodes[step].outcomes, ...nodes[step] });
 
   // The fewest outcomes, by number, that lead from a step to one of some others, if any do.
@@ -110,5 +119,6 @@ function ruleWorld({ rules, actions, goal, basic, strata, start }) {
   return { start: at(first), follow: (outcome) => at(outcome.to) };
 }
 
+data.nodes = data.steps && nodesOf(data.steps);
 // Rules that were loaded without their task cannot be run.
 const world = data.nodes ? graphWorld(data.nodes) : data.machine && ruleWorld(data.machine);
