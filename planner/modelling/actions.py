@@ -42,6 +42,7 @@ class ModelAction(NamedTuple):
     branches: list[Branch]
     supports: list[Support]
     assumes_odds: bool  # several outcomes were given no chance, and share what is left
+    marks: dict[str | None, bool]  # by label, whether the outcome is a fault, where that is said
 
     def formulas(self) -> Iterator[Symbolic]:
         """Its precondition, and those of its chances and costs that are expressions."""

@@ -19,7 +19,7 @@ from planner.modelling.expressions import (
 )
 from planner.modelling.odds import Support, fixed_chances, supports, varying_chances
 from planner.modelling.source import ModelSource
-from planner.modelling.values import checked_values
+from planner.modelling.values import checked_values, plain_value
 from planner.support.errors import ModelError
 from planner.support.numbers import as_float, plain_number
 from planner.support.wording import brief, suggestion
@@ -32,11 +32,16 @@ Effect: TypeAlias = Mapping[Any, Expression | Condition | Hashable]  # by variab
 
 @attrs.frozen
 class Outcome:
-    """One thing that an action may do. Its `cost` replaces the action's."""
+    """One thing that an action may do. Its `cost` replaces the action's.
+
+    `fault` says whether `limit_faults` counts it. Where no outcome of an action says, each but the
+    likeliest is a fault.
+    """
 
     effect: Effect = attrs.field(factory=dict)
     chance: float | Expression | None = None
     cost: float | Expression | None = None
+    fault: bool | None = None
 
 
 class Model:
@@ -81,7 +86,7 @@ class Model:
             Situation([]).require_divisors(condition)
             branches, ways = self._branches(named, cost, effect is None, Situation([condition]))
             unsaid = [outcome for outcome in named.values() if outcome.chance is None]
-            action = ModelAction(name, condition, branches, ways, assumes_odds=len(unsaid) > 1)
+            action = ModelAction(name, condition, branches, ways, len(unsaid) > 1, _marks(named))
         except ModelError as error:
             raise ModelError(f"in the action {name!r}: {error}") from None
         self._actions[name] = action
@@ -145,6 +150,16 @@ def _check(branch: Branch, situation: Situation) -> None:
         situation.require_divisors(cost)
         for fault in cost < 0, cost > LARGEST_COST:
             situation.forbid(fault, lambda values: _wrong_cost(float(cost.value(values))), None)
+
+
+def _marks(named: Mapping[Any, Outcome]) -> dict[str | None, bool]:
+    marks = {label: plain_value(x.fault) for label, x in named.items() if x.fault is not None}
+    for label, mark in marks.items():
+        if type(mark) is not bool:
+            raise ModelError(f"in the outcome {label!r}, fault is True or False, not {brief(mark)}")
+    if len(marks) == len(named) and all(marks.values()):
+        raise ModelError("every outcome is marked as a fault, but one must be normal")
+    return marks
 
 
 def _name(kind: str, name: object, taken: Mapping[str, object]) -> str:

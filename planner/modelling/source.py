@@ -43,6 +43,7 @@ class ModelSource:
         task = GroundTask(name, name, facts, count, count, frozenset(), (), (), tuple(actions))
         self._without_odds = {schema.name for schema in schemas if schema.assumes_odds}
         task = attrs.evolve(task, vocabulary=vocabulary, assumes_odds=bool(self._without_odds))
+        task = attrs.evolve(task, fault_marks={x.name: x.marks for x in schemas if x.marks})
         lows = tuple([field.low or 0 for field in encoding.fields])
         task = attrs.evolve(task, numbers=tuple(encoding.fields), initial_numbers=lows)
         self._bare = encoding.derived.added_to(task)
