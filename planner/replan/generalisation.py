@@ -103,7 +103,11 @@ def _controller(
                     targets[state] = Target(space, goal, state)
             node.targets = [targets[state] for state in node.successors]
             equals.append(node)
-        settle(space, [node for node, _ in made])
+        if len(made) == 1 and (node := made[0][0]) not in node.targets:
+            for outcome in range(len(node.targets)):
+                node.strengthen(space, outcome)
+        elif made:
+            settle(space, [node for node, _ in made])
     root = targets[steps[0].state]
     assert isinstance(root, RuleNode)
     return root, worth

@@ -23,7 +23,6 @@ from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.tuning import SPREAD_BUDGET
 from planner.replan.weak.dominance import Dominance, Dominated
 from planner.replan.weak.mutexes import Mutexes
-from planner.replan.weak.resources import with_worst_luck
 from planner.support.graphs import postorder
 
 
@@ -60,14 +59,15 @@ class DeadEnds:
         free.update(map(negation, literals_of(outcome)))
         literals.sort(key=free.__contains__)
         dead = set(map(negation, nogoods.clause(literals)))
-        compared = [literal for literal in dead if literal >= self._first_derived]
+        _, compared = self._apart(dead)
         escapes = set(map(negation, dead))
         if compared:
             escapes.update(postorder(map(negation, compared), lambda x: self._supports.get(x, ())))
         if all(holds(state, x) for x in compared) and not (
             compared and _may_give(outcome, escapes)
         ):
-            self._add_clause(action, [], list(self.space.regression.before(dead, outcome, state)))
+            before = self.space.regression.before(dead, outcome, state)
+            self._add_clause(action, [], *self._apart(before))
         else:
             self._forbid_exactly(step, Target(self.space, dead, successor))
         if self.space.techniques.spreading:
@@ -99,7 +99,7 @@ class DeadEnds:
         (state, action, number), before = step, PartialState()
         self.space.regression.regress(before, dead, action.outcomes[number], state)
         if not before.ranges:
-            self._add_clause(action, [], list(before.condition))
+            self._add_clause(action, [], list(before.condition), [])
             return
         if action.index not in self.forbidden:
             self.forbidden[action.index] = ConditionIndex(self.space.task.transitions.layout)
@@ -110,23 +110,32 @@ class DeadEnds:
 
         `escapes` has the literals and the moves of numbers that may lead out of it.
         """
-        literals = list(dead)
+        basic, compared = self._apart(dead)
         budget = SPREAD_BUDGET
         for literal in sorted(dead.intersection(self._risks)):
             for action, achieved in self._risks[literal]:
                 if action.index not in self._banned and escapes.isdisjoint(achieved):
-                    self._add_clause(action, achieved, literals)
-                    budget -= len(literals)
+                    self._add_clause(action, achieved, basic, compared)
+                    budget -= len(dead)
                     if budget < 0:
                         return
 
-    def _add_clause(self, action: GroundAction, achieved: list[int], dead: list[int]) -> None:
-        compared = [literal for literal in dead if literal >= self._first_derived]
-        basic = [literal for literal in dead if literal < self._first_derived] if compared else dead
+    def _apart(self, literals: set[int]) -> tuple[list[int], list[int]]:
+        """The literals of basic facts, and those of comparisons."""
+        first = self._first_derived
+        return [x for x in literals if x < first], [x for x in literals if x >= first]
+
+    def _add_clause(
+        self, action: GroundAction, achieved: list[int], basic: list[int], compared: list[int]
+    ) -> None:
         clause = self._mutexes.escapes(action.precondition, achieved, basic)
-        if clause is None or any(negation(x) in action.precondition for x in compared):
+        if clause is None:
             return
-        clause.update([negation(x) for x in compared if x not in action.precondition])
+        for literal in compared:
+            if negation(literal) in action.precondition:
+                return
+            if literal not in action.precondition:
+                clause.add(negation(literal))
         exploration = self.space.exploration
         for number in exploration.clauses_of.get(action.index, ()):
             if clause.issuperset(exploration.clauses[number]):
@@ -142,7 +151,11 @@ class DeadEnds:
     @cached_property
     def _unlucky(self) -> Exploration | None:
         space = self.space
-        if not space.ground.numbers or (ground := with_worst_luck(space)) is None:
+        if not space.ground.numbers:
+            return None
+        from planner.replan.weak.resources import with_worst_luck
+
+        if (ground := with_worst_luck(space)) is None:
             return None
         graph = RelaxedGraph(ground, space.relevant, space.useful, space.limits)
         return Exploration(graph, [1.0] * len(ground.actions), False)

@@ -7,13 +7,11 @@ one. So a search need not enter it, and a dead end is learned for all that it do
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from operator import ge
 
 from planner.factored.formulas import fact_of, literal_of, words_of
 from planner.factored.ground import GroundAction, GroundTask, literals_of
 from planner.replan.space import SearchSpace
-from planner.replan.weak.resources import better_ways, burned_by
 
 LEAST_SYMMETRIC = 3  # with fewer, comparing states costs more than it saves
 MOST_RIVALS = 32  # the latest states, alike but for their levels, that a new one is compared with
@@ -27,7 +25,8 @@ class Dominance:
     def __init__(self, space: SearchSpace) -> None:
         self._space, self._ground, self._limits = space, space.ground, space.limits
         self._levels: list[tuple[int, int]] = []  # the mask of a field, and its better way
-        self._ways: dict[int, int] = {}
+        self._resources: dict[int, int] = {}  # the better way of each number that actions use up
+        self.burned: dict[int, float] = {}  # by action, how much of them it takes at worst
         self._symmetric: list[tuple[int, int, dict[int, tuple[int, int]]]] = []
         self._taken = 0  # the bits of both
         if space.techniques.resource_levels and space.ground.numbers:
@@ -60,21 +59,15 @@ class Dominance:
     def levels(self, state: bytes) -> list[float]:
         """How much is left of each number that actions use up."""
         value = self._space.task.transitions.layout.value
-        return [float(value(state, number)) * way for number, way in self._burning[0].items()]
-
-    @property
-    def burned(self) -> dict[int, float]:
-        """For each action that can lower a level, by how much at worst."""
-        return self._burning[1]
-
-    @cached_property
-    def _burning(self) -> tuple[dict[int, int], dict[int, float]]:
-        return burned_by(self._ground.actions, self._ways)
+        return [float(value(state, number)) * way for number, way in self._resources.items()]
 
     def _find_levels(self) -> None:
+        from planner.replan.weak.resources import better_ways, burned_by
+
         ground, fields = self._ground, self._space.task.transitions.layout.fields
-        self._ways = better_ways(self._space)
-        for number, way in self._ways.items():
+        ways = better_ways(self._space)
+        self._resources, self.burned = burned_by(ground.actions, ways)
+        for number, way in ways.items():
             if ground.numbers[number].denominator:  # so its bits are in the order of its values
                 mask = (1 << 8 * fields[number].width) - 1 << 8 * fields[number].offset
                 self._taken |= mask
