@@ -13,6 +13,7 @@ from planner.factored.ground import Outcome
 from planner.model.criteria import STRONG_CYCLIC, criterion_of
 from planner.portfolio.strategies import Replan
 from planner.replan import cyclic
+from planner.replan.prp import PrpPolicy
 from planner.replan.replanner import Replanner
 from planner.replan.space import SearchSpace
 from planner.replan.techniques import Techniques
@@ -74,6 +75,18 @@ def test_what_is_forbidden_or_remembered_as_dead_is_so(monkeypatch):
                     assert not safe.issuperset(afters), seed
                     forbidden += action.index in dead_ends.forbidden
     assert forbidden
+
+
+def test_a_prp_policy_over_numbers_becomes_certified_rules():
+    adopted = 0
+    for seed in SEEDS:
+        task = random_task(seed)
+        space = SearchSpace(task, STRONG_CYCLIC, Limits(), ALONE, 0)
+        if (found := PrpPolicy(space).advance(inf)).plan is not None:
+            plan = Replanner(space).adopt(found.plan()).plan()
+            assert verify(task, plan).method == "certificate", seed
+            adopted += any(rule.ranges for rule in plan.rules)
+    assert adopted > len(SEEDS) / 20
 
 
 def test_it_is_right_with_costs_and_chances_that_vary():
