@@ -23,15 +23,14 @@ def require(problem: Problem[Any, Any], *requirements: Any) -> Constrained:
     original, rules = _parts(problem)
     given = [as_requirement(each) for each in requirements]
     tests = [each.test for requirement in given for each in requirement.tests()]
-    if written := [test for test in tests if not callable(test)]:
-        if not is_task(original) or original.ground.source is None:
-            raise UsageError(
-                f"{brief(written[0])} is for a Model or for PDDL; for this problem, give a "
-                "function of a state, as in always(lambda state: state.fuel > 0)"
-            )
-        original, all_given = original.requiring([*rules.requirements, *given])
-    else:
-        all_given = [*rules.requirements, *given]
+    written, all_given = [x for x in tests if not callable(x)], [*rules.requirements, *given]
+    if is_task(original) and original.ground.source and (written or original.ground.signature):
+        original, all_given = original.requiring(all_given)
+    elif written:
+        raise UsageError(
+            f"{brief(written[0])} is for a Model or for PDDL; for this problem, give a "
+            "function of a state, as in always(lambda state: state.fuel > 0)"
+        )
     if is_task(original):
         all_given = [each.with_tests(_Shown(original).bound) for each in all_given]
     return Constrained(original, rules._replace(requirements=tuple(all_given)))

@@ -29,8 +29,9 @@ def load_pddl(
     A fault raises `PddlError`, and so does a slip that can change the answer, unless `lenient`.
     A harmless slip is a `PddlWarning`, or an error too with `strict`. With `unit_cost`, each step
     costs 1 whatever the metric, rewards or horizon. Passing a limit raises `LimitReached`.
-    A task with hidden facts is a `Problem` whose states are beliefs, and not a `Task`. That is the
-    `Any` of the type: with a closed union, type checkers would refuse `solve(load_pddl(...))`.
+    A task with hidden facts is a `Problem` whose states are beliefs, and one with :constraints or a
+    temporal goal is what `require` gives. Neither is a `Task`. They are the `Any` of the type: with
+    a closed union, type checkers would refuse `solve(load_pddl(...))`.
     A task of over 500,000 actions loses some that no plan needs, unless it is wanted `whole`.
     """
     paths = [domain] if problem is None else [domain, problem]
@@ -65,12 +66,20 @@ def parse_pddl(
 def _build(texts: list[SourceText], names: Names, whole: bool) -> Task | Any:
     try:
         with no_collections():
-            ground = PddlSource(texts, whole, names.unit_cost).grounded(names)
+            source = PddlSource(texts, whole, names.unit_cost)
+            ground = source.grounded(names)
+            task: Any
             if ground.sensor_model is None:
-                return Task(ground)
-            from planner.sensing.task import HiddenTask
+                task = Task(ground)
+            else:
+                from planner.sensing.task import HiddenTask
 
-            return HiddenTask(ground, names.limits)
+                task = HiddenTask(ground, names.limits)
+            if not source.stated:
+                return task
+            from planner.constraining import require
+
+            return require(task, *source.stated)
     finally:
         for warning in names.warnings:
             warnings.warn(str(warning), PddlWarning, stacklevel=3)

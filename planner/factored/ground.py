@@ -191,6 +191,7 @@ class GroundTask:
     numbers: tuple[Number, ...] = ()
     initial_numbers: tuple[Rational, ...] = ()
     fault_marks: Mapping[str, Mapping[str | None, bool]] = {}  # by action, and by outcome's label
+    tests: Mapping[Any, Condition | None] = {}  # what its source's requirements ask of one state
     memory: Mapping[str, tuple[str, str]] = {}  # by fact that tracks a run: its words, and denial
 
     @property
@@ -289,7 +290,7 @@ class Source(Protocol):
         """The task with another start or goal. None keeps what is there."""
 
     def requiring(self, task: GroundTask, requirements: list[Any]) -> tuple[GroundTask, list[Any]]:
-        """The task with the facts that the requirements read, and those with `Literals` as tests."""
+        """The task with the facts that the requirements read; and them, testing by `Literals`."""
 
     def following(self, task: GroundTask) -> "Source":
         """The source of a task that has been given another of its own states as its start."""

@@ -100,7 +100,7 @@ class Patcher:
     def _entangled(self) -> set[str]:
         """The predicates that are used as more than a plain need of an action."""
         parts: list[Change] = [schema.effect for schema in self._lifted.actions]
-        parts += [schema.condition for schema in self._lifted.axioms]
+        parts += [schema.condition for schema in self._lifted.axioms] + [*self._lifted.watched[1:]]
         for schema in self._lifted.actions:
             needs = conjuncts(schema.condition)
             parts += [x for x in needs if not (isinstance(x, Literal) and x.positive)]

@@ -18,7 +18,7 @@ from planner.factored.formulas import (
 from planner.factored.ground import GroundTask, Signature
 from planner.pddl.errors import PddlError
 from planner.pddl.grounding.grounder import ground
-from planner.pddl.reading.formulas import FormulaReader
+from planner.pddl.reading.formulas import FormulaReader, is_temporal
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.objective import OBJECTIVE
 from planner.pddl.reading.reader import find_definitions, read_task
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 WHOLE = 10**9  # as the length of a text
 MOST_QUOTED = 12  # clauses
 NEW_GOAL = "<goal>"  # what messages call the goal that is given to `Task.replace`
+NEW_RULE = "<requirement>"  # and a text that is given to `require`
 
 
 class PddlSource:
@@ -54,6 +55,9 @@ class PddlSource:
         self._texts, self._whole, self._unit_cost = texts, whole, unit_cost
         self._initial: frozenset[str] | None = None
         self._goal: str | None = None
+        self._wanted: tuple[str, ...] = ()  # the texts of the requirements that were asked for
+        self._requirements: Mapping[str, Any] = {}  # all that were read, by their texts
+        self.stated: Sequence[str] = ()  # the texts of those that the files have
         self._draws: tuple[str, str] | None = None  # the fact that stands for them, and their text
         self._read: tuple[GroundTask, LiftedTask, Names, PddlSource] | None = None
         self._patcher: list[Patcher] = []  # made on first use, and shared by copies
@@ -65,7 +69,9 @@ class PddlSource:
         """The task, read and ground. Its warnings are left in `names`."""
         try:
             with no_collections():
-                lifted = read_task(*self.definitions(names), names)
+                wanted = {text: _requirement(text) for text in self._wanted}
+                lifted = read_task(*self.definitions(names), names, wanted)
+                self._requirements, self.stated = lifted.requirements, lifted.stated
                 task = self._ground(lifted, names)
         except RecursionError:
             cause = "formulas are nested too deeply for what is left of Python's stack"
@@ -79,11 +85,14 @@ class PddlSource:
 
             return ground_hidden(lifted, names.limits, names.warn)
         unread: set[Key] = set()
-        task = ground(lifted, names.limits, names.warn, self._whole, unread)
+        whole = self._whole or any(x.counts_steps() for x in lifted.requirements.values())
+        task = ground(lifted, names.limits, names.warn, whole, unread)
         if lifted.start is not None:
             draws = [each.text(WHOLE) for each in self._start() if each.head == "probabilistic"]
             waiting = next(literals(lifted.start.condition)).predicate
             self._draws = f"({waiting})", f"(and {' '.join(draws)})"
+            marks = {outcome.label: False for outcome in task.actions[0].outcomes}
+            task = attrs.evolve(task, fault_marks={task.actions[0].name: marks})  # no draw is one
         return attrs.evolve(task, signature=_signature(lifted, names, task, unread))
 
     def clash(self, numbers: Sequence[int]) -> PddlError:
@@ -144,11 +153,28 @@ class PddlSource:
             raise UsageError("this start would hide facts: load such a task with parse_pddl")
         return task
 
+    def requiring(self, task: GroundTask, requirements: list[Any]) -> tuple[GroundTask, list[Any]]:
+        from planner.pddl.binding import bound, texts_of
+
+        texts, source = texts_of(requirements), self
+        written = [text for text in texts if text is not None]
+        is_too_narrow = task.narrowed and None in texts  # a function may read any fact
+        if is_too_narrow or any(text not in self._requirements for text in written):
+            source = self._copy()
+            source._wanted = tuple(dict.fromkeys([*self._wanted, *written]))
+            source._whole |= None in texts
+            task = source.rebuilt(hidden=task.sensor_model is not None)
+        waiting = task.fact_numbers.get(self._draws[0]) if self._draws else None
+        return task, [bound(x, source._requirements, task, waiting) for x in requirements]
+
     def changed(self, task: GroundTask, initial: Any, goal: Any) -> "PddlSource":
         source = self._copy()
         if goal is not None and not isinstance(goal, str):
             raise UsageError(f'the goal is a formula as text, such as "(at a)", not {brief(goal)}')
         source._goal = self._goal if goal is None else goal
+        for group in () if goal is None else _section(":goal", goal, NEW_GOAL).groups():
+            if is_temporal(group, task.signature or Signature({})):
+                raise group.error("a new goal is for the last state: give this to `require`")
         if initial is not None:
             atoms = _atoms(initial, task)
             if self._draws and self._draws[0] in atoms:
@@ -168,7 +194,7 @@ class PddlSource:
         names.hidden = hidden
         task = self.grounded(names)
         for warning in names.warnings:
-            if warning.file in (NEW_START, NEW_GOAL):
+            if warning.file in (NEW_START, NEW_GOAL, NEW_RULE):
                 raise UsageError(str(warning))
         return task
 
@@ -279,6 +305,16 @@ def _formula(text: str, names: Names) -> "Change | None":
     names, section = names.tentative(), _section(":goal", text, NEW_GOAL)
     formula = FormulaReader(names, None).condition(section, 1, {}) if len(section) == 2 else None
     return None if names.warnings else formula
+
+
+def _requirement(text: str) -> Group:
+    section = _section(":constraints", text, NEW_RULE)
+    if len(section) == 1:
+        raise UsageError("the requirement is empty")
+    if len(section) > 2:
+        cause = "a requirement is one formula in brackets; write (and ...) around several"
+        raise section.error(cause, 1 if isinstance(section[1], str) else 2)
+    return section
 
 
 def _section(head: str, text: str, name: str) -> Group:

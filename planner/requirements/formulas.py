@@ -9,6 +9,8 @@ from planner.support.errors import UsageError
 from planner.support.wording import brief
 
 DEEPEST = 100  # operators within each other
+LARGEST = 1_000_000  # parts, once written with the few operators that a `Requirement` has
+LATEST = 1000  # steps, of "within"
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -17,7 +19,8 @@ class Requirement:
 
     The `operator` is "now", which has a `test` of one state; or "and", "or", "not", "next", "until"
     or "within", which has `steps`. Everything else is written with those. `text` is the user's own
-    wording, and `cause` that of the event which meets the requirement for good.
+    wording, and `cause` that of the event which meets the requirement for good. One from PDDL has
+    a `place`, whose `error` names the file and the line.
     """
 
     operator: str
@@ -26,7 +29,9 @@ class Requirement:
     test: Any = None
     steps: int = 0
     cause: str = ""
+    place: Any = None
     depth: int = attrs.field(init=False)
+    size: int = attrs.field(init=False)
 
     @depth.default
     def _depth(self) -> int:
@@ -34,6 +39,17 @@ class Requirement:
         if depth > DEEPEST:
             raise UsageError(f"{brief(self.text)} is past the limit of {DEEPEST} nested operators")
         return depth
+
+    @size.default
+    def _size(self) -> int:
+        if (size := 1 + sum([part.size for part in self.parts])) > LARGEST:
+            raise UsageError(f"a requirement is past the limit of {LARGEST:,} parts")
+        return size
+
+    def refusal(self, cause: str) -> Exception:
+        """The error which says that this requirement is so."""
+        cause = f"the requirement {brief(self.text)} is {cause}"
+        return UsageError(cause) if self.place is None else self.place.error(cause)
 
     def __repr__(self) -> str:
         return self.text
@@ -56,14 +72,21 @@ class Requirement:
     def __invert__(self) -> "Requirement":
         return Requirement("not", (self,), f"~({self})")
 
-    def tests(self) -> Iterator["Requirement"]:
-        """Its parts that test one state, each once."""
+    def subformulas(self) -> Iterator["Requirement"]:
+        """Itself, and its parts at any depth, each once."""
         todo, seen = [self], {id(self)}
         for each in todo:
-            if each.operator == "now":
-                yield each
+            yield each
             todo += [part for part in each.parts if id(part) not in seen]
             seen.update(map(id, each.parts))
+
+    def tests(self) -> Iterator["Requirement"]:
+        """Its parts that test one state."""
+        return (each for each in self.subformulas() if each.operator == "now")
+
+    def counts_steps(self) -> bool:
+        """Whether a step that changes none of its tests can matter to it."""
+        return any(each.operator in ("next", "within") for each in self.subformulas())
 
     def with_tests(self, new: Callable[["Requirement"], "Requirement"]) -> "Requirement":
         """The same, with another requirement in place of each of its `tests`."""

@@ -8,6 +8,7 @@ from tests.support.small_pddl import texts
 
 # "undefined" leaves values out and divides by functions; "clashes" lets updates of one step meet.
 FEATURES = ("decimals", "products", "when", "quantifiers", "derived", "undefined", "clashes")
+CHOICES = ("(oneof {} {})", "(probabilistic 0.5 {} 1/4 {})", "(probabilistic .3 {} .7 {})")
 METRICS = [
     "",
     "(:metric minimize (total-cost))",
@@ -17,10 +18,10 @@ METRICS = [
 
 
 @cache
-def random_numeric_task(seed, among=FEATURES):
+def random_numeric_task(seed, among=FEATURES, choices=CHOICES):
     """The texts of a domain and a problem, with a random choice `among` these features."""
     rng = random.Random(seed)
-    domain, problem = _Generator(rng, {x for x in among if rng.random() < 0.5}).task()
+    domain, problem = Generator(rng, {x for x in among if rng.random() < 0.5}, choices).task()
     # Few random goals can be reached, so most tasks ask for where a short walk has ended.
     oracle = Oracle(domain, problem)
     state = oracle.initial
@@ -38,9 +39,9 @@ def random_numeric_task(seed, among=FEATURES):
     return domain, problem
 
 
-class _Generator:
-    def __init__(self, rng, features):
-        self.rng, self.features = rng, features
+class Generator:
+    def __init__(self, rng, features, choices=CHOICES):
+        self.rng, self.features, self.choices = rng, features, choices
         self.atoms = ["(p)", "(q)", "(on {})"]
         self.free = []  # the functions that the action at hand has not yet updated
 
@@ -108,12 +109,7 @@ class _Generator:
         rng = self.rng
         if depth and rng.random() < 0.4:
             one, other = [self.effect(scope, depth - 1) for _ in range(2)]
-            forms = [
-                "(oneof {} {})",
-                "(probabilistic 0.5 {} 1/4 {})",
-                "(probabilistic .3 {} .7 {})",
-            ]
-            return rng.choice(forms).format(one, other)
+            return rng.choice(self.choices).format(one, other)
         if depth and self.uses("when", 0.4):
             return (
                 f"(when {self.condition(scope, 1)} {self.effect(scope, depth - rng.randint(0, 1))})"

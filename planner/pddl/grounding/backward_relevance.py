@@ -129,7 +129,7 @@ class _BackwardRelevance:
                         self._achievers[_value_given(leaf.target)].append(
                             (schema, leaf.target, types)
                         )
-        reads = [*_reads(task.goal, {}), *self._axiom_reads()]
+        reads = [*_reads(task.goal, {}), *self._standing_reads()]
         reads += [read for x in task.actions for read in _action_reads(x, x.parameters)]
         self._feared = {name for (name, positive), _, _ in reads if not positive}
         self._tokens = {name for name, _ in list(self._achievers) if self._is_token(name)}
@@ -140,7 +140,7 @@ class _BackwardRelevance:
         merged: set[Schema] = set()  # those that have had too many boxes
         todo = [
             (sign, Need(_ranges(literal, types), None, False))
-            for sign, literal, types in [*_reads(self._task.goal, {}), *self._axiom_reads()]
+            for sign, literal, types in [*_reads(self._task.goal, {}), *self._standing_reads()]
         ]
         seen, served = set(todo), set()
         while todo:
@@ -204,9 +204,13 @@ class _BackwardRelevance:
         for sign, literal, types in _action_reads(schema, ranges):
             yield sign, Need(_ranges(literal, types), schema, self._only_takes(schema, literal))
 
-    def _axiom_reads(self) -> Iterator[tuple[Sign, Literal, Variables]]:
+    def _standing_reads(self) -> Iterator[tuple[Sign, Literal, Variables]]:
+        """What the axioms and the requirements read, which may be wanted or feared."""
         for axiom in self._task.axioms:
             yield from _reads(axiom.condition, axiom.parameters, both_ways=True)
+        for formula, binding in self._task.tests.values():
+            objects = {name: frozenset([value]) for name, value in binding.items()}
+            yield from _reads(formula, objects, both_ways=True)
 
     def _shuts_out(self, first: Schema, later: Schema) -> bool:
         """Whether `first` needs a fact that then holds for good, and that `later` cannot bear."""

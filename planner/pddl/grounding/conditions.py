@@ -22,12 +22,12 @@ from planner.pddl.reading.syntax import (
     Row,
     Variables,
     When,
+    bound_text,
     conjuncts,
     has_value,
     literals,
     variables_in,
 )
-from planner.pddl.reading.tokens import Group
 from planner.support.limits import Limits
 
 Binding = dict[str, str]
@@ -235,7 +235,7 @@ class Conditions:
                 atom = part.atom(binding)
                 faults[atom if part.positive else f"(not {atom})"] = None
             elif isinstance(part, Comparison):
-                test = _text(part.place, binding)
+                test = bound_text(part.place, binding)
                 faults[test if part.positive else f"(not {test})"] = None
             elif isinstance(part, Junction):
                 todo += [(each, binding) for each in reversed(part.parts)]
@@ -271,12 +271,6 @@ class Conditions:
         common = set(options[0]).intersection(*options)
         rests = [tuple([x for x in option if x not in common]) for option in options]
         return tuple(sorted(common.union(self.derived.disjunction(rests) or ())))
-
-
-def _text(item: Group | str, binding: Binding) -> str:
-    if isinstance(item, Group):
-        return f"({' '.join([_text(each, binding) for each in item])})"
-    return next((binding[name] for name in reversed(binding) if name.split()[0] == item), item)
 
 
 def _guards(formula: Change, value: bool, types: Variables, deep: bool) -> list[list[Literal]]:

@@ -158,11 +158,13 @@ class _Grounder:
         goal = conditions.ground(task.goal, {})
         if goal is None:
             goal = conditions.impossible(task.goal)
+        tests = {key: conditions.ground(*test) for key, test in task.tests.items()}
         assumed = bool(task.without_odds) and any(
             len(action.outcomes) > 1 and predicate_of(action.name) in task.without_odds
             for action in result.actions
         )
-        return attrs.evolve(conditions.derived.added_to(result), goal=goal, assumes_odds=assumed)
+        result = conditions.derived.added_to(result)
+        return attrs.evolve(result, goal=goal, assumes_odds=assumed, tests=tests)
 
     def _without_goal(self) -> GroundTask:
         """The task so far. It lacks its axioms too, since more of them may come."""

@@ -2,7 +2,7 @@
 
 from operator import contains
 
-from planner.factored.ground import jointly, labeled
+from planner.factored.ground import Signature, jointly, labeled
 from planner.pddl.errors import MAX_FORMULA_DEPTH, MAX_VARIABLES
 from planner.pddl.reading import unsupported
 from planner.pddl.reading.names import Members, Names, group_at, show, unexpected
@@ -67,7 +67,7 @@ class FormulaReader:
             group = self.group_or_atom(parent, index, "a condition", depth)
             head = self.operator(group)
             if head == "not":
-                _expect_parts(group, 1, "one condition")
+                expect_parts(group, 1, "one condition")
                 todo.append((group, 1, not positive))
             elif head in ("and", "or", "imply", "implies") or not group:
                 kind = (head in ("and", "")) == positive
@@ -76,12 +76,12 @@ class FormulaReader:
                 if kind != conjunctive:
                     parts.append(self.condition(parent, index, scope, positive, depth + 1))
                 elif head.startswith("impl"):
-                    _expect_parts(group, 2, "two conditions")
+                    expect_parts(group, 2, "two conditions")
                     todo += [(group, 2, positive), (group, 1, not positive)]
                 else:
                     todo += [(group, i, positive) for i in range(len(group) - 1, 0, -1)]
             elif head in ("forall", "exists"):
-                variables, inner = self._quantify(group, scope)
+                variables, inner = self.quantify(group, scope)
                 body = self.condition(group, 2, inner, positive, depth + 1)
                 parts.append(_quantified((head == "forall") == positive, variables, body, group))
             elif head in COMPARISONS and (
@@ -113,11 +113,11 @@ class FormulaReader:
                 parts += [fact] if fact.positive else []
                 self.undrawn += [] if fact.positive else [(fact, group)]
             elif head == "when":
-                _expect_parts(group, 2, "a condition and an effect")
+                expect_parts(group, 2, "a condition and an effect")
                 condition = self.condition(group, 1, scope, True, depth + 1)
                 parts.append(When(condition, self.effect(group, 2, scope, depth + 1)))
             elif head == "forall":
-                variables, inner = self._quantify(group, scope)
+                variables, inner = self.quantify(group, scope)
                 body = self.effect(group, 2, inner, depth + 1)
                 parts.append(_quantified(True, variables, body, group))
             elif head in UPDATES and self._is_numeric(group):
@@ -203,12 +203,12 @@ class FormulaReader:
             raise group.error(f"'{head}' cannot stand in {where}")
         nested = Group in map(type, group)
         if head == "=" and not nested and not self._is_numeric(group):
-            _expect_parts(group, 2, "two objects or variables")
+            expect_parts(group, 2, "two objects or variables")
             return
         if head == "!=" and not nested and head not in arities and not self._is_numeric(group):
             raise group.error("PDDL has no '!=': write (not (= ...))")
         if head == "at" and group[1:2] == ["end"] and nested and where == "a condition":
-            raise unsupported.refusal(unsupported.TEMPORAL, group)
+            raise unsupported.refusal(unsupported.MISPLACED, group)
         if head in unsupported.OPERATORS and not (head in ("at", "over") and _is_untimed(group)):
             # Temporal goals are often written over atoms without brackets.
             bare = not nested and any(
@@ -223,9 +223,8 @@ class FormulaReader:
             if head in arities:
                 raise unexpected(group, index, f"an object or a variable in ({head} ...)")
             cause = f"{show(head)} is not a known operator"
-            raise group.error(
-                cause + (suggestion(head, sorted(_RESERVED)) or unsupported.UNKNOWN), 0
-            )
+            known = sorted(_RESERVED | unsupported.TEMPORAL_WORDS)
+            raise group.error(cause + (suggestion(head, known) or unsupported.UNKNOWN), 0)
         self.names.check_predicate(group)
 
     def _is_numeric(self, group: Group) -> bool:
@@ -253,8 +252,8 @@ class FormulaReader:
         self.names.warn(f"the atom {show(item)} lacks its brackets", parent, index)
         return parent.bracketed(item)
 
-    def _quantify(self, group: Group, scope: Scope) -> tuple[Variables, Scope]:
-        _expect_parts(group, 2, "a list of variables and a body")
+    def quantify(self, group: Group, scope: Scope) -> tuple[Variables, Scope]:
+        expect_parts(group, 2, "a list of variables and a body")
         variables: Variables = {}
         inner = dict(scope)
         for name, members in self.names.variables(group_at(group, 1, "a list of variables")):
@@ -266,7 +265,7 @@ class FormulaReader:
     def _assignment(self, group: Group, scope: Scope) -> Literal:
         positive = group.head != "not"
         if not positive:
-            _expect_parts(group, 1, "one atom")
+            expect_parts(group, 1, "one atom")
             group = self.group_or_atom(group, 1, "an atom")
         where = INIT if self.owner == INIT else "an effect" if positive else "a deletion"
         literal = self.literal(group, scope, positive, where)
@@ -313,7 +312,7 @@ class FormulaReader:
             if not isinstance(item, Group) or item.head != "outcome":
                 branches.append(((group, index), chance, None))
             elif isinstance(item[-1], Group):
-                _expect_parts(item, 2, "a label and an effect")
+                expect_parts(item, 2, "a label and an effect")
                 branches.append(((item, 2), chance, function_name(item[1]) or None))
             elif has_labels and len(item) == 2:
                 branches.append((None, chance, item[-1]))
@@ -322,11 +321,11 @@ class FormulaReader:
         return branches
 
     def _comparison(self, group: Group, scope: Scope, positive: bool) -> Comparison:
-        _expect_parts(group, 2, "two numbers")
+        expect_parts(group, 2, "two numbers")
         return Comparison(tuple([self.amount(group, at, scope) for at in (1, 2)]), positive, group)
 
     def _update(self, operator: str, group: Group, scope: Scope) -> Update:
-        _expect_parts(group, 2, "a function and an amount")
+        expect_parts(group, 2, "a function and an amount")
         if self.owner == INIT and number(group[2]) is None:
             raise unexpected(group, 2, "a number")
         target = self._fluent(group, 1, scope, "a function")
@@ -367,6 +366,14 @@ class FormulaReader:
         return self.function(item, scope)
 
 
+def is_temporal(group: Group, names: Names | Signature) -> bool:
+    """Whether a temporal operator heads this, and not a predicate of the same name."""
+    if group.head not in unsupported.TEMPORAL_WORDS and group[:-1] != ["at", "end"]:
+        return False
+    last = group[-1]
+    return isinstance(last, Group) or (names.arities.get(last) == 0 and last not in names.objects)
+
+
 def _quantified(universal: bool, variables: Variables, body: Change, place: Group) -> Quantified:
     """One quantifier for a run of the same kind, so that one join finds and counts instances."""
     if isinstance(body, Quantified) and body.universal == universal:
@@ -380,6 +387,6 @@ def _is_untimed(group: Group) -> bool:
     return len(group) != 3 or (group[1] not in ("start", "end", "all") and number(group[1]) is None)
 
 
-def _expect_parts(group: Group, count: int, wanted: str) -> None:
+def expect_parts(group: Group, count: int, wanted: str) -> None:
     if len(group) != count + 1:
         raise group.error(f"'{group.head}' takes {wanted}, but has {len(group) - 1} parts here")

@@ -1,11 +1,12 @@
 """Reads the sections of a domain and a problem into a `LiftedTask`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from planner.pddl.errors import PddlError
 from planner.pddl.reading import unsupported
-from planner.pddl.reading.formulas import FormulaReader
+from planner.pddl.reading.formulas import FormulaReader, is_temporal
 from planner.pddl.reading.names import COMMENT_MARKS, Names, group_at, show, unexpected
 from planner.pddl.reading.numbers import number
 from planner.pddl.reading.objective import OBJECTIVE, read_objective
@@ -23,7 +24,7 @@ from planner.pddl.reading.syntax import (
 from planner.pddl.reading.tokens import Group, SourceText, read_groups
 from planner.support.wording import suggestion
 
-_ANYWHERE = (":requirements", ":types", ":constants", ":objects", ":timeless")
+_ANYWHERE = (":requirements", ":types", ":constants", ":objects", ":timeless", ":constraints")
 _SECTIONS = {
     "domain": (*_ANYWHERE, ":predicates", ":functions", ":action", ":derived"),
     "problem": (*_ANYWHERE, ":domain", ":init", ":goal", *OBJECTIVE),
@@ -32,7 +33,10 @@ _ACTION_KEYS = (":parameters", ":vars", ":precondition", ":effect", ":observe")
 _PLURALS = {":preconditions": ":precondition", ":effects": ":effect"}
 
 
-def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
+def read_task(
+    domain: Group, problem: Group, names: Names, wanted: Mapping[str, Group] = {}
+) -> LiftedTask:
+    """The task. `wanted` has more requirements, by their texts, each in a section of its own."""
     sections: defaultdict[str, list[Group]] = defaultdict(list)
     for definition in (domain, problem):
         _collect_sections(definition, sections, names)
@@ -51,7 +55,9 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
             without_odds.add(actions[-1].name)
     start = InitialSections(sections[":timeless"] + sections[":init"], formulas)
     initial = dict(start.facts)
-    goal = formulas.condition(_goal_section(problem, sections[":goal"]), 1, {})
+    goal = _goal(
+        _goal_section(problem, sections[":goal"]), sections[":constraints"], formulas, wanted
+    )
     initial["="] = {(name, name) for name in (*names.objects, *names.undeclared_objects)}
     if names.types_as_predicates:
         for kind in names.types_as_predicates - fluents(actions):
@@ -64,13 +70,13 @@ def read_task(domain: Group, problem: Group, names: Names) -> LiftedTask:
         levels=stratify(axioms, names.limits),
         initial=initial,
         values=start.values,
-        goal=goal,
         has_costs=False,
         timeless=start.timeless,
         clauses=start.clauses,
         maximizes_chance=formulas.objective.wants_goal,
         zeroed=formulas.objective.counters,
         without_odds=frozenset(without_odds),
+        **goal,
     )
     if formulas.updates or formulas.objective.metric:
         from planner.pddl.reading.metric import with_costs
@@ -299,6 +305,25 @@ def _action_parts(section: Group) -> dict[str, int]:
             places[key] = index
             index += 1
     return places
+
+
+def _goal(
+    goal: Group, constraints: list[Group], formulas: FormulaReader, wanted: Mapping[str, Group]
+) -> dict[str, Any]:
+    """The fields of a `LiftedTask` that say which runs succeed."""
+    is_timed = any(is_temporal(group, formulas.names) for group in goal.groups())
+    fields = {"goal": NOTHING if is_timed else formulas.condition(goal, 1, {})}
+    sections = [x for x in constraints if not all(map(_is_empty, x[1:]))]
+    sections = [goal, *sections] if is_timed else sections
+    if not sections and not wanted:
+        return fields
+    from planner.pddl.reading.temporal import TemporalReader
+
+    reader = TemporalReader(formulas)
+    stated = list({text: 0 for section in sections for text in reader.read_conjuncts(section)})
+    for text, section in wanted.items():
+        reader.read(section, 1, text)
+    return {**fields, "stated": stated, "requirements": reader.requirements, "tests": reader.tests}
 
 
 def _goal_section(problem: Group, goals: list[Group]) -> Group:

@@ -7,7 +7,7 @@ plain classes because generating their methods would take longer than reading a 
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from planner.factored.formulas import HAS_VALUE, atom_text
 from planner.pddl.reading.tokens import Group
@@ -22,6 +22,7 @@ Variables = dict[str, frozenset[str]]  # each with the objects that it ranges ov
 Amount: TypeAlias = "Number | Literal | tuple[str, list[Amount]]"  # a function, or arithmetic
 Formula: TypeAlias = "Literal | Comparison | Junction | Quantified"
 Change: TypeAlias = "Formula | When | Increase | Update"
+Test: TypeAlias = "tuple[Formula, dict[str, str]]"  # with the objects for its free variables
 Constraint: TypeAlias = "Literal | tuple[str, list[Constraint]]"  # "and", "or", "oneof" or "not"
 
 COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
@@ -141,6 +142,9 @@ class LiftedTask(NamedTuple):
     literals hold whatever the actions do. `start` is the one of the actions, if any, that draws the
     initial state. The actions named in `without_odds` have a `oneof`. A function that is
     `zeroed` is 0 where `values` has nothing for it.
+
+    `requirements` on the run are given by their texts, and `stated` has those of the files. The
+    test of such a requirement is a key of `tests`.
     """
 
     domain_name: str
@@ -158,6 +162,14 @@ class LiftedTask(NamedTuple):
     maximizes_chance: bool = False
     without_odds: frozenset[str] = frozenset()
     zeroed: frozenset[str] = frozenset()
+    requirements: Mapping[str, Any] = {}
+    stated: Sequence[str] = ()
+    tests: Mapping[Any, Test] = {}
+
+    @property
+    def watched(self) -> list[Formula]:
+        """The goal, and the formulas that the requirements test."""
+        return [self.goal, *dict.fromkeys([formula for formula, _ in self.tests.values()])]
 
     @property
     def hides(self) -> bool:
@@ -224,12 +236,19 @@ def amounts(node: Change) -> tuple[Amount, ...]:
 def leaves_with_amounts(task: LiftedTask) -> list[Change]:
     """Every comparison, cost and update."""
     schemas = task.actions + task.axioms
-    roots = [task.goal, *[root for each in schemas for root in (each.condition, each.effect)]]
+    roots = [*task.watched, *[root for each in schemas for root in (each.condition, each.effect)]]
     return [node for root in roots for node in nodes(root) if amounts(node)]
 
 
 def functions_read(leaves: list[Change]) -> set[str]:
     return {function.predicate for leaf in leaves for function in functions(*amounts(leaf))}
+
+
+def bound_text(item: Group | str, binding: Mapping[str, str]) -> str:
+    """The item as it was written, with objects in place of the variables that are bound."""
+    if isinstance(item, Group):
+        return f"({' '.join([bound_text(each, binding) for each in item])})"
+    return next((binding[x] for x in reversed(list(binding)) if x.split()[0] == item), item)
 
 
 def has_value(function: str) -> str:

@@ -83,12 +83,14 @@ class Group(list["Group | str"]):
 
     def error(self, cause: str, item: int | None = None) -> PddlError:
         """An error at the item with this index, or at the opening bracket."""
-        token = self.start
-        if item is not None:
-            token += 1
-            for earlier in self[:item]:
-                token = earlier.end + 1 if isinstance(earlier, Group) else token + 1
-        return self.source.error(cause, token)
+        return self.source.error(cause, self.start if item is None else self.token(item))
+
+    def token(self, item: int) -> int:
+        """The number of the token with which the item at this index starts."""
+        token = self.start + 1
+        for earlier in self[:item]:
+            token = earlier.end + 1 if isinstance(earlier, Group) else token + 1
+        return token
 
 
 def read_file(path: str | os.PathLike[str]) -> SourceText:

@@ -56,7 +56,7 @@ class _Uses:
                 self._changed.add(literal.predicate)
             tests = set(literals(schema.effect)) - changes
             self._note_read([schema.condition, *tests, *schema.observed])
-        self._note_read([task.goal])
+        self._note_read([*task.watched])
         self._valued = {(name, len(row)) for name, row in task.values if name not in task.zeroed}
         for node in [node for schema in task.actions for node in nodes(schema.effect)]:
             if isinstance(node, Update) and node.operator == "assign":

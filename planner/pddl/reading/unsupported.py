@@ -6,9 +6,10 @@ from planner.pddl.reading.tokens import Group
 DURATIVE = "durative actions and timed literals"
 SENSING = "sensing dialects other than :observe, with unknown, oneof and or in :init,"
 NOISE = "noisy sensors"
-TEMPORAL = "temporal goals and trajectory constraints"
+MISPLACED = "temporal operators outside :goal and :constraints, or without their formulas,"
 IMPRECISE = "imprecise or interval probabilities"
 _NONDET = "dialects that write an uncertain effect without oneof, as in (oneof effect (and)),"
+_TEMPORAL_SECTIONS = "temporal goals outside :goal and :constraints"
 _FAIRNESS = "fairness assumptions"
 _PREFERENCES = "preferences"
 _PROCESSES = "processes and events"
@@ -22,7 +23,7 @@ KEYWORDS = {
     **dict.fromkeys(
         (":sensor", ":sense", ":sensing", ":sensing-action", ":sensing-model"), SENSING
     ),
-    **dict.fromkeys((":constraints", ":safety", ":ltlgoal", ":ctlgoal"), TEMPORAL),
+    **dict.fromkeys((":safety", ":ltlgoal", ":ctlgoal"), _TEMPORAL_SECTIONS),
     **dict.fromkeys((":process", ":event"), _PROCESSES),
     **dict.fromkeys((":task", ":method", ":htn", ":expansion"), _HIERARCHY),
     ":only-in-expansions": _HIERARCHY,
@@ -34,13 +35,18 @@ KEYWORDS = {
     ":axiom": "axioms in the form that came before :derived",
 }
 
-_TEMPORAL_OPERATORS = """
-    always sometime eventually next weak-next weaknext until weak-until release within at-most-once
-    sometime-after sometime-before always-within hold-during hold-after once since historically
-    yesterday before last final finally globally f g x u
+_READ = """
+    always sometime eventually next weak-next until release within always-within at-most-once
+    sometime-after sometime-before
 """
+_UNREAD = """
+    weaknext weak-until hold-during hold-after once since historically yesterday before last final
+    finally globally f g x u
+"""
+TEMPORAL_WORDS = frozenset(_READ.split())
 OPERATORS = {
-    **dict.fromkeys(_TEMPORAL_OPERATORS.split(), TEMPORAL),
+    **dict.fromkeys(TEMPORAL_WORDS, MISPLACED),
+    **dict.fromkeys(_UNREAD.split(), f"temporal operators other than {', '.join(_READ.split())}"),
     **dict.fromkeys(("at", "over"), DURATIVE),
     **dict.fromkeys(("unknown", "invariant", "observe", "observes", "know", "knows", "k"), SENSING),
     **dict.fromkeys(("imprecise", "interval"), IMPRECISE),
