@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import pairwise
 from math import exp, inf, log
 from time import monotonic
 from typing import NamedTuple, Self
@@ -32,9 +33,10 @@ class Budget(NamedTuple):
 # Early estimates are some ten times too high, since most variables soon run out of new values.
 HEAD_START = Budget(20_000, 2e7, 3e5, 500)  # before any other search is set up
 PRICED = Budget(500_000, 1.5e9, 3e6, 3000)
-UNPRICED = Budget(10_000, 1e7, 3e4, 100)
+UNPRICED = Budget(4000, 1e6, 1.5e4, 100)
 FADING = 0.6  # a space that seems ten times larger gets a quarter of the work
 FARTHEST = 8  # times the present depth; growth is not extrapolated beyond that
+NEXT_LAYERS, STEADY_STATES = 6, 15_000  # for the low estimate; fewer states grow too unevenly
 LONG_RUN = 30  # on the way to a proof, a space is in reach if it is this many times what is listed
 FIRST_TURN, TURN_GROWTH, LONGEST_TURN = 2e4, 0.25, 3e7
 FIRST_REVIEW, REVIEW_GROWTH = 64, 4  # states
@@ -56,6 +58,18 @@ def estimated_size(layers: Sequence[int], depth: float) -> float:
     degree = log(layers[-1] / layers[earlier - 1]) / log(known / earlier)
     stretch = min(max(depth / known, 1.5), FARTHEST)
     return layers[-1] * exp(min(degree * log(stretch), 600))
+
+
+def least_size(layers: Sequence[int], depth: float) -> float:
+    """A low estimate of the same: a few more layers, whose growth slows as it has of late."""
+    older, old, new = (later - earlier for earlier, later in pairwise(layers[-4:]))
+    size, growth = float(layers[-1]), new / max(old, 1)
+    slowing, layer = min(growth * older / max(old, 1), 1), float(new)
+    for _ in range(int(min(depth + 1 - len(layers), NEXT_LAYERS))):
+        growth *= slowing
+        layer *= growth
+        size += layer
+    return size
 
 
 class Listing(Solver):
@@ -113,12 +127,20 @@ class Listing(Solver):
     def _turn(self, budget: Budget) -> float | None:
         graph, work = self.exact.graph, self.exact.work()
         most_states = max(self._promise(budget) * budget.states, budget.first_look)
-        is_spent = not self.is_endless and (graph.node_count >= most_states or work >= budget.work)
-        if is_spent or graph.edge_count > MOST_EDGES:
+        is_spent = graph.node_count >= most_states or work >= budget.work or self._is_bursting()
+        if (is_spent and not self.is_endless) or graph.edge_count > MOST_EDGES:
             return None
         if self._is_hurried() and monotonic() > self._halfway:
             return None
         return min(FIRST_TURN + TURN_GROWTH * work, LONGEST_TURN)
+
+    def _is_bursting(self) -> bool:
+        """Whether the next few layers alone are likely to pass the whole budget."""
+        layers = self.exact.layers
+        if len(layers) < 4 or layers[-1] < STEADY_STATES:
+            return False
+        depth = self._depth if self._goal_depth() == inf else inf  # past a goal, it knows no end
+        return least_size(layers, depth) > 1.5 * self._budget.states
 
     def _is_hurried(self) -> bool:
         """Whether it must leave half of a time limit to the search for a first plan."""
