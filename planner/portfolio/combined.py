@@ -91,12 +91,11 @@ def then_cheapest(replan: Recipe, query: Query) -> Result[Any, Any]:
     if first.plan is None or first.limit is not None or first.plan.worst_cost == inf:
         return first
     cheapest = _cheapest_within_a_budget(query, query._replace(criterion=STRONG).valued(first.plan))
-    assert cheapest.plan is not None
-    if not cheapest.optimal and cheapest.plan is first.plan:
-        cheapest = attrs.evolve(first, stats=cheapest.stats)
-    else:
-        plan = Plan[Any, Any](first.guarantee, cheapest.plan.policy)
-        cheapest = attrs.evolve(cheapest, guarantee=first.guarantee, plan=plan)
+    if (plan := cheapest.plan) is None or (plan is first.plan and not cheapest.optimal):
+        return _counting(attrs.evolve(first, stats=cheapest.stats), query)
+    plan = Plan(first.guarantee, plan.policy)
+    # The budget is no limit of the user's.
+    cheapest = attrs.evolve(cheapest, guarantee=first.guarantee, plan=plan, limit=None)
     return _counting(cheapest, query)
 
 

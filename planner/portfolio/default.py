@@ -38,7 +38,10 @@ def default(query: Query, by_replan: bool) -> Result[Any, Any]:
     """A sure plan: the cheapest if the states can be listed, and otherwise a cheap one."""
     with ExitStack() as graphs:
         run = _Run(query, graphs)
-        run.replan() if by_replan else run.search_greedily()
+        if by_replan:
+            run.replan()
+        else:
+            run.search_greedily()
         if not query.criterion.objective or run.is_over():
             return run.result()
         if query.criterion == EXPECTED_COST:
@@ -81,6 +84,10 @@ class _Run:
         if not self.is_over():
             replanning.find_first_plan(self._listed().beside(replanning.work))
             replanning.improve(self._listed)
+        if not self.is_over():
+            with self.portfolio.stoppable(RESERVE):
+                if self._avoid_long_shots():
+                    self._search_nearby()
 
     def search_greedily(self) -> None:
         """For any other problem."""
@@ -105,15 +112,18 @@ class _Run:
                 pass
         if not self.is_over():
             with portfolio.stoppable(RESERVE):
+                self._avoid_long_shots()
                 self._search_nearby()
                 listing.spend_the_budget(distances(greedy.plan.steps)[0])
             portfolio.conclude(listing)
 
-    def _search_nearby(self) -> None:
-        """The best plan among the states near the one in hand, in an ever wider neighbourhood.
+    def _avoid_long_shots(self) -> bool:
+        from planner.portfolio.long_shots import avoid_long_shots
 
-        A fair plan may count on a rare outcome again and again, where a step aside would do.
-        """
+        return avoid_long_shots(self.portfolio)
+
+    def _search_nearby(self) -> None:
+        """The best plan among the states near the one in hand, in an ever wider neighbourhood."""
         from planner.search.exact import ExactSolver
 
         portfolio, query = self.portfolio, self.portfolio.query
@@ -144,12 +154,12 @@ class _Run:
         query, portfolio, listing = self._query, self.portfolio, self._listing
         if listing is not None and portfolio.limit is not None and query.criterion.objective:
             portfolio.conclude(listing)
-        shown = listing.exact if listing is not None and listing.is_whole else None
+        shown = listing.exact.graph if listing is not None and listing.is_whole else None
         if not query.criterion.objective and portfolio.best.plan is not None:
             plan = self._without_objective(portfolio.best.plan())
             portfolio.best = portfolio.best._replace(plan=lambda: plan)
             shown = None if self._replanning else shown
-        return portfolio.verdict(query.criterion, shown and shown.graph)
+        return portfolio.verdict(query.criterion, shown)
 
     def _without_objective(self, plan: Plan[Any, Any]) -> Plan[Any, Any]:
         """The plan as the default gives it. A task's has rules, wherever the listing found it."""

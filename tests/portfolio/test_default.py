@@ -23,7 +23,7 @@ from planner.portfolio import listing
 from planner.portfolio.listing import Budget, estimated_size
 from tests.support.pddl_oracle import Oracle
 from tests.support.random_hidden import Hidden, least_depth
-from tests.support.random_odds import best_by_trying_all, policy_worth, random_gamble
+from tests.support.random_odds import Gamble, best_by_trying_all, policy_worth, random_gamble
 from tests.support.random_problems import Table, random_problem, strong_values
 from tests.support.random_worlds import random_world
 from tests.support.small_pddl import task as small_task
@@ -225,6 +225,21 @@ def test_a_vast_problem_is_hardly_listed_and_its_absurd_plan_is_mended():
     assert not result.optimal
     assert result.limit is None
     assert result.stats.generated < 30_000
+
+
+@pytest.mark.parametrize("as_task", [False, True])
+def test_a_plan_that_waits_for_a_long_shot_is_made_again_without_it(starved, as_task):
+    far = 60
+    table = {
+        at: [
+            [(-1, 1e-6, 1), (at, 1 - 1e-6, 1)],
+            [(at + 1 if at < far else -1, 0.5, 2), (at, 0.5, 2)],
+        ]
+        for at in range(far + 1)
+    }
+    problem = as_model(table) if as_task else Gamble(table)
+    cost = evaluate(problem, solve(problem, **CYCLIC).plan).expected_cost
+    assert cost == pytest.approx(4 * (far + 1))
 
 
 def test_the_listing_takes_no_states_from_a_search_that_needs_them():
