@@ -13,6 +13,8 @@ class Techniques:
     novelty: bool = True  # on a plateau, follow states with new facts or pairs of facts
     agenda: bool = True  # reach the goals one at a time
     landmarks: bool = True  # on a plateau, count what every plan must achieve
+    leaps: bool = True  # repeat an action as often as the relaxed plan does, in one step
+    sweep: bool = True  # with numbers, take turns with a search by distance and rarity
     equivalents: bool = True  # of the actions for one step, take that which fails mildest
     risk: bool = True  # charge more for actions with several outcomes, and try them later
     caution: bool = True  # for strong plans, follow the worst outcome

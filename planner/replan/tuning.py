@@ -21,6 +21,12 @@ SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans ne
 FIRST_WORK = 2_000_000  # states times actions and axioms: huge tasks try the agenda sooner
 DEAD_ARRIVALS = 5  # ways to one goal that each lose another, before the agenda changes its order
 
+# With numbers.
+LONGEST_LEAP = 10_000  # repetitions of one action that a search takes as one step
+DISTANCE = 1000.0  # steps for each of the distance to the goal: FF only breaks its ties
+SWEEP_PACE = 4  # states of the search without FF for each of one with it, in about the same time
+SWEEP_BYTES = 400_000_000  # it stops there
+
 # Weak plans for the first attempt. One unlucky plan can need a huge controller.
 FIRST_ALLOWANCE = 300
 

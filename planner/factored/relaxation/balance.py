@@ -49,7 +49,7 @@ class Account:
 
 
 class Balance(LikelyRepetitions):
-    """Adds producers to each relaxed plan. `plain` keeps its cost without them."""
+    """Adds producers to each relaxed plan."""
 
     def __init__(self, exploration: Exploration, prices: Sequence[float]) -> None:
         super().__init__(exploration, prices)

@@ -10,6 +10,7 @@ cdef class Surcharges:
     cdef double fewest_uses(self, int edge) noexcept
     cdef double cost_after(self, int edge, double cost) noexcept
     cdef double plan_cost(self, double cost) except -1
+    cdef double leap(self, int action) noexcept
 
 @cython.final
 cdef class Exploration:

@@ -35,6 +35,10 @@ class Surcharges:
         """The cost of the relaxed plan, given that of using each of its actions once."""
         return cost
 
+    def leap(self, action: int) -> float:
+        """How often the relaxed plan repeats the action before that has brought something about."""
+        return 1
+
 
 class Exploration:
     """Relaxed costs from the actions' `prices`: those of hadd if `additive`, or else of hmax."""

@@ -22,6 +22,7 @@ from planner.factored.expressions import (
     weighted_sum,
 )
 from planner.factored.ground import Condition, Effect, GroundAction, GroundTask, Outcome
+from planner.factored.intervals import Interval, expression_bounds
 from planner.factored.relaxation.relevance import leanings, results_of, supports_of
 from planner.support.limits import Limits
 
@@ -86,7 +87,8 @@ class Edge(NamedTuple):
 class Gauges:
     """The gauges of the `relevant` comparisons, and the `edges` from their lifts to their marks.
 
-    `lifts_of` has the nodes that each outcome or effect gives, by its `id`.
+    `lifts_of` has the nodes that each outcome or effect gives, by its `id`. A mark has no edge if
+    it lies outside the `box`, which holds the numbers, and is by default their declared ranges.
     """
 
     def __init__(
@@ -96,9 +98,14 @@ class Gauges:
         actions: list[GroundAction],
         new_node: Callable[[], int],
         limits: Limits,
+        box: list[Interval] | None = None,
     ) -> None:
         self.ground, self.actions, self._new_node, self._limits = ground, actions, new_node, limits
         self._supports = supports_of(ground)
+        self._box = box or [
+            (-inf if x.low is None else x.low, inf if x.high is None else x.high)
+            for x in ground.numbers
+        ]
         self.gauges: dict[Expression, Gauge] = {}
         self.marks: dict[int, Mark] = {}
         self.lifts_of: dict[int, list[int]] = {}
@@ -125,21 +132,12 @@ class Gauges:
             whole = level * steps // 1 + 1 if strict else -(-level * steps // 1)
             level, strict = whole if steps == 1 else quotient(whole, steps), False
         if total not in self.gauges:
-            self.gauges[total] = Gauge(len(self.gauges), total, self._declared_top(total))
+            self.gauges[total] = Gauge(
+                len(self.gauges), total, expression_bounds(total, self._box)[1]
+            )
         mark = self.marks[node] = Mark(node, self.gauges[total], level, strict)
         mark.gauge.marks.append(mark)
         return mark
-
-    def _declared_top(self, total: Expression) -> Level:
-        top: Level = 0
-        for term, weight in total.terms:
-            if not isinstance(term, int):
-                return inf
-            end = self.ground.numbers[term].high if weight > 0 else self.ground.numbers[term].low
-            if end is None:
-                return inf
-            top += weight * end
-        return top
 
     def _causes(self, literals: Iterable[int]) -> set[int]:
         """The basic literals and the moves, one of which must come about if any of these does."""

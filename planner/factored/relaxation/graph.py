@@ -23,10 +23,18 @@ LONG, SHARERS = 6, 4  # the literals in a precondition, and the actions, that ma
 
 
 class RelaxedGraph:
-    """The graph of the `relevant` literals and the `useful` actions, both given as flags."""
+    """The graph of the `relevant` literals and the `useful` actions, both given as flags.
+
+    A `box` is for the `Gauges`.
+    """
 
     def __init__(
-        self, ground: GroundTask, relevant: bytearray, useful: bytearray, limits: Limits
+        self,
+        ground: GroundTask,
+        relevant: bytearray,
+        useful: bytearray,
+        limits: Limits,
+        box: Any = None,
     ) -> None:
         self.relevant = relevant
         self.basic_count = ground.basic_count
@@ -50,7 +58,7 @@ class RelaxedGraph:
                 for place, action in enumerate(ground.actions)
                 if useful[action.index]
             ]
-            self.gauges = Gauges(ground, relevant, actions, self.new_node, limits)
+            self.gauges = Gauges(ground, relevant, actions, self.new_node, limits, box)
             self._lifts = self.gauges.lifts_of
 
         shortened = self._share_preconditions(ground, useful, limits)

@@ -1,6 +1,7 @@
 """The named heuristics for factored problems. All let the agent pick the outcomes."""
 
 from collections.abc import Callable
+from math import inf
 
 import attrs
 
@@ -57,6 +58,24 @@ def make_heuristic(
         return estimate
     far = 1 + sum(prices)
     return lambda state: min(estimate(state), far)
+
+
+def with_a_proof(
+    estimate: Callable[[bytes], float], ground: GroundTask, start: bytes, limits: Limits
+) -> Callable[[bytes], float]:
+    """The same estimate, for a search from `start`. If that drags on, it tries to prove all dead."""
+    from planner.factored.relaxation.reachability import is_out_of_reach, states_worth_a_proof
+
+    calls, due, is_dead = 0, states_worth_a_proof(ground), False
+
+    def patient(state: bytes) -> float:
+        nonlocal calls, is_dead
+        calls += 1
+        if calls == due:
+            is_dead = is_out_of_reach(ground, start, limits)
+        return inf if is_dead else estimate(state)
+
+    return patient
 
 
 def mean_price(action: GroundAction, relevant: bytearray) -> float:

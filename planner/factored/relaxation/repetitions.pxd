@@ -43,9 +43,8 @@ cdef class LikelyRepetitions(Repetitions):
     cdef int action_count, done
     cdef long long round
     cdef double price
-    cdef readonly double plain
     cdef list rises, counted
-    cdef readonly double[::1] uses, leaps
+    cdef double[::1] uses, leaps
     cdef double[::1] gained, spent, slack
     cdef int[::1] last_edge, earlier
 
@@ -57,6 +56,7 @@ cdef class LikelyRepetitions(Repetitions):
     cdef int action_behind(self, int lift) noexcept
     cdef double _count(self, int edge, int mark, Rise rise, double cost) noexcept
     cdef double plan_cost(self, double cost) except -1
+    cdef double leap(self, int action) noexcept
     @cython.locals(operator=int, other=int, more=double, place=int)
     cdef double count_uses(self) except -1
 

@@ -120,7 +120,6 @@ class LikelyRepetitions(Repetitions):
         self.gained, self.spent = reals(graph.node_count, 0.0), reals(graph.node_count, 0.0)
         self.counted: list[int] = []
         self.done = 0  # how many operators of the relaxed plan have been counted
-        self.plain = 0.0
 
     def start(self, state: bytes) -> None:
         Repetitions.start(self, state)
@@ -187,8 +186,10 @@ class LikelyRepetitions(Repetitions):
 
     def plan_cost(self, cost: float) -> float:
         self.done = 0
-        self.plain = cost + self.count_uses()
-        return self.plain
+        return cost + self.count_uses()
+
+    def leap(self, action: int) -> float:
+        return min(self.leaps[action], self.uses[action]) if self.exploration.chosen[action] else 1
 
     def count_uses(self) -> float:
         """Count the uses of what has joined the relaxed plan, and give what more they cost."""

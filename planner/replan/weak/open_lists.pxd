@@ -12,7 +12,7 @@ cdef class OpenLists:
     cdef dict filters, landmarks_left
     cdef Landmarks landmarks
     cdef int taken_from, favourite, novelty_tries
-    cdef bint only_certain
+    cdef bint only_certain, only_preferred
     cdef double best, fewest
     cdef Py_ssize_t stalled, retreats, serial, turn, paired_bytes
     cdef bytes latest, successor

@@ -42,7 +42,7 @@ class OpenLists:
         self.landmarks: Landmarks | None = None
         self.landmarks_left: dict[bytes, bytes] = {}
         self.taken_from = self.favourite = NONE  # the last queue, and the last that ended a stall
-        self.only_certain = False
+        self.only_certain = self.only_preferred = False
         self.best = self.fewest = float("inf")
         self.serial = self.turn = 0
         self.stalled = 0  # states expanded since an estimate last fell
@@ -91,7 +91,7 @@ class OpenLists:
 
     def take(self, seen: dict[bytes, Any]) -> WeakStep | None:
         """The next step to a state not yet seen, which is left in `successor`; None at the end."""
-        while self.queues[EVERY]:
+        while self.queues[PREFERRED if self.only_preferred else EVERY]:
             number = self.taken_from = self._next_queue()
             queue, novelty = self.queues[number], self.filters.get(number)
             tries = COUNTING_TRIES if number == COUNTED_EVERY else self.novelty_tries
@@ -118,7 +118,7 @@ class OpenLists:
                     shown = shown[: self.paired_bytes]
                 if novelty is not None and not novelty.admits(shown, state, estimate):
                     tries -= 1
-                elif self.successor not in seen:
+                elif self.only_preferred or self.successor not in seen:
                     self.retreats += state is not self.latest
                     return state, action, outcome
         return None
@@ -146,6 +146,8 @@ class OpenLists:
         return choices
 
     def _next_queue(self) -> int:
+        if self.only_preferred:
+            return PREFERRED
         if self.favourite not in (NONE, self.taken_from) and self.queues[self.favourite]:
             return self.favourite
         turns: tuple[int, ...] = ()

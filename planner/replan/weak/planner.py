@@ -88,6 +88,7 @@ class WeakPlanner:
         space = self._space
         search = self._complete_search(state, self._by_landmarks)
         agenda = self._agenda.turns(state, self._search, SEARCH_STATES)
+        numeric = None
         budget, turn = self._first_budget, 0
         while not search.run(budget):
             self._by_landmarks = False
@@ -97,6 +98,15 @@ class WeakPlanner:
                 return None
             yield
             turn += 1
+            if space.ground.numbers:
+                from planner.replan.weak.numeric import NumericTurns
+
+                numeric = numeric or NumericTurns(space, partial(self._search, state, space.goal))
+                if numeric.proves_dead(budget):
+                    self.dead_ends.remember([state])
+                    return None
+                if steps := numeric.plan(budget):
+                    return steps
             has_agenda = space.techniques.agenda and len(space.ground.goal) > 1
             if has_agenda and (steps := next(agenda, None)):
                 return steps
@@ -138,7 +148,8 @@ class WeakPlanner:
         steps_a_level = FUEL_STEPS * len(burned) / sum(burned.values())
         search = self._search(state, self._space.goal)
         search.prune_dominated()
-        search.worth_of_level = steps_a_level / FUEL_WEIGHTS[turn % len(FUEL_WEIGHTS)]
+        worth = steps_a_level / FUEL_WEIGHTS[turn % len(FUEL_WEIGHTS)]
+        search.guide = lambda state, ff: ff - worth * sum(self.dead_ends.dominance.levels(state))
         usual = {action: prices[action] for action in burned}
         for action, levels in burned.items():
             prices[action] = steps_a_level * levels

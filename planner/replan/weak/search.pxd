@@ -15,25 +15,27 @@ cdef class WeakSearch:
     cdef tuple aim
     cdef list solved
     cdef set followed
-    cdef dict reached_by, estimates, choices
+    cdef dict leaps, leapt, reached_by, estimates, choices
     cdef object dominated
     cdef public object landmarks
     cdef public tuple enough
     cdef int lessons
-    cdef public double worth_of_level
     cdef bint retries, cautious
-    cdef public bint only_certain
+    cdef public bint only_certain, only_leaps
+    cdef public object guide
     cdef readonly bytes start, end
     cdef readonly list expanded
     cdef readonly bint arrived, exhausted, avoided
 
     cpdef bint run(self, double budget) except -1
+    cdef _enter(self, bytes state, step, int times=*)
+    cdef _leap(self, step, bytes state)
     cdef bint _allowed(self, bytes state, action) except -1
     @cython.locals(index=ConditionIndex)
     cdef bint _arrives(self, bytes state) except -1
     cdef double _estimate(self, bytes state) except -1
     cdef _visit(self, bytes state, step)
-    @cython.locals(number=int)
+    @cython.locals(number=int, times=double)
     cdef list _expand(self, bytes state, double estimate)
     @cython.locals(place=int)
     cdef inline bint _may_serve(self, int action) noexcept

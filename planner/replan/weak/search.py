@@ -2,13 +2,13 @@
 """Lazy greedy best-first search with FF, in the all-outcomes determinisation, for a weak plan."""
 
 import math
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from planner.factored.ground import GroundAction, Outcome
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import satisfies
 from planner.replan.space import Choice, WeakStep
-from planner.replan.tuning import MOST_LESSONS, STATES_A_LESSON
+from planner.replan.tuning import LONGEST_LEAP, MOST_LESSONS, STATES_A_LESSON
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.dominance import Dominated
 from planner.replan.weak.landmarks import Landmarks
@@ -27,7 +27,8 @@ class WeakSearch:
 
     Before the first `run`, set `only_certain` to take only actions with one outcome, `enough`
     to end also where that condition holds, `landmarks` to take turns with their count,
-    or `worth_of_level` to count the fuel that is left against that estimate.
+    `guide` to make another estimate of a state and FF's, or `only_leaps` to take only the relaxed
+    plan's actions, each as often as it is needed. The last is incomplete.
     """
 
     def __init__(
@@ -45,7 +46,8 @@ class WeakSearch:
         self.choices = space.choices
         self.retries = space.criterion.retries
         self.cautious = not self.retries and space.techniques.caution
-        self.only_certain = False
+        self.only_certain = self.only_leaps = False
+        self.guide: Callable[[bytes, float], float] | None = None
         self.enough: tuple[int, ...] | None = None
         self.landmarks: Landmarks | None = None
         self.open_lists = OpenLists(space)
@@ -53,7 +55,8 @@ class WeakSearch:
         self.expanded: list[bytes] = []
         self.estimates: dict[bytes, float] = {}  # of outcomes, for a cautious search
         self.followed: set[tuple[bytes, int]] = set()  # and the actions that it has taken
-        self.worth_of_level = 0.0
+        self.leaps: dict[tuple[bytes, int], int] = {}  # how often a relaxed plan repeats a step
+        self.leapt: dict[bytes, int] = {}  # and how often that in `reached_by` was repeated
         self.lessons = 0  # dead ends that it has learned from
         self.dominated: Dominated | None = None
         self.end: bytes | None = None
@@ -64,6 +67,7 @@ class WeakSearch:
         """Go on until `end` is found, no state is left, or `budget` states have been seen."""
         if not self.reached_by:
             self.open_lists.only_certain = self.only_certain
+            self.open_lists.only_preferred = self.only_leaps
             self.open_lists.landmarks = self.landmarks
             self._visit(self.start, None)
         while self.end is None and len(self.reached_by) < budget:
@@ -82,9 +86,29 @@ class WeakSearch:
                 if forks:
                     step = (state, action, self._worst_outcome(state, action))
                     successor = self.task.apply(*step)
-                if successor not in self.reached_by and not self._is_dominated(successor):
-                    self._visit(successor, step)
+                leaps = self.leaps and not forks and (state, action.index) in self.leaps
+                if not (leaps and self.only_leaps):
+                    self._enter(successor, step)
+                if leaps and self.end is None:
+                    self._leap(step, successor)
         return self.end is not None
+
+    def _leap(self, step: WeakStep, state: bytes) -> None:
+        """Repeat the step, which has led to this state, and visit only where that ends."""
+        origin, action, number = step
+        wanted, times = self.leaps.pop((origin, action.index), 0), 1
+        while times < wanted and satisfies(state, action.precondition):
+            if self._arrives(state) or not self._allowed(state, action):
+                break
+            self.space.limits.check()
+            state, times = self.task.apply(state, action, number), times + 1
+        self._enter(state, step, times)
+
+    def _enter(self, state: bytes, step: WeakStep, times: int = 1) -> None:
+        if state not in self.reached_by and not self._is_dominated(state):
+            if times > 1:
+                self.leapt[state] = times
+            self._visit(state, step)
 
     def reject_end(self) -> None:
         """Go on as if `end` were a dead end."""
@@ -112,9 +136,20 @@ class WeakSearch:
             assert state is not None
             step = self.reached_by[state]
             assert step is not None
-            steps.append(step)
+            repeated = [step]
+            for _ in range(1, self.leapt.get(state, 1)):
+                repeated.insert(0, (self.task.apply(*repeated[0]), step[1], step[2]))
+            steps += repeated
             state = step[0]
         steps.reverse()
+        if not self.leapt:
+            return steps
+        # A leap may pass through a state of the path. The last step from there cuts the loop.
+        last = {step[0]: step for step in steps}
+        steps = []
+        while state != self.end:
+            steps.append(last[state])
+            state = self.task.apply(*last[state])
         return steps
 
     def mildest(self, steps: list[WeakStep]) -> list[WeakStep]:
@@ -214,12 +249,12 @@ class WeakSearch:
         if estimate < math.inf:
             self.expanded.append(state)
             self.space.limits.check(1, 0)
-            if self.worth_of_level:
-                estimate -= self.worth_of_level * sum(self.dead_ends.dominance.levels(state))
+            if self.guide is not None:
+                estimate = self.guide(state, estimate)
             preferred = self._expand(state, estimate)
             if self.landmarks is not None:
                 self.open_lists.add_counted(state, step, preferred)
-        elif step is not None and self.landmarks is not None:
+        elif step is not None and self.landmarks is not None and state not in self.leapt:
             self._learn(step, state)
 
     def _learn(self, step: WeakStep, dead_end: bytes) -> None:
@@ -241,6 +276,9 @@ class WeakSearch:
                         preferred.append(choice)
                     elif merit == SERVED:
                         helpful.append(choice)
+                times = min(self.exploration.surcharges.leap(number), LONGEST_LEAP)
+                if times > 1 and self.space.techniques.leaps:
+                    self.leaps[state, number] = int(times)
         techniques = self.space.techniques
         if not techniques.preferred:
             preferred = helpful = []
