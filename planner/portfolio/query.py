@@ -100,7 +100,7 @@ class Query(NamedTuple):
             return None
         heuristic = _named(world, str(self.guide or usual), self.limits)
         if world is self.dynamics:
-            return heuristic
+            return self._with_a_proof(heuristic)
         return heuristic._replace(estimate=problem.estimator(heuristic.estimate))  # type: ignore[attr-defined]
 
     def guidance_by_odds(self) -> Heuristic | None:
@@ -133,7 +133,16 @@ class Query(NamedTuple):
             return None
         name = "hmax" if self.guide == "hmax" else "lmcut"
         heuristic = _named(self.dynamics, name, self.limits, self.dynamics.trust >= Trust.ODDS)
-        return heuristic._replace(cost_of_one_call=work)
+        return self._with_a_proof(heuristic._replace(cost_of_one_call=work))
+
+    def _with_a_proof(self, named: Heuristic) -> Heuristic:
+        """With numbers the states may have no end, so the heuristic also tries intervals."""
+        from planner.factored.relaxation.heuristics import with_a_proof
+
+        ground, start = task_of(self.dynamics).ground, self.dynamics.initial
+        if not ground.numbers or self.dynamics.trust < Trust.MOVES or type(start) is not bytes:
+            return named
+        return named._replace(estimate=with_a_proof(named.estimate, ground, start, self.limits))
 
     def replanner(
         self, techniques: "Techniques | None" = None, seed: int = 0, by_odds: bool = False

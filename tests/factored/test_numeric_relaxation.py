@@ -11,6 +11,7 @@ from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.heuristics import make_heuristic
 from planner.factored.relaxation.nogoods import NogoodFinder
+from planner.factored.relaxation.reachability import is_out_of_reach
 from planner.factored.relaxation.relevance import Relevance
 from planner.support.limits import Limits
 from tests.support.random_ground import luckiest_costs, moves_of, random_numeric_task
@@ -78,3 +79,15 @@ def test_every_state_with_a_way_to_the_goal_satisfies_each_nogood_clause():
                 assert cost == inf or any(holds(state, x) for x in clause), seed
             compared += any(x >> 1 in ground.comparisons for x in clause)
     assert compared > 50
+
+
+def test_intervals_prove_only_what_is_so_and_more_than_the_relaxation():
+    beyond = 0
+    for seed in SEEDS:
+        task, _, costs = solved(seed)
+        hmax = make_heuristic(task.ground, "hmax")
+        for state in [state for state in costs if hmax(state) < inf][::7][:4]:
+            if is_out_of_reach(task.ground, state, Limits()):
+                assert costs[state] == inf, seed
+                beyond += 1
+    assert beyond > 3

@@ -63,7 +63,7 @@ def make_heuristic(
 def with_a_proof(
     estimate: Callable[[bytes], float], ground: GroundTask, start: bytes, limits: Limits
 ) -> Callable[[bytes], float]:
-    """The same estimate, for a search from `start`. If that drags on, it tries to prove all dead."""
+    """The same estimate, for a search from `start`. If that drags on, it tries intervals."""
     from planner.factored.relaxation.reachability import is_out_of_reach, states_worth_a_proof
 
     calls, due, is_dead = 0, states_worth_a_proof(ground), False

@@ -167,6 +167,8 @@ class LikelyRepetitions(Repetitions):
     def _count(self, edge: int, mark: int, rise: Rise, cost: float) -> float:
         graph, other = self.graph, self.last_edge[mark]
         lift = graph.inputs[graph.input_start[edge]]
+        paid = self.exploration.cost[lift]  # the condition's literals have paid for the lift too
+        cost = max(cost - paid, paid)
         if rise.needs_all or len(rise.condition) == 1:
             other = -1  # the term has no other edge
         while other >= 0 and graph.inputs[graph.input_start[other]] != lift:
