@@ -48,7 +48,7 @@ def random_gamble(seed, size, rarest):
     return Gamble(table)
 
 
-def _solve(rows):
+def solve_exactly(rows):
     """x[s] = constant + sum of weight * x[t], by Gauss-Jordan elimination in fractions."""
     rows = {state: [constant, dict(weights)] for state, (constant, weights) in rows.items()}
     for state, row in rows.items():
@@ -71,9 +71,9 @@ def policy_worth(table, policy):
     if 0 not in alive:
         return 0, math.inf
     inner = {s: {to: p for to, p, _ in steps[s] if to in alive - {-1}} for s in alive - {-1}}
-    chance = _solve({s: (sum(p for to, p, _ in steps[s] if to == -1), inner[s]) for s in inner})
+    chance = solve_exactly({s: (sum(p for to, p, _ in steps[s] if to == -1), inner[s]) for s in inner})
     chance[-1] = 1
-    spent = _solve(
+    spent = solve_exactly(
         {
             s: (sum(p * cost * chance.get(to, 0) for to, p, cost in steps[s]), inner[s])
             for s in inner

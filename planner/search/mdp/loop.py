@@ -12,9 +12,9 @@ from planner.search.rows import Rows
 from planner.support.vectors import NONE, Columns, IntColumn, RealColumn
 
 UNBOUNDED = inf
-LAST_DIGIT = 2.3e-16  # relative
 LEAST_GAIN = 1e-14  # relative: for less, a node keeps its action
 TINY = 1e-306  # what underflow may lose
+OVERSHOOT = 0.03  # of the precision of the upper bounds
 REPEATS = 8  # full sweeps of one window in a row
 FOLLOWINGS = 3  # sweeps of the choices alone, after each of those
 
@@ -74,13 +74,10 @@ class Loop:
         They start one gap under the upper bounds. Values that no backup can lower are below the
         true ones, traps or none.
         """
-        self.guess_lower(gap)
-        self._precision, self._has_failed = 2 * gap, False
-        return self._sweep_until_still(True)
-
-    def guess_lower(self, gap: float) -> None:
         for place in range(self.size):
             self.lower[place] = max(self.upper[place] - gap * abs(self.upper[place]), self.goal)
+        self._gap, self._has_failed = gap, False
+        return self._sweep_until_still(True)
 
     def root_is_near_goal(self, gap: float) -> bool:
         """Whether its value is so near to the least possible that no other bound matters."""
@@ -97,7 +94,7 @@ class Loop:
             while stop < self.size:
                 stop = min(start + 2 * window, self.size)
                 for _ in range(REPEATS):
-                    if not (self._lift(start, stop) if proving else self.descend(start, stop)):
+                    if not (self._lower(start, stop) if proving else self.descend(start, stop)):
                         break
                     moving = True
                     if proving and self._has_failed:
@@ -170,27 +167,33 @@ class Loop:
         self.error = self.rounding * size if size < UNBOUNDED else 0.0
         return total
 
-    def _lift(self, start: int, stop: int) -> bool:
+    def _lower(self, start: int, stop: int) -> bool:
         """Back up the lower bounds, and tell whether one fell.
 
-        Those that may rise do so, which passes the slack of the guess on to the others.
+        One that falls goes a little further, but not past all of its outcomes. A stretch of nearly
+        equal values is then soon level, where it would otherwise only tend to that.
         """
         fell = False
         for place in range(start, stop):
             if not place & 7:
                 self.graph.tick()
-            own, least = self.lower[place], UNBOUNDED
+            own, least, best = self.lower[place], 0.0, NONE
             if own <= self.goal:
                 continue
             for row in range(self.first_row[place], self.first_row[place + 1]):
                 excess = self.excess(row, place, self.lower, self.gain[row])
-                least = min(least, excess - self.error)
-            if least >= 0:
-                self.lower[place] = max(own, own + least - LAST_DIGIT * abs(own))
+                if excess - self.error < least:
+                    least, best = excess - self.error, row
+            if best == NONE:
                 continue
-            own, fell = own + least if own + least < own else nextafter(own, -UNBOUNDED), True
-            self.lower[place] = max(own, self.goal)
-            if self.upper[place] - self.lower[place] > self._precision * abs(own) + 1e-299:
+            lowest = own
+            for entry in range(self.first_entry[best], self.first_entry[best + 1]):
+                lowest = min(lowest, self.lower[self.column[entry]])
+            further = own + least - OVERSHOOT * self._precision * abs(own)
+            value = min(own + least, max(further, lowest))
+            value = max(value if value < own else nextafter(own, -UNBOUNDED), self.goal)
+            self.lower[place], fell = value, True
+            if self.upper[place] - value > 2 * self._gap * abs(value) + 1e-299:
                 self._has_failed = True
-        self.work += self.work_of(start, stop)
+        self.work += 2 * self.work_of(start, stop)
         return fell
