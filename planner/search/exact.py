@@ -1,5 +1,6 @@
 """The exact solver: it lists every state that can be reached, and then values them all at once."""
 
+from array import array
 from contextlib import suppress
 from math import inf
 
@@ -7,9 +8,11 @@ from planner.model.criteria import WORST_DEPTH
 from planner.search.graph import Graph, TurnOver
 from planner.search.graph_solver import GraphSolver, Search
 from planner.search.mdp.solver import HURRIED_TOLERANCE, OddsSolver
+from planner.search.mdp.ties import break_ties
 from planner.search.mdp.tips import optimistic_bounds, pessimistic_bounds
 from planner.search.mdp.value_iteration import ValueIteration
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Progress, Request
+from planner.search.unfolding import reached
 from planner.search.worst_case import StrongValues
 from planner.support.limits import Limits
 from planner.support.vectors import NONE, IntColumn, RealColumn
@@ -106,7 +109,18 @@ class ExactSolver(OddsSolver):
         self._bounds = bounds if is_whole else None
         if self.choice[graph.root] == NONE and not graph.is_goal(graph.root):
             return NOTHING_NEW
-        return self._offer(bounds)._replace(bound=bounds.lower[graph.root])
+        lost = self._shorten() if graph.dead_end_value == inf else 0.0
+        found = self._offer(bounds)
+        return found._replace(value=found.value / (1 - lost), bound=bounds.lower[graph.root])
+
+    def _shorten(self) -> float:
+        """Break ties anew unless that adds steps, and give the share that it may cost."""
+        graph, other = self.graph, array("i", bytes(self.choice))
+        lost = break_ties(graph, other, self.values, min(self._tolerance, 1.0) / 8)
+        if reached(graph, other).size > reached(graph, self.choice).size:
+            return 0.0
+        memoryview(self.choice)[:] = other
+        return lost
 
     def _likeliest(self) -> ValueIteration:
         return self._bounds or super()._likeliest()
