@@ -20,7 +20,7 @@ EDGE_WORK = 60  # making an edge
 _SUM_TOLERANCE, _LEAST_CHANCE = SUM_TOLERANCE, LARGEST_RESIDUE
 _WORD, _MIXER = 2**64 - 1, 0x9E3779B97F4A7C15
 _FIRST_SLOTS = 64
-_ITEMS = type({}.items())
+_ITEMS = type({0: 0}.items())
 
 
 class Expander:
@@ -31,7 +31,7 @@ class Expander:
     """
 
     def __init__(self, dynamics: Dynamics, max_states: float) -> None:
-        self._problem, self.edge_work = dynamics.problem, EDGE_WORK
+        self._problem, self.edge_work = dynamics.problem, float(EDGE_WORK)
         self._actions, self._results = dynamics.actions, dynamics.results
         if type(dynamics.initial) not in (int, str, bytes):
             from planner.model.mutation import watched_results

@@ -53,7 +53,8 @@ class PackedExpander(Expander):
         task = dynamics.task
         assert task is not None
         ground, self._transitions, self._image = task.ground, task.transitions, dynamics.image
-        self._task, self._index, self._goal = task, None, ground.goal
+        self._task, self._goal = task, ground.goal
+        self._index: Any = None  # the task's, which is built on first use
         self._size, self._count = self._transitions.size, 0
         self._width = self._size // 4 + 1
         self.edge_work = FLAT_EDGE_WORK + self._width / WORDS_PER_WORK
@@ -169,8 +170,8 @@ class PackedExpander(Expander):
             return ()
         outcomes = []
         for outcome in action.outcomes:
-            for change in (outcome, *outcome.conditional):
-                if not 0 <= change.cost < 1e18:
+            for cost in [outcome.cost] + [effect.cost for effect in outcome.conditional]:
+                if not 0 <= cost < 1e18:
                     return ()
             outcomes.append(FlatOutcome(self._transitions.layout, outcome, average))
         return tuple(outcomes)
@@ -192,7 +193,7 @@ class PackedExpander(Expander):
                 target = self.number(rows, bytes(after[: self._size]))
         chance = flat.chance
         if rows.average and flat.varying_chance is not None:
-            chance = max(flat.varying_chance.real(state), _LEAST_CHANCE)  # type: ignore[arg-type]
+            chance = max(flat.varying_chance.real(state), _LEAST_CHANCE)
         if flat.is_mean:
             rows.has_step_costs = False
         rows.add_edge(target, chance, self._cost_in(state, flat))

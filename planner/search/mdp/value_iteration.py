@@ -303,7 +303,8 @@ class ValueIteration:
 
         graph, loop = self.graph, self._loop
         loop.budget = loop.work + allowance
-        options, policy = {}, {}
+        options: dict[int, list[Option]] = {}
+        policy = {}
         for place in range(loop.size):
             graph.tick()
             policy[place], options[place] = loop.choice[place], []
