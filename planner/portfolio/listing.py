@@ -34,6 +34,7 @@ class Budget(NamedTuple):
 HEAD_START = Budget(20_000, 2e7, 3e5, 500)  # before any other search is set up
 PRICED = Budget(500_000, 1.5e9, 3e6, 3000)
 UNPRICED = Budget(4000, 1e6, 1.5e4, 100)
+NARROW = 1.3  # a degree: such layers hardly grow, and a search would find little to pass over
 FADING = 0.6  # a space that seems ten times larger gets a quarter of the work
 FARTHEST = 8  # times the present depth; growth is not extrapolated beyond that
 NEXT_LAYERS, STEADY_STATES = 6, 15_000  # for the low estimate; fewer states grow too unevenly
@@ -46,18 +47,20 @@ MOST_EDGES = 40_000_000  # some 2 GB
 PACE, PACE_BESIDE_BLIND = 2, 30
 
 
-def estimated_size(layers: Sequence[int], depth: float) -> float:
-    """How many states lie within this depth, if their number goes on growing as a power of it.
+def degree(layers: Sequence[int]) -> float:
+    """The power of the depth by which the states have grown of late.
 
     `layers` has the number of states within each depth that is known.
     """
     known = len(layers)
-    if known < 2:
-        return 1.0
     earlier = known - max(known // 8, 1)
-    degree = log(layers[-1] / layers[earlier - 1]) / log(known / earlier)
-    stretch = min(max(depth / known, 1.5), FARTHEST)
-    return layers[-1] * exp(min(degree * log(stretch), 600))
+    return log(layers[-1] / layers[earlier - 1]) / log(known / earlier) if earlier else 0.0
+
+
+def estimated_size(layers: Sequence[int], depth: float) -> float:
+    """How many states lie within this depth, if their number goes on growing as it has."""
+    stretch = min(max(depth / len(layers), 1.5), FARTHEST)
+    return layers[-1] * exp(min(degree(layers) * log(stretch), 600))
 
 
 def least_size(layers: Sequence[int], depth: float) -> float:
@@ -99,7 +102,11 @@ class Listing(Solver):
 
     def take_a_head_start(self) -> None:
         """List a small or narrow space whole, which is quicker than setting up another search."""
-        self._portfolio.run_while_due(Member(self, partial(self._turn, HEAD_START)))
+
+        def quota() -> float | None:
+            return self._turn(self._budget if degree(self.exact.layers) < NARROW else HEAD_START)
+
+        self._portfolio.run_while_due(Member(self, quota))
 
     def spend_the_budget(
         self, depth: float = inf, share: float = 1.0, through: Solver | None = None

@@ -98,7 +98,9 @@ class Portfolio:
         return self.is_close(value, self.best.bound)
 
     def is_close(self, value: float, bound: float) -> bool:
-        return value < inf and value - bound <= self.query.tolerance * min(abs(value), abs(bound))
+        """A mean is proved to the tolerance, and a worst case exactly."""
+        tolerance = self.query.tolerance if self.query.criterion.retries else 0.0
+        return value < inf and value - bound <= tolerance * min(abs(value), abs(bound))
 
     def keep(self, found: Progress, or_as_good: bool = False) -> None:
         """Take what is new in this: a better plan, a higher bound, or a proof."""

@@ -135,6 +135,17 @@ def test_a_strong_plan_for_a_task_has_the_least_worst_case():
     assert claims > 10
 
 
+def test_a_worst_case_that_is_nearly_the_least_is_not_called_the_least(starved):
+    model, large = Model(), 10**9
+    at = model.variable("at", ["start", "halfway", "end"], "start")
+    model.action("direct", at == "start", {at: "end"}, cost=2 * large + 1)
+    model.action("first", at == "start", {at: "halfway"}, cost=large)
+    model.action("second", at == "halfway", {at: "end"}, cost=large)
+    for strategy in None, "replan":
+        result = solve(model.task(at == "end"), strategy=strategy, guarantee="strong")
+        assert result.optimal == (result.plan.worst_cost == 2 * large)
+
+
 def test_pddl_without_prices_is_called_optimal_only_if_it_is():
     claims = 0
     for seed in range(30):
