@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from planner.support.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from planner.building import Model as Model
+    from planner.building import Outcome as Outcome
     from planner.checking.evaluation import evaluate as evaluate
     from planner.checking.verification import verify as verify
     from planner.constraining import limit_cost as limit_cost
@@ -40,8 +42,6 @@ if TYPE_CHECKING:
     from planner.modelling.expressions import maximum as maximum
     from planner.modelling.expressions import minimum as minimum
     from planner.modelling.expressions import where as where
-    from planner.modelling.model import Model as Model
-    from planner.modelling.model import Outcome as Outcome
     from planner.pddl.errors import PddlError as PddlError
     from planner.pddl.errors import PddlWarning as PddlWarning
     from planner.plan import Plan as Plan
@@ -90,11 +90,11 @@ _HOMES = {
     "Limits": "support.limits",
     "MatchOutcome": "matches.outcome",
     "MissingExtra": "support.extras",
-    "Model": "modelling.model",
+    "Model": "building",
     "ModelError": "support.errors",
     "MonteCarlo": "games.mcts.player",
     "Moves": "model.cursor",
-    "Outcome": "modelling.model",
+    "Outcome": "building",
     "PddlError": "pddl.errors",
     "PddlWarning": "pddl.errors",
     "Plan": "plan",

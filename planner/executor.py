@@ -289,7 +289,8 @@ class Executor(Generic[State, Action]):
     def observe(self, percept: Any = None) -> Action | None:
         """The next action, or None when done, given what the last one has shown.
 
-        For PDDL, that is the set of the atoms which it observed to be true. After an error, such as
+        For PDDL, that is the set of the atoms which it observed to be true; for a `Model`, a
+        dictionary of the visible variables and those just observed. After an error, such as
         `StateNotCovered` for a percept that cannot be, the run stands where it stood.
         """
         place = self._interrupted or self._place

@@ -75,8 +75,11 @@ class TrueExecution(_PerceptExecution):
         odds = [(decision.pair, 1.0, 0.0)] if only_looks else super().odds(decision)
         return [(self._perceiving(decision, state), p, cost) for (state, _), p, cost in odds]
 
+    def _seen(self, action: Any, state: Any) -> Any:
+        return self._beliefs.seen_in(action, state)
+
     def _perceiving(self, decision: Decision, state: Any) -> Pair:
-        percept = self._beliefs.seen_in(decision.action, state)
+        percept = self._seen(decision.action, state)
         try:
             return state, self._node_after(decision.memory, percept)
         except StateNotCovered:
@@ -94,9 +97,7 @@ class TrueExecution(_PerceptExecution):
 
     def outcome_text(self, decision: Decision, outcome: Pair) -> str:
         change = super().outcome_text(decision, outcome)
-        seen: Any = self._beliefs.seen_in(decision.action, outcome[0])
-        if (observed := self._beliefs.observed(decision.action)) is not None:
-            seen = " ".join([x if x in seen else f"(not {x})" for x in observed]) or None
+        seen = self._beliefs.percept_text(decision.action, self._seen(decision.action, outcome[0]))
         return change if seen is None else f"{change}; sees {seen}"
 
     def failure(self, fault: str, run: Run) -> InvalidPlan:

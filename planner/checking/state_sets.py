@@ -36,7 +36,7 @@ class StateSets:
         self._latest: tuple[Bdd | None, dict[int, Bdd]] = (None, {})
         parts = [self._basic(literal_of(f, f in self._true)) for f in varying - hidden]
         parts += [diagrams.where(clause.stated(), self._basic) for clause in model.clauses]
-        self.initial = self._conjoined(parts)
+        self.initial = self.where(model.assumed, self._conjoined(parts))
 
     def _basic(self, literal: int) -> Bdd:
         fact = literal >> 1

@@ -12,7 +12,7 @@ from planner.checking.state_sets import StateSets
 from planner.factored.formulas import literal_of
 from planner.factored.ground import GroundAction, Outcome
 from planner.model.criteria import Criterion
-from planner.model.hidden import HiddenProblem, known_text
+from planner.model.hidden import HiddenProblem
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.steps import GOAL, UNBOUNDED, Bounds, Branch, Step, worst_cases
 from planner.support.bdds import Bdd
@@ -27,10 +27,11 @@ class SymbolicCheck:
     def __init__(
         self, problem: HiddenProblem[Any, Any], controller: Controller, limits: Limits
     ) -> None:
-        self._controller, self._nodes, self._limits = controller, controller.nodes, limits
+        self._controller, self._limits, self._knowledge = controller, limits, problem.knowledge
+        self._nodes = controller.over_atoms().nodes
         self._task: Any = problem.world
         self._ground = problem.ground
-        self._numbers = self._ground.fact_numbers
+        self._numbers = {atom: fact for fact, atom in enumerate(self._ground.facts)}
         actions = {node.action for node in self._nodes if isinstance(node.action, GroundAction)}
         with Heeding(limits):
             self.sets = StateSets(self._ground, actions, limits)
@@ -78,10 +79,9 @@ class SymbolicCheck:
 
     def known(self) -> list[str]:
         """By node, and last for `GOAL`: what holds in every true state there."""
-        names = self._ground.facts[: self._ground.named_count]
         with Heeding(self._limits):
             self._spread()
-            return [known_text(names, self.sets.sure(states)) for states in self._at]
+            return [self._knowledge(self.sets.sure(states)) for states in self._at]
 
     def _successors(self, number: int) -> list[int]:
         return [] if number == GOAL else [arm.target for arm in reversed(self._nodes[number].arms)]

@@ -62,7 +62,7 @@ class MissingObservations:
             names = observers[fact]
             more = ", ..." if len(names) > MOST_OBSERVERS else ""
             who = f"only {', '.join(names[:MOST_OBSERVERS])}{more}" if names else "no action"
-            lines.append(f"  {task.ground.facts[fact]}, which {who} observes")
+            lines.append(f"  {task.ground.spelling[fact]}, which {who} observes")
         if len(facts) > MOST_NAMED:
             lines.append(f"  and {len(facts) - MOST_NAMED:,} more")
         return lines

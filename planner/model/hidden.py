@@ -20,6 +20,7 @@ class HiddenProblem(Problem[State, Action]):
 
     world: Problem[Any, Any]
     ground: Any = None  # the world's ground task, if it has hidden facts of its own
+    controller_class: Any = None  # if its plans need a kind of their own
 
     @abstractmethod
     def percepts(self, belief: State, action: Action) -> Sequence[tuple[Seen, State]]:
@@ -82,6 +83,20 @@ class HiddenProblem(Problem[State, Action]):
     def observed(self, action: Action) -> tuple[str, ...] | None:
         """The atoms that the action shows, where a percept is a set of atoms."""
         return None
+
+    def worded(self, action: Action, seen: Seen) -> tuple[Seen, str]:
+        """One of `percepts` as a controller keeps it, and its text if that is not evident."""
+        return seen, ""
+
+    def percept_text(self, action: Action, percept: Any) -> str | None:
+        """What `seen_in` has given, for people; None if that is nothing."""
+        if (observed := self.observed(action)) is not None:
+            return " ".join([x if x in percept else f"(not {x})" for x in observed]) or None
+        return None if percept is None else str(percept)
+
+    def knowledge(self, known: int) -> str:
+        """What is known in a ground task, given a bit for each literal that is."""
+        return known_text(self.ground.facts[: self.ground.named_count], known)
 
     def dearest(self, belief: State, action: Action, after: State) -> float:
         """The most that a step of a controller can cost, which was chosen for this belief."""

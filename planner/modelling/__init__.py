@@ -1,1 +1,1 @@
-"""`Model`: variables and actions written in Python, and the ground task that they make."""
+"""The variables and actions of a `Model`, and the ground task that they make."""

@@ -14,6 +14,7 @@ from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Effect, GroundAction, Outcome
 from planner.modelling.encoding import Encoding, allowed, common
 from planner.modelling.expressions import (
+    Condition,
     Constant,
     Expression,
     Junction,
@@ -43,6 +44,7 @@ class ModelAction(NamedTuple):
     supports: list[Support]
     assumes_odds: bool  # several outcomes were given no chance, and share what is left
     marks: dict[str | None, bool]  # by label, whether the outcome is a fault, where that is said
+    observed: dict[str, Condition | Variable]  # by name
 
     def formulas(self) -> Iterator[Symbolic]:
         """Its precondition, and those of its chances and costs that are expressions."""
@@ -50,13 +52,15 @@ class ModelAction(NamedTuple):
         for branch in self.branches:
             yield from [x for x in (branch.chance, branch.cost) if isinstance(x, Expression)]
 
-    def ground(self, encoding: Encoding, first_index: int) -> Iterator[tuple[GroundAction, str]]:
-        """Each instance, with a name for it in files."""
+    def ground(
+        self, encoding: Encoding, first_index: int, by_values: bool
+    ) -> Iterator[tuple[GroundAction, str]]:
+        """Each instance, with a name for it in files. `by_values`, a copy has one a value."""
         changes = [pair for branch in self.branches for pair in branch.changes.items()]
         changes = [pair for pair in changes if pair[0] not in encoding.numbers]
         news = [x for _, x in changes if x.is_polynomial and encoding.are_facts(x.variables)]
         read = list({variable: 0 for new in news for variable in new.variables})
-        read = read if combinations(read) <= MOST_INSTANCES else []
+        read = read if read and by_values and combinations(read) <= MOST_INSTANCES else []
         before = _values_before(self.when, {variable for variable, _ in changes}.difference(read))
         number, is_alone = 0, not read and len(self.supports) == 1
         every = list(product(*[variable.values for variable in read]))

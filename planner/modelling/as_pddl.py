@@ -1,8 +1,10 @@
 """A ground task as PDDL, with no parameters and no derived predicates."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from decimal import Decimal
 from functools import cache, cached_property
+
+import attrs
 
 from planner.factored.expressions import Expression, Operation, Rational
 from planner.factored.formulas import (
@@ -23,8 +25,10 @@ from planner.factored.ground import (
     literals_of,
 )
 from planner.factored.lowering import Lowering, TooManyValues, possible_values
+from planner.factored.pieces import MOST_CASES, require_few
 from planner.factored.task import Task
 from planner.factored.transitions import Transitions, satisfies
+from planner.factored.uncertainty import supports
 from planner.modelling.encoding import FreshNames
 from planner.modelling.indicators import with_indicators
 from planner.support.errors import UsageError
@@ -34,6 +38,11 @@ MOST_LITERALS = 20_000_000  # in the conditions of the whole text
 
 def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tuple[str, str]:
     """The domain and the problem. The actions named in `without_odds` were given no chances."""
+    if task.sensor_model:
+        without_odds = {
+            x.name for x in task.actions if x.name in without_odds or not x.has_fixed_odds
+        }
+        task = _with_fixed_odds(task)
     try:
         lowered = Lowered(task, numbers)
     except TooManyValues as error:
@@ -46,12 +55,15 @@ def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tu
     constants = dict.fromkeys([word for words in atoms for word in words[1:]])
     actions = [*map(writer.action, lowered.atoms, task.actions)]
     goal = writer.condition(task.goal)
+    clauses, definitions = writer.hidden(lowered.size)
+    predicates |= dict.fromkeys(definitions)
     functions = dict(zip([x.name for x in task.numbers], task.initial_numbers, strict=True))
     if writer.has_costs:
         functions["(total-cost)"] = 0
     initial = [
         *[task.facts[fact] for fact in task.initial],
         *map(valuation, functions, functions.values()),
+        *clauses,
     ]
     domain = [
         f"(define (domain {name})",
@@ -59,6 +71,7 @@ def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tu
         f"(:constants {' '.join(constants)})" if constants else "",
         f"(:predicates {' '.join(predicates)})" if predicates else "",
         f"(:functions {' '.join(functions)})" if functions else "",
+        *[f"(:derived {atom} {body})" for atom, body in definitions.items()],
         *actions,
     ]
     problem = [
@@ -69,6 +82,15 @@ def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tu
         "(:metric minimize (total-cost))" if writer.has_costs else "",
     ]
     return "\n  ".join(filter(None, domain)) + ")\n", "\n  ".join(filter(None, problem)) + ")\n"
+
+
+def _with_fixed_odds(task: GroundTask) -> GroundTask:
+    """Chances that vary count as equal, since an agent could not tell which instance to take."""
+    actions = []
+    for action in task.actions:
+        outcomes = [attrs.evolve(outcome, varying_chance=None) for outcome in action.outcomes]
+        actions.append(attrs.evolve(action, outcomes=tuple(outcomes)))
+    return attrs.evolve(task, actions=tuple(actions))
 
 
 def _parameters(count: int) -> list[str]:
@@ -96,6 +118,7 @@ class Lowered:
 
         lowering = Lowering(task, values, None if numbers else atom, inline=True)
         self._splitter, self.atoms = lowering.splitter, list[str]()
+        self.size = self._splitter.size
         self._reads: dict[int, list[int]] = {}  # by action, the numbers that split it
         self._places: dict[tuple[Rational, ...], list[int]] = {}  # by action and their values
         actions, size = list[GroundAction](), 0
@@ -162,10 +185,33 @@ class _Writer:
         elif len(effects) > 1:
             self.requirements[":non-deterministic"] = None
             effect = f"(oneof {' '.join(effects)})"
+        if (model := self._task.sensor_model) and (observed := model.observed[action.index]):
+            seen = observed[0] if len(observed) == 1 else atom_text("and", observed)
+            effect += f"\n    :observe {seen}"
         return (
             f"(:action {atom[1:-1]}\n    :parameters ()\n"
             f"    :precondition {self.condition(action.precondition)}\n    :effect {effect})"
         )
+
+    def hidden(self, size: Callable[[Condition], int]) -> tuple[list[str], dict[str, str]]:
+        """The clauses of :init, and the definition of each condition that an action observes."""
+        task, literal = self._task, self._atoms.literal
+        if (model := task.sensor_model) is None:
+            return [], {}
+        seen = sorted({fact for own in model.sensors for fact in own if fact >= task.basic_count})
+        for each in (*model.assumed, *[2 * fact for fact in seen]):
+            require_few("a condition", size((each,)), MOST_CASES, "literals")
+        self.requirements[":contingent"] = None
+        if seen:
+            self.requirements[":derived-predicates"] = None
+        clauses = [atom_text(x.kind, [*map(literal, x.literals)]) for x in model.clauses]
+        clauses += [atom_text("or", [self._literal(each)]) for each in model.assumed]
+        # An atom in a formula is hidden, unless :init gives its value.
+        below = supports(task)
+        read = {fact for each in model.assumed for fact in below[fact_of(each)]}
+        read -= {fact_of(x) for clause in model.clauses for x in clause.literals}
+        clauses += map(self._atoms.denial, sorted(read.difference(task.initial)))
+        return clauses, {task.facts[fact]: self._literal(2 * fact) for fact in seen}
 
     def _outcome(self, outcome: Outcome) -> str:
         parts = self._changes(outcome)

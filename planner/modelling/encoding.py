@@ -138,6 +138,14 @@ class Encoding:
         own.derived, own._known = DerivedFacts(len(self.facts), first, self.fields), {}
         return own
 
+    def atom_for(self, condition: Condition) -> str:
+        """The name of a new auxiliary fact, which holds where the condition does."""
+        body, levels = self.condition(condition, {}), self.derived.levels
+        level = max([levels.get(x >> 1, -1) + 1 for x in body or ()], default=0)
+        fact = self.derived.new_fact(atom := f"({self.names.fresh('condition')})", level)
+        self.derived.define(fact, [] if body is None else [body])
+        return atom
+
     def are_facts(self, variables: Iterable[Variable]) -> bool:
         return self.numbers.keys().isdisjoint(variables)
 

@@ -1,6 +1,6 @@
 """What a task that was made from a `Model` remembers of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -17,10 +17,17 @@ MOST_ACTIONS = 1_000_000
 
 
 class ModelSource:
-    """A model, ground once. It keeps every action, so a new start or goal needs no new one."""
+    """A model, ground once. It keeps every action, so a new start or goal needs no new one.
+
+    If it hides variables, each of the conditions that are `watched` gets one of `atoms`, by its id.
+    """
 
     def __init__(
-        self, name: str, variables: Iterable[Variable], schemas: Iterable[ModelAction]
+        self,
+        name: str,
+        variables: Iterable[Variable],
+        schemas: Iterable[ModelAction],
+        watched: Sequence[Condition] | None = None,
     ) -> None:
         schemas = list(schemas)
         self._variables = {variable.name: variable for variable in variables}
@@ -31,13 +38,14 @@ class ModelSource:
         actions: list[GroundAction] = []
         atoms = {}
         for schema in schemas:
-            for action, long_name in schema.ground(encoding, len(actions)):
+            for action, long_name in schema.ground(encoding, len(actions), watched is None):
                 actions.append(action)
                 atoms[f"({encoding.names.fresh(long_name)})"] = schema.name
             if len(actions) > MOST_ACTIONS:
                 raise ModelError(
                     f"with {schema.name!r}, there are over {MOST_ACTIONS:,} ground actions"
                 )
+        self.atoms = {id(each): encoding.atom_for(each) for each in watched or ()}
         count, vocabulary = len(encoding.facts), encoding.vocabulary(atoms)
         facts = tuple(encoding.facts)
         task = GroundTask(name, name, facts, count, count, frozenset(), (), (), tuple(actions))

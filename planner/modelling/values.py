@@ -18,6 +18,7 @@ from planner.support.wording import brief
 MOST_FACTS = 10_000  # of one variable
 LONGEST_RANGE = 2_000_000_001  # values, as from minus a billion to a billion
 LARGEST_FIELD = 2**61
+UNSAID: Any = object()  # in place of an initial value, which may be None
 
 
 def plain_value(value: Any) -> Any:
@@ -79,3 +80,17 @@ def checked_values(name: str, values: Iterable[Hashable]) -> Sequence[Hashable]:
     if len(keys) < len(listed):
         raise ModelError(f"{name} has a value twice, among {brief(listed)}")
     return sorted(listed) if keys == {"0", "1"} else listed
+
+
+def possible_at_first(variable: Any, given: Any) -> Sequence[Hashable]:
+    """The values that a hidden variable may start with: all, one, or those that are listed."""
+    if variable.values[MOST_FACTS:]:
+        raise ModelError(f"{variable.name} is hidden, so it can have at most {MOST_FACTS:,} values")
+    if given is UNSAID or (given is None and not variable.can_be(None)):
+        return list(variable.values)
+    is_one = variable.can_be(plain_value(given)) or isinstance(given, str | bytes)
+    listed = [given] if is_one or not isinstance(given, Iterable) else islice(given, MOST_FACTS + 1)
+    chosen = {variable.checked(value, "at first, ") for value in listed}
+    if not chosen:
+        raise ModelError(f"{variable.name} has no value that it may start with")
+    return [value for value in variable.values if value in chosen]

@@ -60,7 +60,7 @@ def require_same_kind(policy: Policy, problem: Problem[Any, Any], name: str) -> 
     if isinstance(policy, Controller):
         fits = policy.suits(problem)
         kind = "another kind of task with hidden facts" if wanted else "a task with hidden facts"
-    elif wanted is AtomController:
+    elif wanted and issubclass(wanted, AtomController):
         fits, kind = False, "a task in which the agent sees everything"
     else:
         fits = (policy.ground is None) == (Dynamics(problem).task is None)

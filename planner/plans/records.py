@@ -77,6 +77,8 @@ ArmEntry = TypedDict(
     {
         "seen": Literals,
         "known": Literals,
+        "values": dict[str, str],
+        "sure": dict[str, str],
         "percept": str,
         "if": str,
         "to": Required[int],
@@ -91,6 +93,7 @@ class NodeEntry(TypedDict, total=False):
     then_text: str
     schema: int
     observes: Literals
+    shows: list[str]
     next: Required[Annotated[list[ArmEntry], Meta(min_length=1)]]
 
 
@@ -121,5 +124,6 @@ class PlanFile(Extras, total=False):
     model: ModelEntry
     rules: list[RuleEntry]
     states: Annotated[list[StateEntry], Meta(min_length=1)]
+    visible: list[str]
     nodes: list[NodeEntry]
     as_read: dict[str, Any]  # never written: the file before its upgrade, to be saved as it was

@@ -496,6 +496,28 @@ def fits(literals: Iterable[tuple[str, bool]], true: Set[str]) -> bool:
     return all((atom in true) == holds for atom, holds in literals)
 
 
+def seen_values(
+    percept: Any,
+    action: Any,
+    observed: Sequence[str],
+    visible: Sequence[str],
+    key: Callable[[Any], str],
+) -> dict[str, str]:
+    """The keys of a percept's values: all that are `observed`, and any that are `visible`."""
+    if not isinstance(percept := {} if percept is None else percept, Mapping):
+        raise Unreadable(f"{percept!r:.80} is not a percept: give a dictionary of values")
+    given = {getattr(name, "name", name): value for name, value in percept.items()}
+    for name in sorted(given.keys() - observed - set(visible), key=str):
+        raise Unreadable(f"{name!r} is no visible variable, and {action} does not observe it")
+    for name in [name for name in observed if name not in given]:
+        raise Unreadable(f"after {action}, the percept must give a value for {name!r}")
+    return {name: key(value) for name, value in given.items()}
+
+
+def agrees(pairs: Iterable[tuple[str, str]], keys: Mapping[str, str]) -> bool:
+    return all(keys.get(name, key) == key for name, key in pairs)
+
+
 _PERCEPTS = Reader()
 
 
@@ -503,12 +525,14 @@ class Follower:
     """One run at a time. A subclass has the plan: `policy` for states, and `nodes` for percepts.
 
     A node has an action, the atoms that it observes, and branches: what is seen, and the next node.
-    Percepts are atoms, unless there is a `key` to name them by.
+    Percepts are atoms, unless there is a `key` to name them by. Those of a model are
+    dictionaries, which may also give its `visible` variables.
     """
 
     policy: Any = None
     nodes: Any = None
     key: Any = None
+    visible: Any = None
     _node = -1
 
     def step(self, state: Any) -> Any:
@@ -535,9 +559,16 @@ class Follower:
         if self._node < 0:
             raise NotCovered("no run is under way: call start()")
         action, observed, branches = self.nodes[self._node]
-        given = self.key(percept) if self.key else seen_true(percept, action, observed)
+        test: Callable[[Any, Any], bool]
+        given: Any
+        if self.visible is not None:
+            test, given = agrees, seen_values(percept, action, observed, self.visible, self.key)
+        elif self.key:
+            test, given = operator.eq, self.key(percept)
+        else:
+            test, given = fits, seen_true(percept, action, observed)
         for seen, target in branches:
-            if seen == given if self.key else fits(seen, given):
+            if test(seen, given):
                 return self._go(target)
         raise NotCovered(f"the percept {percept!r} cannot follow {action}")
 

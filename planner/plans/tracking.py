@@ -54,9 +54,8 @@ class Place(NamedTuple):
             if len(known_steps) >= MOST_REMEMBERED:
                 known_steps.clear()
             ways = known_steps[key] = self.followed.whole_percepts(*key)
-        comparable = self.controller.comparable
         for seen, after in ways:
-            if seen == percept or comparable(seen) == comparable(percept):
+            if self.controller.can_be(seen, percept):
                 return after
         known = self.followed.describe(self.belief)
         raise StateNotCovered(

@@ -40,7 +40,7 @@ def resumed(before: Any, after: Any, followed: Any, belief: Any, sensed: Set[str
     truths = now | dict.fromkeys(doubted) | {x: new.get(x, False) for x in told}
     items = [x if true else f"(unknown {x})" for x, true in truths.items() if true is not False]
     changed = told | doubted
-    for kind, literals in _correlations(followed, belief):
+    for kind, literals in correlations(followed, belief):
         texts = [(followed.ground.facts[fact_of(x)], not is_positive(x)) for x in literals]
         if changed.isdisjoint([atom for atom, _ in texts]):
             items.append(f"({kind} {' '.join([f'(not {x})' if no else x for x, no in texts])})")
@@ -71,7 +71,7 @@ def _atoms_in(clause: str) -> list[str]:
     return [atom for _, found, text in innermost if found for atom in canonical_atoms(text)]
 
 
-def _correlations(task: Any, belief: Any) -> Iterator[tuple[str, Sequence[int]]]:
+def correlations(task: Any, belief: Any) -> Iterator[tuple[str, Sequence[int]]]:
     """Clauses that, with the literals that are known, leave just the states of the belief."""
     encoding, certain = task.encoding, belief.certain
     unknown = belief.unknown(encoding.uncertain)

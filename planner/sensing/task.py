@@ -12,7 +12,7 @@ from planner.factored.formulas import fact_of, literal_of
 from planner.factored.ground import GroundAction, GroundTask, Outcome, holds, literal_in
 from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
-from planner.model.hidden import HiddenProblem, Seen, known_text, seen_text
+from planner.model.hidden import HiddenProblem, Seen, seen_text
 from planner.plans.wording import Headlined
 from planner.sensing.encoding import BOTH_LITERALS, BddEncoding, Change, mask_of, minimal_conflict
 from planner.support.bdds import Bdd
@@ -109,16 +109,27 @@ class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
 
     def __init__(self, ground: GroundTask, limits: Limits | None = None) -> None:
         self._adopt(ground)
-        clauses, true = self.sensor_model.clauses, set(ground.initial)
         encoding = self.encoding = BddEncoding(ground, self.sensor_model.uncertain)
-        hidden = self._hidden_at_first()
-        sure = [literal_of(f, f in true) for f in range(ground.basic_count) if f not in hidden]
+        certain = mask_of(self._sure_at_first()) & encoding.certain_mask
         with Heeding(limits) if limits else nullcontext():
-            parts = [encoding.literal(x, 0) for x in sure if fact_of(x) in encoding.variable]
-            bdd = encoding.conjoined([*parts, *map(encoding.clause, clauses)])
-        self.initial = Belief(encoding, mask_of(sure) & encoding.certain_mask, bdd)
+            bdd = self.listed_starts() & encoding.holds(self.sensor_model.assumed, certain)
+        self.initial = Belief(encoding, certain, bdd)
         if not self.initial and ground.source:
-            raise ground.source.clash(self.clashing_clauses(limits or Limits()))  # type: ignore[attr-defined]
+            self.refuse_start(limits or Limits())
+
+    def _sure_at_first(self) -> list[int]:
+        hidden, true = self._hidden_at_first(), set(self.ground.initial)
+        return [literal_of(f, f in true) for f in range(self.ground.basic_count) if f not in hidden]
+
+    def listed_starts(self) -> Bdd:
+        """The states that the initial facts and clauses allow."""
+        encoding, sure = self.encoding, self._sure_at_first()
+        parts = [encoding.literal(x, 0) for x in sure if fact_of(x) in encoding.variable]
+        return encoding.conjoined([*parts, *map(encoding.clause, self.sensor_model.clauses)])
+
+    def refuse_start(self, limits: Limits) -> None:
+        """Raise the error that says why there is no initial state."""
+        raise self.ground.source.clash(self.clashing_clauses(limits))  # type: ignore[union-attr]
 
     def _adopt(self, ground: GroundTask) -> None:
         assert ground.sensor_model is not None
@@ -247,7 +258,7 @@ class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
         return frozenset([*true, *self.ground.static.intersection(observed)])
 
     def describe(self, state: Belief) -> str:
-        return known_text(self.ground.facts[: self.ground.named_count], state.known)
+        return self.knowledge(state.known)
 
     def describe_outcome(self, state: Belief, action: GroundAction, outcome: Belief) -> str:
         return next(seen_text(s) for s, after in self.percepts(state, action) if after == outcome)
@@ -334,9 +345,10 @@ class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
                 for kind, literals, formula in self.sensor_model.clauses
             }
         )
-        return sha256(
-            repr((self.world.fingerprint, clauses, self.sensor_model.observed)).encode()
-        ).hexdigest()
+        model = self.sensor_model
+        parts: tuple[Any, ...] = self.world.fingerprint, clauses, model.observed
+        parts += (model.assumed, model.visible, model.shown) if model.shown else ()
+        return sha256(repr(parts).encode()).hexdigest()
 
     def known_at(self, controller: Any) -> Sequence[str]:
         """What is known at each node of a controller, however the agent came there."""

@@ -37,7 +37,8 @@ _ONE_AGENT = "_agent = Agent()\nstart, observe = _agent.start, _agent.observe\n"
 def to_python(stored: Policy, guarantee: str) -> str:
     """The module for a policy that came from a file, and acts only where it is proved."""
     controller, policy = stored.controller, ""
-    keyed = controller is None or controller.keyed
+    visible = getattr(controller, "visible", None)
+    keyed = controller is None or controller.keyed or visible is not None
     if isinstance(stored, StoredRules):
         data = stored.runtime_data()
         keyed = data["variables"] is not None
@@ -52,6 +53,7 @@ def to_python(stored: Policy, guarantee: str) -> str:
     if controller is not None:
         parts.append(_nodes(controller))
         members += ["nodes = _NODES", *(["key = staticmethod(_key_of)"] if keyed else [])]
+        members += [] if visible is None else [f"visible = {visible!a}"]
         names, about = [*names, "start", "observe"], [*about, _ABOUT_PERCEPTS]
     parts.append("class Agent(Follower):\n" + "".join([f"    {line}\n" for line in members]))
     parts += [_ACTION] if policy else []

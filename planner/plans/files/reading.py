@@ -104,7 +104,7 @@ def _checked(document: Any) -> PlanFile:
         _check_states(file["states"], "objective" in file)
     else:
         _require("objective" not in file, 'a plan of "nodes" is "strong" or "strong-cyclic"')
-        _check_nodes(file["nodes"])
+        _check_nodes(file["nodes"], "visible" in file)
     return file
 
 
@@ -145,6 +145,7 @@ def _drop_numbers(file: dict[str, Any]) -> None:
 
     if "model" in file:
         file["model"] = without(file["model"], "numbers")
+    file.pop("visible", None)
     if "axioms" in file:
         file["axioms"] = [[without(x, "compare") for x in stratum] for stratum in file["axioms"]]
     for number, rule in enumerate(file["rules"] if isinstance(file.get("rules"), list) else ()):
@@ -226,11 +227,14 @@ def _state_fault(entry: StateEntry, keys: set[str], count: int, with_odds: bool)
     return f"the chances add up to {total:.9g}, not 1" if abs(total - 1) > SUM_TOLERANCE else ""
 
 
-def _check_nodes(entries: list[NodeEntry]) -> None:
+def _check_nodes(entries: list[NodeEntry], by_values: bool) -> None:
     for number, entry in enumerate(entries):
         place, arms = f"nodes[{number}]", entry["next"]
         for arm in arms:
             _require(GOAL <= arm["to"] < len(entries), _ASTRAY.format(arm["to"], "node"), place)
+        if by_values:
+            _require(all("values" in arm for arm in arms), 'each branch needs "values"', place)
+            continue
         needed = "seen" if "seen" in entries[0]["next"][0] else "percept"
         fault = 'each branch needs "seen", or else each needs "percept"'
         _require(

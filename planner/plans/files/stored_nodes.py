@@ -7,6 +7,7 @@ from planner.model.hidden import Seen
 from planner.model.keys import canonical_key
 from planner.plans.files.keys import decoded
 from planner.plans.policies.controller import AtomController, Controller, ControllerNode, PerceptArm
+from planner.plans.policies.value_controller import ValueController
 from planner.support.wording import json_number
 
 if TYPE_CHECKING:
@@ -27,6 +28,16 @@ def atom_entry(node: ControllerNode) -> "NodeEntry":
             {"seen": _texts(arm.seen), **known, "to": arm.target, "cost": json_number(arm.cost)}
         )
     return cast("NodeEntry", entry)
+
+
+def value_entry(node: ControllerNode) -> "NodeEntry":
+    """The entry for a node of a `ValueController`."""
+    arms: Any = [
+        {"values": dict(arm.seen), "if": arm.text, "sure": dict(arm.known), "to": arm.target}
+        | {"cost": json_number(arm.cost)}
+        for arm in node.arms
+    ]
+    return {"then": str(node.action), "shows": list(node.observed or ()), "next": arms}
 
 
 def keyed_entry(controller: Controller, node: ControllerNode) -> "NodeEntry":
@@ -51,6 +62,10 @@ def _texts(pairs: Seen) -> list[str]:
 def stored_controller(file: "PlanFile") -> Controller:
     """The file's controller, without its problem."""
     entries = file["nodes"]
+    if "visible" in file:
+        controller = ValueController(None, list(map(_value_node, entries)))
+        controller.stored_visible = file["visible"]
+        return controller
     if "seen" in entries[0]["next"][0] if entries else "problem" not in file:
         return AtomController(None, list(map(_atom_node, entries)))
     return Controller(None, list(map(_keyed_node, entries)), keyed=True)
@@ -63,6 +78,17 @@ def _atom_node(entry: "NodeEntry") -> ControllerNode:
     ]
     observed = tuple(map(plain_atom, entry["observes"])) if "observes" in entry else None
     return ControllerNode(plain_atom(entry["then"]), tuple(arms), observed, "", entry.get("schema"))
+
+
+def _value_node(entry: "NodeEntry") -> ControllerNode:
+    arms = []
+    for x in entry["next"]:
+        seen, known = tuple(x["values"].items()), tuple(x.get("sure", {}).items())
+        arms.append(PerceptArm(seen, x["to"], x.get("cost", 1), x.get("if", ""), known))
+    tested = [name for arm in arms for name, _ in arm.seen]
+    return ControllerNode(
+        entry["then"], tuple(arms), (*dict.fromkeys(entry.get("shows", []) + tested),)
+    )
 
 
 def _keyed_node(entry: "NodeEntry") -> ControllerNode:

@@ -12,7 +12,7 @@ from planner.factored.ground import Axiom, GroundTask
 from planner.factored.vocabulary import Vocabulary
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.plans.files.key_collisions import mark_collision
-from planner.plans.files.stored_nodes import atom_entry, keyed_entry
+from planner.plans.files.stored_nodes import atom_entry, keyed_entry, value_entry
 from planner.plans.files.stored_numbers import expression_entry, ranges_entry
 from planner.plans.files.stored_proof import add_proof
 from planner.plans.policies.certificate import Definitions
@@ -23,6 +23,7 @@ from planner.plans.policies.policy import Policy
 from planner.plans.policies.rule import Rule
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP, GOAL
+from planner.plans.policies.value_controller import ValueController
 from planner.plans.runtime import Proof
 from planner.support.errors import ModelError
 from planner.support.version import __version__
@@ -51,7 +52,11 @@ def to_file(guarantee: str, policy: Policy, proof: Proof | None) -> "PlanFile":
         if policy.assumes_odds:
             file["assumes_odds"] = True
     file["worst_cost"], file["depth"] = map(json_number, policy.bounds)
-    if isinstance(policy, AtomController):
+    if isinstance(policy, ValueController):
+        file["version"], file["task"] = 3, task_entry(policy.problem)
+        file["visible"] = list(policy.visible)
+        file["nodes"] = list(map(value_entry, policy.with_known().nodes))
+    elif isinstance(policy, AtomController):
         file["version"], file["task"] = 2, task_entry(policy.problem)
         file["nodes"] = list(map(atom_entry, policy.with_known().nodes))
     elif isinstance(policy, Controller):

@@ -105,11 +105,22 @@ class Controller(Policy):
         node = self.nodes[number]
         for arm in self._fitting(node, percept):
             return arm.target
-        arms = [a._replace(seen=(*a.seen, *a.known)) if a.known else a for a in node.arms]
-        expected = "; ".join(map(self.arm_text, arms[:MOST_NAMED]))
+        expected = "; ".join(map(self.expected, node.arms[:MOST_NAMED]))
         raise StateNotCovered(
             f"the percept {brief(percept)} cannot follow {node.action}, only: {expected}"
         )
+
+    def expected(self, arm: PerceptArm) -> str:
+        """All that a percept must be, to take the arm."""
+        return self.arm_text(arm._replace(seen=(*arm.seen, *arm.known)) if arm.known else arm)
+
+    def can_be(self, percept: Any, given: Any) -> bool:
+        """Whether what was `read` may stand for this one of the problem's own percepts."""
+        return bool(percept == given or self.comparable(percept) == self.comparable(given))
+
+    def over_atoms(self) -> "Controller":
+        """For a ground task: the same choices, by (atom, truth) pairs."""
+        return self
 
     def _fitting(self, node: ControllerNode, percept: Any) -> Iterable[PerceptArm]:
         seen = self.comparable(percept)
@@ -230,7 +241,7 @@ class AtomController(Controller):
                 continue
             arms = tuple([arm._replace(known=()) for arm in node.arms])  # the task tells
             nodes.append(ControllerNode(action, arms, problem.observed(action), "", action.schema))
-        return AtomController(problem, nodes)
+        return type(self)(problem, nodes)
 
     def with_known(self) -> Controller:
         """The controller, with the observed atoms that cannot be otherwise added to each arm.
@@ -239,7 +250,7 @@ class AtomController(Controller):
         notice that the rest is not as it must be.
         """
         problem, nodes = self.problem, list(self.nodes)
-        if all(len(arm.seen) == len(node.observed or ()) for node in nodes for arm in node.arms):
+        if all(self._tests_all(node, arm) for node in nodes for arm in node.arms):
             return self
         sure: dict[tuple[int, int], set[tuple[str, bool]]] = {}  # by node and target
         pairs = [(0, problem.initial)]
@@ -251,7 +262,7 @@ class AtomController(Controller):
             for true, after in problem.whole_percepts(belief, node.action):
                 with suppress(StateNotCovered):
                     target = self.following(number, true)
-                    literals = {(atom, atom in true) for atom in node.observed or ()}
+                    literals = self._told(node, true)
                     sure.setdefault((number, target), literals).intersection_update(literals)
                     if target != GOAL and (target, after) not in met:
                         met.add((target, after))
@@ -262,7 +273,13 @@ class AtomController(Controller):
                 known = sure.get((number, arm.target), set()).difference(arm.seen)
                 arms.append(arm._replace(known=tuple(sorted(known))))
             nodes[number] = node._replace(arms=tuple(arms))
-        return AtomController(problem, nodes)
+        return type(self)(problem, nodes)
+
+    def _tests_all(self, node: ControllerNode, arm: PerceptArm) -> bool:
+        return len(arm.seen) == len(node.observed or ())
+
+    def _told(self, node: ControllerNode, percept: Any) -> set[tuple[str, Any]]:
+        return {(atom, atom in percept) for atom in node.observed or ()}
 
     def outside_action(self, action: Any) -> str:
         return str(action)
@@ -331,7 +348,7 @@ def controller_type(problem: Problem[Any, Any] | None) -> type[Controller] | Non
     """The kind of controller that the problem takes, or None if the agent sees its states."""
     if not isinstance(problem, HiddenProblem):
         return None
-    return Controller if problem.ground is None else AtomController
+    return problem.controller_class or (Controller if problem.ground is None else AtomController)
 
 
 def controller_of(problem: Any, steps: Sequence[Step]) -> Controller | None:
@@ -356,6 +373,8 @@ def new_controller(
     for belief, action, own in zip(beliefs, actions, arms, strict=True):
         text = str(describe(belief, action)) if describe else ""
         schema = getattr(action, "schema", None)
+        worded = [(arm, *problem.worded(action, arm.seen)) for arm in own]
+        own = [arm._replace(seen=seen, text=words) for arm, seen, words in worded]
         nodes.append(ControllerNode(action, tuple(own), problem.observed(action), text, schema))
     controller = (controller_type(problem) or Controller)(problem, nodes, beliefs)
     controller.trusted = True

@@ -1,6 +1,6 @@
 """`Model`, which checks each part as it is given."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import attrs
@@ -13,13 +13,14 @@ from planner.modelling.expressions import (
     Constant,
     Expression,
     Variable,
+    as_condition,
     checked_condition,
     require_own,
     where,
 )
 from planner.modelling.odds import Support, fixed_chances, supports, varying_chances
 from planner.modelling.source import ModelSource
-from planner.modelling.values import checked_values, plain_value
+from planner.modelling.values import UNSAID, checked_values, plain_value, possible_at_first
 from planner.support.errors import ModelError
 from planner.support.numbers import as_float, plain_number
 from planner.support.wording import brief, suggestion
@@ -28,6 +29,7 @@ LARGEST_COST = 1e15
 
 Conditions: TypeAlias = Condition | Variable | Iterable[Condition | Variable]
 Effect: TypeAlias = Mapping[Any, Expression | Condition | Hashable]  # by variable, or by its name
+Observed: TypeAlias = Conditions | Mapping[str, Condition | Variable]
 
 
 @attrs.frozen
@@ -52,14 +54,35 @@ class Model:
         self._variables: dict[str, Variable] = {}
         self._initial: dict[str, Hashable] = {}
         self._actions: dict[str, ModelAction] = {}
+        self._possible: dict[str, Sequence[Hashable]] = {}  # at first, by hidden variable
+        self._assumptions: list[Condition] = []
 
-    def variable(self, name: str, values: Iterable[Hashable], initial: Hashable) -> Variable:
-        """A variable over these values, such as names, a `range`, or False and True."""
+    def variable(
+        self, name: str, values: Iterable[Hashable], initial: Any = UNSAID, *, hidden: bool = False
+    ) -> Variable:
+        """A variable over these values, such as names, a `range`, or False and True.
+
+        The agent sees a `hidden` one only by actions that observe it. Its `initial` may list the
+        values that it can have at first; by default, those are all.
+        """
         _name("variable", name, self._variables)
         variable = Variable(name, checked_values(name, values))
+        if hidden:
+            self._possible[name] = possible_at_first(variable, initial)
+            initial = self._possible[name][0]
+        elif initial is UNSAID:
+            raise ModelError(f"{name} needs an initial value, unless it is hidden")
         self._initial[name] = variable.checked(initial, "at first, ")
         self._variables[name] = variable
         return variable
+
+    def assume(self, condition: Conditions) -> None:
+        """Rule out the starts that do not meet a condition on hidden variables."""
+        whole = checked_condition(condition, self._variables)
+        Situation([]).require_divisors(whole)
+        if not any(variable.name in self._possible for variable in whole.variables):
+            raise ModelError(f"the assumption {brief(whole)} reads no hidden variable")
+        self._assumptions += whole.parts
 
     def action(
         self,
@@ -68,14 +91,21 @@ class Model:
         effect: Effect | None = None,
         outcomes: Mapping[str, Outcome | Effect] | None = None,
         cost: float | Expression = 1,
+        observe: Observed = (),
     ) -> None:
         """An action with one sure `effect`, or with named `outcomes`.
 
         An effect gives variables their new values. Those, the costs and the chances are all
         computed from the old state. Outcomes without a chance share equally what the others leave.
+
+        Afterwards the agent sees the variables in `observe`, and whether its conditions hold; a
+        dictionary gives those their names. An action that only observes needs no effect.
         """
         _name("action", name, self._actions)
         try:
+            observed = {} if type(observe) is tuple and not observe else self._observed(observe)
+            if observed and effect is None and outcomes is None:
+                effect = {}
             if (effect is None) == (outcomes is None):
                 raise ModelError("give either an effect or outcomes")
             if outcomes is not None and not (isinstance(outcomes, Mapping) and outcomes):
@@ -86,15 +116,51 @@ class Model:
             Situation([]).require_divisors(condition)
             branches, ways = self._branches(named, cost, effect is None, Situation([condition]))
             unsaid = [outcome for outcome in named.values() if outcome.chance is None]
-            action = ModelAction(name, condition, branches, ways, len(unsaid) > 1, _marks(named))
+            marks = _marks(named)
+            action = ModelAction(name, condition, branches, ways, len(unsaid) > 1, marks, observed)
         except ModelError as error:
             raise ModelError(f"in the action {name!r}: {error}") from None
         self._actions[name] = action
 
-    def task(self, goal: Conditions) -> Task:
-        """The task of reaching the goal. Later changes to the model leave it as it is."""
-        source = ModelSource(self.name, self._variables.values(), self._actions.values())
-        return Task(source.grounded(self._initial, checked_condition(goal, self._variables)))
+    def task(self, goal: Conditions) -> Task | Any:
+        """The task of reaching the goal. Later changes to the model leave it as it is.
+
+        With hidden variables it is a `Problem` whose states are beliefs, as from `load_pddl`.
+        """
+        aim, actions = checked_condition(goal, self._variables), list(self._actions.values())
+        if not self._possible:
+            source = ModelSource(self.name, self._variables.values(), actions)
+            return Task(source.grounded(self._initial, aim))
+        from planner.modelling.hiding import Hiding, watched
+        from planner.sensing.variables import HiddenModelTask
+
+        conditions = [*self._assumptions, *watched(actions)]
+        source = ModelSource(self.name, self._variables.values(), actions, conditions)
+        seen = source.grounded(self._initial, aim)
+        return HiddenModelTask(
+            Hiding.of(seen, actions, self._possible, self._assumptions).grounded()
+        )
+
+    def _observed(self, given: Any) -> dict[str, Condition | Variable]:
+        """What an action observes, by its name in a percept."""
+        if isinstance(given, Mapping):
+            pairs = list(given.items())
+        else:
+            is_list = isinstance(given, Iterable) and not isinstance(given, str)
+            parts = [
+                self._variables.get(x, x) if isinstance(x, str) else x
+                for x in (given if is_list else [given])
+            ]
+            pairs = [(repr(each), each) for each in parts]
+        found: dict[str, Condition | Variable] = {}
+        for name, each in pairs:
+            if isinstance(each, Variable) and name == each.name:
+                found[name] = each
+            else:
+                found[_name("variable", name, self._variables)] = as_condition(each)
+                Situation([]).require_divisors(found[name])
+            require_own(each.variables, self._variables)
+        return found
 
     def _branches(
         self, named: Mapping[Any, Outcome], cost: Any, labelled: bool, situation: Situation
