@@ -8,7 +8,7 @@ from planner.dynamics import Dynamics
 from planner.factored import is_task
 from planner.model.contract import require_problem
 from planner.model.problem import Problem
-from planner.requirements.constrained import Constrained, Literals, Rules, exact_cost
+from planner.requirements.constrained import Constrained, Literals, Origin, Rules, exact_cost
 from planner.requirements.formulas import Requirement, as_requirement
 from planner.support.errors import UsageError
 from planner.support.numbers import as_float, plain_number
@@ -33,7 +33,11 @@ def require(problem: Problem[Any, Any], *requirements: Any) -> Constrained:
         )
     if is_task(original):
         all_given = [each.with_tests(_Shown(original).bound) for each in all_given]
-    return Constrained(original, rules._replace(requirements=tuple(all_given)))
+    return Constrained(
+        original,
+        rules._replace(requirements=tuple(all_given)),
+        _origin(problem, require, *requirements),
+    )
 
 
 def limit_faults(problem: Problem[Any, Any], faults: int) -> Constrained:
@@ -42,7 +46,9 @@ def limit_faults(problem: Problem[Any, Any], faults: int) -> Constrained:
         raise UsageError(f"faults must be a whole number from 0 to a billion, not {brief(faults)}")
     original, rules = _parts(problem)
     most = int(faults) if rules.faults is None else min(int(faults), rules.faults)
-    return Constrained(original, rules._replace(faults=most))
+    return Constrained(
+        original, rules._replace(faults=most), _origin(problem, limit_faults, faults)
+    )
 
 
 def limit_cost(problem: Problem[Any, Any], budget: float) -> Constrained:
@@ -52,7 +58,12 @@ def limit_cost(problem: Problem[Any, Any], budget: float) -> Constrained:
     original, rules = _parts(problem)
     most = exact_cost(plain_number(budget))
     most = most if rules.budget is None else min(most, rules.budget)
-    return Constrained(original, rules._replace(budget=most))
+    return Constrained(original, rules._replace(budget=most), _origin(problem, limit_cost, budget))
+
+
+def _origin(problem: Any, function: Any, *arguments: Any) -> Origin:
+    given, calls = problem.origin if isinstance(problem, Constrained) else Origin(problem)
+    return Origin(given, None if calls is None else (*calls, (function, arguments)))
 
 
 def _parts(problem: Problem[Any, Any]) -> tuple[Any, Rules]:

@@ -1,10 +1,11 @@
 """`Dynamics`: all that solvers, checkers and views ask of a problem, worked out once on entry."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from enum import IntEnum, StrEnum
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeGuard
 
 from planner.factored import is_task
 from planner.model.chances import checked_chances, require_agreement
@@ -44,6 +45,12 @@ class Trust(IntEnum):
     ODDS = 4
 
 
+def is_constrained(problem: object) -> TypeGuard[Any]:
+    """Whether the problem has rules on the whole run. Asking imports nothing for them."""
+    module = sys.modules.get("planner.requirements.constrained")
+    return getattr(module, "Constrained", None) in type(problem).__mro__
+
+
 class Dynamics:
     """A problem's states, actions, outcomes, costs and odds. What it does not define is None."""
 
@@ -73,8 +80,8 @@ class Dynamics:
         bases = type(problem).__mro__  # `isinstance` is slow on abstract classes
         if is_task(problem):
             self._read_task(problem)
-        elif getattr(problem, "prices_outcomes", False):
-            self.outcomes = problem.priced_outcomes  # type: ignore[attr-defined]
+        elif is_constrained(problem):
+            self.outcomes = problem.priced_outcomes
         elif HiddenProblem in bases:
             self._read_beliefs(problem)  # type: ignore[arg-type]
         if self.chances and not (self.outcomes or hasattr(self.chances, "agrees_with_results")):

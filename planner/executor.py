@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import Any, Generic, cast
 
 from planner.checking.verification import rebound, verify
+from planner.dynamics import is_constrained
 from planner.factored.ground import GroundTask
 from planner.factored.task import Task
 from planner.model.contract import require_problem
 from planner.model.overrides import variant
 from planner.model.problem import Action, Problem, State
 from planner.plan import Plan
-from planner.plan_files import load_plan, plan_for
+from planner.plan_files import MOST_RECHECKED, load_plan, plan_for
 from planner.plans.binding import LeftOut, MissingNumber
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.observer import Departed, Observer
@@ -32,7 +33,6 @@ from planner.support.errors import (
 from planner.support.files import FilePath
 from planner.support.limits import Limits
 
-MOST_RECHECKED = 20_000  # states; past that, a new plan is quicker than a proof of the old one
 MOST_EARLIER = 1000  # plans that are kept, in case the world comes back to them
 
 _COLLECTIONS = frozenset([set, frozenset, dict, list, tuple])
@@ -73,7 +73,24 @@ class Executor(Generic[State, Action]):
         self._place: Place | None = None
         self._interrupted: Place | None = None  # by an update, while an action was under way
         self._goes_on = False  # whether the plan since then begins with that action
-        self._follow(self.plan)
+        self._ruled: Any = None  # what follows a plan with rules on the whole run
+        if self.plan.policy.inner is None:
+            self._follow(self.plan)
+        else:
+            self._follow_rules()
+
+    def _follow_rules(self) -> None:
+        from planner.ruled_run import RuledRun
+
+        self._ruled = RuledRun(self.plan, self._replan)
+        self._ruled.replans, self._problem = self.replans, self._given
+        self._in_doubt = False
+
+    def _by_rules(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return method(*arguments)
+        finally:
+            self.plan, self.replans = self._ruled.plan, self._ruled.replans
 
     def _follow(self, plan: Plan[Any, Any]) -> None:
         """Take up a plan that holds, with all built now that a step would wait for."""
@@ -98,6 +115,8 @@ class Executor(Generic[State, Action]):
         """Forget the run, so that the next `start` or `step` begins a new one."""
         self._place = self._interrupted = None
         self._memory = self.plan.policy.start()
+        if self._ruled is not None:
+            self._by_rules(self._ruled.reset)
 
     def update(self, problem: Problem[State, Action]) -> bool:
         """The task has changed. The plan is kept if it still holds, and then the answer is True.
@@ -106,6 +125,10 @@ class Executor(Generic[State, Action]):
         followed only where it is proved again. A run over percepts goes on from what is known.
         """
         require_problem(problem)
+        if self._ruled is None and is_constrained(problem):
+            self._follow_rules()
+        if self._ruled is not None:
+            return bool(self._by_rules(self._ruled.update, problem))
         place = self._interrupted or self._place
         self._given, self._in_doubt, self._outdated = problem, True, True
         self._take(problem)
@@ -161,9 +184,12 @@ class Executor(Generic[State, Action]):
 
         Raises `StateNotCovered` off the plan, unless replanning finds a way on from there.
         Raises `GaveUp` where the plan gives up, with or without replanning.
+        A plan that remembers its run must be given each state once, and `reset` for a new run.
         """
         seen: Any = state
         action: Action
+        if self._ruled is not None:
+            return cast("Action | None", self._by_rules(self._ruled.step, seen))
         if self._task is not None and type(seen) not in self._as_given:
             seen = self._readable(seen)
         if self._in_doubt:

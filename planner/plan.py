@@ -90,6 +90,7 @@ class Plan(Drawable, Generic[State, Action]):
 
         Where a best-effort plan gives up, that error is a `GaveUp`. A goal raises `GoalReached`.
         For a PDDL task, the set of the facts that are true may stand for the state.
+        A plan that must remember its run raises `UsageError`: follow it with an `Executor`.
         """
         action: Action = self._guarded().action(state)
         return action
@@ -99,7 +100,12 @@ class Plan(Drawable, Generic[State, Action]):
         if (policy := self._proved) is None:
             from planner.checking.coverage import guarded
 
-            object.__setattr__(self, "_proved", policy := guarded(self.policy, self.guarantee))
+            if self.policy.remembers:
+                from planner.checking.forgetting import forgetful
+
+                policy = forgetful(self.policy, self.guarantee)
+            policy = guarded(self.policy, self.guarantee) if policy is None else policy
+            object.__setattr__(self, "_proved", policy)
         return policy
 
     @property
@@ -177,7 +183,7 @@ class Plan(Drawable, Generic[State, Action]):
     def __str__(self) -> str:
         from planner.views.text.program import plan_text
 
-        return plan_text(self.policy)
+        return plan_text(self.policy.shown)
 
     def to_text(self, style: str = "program") -> str:
         """The same as `str`, or in the "textbook" style: `[Suck, if State = 5 then ...]`.
@@ -190,7 +196,7 @@ class Plan(Drawable, Generic[State, Action]):
             return str(self)
         from planner.views.text.textbook import textbook_text
 
-        return textbook_text(self.policy)
+        return textbook_text(self.policy.shown)
 
     def to_list(self) -> list[Any]:
         """Actions, then a dictionary from outcomes to lists: `["Suck", {5: [...], 7: []}]`.
@@ -200,18 +206,18 @@ class Plan(Drawable, Generic[State, Action]):
         """
         from planner.views.text.textbook import nested_lists
 
-        return nested_lists(self.policy)
+        return nested_lists(self.policy.shown)
 
     def to_diagram(self) -> "Diagram":
         from planner.views.pictures import plan_diagram
 
-        return plan_diagram(self.policy)
+        return plan_diagram(self.policy.shown)
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
         """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
         from planner.views.networks import plan_network
 
-        return plan_network(self.policy)
+        return plan_network(self.policy.shown)
 
     def to_json(self) -> str:
         from planner.plans.files.writing import to_json
@@ -224,6 +230,12 @@ class Plan(Drawable, Generic[State, Action]):
 
         if (file := self.policy.file) is not None:
             return file
+        if (inner := self.policy.inner) is not None:
+            from planner.checking.ruled_files import ruled_file
+
+            if not hasattr(self.policy, "memory"):  # it is another problem's plan
+                return Plan[Any, Any](self.guarantee, inner)._file()
+            return ruled_file(self.policy, self._guarded(), str(self.guarantee))
         with few_collections():
             proof = proof_of(self.policy, self.guarantee) if self.policy.task else None
             return to_file(str(self.guarantee), self.policy, proof)
@@ -233,7 +245,7 @@ class Plan(Drawable, Generic[State, Action]):
         from planner.views.page.plan import to_html
 
         with few_collections():
-            return to_html(self.policy, self.summary())
+            return to_html(self.policy.shown, self.summary())
 
     def to_python(self) -> str:
         """A module that needs no package, and whose class `Agent` follows the plan."""
@@ -247,7 +259,7 @@ class Plan(Drawable, Generic[State, Action]):
         """One action a line, as classical planners write. `UsageError` refuses a branch or loop."""
         from planner.views.text.sequence import sas_plan
 
-        return sas_plan(self.policy)
+        return sas_plan(self.policy.shown)
 
     def save(self, path: FilePath) -> None:
         """Write the form that the extension names. A failure leaves an existing file as it was."""

@@ -5,11 +5,13 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from planner.dynamics import is_constrained
+from planner.factored import is_task
 from planner.factored.ground import GroundTask
 from planner.model.contract import require_problem
 from planner.model.problem import Guarantee, Problem
 from planner.plan import Plan
-from planner.plans.binding import bind, require_same_kind
+from planner.plans.binding import bind, require_same_kind, was_for_rules
 from planner.plans.files.keys import keyed_atoms
 from planner.plans.files.stored import stored_policy
 from planner.plans.files.stored_rules import StoredRules
@@ -19,10 +21,20 @@ from planner.plans.policies.rule_list import RuleList
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GOAL, unfold
 from planner.plans.wording import brief_state
-from planner.support.errors import InvalidPlan, LimitReached, StateNotCovered, WrongTask
+from planner.support.errors import (
+    GaveUp,
+    GoalReached,
+    InvalidPlan,
+    LimitReached,
+    StateNotCovered,
+    WrongTask,
+)
 from planner.support.files import FilePath
+from planner.support.limits import Limits
 from planner.support.process import few_collections
 from planner.support.version import __version__
+
+MOST_RECHECKED = 20_000  # states; past that, a new plan is quicker than a proof of the old one
 
 
 @few_collections()
@@ -45,6 +57,8 @@ def plan_for(problem: Any, plan: Plan[Any, Any], name: str = "the plan") -> Plan
         return plan
     require_problem(problem)
     policy, fault = plan.policy, f"{name} was made for a different task"
+    if is_constrained(problem) or policy.inner is not None or was_for_rules(policy):
+        return _ruled_plan_for(problem, plan, name)
     require_same_kind(policy, problem, name)
     if isinstance(policy, StepTable) and policy.ground is None:
         return Plan(plan.guarantee, _replayed(policy, problem, fault))
@@ -52,10 +66,18 @@ def plan_for(problem: Any, plan: Plan[Any, Any], name: str = "the plan") -> Plan
         doubt = "it fails on this one"  # only a ground task has a fingerprint
     else:
         doubt = _compare_fingerprints(policy, problem, fault)
-    bound = bind(policy, problem)
+    try:
+        return _bound(problem, plan, bool(doubt), Limits())
+    except InvalidPlan:
+        raise WrongTask(f"{fault}: {doubt or 'a model with other names or values'}") from None
+
+
+def _bound(problem: Any, plan: Plan[Any, Any], in_doubt: bool, limits: Limits) -> Plan[Any, Any]:
+    """The plan in the task's own terms. If there is any doubt, it is proved; or `InvalidPlan`."""
+    bound = bind(policy := plan.policy, problem)
     if isinstance(bound, RuleList):
         if not _means_the_same(policy, problem.ground):
-            doubt = doubt or "a model with other names or values"
+            in_doubt = True
         elif isinstance(policy, StoredRules) and policy.is_proved and len(bound) == len(policy):
             bound.adopt_proof(plan.guarantee, policy.file["proof"])
         if "explicit" in policy.file if policy.file else not policy.compact:
@@ -63,19 +85,60 @@ def plan_for(problem: Any, plan: Plan[Any, Any], name: str = "the plan") -> Plan
                 steps = unfold(problem, bound.action, most=policy.explicit_size)
                 bound = StepTable(problem, steps).aiming(plan.guarantee, plan.objective)
     plan = Plan(plan.guarantee, bound)
-    if doubt:
-        from planner.checking.verification import verify
+    if in_doubt:
+        from planner.checking.verification import verify_within
 
-        try:
-            verify(problem, plan)
-        except InvalidPlan:
-            raise WrongTask(f"{fault}: {doubt}") from None
+        verify_within(problem, plan, limits)
     return plan
+
+
+def _ruled_plan_for(problem: Any, plan: Plan[Any, Any], name: str) -> Plan[Any, Any]:
+    """As `plan_for`, where the plan or the problem has rules on the whole run."""
+    from planner.plans.policies.memory import Relayed
+
+    given, fault = problem.given if is_constrained(problem) else problem, f"{name} was made for"
+    require_same_kind(plan.policy, given, name)
+    if is_task(given):
+        _compare_fingerprints(plan.policy, given, f"{fault} a different task")
+    try:
+        if given is not problem:
+            return adopted(problem, plan, Limits())
+        relayed = Relayed(problem, plan.policy)
+        with suppress(GoalReached, GaveUp):
+            relayed.act(relayed.start(), problem.initial)
+    except (InvalidPlan, StateNotCovered) as error:
+        raise WrongTask(f"{fault} a different task, or for other rules: {error}") from None
+    return Plan(plan.guarantee, relayed)
+
+
+def adopted(problem: Any, plan: Plan[Any, Any], limits: Limits) -> Plan[Any, Any]:
+    """Any plan as one for a problem with rules, if it keeps them. Otherwise `InvalidPlan`."""
+    from planner.checking.verification import verify_within
+    from planner.plans.policies.memory import Remembering
+    from planner.transforms.products import product_of, replayed
+
+    guarantee, shown = plan.guarantee, plan.policy.shown
+    product, memory = product_of(problem, guarantee != Guarantee.BEST_EFFORT, limits)
+    relayed = bind(plan.policy, problem)
+    with suppress(InvalidPlan, LimitReached, StateNotCovered, GoalReached, WrongTask):
+        if not is_task(product):
+            inner = replayed(product, relayed, MOST_RECHECKED + shown.explicit_size)
+            verify_within(product, own := Plan[Any, Any](guarantee, inner), limits)
+            return Plan(guarantee, Remembering(problem, own.policy, memory))
+        if shown.ground is not None:
+            proved_for = shown.task and shown.task.fingerprint
+            if isinstance(shown, StoredRules) and shown.is_proved:
+                proved_for = shown.file["proof"]["fingerprint"]
+            own = _bound(product, Plan(guarantee, shown), proved_for != product.fingerprint, limits)
+            return Plan(guarantee, Remembering(problem, own.policy, memory))
+    verify_within(problem, plan, limits)
+    return Plan(guarantee, relayed)
 
 
 def _compare_fingerprints(policy: Policy, task: Any, fault: str) -> str:
     """Why only a proof can tell that the plan is for this task, or "". `WrongTask` if it is not."""
-    made_for = policy.file.get("task", {}) if policy.file else task_entry(policy.problem)
+    own = policy.problem.given if is_constrained(policy.problem) else policy.problem
+    made_for = policy.file.get("task", {}) if policy.file else task_entry(own)
     if made_for.get("fingerprint", task.fingerprint) == task.fingerprint:
         return ""
     names = made_for.get("problem"), made_for.get("domain")

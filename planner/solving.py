@@ -153,6 +153,8 @@ def _solve_constrained(
     except (LimitReached, MemoryError) as error:
         return stopped(criterion, limits, limit_of(error))
     options |= {"guarantee": criterion.guarantee, "objective": objective, "tolerance": tolerance}
+    if callable(estimate := options["heuristic"]):
+        options["heuristic"] = lambda whole: estimate(problem.given_state(memory.own_state(whole)))
     result = solve_within(product, limits, trace=trace, **options)
     if result.plan is None:
         return result

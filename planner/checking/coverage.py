@@ -33,15 +33,18 @@ def guarded(policy: Policy, guarantee: str) -> Policy:
     if isinstance(policy, StepTable):
         proved = proved_choices(policy.problem, policy.columns, guarantee, policy.ambiguous)
         has_numbers = policy.task is not None and policy.task.ground.numbers
-        return policy.within(proved, _Nearby(policy, guarantee, proved) if has_numbers else None)
+        find = partial(boxes_of, policy, guarantee, proved)
+        return policy.within(proved, Nearby(policy.problem, find) if has_numbers else None)
+    if policy.inner is not None:
+        return policy.around(guarded(policy.inner, guarantee))  # type: ignore[attr-defined,no-any-return]
     return policy
 
 
-class _Nearby:
+class Nearby:
     """Gives the action for a state that differs from a step's only within its slack, or None."""
 
-    def __init__(self, policy: StepTable, guarantee: str, proved: dict[Any, Any]) -> None:
-        self._task, self._find = policy.problem, partial(_boxes, policy, guarantee, proved)
+    def __init__(self, task: Any, find: Callable[[], dict[int, Any]]) -> None:
+        self._task, self._find = task, find
 
     @cached_property
     def _proof(self) -> Proof:
@@ -52,7 +55,7 @@ class _Nearby:
         return self._proof.near(bits, self._task.numbers(state))
 
 
-def _boxes(policy: StepTable, guarantee: str, proved: dict[Any, Any]) -> dict[int, Any]:
+def boxes_of(policy: StepTable, guarantee: str, proved: dict[Any, Any]) -> dict[int, Any]:
     """The slack of the steps, if they are all proved and all arrive."""
     task = policy.problem
     if not (task.ground.numbers and _holds_off_the_path(task) and len(policy)):
@@ -81,7 +84,7 @@ def proof_of(policy: Policy, guarantee: str) -> Proof:
     if not isinstance(policy, RuleList):
         assert isinstance(policy, StepTable)
         proved = proved_choices(task, policy.columns, guarantee)
-        return Proof(0, (), _by_action(task, proved), _boxes(policy, guarantee, proved))
+        return Proof(0, (), by_action(task, proved), boxes_of(policy, guarantee, proved))
     if guarantee not in policy.proofs:
         policy.proofs[guarantee] = _proof_of_rules(policy, guarantee)
     return policy.proofs[guarantee]
@@ -185,7 +188,7 @@ def _followed(
 def _proved_states(policy: RuleList, guarantee: str, most: float) -> dict[str, Any]:
     task, broken = policy.problem, set[bytes]()
     steps = list(_followed(policy, task.initial, Dynamics(task).results, broken, most))
-    return _by_action(task, proved_choices(task, steps, guarantee, broken))
+    return by_action(task, proved_choices(task, steps, guarantee, broken))
 
 
 def _proved_classes(policy: RuleList, guarantee: str, most: float) -> dict[str, Any] | None:
@@ -211,10 +214,10 @@ def _proved_classes(policy: RuleList, guarantee: str, most: float) -> dict[str, 
     actions = [step.action for step in steps]
     if not acts_alike(task.ground, policy.rules, [*known], actions, [*known.values()]):
         return None
-    return _by_action(task, proved_choices(task, steps, guarantee, broken), known.__getitem__)
+    return by_action(task, proved_choices(task, steps, guarantee, broken), known.__getitem__)
 
 
-def _by_action(
+def by_action(
     task: Any, choices: dict[bytes, Any], known: Callable[[bytes], bytes] | None = None
 ) -> dict[str, Any]:
     """The states, as a `Proof` lists them. `known` gives the facts that matter in each."""

@@ -1,6 +1,7 @@
 """Judges a plan against a problem. It trusts nothing but the plan's choice of actions."""
 
 import math
+from contextlib import suppress
 from typing import Any, Protocol
 
 import attrs
@@ -8,7 +9,7 @@ import attrs
 from planner.checking.execution import Execution
 from planner.checking.percepts import BeliefExecution, TrueExecution
 from planner.checking.walk import Walk
-from planner.dynamics import Dynamics, Kind, Trust
+from planner.dynamics import Dynamics, Kind, Trust, is_constrained
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem
@@ -106,6 +107,17 @@ def verify_within(
     policy, dynamics = bind(plan.policy, problem), Dynamics(problem)
     if isinstance(policy, RuleList):
         return _of_rules(policy, criterion, limits, plan.policy.explicit_size)
+    if policy.inner is not None and dynamics.beliefs is None:
+        from planner.checking.ruled_execution import with_invariants
+
+        rules = with_invariants(problem, policy)
+        if rules is not None and rules.certificate_fault(criterion, limits) is None:
+            with suppress(LimitReached):  # only a walk gives exact figures
+                few = share_of(limits, min(limits.max_states, FEW_STATES))
+                return _exhaustive(execution_of(problem, policy), criterion, few)
+            return Report(criterion.guarantee, "certificate", None, *rules.certified_bounds())
+        most = max(MOST_STATES, 2 * policy.explicit_size) if policy.compact else math.inf
+        return _exhaustive(execution_of(problem, policy), criterion, limits, most)
     if (beliefs := dynamics.beliefs) is None:
         return _exhaustive(Execution(problem, policy), criterion, limits)
     if dynamics.kind is Kind.HIDDEN_TASK:
@@ -139,9 +151,11 @@ def _of_rules(rules: RuleList, criterion: Criterion, limits: Limits, known_state
     raise TooManyStates("states", reason)
 
 
-def _exhaustive(execution: Execution, criterion: Criterion, limits: Limits) -> Report:
+def _exhaustive(
+    execution: Execution, criterion: Criterion, limits: Limits, most: float = math.inf
+) -> Report:
     walk = Walk(execution, criterion)
-    if walk.explore(limits, limits.max_states):
+    if walk.explore(limits, limits.max_states if math.isfinite(limits.max_states) else most):
         return _report(walk, limits)
     walk.sample(limits)
     raise TooManyStates("states")
@@ -173,6 +187,12 @@ def execution_of(problem: Problem[Any, Any], policy: Policy, truly: bool = True)
     policy, beliefs = bind(policy, problem), Dynamics(problem).beliefs
     if beliefs is not None and truly:
         return TrueExecution(beliefs, _controller(beliefs, policy))
+    if policy.inner is not None:
+        from planner.checking.ruled_execution import RememberingExecution, RuledExecution
+
+        return (RuledExecution if is_constrained(problem) else RememberingExecution)(
+            problem, policy
+        )
     return (BeliefExecution if isinstance(policy, Controller) else Execution)(problem, policy)
 
 
@@ -199,7 +219,7 @@ def rebound(problem: Problem[Any, Any], plan: Planned, limits: Limits) -> Policy
     """The same choices as a policy for another problem, once they are proved to hold there."""
     verify_within(problem, plan, limits)
     policy = bind(plan.policy, problem)
-    if isinstance(policy, Controller):
+    if isinstance(policy, Controller) or policy.inner is not None:
         return policy
     if not isinstance(policy, RuleList):
         policy = StepTable(problem, unfold(problem, policy.action))

@@ -59,7 +59,7 @@ def run(
     if outcomes == "random":
         environment = random_environment(execution, random)
     elif outcomes == "worst":
-        environment = WorstEnvironment(execution, plan.policy)
+        environment = WorstEnvironment(execution, plan.policy.shown)
     first = execution.random_start(random) if start is None else execution.named_start(start)
     most = STEPS_ALLOWED + len(plan) if max_steps is None else max_steps
     _print_run(execution, environment, first, most)

@@ -5,7 +5,7 @@ An atom is text such as "(at a b)". A literal is `2 * fact` for "true" and `2 * 
 """
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 NEGATION = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 VALUATION = re.compile(r"\(\s*=\s*(\([^()]*\)|[^\s()]+)\s*([^\s()]+)\s*\)")  # (= (fuel t) 7/2)
@@ -82,9 +82,15 @@ class Spelling(list[str]):
 
     separator = " "  # between the literals of a state or a change
     implied: Set[int] = frozenset()  # the facts whose loss goes without saying
+    denials: Mapping[int, str] = {}  # for the facts that are not atoms
 
     def denial(self, fact: int) -> str:
-        return f"(not {self[fact]})"
+        return self.denials.get(fact) or f"(not {self[fact]})"
+
+    def reword(self, fact: int, words: str, denial: str) -> None:
+        """Give words to a fact that a plan remembers."""
+        self[fact], self.denials = words, {**self.denials, fact: denial}
+        self.implied = {*self.implied, fact}
 
     def literal(self, literal: int) -> str:
         fact = fact_of(literal)

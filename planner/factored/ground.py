@@ -231,7 +231,17 @@ class GroundTask:
     @cached_property
     def spelling(self) -> Spelling:
         """The facts as people read them."""
-        return self.vocabulary.spelled(self.facts) if self.vocabulary else Spelling(self.facts)
+        own = self.vocabulary.spelled(self.facts) if self.vocabulary else Spelling(self.facts)
+        for fact, atom in enumerate(self.facts) if self.memory else ():
+            if atom in self.memory:
+                own.reword(fact, *self.memory[atom])
+        return own
+
+    @cached_property
+    def seen_counts(self) -> tuple[int, int]:
+        """How many basic facts, and numbers, an agent sees. Those after them are its memory."""
+        counters = sum([number.name.startswith("(#") for number in self.numbers])
+        return self.basic_count - len(self.memory), len(self.numbers) - counters
 
     @cached_property
     def number_names(self) -> list[str]:
@@ -240,7 +250,9 @@ class GroundTask:
             {name: key for key, name in self.vocabulary.numbers.items()} if self.vocabulary else {}
         )
         names = [own.get(name, name if " " in name else name[1:-1]) for name, *_ in self.numbers]
-        return list(map(condition_name, names))
+        seen = self.seen_counts[1]
+        counters = [x[1:] + (" so far" if x[1:] in names else "") for x in names[seen:]]
+        return list(map(condition_name, names[:seen])) + counters
 
     @cached_property
     def action_atoms(self) -> list[str]:
@@ -264,7 +276,7 @@ class GroundTask:
             x for x in self.static if x in names.timeless or predicate_of(x) in names.implied
         }
         data: dict[str, Any] = {
-            "facts": list(self.facts[: self.basic_count]),
+            "facts": list(self.facts[: self.seen_counts[0]]),
             "kept": kept,
             "static": sorted(self.static.difference(kept, implied)),
             "implied": sorted(implied.union(self.facts[self.basic_count : self.named_count])),
@@ -274,8 +286,8 @@ class GroundTask:
         if names.is_numeric:
             constants = sorted(names.constants.items())
             data["constants"] = {atom_text(*key): str(value) for key, value in constants}
-        if self.numbers:
-            data["numbers"] = [list(number) for number in self.numbers]
+        if numbers := self.numbers[: self.seen_counts[1]]:
+            data["numbers"] = [list(number) for number in numbers]
             data["unread"] = sorted(names.unread)
         if own := self.vocabulary:
             strides = {own.numbers[x]: span.step for x, span in own.spans.items() if span.step > 1}

@@ -25,10 +25,6 @@ class _ModelSpelling(Spelling):
     """The facts in a `Model`'s words, such as "door = open". `denials` has their negations."""
 
     separator = ", "
-    denials: list[str]
-
-    def denial(self, fact: int) -> str:
-        return self.denials[fact]
 
     def label_parts(self, label: str) -> list[str]:
         return [label]
@@ -99,6 +95,6 @@ class Vocabulary(NamedTuple):
                     texts[atom] = f"{name} = {shown[value]}", f"{name} = {shown[first]}"
         pairs = [texts.get(atom, (atom, f"(not {atom})")) for atom in facts]
         spelled = _ModelSpelling([true for true, _ in pairs])
-        spelled.denials = [false for _, false in pairs]
+        spelled.denials = {fact: false for fact, (_, false) in enumerate(pairs)}
         spelled.implied = {fact for fact, atom in enumerate(facts) if atom in implied}
         return spelled

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from planner.dynamics import Dynamics
+from planner.dynamics import Dynamics, is_constrained
 from planner.factored.expressions import Range
 from planner.factored.formulas import fact_of, is_positive, literal_of, words_of
 from planner.factored.ground import NARROWED, GroundAction, GroundTask
@@ -37,22 +37,37 @@ def bind(policy: Policy, problem: Any) -> Policy:
 
     Nothing is proved. `WrongTask` refuses only a problem of another kind.
     """
-    if hasattr(problem, "rules") or hasattr(policy, "inner"):
-        from planner.plans.policies.memory import Relayed, Remembering
-        from planner.requirements.constrained import Constrained
-
-        if isinstance(policy, Remembering):
-            return Relayed(problem, policy)
-        if isinstance(problem, Constrained):
-            return Relayed(problem, bind(policy, problem.original))
     if policy.problem is problem:
         return policy
+    if policy.inner is not None or is_constrained(problem):
+        return _relayed(policy, problem)
     require_same_kind(policy, problem, "the plan")
     if isinstance(policy, Controller):
         return policy.bound_to(problem)
     if isinstance(policy, StepTable) and policy.ground is None:
         return policy if policy.problem is not None else _LookedUp(policy, problem)
     return _bound_rules(policy, problem)
+
+
+def _relayed(policy: Policy, problem: Any) -> Policy:
+    """As `bind`, where the policy or the problem has rules on the whole run."""
+    from planner.plans.policies.memory import Relayed
+
+    original = problem.original if is_constrained(problem) else problem
+    require_same_kind(policy, original, "the plan")
+    if original is problem and policy.shown.ground and not policy.remembers:
+        return bind(policy.shown, problem)  # its rules may have a certificate
+    if policy.inner is None and not was_for_rules(policy):
+        policy = bind(policy, original)
+    return Relayed(problem, policy)
+
+
+def was_for_rules(policy: Policy) -> bool:
+    """Whether a file's plan was proved for more than its task, and so has its own goal."""
+    if not getattr(policy, "is_proved", False) or policy.file is None:
+        return False
+    proved_for = policy.file["proof"]["fingerprint"]
+    return proved_for not in (None, policy.file.get("task", {}).get("fingerprint", proved_for))
 
 
 def require_same_kind(policy: Policy, problem: Problem[Any, Any], name: str) -> None:
@@ -63,8 +78,12 @@ def require_same_kind(policy: Policy, problem: Problem[Any, Any], name: str) -> 
     elif wanted and issubclass(wanted, AtomController):
         fits, kind = False, "a task in which the agent sees everything"
     else:
-        fits = (policy.ground is None) == (Dynamics(problem).task is None)
-        kind = "a PDDL task" if policy.ground else "a Python problem"
+        shown = policy.shown
+        is_task = bool(
+            shown.ground or shown._task_seen or (policy.inner and "task" in (shown.file or ()))
+        )
+        fits = is_task == (Dynamics(problem).task is not None)
+        kind = "a PDDL task" if is_task else "a Python problem"
     if not fits:
         raise WrongTask(f"{name} was made for a different task: it is for {kind}")
 
@@ -140,7 +159,7 @@ def _ranges_in(
     if source.vocabulary and task.vocabulary:
         variables = {name: variable for variable, name in source.vocabulary.numbers.items()}
         names = [variables.get(name, name) for name in names]
-        places = {variable: places[name] for variable, name in task.vocabulary.numbers.items()}
+        places = places | {own: places[name] for own, name in task.vocabulary.numbers.items()}
     constants = task.signature.constants if task.signature else {}
 
     def own_ranges(ranges: Sequence[Range]) -> tuple[Range, ...] | None:
@@ -178,6 +197,8 @@ def _by_values(source: GroundTask, task: GroundTask) -> Callable[[str, bool], in
     meanings = {atom: (name, key) for name in theirs for key, atom in theirs[name].items()}
 
     def literal(atom: str, true: bool) -> int:
+        if atom in task.memory:
+            return own_literal(atom, true)
         if atom not in meanings:
             return _NEVER if true else _ALWAYS
         name, key = meanings[atom]

@@ -63,6 +63,7 @@ OutcomeEntry = TypedDict(
 
 class StateEntry(TypedDict, total=False):
     state: Required[str]
+    memory: Count
     text: str
     goal: bool
     then: str | None
@@ -97,6 +98,19 @@ class NodeEntry(TypedDict, total=False):
     next: Required[Annotated[list[ArmEntry], Meta(min_length=1)]]
 
 
+class MemoryEntry(TypedDict, total=False):
+    """The first five are for rules, whose proof vouches for them. The rest are for states."""
+
+    facts: dict[Atom, tuple[str, str]]
+    numbers: list[tuple[Atom, int | None, int | None, Count]]
+    initial: list[Atom]
+    initial_numbers: list[Any]
+    actions: dict[str, Any]
+    needed: bool
+    variables: bool
+    world: dict[str, Any]
+
+
 class Extras(TypedDict, total=False):
     """What a plan can do without. Other tools may have used these keys for something else."""
 
@@ -122,6 +136,7 @@ class PlanFile(Extras, total=False):
     guarantee: Required[str]
     objective: str
     model: ModelEntry
+    memory: MemoryEntry
     rules: list[RuleEntry]
     states: Annotated[list[StateEntry], Meta(min_length=1)]
     visible: list[str]

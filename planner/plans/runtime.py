@@ -72,14 +72,17 @@ def valuations(values: Mapping[str, Any]) -> list[str]:
     return [f"(= {name} {value})" for name, value in values.items()]
 
 
+def all_hold(literals: Iterable[str], facts: Set[str]) -> bool:
+    return all(x[5:-1] not in facts if x[:6] == "(not (" else x in facts for x in literals)
+
+
 def computed(expression: Any, values: Mapping[str, Any], facts: Set[str]) -> Any:
     """The value of an expression, as a plan file writes one."""
     if not isinstance(expression, list):
         return values[expression] if expression in values else exact(expression)
     sign, *parts = expression
     if sign == "where":
-        holds = all(x[5:-1] not in facts if x[:6] == "(not (" else x in facts for x in parts[0])
-        return computed(parts[1 if holds else 2], values, facts)
+        return computed(parts[1 if all_hold(parts[0], facts) else 2], values, facts)
     operands = [computed(part, values, facts) for part in parts]
     return sum(operands) if sign == "+" else _OPERATORS[sign](*operands)
 
@@ -392,11 +395,14 @@ class Rules:
             if (nearby := proof.near(bits, amounts)) is not None:
                 return str(nearby)
             gives_up = proof.lists("", bits, amounts)
-        atoms = " ".join([*sorted(seen), *valuations(values)]) or "(and)"
-        shown = repr(state) if self._variables else atoms
+        shown = self._shown(state, seen, values)
         if gives_up:
             raise GivenUp(f"the plan gives up in the state {shown:.300}")
         raise NotCovered(f"the plan does not cover the state {shown:.300}")
+
+    def _shown(self, state: Any, facts: Any, values: Mapping[str, Any]) -> str:
+        atoms = " ".join([*sorted(facts), *valuations(values)]) or "(and)"
+        return repr(state) if self._variables else atoms
 
     def first_match(self, facts: Any, values: Mapping[str, Any]) -> int:
         for number, (true, false, _) in enumerate(self._rules):

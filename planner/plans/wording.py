@@ -10,7 +10,7 @@ from functools import lru_cache, reduce
 from operator import or_, sub
 from typing import TYPE_CHECKING, Any
 
-from planner.dynamics import Dynamics, Trust
+from planner.dynamics import Dynamics, Trust, is_constrained
 from planner.factored import is_task
 from planner.model.keys import NoCanonicalKey, canonical_key
 from planner.model.overrides import own_method, state_renderer_of
@@ -200,6 +200,7 @@ class _FactWording(Wording):
     def __init__(self, problem: "Task") -> None:
         super().__init__(problem)
         self._facts, self._numbers = problem.ground.spelling, problem.ground.number_names
+        self._seen = problem.ground.seen_counts[1]  # a branch names no number of a memory
         self._basic = (1 << problem.ground.basic_count) - 1
         self._known: dict[Any, Any] = {}  # what steps of one shape have in common
         self._exact = problem if Dynamics(problem).trust >= Trust.MOVES else None
@@ -277,7 +278,9 @@ class _FactWording(Wording):
         """
         set_anew = self._set_anew(action)
         values, true, news = self._problem.numbers, list[Literal](), []
-        for number, (old, new) in enumerate(zip(values(state), values(outcome), strict=True)):
+        for number, old, new in zip(
+            range(self._seen), values(state), values(outcome), strict=False
+        ):
             name = self._numbers[number]
             shift = Literal(f"{name} unchanged" if old == new else shift_text(name, new - old))
             value = Literal(f"{name} = {amount_text(new)}")
@@ -302,7 +305,65 @@ class _FactWording(Wording):
         return ""
 
 
+class _RuledWording(Wording):
+    """For a problem with rules. A state also tells what is remembered. A branch does not."""
+
+    _problem: Any
+
+    def __init__(self, problem: Any, own: Wording) -> None:
+        super().__init__(problem)
+        self._own, self.names_outcomes = own, own.names_outcomes
+
+    def picture(self, state: Any) -> str | None:
+        return self._own.picture(state.state)
+
+    def action(self, state: Any, action: Any) -> str:
+        return self._own.action(state.state, action)
+
+    def conditions(self, state: Any, action: Any, outcomes: Sequence[Any]) -> list[str]:
+        return self._own.conditions(state.state, action, [each.state for each in outcomes])
+
+    def apart(self, state: Any, action: Any, outcomes: Sequence[Any]) -> Sequence[BranchCondition]:
+        return self._own.apart(state.state, action, [each.state for each in outcomes])
+
+    def change(self, before: Any, after: Any) -> str:
+        return self._with_news(self._own.change(before.state, after.state), before, after)
+
+    def arrival(self, before: Any, after: Any) -> str:
+        return self._with_news(self._own.arrival(before.state, after.state), before, after)
+
+    def _with_news(self, text: str, before: Any, after: Any) -> str:
+        remembered = self._problem.remembered
+        old = remembered(before)
+        return ", ".join([text, *[words for words in remembered(after) if words not in old]])
+
+    def branches(self, transitions: Sequence[Any], groups: Sequence[int]) -> Conditions:
+        return self._own.branches(_seen(transitions), groups)
+
+    def separate(
+        self,
+        transitions: Sequence[Transition],
+        groups: Sequence[int],
+        wanted: Collection[int] | None = None,
+        most: float = math.inf,
+        mixed: bool = False,
+    ) -> Conditions | None:
+        return self._own.separate(_seen(transitions), groups, wanted, most, mixed)
+
+    def splits(self, state: Any) -> bool:
+        return self._problem.inner.task is not None or self._own.splits(state.state)
+
+    def _whole(self, transition: Transition) -> str:
+        return self._own._whole(*_seen([transition]))
+
+
+def _seen(transitions: Sequence[Transition]) -> list[Transition]:
+    return [(before.state, action, after.state) for before, action, after in transitions]
+
+
 def wording_for(problem: Problem[Any, Any]) -> Wording:
+    if is_constrained(problem):
+        return _RuledWording(problem, wording_for(problem.original))
     return _FactWording(problem) if is_task(problem) else Wording(problem)
 
 

@@ -1,15 +1,18 @@
 """A problem with rules on the whole run, as a problem whose states remember what the rules need."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol
 
 from planner.dynamics import Dynamics, Trust
 from planner.factored.expressions import Rational, parse_number
-from planner.factored.ground import GroundAction, GroundTask, holds
+from planner.factored.ground import Condition, GroundAction, GroundTask, holds
+from planner.model.overrides import variant
 from planner.model.problem import Problem
 from planner.requirements.formulas import Requirement
-from planner.requirements.progression import Progression
+from planner.requirements.progression import Progression, always_test, conjuncts
+from planner.support.errors import UsageError
+from planner.support.numbers import amount_text, counter_text
 
 
 class Rules(NamedTuple):
@@ -18,6 +21,13 @@ class Rules(NamedTuple):
     requirements: tuple[Requirement, ...] = ()
     faults: int | None = None
     budget: "Rational | None" = None
+
+
+class Origin(NamedTuple):
+    """The problem as its user gave it, and the `calls` that have put the rules on it."""
+
+    given: Any
+    calls: tuple[tuple[Callable[..., Any], tuple[Any, ...]], ...] | None = ()
 
 
 class Literals(NamedTuple):
@@ -69,16 +79,23 @@ class Constrained(Problem[Tracked, Any]):
     product that means the same, and is quicker: see transforms/products.py.
     """
 
-    prices_outcomes = needs_product = True
+    needs_product = True
 
-    def __init__(self, original: Problem[Any, Any], rules: Rules) -> None:
+    def __init__(
+        self, original: Problem[Any, Any], rules: Rules, origin: Origin | None = None
+    ) -> None:
         self.original, self.rules = original, rules
+        self.origin = origin or Origin(original, None)
+        self.given = self.origin.given  # `original` may have more facts, for the requirements
         self.initial = Tracked(original.initial, self.reader.first)
         self.strong_only = original.strong_only
         self.assumes_odds = self.inner.assumes_odds
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.original, self.rules)
+        task, origin = self.inner.task, self.origin
+        if task is not None and task.ground.vocabulary:  # a pickled task takes no conditions
+            origin = origin._replace(calls=None)
+        return type(self), (self.original, self.rules, origin)
 
     def __repr__(self) -> str:
         faults, budget = self.rules.faults, self.rules.budget
@@ -93,6 +110,10 @@ class Constrained(Problem[Tracked, Any]):
 
     @cached_property
     def reader(self) -> Reader:
+        return self.progression
+
+    @cached_property
+    def progression(self) -> Progression:
         return Progression(self.rules.requirements, lambda test, state: bool(test(state)))
 
     def actions(self, state: Tracked) -> list[Any]:
@@ -112,14 +133,36 @@ class Constrained(Problem[Tracked, Any]):
         """Each distinct next state, with its chance and the mean cost of the ways to it."""
         memory = self.reader.after(state.memory, state.state)
         ways = self.ways(state, action)
-        return [(self.following(state, memory, way), way.chance, way.mean) for way in ways]
+        return [(self._after(state, memory, way), way.chance, way.mean) for way in ways]
 
     def cost(self, state: Tracked, action: Any, outcome: Tracked) -> float:
         if self.rules.faults is None or self.inner.task is None:
             return self.original.cost(state.state, action, outcome.state)
         return next(way.worst for way in self.ways(state, action) if way.outcome == outcome.state)
 
-    def following(self, state: Tracked, memory: Any, way: Way) -> Tracked:
+    def seen_after(self, before: Tracked, action: Any, state: Any) -> Tracked:
+        """What an agent makes of the state after an action. It may be off the model, or None.
+
+        For the counts, the nearest outcome is taken to have happened; of several, the dearest.
+        """
+        if before.memory is None:
+            return Tracked(state, None)
+        task, way = self.inner.task, Way(state, 0, 0, 0)
+
+        def order(way: Way) -> Any:
+            if task is None or state is None:
+                return way.outcome != state, -way.worst, -way.is_fault
+            apart = int.from_bytes(state, "little") ^ int.from_bytes(way.outcome, "little")
+            pairs = zip(task.numbers(state), task.numbers(way.outcome), strict=True)
+            facts = (apart & (1 << task.ground.basic_count) - 1).bit_count()
+            return facts, sum([abs(x - y) for x, y in pairs]), -way.worst, -way.is_fault
+
+        if self.rules[1:] != (None, None):
+            own = next((x for x in self.inner.actions(before.state) if x == action), action)
+            way = min(self.ways(before, own), key=order)._replace(outcome=state)
+        return self._after(before, self.reader.after(before.memory, before.state), way)
+
+    def _after(self, state: Tracked, memory: Any, way: Way) -> Tracked:
         budget, spent = self.rules.budget, state.spent
         if budget is not None and (spent := spent + exact_cost(way.worst)) > budget:
             return Tracked(way.outcome, None)
@@ -156,11 +199,153 @@ class Constrained(Problem[Tracked, Any]):
         faults = faults_among(marks, [row[1] for row in rows]) if counts else [False] * len(rows)
         return [Way(*row, is_fault) for row, is_fault in zip(rows, faults, strict=True)]  # type: ignore[call-arg]
 
-    def describe(self, state: Tracked) -> str:
-        return self.original.describe(state.state)
+    def broken(self, state: Tracked, is_last: bool = False) -> str:
+        """How the run has failed if it goes on from this state, or else ends there; or ""."""
+        if state.memory is None:
+            budget = self.rules.budget
+            return "has failed" if budget is None else f"passes its budget of {amount_text(budget)}"
+        unmet = self.progression.unmet(state.memory, state.state, is_last)
+        verb = "does not meet" if is_last else "breaks"
+        return f"{verb} the requirement {' and '.join(map(str, unmet))}" if unmet else ""
+
+    def invariants(self) -> list[Condition | None]:
+        """What the requirements of the form always(condition) ask of every state of a task."""
+        tests = [always_test(part) for each in self.rules.requirements for part in conjuncts(each)]
+        return [test.condition for test in tests if type(test) is Literals]
+
+    def remembered(self, state: Tracked) -> list[str]:
+        """What the run so far has used up, in words."""
+        if state.memory is None:
+            return ["failed" if self.rules.budget is None else "over budget"]
+        counts = zip(("(#faults)", "(#spent)"), state[2:], strict=True)
+        return [counter_text(name, count, count) for name, count in counts if count]
+
+    def describe(self, state: Any) -> str:
+        if type(state) is not Tracked:
+            return self.given.describe(state)  # type: ignore[no-any-return]
+        return ", ".join([str(self.original.describe(state.state)), *self.remembered(state)])
 
     def encode(self, value: object) -> object:
         return self.original.encode(value)
+
+    # Between the user's own problem and `original`
+
+    def unwrapped(self, state: Any) -> Any:
+        """A state of `original`, or an observation of one, for whatever a user may pass."""
+        if type(state) is Tracked:
+            return state.state
+        given = self.given
+        if type(state) is bytes and given is not self.original and len(state) == len(given.initial):
+            return given.observed(state)
+        return state
+
+    def given_state(self, state: Any) -> Any:
+        """The user's own state for one of `original`'s, if it can hold as much; else this one's."""
+        given, own = self.given, self.inner.task
+        if given is self.original or own is None:
+            return state
+        if not self._is_extension:
+            return self.initial._replace(state=state)
+        basic = [fact for fact in own.true_facts(state) if fact < own.ground.basic_count]
+        return given.transitions.pack(basic, own.numbers(state))
+
+    @cached_property
+    def _is_extension(self) -> bool:
+        one, other = self.given.ground, self.original.ground  # type: ignore[attr-defined]
+        facts = one.facts[: one.basic_count], other.facts[: other.basic_count]
+        return bool(facts[0] == facts[1] and one.numbers == other.numbers)
+
+    def given_action(self, action: Any) -> Any:
+        return self._given_actions.get(action, action) if self._given_actions else action
+
+    @cached_property
+    def _given_actions(self) -> dict[Any, Any]:
+        task = self.inner.task
+        if task is None or task.ground.actions is self.given.ground.actions:
+            return {}
+        return {action: action for action in self.given.ground.actions}
+
+    # What a task offers
+
+    def _task(self, name: str) -> Any:
+        if self.inner.task is None:
+            raise UsageError(f"only a task from PDDL or from a Model has {name}")
+        return self.inner.task
+
+    def state_of(self, state: Any) -> Tracked:
+        """The state with these atoms or values, as it is at the start of a run."""
+        own = self.unwrapped(state)
+        packed = own if type(own) is bytes else self._task("state_of").state_of(own)
+        return self.initial._replace(state=packed)
+
+    def values(self, state: Any) -> Any:
+        """A `Model`'s state as a dictionary."""
+        return self._task("values").values(self.unwrapped(state))
+
+    def atoms(self, state: Any) -> Any:
+        """The atoms that hold in a state."""
+        return self._task("atoms").atoms(self.unwrapped(state))
+
+    def observed(self, state: Any) -> Any:
+        """The state as its user would give it to an `Executor`."""
+        own, task = self.unwrapped(state), self.inner.task
+        return own if task is None else task.observed(own)
+
+    @property
+    def initial_facts(self) -> Any:
+        return self._task("initial_facts").initial_facts
+
+    def replace(self, *, initial: Any = None, goal: Any = None) -> "Constrained":
+        """The same rules, on the task with another start or goal: see `Task.replace`."""
+        task, calls = self._task("replace"), self.origin.calls
+        if type(initial) is Tracked:
+            own = initial.state
+            initial = task.values(own) if task.ground.vocabulary else self._all_facts(own)
+        if calls is None and goal is None and task.ground.vocabulary:
+            return Constrained(task.replace(initial=initial), self.rules)
+        if calls is None:
+            raise UsageError("this problem cannot be replaced: put its rules on the changed task")
+        problem = self.given.replace(initial=initial, goal=goal)
+        for function, arguments in calls:
+            problem = function(problem, *arguments)
+        return problem  # type: ignore[no-any-return]
+
+    def _all_facts(self, state: bytes) -> list[str]:
+        task = self._task("facts")
+        return [*task.atoms(state), *task.ground.static]
+
+    def starting_at(self, state: Any) -> "Constrained":
+        """The same rules, for a run that begins in this state of `original`."""
+        task = self.inner.task
+        if task is None:
+            return Constrained(variant(self.original, initial=state), self.rules)
+        if task.ground.source and (task.ground.bound_to_start or task.ground.narrowed):
+            return self.replace(initial=self.initial._replace(state=state))
+        return Constrained(task.starting_at(state), self.rules)
+
+    def carried(self, other: "Constrained", state: Tracked) -> Tracked:
+        """The state with what a run under other rules has done. New requirements begin here."""
+        if other is self or state.memory is None:
+            return state
+        if self.rules.budget is not None and state.spent > self.rules.budget:
+            return Tracked(state.state, None)
+        return state._replace(memory=self.progression.carried(other.progression, state.memory))
+
+    def resumed(self, state: Tracked) -> "Constrained":
+        """The problem for the rest of a run that has come to this state."""
+        moved, (_, faults, budget) = self.starting_at(state.state), self.rules
+        rules = Rules(
+            moved.progression.left(moved.carried(self, state).memory),
+            None if faults is None else max(faults - state.faults, 0),
+            None if budget is None else budget - state.spent,
+        )
+        return Constrained(moved.original, rules)
+
+    def to_pddl(self, *, numbers: bool | None = None) -> NoReturn:
+        raise UsageError(
+            "a problem with requirements or limits cannot be written as PDDL, which would lose "
+            "them; problem.given.to_pddl() writes the task without the rules that were put on it"
+        )
 
 
 def fault_marks(task: GroundTask, action: GroundAction) -> list[bool | None]:

@@ -5,9 +5,13 @@ purpose, since it checks their plans: a mistake that both shared would pass.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import starmap
 from typing import Any
 
-from planner.requirements.formulas import Requirement
+import attrs
+
+from planner.requirements.formulas import Requirement, worded
+from planner.support.errors import StateNotCovered
 
 # A demand on the rest of the run: the number of a formula, whether it is to hold or to fail, and
 # for "within", the steps that are left.
@@ -28,7 +32,7 @@ class Progression:
         self._holds, self._formulas = holds, list[Requirement]()
         self._numbers: dict[int, int] = {}
         # Conjuncts are followed apart, since their cases would multiply.
-        self.parts = [(each, part) for each in requirements for part in _conjuncts(each)]
+        self.parts = [(each, part) for each in requirements for part in conjuncts(each)]
         self.first = tuple([self._demand(part, True, part.steps) for _, part in self.parts])
 
     def after(self, memory: tuple[Cases, ...], state: Any) -> tuple[Cases, ...] | None:
@@ -44,6 +48,39 @@ class Progression:
         """Those that the run breaks if it ends in this state, or else if it goes on from there."""
         rest = zip(self.parts, self._passed(memory, state, is_last), strict=True)
         return list({id(whole): whole for (whole, _), cases in rest if not cases}.values())
+
+    def left(self, memory: tuple[Cases, ...]) -> tuple[Requirement, ...]:
+        """What the rest of the run must meet, as requirements with the old wording."""
+
+        def demanded(number: int, wanted: bool, steps: int) -> Requirement:
+            formula = attrs.evolve(self._formulas[number], steps=steps)
+            return formula if wanted else Requirement("not", (formula,))
+
+        def joined(word: str, parts: list[Requirement]) -> Requirement:
+            return parts[0] if len(parts) == 1 else Requirement(word, tuple(parts))
+
+        rest = []
+        for (whole, _), cases in zip(self.parts, memory, strict=True):
+            ways = [joined("and", [*starmap(demanded, x)]) for x in sorted(map(sorted, cases))]
+            rest += [] if cases == MET else [worded(joined("or", ways), whole.text)]
+        return tuple(rest)
+
+    def carried(self, other: "Progression", memory: tuple[Cases, ...]) -> tuple[Cases, ...]:
+        """The other's memory, for the requirements that both have. The others have their first."""
+        theirs: dict[str, list[tuple[Requirement, Cases]]] = {}
+        for (whole, part), cases in zip(other.parts, memory, strict=True):
+            theirs.setdefault(whole.text, []).append((part, cases))
+        carried = list(self.first)
+        for place, (whole, part) in enumerate(self.parts):
+            if theirs.get(whole.text):
+                old, cases = theirs[whole.text].pop(0)
+                if (same := _counterparts(old, part)) is None:
+                    raise StateNotCovered(f"{whole} has changed its meaning: call reset()")
+                carried[place] = frozenset(
+                    frozenset((self._number(same[id(other._formulas[x[0]])]), *x[1:]) for x in case)
+                    for case in cases
+                )
+        return tuple(carried)
 
     def _passed(self, memory: tuple[Cases, ...], state: Any, is_last: bool) -> tuple[Cases, ...]:
         known: dict[Demand, Cases] = {}
@@ -92,10 +129,33 @@ class Progression:
         return frozenset([frozenset([(self._number(formula), wanted, steps)])])
 
 
-def _conjuncts(formula: Requirement) -> list[Requirement]:
+def conjuncts(formula: Requirement) -> list[Requirement]:
     if formula.operator != "and":
         return [formula]
-    return [each for part in formula.parts for each in _conjuncts(part)]
+    return [each for part in formula.parts for each in conjuncts(part)]
+
+
+def _counterparts(old: Requirement, new: Requirement) -> dict[int, Requirement] | None:
+    """The new formula's part for the `id` of each old one; or None, if their shapes differ."""
+    pairs, same = [(old, new)], {}
+    for one, other in pairs:
+        if (one.operator, len(one.parts)) != (other.operator, len(other.parts)):
+            return None
+        if id(one) not in same:
+            same[id(one)] = other
+            pairs += zip(one.parts, other.parts, strict=True)
+    return same
+
+
+def always_test(formula: Requirement) -> Any:
+    """The test of one state, if the formula says no more than that it always holds; or None."""
+    for operator in "not", "until", "not":
+        if formula.operator != operator:
+            return None
+        if operator == "until" and (formula.parts[0].operator != "and" or formula.parts[0].parts):
+            return None
+        formula = formula.parts[-1]
+    return formula.test
 
 
 def _all(parts: list[Cases]) -> Cases:

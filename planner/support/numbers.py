@@ -44,6 +44,18 @@ def range_text(name: str, *ends: Any) -> str:
     return f"{name} >= {low}" if low else f"{name} <= {high}" if high else "true"
 
 
+def counter_text(name: str, low: Any, high: Any) -> str:
+    """A range of a number that a plan remembers, such as "(#spent)" or "(#faults)"."""
+    if name != "(#faults)":
+        return range_text(name[2:-1], low, high)
+    if high == 0:
+        return "before any fault"
+    most = "" if isinstance(high, float) else f"{high} fault{'' if high == 1 else 's'}"
+    if low == high or low <= 0:
+        return f"after {'' if low == high else 'at most '}{most}" if most else "true"
+    return f"after {low} to {most}" if most else f"after {low} or more faults"
+
+
 def shift_text(name: str, amount: Any) -> str:
     return f"{name} {'-' if amount < 0 else '+'} {amount_text(abs(amount))}"
 

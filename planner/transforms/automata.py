@@ -270,6 +270,19 @@ class Monitors:
             self.texts |= {leaf: text for leaf in leaves(formula) if leaf not in self.texts}
         self.tests = list(self.translator.tests)
 
+    def words(self, leaf: Formula, state: int, demands: frozenset[Formula]) -> tuple[str, str]:
+        """The user's words for a state of the leaf's automaton: that it is on, and off."""
+        known, whole = self.translator.words, self.texts[leaf]
+        cause = known[leaf].cause if leaf in known else ""
+        if not demands:
+            met = cause or f"{whole} is met"
+            return f"once {met}", f"not yet {met}"
+        texts = [known[x].text for x in sorted(demands - {leaf} or demands, key=repr) if x in known]
+        left = " and ".join(filter(None, texts)) or (
+            f"stage {state + 1} of {whole}" if state else whole
+        )
+        return f"keeping to {left}", f"not keeping to {left}"
+
     def automaton(self, leaf: Formula) -> Automaton:
         return automaton(leaf, self.texts[leaf])
 

@@ -82,19 +82,7 @@ class GroundMonitors:
         for state, demands in enumerate(automaton.states):
             if state not in constant:
                 self._facts[leaf, state] = self._first + len(self.words)
-                self.words.append(self._words(leaf, state, demands))
-
-    def _words(self, leaf: Formula, state: int, demands: frozenset[Formula]) -> tuple[str, str]:
-        known, whole = self._monitors.translator.words, self._monitors.texts[leaf]
-        cause = known[leaf].cause if leaf in known else ""
-        if not demands:
-            met = cause or f"{whole} is met"
-            return f"once {met}", f"not yet {met}"
-        texts = [known[x].text for x in sorted(demands - {leaf} or demands, key=repr) if x in known]
-        left = " and ".join(filter(None, texts)) or (
-            f"stage {state + 1} of {whole}" if state else whole
-        )
-        return f"keeping to {left}", f"not keeping to {left}"
+                self.words.append(self._monitors.words(leaf, state, demands))
 
     def _reads(self, guards: Iterable[Formula]) -> tuple[set[int], set[int]]:
         """The basic literals whose loss can make one of the guards false, and their numbers."""

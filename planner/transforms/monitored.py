@@ -6,13 +6,14 @@ from typing import Any
 
 from planner.requirements.constrained import Constrained, Reader, Tracked
 from planner.requirements.formulas import Requirement
+from planner.support.numbers import set_bits
 from planner.transforms.automata import AND, NOW, OR, Formula, Monitors, leaves
 
 
 class Monitored(Constrained):
     """The same problem, whose memory is the states that each automaton may be in."""
 
-    needs_product = False
+    needs_product = is_empty = False
 
     @cached_property
     def reader(self) -> Reader:
@@ -22,12 +23,30 @@ class Monitored(Constrained):
         # Without faults, the worst case may be cheaper than the original's.
         return self.original.heuristic(state.state) if self.rules.faults is None else 0
 
+    def remembered(self, state: Tracked) -> list[str]:
+        words = self.reader.words(state.memory) if state.memory else []  # type: ignore[attr-defined]
+        return words + super().remembered(state)
+
+    # As a `Memory`
+
+    def first(self, state: Any) -> Tracked:
+        return self.initial._replace(state=state)
+
+    def following(self, before: Tracked, action: Any, state: Any) -> Tracked:
+        return self.seen_after(before, action, state)
+
+    def own_state(self, whole: Tracked) -> Any:
+        return whole.state
+
+    def own_action(self, action: Any) -> Any:
+        return action
+
 
 class _Tracker:
     """The memory has a bit mask for each automaton."""
 
     def __init__(self, requirements: Sequence[Requirement]) -> None:
-        monitors = Monitors(requirements)
+        self._monitors = monitors = Monitors(requirements)
         self._formula, self._tests = monitors.formula, monitors.tests
         self._automata = list(map(monitors.automaton, leaves(monitors.formula)))
         self.first = tuple([sum([1 << x for x in each.first]) for each in self._automata])
@@ -38,6 +57,14 @@ class _Tracker:
 
     def accepts(self, memory: tuple[int, ...], state: Any) -> bool:
         return self._read(memory, state)[1]
+
+    def words(self, memory: tuple[int, ...]) -> list[str]:
+        """What has happened, as far as the memory differs from the first."""
+        return [
+            self._monitors.words(each.formula, state, each.states[state])[0]
+            for mask, first, each in zip(memory, self.first, self._automata, strict=True)
+            for state in set_bits(mask & ~first)
+        ]
 
     def _read(self, memory: tuple[int, ...], state: Any) -> tuple[Any, bool]:
         truths = tuple([bool(test(state)) for test in self._tests])

@@ -9,12 +9,15 @@ from planner.dynamics import Trust
 from planner.factored.derived import conjunction
 from planner.factored.expressions import Number
 from planner.factored.ground import GroundAction, GroundTask
-from planner.factored.task import Task
 from planner.model.problem import Problem
-from planner.plans.policies.memory import GroundMemory, Memory, TrackedMemory
+from planner.plans.policies.memory import Memory
+from planner.plans.policies.policy import Policy, not_applicable
+from planner.plans.policies.step_table import StepTable
+from planner.plans.policies.steps import unfold
 from planner.requirements.constrained import Constrained, Literals, Rules
 from planner.support.limits import Limits
 from planner.transforms.ground_counters import GroundCounters, can_count, spent_number
+from planner.transforms.ground_memory import Product
 from planner.transforms.ground_monitors import GroundMonitors
 from planner.transforms.monitored import Monitored
 from planner.transforms.rewriting import Conditions, with_room
@@ -29,10 +32,27 @@ def product_of(
     is_ground = problem.inner.trust >= Trust.ODDS and all(type(x) is Literals for x in tests)
     made = ground_product(task.ground, rules, must_arrive, limits) if task and is_ground else None
     if task is not None and made is not None:
-        product = Task(made[0])
-        return product, GroundMemory(task, product, made[1])
+        product = Product(made[0], task, made[1])
+        return product, product
     monitored = Monitored(problem.original, rules)
-    return monitored, TrackedMemory(monitored)
+    return monitored, monitored
+
+
+def replayed(product: Any, policy: Policy, most: float) -> StepTable:
+    """The steps of a `Monitored` product that a policy for its original takes. None is proved."""
+    memories = {product.initial: policy.start()}
+
+    def choose(state: Any) -> Any:
+        given, memory = policy.act(memories[state], state)
+        if (action := next((x for x in product.actions(state) if x == given), None)) is None:
+            raise not_applicable(given, product, state)
+        for outcome in product.results(state, action):
+            memories.setdefault(outcome, memory)
+        return action
+
+    table = StepTable(product, unfold(product, choose, most=most))
+    table.objective = policy.objective
+    return table
 
 
 def ground_product(
@@ -83,23 +103,12 @@ def _numbered(actions: list[GroundAction]) -> tuple[GroundAction, ...]:
 
 
 def _worded(product: GroundTask, task: GroundTask, actions: list[GroundAction]) -> GroundTask:
-    """A `Model`'s product needs words for what is new. The `actions` have their old places."""
+    """A `Model`'s product needs an atom for each of the `actions`, which have their old places."""
     if (old := task.vocabulary) is None:
         return product
-    variables = {atom[1:-1]: {False: None, True: atom} for atom in product.memory}
-    numbers = {x.name[1:-1]: x for x in product.numbers[len(task.numbers) :]}
     atoms, uses = [task.action_atoms[action.index] for action in actions], Counter[str]()
     names = {}
     for atom in atoms:
         names[f"{atom[:-1]} {uses[atom]})" if uses[atom] else atom] = old.actions[atom]
         uses[atom] += 1
-    vocabulary = old._replace(
-        variables={**old.variables, **variables},  # type: ignore[dict-item]
-        actions=names,
-        numbers={**old.numbers, **{name: x.name for name, x in numbers.items()}},
-        spans={
-            **old.spans,
-            **{name: range((x.high or 1 << 61) + 1) for name, x in numbers.items()},
-        },
-    )
-    return attrs.evolve(product, vocabulary=vocabulary)
+    return attrs.evolve(product, vocabulary=old._replace(actions=names))

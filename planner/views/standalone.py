@@ -4,6 +4,7 @@ It is the run-time module, and then the plan as data. Whatever came from the use
 written with `ascii`, so it is never code.
 """
 
+import re
 from inspect import getsource
 from typing import Any
 
@@ -13,12 +14,14 @@ from planner.plans.files.stored_rules import StoredRules
 from planner.plans.files.stored_states import StoredStates
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import GIVE_UP
 
 VERSION = 3
 _HEAD = '"""A {} plan, written by andor-planner (stand-alone format, version {}).\n\n{}\n"""'
 _ABOUT_STATES = """`action(state)` and `Agent().step(state)` give the next action, or None.
 They raise LookupError where the plan is not proved to work, and where it gives up."""
+_ABOUT_MEMORY = """The plan remembers its run: give each state, once, to `step` of an `Agent()`.
+It gives the next action, or None when the goal and the requirements are met. `reset()` begins anew.
+It raises LookupError where the plan is not proved to work, and where it gives up."""
 _ABOUT_PERCEPTS = "Call `start()` for the first action, and `observe(percept)` for each next one."
 
 _KEY = """def _key_of(value):
@@ -29,34 +32,43 @@ _KEY = """def _key_of(value):
 """
 _ACTION = '''def action(state):
     """The next action, or None at the goal."""
-    return Agent.policy.action(state)
+    return Agent.policy.action({})
 '''
 _ONE_AGENT = "_agent = Agent()\nstart, observe = _agent.start, _agent.observe\n"
 
 
 def to_python(stored: Policy, guarantee: str) -> str:
     """The module for a policy that came from a file, and acts only where it is proved."""
-    controller, policy = stored.controller, ""
+    has_memory, remembers, stored = stored.inner is not None, stored.remembers, stored.shown
+    controller, policy, kind = stored.controller, "", "WithMemory" if has_memory else ""
     visible = getattr(controller, "visible", None)
     keyed = controller is None or controller.keyed or visible is not None
     if isinstance(stored, StoredRules):
         data = stored.runtime_data()
         keyed = data["variables"] is not None
-        policy = f"Rules(_PLAN{', _key_of' if keyed else ''})"
+        policy = f"Rules{kind}(_PLAN{', _key_of' if keyed else ''})"
     elif isinstance(stored, StoredStates):
-        data, policy = _table(stored), "Table(_PLAN, _key_of)"
+        data, policy = stored.runtime_data(), f"Table{kind}(_PLAN, _key_of)"
     parts = [key_source(), _KEY] if keyed else []
     members, names, about = [], ["Agent"], []
     if policy:
         parts.append(f"_PLAN = {{\n{''.join(map(_entry, data.items()))}}}\n")
-        members, names, about = [f"policy = {policy}"], [*names, "action"], [_ABOUT_STATES]
+        members, about = [f"policy = {policy}"], [_ABOUT_MEMORY if remembers else _ABOUT_STATES]
+        names += [] if remembers else ["action"]
     if controller is not None:
         parts.append(_nodes(controller))
         members += ["nodes = _NODES", *(["key = staticmethod(_key_of)"] if keyed else [])]
         members += [] if visible is None else [f"visible = {visible!a}"]
         names, about = [*names, "start", "observe"], [*about, _ABOUT_PERCEPTS]
-    parts.append("class Agent(Follower):\n" + "".join([f"    {line}\n" for line in members]))
-    parts += [_ACTION] if policy else []
+    if has_memory:
+        from planner.plans import runtime_memory
+
+        source = getsource(runtime_memory).split('"""', 2)[2]
+        parts.insert(0, re.sub(r"from planner\S* import (\([^)]*\)|.*)\n", "", source))
+        members += [] if remembers else ["def step(self, state):", "    return action(state)"]
+    parts.append(f"class Agent(Follower{kind}):\n" + "".join([f"    {x}\n" for x in members]))
+    if "action" in names:
+        parts.append(_ACTION.format("Agent.policy.first(state)" if has_memory else "state"))
     parts += [_ONE_AGENT] if controller is not None else []
     head = _HEAD.format(guarantee, VERSION, "\n".join(about))
     body = getsource(runtime).split('"""', 2)[2]
@@ -70,7 +82,7 @@ def _entry(item: tuple[str, Any]) -> str:
         return (
             f"    {name!a}: [\n{''.join([f'        {rule!a},{chr(10)}' for rule in value])}    ],\n"
         )
-    if name == "actions":
+    if name in ("actions", "next"):
         lines = [f"        {key!a}: {action!a},\n" for key, action in value.items()]
         return f"    {name!a}: {{\n{''.join(lines)}    }},\n"
     return f"    {name!a}: {value!a},\n"
@@ -82,9 +94,3 @@ def _nodes(controller: Controller) -> str:
         arms = [((*a.seen, *a.known) if a.known else a.seen, a.target) for a in node.arms]
         lines.append(f"    {(node.action, node.observed, arms)!a},\n")
     return f"_NODES = [\n{''.join(lines)}]\n"
-
-
-def _table(table: StoredStates) -> dict[str, Any]:
-    choices = table.actions.items()
-    actions = dict.fromkeys(table.goals) | {s: a for s, a in choices if a is not GIVE_UP}
-    return {"actions": actions, "given_up": [s for s, a in choices if a is GIVE_UP]}

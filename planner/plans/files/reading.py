@@ -97,6 +97,10 @@ def _checked(document: Any) -> PlanFile:
         file.get("objective") in objectives_for(guarantee),
         f'{brief(file.get("objective"))} cannot be the "objective" of a {guarantee} plan',
     )
+    if "memory" in file:
+        from planner.plans.files.stored_memory import is_readable
+
+        _require(is_readable(file), "this is no memory for the file's plan", "memory")
     if "rules" in file:
         _check_rules(file["rules"])
         _check_numbers(file)
@@ -128,6 +132,7 @@ def upgrade(document: dict[str, Any]) -> PlanFile:
         foreign += ["goal", "axioms"]
     file = {key: value for key, value in document.items() if key not in foreign}
     if document.get("version", 1) < 3:
+        file.pop("memory", None)
         _drop_numbers(file)
     else:  # a comparison that is left out would make a plan go on at its goal
         file |= {key: document[key] for key in ("goal", "axioms") if key in document}
@@ -143,6 +148,8 @@ def _drop_numbers(file: dict[str, Any]) -> None:
         is_there = isinstance(entry, dict) and key in entry
         return {name: entry[name] for name in entry if name != key} if is_there else entry
 
+    if isinstance(file.get("states"), list):
+        file["states"] = [without(entry, "memory") for entry in file["states"]]
     if "model" in file:
         file["model"] = without(file["model"], "numbers")
     file.pop("visible", None)
@@ -195,16 +202,16 @@ def _check_numbers(file: PlanFile) -> None:
 
 
 def _check_states(entries: list[StateEntry], with_odds: bool) -> None:
-    keys: set[str] = set()
+    keys: set[tuple[str, int | None]] = set()
     for number, entry in enumerate(entries):
         if fault := _state_fault(entry, keys, len(entries), with_odds):
             _require(False, fault, f"states[{number}]")
-        keys.add(entry["state"])
+        keys.add((entry["state"], entry.get("memory")))
 
 
-def _state_fault(entry: StateEntry, keys: set[str], count: int, with_odds: bool) -> str:
+def _state_fault(entry: StateEntry, keys: set[Any], count: int, with_odds: bool) -> str:
     outcomes = entry.get("outcomes") or []
-    if entry["state"] in keys:
+    if (entry["state"], entry.get("memory")) in keys:
         return f"the state {entry['state']} is repeated"
     if entry.get("goal"):
         return ""

@@ -56,5 +56,7 @@ def _checksum(file: "PlanFile") -> str:
     parts.append([(rule["if"], rule["then"], rule.get("schema")) for rule in file["rules"]])
     if any(ranges := [rule.get("ranges") for rule in file["rules"]]):
         parts.append(ranges)
+    if "memory" in file:
+        parts.append(file["memory"])
     parts.append(file["proof"] | {"checksum": None})
     return f"{crc32(json.dumps(parts, sort_keys=True).encode()):08x}"

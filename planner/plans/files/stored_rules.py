@@ -1,7 +1,7 @@
 """The rules of a plan file, as a policy that acts without its task."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -97,35 +97,41 @@ class StoredRules(Policy):
             "names": vocabulary.actions if vocabulary else {},
             "world": file["world"] if proved else None,
             "proof": file["proof"] if proved else None,
-            "fault": _EDITED if "proof" in file and not proved else None,
+            "fault": _EDITED if file.keys() & {"proof", "memory"} and not proved else None,
+            **({"memory": file["memory"]} if "memory" in file else {}),
         }
 
     @cached_property
     def runner(self) -> runtime.Rules:
-        return _IndexedRules(self)
+        return IndexedRules(self)
 
     def prepare(self) -> None:
         _ = self.runner
 
     def action(self, state: Any) -> str:
         """The name of the action, where the file's own proof allows one."""
-        if isinstance(state, bytes):
-            raise UsageError(
-                "this plan was loaded without its task: give the set of the facts that are true, "
-                "or use load_plan(path, task)"
-            )
-        try:
-            name = self.runner.action(state)
-        except runtime.GivenUp as error:
-            raise GaveUp(str(error)) from None
-        except (runtime.NotCovered, NoCanonicalKey, NumberTooLarge) as error:
-            raise StateNotCovered(str(error)) from None
+        name: str | None = translated(self.runner.action, state)
         if name is None:
             raise GoalReached("the goal is reached in this state")
         return name
 
 
-class _IndexedRules(runtime.Rules):
+def translated(function: Callable[[Any], Any], state: Any) -> Any:
+    """What a function of the run-time gives for a state, with the package's errors for its own."""
+    if isinstance(state, bytes):
+        raise UsageError(
+            "this plan was loaded without its task: give the set of the facts that are true, "
+            "or use load_plan(path, task)"
+        )
+    try:
+        return function(state)
+    except runtime.GivenUp as error:
+        raise GaveUp(str(error)) from None
+    except (runtime.NotCovered, NoCanonicalKey, NumberTooLarge) as error:
+        raise StateNotCovered(str(error)) from None
+
+
+class IndexedRules(runtime.Rules):
     """The run-time of an export, with the compiled index in place of its scan."""
 
     def __init__(self, policy: StoredRules) -> None:
@@ -147,7 +153,8 @@ class _Terms:
 
     def __init__(self, file: "PlanFile", is_proved: bool) -> None:
         self._file, strata = file, file.get("axioms", [])
-        known = file["world"].get("numbers", ()) if is_proved else ()
+        parts: list[Any] = [file["world"], file.get("memory", {})] if is_proved else []
+        known = [number for part in parts for number in part.get("numbers", ())]
         self._declared = {name: Number(name, *limits) for name, *limits in known}
         self._numbers = {name: place for place, name in enumerate(self._declared)}
         for name in file["model"].get("numbers", {}).values() if "model" in file else ():
@@ -185,6 +192,7 @@ class _Terms:
         goal = self.condition(self._file.get("goal", ()))
         numbers = [self._declared.get(name, Number(name, denominator=0)) for name in self._numbers]
         task = GroundTask("", "", (*self._facts,), count, count, frozenset(), (), goal, ())
+        task = attrs.evolve(task, memory=self._file.get("memory", {}).get("facts", {}))
         return attrs.evolve(task, strata=(*strata,), vocabulary=vocabulary, numbers=(*numbers,))
 
     def _axiom(self, entry: "AxiomEntry") -> Axiom:

@@ -55,6 +55,12 @@ class StoredStates(StepTable):
             advice = "give its encoded value, or load the plan with its problem"
             raise StateNotCovered(f"{state!r} has no canonical key: {advice}") from error
 
+    def runtime_data(self) -> dict[str, Any]:
+        """The plan as `runtime.Table` takes it."""
+        choices = self.actions.items()
+        actions = dict.fromkeys(self.goals) | {s: a for s, a in choices if a is not GIVE_UP}
+        return {"actions": actions, "given_up": [s for s, a in choices if a is GIVE_UP]}
+
     def _is_goal(self, state: str) -> bool:
         return state in self.entries and bool(self.entries[state].get("goal"))
 

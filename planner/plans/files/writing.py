@@ -88,7 +88,11 @@ def _add_task(file: "PlanFile", policy: Policy, proof: Proof) -> None:
     if vocabulary := task.ground.vocabulary:
         used = {entry["then"] for entry in file["rules"]}
         file["version"], file["model"] = 2, _model_entry(vocabulary, used)
-    if task.ground.numbers or any("compare" in x for own in file.get("axioms", ()) for x in own):
+    if (
+        task.ground.numbers
+        or "memory" in file
+        or any("compare" in x for own in file.get("axioms", ()) for x in own)
+    ):
         file["version"] = 3
     if trust < Trust.GOAL:
         del file["goal"]  # only the subclass can tell
@@ -127,8 +131,16 @@ def _add_rules(file: "PlanFile", task: GroundTask, rules: Sequence[Rule]) -> Non
     facts = Spelling(task.facts[: task.named_count])
     facts += [f"(?{number})" for number in range(len(task.facts) - task.named_count)]
     used = set(task.goal).union(*[rule.condition for rule in rules])
-    strata = Definitions(task).behind(used)
     name = cache(facts.literal)
+    if task.seen_counts != (task.basic_count, len(task.numbers)):
+        from planner.plans.files.memory_entry import memory_entry
+
+        def noted(literal: int) -> str:
+            used.add(literal)
+            return name(literal)
+
+        file["memory"] = memory_entry(task, {rule.action.name for rule in rules}, noted)
+    strata = Definitions(task).behind(used)
 
     def axiom_entry(axiom: Axiom) -> "AxiomEntry":
         entry: AxiomEntry = {"if": list(map(name, axiom.body)), "then": facts[axiom.head]}

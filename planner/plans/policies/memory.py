@@ -1,140 +1,198 @@
-"""A policy that remembers what a problem's rules need, and is shown only the user's own states."""
+"""A policy that remembers what a problem's rules need, and is shown only the user's own states.
 
-from typing import TYPE_CHECKING, Any, Protocol
+It is a policy for a product, whose states are the original's together with a memory. What is
+remembered is the `Memory`'s own affair: the stage of a requirement, a count of faults, or a cost.
+"""
 
+from copy import copy
+from functools import cached_property
+from typing import Any, Protocol, Self
+
+from planner.dynamics import is_constrained
 from planner.factored import is_task
+from planner.model.keys import canonical_key, stand_in
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.observer import Observer
-from planner.plans.policies.policy import Policy
-from planner.requirements.constrained import Constrained, Tracked, Way
-from planner.support.errors import StateNotCovered, UsageError
-
-if TYPE_CHECKING:
-    from planner.factored.ground import GroundAction
-    from planner.factored.task import Task
+from planner.plans.policies.policy import Policy, not_applicable
+from planner.plans.policies.rule import Rule
+from planner.plans.policies.steps import GIVE_UP, Step, same_action
+from planner.support.errors import UsageError
 
 
 class Memory(Protocol):
     """Works out the states of a product from those of the original problem."""
+
+    is_empty: bool  # then `first` gives the right state at any time
 
     def first(self, state: Any) -> Any: ...
 
     def following(self, before: Any, action: Any, state: Any) -> Any:
         """The product's state, after the action in `before` was seen to lead to this state."""
 
-    def own(self, action: Any) -> Any:
+    def own_state(self, whole: Any) -> Any:
+        """The original's state in one of the product's."""
+
+    def own_action(self, action: Any) -> Any:
         """The original's action for one of the product's."""
 
 
-class TrackedMemory:
-    def __init__(self, product: Constrained) -> None:
-        self._product = product
+class Wrapper(Policy):
+    """Acts for `problem` by way of `inner`, which has the plan's figures and is what views show."""
 
-    def first(self, state: Any) -> Tracked:
-        return self._product.initial._replace(state=state)
+    inner: Policy
 
-    def following(self, before: Tracked, action: Any, state: Any) -> Tracked:
-        product = self._product
-        ways = product.ways(before, action)
-        way = next((way for way in ways if way.outcome == state), None)
-        if way is None and product.rules[1:] != (None, None):
-            raise _unexpected(action, product.original.describe(state))
-        memory = product.reader.after(before.memory, before.state)
-        return product.following(before, memory, way or Way(state, 0, 0, 0))
-
-    def own(self, action: Any) -> Any:
-        return action
-
-
-class GroundMemory:
-    """The product has its own facts and numbers after those of the task."""
-
-    def __init__(self, task: "Task", product: "Task", origins: list[int]) -> None:
-        self._task, self._product, self._origins = task, product, origins
-
-    def first(self, state: bytes) -> bytes:
-        return self._joined(state, self._product.initial)
-
-    def following(self, before: bytes, action: "GroundAction", state: bytes) -> bytes:
-        outcomes = self._product.results(before, action)
-        joined = [self._joined(state, outcome) for outcome in outcomes]
-        fitting = [x for x, outcome in zip(joined, outcomes, strict=True) if x == outcome]
-        if not fitting and len(set(joined)) > 1:  # then the facts alone may tell the outcome
-            facts = self._facts(self._task, state)
-            pairs = zip(joined, outcomes, strict=True)
-            joined = [x for x, outcome in pairs if self._facts(self._product, outcome) == facts]
-            if len(set(joined)) != 1:
-                raise _unexpected(action, self._task.describe(state))
-        return (fitting or joined)[0]
-
-    def _facts(self, task: "Task", state: bytes) -> list[int]:
-        return [fact for fact in task.true_facts(state) if fact < self._task.ground.basic_count]
-
-    def _joined(self, state: bytes, remembering: bytes) -> bytes:
-        """The state of the task, with the memory of this state of the product."""
-        task, product = self._task, self._product
-        low, high = task.ground.basic_count, product.ground.basic_count
-        facts = [fact for fact in product.true_facts(remembering) if low <= fact < high]
-        numbers = task.numbers(state) + product.numbers(remembering)[len(task.ground.numbers) :]
-        return product.transitions.pack(self._facts(task, state) + facts, numbers)
-
-    def own(self, action: "GroundAction") -> Any:
-        return self._task.ground.actions[self._origins[action.index]]
-
-
-def _unexpected(action: Any, state: str) -> StateNotCovered:
-    return StateNotCovered(
-        f"{action} does not lead to the state {state}, so its faults and its cost cannot be counted"
-    )
-
-
-class Remembering(Policy):
-    """`inner` is a policy for the product. The memory is its last state there, and its action."""
-
-    def __init__(self, problem: Constrained, inner: Policy, memory: Memory) -> None:
+    def __init__(self, problem: Any, inner: Policy) -> None:
         super().__init__(problem)
-        self.inner, self.memory, self.objective = inner, memory, inner.objective
-        self._observer = Observer(problem.inner.task)
+        self.task = self.ground = None
+        self.inner, self.objective, self.file = inner, inner.objective, inner.file
+        self.compact, self.exact = inner.compact, inner.exact
+        self.explicit_size = inner.explicit_size
 
     def __len__(self) -> int:
         return len(self.inner)
 
-    def act(self, memory: Any, observation: Any) -> tuple[Any, Any]:
-        state = self._observer.state_of(observation)
-        whole = self.memory.following(*memory, state) if memory else self.memory.first(state)
-        action = self.inner.action(whole)
-        return self.memory.own(action), (whole, action)
-
-    def action(self, state: Any) -> Any:
-        raise UsageError("this plan remembers its run, so it needs Executor(plan).step(state)")
+    def around(self, inner: Policy) -> Self:
+        """The same, around a policy that acts in fewer states."""
+        other = copy(self)
+        other.inner = inner
+        return other
 
     def graph(self) -> PolicyGraph | None:
         return self.inner.graph()
 
+    def prepare(self) -> None:
+        self.inner.prepare()
 
-class Relayed(Policy):
-    """A policy as a checker runs it on another problem: it sees only what its user would."""
+    steps = property(lambda self: self.inner.steps)  # type: ignore[assignment]
+    rules = property(lambda self: self.inner.rules)  # type: ignore[assignment]
+    bounds = property(lambda self: self.inner.bounds)  # type: ignore[assignment]
+    words = property(lambda self: self.inner.words)  # type: ignore[assignment]
+    assumes_odds = property(lambda self: self.inner.assumes_odds)  # type: ignore[assignment]
+    shows_states = property(lambda self: self.inner.shows_states)  # type: ignore[assignment]
 
-    def __init__(self, problem: Any, policy: Policy) -> None:
-        super().__init__(problem)
-        self._policy, self._is_tracked = policy, isinstance(problem, Constrained)
-        self._original = problem.original if self._is_tracked else problem
-        own = policy.problem.original if isinstance(policy, Remembering) else policy.problem
-        self._translates = is_task(self._original) and own is not self._original
 
-    def __len__(self) -> int:
-        return len(self._policy)
+class Remembering(Wrapper):
+    """`inner` is a policy for the product. The memory is its last state there, and its action.
 
-    def start(self) -> Any:
-        return self._policy.start()
+    Once the action's outcome has been `noted`, it is the new state alone.
+    """
+
+    def __init__(self, problem: Any, inner: Policy, memory: Memory) -> None:
+        super().__init__(problem, inner)
+        self.memory, self.remembers = memory, not memory.is_empty
+
+    @cached_property
+    def observer(self) -> Observer:
+        return Observer(self.problem.inner.task)
+
+    def state_of(self, observation: Any) -> Any:
+        """The original's state. A file's memory reads observations for itself."""
+        if self.problem is None:
+            return observation
+        return self.observer.state_of(self.problem.unwrapped(observation))
+
+    def noted(self, memory: Any, observation: Any) -> Any:
+        if not self.remembers or (memory and len(memory) == 1):
+            return memory
+        state = self.state_of(observation)
+        return (self.memory.following(*memory, state) if memory else self.memory.first(state),)
 
     def act(self, memory: Any, observation: Any) -> tuple[Any, Any]:
-        original, state = self._original, observation.state if self._is_tracked else observation
-        if not self._translates:
-            return self._policy.act(memory, state)
-        action, memory = self._policy.act(memory, original.observed(state))
-        named = [own for own in original.actions(state) if own.name == action.name]
-        return next((own for own in named if own == action), named[0] if named else action), memory
+        if not self.remembers:
+            return self.action(observation), None
+        (whole,) = self.noted(memory, observation)
+        action = self.inner.action(whole)
+        return self.given_action(action), (whole, action)
 
     def action(self, state: Any) -> Any:
-        return self.act(self.start(), state)[0]
+        if self.remembers:
+            raise UsageError(
+                "this plan must remember its run, so one state does not tell its action: "
+                "give each state in turn to Executor(plan).step"
+            )
+        return self.given_action(self.inner.action(self.memory.first(self.state_of(state))))
+
+    def given_action(self, action: Any) -> Any:
+        if action is GIVE_UP or self.problem is None:
+            return action
+        return self.problem.given_action(self.memory.own_action(action))
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:  # type: ignore[override]
+        """In the user's own states, so that several may have the same one."""
+
+        def own(whole: Any) -> Any:
+            state = self.memory.own_state(whole)
+            return state if self.problem is None else self.problem.given_state(state)
+
+        return tuple(
+            [
+                Step(
+                    own(at),
+                    self.given_action(x),
+                    tuple([b._replace(outcome=own(b[0])) for b in to]),
+                )
+                for at, x, to in self.inner.steps
+            ]
+        )
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:  # type: ignore[override]
+        own = self.given_action
+        return tuple(
+            [Rule(x.condition, own(x.action), x.targets, x.ranges) for x in self.inner.rules]
+        )
+
+
+class Relayed(Wrapper):
+    """A policy as it acts on another problem than its own. It sees only what a user would give."""
+
+    def __init__(self, problem: Any, inner: Policy, first: Any = None) -> None:
+        super().__init__(problem, inner)
+        self._first = inner.start() if first is None else first  # it may take over in mid-run
+        self.remembers, self._is_tracked = inner.remembers, is_constrained(problem)
+        self._original = problem.original if self._is_tracked else problem
+
+    @cached_property
+    def observer(self) -> Observer:
+        return Observer(self._original if is_task(self._original) else None)
+
+    def _state(self, observation: Any) -> Any:
+        seen = self.problem.unwrapped(observation) if self._is_tracked else observation
+        return self.observer.state_of(seen)
+
+    def _passed_on(self, state: Any) -> Any:
+        original, own = self._original, self.inner.problem
+        if own is original:
+            return state
+        if is_constrained(own) and own.original is original:
+            return own.initial._replace(state=state)
+        if is_task(original):
+            return original.observed(state)
+        return stand_in(canonical_key(state, original)) if own is None else state
+
+    def start(self) -> Any:
+        return self._first
+
+    def noted(self, memory: Any, observation: Any) -> Any:
+        if not self.remembers:
+            return memory
+        return self.inner.noted(memory, self._passed_on(self._state(observation)))
+
+    def act(self, memory: Any, observation: Any) -> tuple[Any, Any]:
+        state = self._state(observation)
+        action, memory = self.inner.act(memory, self._passed_on(state))
+        return self._own(state, action), memory
+
+    def action(self, observation: Any) -> Any:
+        state = self._state(observation)
+        return self._own(state, self.inner.action(self._passed_on(state)))
+
+    def _own(self, state: Any, action: Any) -> Any:
+        original = self._original
+        found = same_action(original, state, action, self.inner.problem)
+        if not found and is_task(original):
+            found = [own for own in original.actions(state) if own.name == str(action)]
+        if not found:
+            raise not_applicable(action, original, state)
+        return self.problem.given_action(found[0]) if self._is_tracked else found[0]

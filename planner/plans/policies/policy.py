@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache, cached_property, partial
+from itertools import starmap
 from typing import TYPE_CHECKING, Any, Self
 
-from planner.dynamics import Dynamics
+from planner.dynamics import Dynamics, is_constrained
 from planner.factored import is_task
 from planner.model.problem import Guarantee, Problem
 from planner.plans.policies.graph import PolicyGraph, StepOdds
 from planner.plans.policies.steps import Bounds, Step, odds_among, unfold, worst_case
 from planner.plans.wording import Wording, brief_state, wording_for
 from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
-from planner.support.numbers import range_text
+from planner.support.numbers import counter_text, range_text
 from planner.support.wording import brief
 
 if TYPE_CHECKING:  # a Python problem starts sooner without these
@@ -56,6 +57,8 @@ class Policy(ABC):
     task: "Task | None" = None  # the problem, if its states are sets of facts
     ground: "GroundTask | None" = None  # those facts
     file: "PlanFile | None" = None
+    inner: "Policy | None" = None  # the policy that chooses, if this one only passes states on
+    remembers = False  # whether it is shown whole states, and yet needs a memory
 
     def __init__(self, problem: Problem[Any, Any] | None) -> None:
         self.problem: Any = problem
@@ -87,6 +90,10 @@ class Policy(ABC):
         """The plan's choice, and the next memory. It raises what `action` does."""
         return self.action(observation), memory
 
+    def noted(self, memory: Any, observation: Any) -> Any:
+        """A memory with which `act` does the same for this observation, perhaps a smaller one."""
+        return memory
+
     @property
     def act_on_states(self) -> Act:
         """`act`, for an agent whose observations are whole states."""
@@ -117,6 +124,11 @@ class Policy(ABC):
         return Dynamics(self.problem)
 
     # Its graph and figures
+
+    @property
+    def shown(self) -> "Policy":
+        """What views read. Its states have the memory too, if there is one."""
+        return self if self.inner is None else self.inner.shown
 
     def graph(self) -> PolicyGraph | None:
         """Its exact graph, or None if it has only its rules to show."""
@@ -194,7 +206,8 @@ class Policy(ABC):
         """What the problem is called."""
         if self.ground is not None:
             return self.ground.problem_name or "PDDL task"
-        return type(self.problem).__name__
+        own = self.problem.original if is_constrained(self.problem) else self.problem
+        return (own.ground.problem_name if is_task(own) else "") or type(own).__name__
 
     @cached_property
     def words(self) -> Wording:
@@ -202,10 +215,14 @@ class Policy(ABC):
 
     def tests(self, rule: "Rule") -> list[str]:
         """The rule's literals, and then its ranges, as people read them."""
+        return [*map(self._literal_text, rule.condition), *starmap(self._range_text, rule.ranges)]
+
+    def _range_text(self, number: int, low: Any, high: Any) -> str:
         assert self.ground is not None
-        names = self.ground.number_names
-        ranges = [range_text(names[number], *ends) for number, *ends in rule.ranges]
-        return [*map(self._literal_text, rule.condition), *ranges]
+        name, _, most, _ = self.ground.numbers[number]
+        if name == "(#faults)":
+            return counter_text(name, low, low if low == most else high)
+        return range_text(self.ground.number_names[number], low, high)
 
     @cached_property
     def _literal_text(self) -> Callable[[int], str]:
@@ -217,7 +234,7 @@ class Policy(ABC):
     @cached_property
     def shows_states(self) -> bool:
         """Whether states are short enough for the boxes of a picture. If not, actions go there."""
-        return self.ground is None
+        return self.ground is None and self._task_seen is None
 
     def known_at(self) -> Sequence[str]:
         """What the agent knows at each node and at the end, where nodes are not states."""
@@ -225,15 +242,21 @@ class Policy(ABC):
 
     def outside_action(self, action: Any) -> Any:
         """A step's action as plain data: the name of a ground action, or else the action."""
-        return action if self.task is None else str(action)
+        return action if self._task_seen is None else str(action)
 
     def outside_outcome(self, step: Step, outcome: Any) -> Any:
         """A branch's outcome as plain data, which can be the key of a dictionary."""
-        if self.task is None:
-            return outcome
-        if self.task.ground.vocabulary:
-            return self.words.state(outcome)
-        return frozenset(self.problem.atoms(outcome))
+        own = outcome.state if is_constrained(self.problem) else outcome
+        if (task := self._task_seen) is None:
+            return own
+        if task.ground.vocabulary:
+            return ", ".join([f"{name} = {value}" for name, value in task.values(own).items()])
+        return frozenset(task.atoms(own))
+
+    @property
+    def _task_seen(self) -> "Task | None":
+        """The task whose states the agent sees."""
+        return self.problem.inner.task if is_constrained(self.problem) else self.task
 
     def brief(self, state: Any) -> str:
         """The state as a message shows it."""
