@@ -18,6 +18,9 @@ from planner.support.limits import Limits
 from planner.support.vectors import NONE, IntColumn, RealColumn
 from planner.transforms.transformation import Transformation
 
+# Past this many edges the graph is in no cache, and to list and value one takes this work.
+LARGE_GRAPH, LARGE_EDGE_WORK = 1_000_000, 80
+
 
 class ExactSolver(OddsSolver):
     """Gives the best plan under a criterion that has an objective. It asks no heuristic.
@@ -38,7 +41,6 @@ class ExactSolver(OddsSolver):
         request = request._replace(dynamics=transformation.transformed, heuristic=None)
         graph = Graph(request, unit_costs=request.criterion is WORST_DEPTH)
         super().__init__(graph, transformation, tolerance)
-        graph.edge_work = graph.expander.edge_work
         self.layers = graph.layers  # the count of nodes after each breadth-first layer
         self.partial_tolerance = HURRIED_TOLERANCE  # of what is made of some of the states
         self._solving_work = 0.0
@@ -62,6 +64,9 @@ class ExactSolver(OddsSolver):
         graph = self.graph
         if not graph.node_count:
             graph.start()
+        graph.edge_work = graph.expander.edge_work
+        if graph.edge_count > LARGE_GRAPH:
+            graph.edge_work = max(graph.edge_work, LARGE_EDGE_WORK)
         graph.most_work = graph.work + work
         try:
             with suppress(TurnOver):
