@@ -68,6 +68,8 @@ def plan_for(problem: Any, plan: Plan[Any, Any], name: str = "the plan") -> Plan
         doubt = _compare_fingerprints(policy, problem, fault)
     try:
         return _bound(problem, plan, bool(doubt), Limits())
+    except WrongTask:
+        raise
     except InvalidPlan:
         raise WrongTask(f"{fault}: {doubt or 'a model with other names or values'}") from None
 
