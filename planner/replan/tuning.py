@@ -23,6 +23,8 @@ DEAD_ARRIVALS = 5  # ways to one goal that each lose another, before the agenda 
 
 # With numbers.
 LONGEST_LEAP = 10_000  # repetitions of one action that a search takes as one step
+STEPS_A_STATE = 20  # those repetitions take about as long as one estimate
+LEAP_PACES = (4, 1)  # states of the two searches that only leap, for each of the complete one
 DISTANCE = 1000.0  # steps for each of the distance to the goal: FF only breaks its ties
 SWEEP_PACE = 4  # states of the search without FF for each of one with it, in about the same time
 SWEEP_BYTES = 400_000_000  # it stops there

@@ -103,7 +103,8 @@ def assert_is_a_path(task, steps):
 def test_a_long_way_takes_few_estimates():
     task = task_of([("", "(increase (x) 1)"), ("", "(decrease (y) 1)")], "(= (x) 900) (= (y) -70)")
     _, search = search_of(task)
-    assert search.run(10)
+    assert search.run(100)
+    assert len(search.expanded) < 10
     assert len(search.plan()) == 970
     assert_is_a_path(task, search.plan())
 

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any
 
-from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.repetitions import LikelyRepetitions, real
 from planner.support.vectors import Ints, reals
 
@@ -51,7 +50,7 @@ class Account:
 class Balance(LikelyRepetitions):
     """Adds producers to each relaxed plan."""
 
-    def __init__(self, exploration: Exploration, prices: Sequence[float]) -> None:
+    def __init__(self, exploration: Any, prices: Sequence[float]) -> None:
         super().__init__(exploration, prices)
         self.accounts = [Account(gauge) for gauge in range(len(self.readings))]
         self.flows: list[tuple[Flow, ...]] = [()] * len(prices)
@@ -167,7 +166,8 @@ class Balance(LikelyRepetitions):
             best_uses = max(best_uses - self.uses[best], 0.0)
         self.uses[best] += best_uses
         self._enter(best)
-        return cost + best_uses * exploration.prices[best]
+        cost += best_uses * exploration.prices[best]
+        return float(cost)
 
     def _harm(self, action: int, uses: float) -> float:
         """The uses that would have to be made up elsewhere, and more where that was done before."""

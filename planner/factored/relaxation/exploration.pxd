@@ -1,16 +1,9 @@
 cimport cython
 
-from planner.factored.relaxation.graph cimport RelaxedGraph
+from planner.factored.relaxation.graph cimport RelaxedGraph, Surcharges
 from planner.support.vectors cimport Heap
 
 cdef double UNREACHED, CEILING
-
-cdef class Surcharges:
-    cdef start(self, bytes state)
-    cdef double fewest_uses(self, int edge) noexcept
-    cdef double cost_after(self, int edge, double cost) noexcept
-    cdef double plan_cost(self, double cost) except -1
-    cdef double leap(self, int action) noexcept
 
 @cython.final
 cdef class Exploration:

@@ -10,34 +10,12 @@ import math
 from array import array
 from collections.abc import Sequence
 
-from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.relaxation.graph import RelaxedGraph, Surcharges
 from planner.support.errors import UsageError
 from planner.support.vectors import Heap
 
 UNREACHED = math.inf
 CEILING = 1e300  # sums double along a chain, and must not overflow into "unreached"
-
-
-class Surcharges:
-    """What the edges to comparisons cost in a state: here nothing, but see `repetitions.py`."""
-
-    def start(self, state: bytes) -> None:
-        """From now on, this is the state."""
-
-    def fewest_uses(self, edge: int) -> float:
-        return 1
-
-    def cost_after(self, edge: int, cost: float) -> float:
-        """The cost of the edge's mark, given that of its inputs. It is finite, and no less."""
-        return cost
-
-    def plan_cost(self, cost: float) -> float:
-        """The cost of the relaxed plan, given that of using each of its actions once."""
-        return cost
-
-    def leap(self, action: int) -> float:
-        """How often the relaxed plan repeats the action before that has brought something about."""
-        return 1
 
 
 class Exploration:

@@ -169,7 +169,8 @@ class Gauges:
             self._limits.check()
             for outcome in action.outcomes:
                 gains: dict[Gauge, Level] = {}
-                for change in (outcome, *outcome.conditional):
+                changes: list[Outcome | Effect] = [outcome, *outcome.conditional]
+                for change in changes:
                     results = results_of(change)
                     nodes = [self._moved] if change.assignments else []
                     for gauge in dict.fromkeys([g for x in results for g in summed.get(x, ())]):
@@ -194,7 +195,7 @@ class Gauges:
         """The lifts of a choice between two constants."""
         gain = weight * (term.operands[0].constant - term.operands[1].constant)
         wanted = term.condition if gain > 0 else tuple([x ^ 1 for x in term.condition])
-        gauge.lifts[term] = Lift(self._new_node(), abs(gain), (), wanted, gain > 0)
+        gauge.lifts[term] = Lift(self._new_node(), max(gain, -gain), (), wanted, gain > 0)
         return [gauge.lifts[term]] if gain else []
 
     def _lift(

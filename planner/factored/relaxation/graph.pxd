@@ -21,3 +21,10 @@ cdef class RelaxedGraph:
     cdef _collect(self, tuple adds, tuple deletes, tuple known, list gains)
     cdef _add_axioms(self, ground)
     cdef _index_consumers(self)
+
+cdef class Surcharges:
+    cdef start(self, bytes state)
+    cdef double fewest_uses(self, int edge) noexcept
+    cdef double cost_after(self, int edge, double cost) noexcept
+    cdef double plan_cost(self, double cost) except -1
+    cdef double leap(self, int action) noexcept

@@ -198,6 +198,28 @@ class RelaxedGraph:
                 self.consumer_start[node + 1] += 1
 
 
+class Surcharges:
+    """What the edges to comparisons cost in a state: here nothing, but see `repetitions.py`."""
+
+    def start(self, state: bytes) -> None:
+        """From now on, this is the state."""
+
+    def fewest_uses(self, edge: int) -> float:
+        return 1
+
+    def cost_after(self, edge: int, cost: float) -> float:
+        """The cost of the edge's mark, given that of its inputs. It is finite, and no less."""
+        return cost
+
+    def plan_cost(self, cost: float) -> float:
+        """The cost of the relaxed plan, given that of using each of its actions once."""
+        return cost
+
+    def leap(self, action: int) -> float:
+        """How often the relaxed plan repeats the action before that has brought something about."""
+        return 1
+
+
 def _ints(values: list[int]) -> "array[int]":
     return array("i", values)
 

@@ -1,7 +1,6 @@
 cimport cython
 
-from planner.factored.relaxation.exploration cimport Surcharges
-from planner.factored.relaxation.graph cimport RelaxedGraph
+from planner.factored.relaxation.graph cimport RelaxedGraph, Surcharges
 from planner.support.vectors cimport Heap, Ints
 
 cdef int NONE

@@ -12,8 +12,7 @@ from array import array
 from collections.abc import Sequence
 from math import inf
 
-from planner.factored.relaxation.exploration import Surcharges
-from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.relaxation.graph import RelaxedGraph, Surcharges
 from planner.support.errors import UsageError
 from planner.support.vectors import NONE, Heap, Ints, ints, reals
 

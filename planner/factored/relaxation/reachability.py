@@ -88,7 +88,9 @@ def _reach(
     reach: Rational | float = inf
     for stock in stocks.keys() & steps[0].keys() if steps else ():
         pairs = [(each[number], each.get(stock)) for each in steps]
-        rates = [abs(quotient(gain, spent)) if gain and spent else None for gain, spent in pairs]
-        if None not in rates:
-            reach = min(reach, stocks[stock] * max(filter(None, rates)))
+        rates = [
+            quotient(way * gain, max(spent, -spent)) for gain, spent in pairs if gain and spent
+        ]
+        if len(rates) == len(steps):
+            reach = min(reach, stocks[stock] * max(rates))
     return reach

@@ -1,8 +1,8 @@
 cimport cython
 
 from planner.factored.arithmetic cimport Formula, Layout
-from planner.factored.relaxation.exploration cimport Exploration, Surcharges
-from planner.factored.relaxation.graph cimport RelaxedGraph
+from planner.factored.relaxation.exploration cimport Exploration
+from planner.factored.relaxation.graph cimport RelaxedGraph, Surcharges
 
 cdef double ROUNDING, MOST_USES, DETOUR
 
@@ -57,7 +57,7 @@ cdef class LikelyRepetitions(Repetitions):
     cdef double _count(self, int edge, int mark, Rise rise, double cost) noexcept
     cdef double plan_cost(self, double cost) except -1
     cdef double leap(self, int action) noexcept
-    @cython.locals(operator=int, other=int, more=double, place=int)
+    @cython.locals(operator=int, other=int, more=double, place=int, rise=Rise)
     cdef double count_uses(self) except -1
 
 @cython.locals(whole=cython.longlong)

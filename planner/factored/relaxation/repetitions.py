@@ -8,11 +8,12 @@ Subgoaling Relaxation", 2020).
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from planner.factored.arithmetic import Formula, Layout
-from planner.factored.relaxation.exploration import Exploration, Surcharges
+from planner.factored.expressions import Expression
 from planner.factored.relaxation.gauges import Gauge, Lift, gain_of
-from planner.factored.relaxation.graph import RelaxedGraph
+from planner.factored.relaxation.graph import RelaxedGraph, Surcharges
 from planner.support.errors import UsageError
 from planner.support.vectors import ints, reals
 
@@ -24,8 +25,8 @@ DETOUR = 1e6  # in mean prices, for a way that nothing in the state recommends
 class Reading:
     """An expression as a float."""
 
-    def __init__(self, layout: Layout, expression: object) -> None:
-        self.formula = Formula(layout, expression)  # type: ignore[arg-type]
+    def __init__(self, layout: Layout, expression: Expression) -> None:
+        self.formula = Formula(layout, expression)
         self.unit = 1 / self.formula.scale if self.formula.scale else 0.0
 
     def of(self, state: bytes) -> float:
@@ -98,9 +99,10 @@ class LikelyRepetitions(Repetitions):
     """Prices each edge as if its lift alone reached the mark, and counts uses in relaxed plans.
 
     The terms of a count serve once each, so they add up, cheapest first, until there are enough.
+    It is made by the `Exploration` that it serves.
     """
 
-    def __init__(self, exploration: Exploration, prices: Sequence[float]) -> None:
+    def __init__(self, exploration: Any, prices: Sequence[float]) -> None:
         super().__init__(exploration.graph, prices)
         self.exploration, graph = exploration, self.graph
         self.action_count = len(prices)
@@ -151,7 +153,8 @@ class LikelyRepetitions(Repetitions):
             self.uses[edge] = uses_for(missing, gain if gain > 0 else 1.0)
         if not is_aided and (gain <= 0 if rise.repeats else gain < missing):
             cost += detour
-        return cost + (self.uses[edge] - 1) * self.exploration.prices[self.action_behind(lift)]
+        price: float = self.exploration.prices[self.action_behind(lift)]
+        return cost + (self.uses[edge] - 1) * price
 
     def gain_now(self, rise: Rise) -> float:
         if rise.reading is not None and rise.read != self.round:
@@ -159,10 +162,11 @@ class LikelyRepetitions(Repetitions):
         return rise.gain
 
     def action_behind(self, lift: int) -> int:
-        operator = self.exploration.supporter[lift]
-        if operator < self.action_count:
-            return operator
-        return self.exploration.supporter[self.graph.inputs[self.graph.input_start[operator]]]
+        operator: int = self.exploration.supporter[lift]
+        if operator >= self.action_count:  # a conditional effect, whose action enables it
+            enabled = self.graph.inputs[self.graph.input_start[operator]]
+            operator = self.exploration.supporter[enabled]
+        return operator
 
     def _count(self, edge: int, mark: int, rise: Rise, cost: float) -> float:
         graph, other = self.graph, self.last_edge[mark]
@@ -215,7 +219,10 @@ class LikelyRepetitions(Repetitions):
                 continue
             lift, uses = graph.inputs[graph.input_start[operator]], self.uses[operator]
             action = self.action_behind(lift)
-            self.leaps[action] = min(self.leaps[action], uses)
+            rise = self.rises[lift]
+            assert rise is not None
+            is_steady = rise.gain > 0 and not rise.condition
+            self.leaps[action] = min(self.leaps[action], uses if is_steady else 1.0)
             if uses > self.uses[action]:
                 more += (uses - self.uses[action]) * exploration.prices[action]
                 self.uses[action] = uses

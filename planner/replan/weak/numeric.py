@@ -5,7 +5,7 @@ from collections.abc import Callable
 from planner.factored.relaxation.distance import Distance
 from planner.factored.relaxation.reachability import is_out_of_reach, states_worth_a_proof
 from planner.replan.space import SearchSpace, WeakStep
-from planner.replan.tuning import DISTANCE, SWEEP_PACE
+from planner.replan.tuning import DISTANCE, LEAP_PACES, SWEEP_PACE
 from planner.replan.weak.search import WeakSearch
 from planner.replan.weak.sweep import Sweep
 
@@ -36,7 +36,7 @@ class NumericTurns:
         return is_out_of_reach(space.ground, self._start, space.limits)
 
     def plan(self, states: int) -> list[WeakStep] | None:
-        for search in self._leapers:
-            if search.run(states):
+        for search, pace in zip(self._leapers, LEAP_PACES, strict=False):
+            if search.run(pace * states):
                 return search.plan()
         return self._sweep.run(SWEEP_PACE * states) if self._sweep else None

@@ -20,6 +20,7 @@ cdef class WeakSearch:
     cdef public object landmarks
     cdef public tuple enough
     cdef int lessons
+    cdef double passed
     cdef bint retries, cautious
     cdef public bint only_certain, only_leaps
     cdef public object guide

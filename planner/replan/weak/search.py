@@ -8,7 +8,7 @@ from planner.factored.ground import GroundAction, Outcome
 from planner.factored.matching import ConditionIndex
 from planner.factored.transitions import satisfies
 from planner.replan.space import Choice, WeakStep
-from planner.replan.tuning import LONGEST_LEAP, MOST_LESSONS, STATES_A_LESSON
+from planner.replan.tuning import LONGEST_LEAP, MOST_LESSONS, STATES_A_LESSON, STEPS_A_STATE
 from planner.replan.weak.dead_ends import DeadEnds
 from planner.replan.weak.dominance import Dominated
 from planner.replan.weak.landmarks import Landmarks
@@ -57,6 +57,7 @@ class WeakSearch:
         self.followed: set[tuple[bytes, int]] = set()  # and the actions that it has taken
         self.leaps: dict[tuple[bytes, int], int] = {}  # how often a relaxed plan repeats a step
         self.leapt: dict[bytes, int] = {}  # and how often that in `reached_by` was repeated
+        self.passed = 0.0  # states that leaps have passed through
         self.lessons = 0  # dead ends that it has learned from
         self.dominated: Dominated | None = None
         self.end: bytes | None = None
@@ -70,7 +71,7 @@ class WeakSearch:
             self.open_lists.only_preferred = self.only_leaps
             self.open_lists.landmarks = self.landmarks
             self._visit(self.start, None)
-        while self.end is None and len(self.reached_by) < budget:
+        while self.end is None and len(self.reached_by) + self.passed / STEPS_A_STATE < budget:
             step = self.open_lists.take(self.reached_by)
             if step is None:
                 self.exhausted = True
@@ -102,6 +103,7 @@ class WeakSearch:
                 break
             self.space.limits.check()
             state, times = self.task.apply(state, action, number), times + 1
+        self.passed += times - 1
         self._enter(state, step, times)
 
     def _enter(self, state: bytes, step: WeakStep, times: int = 1) -> None:
