@@ -190,11 +190,13 @@ class Listing(Solver):
             self._portfolio.listed = own.generated
 
     def _may_be_endless(self) -> bool:
-        """Whether it is time for a review: the layers are far past the goal, and do not shrink."""
+        """Whether it is time for a review: the layers are past the goal, and do not shrink."""
         layers = self.exact.layers
         if self.finished or self.exact.graph.node_count < self._next_review:
             return False
-        if len(layers) < 2 * self._goal_depth() + 2:
+        # With a valued plan in hand, the bound may well meet it at once.
+        far = 1 if self._portfolio.best.value < inf else 2
+        if len(layers) < far * self._goal_depth() + 2:
             return False
         middle = len(layers) * 3 // 4
         return bool(layers[-1] - layers[-2] >= layers[middle] - layers[middle - 1])
@@ -202,16 +204,17 @@ class Listing(Solver):
     def _review(self) -> Progress:
         """A plan and a bound from the states so far, which can settle an infinite problem."""
         self._next_review = REVIEW_GROWTH * self.exact.graph.node_count
-        exact, tolerance = self.exact, self._portfolio.query.tolerance / 4
-        bound = exact.lower_bound()
-        found = exact.conclude(self._own)._replace(bound=bound)
-        if found.value - bound <= NEAR * abs(bound) and exact.partial_tolerance > tolerance:
+        exact, best = self.exact, self._portfolio.best
+        bound, tolerance = exact.lower_bound(), self._portfolio.query.tolerance / 4
+        found = exact.conclude(self._own)
+        is_near = min(found.value, best.value) - bound <= NEAR * abs(bound)
+        if is_near and exact.partial_tolerance > tolerance:
             exact.partial_tolerance = tolerance
             return self._review()
-        if found.plan is None or found.value >= self._portfolio.best.value:
+        if found.plan is None or found.value >= best.value:
             return Progress(bound=bound)
         plan = found.plan()  # now, as the states may be gone by the time that it is wanted
-        return found._replace(plan=lambda: plan)
+        return found._replace(plan=lambda: plan, bound=bound)
 
     def conclude(self, limits: Limits) -> Progress:
         return self.exact.conclude(limits)
