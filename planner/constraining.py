@@ -1,12 +1,14 @@
 """`require`, `limit_faults` and `limit_cost`: each takes any problem, and gives one with a rule."""
 
 import math
+from collections.abc import Callable
+from functools import wraps
 from numbers import Integral
-from typing import Any
+from typing import Any, ParamSpec, cast
 
-from planner.dynamics import Dynamics
 from planner.factored import is_task
 from planner.model.contract import require_problem
+from planner.model.hidden import HiddenProblem
 from planner.model.problem import Problem
 from planner.requirements.constrained import Constrained, Literals, Origin, Rules, exact_cost
 from planner.requirements.formulas import Requirement, as_requirement
@@ -14,7 +16,25 @@ from planner.support.errors import UsageError
 from planner.support.numbers import as_float, plain_number
 from planner.support.wording import brief
 
+P = ParamSpec("P")
 
+
+def _with_hidden_facts(function: Callable[P, Constrained]) -> Callable[P, Constrained | Any]:
+    """Where facts are hidden, the rule is put on the true states, and the beliefs are of those."""
+
+    @wraps(function)
+    def ruling(problem: Any, *arguments: Any, **named: Any) -> Any:
+        call: Any = function
+        if not isinstance(problem, HiddenProblem):
+            return call(problem, *arguments, **named)
+        from planner.sensing.ruled import true_problem, with_rules
+
+        return with_rules(problem, call(true_problem(problem), *arguments, **named))
+
+    return cast(Callable[P, Any], ruling)
+
+
+@_with_hidden_facts
 def require(problem: Problem[Any, Any], *requirements: Any) -> Constrained:
     """The problem whose runs must also meet these requirements, their first state included.
 
@@ -40,6 +60,7 @@ def require(problem: Problem[Any, Any], *requirements: Any) -> Constrained:
     )
 
 
+@_with_hidden_facts
 def limit_faults(problem: Problem[Any, Any], faults: int) -> Constrained:
     """The problem in which at most so many faults happen. After those, actions do not fail."""
     if isinstance(faults, bool) or not isinstance(faults, Integral) or not 0 <= faults <= 10**9:
@@ -51,6 +72,7 @@ def limit_faults(problem: Problem[Any, Any], faults: int) -> Constrained:
     )
 
 
+@_with_hidden_facts
 def limit_cost(problem: Problem[Any, Any], budget: float) -> Constrained:
     """The problem in which a run has failed once it has cost more than the budget."""
     if isinstance(budget, bool) or not 0 <= as_float(budget) < math.inf:
@@ -70,8 +92,6 @@ def _parts(problem: Problem[Any, Any]) -> tuple[Any, Rules]:
     require_problem(problem)
     if isinstance(problem, Constrained):
         return problem.original, problem.rules
-    if Dynamics(problem).beliefs is not None:
-        raise UsageError("rules on a run are not supported with hidden facts")
     return problem, Rules()
 
 

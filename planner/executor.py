@@ -349,6 +349,9 @@ class Executor(Generic[State, Action]):
         """The given problem, starting from what is known at this place."""
         if place.followed is place.given and place.belief == place.given.initial:
             return self._given
+        if self._given.ruled is not None or place.followed.ruled is not None:
+            cause = "with hidden facts, a run under rules cannot go on in a changed task"
+            raise InvalidPlan(f"{cause}; call reset() for a new run")
         try:
             return self._given.resumed(place.given, place.followed, place.belief, place.sensed)
         except PlannerError as error:

@@ -66,7 +66,7 @@ class Plan(Drawable, Generic[State, Action]):
         if dynamics.task or is_hidden_task:
             policy = _by_name(problem, policy)
         table = StepTable(problem, unfold(problem, policy, limits, dynamics=dynamics))
-        if is_hidden_task:  # its beliefs have no keys to save
+        if is_hidden_task or (dynamics.beliefs and dynamics.beliefs.ruled):  # no keys to save
             controller = table.controller.merged()
             controller.trusted = False
             return cls(guarantee, controller)

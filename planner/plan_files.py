@@ -66,6 +66,8 @@ def plan_for(problem: Any, plan: Plan[Any, Any], name: str = "the plan") -> Plan
         doubt = "it fails on this one"  # only a ground task has a fingerprint
     else:
         doubt = _compare_fingerprints(policy, problem, fault)
+    if getattr(problem, "ruled", None) is not None:
+        doubt = doubt or "it does not keep these rules"
     try:
         return _bound(problem, plan, bool(doubt), Limits())
     except WrongTask:

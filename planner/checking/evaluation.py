@@ -125,7 +125,8 @@ def evaluate_within(
         evaluator = _Evaluator(execution_of(problem, plan.policy), limits, seed)
         if runs is None:
             with suppress(LimitReached, TooTangled):
-                if evaluator.has_many_starts and Dynamics(problem).kind is Kind.HIDDEN_TASK:
+                has_sets = Dynamics(problem).kind is Kind.HIDDEN_TASK and problem.ruled is None  # type: ignore[attr-defined]
+                if evaluator.has_many_starts and has_sets:
                     return evaluator.exact_over_sets(problem)
             with suppress(LimitReached, TooTangled):
                 return evaluator.exact(plan.policy.explicit_size)

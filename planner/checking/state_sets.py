@@ -101,6 +101,14 @@ class StateSets:
         now, following = self._cubes(facts)
         return pairs.and_exists(ends.renamed(now), following)
 
+    def alike(self, states: Bdd, one: Outcome, other: Outcome) -> Bdd:
+        """Those of the states that both outcomes take to the same one."""
+        (pairs, facts), (more, others) = self._pairs(states, one), self._pairs(states, other)
+        pairs &= more
+        for fact in set(facts).symmetric_difference(others):
+            pairs &= self._next[fact].equiv(self._now[fact])
+        return pairs.and_exists(self._all, self._cubes(list({*facts, *others}))[1])
+
     def _cubes(self, facts: list[int]) -> list[Bdd]:
         return [self._conjoined([each[fact] for fact in facts]) for each in (self._now, self._next)]
 

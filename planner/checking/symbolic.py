@@ -88,16 +88,10 @@ class SymbolicCheck:
 
     def _step(self, number: int, states: Bdd) -> Iterator[tuple[int, Bdd]]:
         """Check the node in these states, and give each next node with the states that go there."""
-        sets = self.sets
+        self._require_ready(number, states)
         if number == GOAL:
-            short = states - sets.where(self._ground.goal, states)
-            self._forbid(short, "the plan ends short of the goal")
             return
-        action = self._nodes[number].action
-        if not isinstance(action, GroundAction):
-            self._forbid(states, f"{action} is unknown, or can never apply in this task")
-        unready = states - sets.where(action.precondition, states)
-        self._forbid(unready, f"{action} is not applicable")
+        sets, action = self.sets, self._nodes[number].action
         for outcome in action.outcomes:
             after = left = sets.after(states, outcome)
             for target, part in self.parts(number, after):
@@ -108,6 +102,18 @@ class SymbolicCheck:
             if left:
                 fault = f"after {action}, the plan has no branch for what may be seen"
                 self._forbid(sets.before(states, outcome, left), fault)
+
+    def _require_ready(self, number: int, states: Bdd) -> None:
+        """The node's action must apply in these states, or else the goal must hold."""
+        if number == GOAL:
+            short = states - self.sets.where(self._ground.goal, states)
+            self._forbid(short, "the plan ends short of the goal")
+            return
+        action = self._nodes[number].action
+        if not isinstance(action, GroundAction):
+            self._forbid(states, f"{action} is unknown, or can never apply in this task")
+        unready = states - self.sets.where(action.precondition, states)
+        self._forbid(unready, f"{action} is not applicable")
 
     def extra_costs(self, outcome: Outcome, states: Bdd) -> Iterable[float]:
         priced = [effect for effect in outcome.conditional if effect.cost]

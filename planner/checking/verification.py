@@ -123,10 +123,10 @@ def verify_within(
     if dynamics.kind is Kind.HIDDEN_TASK:
         return _symbolic(beliefs, _controller(beliefs, policy), criterion, limits)
     if isinstance(policy, Controller):
-        return _exhaustive(TrueExecution(beliefs, policy), criterion, limits)
+        return _exhaustive(_truly(beliefs, policy), criterion, limits)
     report = _exhaustive(Execution(beliefs, policy), criterion, limits)
     # The search relied on these beliefs, so the plan must also hold without them.
-    _exhaustive(TrueExecution(beliefs, _controller(beliefs, policy)), criterion, share_of(limits))
+    _exhaustive(_truly(beliefs, policy), criterion, share_of(limits))
     return report
 
 
@@ -172,8 +172,13 @@ def _symbolic(
 ) -> Report:
     from planner.checking.symbolic import SymbolicCheck
 
+    check = SymbolicCheck
+    if task.ruled is not None:
+        from planner.checking.ruled_percepts import RuledCheck
+
+        check = RuledCheck
     try:
-        bounds = SymbolicCheck(task, controller, limits).judge(criterion)
+        bounds = check(task, controller, limits).judge(criterion)
     except MemoryError:
         raise TooManyStates("memory") from None
     return Report(criterion.guarantee, "symbolic", None, *bounds)
@@ -186,7 +191,7 @@ def execution_of(problem: Problem[Any, Any], policy: Policy, truly: bool = True)
     """
     policy, beliefs = bind(policy, problem), Dynamics(problem).beliefs
     if beliefs is not None and truly:
-        return TrueExecution(beliefs, _controller(beliefs, policy))
+        return _truly(beliefs, policy)
     if policy.inner is not None:
         from planner.checking.ruled_execution import RememberingExecution, RuledExecution
 
@@ -194,6 +199,14 @@ def execution_of(problem: Problem[Any, Any], policy: Policy, truly: bool = True)
             problem, policy
         )
     return (BeliefExecution if isinstance(policy, Controller) else Execution)(problem, policy)
+
+
+def _truly(beliefs: HiddenProblem[Any, Any], policy: Policy) -> Execution:
+    if beliefs.ruled is None:
+        return TrueExecution(beliefs, _controller(beliefs, policy))
+    from planner.checking.ruled_percepts import RuledTrueExecution
+
+    return RuledTrueExecution(beliefs, _controller(beliefs, policy))
 
 
 def _controller(beliefs: HiddenProblem[Any, Any], policy: Policy) -> Controller:

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from planner.factored.derived import DerivedFacts, conjunction
-from planner.factored.expressions import Expression, chosen, weighted_sum
+from planner.factored.expressions import Expression, chosen, parse_number, weighted_sum
 from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Condition, Effect, GroundAction, Outcome, literals_of
 
@@ -63,9 +63,9 @@ def _by_cases(ways: Sequence[Outcome], cases: Sequence[Condition]) -> Outcome:
     for way, case in zip(ways, cases, strict=True):
         literals = [x for x in literals_of(way) if x not in shared]
         assignments = tuple([x for x in way.assignments if x not in shared])
-        cost, extra = (0, None) if one_price else (way.cost, way.extra_cost)
-        if literals or assignments or cost or extra:
-            effects.append(Effect(case, *adds_and_deletes(literals), cost, assignments, extra))
+        price = None if one_price else _price(way)
+        if literals or assignments or price:
+            effects.append(Effect(case, *adds_and_deletes(literals), 0, assignments, price))
         for effect in way.conditional:
             if effect not in shared and (both := conjunction([case, effect.condition])) is not None:
                 effects.append(attrs.evolve(effect, condition=both))
@@ -76,3 +76,8 @@ def _by_cases(ways: Sequence[Outcome], cases: Sequence[Condition]) -> Outcome:
         assignments=tuple([x for x in first.assignments if x in shared]),
         extra_cost=first.extra_cost if one_price else None,
     )
+
+
+def _price(outcome: Outcome) -> Expression:
+    least = parse_number(str(outcome.cost)) or 0
+    return weighted_sum([(outcome.extra_cost or Expression(), 1)], least)

@@ -20,6 +20,7 @@ class HiddenProblem(Problem[State, Action]):
 
     world: Problem[Any, Any]
     ground: Any = None  # the world's ground task, if it has hidden facts of its own
+    ruled: Any = None  # if it has rules on the whole run: the true states' problem with those
     controller_class: Any = None  # if its plans need a kind of their own
 
     @abstractmethod

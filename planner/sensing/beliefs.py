@@ -5,7 +5,7 @@ from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic
 
-from planner.dynamics import Dynamics
+from planner.dynamics import Dynamics, is_constrained
 from planner.model import contract
 from planner.model.aima import refuse_ignored, warn_of_ignored
 from planner.model.hidden import HiddenProblem
@@ -50,6 +50,8 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
     ) -> None:
         if initial is None or not isinstance(problem, Problem):
             contract.require_problem(problem)
+        if is_constrained(problem) and self.ruled is None:
+            raise UsageError("put the rules on the BeliefProblem, and not on the problem within it")
         refuse_ignored(problem)
         warn_of_ignored(problem, stacklevel=2)
         if percept is not None and not callable(percept):

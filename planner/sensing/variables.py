@@ -103,6 +103,18 @@ class HiddenModelTask(HiddenTask):
         seen = next(seen for seen, after in self.percepts(state, action) if after == outcome)
         return self.worded(action, seen)[1] or "nothing new"
 
+    def dearest(self, belief: Belief, action: GroundAction, after: Belief) -> float:
+        """The cases of a cost exclude each other."""
+        return max([x.cost + max([0, *[e.cost for e in x.conditional]]) for x in action.outcomes])
+
+    def cost(self, state: Belief, action: GroundAction, outcome: Belief) -> float:
+        return max(
+            least + max([0, *[cost for where, cost in cases if where.meets(state.bdd)]])
+            for (_, least), *cases in [
+                x.costs for x in self.encoding.changes(action, state.certain)
+            ]
+        )
+
     def possible(self, belief: Belief) -> dict[str, list[Any]]:
         """The values that each variable may have."""
         return self._not_ruled_out(belief.known)

@@ -71,7 +71,9 @@ def policy_worth(table, policy):
     if 0 not in alive:
         return 0, math.inf
     inner = {s: {to: p for to, p, _ in steps[s] if to in alive - {-1}} for s in alive - {-1}}
-    chance = solve_exactly({s: (sum(p for to, p, _ in steps[s] if to == -1), inner[s]) for s in inner})
+    chance = solve_exactly(
+        {s: (sum(p for to, p, _ in steps[s] if to == -1), inner[s]) for s in inner}
+    )
     chance[-1] = 1
     spent = solve_exactly(
         {
