@@ -122,20 +122,26 @@ class Listing(Solver):
             self.advance(work)
 
     def beside(self, work: Callable[[], float], is_blind: bool = False) -> Member:
-        """Its place beside a search that has done this `work`."""
+        """Its place beside a search that has done this `work`.
+
+        Until there is a plan, it keeps an equal share even past its budget: the other may be stuck.
+        """
         pace, before = PACE_BESIDE_BLIND if is_blind else PACE, self.exact.work()
 
         def quota() -> float | None:
-            is_due = self.exact.work() - before < pace * self._promise(self._budget) * work()
-            return self._turn(self._budget) if is_due else None
+            done = self.exact.work() - before
+            share = self._promise(self._budget, self._is_hurried()) * work()
+            if done < share and self._is_hurried():
+                return self._turn(self._budget, is_bounded=False)
+            return self._turn(self._budget) if done < pace * share else None
 
         return Member(self, quota)
 
-    def _turn(self, budget: Budget) -> float | None:
+    def _turn(self, budget: Budget, is_bounded: bool = True) -> float | None:
         graph, work = self.exact.graph, self.exact.work()
         most_states = max(self._promise(budget) * budget.states, budget.first_look)
         is_spent = graph.node_count >= most_states or work >= budget.work or self._is_bursting()
-        if (is_spent and not self.is_endless) or graph.edge_count > MOST_EDGES:
+        if (is_spent and is_bounded and not self.is_endless) or graph.edge_count > MOST_EDGES:
             return None
         if self._is_hurried() and monotonic() > self._halfway:
             return None
@@ -153,10 +159,10 @@ class Listing(Solver):
         """Whether it must leave half of a time limit to the search for a first plan."""
         return not (self.is_endless or self._portfolio.has_plan())
 
-    def _promise(self, budget: Budget) -> float:
+    def _promise(self, budget: Budget, is_needed: bool = False) -> float:
         """From 0 to 1: how much of this budget the listing deserves."""
         seen, depth = self.exact.graph.node_count, min(self._depth, self._goal_depth())
-        reach = max(budget.in_reach, LONG_RUN * seen if self.is_endless else 0)
+        reach = max(budget.in_reach, LONG_RUN * seen if self.is_endless or is_needed else 0)
         return float(min(reach / estimated_size(self.exact.layers, depth), 1) ** FADING)
 
     def _goal_depth(self) -> float:

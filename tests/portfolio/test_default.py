@@ -261,6 +261,17 @@ def test_the_listing_takes_no_states_from_a_search_that_needs_them():
     assert result.stats.generated <= needed + 1
 
 
+def test_the_listing_goes_on_past_its_budget_if_the_replanner_is_stuck(starved, monkeypatch):
+    def stuck(replanner, work):
+        replanner.turns += 1
+        assert replanner.turns < 2000
+        return listing.NOTHING_NEW
+
+    monkeypatch.setattr("planner.replan.replanner.Replanner.advance", stuck)
+    table = {at: [[(at + 1 if at < 30 else -1, 0.5, 2), (at, 0.5, 2)]] for at in range(31)}
+    assert solve(as_model(table)).bounds == pytest.approx((124, 124))
+
+
 def test_the_default_reads_no_clock(monkeypatch):
     first, rng = solve(Switches(11), **CYCLIC), Random(0)
     ticks = iter(sorted(1e6 * rng.random() for _ in range(10_000)))
