@@ -35,7 +35,7 @@ CYCLIC = {"guarantee": "strong-cyclic"}
 @pytest.fixture
 def starved(monkeypatch):
     """The listing gets a few states, as if every problem were too large for it."""
-    for name in "HEAD_START", "PRICED", "UNPRICED":
+    for name in "HEAD_START", "NARROW_START", "PRICED", "UNPRICED":
         monkeypatch.setattr(listing, name, Budget(2, 1e9, 1e9, 2))
     monkeypatch.setattr(listing, "FIRST_TURN", 1)
 
