@@ -8,6 +8,7 @@ the task to its plan, imports aside. Storm uses its sound methods, and extracts 
 
 import argparse
 import json
+import signal
 import subprocess
 import sys
 import tempfile
@@ -104,20 +105,23 @@ SOLVERS = {
 }
 
 
-def measure(solver, name, size):
+def measure(solver, name, size, limit):
     SOLVERS[solver](name, 400)  # for the imports
+    signal.setitimer(signal.ITIMER_PROF, limit)  # ends the process after this much CPU time
     start = time.process_time()
     value = SOLVERS[solver](name, int(size))
+    signal.setitimer(signal.ITIMER_PROF, 0)
     print(json.dumps([time.process_time() - start, value]))
 
 
 def timed(solver, name, size, limit):
     """Seconds and the value; or the limit and None."""
-    command = [sys.executable, __file__, "--measure", solver, name, str(size)]
-    try:
-        return json.loads(subprocess.check_output(command, timeout=limit).splitlines()[-1])
-    except subprocess.TimeoutExpired:
+    options = ["--measure", solver, name, str(size), "--limit", str(limit)]
+    done = subprocess.run([sys.executable, __file__, *options], stdout=subprocess.PIPE)
+    if done.returncode == -signal.SIGPROF:
         return limit, None
+    done.check_returncode()
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 def main():
@@ -128,7 +132,7 @@ def main():
     parser.add_argument("--measure", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
-        return measure(*options.measure)
+        return measure(*options.measure, options.limit)
     ratios, differs = {"model": [], "plain": []}, False
     for name in options.only:
         for size in options.states:
