@@ -32,6 +32,7 @@ class Budget(NamedTuple):
 
 # Early estimates are some ten times too high, since most variables soon run out of new values.
 HEAD_START = Budget(20_000, 2e7, 3e5, 500)  # before any other search is set up
+NARROW_START = Budget(3e6, 3e9, 3e7, 3000)  # in its place, while the layers hardly grow
 PRICED = Budget(500_000, 1.5e9, 3e6, 3000)
 UNPRICED = Budget(4000, 1e6, 1.5e4, 100)
 NARROW = 1.3  # a degree: such layers hardly grow, and a search would find little to pass over
@@ -104,7 +105,7 @@ class Listing(Solver):
         """List a small or narrow space whole, which is quicker than setting up another search."""
 
         def quota() -> float | None:
-            return self._turn(self._budget if degree(self.exact.layers) < NARROW else HEAD_START)
+            return self._turn(NARROW_START if degree(self.exact.layers) < NARROW else HEAD_START)
 
         self._portfolio.run_while_due(Member(self, quota))
 
@@ -140,20 +141,21 @@ class Listing(Solver):
     def _turn(self, budget: Budget, is_bounded: bool = True) -> float | None:
         graph, work = self.exact.graph, self.exact.work()
         most_states = max(self._promise(budget) * budget.states, budget.first_look)
-        is_spent = graph.node_count >= most_states or work >= budget.work or self._is_bursting()
+        is_bursting = self._is_bursting(max(budget.states, self._budget.states))
+        is_spent = graph.node_count >= most_states or work >= budget.work or is_bursting
         if (is_spent and is_bounded and not self.is_endless) or graph.edge_count > MOST_EDGES:
             return None
         if self._is_hurried() and monotonic() > self._halfway:
             return None
         return min(FIRST_TURN + TURN_GROWTH * work, LONGEST_TURN)
 
-    def _is_bursting(self) -> bool:
-        """Whether the next few layers alone are likely to pass the whole budget."""
+    def _is_bursting(self, states: float) -> bool:
+        """Whether the next few layers alone are likely to pass this many states by far."""
         layers = self.exact.layers
         if len(layers) < 4 or layers[-1] < STEADY_STATES:
             return False
         depth = self._depth if self._goal_depth() == inf else inf  # past a goal, it knows no end
-        return least_size(layers, depth) > 1.5 * self._budget.states
+        return least_size(layers, depth) > 1.5 * states
 
     def _is_hurried(self) -> bool:
         """Whether it must leave half of a time limit to the search for a first plan."""
