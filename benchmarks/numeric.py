@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -22,15 +23,26 @@ from odds import solve
 CONFIGURATIONS = (["-planner", "sat-hmrphj"], ["-h", "hadd", "-s", "gbfs"])
 
 
+def without_failure(text):
+    """The domain with the effects of each `(probabilistic p (and ...))` in its place."""
+    while found := re.search(r"\(probabilistic\s+[\d.]+\s*\(and", text):
+        depths = accumulate({"(": 1, ")": -1}.get(letter, 0) for letter in text[found.end() :])
+        end = found.end() + next(place for place, depth in enumerate(depths) if depth < 0)
+        text = text[: found.start()] + text[found.end() : end] + text[end:].split(")", 2)[2]
+    return text
+
+
 def enhsp_seconds(jar, files, seconds, scratch):
     """The time of the first configuration that finds a plan, or None."""
     domain = Path(scratch, "domain.pddl")
-    domain.write_text(re.sub(r"\(probabilistic\s+[\d.]+", "(and", Path(files[0]).read_text()))
+    domain.write_text(without_failure(Path(files[0]).read_text()))
     for configuration in CONFIGURATIONS:
         command = ["java", "-Xmx4g", "-jar", jar, "-o", domain, "-f", files[1], *configuration]
         started = time.perf_counter()
         with suppress(subprocess.TimeoutExpired):
             done = subprocess.run(command, capture_output=True, text=True, timeout=seconds)
+            if "Syntax Error" in done.stdout + done.stderr:
+                raise SystemExit(f"ENHSP cannot read {files[0]}")
             if "Problem Solved" in done.stdout:
                 return time.perf_counter() - started
     return None

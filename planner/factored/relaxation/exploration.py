@@ -142,7 +142,7 @@ class Exploration:
         self.stack_size = 0
         bits = state
         for place in range(graph.given_count):
-            fact = graph.given[place]
+            fact = place if place < graph.basic_count else graph.given[place]
             node = 2 * fact + 1 - ((bits[fact >> 3] >> (fact & 7)) & 1)
             self.cost[node] = 0
             self.supporter[node] = -1

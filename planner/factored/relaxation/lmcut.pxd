@@ -24,7 +24,7 @@ cdef class LandmarkCut:
     cdef inline void _supply(self, int node) noexcept
     cdef inline void _fire(self, int operator) noexcept
     cdef double _find_cut(self) except -1
-    cdef inline _widen_zone(self, int operator, int critical)
+    cdef _enter_by_edge(self, int operator, int critical)
     cdef inline bint _is_inside(self, int node) noexcept
     cdef void _lower_costs(self) noexcept
     cdef inline void _choose_critical(self, int operator) noexcept

@@ -72,7 +72,8 @@ class LandmarkCut:
             while self.cut.has_next():
                 operator = self.cut.take()
                 left, uses = self.left[operator], self.uses[operator]
-                self.left[operator] = max(left - least / uses, 0.0) if left * uses > least else 0.0
+                share = least if uses == 1 else least / uses
+                self.left[operator] = max(left - share, 0.0) if left * uses > least else 0.0
                 self._choose_critical(operator)
                 self._fire(operator)
             self._lower_costs()
@@ -126,25 +127,32 @@ class LandmarkCut:
             for place in range(self.producer_start[node], self.producer_start[node + 1]):
                 operator = self.producers[place]
                 critical = self.critical[operator]
-                if not (self.missing[operator] or self.left[operator]):
-                    self._widen_zone(operator, critical)
+                if self.missing[operator] or self.left[operator]:
+                    continue
+                if operator >= self.graph.first_edge:
+                    self._enter_by_edge(operator, critical)
+                elif not self._is_inside(critical):
+                    self.zone_in[critical] = self.round
+                    self.zone.push(critical)
         least = UNREACHED
         while self.zone.size:
             node = self.zone.pop()
+            uses, self.wanted[node] = self.wanted[node], 1.0
             for place in range(self.producer_start[node], self.producer_start[node + 1]):
                 operator = self.producers[place]
-                if self.missing[operator] or self._is_inside(self.critical[operator]):
+                is_new = self.cut_in[operator] != self.round
+                if self.missing[operator] or not (is_new or uses < self.uses[operator]):
                     continue
-                if self.cut_in[operator] != self.round:
-                    self.cut_in[operator], self.uses[operator] = self.round, self.wanted[node]
-                    self.cut.push(operator)
-                self.uses[operator] = min(self.uses[operator], self.wanted[node])
-                least = min(least, self.left[operator] * self.uses[operator])
+                if not self._is_inside(self.critical[operator]):
+                    self.cut_in[operator], self.uses[operator] = self.round, uses
+                    least = min(least, self.left[operator] * uses)
+                    if is_new:
+                        self.cut.push(operator)
         return least
 
-    def _widen_zone(self, operator: int, critical: int) -> None:
+    def _enter_by_edge(self, operator: int, critical: int) -> None:
         graph, wanted = self.graph, 1.0
-        if operator >= graph.first_edge and critical == graph.inputs[graph.input_start[operator]]:
+        if critical == graph.inputs[graph.input_start[operator]]:
             wanted = self.repetitions.fewest_uses(operator)
         if not self._is_inside(critical):
             self.zone_in[critical], self.wanted[critical] = self.round, wanted
