@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from planner.dynamics import Dynamics
+from planner.dynamics import Dynamics, is_constrained
 from planner.model.aima import warn_of_ignored
 from planner.model.contract import require_problem
 from planner.model.criteria import EXPECTED_COST, STRONG, Criterion
@@ -157,7 +157,7 @@ def _solve_constrained(
         options["heuristic"] = lambda whole: estimate(problem.given_state(memory.own_state(whole)))
     result = solve_within(product, limits, trace=trace, **options)
     if result.plan is None:
-        return result
+        return attrs.evolve(result, problem=problem) if isinstance(result, Unsolvable) else result
     policy = Remembering(problem, result.plan.policy, memory)
     return attrs.evolve(result, plan=Plan(result.plan.guarantee, policy))
 
@@ -215,4 +215,8 @@ class Unsolvable(Result[State, Action]):
             seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too
         seconds = max(seconds, _LEAST_EXPLAINING_SECONDS)
         limits = Limits(time_limit=seconds, max_states=max_states, memory_limit=memory_limit)
+        if is_constrained(self.problem):
+            from planner.diagnosis.clashes import explain_rules
+
+            return explain_rules(self.problem, self.criterion, limits)
         return explain(Query(Dynamics(self.problem), self.criterion, limits, self.guide))

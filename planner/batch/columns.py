@@ -7,12 +7,13 @@ from difflib import get_close_matches
 from planner.support.errors import UsageError
 from planner.support.wording import brief
 
-Option = str | float  # a switch is True or False
+Option = str | float | tuple[str, ...]  # a switch is True or False; only `require` has a tuple
 
 LIMITS = ("time_limit", "memory_limit")
 SWITCHES = ("strict", "lenient", "unit_cost")
+RULES = ("require", "faults", "budget")
 _NUMBERS = ("tolerance", *LIMITS)
-_OPTIONS = ("strategy", "guarantee", "objective", "heuristic", *_NUMBERS, *SWITCHES)
+_OPTIONS = ("strategy", "guarantee", "objective", "heuristic", *_NUMBERS, *SWITCHES, *RULES)
 COLUMNS = ("domain", "problem", "name", *_OPTIONS)
 
 _SPELLINGS = {name.replace("_", ""): name for name in COLUMNS}
@@ -50,7 +51,16 @@ def row_options(row: Mapping[str, str], place: str) -> dict[str, Option]:
     options: dict[str, Option] = {}
     for name in filter(row.__contains__, _OPTIONS):
         cell = row[name].lower()
-        if name in _NUMBERS:
+        if name == "require":
+            options[name] = (row[name],)
+        elif name == "faults":
+            if not re.fullmatch(r"\d{1,9}([.,]0{1,2})?", cell):
+                raise UsageError(f"{place}: faults must be a whole number, not {brief(row[name])}")
+            options[name] = int(re.split("[.,]", cell)[0])
+        elif name == "budget":
+            is_zero = re.fullmatch(r"0+([.,]0+)?", cell)
+            options[name] = 0.0 if is_zero else _number(cell, f"{place}: {name}")
+        elif name in _NUMBERS:
             options[name] = _number(cell, f"{place}: {name}")
         elif name in SWITCHES and cell not in _TRUTHS:
             raise UsageError(f"{place}: {name} must be yes or no, not {brief(row[name])}")

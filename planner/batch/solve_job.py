@@ -59,7 +59,8 @@ class SolveJob:
             log.touch()
             flags = [
                 f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}"
-                for name, value in self.options.items()
+                for name, given in self.options.items()
+                for value in (given if isinstance(given, tuple) else [given])
             ]
             output = ["-o", str(plan)] if self.plans else []
             ended = run_limited(
@@ -153,10 +154,15 @@ class SolveJob:
 def solve_jobs(
     tasks: Iterable[ListedTask], options: Mapping[str, Option], plans: Path | None = None
 ) -> list[SolveJob]:
-    """A job for each task. `options` has both limits, and gives way to a task's own options."""
+    """A job for each task. `options` has both limits, and gives way to a task's own options.
+
+    Requirements do not give way: a task has those of both.
+    """
     jobs, repeats, digest = [], Counter[str](), cache(file_digest)
     for task in tasks:
         given = {**options, **task.options}
+        if "require" in options and "require" in task.options:
+            given["require"] = options["require"] + task.options["require"]  # type: ignore[operator]
         merged = {name: value for name, value in given.items() if value is not False}
         sources = {
             name: digest(task.folder / name) for name in source_files(task.words, task.folder)

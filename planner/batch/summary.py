@@ -22,7 +22,7 @@ HEADINGS = (
 )
 
 # What makes a run answer another question, and not the same one by other means.
-_QUESTION = ("guarantee", "objective", "lenient", "unit_cost")
+_QUESTION = ("guarantee", "objective", "lenient", "unit_cost", "faults", "budget")
 # What a spreadsheet would take for a formula, or would turn into a date or another number.
 _NOT_KEPT = re.compile(r"\s*[=+\-@]|[\t\r]|(?![1-9]\d{0,10}$)\d[\d .,:/%eE+-]*$")
 
@@ -75,7 +75,9 @@ def _strategy(record: Record) -> str:
 
 
 def _task(record: Record) -> tuple[object, ...]:
-    return record["domain"], record["problem"], *map(record["options"].get, _QUESTION)
+    options = record["options"]
+    question = *map(options.get, _QUESTION), *options.get("require", ())
+    return record["domain"], record["problem"], *question
 
 
 def _domain(record: Record) -> str:

@@ -18,6 +18,7 @@ from planner.checking.quantiles import Quantiles, among
 from planner.checking.simulation import drawing, lottery, simulate
 from planner.checking.verification import Planned, execution_of, require_pair
 from planner.checking.walk import Numbering
+from planner.checking.within import ChanceWithin, SampledWithin
 from planner.dynamics import Dynamics, Kind, Odds
 from planner.model.problem import Problem
 from planner.plans.policies.chain import Chain, TooTangled
@@ -25,7 +26,7 @@ from planner.plans.policies.policy import NotApplicable
 from planner.plans.wording import chance_text
 from planner.support.errors import InvalidPlan, LimitReached, StateNotCovered, UsageError
 from planner.support.limits import Limits, share_of
-from planner.support.numbers import as_float
+from planner.support.numbers import as_float, plain_number
 from planner.support.process import Heeding
 from planner.support.statistics import Z, wilson_interval
 from planner.support.wording import EQUAL_ODDS, brief, counted
@@ -51,6 +52,7 @@ class Evaluation:
     expected_cost: float
     method: str
     _quantiles: Callable[[float], tuple[float, bool]] = attrs.field(repr=False, eq=False)
+    _within: Callable[[float], tuple[float, bool]] = attrs.field(repr=False, eq=False)
     error: float = 0.0
     probability_error: float = 0.0
     runs: int | None = None
@@ -65,6 +67,14 @@ class Evaluation:
         """Even in an exact report, a quantile of very long or very varied runs is an estimate."""
         return self._quantiles(_share(q))[1]
 
+    def chance_within(self, cost: float) -> float:
+        """The chance of arriving at no more than this cost, counted as `limit_cost` counts it."""
+        return self._within(_cost(cost))[0]
+
+    def chance_within_is_exact(self, cost: float) -> bool:
+        """Even in an exact report, that chance is an estimate for very long or varied runs."""
+        return self._within(_cost(cost))[1]
+
     def __str__(self) -> str:
         chance, cost = chance_text(self.probability), f"{self.expected_cost:.6g}"
         how = self.method
@@ -78,6 +88,12 @@ class Evaluation:
             how += f", {EQUAL_ODDS}"
         mean = f", expected cost {cost}" if self.probability == 1 else ""
         return f"chance of arriving {chance}{mean} ({how})"
+
+
+def _cost(cost: float) -> float:
+    if isinstance(cost, bool) or math.isnan(as_float(cost)):
+        raise UsageError(f"a cost is a number, not {brief(cost)}")
+    return plain_number(cost)
 
 
 def _share(q: float) -> float:
@@ -135,7 +151,8 @@ def evaluate_within(
 
 class _Evaluator:
     def __init__(self, execution: Execution, limits: Limits, seed: int | None) -> None:
-        self._execution, self._limits, self._seed = execution, limits, seed
+        self._execution, self._limits = execution, limits
+        self._seed = Random().getrandbits(64) if seed is None else seed  # runs can be repeated
         self._assumes_odds = execution.start_count > 1
         self.has_many_starts = execution.start_count > MANY_STARTS
 
@@ -151,6 +168,13 @@ class _Evaluator:
         self._assumes_odds |= len(odds) > 1 and self._execution.dynamics.assumes_odds
         return odds
 
+    def _dearest_odds(self, pair: Pair) -> Odds:
+        """As `_odds`; but where several ways lead to one state, with the cost of the dearest."""
+        if not (odds := self._odds(pair)):
+            return odds
+        action, cost = self._execution.decide(pair).action, self._execution.cost  # type: ignore[union-attr]
+        return [(outcome, chance, cost(pair, action, outcome)) for outcome, chance, _ in odds]
+
     def exact(self, known_states: int) -> Evaluation:
         """Solve the Markov chain, in half the time at most: the rest is kept for sampling."""
         execution, most = self._execution, self._limits.max_states
@@ -159,12 +183,18 @@ class _Evaluator:
             most = max(MOST_STATES, known_states)
         if execution.start_count > max(most, 1):
             raise LimitReached("states")
-        numbers = Numbering(execution.starts(), execution.is_goal)
+        rows, starts = self._rows(self._odds, half, most)
+        return self._solved(rows, starts, half, lambda: self._rows(self._dearest_odds, Limits())[0])
+
+    def _rows(
+        self, odds: Callable[[Pair], Odds], limits: Limits, most: float = math.inf
+    ) -> tuple[list[Any], list[int]]:
+        numbers = Numbering(self._execution.starts(), self._execution.is_goal)
         rows = [
-            [(numbers[outcome], chance, cost) for outcome, chance, cost in self._odds(pair)]
-            for pair in numbers.breadth_first(half, most)
+            [(numbers[outcome], chance, cost) for outcome, chance, cost in odds(pair)]
+            for pair in numbers.breadth_first(limits, most)
         ]
-        return self._solved(rows, numbers.starts, half)
+        return rows, numbers.starts
 
     def exact_over_sets(self, problem: Any) -> Evaluation:
         """As `exact`, for hidden facts: a state of the chain is a node and a set of true states."""
@@ -178,17 +208,36 @@ class _Evaluator:
                 [(numbers[outcome], chance, cost) for outcome, chance, cost in odds.after(*pair)]
                 for pair in numbers.breadth_first(limits, self._limits.max_states)
             ]
-        return self._solved(rows, numbers.starts, limits)
+        return self._solved(rows, numbers.starts, limits, rows.copy)
 
-    def _solved(self, rows: list[Any], starts: list[int], limits: Limits) -> Evaluation:
+    def _solved(
+        self,
+        rows: list[Any],
+        starts: list[int],
+        limits: Limits,
+        dearest_rows: Callable[[], list[Any]],
+    ) -> Evaluation:
         chain = Chain([*rows, [(start, 1.0, 0.0) for start in starts]], limits)
         figures = chain.probability(len(rows)), chain.expected_cost(len(rows))
         quantiles = Quantiles(chain, len(rows), self._seed)
-        return Evaluation(*figures, "exact", quantiles, assumes_odds=self._assumes_odds)
+        within = ChanceWithin(dearest_rows, starts, self._seed)
+        return Evaluation(*figures, "exact", quantiles, within, assumes_odds=self._assumes_odds)
 
     def sampled(self, runs: int | None, patience: int) -> Evaluation:
         """Simulate so many runs, or else enough. One is cut off after `patience` steps."""
-        lottery_at = lru_cache(MOST_STATES)(lambda pair: lottery(self._odds(pair)))
+        costs, made, unfinished = self._runs(self._odds, runs, patience)
+        if unfinished:
+            cut = f"{unfinished:,} of {counted(made, 'run')} did not end"
+            warnings.warn(f"{cut}, so the chance of arriving may be greater", stacklevel=4)
+        again = _Evaluator(self._execution, Limits(), self._seed)
+        within = SampledWithin(partial(again._runs, again._dearest_odds, made, patience))
+        return _estimate(costs, within, made, unfinished, self._assumes_odds)
+
+    def _runs(
+        self, odds: Callable[[Pair], Odds], runs: int | None, patience: int
+    ) -> tuple[list[float], int, int]:
+        """The sorted costs of the runs that arrive, how many were made, and how many cut off."""
+        lottery_at = lru_cache(MOST_STATES)(lambda pair: lottery(odds(pair)))
         random, limits = Random(self._seed), self._limits
         draw = drawing(random)
         costs: list[float] = []
@@ -208,13 +257,12 @@ class _Evaluator:
             steps, longest = steps + length, max(longest, length)
             if self._execution.is_goal(pair):
                 costs.append(spent)
-        if unfinished:
-            cut = f"{unfinished:,} of {counted(made, 'run')} did not end"
-            warnings.warn(f"{cut}, so the chance of arriving may be greater", stacklevel=4)
-        return _estimate(sorted(costs), made, unfinished, self._assumes_odds)
+        return sorted(costs), made, unfinished
 
 
-def _estimate(costs: list[float], runs: int, unfinished: int, assumes_odds: bool) -> Evaluation:
+def _estimate(
+    costs: list[float], within: SampledWithin, runs: int, unfinished: int, assumes_odds: bool
+) -> Evaluation:
     """The report on a sample, given the sorted costs of the runs that arrived."""
     chance, mean = len(costs) / runs, math.inf
     lowest, _ = wilson_interval(chance, runs)
@@ -228,7 +276,7 @@ def _estimate(costs: list[float], runs: int, unfinished: int, assumes_odds: bool
             error = max(student * spread, doubt)
     quantiles = partial(_sampled_quantile, costs)
     figures = error, doubt, runs, unfinished, assumes_odds
-    return Evaluation(chance, mean, "sampled", quantiles, *figures)
+    return Evaluation(chance, mean, "sampled", quantiles, within, *figures)
 
 
 def _sampled_quantile(costs: list[float], q: float) -> tuple[float, bool]:

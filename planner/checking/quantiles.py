@@ -3,7 +3,7 @@
 """The distribution of the cost of a run that arrives, in a chain that has been solved."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 from heapq import heappop, heappush
@@ -18,7 +18,7 @@ EFFORT = 40_000_000  # branches that are followed; a step of a random run counts
 DRAW, LEVEL = 10, 100  # and each different cost as `LEVEL`
 NEGLIGIBLE = 1e-25  # a share of the runs; dropping it lets a free loop end
 ROUNDING = 1e-13  # so that 0.7 + 0.1 of the runs count as 0.8 of them
-ENOUGH_RUNS, MOST_RUNS = 1000, 20_000
+FEWEST_RUNS, ENOUGH_RUNS, MOST_RUNS = 100, 1000, 20_000
 MOST_INVERTED = 20_000  # states; each guess takes `TERMS` solutions of the chain
 TERMS, AGREEMENT = 14, 3e-3  # of the inverse transform, and between two lengths of it
 
@@ -82,6 +82,24 @@ class Quantiles:
         if len(self._sampled) * min(q, 1 - q) < 1:
             raise OutOfReach("time")
         return among(self._sampled, q), False
+
+    def share_within(self, cost: float) -> tuple[float, bool]:
+        """The share of the runs that arrive which cost no more, and whether that is exact."""
+        if not self._chain.chances.mantissa[self._start] or cost >= self._dearest():
+            return 1.0, True
+        while self._queue and self._queue[0] <= cost and self._effort > 0:
+            if self._arrived >= 1 - ROUNDING / 100:
+                return 1.0, True
+            self._advance()
+        place = bisect_right(self._costs, cost)
+        known = min(self._shares[place - 1], 1.0) if place else 0.0
+        if not self._queue or self._queue[0] > cost:
+            return known, True
+        if self._sampled is None:
+            self._sampled = self._sample()
+        if len(self._sampled) < FEWEST_RUNS:
+            raise OutOfReach("time")
+        return max(known, bisect_right(self._sampled, cost) / len(self._sampled)), False
 
     def _weigh(self) -> None:
         """Give each branch its chance among the runs that arrive, without the free retries.

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import attrs
 import click
@@ -100,7 +101,7 @@ def batch(
     table: Path | None,
     retry: bool,
     scheduler: str | None,
-    reading: dict[str, bool],
+    reading: dict[str, Any],
     **options: Option | None,
 ) -> None:
     """Solve a list of tasks, each in a process of its own.
@@ -117,6 +118,7 @@ def batch(
         for task in listed
         if not (place and "strategy" in task.options)  # a task's own strategy runs once
     ]
+    reading["require"] = reading["require"] or None  # an option that is left out is not recorded
     work = solve_jobs(runs, given(options | reading), plans)
     rehearse(work)
     output = output or Path(

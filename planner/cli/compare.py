@@ -38,7 +38,7 @@ def compare(
     words: tuple[str, ...],
     strategies: tuple[str, ...],
     search: dict[str, Any],
-    reading: dict[str, bool],
+    reading: dict[str, Any],
     as_json: bool,
     **given_limits: Any,
 ) -> None:

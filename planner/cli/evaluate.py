@@ -34,7 +34,7 @@ def evaluate(
     words: tuple[str, ...],
     runs: int | None,
     seed: int,
-    reading: dict[str, bool],
+    reading: dict[str, Any],
     as_json: bool,
     **given_limits: Any,
 ) -> None:
@@ -54,7 +54,7 @@ def evaluate(
             for q in SHARES if report.probability else ():
                 found[q] = report.quantile(q), report.quantile_is_exact(q)
     if as_json:
-        fields = attrs.asdict(report, filter=attrs.filters.exclude("_quantiles")) | {
+        fields = attrs.asdict(report, filter=attrs.filters.exclude("_quantiles", "_within")) | {
             "expected_cost": json_number(report.expected_cost),
             "error": json_number(report.error),
             "quantiles": {str(q): json_number(found[q][0]) if q in found else None for q in SHARES},

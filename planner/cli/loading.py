@@ -28,6 +28,18 @@ def load_problem(
     words: Sequence[str], *, limits: Limits | None = None, **reading: Any
 ) -> Problem[Any, Any]:
     """The problem that `NAME`, `FILE.py:Class`, `DOMAIN PROBLEM` or one PDDL file stands for."""
+    rules = reading.pop("require", ()), reading.pop("faults", None), reading.pop("budget", None)
+    problem = _named_problem(words, limits, reading)
+    if rules[0] or rules[1:] != (None, None):
+        from planner.cli.rules import with_rules
+
+        problem = with_rules(problem, *rules)
+    return problem
+
+
+def _named_problem(
+    words: Sequence[str], limits: Limits | None, reading: dict[str, Any]
+) -> Problem[Any, Any]:
     if not words or len(words) > (2 if is_pddl(words) else 1):
         raise UsageError("name one problem: NAME, FILE.py:Class, or DOMAIN.pddl PROBLEM.pddl")
     if is_pddl(words):

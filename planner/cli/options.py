@@ -46,13 +46,22 @@ def _gathered_in(parameter: str) -> Callable[..., Any]:
     return partial(click.option, expose_value=False, callback=keep)
 
 
-_reading = partial(_gathered_in("reading"), is_flag=True)  # keywords for `load_pddl`
+_reading = partial(_gathered_in("reading"), is_flag=True)  # keywords for `load_problem`
+_rule = _gathered_in("reading")
 _search = _gathered_in("search")  # and for `solve`
 
 reading_options = together(
     _reading("--strict", help="Refuse PDDL that gives warnings."),
     _reading("--lenient", help="Read past slips in PDDL that can change the answer."),
     _reading("--unit-cost", help="Each PDDL step costs 1, whatever metric, rewards or horizon."),
+    _rule(
+        "--require",
+        multiple=True,
+        metavar="TEXT",
+        help='A rule on the whole run, such as "(always (not (at hall)))". It may be repeated.',
+    ),
+    _rule("--faults", type=click.IntRange(0, 10**9), metavar="K", help="At most so many happen."),
+    _rule("--budget", type=float, metavar="COST", help="A run that costs more has failed."),
 )
 limit_options = together(
     click.option("--time-limit", type=float, metavar="SECONDS", help="Reading counts too."),

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from planner.batch.columns import LIMITS, SWITCHES
+from planner.batch.columns import LIMITS, RULES, SWITCHES
 from planner.batch.solve_job import SolveJob
 from planner.cli.bundled import problem_in
 from planner.cli.loading import load_problem
@@ -31,6 +31,7 @@ def rehearse(jobs: Iterable[SolveJob]) -> None:
             continue
         tried.add(case)
         reading = {switch: options.pop(switch, False) for switch in SWITCHES}
+        texts, *limits = options.pop("require", ()), *[options.pop(x, None) for x in RULES[1:]]
         try:
             if is_python and reading["unit_cost"]:
                 raise UsageError(f"unit_cost is for PDDL, and {task.problem} gives its own costs")
@@ -40,6 +41,10 @@ def rehearse(jobs: Iterable[SolveJob]) -> None:
                     if bundled
                     else parse_pddl(_STAND_IN, **reading)
                 )
+                if (bundled and texts) or limits != [None, None]:
+                    from planner.cli.rules import with_rules
+
+                    problem = with_rules(problem, texts if bundled else (), *limits)
                 solve(problem, time_limit=0, **options)
         except UsageError as error:
             raise UsageError(f"{task.place}: {error}") from None

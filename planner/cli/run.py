@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from random import Random
+from typing import Any
 
 import click
 
@@ -44,7 +45,7 @@ def run(
     seed: int | None,
     start: str | None,
     max_steps: int | None,
-    reading: dict[str, bool],
+    reading: dict[str, Any],
 ) -> None:
     """Follow a saved plan from the initial state, and print the run."""
     words, path = options.split_plan(words)

@@ -12,6 +12,7 @@ from planner.cli import bundled, options
 from planner.cli.exits import BAD_INPUT, LIMIT, NO_PLAN, SUCCESS, say
 from planner.cli.loading import is_pddl, load_problem
 from planner.cli.progress import Progress
+from planner.dynamics import is_constrained
 from planner.model.contract import require_problem
 from planner.model.criteria import STRONG, STRONG_CYCLIC
 from planner.model.keys import canonical_key
@@ -63,7 +64,7 @@ def solve(
     words: tuple[str, ...],
     strategy: str | None,
     search: dict[str, Any],
-    reading: dict[str, bool],
+    reading: dict[str, Any],
     as_json: bool,
     explain: bool,
     outputs: tuple[str, ...],
@@ -94,7 +95,8 @@ def solve(
             if any(suffix_of(path) in (".json", ".py") for path in outputs):
                 require_problem(problem)
                 if not is_pddl(words):
-                    canonical_key(problem.initial, problem)  # better now than after the search
+                    own = problem.original if is_constrained(problem) else problem
+                    canonical_key(own.initial, own)  # better now than after the search
             progress.title = "searching"
             result = solve_within(
                 problem,

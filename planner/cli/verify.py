@@ -26,7 +26,7 @@ from planner.support.wording import json_number, printable
 def verify(
     words: tuple[str, ...],
     guarantee: str | None,
-    reading: dict[str, bool],
+    reading: dict[str, Any],
     as_json: bool,
     **given_limits: Any,
 ) -> None:

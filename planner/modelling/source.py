@@ -73,6 +73,11 @@ class ModelSource:
             raise UsageError(f"initial is a dictionary of values, not {brief(initial)}")
         return task if initial is None else self._started(task, initial)
 
+    @property
+    def variables(self) -> dict[str, Any]:
+        """By name, unless the task has been pickled."""
+        return self._variables or {}
+
     def requiring(self, task: GroundTask, requirements: list[Any]) -> tuple[GroundTask, list[Any]]:
         from planner.requirements.constrained import Literals
 

@@ -13,6 +13,7 @@ from planner import (
     GaveUp,
     Problem,
     UsageError,
+    evaluate,
     limit_cost,
     limit_faults,
     load_plan,
@@ -116,3 +117,13 @@ def test_every_way_to_follow_a_plan_keeps_the_rules(seed, kind, tmp_path):
         for each in plan, bare, loaded:
             with pytest.raises(UsageError, match="Executor"):
                 each.action(shown(run[0]))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_chance_within_a_cost_is_the_chance_under_that_budget(seed):
+    task = World(Random(seed)).task
+    if (plan := solve(task, guarantee="best-effort").plan) is not None:
+        report = evaluate(task, plan)
+        for cost in 0.5, 2, 3.5:
+            wanted = evaluate(limit_cost(task, cost), plan).probability
+            assert report.chance_within(cost) == pytest.approx(wanted, abs=1e-12)
