@@ -8,7 +8,7 @@ import attrs
 from planner.dynamics import Trust
 from planner.factored.derived import conjunction
 from planner.factored.expressions import Number
-from planner.factored.ground import GroundAction, GroundTask
+from planner.factored.ground import Condition, GroundAction, GroundTask
 from planner.model.problem import Problem
 from planner.plans.policies.memory import Memory
 from planner.plans.policies.policy import Policy, not_applicable
@@ -70,13 +70,15 @@ def ground_product(
     facts = [f"(#memory {number + 1})" for number in range(len(monitors.words))]
     roomy = with_room(task, facts, numbers)
     conditions = Conditions(roomy)
-    actions, goal, initial = monitors.rewrite(conditions, 2 * len(facts), must_arrive, limits)
-    if numbers:
+    within: Condition | None = ()
+    if numbers:  # first, since a fault that can no longer happen breaks no requirement
         faults = None if rules.faults is None else (len(task.numbers), rules.faults)
         spent = None if rules.budget is None else (len(roomy.numbers) - 1, rules.budget)
         counters = GroundCounters(conditions, faults, spent)
-        actions = [new for action in actions for new in counters.actions(action)]
-        goal = conjunction([goal, counters.goal()])
+        counted = tuple([new for action in roomy.actions for new in counters.actions(action)])
+        conditions.task, within = attrs.evolve(roomy, actions=counted), counters.goal()
+    actions, goal, initial = monitors.rewrite(conditions, 2 * len(facts), must_arrive, limits)
+    goal = conjunction([goal, within])
     if goal is None:
         goal = (2 * conditions.derived.new_fact("<the rules>"),)
     product = attrs.evolve(

@@ -154,6 +154,8 @@ def test_the_ground_product_agrees_with_the_one_over_states(seed):
             require(world.task, *[formula_of(tree, tests) for tree in trees])
             for tests in (world.conditions, list(map(by_values, world.tests)))
         ]
+        if (faults := random.choice([None, 0, 1])) is not None:
+            ground, listed = limit_faults(ground, faults), limit_faults(listed, faults)
         for options in {"objective": "cost"}, {"objective": "expected-cost"}, {}:
             one, other = solve(ground, **options), solve(listed, **options)
             assert one.status == other.status
