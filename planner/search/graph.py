@@ -68,7 +68,7 @@ class Graph(Rows):
         self._heuristic = heuristic and heuristic.estimate
         self._estimate_work = heuristic.cost_of_one_call if heuristic else 0.0
         self._informed = informed and heuristic is not None
-        self.edge_work = EDGE_WORK
+        self.edge_work: float = EDGE_WORK
         self.work, self.most_work, self.most_nodes = 0.0, UNBOUNDED, UNBOUNDED
         self.listed = 0  # no earlier node is a tip
         self.layers = [1]  # the count of nodes after each layer of `expand_breadth_first`
