@@ -91,6 +91,7 @@ def test_a_model_gets_its_cheapest_plan_as_rules_with_a_certificate():
 @pytest.mark.parametrize("as_task", [False, True])
 def test_without_the_whole_listing_only_a_proof_is_called_optimal(starved, monkeypatch, as_task):
     monkeypatch.setattr("planner.portfolio.default.MOST_NEARBY_EDGES", 0)
+    monkeypatch.setattr(listing, "MOST_EDGES", 0)
     monkeypatch.setattr(
         "planner.portfolio.replanning._Exact._search", lambda *_: listing.NOTHING_NEW
     )
