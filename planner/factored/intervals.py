@@ -57,6 +57,8 @@ def expression_bounds(expression: Expression, box: Sequence[Interval]) -> Interv
         else:
             ways = [expression_bounds(each, box) for each in term.operands]
             own = hull(ways) if term.operator == "where" else operation_bounds(term.operator, *ways)
+            if term.operator == "*" and term.operands[0] == term.operands[1]:
+                own = max(own[0], 0), own[1]
         least, most = own if weight > 0 else own[::-1]
         low, high = low + weight * least, high + weight * most
     return low, high
@@ -82,6 +84,24 @@ def reachable_bounds(task: GroundTask) -> list[Interval]:
     for _ in range(PATIENCE):
         box = _one_step(task, box)
     return box
+
+
+def may_gain(task: GroundTask) -> bool:
+    """Whether intervals leave it open that a cost which reads the state is ever negative."""
+    costs = {
+        (change.extra_cost, (*action.precondition, *getattr(change, "condition", ())))
+        for action in task.actions
+        for outcome in action.outcomes
+        for change in (outcome, *outcome.conditional)
+        if change.extra_cost is not None  # type: ignore[attr-defined]
+    }
+    box = reachable_bounds(task) if costs else []
+    for cost, condition in costs:
+        if expression_bounds(cost, box)[0] < 0:
+            inside = _narrowed(task, box, list(condition))
+            if inside is not None and expression_bounds(cost, inside)[0] < 0:
+                return True
+    return False
 
 
 def _one_step(task: GroundTask, box: list[Interval]) -> list[Interval]:

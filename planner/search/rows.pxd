@@ -5,6 +5,7 @@ cdef double _FAR
 
 cdef class Rows:
     cdef public Limits limits
+    cdef public bint keeps_loops
     cdef readonly bint weighted, average, has_step_costs
     cdef readonly int root, node_count, action_count, edge_count
     cdef readonly list problem_actions

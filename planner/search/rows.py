@@ -124,7 +124,7 @@ class Rows:
         self.source[number] = node
         self.end_of_outcomes[number] = self.first_outcome[number + 1] = self.edge_count
         self.action_count += 1
-        if self.average:
+        if self.average and not self.keeps_loops:
             self._remove_self_loop(node, number)
         return number
 
