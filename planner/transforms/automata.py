@@ -8,20 +8,25 @@ so that sets of formulas come in the same order in every process.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from planner.requirements.constrained import Literals
 from planner.requirements.formulas import Requirement
-from planner.support.errors import UsageError
-from planner.support.wording import brief
 
 MOST_STATES, MOST_EDGES = 2000, 20_000  # of one automaton
+MOST_PARTS = 200_000  # of a formula under "until", once it is split
 
 Formula = tuple[Any, ...]
 # NOW has a test's number and a sign; WITHIN and DURING a formula and a number of steps.
 NOW, AND, OR, NEXT, WEAK_NEXT, UNTIL, RELEASE, WITHIN, DURING, AT_END = range(10)
 TRUE: Formula = (AND,)
 FALSE: Formula = (OR,)
+
+
+class TooLarge(Exception):
+    """Its text is the limit that a requirement is past."""
 
 
 class Option(NamedTuple):
@@ -54,6 +59,7 @@ class Translator:
         self.tests: dict[Any, int] = {}
         self.words: dict[Formula, Requirement] = {}
         self._made: dict[tuple[int, bool], Formula] = {}
+        self._sizes: dict[int, tuple[int, Formula]] = {}
 
     def formula(self, given: Requirement, wanted: bool = True) -> Formula:
         if (id(given), wanted) not in self._made:
@@ -65,7 +71,7 @@ class Translator:
     def _formula(self, given: Requirement, wanted: bool) -> Formula:
         word = given.operator
         if word == "now":
-            return NOW, self.tests.setdefault(given.test, len(self.tests)), wanted
+            return self._test(given.test, wanted)
         parts = [self.formula(part, wanted != (word == "not")) for part in given.parts]
         if word == "not":
             return parts[0]
@@ -77,7 +83,29 @@ class Translator:
             return (
                 (WITHIN if wanted else DURING, parts[0], given.steps) if given.steps else parts[0]
             )
+        # Each part may be copied for each of the other's.
+        one, other = [len(x) if x[0] in (AND, OR) and not is_of_a_state(x) else 1 for x in parts]
+        if self._size(parts[0]) * other + self._size(parts[1]) * one > MOST_PARTS:
+            raise TooLarge(f"{MOST_PARTS:,} parts, once it is split into simple ones")
         return _until(*parts) if wanted else _release(*parts)
+
+    def _test(self, test: Any, wanted: bool) -> Formula:
+        """A ground condition is taken apart, so that it shares its facts with the others."""
+        if type(test) is not Literals:
+            return NOW, self.tests.setdefault(test, len(self.tests)), wanted
+        if test.condition is None:
+            return FALSE if wanted else TRUE
+        parts = [
+            (NOW, self.tests.setdefault(Literals((x & ~1,)), len(self.tests)), wanted != x & 1)
+            for x in test.condition
+        ]
+        return joined(AND if wanted else OR, parts)
+
+    def _size(self, formula: Formula) -> int:
+        if id(formula) not in self._sizes:
+            size = 1 + sum([self._size(x) for x in formula[1:] if type(x) is tuple])
+            self._sizes[id(formula)] = size, formula  # which keeps its id from being used again
+        return self._sizes[id(formula)][0]
 
 
 def joined(operator: int, parts: Iterable[Formula]) -> Formula:
@@ -155,16 +183,12 @@ def _at_end(formula: Formula) -> Formula:
 
 
 class _Builder:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self) -> None:
         self._options: dict[Formula, list[Option]] = {}
 
     def check(self, count: int, most: int) -> None:
         if count > most:
-            raise UsageError(
-                f"the requirement {brief(self._text)} is past the limit of {MOST_STATES:,} states "
-                f"and {MOST_EDGES:,} edges for the automaton of one part"
-            )
+            raise TooLarge(f"{MOST_STATES:,} states and {MOST_EDGES:,} edges for one automaton")
 
     def options(self, formula: Formula) -> list[Option]:
         if formula not in self._options:
@@ -235,9 +259,8 @@ def _easiest(options: list[Option]) -> list[Option]:
     ]
 
 
-def automaton(formula: Formula, text: str) -> Automaton:
-    """The formula's automaton. `text` names the requirement, if it is too large."""
-    builder, states = _Builder(text), [frozenset([formula])]
+def automaton(formula: Formula) -> Automaton:
+    builder, states = _Builder(), [frozenset([formula])]
     numbers, edges, ends = {states[0]: 0}, [], []
     for source, demands in enumerate(states):
         for guard, rest, goes_on in builder.together(
@@ -263,16 +286,18 @@ class Monitors:
 
     def __init__(self, requirements: Iterable[Requirement]) -> None:
         self.translator = Translator()
-        self.texts: dict[Formula, str] = {}
-        parts = [(self.translator.formula(each), each.text) for each in requirements]
-        self.formula = joined(AND, [formula for formula, _ in parts])
-        for formula, text in parts:
-            self.texts |= {leaf: text for leaf in leaves(formula) if leaf not in self.texts}
+        self.owners: dict[Formula, Requirement] = {}
+        parts = []
+        for each in requirements:
+            with _refusing(each):
+                parts.append(self.translator.formula(each))
+            self.owners |= {leaf: each for leaf in leaves(parts[-1]) if leaf not in self.owners}
+        self.formula = joined(AND, parts)
         self.tests = list(self.translator.tests)
 
     def words(self, leaf: Formula, state: int, demands: frozenset[Formula]) -> tuple[str, str]:
         """The user's words for a state of the leaf's automaton: that it is on, and off."""
-        known, whole = self.translator.words, self.texts[leaf]
+        known, whole = self.translator.words, self.owners[leaf].text
         cause = known[leaf].cause if leaf in known else ""
         if not demands:
             met = cause or f"{whole} is met"
@@ -284,7 +309,18 @@ class Monitors:
         return f"keeping to {left}", f"not keeping to {left}"
 
     def automaton(self, leaf: Formula) -> Automaton:
-        return automaton(leaf, self.texts[leaf])
+        with _refusing(self.owners[leaf]):
+            return automaton(leaf)
+
+
+@contextmanager
+def _refusing(requirement: Requirement) -> Iterator[None]:
+    try:
+        yield
+    except TooLarge as limit:
+        raise requirement.refusal(f"past the limit of {limit}") from None
+    except RecursionError:
+        raise requirement.refusal("nested too deeply for what is left of Python's stack") from None
 
 
 def leaves(formula: Formula) -> list[Formula]:

@@ -20,7 +20,7 @@ from planner.factored.expressions import (
 )
 from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
 from planner.requirements.constrained import exact_cost, fault_marks, faults_among
-from planner.transforms.rewriting import Conditions, new_value
+from planner.transforms.rewriting import Conditions, Regression
 
 FINEST = 10**9  # the largest denominator of what has been spent
 
@@ -115,42 +115,21 @@ class GroundCounters:
 
     def _same(self, action: GroundAction, one: Outcome, other: Outcome) -> Condition | None:
         """The condition that the two outcomes lead to one state, wherever the action applies."""
-        conditions, known = self._conditions, set(action.precondition)
+        conditions, parts = self._conditions, list[Condition | None]()
+        if conditions.differ(one, other, action.precondition):
+            return None
+        first, second = [Regression(conditions, x, action.precondition) for x in (one, other)]
         changes: list[Any] = [x for each in (one, other) for x in (each, *each.conditional)]
-        facts = {fact for change in changes for fact in (*change.adds, *change.deletes)}
-        parts = []
-        for fact in sorted(facts):
-            (a, not_a), (b, not_b) = [self._after(fact, each, known) for each in (one, other)]
-            if a != b:
-                parts.append(conditions.any_of([conjunction([a, b]), conjunction([not_a, not_b])]))
+        for fact in sorted({x for change in changes for x in (*change.adds, *change.deletes)}):
+            if first.literal(2 * fact) != second.literal(2 * fact):
+                ways = [(first.literal(x), second.literal(x)) for x in (2 * fact, 2 * fact + 1)]
+                parts.append(conditions.any_of(map(conjunction, ways)))
             if None in parts:
                 return None
         for number in sorted({each.number for change in changes for each in change.assignments}):
-            difference = combined("-", _value_after(number, one), _value_after(number, other))
+            difference = combined("-", first.number(number), second.number(number))
             parts.append(conditions.derived.comparison(difference, "=="))
         return conjunction(parts)
-
-    def _after(self, fact: int, outcome: Outcome, known: set[int]) -> tuple[Any, Any]:
-        """The conditions that the fact is true after the outcome, and that it is false."""
-        any_of, negation = self._conditions.any_of, self._conditions.negation
-        changes: list[Any] = [outcome, *outcome.conditional]
-        added = any_of([getattr(x, "condition", ()) for x in changes if fact in x.adds])
-        deleted = any_of([getattr(x, "condition", ()) for x in changes if fact in x.deletes])
-        old = () if 2 * fact in known else None if 2 * fact + 1 in known else (2 * fact,)
-        true = any_of([added, conjunction([old, negation(deleted)])])
-        return true, negation(true)
-
-
-def _value_after(number: int, outcome: Outcome) -> Expression:
-    value = new_value(number, [x for x in outcome.assignments if not x.relative])
-    steps = [(x.expression, 1) for x in outcome.assignments if x.relative and x.number == number]
-    for effect in outcome.conditional:
-        for each in [x for x in effect.assignments if x.number == number]:
-            if each.relative:
-                steps.append((chosen(effect.condition, each.expression, Expression()), 1))
-            else:
-                value = chosen(effect.condition, each.expression, value)
-    return weighted_sum([(value, 1), *steps])
 
 
 def _assigning(outcome: Outcome, number: int, step: Expression) -> Outcome:

@@ -6,7 +6,6 @@ the steps that can change one of their tests have those effects.
 """
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from typing import Any
 
 import attrs
@@ -38,7 +37,7 @@ from planner.transforms.automata import (
     leaves,
     subformulas,
 )
-from planner.transforms.rewriting import Conditions
+from planner.transforms.rewriting import Conditions, Regression
 
 Reading = Callable[[int], Condition | None]  # what stands for a literal of a test
 
@@ -48,11 +47,11 @@ class GroundMonitors:
 
     def __init__(self, task: GroundTask, requirements: Iterable[Requirement]) -> None:
         self._monitors = monitors = Monitors(requirements)
-        self._tests: list[Any] = [test.condition for test in monitors.tests]
+        self._tests: list[int] = [test.condition[0] for test in monitors.tests]  # as literals
         self._first, self._conditions = task.basic_count, Conditions(task)
-        self._made, self._assigned = _changes(task.actions)
+        self._made, self._assigned = _changes([x for y in task.actions for x in y.outcomes])
         formula = monitors.formula
-        self._conjuncts = list(formula[1:] if formula[0] == AND else [formula])
+        self._conjuncts = set(formula[1:] if formula[0] == AND else [formula])
         self._automata: dict[Formula, Automaton] = {}
         self._facts: dict[tuple[Formula, int], int] = {}  # a state that is always on has none
         self.words: list[tuple[str, str]] = []  # for each fact: that it holds, and that it does not
@@ -88,34 +87,36 @@ class GroundMonitors:
         """The basic literals whose loss can make one of the guards false, and their numbers."""
         basic, numbers = set[int](), set[int]()
         for _, test, sign in {x for guard in guards for x in subformulas(guard) if x[0] == NOW}:
-            for literal in self._tests[test] or ():
-                literals, read = self._conditions.reads(literal ^ (not sign))
-                basic, numbers = basic | literals, numbers | read
+            literals, read = self._conditions.reads(self._tests[test] ^ (not sign))
+            basic |= literals
+            numbers |= read
         return basic, numbers
 
     def rewrite(
-        self, conditions: Conditions, shift: int, must_arrive: bool, limits: Limits
+        self, conditions: Conditions, old: Iterable[GroundAction], must_arrive: bool, limits: Limits
     ) -> tuple[list[GroundAction], Condition | None, list[int]]:
         """The actions, the goal, and the facts that hold at first. Derived literals have moved.
 
         If a plan `must_arrive`, no action applies where an outcome would break a requirement.
         """
         first, self._conditions, task = 2 * self._first, conditions, conditions.task
-        self._tests = [
-            x and tuple([y + shift if y >= first else y for y in x]) for x in self._tests
-        ]
+        self._tests = [x + 2 * len(self.words) if x >= first else x for x in self._tests]
         watched = [self._watch(leaf) for leaf in leaves(self._monitors.formula)]
         by_change: dict[object, list[_Watch]] = {}
         for watch in filter(None, watched):
             for change in watch.changes:
                 by_change.setdefault(change, []).append(watch)
         actions = []
-        for action in task.actions:
-            limits.check()
-            made, assigned = _changes([action])
+
+        def watching(outcome: Outcome) -> list[_Watch]:
+            made, assigned = _changes([outcome])
             changes = [None, *sorted(made), *[(number,) for number in sorted(assigned)]]
-            watches = {id(x): x for change in changes for x in by_change.get(change, ())}.values()
-            new = self._rewritten(action, list(watches), must_arrive) if watches else action
+            return list({x: None for change in changes for x in by_change.get(change, ())})
+
+        for action in old:
+            limits.check()
+            watches = list(map(watching, action.outcomes)) if by_change else []
+            new = self._rewritten(action, watches, must_arrive) if any(watches) else action
             actions += [] if new is None else [new]
         ends = self._condition(self._monitors.formula, leaf=self._accepting)
         initial = [
@@ -134,15 +135,7 @@ class GroundMonitors:
         if formula[0] in (AND, OR):
             parts = [self._condition(part, reading, leaf) for part in formula[1:]]
             return conjunction(parts) if formula[0] == AND else any_of(parts)
-        if leaf is not None:
-            return leaf(formula)
-        if (test := self._tests[formula[1]]) is None:
-            return None if formula[2] else ()
-        return (
-            conjunction(map(reading, test))
-            if formula[2]
-            else any_of([reading(x ^ 1) for x in test])
-        )
+        return leaf(formula) if leaf else reading(self._tests[formula[1]] ^ (not formula[2]))
 
     def _on(self, leaf: Formula, state: int) -> Condition:
         return (2 * self._facts[leaf, state],) if (leaf, state) in self._facts else ()
@@ -160,7 +153,7 @@ class GroundMonitors:
                 return None
             # The state that breaks it is a dead end, since no step may mend it.
             changes = self._triggers([leaf[2]], either_way=True)
-            return _Watch(changes, self._condition(leaf[2]), [], (), [((), leaf[2])])
+            return _Watch(changes, changes, self._condition(leaf[2]), [], (), [((), leaf[2])])
         automaton, any_of = self._automata[leaf], self._conditions.any_of
         ways: list[list[Condition | None]] = [[] for _ in automaton.states]
         for at, guard, to in automaton.edges:
@@ -177,61 +170,107 @@ class GroundMonitors:
         # If it only waits for events, a step that makes tests true leaves nothing to remember.
         waits = all(x[:2] == (UNTIL, TRUE) for x in subformulas(leaf) if x[0] > OR or x is leaf)
         changes = {None} if automaton.counts else self._triggers(guards, not waits)
-        is_always_on = len(automaton.states) > sum(key[0] == leaf for key in self._facts)
-        if leaf not in self._conjuncts or is_always_on or automaton.counts:
-            return _Watch(changes, (), effects, tuple(deletes), [])
+        reads = self._triggers(guards, either_way=True)
+        is_always_on = any((leaf, x) not in self._facts for x in range(len(automaton.states)))
+        if leaf not in self._conjuncts or is_always_on:
+            return _Watch(changes, reads, (), effects, tuple(deletes), [])
         lives = list(dict.fromkeys([(any_of(ways[at]), guard) for at, guard in leaving]))
-        return _Watch(changes, (), effects, tuple(deletes), lives)
+        return _Watch(changes, reads, (), effects, tuple(deletes), lives)
 
     def _triggers(self, guards: list[Formula], either_way: bool) -> set[Any]:
         basic, numbers = self._reads(guards)
         return {*[x ^ 1 for x in basic], *(basic if either_way else ()), *[(x,) for x in numbers]}
 
     def _rewritten(
-        self, action: GroundAction, watches: list["_Watch"], must_arrive: bool
+        self, action: GroundAction, by_outcome: list[list["_Watch"]], must_arrive: bool
     ) -> GroundAction | None:
-        needs = conjunction([action.precondition, *[watch.needs for watch in watches]])
-        for outcome in action.outcomes if must_arrive and needs is not None else ():
-            reading = cache(lambda x, y=outcome: self._conditions.allows(x, y, action.precondition))
-            for lives in [watch.lives for watch in watches if watch.lives]:
-                ways = [conjunction([on, self._condition(guard, reading)]) for on, guard in lives]
-                needs = conjunction([needs, self._conditions.any_of(ways)])
-        if needs is None:
+        """The action, with the watches that each of its outcomes sets off."""
+        conditions, known, outcomes = self._conditions, action.precondition, []
+        every = list(dict.fromkeys([watch for watches in by_outcome for watch in watches]))
+        needs = [known, *[watch.needs for watch in every]]
+        for outcome, own in zip(action.outcomes, by_outcome, strict=True):
+            if must_arrive:
+                needs += [self._lives(watch, outcome, known) for watch in own if watch.lives]
+            # Outcomes that may lead to one state must leave one memory there.
+            others = [x for x in action.outcomes if x is not outcome]
+            is_apart = not action.draw and all(conditions.differ(outcome, x, known) for x in others)
+            outcomes.append(
+                _extended(outcome, [self._updates(x, known) for x in (own if is_apart else every)])
+            )
+        if (precondition := conjunction(needs)) is None:
             return None
-        effects = tuple([effect for watch in watches for effect in watch.effects])
-        deletes = tuple([fact for watch in watches for fact in watch.deletes])
-        outcomes = tuple([_extended(outcome, effects, deletes) for outcome in action.outcomes])
         if (draw := action.draw) is not None:
-            more = [(x.condition, 1 << x.adds[0], 0, 0) for x in effects]
-            cleared = (), 0, sum([1 << fact for fact in deletes]), 0
+            more = [(x.condition, 1 << x.adds[0], 0, 0) for each in every for x in each.effects]
+            cleared = (), 0, sum([1 << fact for each in every for fact in each.deletes]), 0
             draw = attrs.evolve(draw, changes=(*draw.changes, *more, cleared))
-        return GroundAction(action.name, action.schema, action.index, needs, outcomes, draw)
+        parts = action.name, action.schema, action.index, precondition
+        return GroundAction(*parts, tuple(outcomes), draw)
+
+    def _updates(self, watch: "_Watch", known: Condition) -> Outcome:
+        """What the watch changes where these literals hold."""
+        key = self._conditions.bearing_on(watch.reads, known)
+        if key not in watch.updates:
+            effects, adds = {}, set[int]()
+            for effect in watch.effects:
+                if (condition := self._conditions.given(effect.condition, key)) == ():
+                    adds.update(effect.adds)
+                elif condition is not None:
+                    effects[Effect(condition, effect.adds, ())] = None
+            kept = adds.union([x.adds[0] for x in effects if x.condition == (2 * x.adds[0],)])
+            changing = tuple(
+                [x for x in effects if x.adds[0] not in adds and x.condition != (2 * x.adds[0],)]
+            )
+            deletes = tuple([fact for fact in watch.deletes if fact not in kept])
+            watch.updates[key] = Outcome(tuple(sorted(adds)), deletes, conditional=changing)
+        return watch.updates[key]
+
+    def _lives(self, watch: "_Watch", outcome: Outcome, known: Condition) -> Condition | None:
+        """The condition that the requirement can still be met after the outcome."""
+        conditions, reads = self._conditions, watch.reads
+        key: Any = outcome, known
+        if not outcome.conditional and not outcome.assignments:
+            made = tuple([x for x in literals_of(outcome) if x in reads])
+            key = made, (known := conditions.bearing_on(reads, known))
+        if key not in watch.regressed:
+            reading = Regression(conditions, outcome, known).needs
+            ways = [conjunction([on, self._condition(guard, reading)]) for on, guard in watch.lives]
+            watch.regressed[key] = conditions.any_of(ways)
+        return watch.regressed[key]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class _Watch:
-    """What a requirement adds to the actions that make one of the `changes`.
+    """What a requirement adds to the outcomes that make one of the `changes`.
 
     A change is a literal, a number in a tuple, or None for any step. The requirement can still be
     met after a step if, for one of `lives`, the condition holds before it and the guard after it.
+    Its tests rest on the literals that it `reads`, so most actions share what is worked out for it.
     """
 
     changes: set[Any]
+    reads: set[Any]
     needs: Condition | None
     effects: list[Effect]
     deletes: tuple[int, ...]
     lives: list[tuple[Condition | None, Formula]]
+    updates: dict[Condition, Outcome] = attrs.Factory(dict)
+    regressed: dict[Any, Condition | None] = attrs.Factory(dict)
 
 
-def _extended(outcome: Outcome, effects: tuple[Effect, ...], deletes: tuple[int, ...]) -> Outcome:
-    if not effects and not deletes:
+def _extended(outcome: Outcome, updates: list[Outcome]) -> Outcome:
+    parts = [outcome, *[x for x in updates if x.adds or x.deletes or x.conditional]]
+    if len(parts) == 1:
         return outcome
-    conditional = outcome.conditional + effects
-    return attrs.evolve(outcome, deletes=outcome.deletes + deletes, conditional=conditional)
+    return attrs.evolve(
+        outcome,
+        adds=tuple([x for part in parts for x in part.adds]),
+        deletes=tuple([x for part in parts for x in part.deletes]),
+        conditional=tuple([x for part in parts for x in part.conditional]),
+    )
 
 
-def _changes(actions: Iterable[GroundAction]) -> tuple[set[int], set[int]]:
-    """The literals that the actions may make true, and the numbers that they may change."""
-    changes: list[Any] = [y for a in actions for x in a.outcomes for y in (x, *x.conditional)]
+def _changes(outcomes: Iterable[Outcome]) -> tuple[set[int], set[int]]:
+    """The literals that the outcomes may make true, and the numbers that they may change."""
+    changes: list[Any] = [y for x in outcomes for y in (x, *x.conditional)]
     made = {literal for change in changes for literal in literals_of(change)}
     return made, {each.number for change in changes for each in change.assignments}

@@ -70,16 +70,16 @@ def ground_product(
     facts = [f"(#memory {number + 1})" for number in range(len(monitors.words))]
     roomy = with_room(task, facts, numbers)
     conditions = Conditions(roomy)
-    within: Condition | None = ()
+    actions = list(roomy.actions)
+    in_budget: Condition | None = ()
     if numbers:  # first, since a fault that can no longer happen breaks no requirement
         faults = None if rules.faults is None else (len(task.numbers), rules.faults)
         spent = None if rules.budget is None else (len(roomy.numbers) - 1, rules.budget)
         counters = GroundCounters(conditions, faults, spent)
-        counted = tuple([new for action in roomy.actions for new in counters.actions(action)])
-        conditions.task, within = attrs.evolve(roomy, actions=counted), counters.goal()
-    actions, goal, initial = monitors.rewrite(conditions, 2 * len(facts), must_arrive, limits)
-    goal = conjunction([goal, within])
-    if goal is None:
+        actions = [new for action in actions for new in counters.actions(action)]
+        in_budget = counters.goal()
+    actions, goal, initial = monitors.rewrite(conditions, actions, must_arrive, limits)
+    if (goal := conjunction([goal, in_budget])) is None:
         goal = (2 * conditions.derived.new_fact("<the rules>"),)
     product = attrs.evolve(
         conditions.derived.added_to(roomy),

@@ -1,21 +1,33 @@
 """A ground task with more facts and numbers, and what its steps do to a condition."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import attrs
 
 from planner.factored.derived import DerivedFacts, conjunction
 from planner.factored.expressions import (
-    Assignment,
     Expression,
     Number,
     Operation,
     chosen,
-    value_of,
+    combined,
     weighted_sum,
 )
-from planner.factored.ground import Axiom, Condition, Draw, GroundAction, GroundTask, Outcome
+from planner.factored.ground import (
+    Axiom,
+    Condition,
+    Draw,
+    GroundAction,
+    GroundTask,
+    Outcome,
+    literals_of,
+)
+from planner.factored.intervals import changes_by_number, new_value
+
+DEEPEST = 12  # derived facts within each other, that a regression follows
+FEW_BODIES = 8
 
 
 def with_room(task: GroundTask, facts: Sequence[str], numbers: Sequence[Number]) -> GroundTask:
@@ -105,59 +117,134 @@ class Conditions:
             self._reads[literal] = basic, frozenset(numbers)
         return self._reads[literal]
 
-    def allows(self, literal: int, outcome: Outcome, known: Condition) -> Condition | None:
-        """What must hold before the outcome, beside `known`, for the literal to hold after it.
+    def differ(self, one: Outcome, other: Outcome, known: Condition) -> bool:
+        """Whether it is plain that they lead to different states, where these literals hold."""
+        for first, second in (one, other), (other, one):
+            if not first.conditional and not second.conditional:
+                for literal in set(literals_of(first)).difference(literals_of(second)):
+                    if self._truth(literal, known, 0) is False:
+                        return True
+        return False
 
-        Where that is hard to say, the answer asks for less.
-        """
-        task, fact, (basic, numbers) = self.task, literal >> 1, self.reads(literal)
-        changes: list[Any] = [outcome, *outcome.conditional]
-        touched = [
-            change
-            for change in changes
-            if any(2 * x in basic or 2 * x + 1 in basic for x in (*change.adds, *change.deletes))
-            or any(x.number in numbers for x in change.assignments)
-        ]
-        if not touched:
-            return () if literal in known else None if literal ^ 1 in known else (literal,)
-        if fact < task.basic_count:
-            return self._made(literal, outcome) if touched == [outcome] else ()
-        if comparison := task.comparisons.get(fact):
-            if touched != [outcome] or (new := self._substituted(comparison[0], outcome)) is None:
-                return ()
-            signs = (">", "<=") if comparison.strict else (">=", "<")
-            return self.derived.comparison(new, signs[literal & 1])
-        if fact < task.named_count:  # its definition may be recursive
+    def bearing_on(self, literals: set[int], known: Condition) -> Condition:
+        """Those of the `known` literals that may tell something of these."""
+        return tuple([x for x in known if x in literals or x in self._variables])
+
+    def given(self, condition: Condition, known: Condition) -> Condition | None:
+        """What is left to ask of the condition, where the `known` literals hold."""
+        truths = [self._truth(literal, known, 2) for literal in condition]
+        pairs = zip(condition, truths, strict=True)
+        return None if False in truths else tuple([x for x, truth in pairs if truth is None])
+
+    def _truth(self, literal: int, known: Condition, depth: int) -> bool | None:
+        """Whether the literal holds where those do, as far as is plain at this depth of axioms."""
+        task, fact, is_negative = self.task, literal >> 1, bool(literal & 1)
+        if literal in known or literal ^ 1 in known:
+            return literal in known
+        if (variable := self._variables.get(2 * fact)) is not None:
+            return is_negative if variable in map(self._variables.get, known) else None
+        if not depth or not 0 < len(bodies := task.bodies.get(fact, ())) <= FEW_BODIES:
+            return None
+        truths = [{self._truth(x, known, depth - 1) for x in body} - {True} for body in bodies]
+        if not all(truths):
+            return not is_negative
+        return is_negative if all(False in each for each in truths) else None
+
+    @cached_property
+    def _variables(self) -> dict[int, str]:
+        """The variable of a `Model` to which a literal gives a value."""
+        facts, own = self.task.fact_numbers, self.task.vocabulary
+        named = own.variables.items() if own else ()
+        return {2 * facts[x]: name for name, atoms in named for x in atoms.values() if x in facts}
+
+
+class Inexact(Exception):
+    """A derived fact is defined through itself, or too deeply, to be regressed."""
+
+
+class Regression:
+    """What must hold before an outcome, where the `known` literals do, for something after it."""
+
+    def __init__(self, conditions: Conditions, outcome: Outcome, known: Condition) -> None:
+        self._conditions, self._outcome, self._known = conditions, outcome, known
+        self._changes: list[Any] = [outcome, *outcome.conditional]
+        self._literals = {
+            x ^ y for each in self._changes for x in literals_of(each) for y in (0, 1)
+        }
+        self._updates = changes_by_number(outcome)
+        self._made: dict[int, Condition | None] = {}
+        self._depth = 0
+
+    def needs(self, literal: int) -> Condition | None:
+        """The condition for the literal to hold afterwards, or less if that is hard to say."""
+        try:
+            return self.literal(literal)
+        except Inexact:
+            self._depth = 0
             return ()
-        bodies = [
-            [self.allows(x ^ literal & 1, outcome, known) for x in b] for b in task.bodies[fact]
-        ]
+
+    def literal(self, literal: int) -> Condition | None:
+        """The exact condition for the literal to hold afterwards."""
+        if literal not in self._made:
+            self._made[literal] = self._regressed(literal)
+        return self._made[literal]
+
+    def _regressed(self, literal: int) -> Condition | None:
+        conditions, task, fact = self._conditions, self._conditions.task, literal >> 1
+        if not self._touches(literal):
+            return conditions.given((literal,), self._known)
+        if fact < task.basic_count:
+            added, deleted = [
+                conditions.any_of([self._when(x) for x in self._changes if fact in getattr(x, way)])
+                for way in ("adds", "deletes")
+            ]
+            kept = conditions.given((2 * fact,), self._known), conditions.negation(deleted)
+            true = conditions.any_of([added, conjunction(kept)])
+            return conditions.negation(true) if literal & 1 else true
+        if comparison := task.comparisons.get(fact):
+            signs = (">", "<=") if comparison.strict else (">=", "<")
+            return conditions.derived.comparison(self._value(comparison[0]), signs[literal & 1])
+        self._depth += 1
+        if self._depth > DEEPEST:
+            raise Inexact
+        bodies = [[self.literal(x ^ literal & 1) for x in body] for body in task.bodies[fact]]
+        self._depth -= 1
         if literal & 1:
-            return conjunction(map(self.any_of, bodies))
-        return self.any_of(map(conjunction, bodies))
+            return conjunction(map(conditions.any_of, bodies))
+        return conditions.any_of(map(conjunction, bodies))
 
-    @staticmethod
-    def _made(literal: int, outcome: Outcome) -> Condition | None:
-        return () if (literal >> 1 in outcome.adds) != bool(literal & 1) else None
+    def _touches(self, literal: int) -> bool:
+        basic, numbers = self._conditions.reads(literal)
+        return not (self._literals.isdisjoint(basic) and numbers.isdisjoint(self._updates))
 
-    def _substituted(self, expression: Expression, outcome: Outcome) -> Expression | None:
-        """The expression's value after an outcome without conditional effects, if that is plain."""
+    def _when(self, change: Any) -> Condition | None:
+        return self._conditions.given(getattr(change, "condition", ()), self._known)
+
+    def number(self, number: int) -> Expression:
+        """The number's value afterwards."""
+        return new_value(number, self._updates.get(number, ()))
+
+    def _value(self, expression: Expression) -> Expression:
         parts = []
         for term, weight in expression.terms:
             if isinstance(term, int):
-                parts.append((new_value(term, outcome.assignments), weight))
-                continue
-            if term.operator != "where" or any(each.terms for each in term.operands):
-                return None
-            changed = {*outcome.adds, *outcome.deletes}
-            if any(x >> 1 >= self.task.basic_count for x in term.condition):
-                return None
-            left = [self._made(x, outcome) if x >> 1 in changed else (x,) for x in term.condition]
-            parts.append((chosen(conjunction(left), *term.operands), weight))
+                parts.append((self.number(term), weight))
+            elif term.operator != "where":
+                parts.append((combined(term.operator, *map(self._value, term.operands)), weight))
+            else:
+                parts.append((self._choice(term), weight))
         return weighted_sum(parts, expression.constant)
 
+    def _choice(self, term: Operation) -> Expression:
+        """A "where" that goes from one known value to another keeps its term, plus the step.
 
-def new_value(number: int, assignments: Iterable[Assignment]) -> Expression:
-    own = [each for each in assignments if each.number == number]
-    start = next((each.expression for each in own if not each.relative), value_of(number))
-    return weighted_sum([(start, 1), *[(each.expression, 1) for each in own if each.relative]])
+        A count of many conditions then has one form for all the actions that change it.
+        """
+        operands = tuple(map(self._value, term.operands))
+        if not any(map(self._touches, term.condition)):
+            return chosen(term.condition, *operands)
+        after = chosen(conjunction(map(self.literal, term.condition)), *operands)
+        before = chosen(self._conditions.given(term.condition, self._known), *term.operands)
+        if after.terms or before.terms:
+            return after
+        return Expression(after.constant - before.constant, ((term, 1),))
