@@ -11,7 +11,7 @@ import attrs
 from planner.dynamics import Dynamics, is_constrained
 from planner.model.aima import warn_of_ignored
 from planner.model.contract import require_problem
-from planner.model.criteria import EXPECTED_COST, STRONG, Criterion
+from planner.model.criteria import BEST_EFFORT, EXPECTED_COST, STRONG, Criterion
 from planner.model.problem import Action, Guarantee, Problem, State
 from planner.plan import Plan
 from planner.portfolio import selection
@@ -95,8 +95,12 @@ def solve_within(
     heuristic: Guide = None,
     memory_limit: float | None = None,
     trace: bool = False,
+    shortcut: Callable[[Query], Result[Any, Any] | None] = lambda query: None,
 ) -> Result[State, Action]:
-    """`solve`, under limits that are already running. `memory_limit` is for `result.explain`."""
+    """`solve`, under limits that are already running. `memory_limit` is for `result.explain`.
+
+    The strategy runs only if the `shortcut` gives no answer.
+    """
     require_problem(problem)
     if getattr(problem, "needs_product", False):
         options = {"strategy": strategy, "heuristic": heuristic, "memory_limit": memory_limit}
@@ -116,9 +120,13 @@ def solve_within(
 
         limits._recorder = Recorder(query.dynamics, name, query.criterion)
     try:
-        result = recipe(query) if recipe else selection.run(query, name, is_alone)
+        result = (
+            recipe(query) if recipe else shortcut(query) or selection.run(query, name, is_alone)
+        )
     except (LimitReached, MemoryError) as error:
         result = stopped(query.criterion, limits, limit_of(error))
+    if result.objective in ("cost", "expected-cost") and result.plan is not None:
+        result = _as_far_as_proved(result, query)
     if limits.keep_graph and result.graph is None and (limits.generated or not result.limit):
         result = attrs.evolve(result, graph=graph_around(query, result.plan))
     if result.status is Status.UNSOLVABLE and limits._reached:
@@ -132,6 +140,17 @@ def solve_within(
         )
         return attrs.evolve(result, trace=recorded)
     return result
+
+
+def _as_far_as_proved(result: Result[Any, Any], query: Query) -> Result[Any, Any]:
+    """Only in PDDL can a cost be negative unseen: a `Model` checks its own as it is built."""
+    inner = getattr(query.dynamics.problem, "inner", None)  # of a product that is not ground
+    task = (inner if isinstance(inner, Dynamics) else query.dynamics).task
+    if task is None or not task.ground.numbers or task.ground.vocabulary:
+        return result
+    from planner.portfolio.gains import without_doubtful_claims
+
+    return without_doubtful_claims(result, query, task.ground)
 
 
 def _solve_constrained(
@@ -155,6 +174,11 @@ def _solve_constrained(
     options |= {"guarantee": criterion.guarantee, "objective": objective, "tolerance": tolerance}
     if callable(estimate := options["heuristic"]):
         options["heuristic"] = lambda whole: estimate(problem.given_state(memory.own_state(whole)))
+    is_unnamed = options["strategy"] is None and not (trace or limits.keep_graph)
+    if criterion == BEST_EFFORT and problem.rules.budget is not None and is_unnamed:
+        from planner.portfolio.deadline import within_the_budget
+
+        options["shortcut"] = lambda query: within_the_budget(problem, query)
     result = solve_within(product, limits, trace=trace, **options)
     if result.plan is None:
         return attrs.evolve(result, problem=problem) if isinstance(result, Unsolvable) else result

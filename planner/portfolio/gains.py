@@ -23,6 +23,8 @@ def without_doubtful_claims(
     result: Result[Any, Any], query: Query, task: GroundTask
 ) -> Result[Any, Any]:
     """The result, as far as it holds. Meeting a negative cost raises `ModelError`."""
+    if not (result.optimal or result.bounds):
+        return result
     if not may_gain(task) or _lists_whole(query, max(LEAST_LISTED, 2 * result.stats.generated)):
         return result
     objective = query.criterion.objective

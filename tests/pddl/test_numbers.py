@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from planner import PddlError, PddlWarning, UsageError, parse_pddl, solve, verify
+from planner import ModelError, PddlError, PddlWarning, UsageError, parse_pddl, solve, verify
 from planner.pddl.grounding import grounder
 from tests.support.small_pddl import objects, task
 
@@ -362,3 +362,29 @@ def test_narrowing_keeps_what_changes_a_needed_number(monkeypatch):
         "(= (f o4) 2)",
     )
     assert [action.name for action in loaded.ground.actions] == ["(pump o4)", "(pour o4)"]
+
+
+def late_gain(first, limit=""):
+    """A quick way to the goal, and a counter whose steps pay from the `first` on."""
+    return task(
+        f"""(:predicates (done)) (:functions (x) (total-cost))
+        (:action finish :effect (and (done) (increase (total-cost) 1)))
+        (:action count :precondition (and (not (done)) {limit})
+          :effect (and (increase (x) 1) (increase (total-cost) (- {first} (x)))))""",
+        "(:metric minimize (total-cost))",
+        "(= (x) 0)",
+        "(done)",
+    )
+
+
+@pytest.mark.parametrize("objective", [None, "cost", "expected-cost"])
+def test_no_least_cost_is_claimed_while_a_cost_may_be_negative(monkeypatch, objective):
+    monkeypatch.setattr("planner.portfolio.gains.LEAST_LISTED", 25_000)
+    doubtful = solve(late_gain(10**9), objective=objective)
+    assert doubtful.plan is not None
+    assert (doubtful.optimal, doubtful.bounds) == (False, None)
+    assert "may be negative" in doubtful.summary()
+    assert solve(late_gain(10**9, "(< (x) 1e9)"), objective=objective).optimal  # by intervals
+    assert solve(late_gain(10, "(< (* (x) (x) (x)) 99)"), objective=objective).optimal  # by listing
+    with pytest.raises(ModelError, match="cost"):
+        solve(late_gain(11_000), objective=objective)
