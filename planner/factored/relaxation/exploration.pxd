@@ -31,6 +31,7 @@ cdef class Exploration:
     @cython.locals(bits=cython.p_uchar, node=int, operator=int)
     cdef _start(self, bytes state)
     cdef inline void _supply(self, int operator, double cost) noexcept
+    cdef void _supply_with_edges(self, int node, double cost) noexcept
     cdef inline void _fire(self, int operator, double cost) noexcept
     @cython.locals(node=int, operator=int, number=int)
     cpdef double relaxed_plan_cost(self, bytes state, tuple targets) except -1
@@ -40,4 +41,4 @@ cdef class Exploration:
     cdef double choose(self, int operator) except -1
     @cython.locals(node=int)
     cpdef list achieved(self)
-    cdef void _need(self, int node) noexcept
+    cdef inline void _need(self, int node) noexcept

@@ -94,8 +94,11 @@ class Exploration:
             if self.wanted[node]:
                 value = value + cost if self.additive else cost
                 remaining -= 1
-            for place in range(graph.consumer_start[node], graph.consumer_start[node + 1]):
-                self._supply(graph.consumers[place], cost)
+            if self.first_edge < graph.operator_count:
+                self._supply_with_edges(node, cost)
+            else:
+                for place in range(graph.consumer_start[node], graph.consumer_start[node + 1]):
+                    self._supply(graph.consumers[place], cost)
             numbers = self.clauses_with[node]
             if numbers is not None:
                 for number in numbers:
@@ -158,8 +161,21 @@ class Exploration:
         if self.barred >= 0:
             self.cost[self.barred] = -1  # no achiever is cheaper, so it is never queued
         for operator in graph.unconditional:
-            if not self.needs[operator]:
+            if operator >= self.first_edge:
+                self._fire(operator, self.surcharges.cost_after(operator, 0.0))
+            elif not self.needs[operator]:
                 self._fire(operator, self.prices[operator])
+
+    def _supply_with_edges(self, node: int, cost: float) -> None:
+        """Supply the node's consumers. A call within the plain loop would slow every task."""
+        for place in range(self.graph.consumer_start[node], self.graph.consumer_start[node + 1]):
+            operator = self.graph.consumers[place]
+            if operator < self.first_edge or self.missing[operator] > 1:
+                self._supply(operator, cost)
+            else:
+                self.missing[operator] = 0
+                total = self.total[operator] + cost if self.additive else cost
+                self._fire(operator, self.surcharges.cost_after(operator, total))
 
     def _supply(self, operator: int, cost: float) -> None:
         self.missing[operator] -= 1
@@ -171,8 +187,6 @@ class Exploration:
             )
 
     def _fire(self, operator: int, cost: float) -> None:
-        if operator >= self.first_edge:
-            cost = self.surcharges.cost_after(operator, cost)
         cost = min(cost, CEILING)
         for place in range(
             self.graph.output_start[operator], self.graph.output_start[operator + 1]
