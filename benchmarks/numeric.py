@@ -1,8 +1,9 @@
-"""Tasks with numeric fluents, each as one process under limits, beside ENHSP.
+"""Tasks with numbers or requirements, each as one process under limits, beside a peer.
 
     python benchmarks/numeric.py ../shared/numbers/tasks.tsv --judge ../shared/tools/runs.py
+    python benchmarks/numeric.py ../shared/temporal/tasks.tsv --judge ../shared/tools/runs.py
 
-ENHSP's times are those in the list, unless `--enhsp` names its jar. It then gets each domain
+The peer's times are those in the list, unless `--enhsp` names ENHSP's jar. It then gets each domain
 without the chance of failure, and a second configuration if the first finds no plan.
 """
 
@@ -49,7 +50,7 @@ def enhsp_seconds(jar, files, seconds, scratch):
 
 
 def run(row, options, scratch):
-    """Our time and ENHSP's. Each is None without a plan."""
+    """Our time and the peer's. Each is None without a plan."""
     files = [str(options.tasks.parent / row[name]) for name in ("domain", "problem")]
     plan = f"{scratch}/plan.py" if options.judge else f"{scratch}/plan.json"
     result, seconds = solve(files, [], options.time_limit, plan)
@@ -66,7 +67,7 @@ def run(row, options, scratch):
     if options.enhsp:
         theirs = enhsp_seconds(options.enhsp, files, options.time_limit, scratch)
     peer = f"{theirs:6.2f} s" if theirs else "no plan"
-    print(f"{row['problem']:34}{result['status']:11}{seconds:6.2f} s   ENHSP {peer}", flush=True)
+    print(f"{row['problem']:34}{result['status']:11}{seconds:6.2f} s   peer {peer}", flush=True)
     return seconds if solved else None, theirs
 
 
@@ -82,10 +83,10 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         times = [run(x, options, scratch) for x in rows if re.search(options.only, x["problem"])]
     ours, theirs = [sum(pair[side] is not None for pair in times) for side in (0, 1)]
-    print(f"of {len(times)} tasks, solved {ours}; ENHSP {theirs}")
+    print(f"of {len(times)} tasks, solved {ours}; the peer {theirs}")
     ratios = [one / other for one, other in times if one and other]
     if ratios:
-        print(f"time over ENHSP's on {len(ratios)}: geometric mean {geometric_mean(ratios):.2f}")
+        print(f"time over the peer's on {len(ratios)}: geometric mean {geometric_mean(ratios):.2f}")
     return len(ratios) < theirs
 
 

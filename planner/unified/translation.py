@@ -26,6 +26,7 @@ from planner.unified.formulas import INTEGER, FormulaTranslator, Scope, negation
 from planner.unified.metric import WEIGHT, NotAdditive, Weights
 from planner.unified.start import InitialValues
 from planner.unified.symbols import Symbols, Unsupported, place
+from planner.unified.trajectories import Trajectories, is_temporal
 
 MOST_QUOTED = 12  # constraints
 LARGEST_SCALE = 10**6  # by which costs that are not `Costs` are multiplied, to make them whole
@@ -87,7 +88,9 @@ class Translation:
         formulas = self.formulas
         actions = [self._schema(word, action) for word, action in self.symbols.actions.items()]
         goal = formulas.all_of(self._problem.goals, {})
-        invariants = [formulas.condition(x, {}) for x in self._problem.state_invariants]
+        plain = [x for x in self._problem.state_invariants if not is_temporal(x)]
+        invariants = [formulas.condition(x, {}) for x in plain]
+        self._trajectories = Trajectories(self._problem, formulas, self._limits)
         if faults := (*self._effects.broken(), *map(negation, invariants)):
             broken, sound = Literal("broken", ()), Literal("broken", (), False)
             formulas.axioms.append(Schema("broken", {}, Junction(False, faults), broken, place()))
@@ -112,6 +115,7 @@ class Translation:
             has_costs=self.is_priced,
             timeless=[],
             clauses=self.start.clauses,
+            tests=self._trajectories.tests,
         )
 
     def _value(self, key: Key) -> "Number | None":
@@ -161,7 +165,9 @@ class Translation:
         """The task. The grounder's warnings are of costs with no value, which `costs` keeps."""
         limits = self._limits
         if not self.may_branch:
-            return Task(ground(lifted, limits, lambda *_, **__: None))
+            return Task(self._trajectories.product(ground(lifted, limits, lambda *_, **__: None)))
+        if lifted.tests:
+            raise Unsupported("with hidden fluents, the only trajectory constraints are invariants")
         from planner.pddl.grounding.hidden import ground_hidden
         from planner.sensing.task import HiddenTask
 
