@@ -24,6 +24,8 @@ from planner.support.process import interrupting
 STEPS = {Kind.BELIEFS: 20_000, Kind.HIDDEN_TASK: 10_000}
 PRICED_STEPS = {Kind.BELIEFS: 200_000, Kind.HIDDEN_TASK: 1_000_000}
 STEPS_FOR_A_FIRST_PLAN = 10  # times as many, since they need not be made twice
+FIRST_BELIEFS = 100  # that `replan` may expand before the true states are listed
+TRUE_STATES, TRUE_STATES_WITH_A_PLAN = 300_000, 30_000
 BELIEF_NODES = 30  # a step takes as long as this many nodes, however small its diagram
 
 
@@ -74,6 +76,34 @@ def strong_first(replan: Recipe, recipe: Recipe, query: Query) -> Result[Any, An
     if cyclic.plan is not None:
         warnings.warn('no strong plan exists, so "replan" has found one with retries', stacklevel=5)
     return attrs.evolve(cyclic, graph=strong.graph)
+
+
+def by_true_states(replan: Recipe, otherwise: Recipe, query: Query) -> Result[Any, Any]:
+    """For a `Model` or rules with hidden facts: the cheapest strong plan, if the states are few.
+
+    A short turn of `replan` comes first, and one with a plan leaves less room for the listing.
+    """
+    problem: Any = query.dynamics.problem
+    if (problem.ground.vocabulary is None and problem.ruled is None) or query.limits._recorder:
+        return otherwise(query)
+    from planner.sensing.listed import ListedSolver
+
+    limits = share_of(query.limits, min(FIRST_BELIEFS, query.limits.max_states))
+    try:
+        first: Result[Any, Any] | None = _counting(replan(query._replace(limits=limits)), query)
+    except LimitReached:
+        first = None
+    if first and (first.status is Status.UNSOLVABLE or (first.plan and first.plan.depth == inf)):
+        return first
+    portfolio = Portfolio(
+        query._replace(limits=share_of(query.limits, query.limits.max_states, 0.7))
+    )
+    most = TRUE_STATES_WITH_A_PLAN if first and first.plan else TRUE_STATES
+    with portfolio.stoppable():
+        portfolio.run(ListedSolver(portfolio.query.request(None), most))
+    if portfolio.has_plan() or portfolio.best.unsolvable:
+        return _counting(portfolio.result(), query)
+    return first if first and first.plan else replan(query)
 
 
 def cheapest_first(replan: Recipe, query: Query) -> Result[Any, Any]:

@@ -16,6 +16,7 @@ from planner.model.criteria import (
     Criterion,
 )
 from planner.portfolio.combined import (
+    by_true_states,
     cheapest_first,
     replan_listed,
     replan_symbolic,
@@ -124,6 +125,8 @@ def _over_beliefs(replan: Recipe, for_strong_plans: str) -> dict[Criterion, Row]
 
     cyclic = {name: adapt(recipe) for name, recipe in _STRONG.items()}
     improved: Recipe = partial(then_cheapest, replan)
+    if for_strong_plans == "replan":
+        improved = partial(by_true_states, replan, improved)
     strong: Recipe = improved if for_strong_plans == "replan" else partial(cheapest_first, replan)
     return {
         STRONG: Row(for_strong_plans, {**_STRONG, "replan": replan}, unnamed=strong),

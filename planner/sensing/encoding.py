@@ -5,10 +5,19 @@ belief. They are kept as a mask with a bit for each literal that holds, as is al
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from planner.factored.formulas import literal_of
-from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome, literals_of
+from planner.factored.ground import (
+    Axiom,
+    Condition,
+    Effect,
+    GroundAction,
+    GroundTask,
+    Outcome,
+    literals_of,
+)
 from planner.factored.sensor_model import InitialClause
 from planner.factored.uncertainty import supports
 from planner.support.bdds import Bdd, Diagrams, lowest_first
@@ -67,6 +76,7 @@ class BddEncoding:
         self._under_derived = self.reads([2 * fact for fact in self.supports])
         self._derived: dict[int, dict[int, Bdd]] = {}
         self._changes: dict[tuple[int, int], list[Change]] = {}
+        self._effects: dict[int, list[tuple[int, Effect]]] = {}  # see `_strata`; by outcome's id
         self._action_reads: dict[int, int] = {}
         self._implied: dict[Bdd, int] = {}
 
@@ -98,16 +108,34 @@ class BddEncoding:
             value = (derived or self.derived(certain))[fact]
         return ~value if literal & 1 else value
 
+    @cached_property
+    def _strata(self) -> list[list[tuple[int, tuple[Axiom, Bdd]]]]:
+        """Each axiom, after the certain literals that it needs, and with the states that matter.
+
+        Those give each variable that it reads one value at most. Over all states, a comparison of
+        two variables would take exponential space.
+        """
+        model, valid = self.ground.sensor_model, {}
+        for group in model.exclusive if model else ():
+            one = InitialClause("oneof", tuple([2 * fact for fact in group]))
+            valid.update(dict.fromkeys(group, self.clause(one, or_none=True)))
+
+        def entry(axiom: Axiom) -> tuple[int, tuple[Axiom, Bdd]]:
+            among = [valid[x >> 1] for x in axiom.body if x >> 1 in valid]
+            return mask_of(axiom.body) & self.certain_mask, (axiom, self.conjoined(among))
+
+        return [list(map(entry, stratum)) for stratum in self.ground.strata]
+
     def derived(self, certain: int) -> dict[int, Bdd]:
         if (values := self._derived.get(certain & self._under_derived)) is not None:
             return values
         values = dict.fromkeys(self.supports, self.false)
-        for stratum in self.ground.strata:
-            grown = True
+        false = ~certain
+        for stratum in self._strata:
+            possible, grown = [x for needed, x in stratum if not needed & false], True
             while grown:
                 grown = False
-                for axiom in stratum:
-                    body = self.true
+                for axiom, body in possible:
                     for literal in axiom.body:
                         body &= self.literal(literal, certain, values)
                     before, values[axiom.head] = values[axiom.head], values[axiom.head] | body
@@ -153,7 +181,11 @@ class BddEncoding:
         causes = dict.fromkeys(literals_of(outcome), self.true)
         conditions: list[Condition] = []
         costs = [(self.true, outcome.cost)]
-        for effect in outcome.conditional:
+        if (effects := self._effects.get(id(outcome)) if outcome.conditional else []) is None:
+            effects = [(mask_of(x.condition) & self.certain_mask, x) for x in outcome.conditional]
+            self._effects[id(outcome)] = effects
+        false = ~certain
+        for effect in [effect for needed, effect in effects if not needed & false]:
             if fires := self.holds(effect.condition, certain):
                 conditions.append(effect.condition)
                 if effect.cost:

@@ -10,7 +10,7 @@ from planner.factored.task import Task
 from planner.model.hidden import HiddenProblem, known_text
 from planner.model.overrides import variant
 from planner.model.problem import Problem
-from planner.requirements.constrained import Constrained, Tracked
+from planner.requirements.constrained import Constrained, Rules, Tracked
 from planner.sensing.beliefs import BeliefProblem
 from planner.sensing.task import Belief, HiddenTask
 from planner.sensing.variables import HiddenModelTask
@@ -33,7 +33,10 @@ def with_rules(problem: Any, ruled: Constrained) -> HiddenProblem[Any, Any]:
     given = problem if problem.ruled is None else problem.given
     if given.ground is None:
         return RuledBeliefs(given, ruled)
-    return (RuledModelTask if isinstance(given, HiddenModelTask) else RuledTask)(given, ruled)
+    made = (RuledModelTask if isinstance(given, HiddenModelTask) else RuledTask)(given, ruled)
+    if (problem.ruled.rules if problem.ruled else Rules()) == ruled.rules._replace(budget=None):
+        made.without_budget = problem
+    return made
 
 
 class _Ruled:
@@ -78,6 +81,11 @@ class RuledTask(_Ruled, HiddenTask):
     def fingerprint(self) -> str:
         """That of the given task. Whether a plan keeps the rules, only a proof can tell."""
         return self.given.fingerprint  # type: ignore[no-any-return]
+
+    @cached_property
+    def without_budget(self) -> HiddenTask:
+        rules = self.ruled.rules._replace(budget=None)
+        return type(self)(self.given, Constrained(self.ruled.original, rules))
 
     def knowledge(self, known: int) -> str:
         ground, own = self.ground, self.original.ground.fact_numbers

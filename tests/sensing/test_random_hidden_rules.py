@@ -82,6 +82,12 @@ def made(kind, seed):
     return oracle, BeliefProblem(Listed(oracle), starts, lambda state: state[1]), tests, tuple
 
 
+@pytest.fixture(autouse=True)
+def no_first_turn(monkeypatch):
+    """So that the verdicts of the default are those of its listing, and not those of `replan`."""
+    monkeypatch.setattr("planner.portfolio.combined.FIRST_BELIEFS", 0)
+
+
 def agent_class(plan):
     exec(plan.to_python(), names := {"__name__": "exported"})
     return names["Agent"]
@@ -104,11 +110,13 @@ def require_same_answers(oracle, problem, percept_of):
         ("strong-cyclic", has_cyclic_plan(oracle)),
     ]:
         result = solve(problem, guarantee=guarantee)
-        assert result.status == ("solved" if exists else "unsolvable")
+        other = solve(problem, guarantee=guarantee, strategy="replan")
+        assert result.status == other.status == ("solved" if exists else "unsolvable")
         if exists:
             kept = verdict_of(oracle, agent_class(result.plan), percept_of)
             assert kept in ("strong", guarantee)
             assert checked(problem, result.plan) == kept
+            assert checked(problem, other.plan) in ("strong", guarantee)
             assert evaluate(problem, result.plan).probability == 1
             assert "#" not in str(result.plan) + result.plan.to_json()
             plans.append(result.plan)
