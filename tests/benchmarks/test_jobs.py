@@ -8,9 +8,9 @@ from planner import evaluate, solve, verify
 
 @pytest.mark.compiled
 def test_a_strong_plan_recovers_cheaply_in_every_branch():
-    task = jobs.database(14)
+    task = jobs.database(30)
     plan = solve(task, strategy="replan", guarantee="strong").plan
-    assert plan.worst_cost == 8 * 14 + 3 + 9 * 2
+    assert plan.worst_cost == 8 * 30 + 3 + 9 * 2
     assert verify(task, plan).method == "certificate"
 
 

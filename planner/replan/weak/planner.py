@@ -98,7 +98,8 @@ class WeakPlanner:
                 return None
             yield
             turn += 1
-            if space.ground.numbers:
+            # A strong plan cannot count on repeating an outcome, so there the agenda goes first.
+            if space.ground.numbers and (space.criterion.retries or turn > 1):
                 from planner.replan.weak.numeric import NumericTurns
 
                 numeric = numeric or NumericTurns(space, partial(self._search, state, space.goal))
