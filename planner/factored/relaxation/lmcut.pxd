@@ -9,7 +9,8 @@ cdef double UNREACHED
 @cython.final
 cdef class LandmarkCut:
     cdef RelaxedGraph graph
-    cdef double[::1] prices, left, cost, wanted, uses
+    cdef double[::1] prices, left, cost, wanted
+    cdef double fewest_uses
     cdef Surcharges repetitions
     cdef int[::1] missing, critical, cut_in, zone_in, producer_start, producers
     cdef Heap heap
@@ -24,6 +25,7 @@ cdef class LandmarkCut:
     cdef inline void _supply(self, int node) noexcept
     cdef inline void _fire(self, int operator) noexcept
     cdef double _find_cut(self) except -1
+    cdef void _count_uses(self) noexcept
     cdef _enter_by_edge(self, int operator, int critical)
     cdef inline bint _is_inside(self, int node) noexcept
     cdef void _lower_costs(self) noexcept

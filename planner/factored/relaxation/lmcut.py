@@ -33,8 +33,8 @@ class LandmarkCut:
         self.heap.reserve(nodes)
         self._forget_rounds()
         self._index_producers()
-        # How often the landmark needs a node of the zone, and an operator of the cut.
-        self.wanted, self.uses = reals(nodes, 1.0), reals(operators, 1.0)
+        self.wanted = reals(nodes, 1.0)  # how often the landmark needs a lift of the zone
+        self.fewest_uses = 1.0
         self.repetitions = Surcharges()
         if graph.first_edge < operators:
             from planner.factored.relaxation.repetitions import Repetitions
@@ -68,12 +68,10 @@ class LandmarkCut:
             self._forget_rounds()
         while self.cost[self.graph.goal] > 0:
             least = self._find_cut()
-            total += least
+            total += least * self.fewest_uses
             while self.cut.has_next():
                 operator = self.cut.take()
-                left, uses = self.left[operator], self.uses[operator]
-                share = least if uses == 1 else least / uses
-                self.left[operator] = max(left - share, 0.0) if left * uses > least else 0.0
+                self.left[operator] -= least
                 self._choose_critical(operator)
                 self._fire(operator)
             self._lower_costs()
@@ -134,25 +132,36 @@ class LandmarkCut:
                 elif not self._is_inside(critical):
                     self.zone_in[critical] = self.round
                     self.zone.push(critical)
+        if self.graph.first_edge < self.graph.operator_count:
+            self._count_uses()
         least = UNREACHED
         while self.zone.size:
             node = self.zone.pop()
-            uses, self.wanted[node] = self.wanted[node], 1.0
             for place in range(self.producer_start[node], self.producer_start[node + 1]):
                 operator = self.producers[place]
-                is_new = self.cut_in[operator] != self.round
-                if self.missing[operator] or not (is_new or uses < self.uses[operator]):
+                if self.missing[operator] or self.cut_in[operator] == self.round:
                     continue
                 if not self._is_inside(self.critical[operator]):
-                    self.cut_in[operator], self.uses[operator] = self.round, uses
-                    least = min(least, self.left[operator] * uses)
-                    if is_new:
-                        self.cut.push(operator)
+                    self.cut_in[operator] = self.round
+                    self.cut.push(operator)
+                    least = min(least, self.left[operator])
         return least
+
+    def _count_uses(self) -> None:
+        """How many uses of the cut's operators it takes, at least, to enter the zone."""
+        self.fewest_uses = UNREACHED
+        for step in range(self.zone.size):
+            node = self.zone.items[step]
+            for place in range(self.producer_start[node], self.producer_start[node + 1]):
+                operator = self.producers[place]
+                if not self.missing[operator] and not self._is_inside(self.critical[operator]):
+                    self.fewest_uses = min(self.fewest_uses, self.wanted[node])
 
     def _enter_by_edge(self, operator: int, critical: int) -> None:
         graph, wanted = self.graph, 1.0
-        if critical == graph.inputs[graph.input_start[operator]]:
+        lift = graph.inputs[graph.input_start[operator]]
+        if self.cost[lift] >= self.cost[critical]:  # of inputs that tie, it alone counts uses
+            critical = self.critical[operator] = lift
             wanted = self.repetitions.fewest_uses(operator)
         if not self._is_inside(critical):
             self.zone_in[critical], self.wanted[critical] = self.round, wanted
