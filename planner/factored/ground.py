@@ -191,6 +191,7 @@ class GroundTask:
     numbers: tuple[Number, ...] = ()
     initial_numbers: tuple[Rational, ...] = ()
     fault_marks: Mapping[str, Mapping[str | None, bool]] = {}  # by action, and by outcome's label
+    is_unpriced: bool = False  # whatever its odds, the default treats it as one without any
     tests: Mapping[Any, Condition | None] = {}  # what its source's requirements ask of one state
     memory: Mapping[str, tuple[str, str]] = {}  # by fact that tracks a run: its words, and denial
 

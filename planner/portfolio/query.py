@@ -75,8 +75,8 @@ class Query(NamedTuple):
             return has_odds or dynamics.cost is not None or dynamics.successors is not None
         if dynamics.trust < Trust.ODDS:
             return True
-        has_odds = not dynamics.assumes_odds
-        for action in dynamics.task.ground.actions:
+        has_odds, ground = not dynamics.assumes_odds, dynamics.task.ground
+        for action in () if ground.is_unpriced else ground.actions:
             count = len(action.outcomes)
             for outcome in action.outcomes:
                 if outcome.cost != 1 or _has_varying_cost(outcome):

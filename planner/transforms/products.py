@@ -8,7 +8,7 @@ import attrs
 from planner.dynamics import Trust
 from planner.factored.derived import conjunction
 from planner.factored.expressions import Number
-from planner.factored.ground import Condition, GroundAction, GroundTask
+from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
 from planner.model.problem import Problem
 from planner.plans.policies.memory import Memory
 from planner.plans.policies.policy import Policy, not_applicable
@@ -87,9 +87,29 @@ def ground_product(
         goal=goal,
         actions=_numbered(actions),
         source=None,
+        is_unpriced=bool(rules.requirements) and not numbers and _only_length_counts(task),
         memory=dict(zip(facts, monitors.words, strict=True)),
     )
     return _worded(product, task, actions), [action.index for action in actions]
+
+
+def _only_length_counts(task: GroundTask) -> bool:
+    """Whether every step costs 1, and is tried until it works, with the same chance for all.
+
+    Such odds favour no plan over another, and a product is too large to list for its length alone.
+    """
+    chances = set()
+    for action in task.actions:
+        changing = [
+            x for x in action.outcomes if x.adds or x.deletes or x.conditional or x.assignments
+        ]
+        changes: list[Any] = [*action.outcomes, *[x for y in changing for x in y.conditional]]
+        if len(changing) > 1 or not action.has_fixed_odds or any(x.extra_cost for x in changes):
+            return False
+        if any(x.cost != (1 if isinstance(x, Outcome) else 0) for x in changes):
+            return False
+        chances.update([x.chance for x in changing])
+    return len(chances) == 1
 
 
 def _numbered(actions: list[GroundAction]) -> tuple[GroundAction, ...]:

@@ -206,7 +206,7 @@ def _is_better(new: EvaluatedController, old: EvaluatedController) -> bool:
 
 def _is_priced(ground: GroundTask, on_average: bool) -> bool:
     """Whether the task has costs other than 1, or uneven odds where those count."""
-    return any(
+    return not ground.is_unpriced and any(
         outcome.cost != 1
         or outcome.extra_cost is not None
         or (on_average and outcome.varying_chance is not None)
