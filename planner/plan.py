@@ -217,7 +217,7 @@ class Plan(Drawable, Generic[State, Action]):
         """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
         from planner.views.networks import plan_network
 
-        return plan_network(self.policy.shown)
+        return plan_network(self.policy)
 
     def to_json(self) -> str:
         from planner.plans.files.writing import to_json

@@ -367,6 +367,12 @@ def wording_for(problem: Problem[Any, Any]) -> Wording:
     return _FactWording(problem) if is_task(problem) else Wording(problem)
 
 
+def name_of(problem: Any) -> str:
+    """What the problem is called, or the one that its rules were put on."""
+    own = problem.original if is_constrained(problem) else problem
+    return (own.ground.problem_name if is_task(own) else "") or type(own).__name__
+
+
 def labels_of(action: "GroundAction") -> list[str | None]:
     """Each outcome's label, or None where it stands for different branches in different states."""
     return [None if action.draw else outcome.label for outcome in action.outcomes]

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 
 from planner.dynamics import Dynamics, Trust
 from planner.factored.expressions import Rational, parse_number
-from planner.factored.ground import Condition, GroundAction, GroundTask, holds
+from planner.factored.ground import Condition, GroundAction, GroundTask
+from planner.factored.transitions import satisfies
 from planner.model.overrides import variant
 from planner.model.problem import Problem
 from planner.requirements.formulas import Requirement
@@ -37,7 +38,7 @@ class Literals(NamedTuple):
     written: Any = None  # for a front end that must ground it again
 
     def __call__(self, state: bytes) -> bool:
-        return self.condition is not None and all(holds(state, x) for x in self.condition)
+        return self.condition is not None and satisfies(state, self.condition)
 
 
 class Tracked(NamedTuple):
@@ -132,6 +133,9 @@ class Constrained(Problem[Tracked, Any]):
     def priced_outcomes(self, state: Tracked, action: Any) -> list[tuple[Tracked, float, float]]:
         """Each distinct next state, with its chance and the mean cost of the ways to it."""
         memory = self.reader.after(state.memory, state.state)
+        if self.rules[1:] == (None, None):
+            odds = self.inner.odds(state.state, action)
+            return [(Tracked(to, memory), chance, mean) for to, chance, mean in odds]
         ways = self.ways(state, action)
         return [(self._after(state, memory, way), way.chance, way.mean) for way in ways]
 

@@ -139,6 +139,8 @@ def as_requirement(given: Any) -> Requirement:
             "function of a state"
         )
     text = given if isinstance(given, str) else getattr(given, "__name__", None) or repr(given)
+    if text == "<lambda>":  # so that messages tell one from another
+        text = f"<lambda on line {given.__code__.co_firstlineno}>"
     return Requirement("now", text=text, test=given)
 
 

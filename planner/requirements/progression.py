@@ -18,6 +18,8 @@ from planner.support.errors import StateNotCovered
 Demand = tuple[int, bool, int]
 Cases = frozenset[frozenset[Demand]]  # all the demands of one case must be met
 
+MOST_KNOWN = 50_000  # steps that are remembered
+
 MET: Cases = frozenset([frozenset()])
 BROKEN: Cases = frozenset()
 
@@ -31,6 +33,10 @@ class Progression:
     def __init__(self, requirements: Sequence[Requirement], holds: Callable[[Any, Any], bool]):
         self._holds, self._formulas = holds, list[Requirement]()
         self._numbers: dict[int, int] = {}
+        tests = dict.fromkeys([part.test for each in requirements for part in each.tests()])
+        self._tests = {test: place for place, test in enumerate(tests)}
+        self._known: dict[Any, tuple[Cases, ...]] = {}
+        self._last: tuple[Any, tuple[bool, ...]] = self, ()
         # Conjuncts are followed apart, since their cases would multiply.
         self.parts = [(each, part) for each in requirements for part in conjuncts(each)]
         self.first = tuple([self._demand(part, True, part.steps) for _, part in self.parts])
@@ -46,7 +52,9 @@ class Progression:
 
     def unmet(self, memory: tuple[Cases, ...], state: Any, is_last: bool) -> list[Requirement]:
         """Those that the run breaks if it ends in this state, or else if it goes on from there."""
-        rest = zip(self.parts, self._passed(memory, state, is_last), strict=True)
+        if BROKEN not in (passed := self._passed(memory, state, is_last)):
+            return []
+        rest = zip(self.parts, passed, strict=True)
         return list({id(whole): whole for (whole, _), cases in rest if not cases}.values())
 
     def left(self, memory: tuple[Cases, ...]) -> tuple[Requirement, ...]:
@@ -83,6 +91,19 @@ class Progression:
         return tuple(carried)
 
     def _passed(self, memory: tuple[Cases, ...], state: Any, is_last: bool) -> tuple[Cases, ...]:
+        last, truths = self._last  # each state is asked about several times in a row
+        if state is not last:
+            truths = tuple([self._holds(test, state) for test in self._tests])
+            self._last = state, truths
+        if (found := self._known.get(key := (memory, truths, is_last))) is None:
+            if len(self._known) > MOST_KNOWN:
+                self._known.clear()
+            found = self._known[key] = self._progressed(*key)
+        return found
+
+    def _progressed(
+        self, memory: tuple[Cases, ...], truths: tuple[bool, ...], is_last: bool
+    ) -> tuple[Cases, ...]:
         known: dict[Demand, Cases] = {}
 
         def rest(formula: Requirement, wanted: bool, steps: int | None = None) -> Cases:
@@ -100,7 +121,7 @@ class Progression:
             word, parts = formula.operator, formula.parts
             every, some = (_all, _any) if wanted else (_any, _all)
             if word == "now":
-                return MET if self._holds(formula.test, state) == wanted else BROKEN
+                return MET if truths[self._tests[formula.test]] == wanted else BROKEN
             if word == "not":
                 return rest(parts[0], not wanted)
             if word == "next":

@@ -51,10 +51,13 @@ class Product(Task):
     def _joined(self, state: bytes, outcomes: list[bytes]) -> bytes:
         """The state of the original, with the memory of the nearest of these."""
         facts = int.from_bytes(state, "little") & (1 << self._facts) - 1
-        values, parts = self.own.numbers(state), list(map(self._split, outcomes))
+        values, mask = self.own.numbers(state) if self._numbers else [], (1 << self._facts) - 1
+        for outcome in outcomes:
+            is_alike = int.from_bytes(outcome, "little") & mask == facts
+            if is_alike and (not values or self.numbers(outcome)[: self._numbers] == values):
+                return outcome
+        parts = list(map(self._split, outcomes))
         gaps = [gap((seen ^ facts).bit_count(), values, own) for seen, _, own, _ in parts]
-        if (0, 0) in gaps:
-            return outcomes[gaps.index((0, 0))]
         _, bits, _, counts = parts[nearest(gaps, [part[3] for part in parts])]
         return self.transitions.pack(set_bits(facts | bits), values + counts)
 

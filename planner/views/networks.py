@@ -13,14 +13,15 @@ from planner.views.pictures import FIRST_MATCH
 def plan_network(policy: Policy) -> "networkx.DiGraph[Any]":
     graph = policy.graph()
     if graph is None:
-        return _rule_network(policy)
+        return _rule_network(policy.shown)
+    steps = policy.given_steps(graph.steps)
     network: networkx.DiGraph[Any] = networkx.DiGraph()
-    for node, step in enumerate(graph.steps):
+    for node, step in enumerate(steps):
         network.add_node(node, state=step.state, action=step.action, goal=False)
         if graph.objective:
             network.add_node(node, value=graph.value(node), gives_up=not step.branches)
     network.add_node("goal", goal=True)
-    for node, (step, fork) in enumerate(zip(graph.steps, outline(graph), strict=True)):
+    for node, (step, fork) in enumerate(zip(steps, outline(graph), strict=True)):
         chances = shares(graph, node, [branch.target for branch in step.branches])
         for condition, target, *_ in fork.arms:
             branches = [branch for branch in step.branches if branch.target == target]

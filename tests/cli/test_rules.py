@@ -56,7 +56,7 @@ def test_each_command_takes_the_rules():
 def test_other_problems_take_requirements_as_python():
     rule = "always(n != 2) & eventually(n == 3)"
     assert "one\ntwo\none\n" in planner("solve", "steps.py:task", "--require", rule)
-    planner("solve", "erratic-vacuum", "--require", "always(lambda state: state != 5)", code=10)
+    planner("solve", "erratic-vacuum", "--require", "always(lambda state: state < 7)", code=10)
     for text, fault in [
         ("always(m > 1)", "column 8: m is unknown"),
         ("(always (n > 1)", "cannot read the requirement"),

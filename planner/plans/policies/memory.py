@@ -4,8 +4,10 @@ It is a policy for a product, whose states are the original's together with a me
 remembered is the `Memory`'s own affair: the stage of a requirement, a count of faults, or a cost.
 """
 
+from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
+from itertools import starmap
 from typing import Any, Protocol, Self
 
 from planner.dynamics import is_constrained
@@ -15,7 +17,7 @@ from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.observer import Observer
 from planner.plans.policies.policy import Policy, not_applicable
 from planner.plans.policies.rule import Rule
-from planner.plans.policies.steps import GIVE_UP, Step, same_action
+from planner.plans.policies.steps import GIVE_UP, Branch, Step, same_action
 from planner.support.errors import UsageError
 
 
@@ -120,21 +122,18 @@ class Remembering(Wrapper):
     @cached_property
     def steps(self) -> tuple[Step, ...]:  # type: ignore[override]
         """In the user's own states, so that several may have the same one."""
+        return self.given_steps(self.inner.steps)
 
+    def given_steps(self, steps: Sequence[Step]) -> tuple[Step, ...]:
         def own(whole: Any) -> Any:
             state = self.memory.own_state(whole)
             return state if self.problem is None else self.problem.given_state(state)
 
-        return tuple(
-            [
-                Step(
-                    own(at),
-                    self.given_action(x),
-                    tuple([b._replace(outcome=own(b[0])) for b in to]),
-                )
-                for at, x, to in self.inner.steps
-            ]
-        )
+        def given(state: Any, action: Any, branches: Sequence[Branch]) -> Step:
+            ways = [Branch(own(outcome), cost, target) for outcome, cost, target in branches]
+            return Step(own(state), self.given_action(action), tuple(ways))
+
+        return tuple(starmap(given, steps))
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:  # type: ignore[override]

@@ -11,7 +11,7 @@ from planner.factored import is_task
 from planner.model.problem import Guarantee, Problem
 from planner.plans.policies.graph import PolicyGraph, StepOdds
 from planner.plans.policies.steps import Bounds, Step, odds_among, unfold, worst_case
-from planner.plans.wording import Wording, brief_state, wording_for
+from planner.plans.wording import Wording, brief_state, name_of, wording_for
 from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
 from planner.support.numbers import counter_text, range_text
 from planner.support.wording import brief
@@ -134,6 +134,10 @@ class Policy(ABC):
         """Its exact graph, or None if it has only its rules to show."""
         return self._graph
 
+    def given_steps(self, steps: Sequence[Step]) -> tuple[Step, ...]:
+        """Steps of its graph, with the user's own states and actions."""
+        return tuple(steps) if self.inner is None else self.inner.given_steps(steps)
+
     def shown_graph(self) -> PolicyGraph | None:
         """The same; but None too if rules with ranges say in fewer lines what its steps would."""
         graph = self.graph()
@@ -206,8 +210,7 @@ class Policy(ABC):
         """What the problem is called."""
         if self.ground is not None:
             return self.ground.problem_name or "PDDL task"
-        own = self.problem.original if is_constrained(self.problem) else self.problem
-        return (own.ground.problem_name if is_task(own) else "") or type(own).__name__
+        return name_of(self.problem)
 
     @cached_property
     def words(self) -> Wording:
@@ -215,7 +218,8 @@ class Policy(ABC):
 
     def tests(self, rule: "Rule") -> list[str]:
         """The rule's literals, and then its ranges, as people read them."""
-        return [*map(self._literal_text, rule.condition), *starmap(self._range_text, rule.ranges)]
+        texts = [*map(self._literal_text, rule.condition), *starmap(self._range_text, rule.ranges)]
+        return list(dict.fromkeys(texts))  # two requirements may remember one event
 
     def _range_text(self, number: int, low: Any, high: Any) -> str:
         assert self.ground is not None

@@ -7,7 +7,7 @@ from planner.dynamics import Dynamics
 from planner.model.criteria import Criterion
 from planner.model.overrides import state_renderer_of
 from planner.plan import Plan
-from planner.plans.wording import state_text
+from planner.plans.wording import name_of, state_text
 from planner.search.graph import Graph
 from planner.search.tracing.narrator import SearchNarrator
 from planner.support.limits import Stats
@@ -21,9 +21,9 @@ class Recorder:
     """Makes the trace of a run. It draws the first graph that is made under the run's limits."""
 
     def __init__(self, dynamics: Dynamics, strategy: str, criterion: Criterion) -> None:
-        problem, task = dynamics.problem, dynamics.task
+        problem = dynamics.problem
         self._problem, self._strategy = problem, strategy
-        name = (task and task.ground.problem_name) or type(problem).__name__
+        name = name_of(problem)
         title = f"{self._strategy} on {name} ({criterion.name})"
         self._trace = Trace(title, state_renderer_of(problem))
         self._narrator: SearchNarrator | None = None
