@@ -25,7 +25,7 @@ WAYS = [
 DOORS = [("hall", "store"), ("corridor", "labA"), ("corridor", "prep")]
 
 
-def lab(deadline: int = 52, faults: int = 2):
+def lab(deadline: int = 50, faults: int = 2):
     """Fetch a sample, prepare it, load it and return, though one of the doors may be locked."""
     model = Model("lab")
     at = model.variable("at", list(dict.fromkeys(p for way in WAYS for p in way[:2])), "dock")
@@ -42,6 +42,8 @@ def lab(deadline: int = 52, faults: int = 2):
             if (one, other) in doors:
                 door = doors[one, other]
                 model.action(f"check {door} from {here}", at == here, observe=[door])
+                locked = [at == here, door == "locked"]
+                model.action(f"unlock {door} from {here}", locked, {door: "open"}, cost=5)
                 when.append(door == "open")
             moved = {at: there, battery: battery - use}
             model.action(f"go {here} {there}", when, moved, cost=minutes)
@@ -60,6 +62,7 @@ def lab(deadline: int = 52, faults: int = 2):
         model.task(goal=[sample == "delivered", at == "dock"]),
         always(battery >= 10),
         always(~(held & lid & (at == "corridor"))),
+        always(~(held & (at == "yard"))),
         before(prepped, sample == "delivered"),
     )
     return limit_cost(limit_faults(task, faults), deadline)

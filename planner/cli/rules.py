@@ -20,7 +20,8 @@ _BUILT_IN = {each.__name__: each for each in (abs, all, any, len, max, min, sum)
 def with_rules(problem: Any, texts: Sequence[str], faults: int | None, budget: float | None) -> Any:
     """A requirement is PDDL for a task from PDDL, and otherwise a Python expression."""
     if texts:
-        ground = getattr(problem.original if is_constrained(problem) else problem, "ground", None)
+        has_rules = is_constrained(problem) or getattr(problem, "ruled", None) is not None
+        ground = getattr(problem.original if has_rules else problem, "ground", None)
         if getattr(ground, "vocabulary", True) is None:
             problem = require(problem, *texts)
         else:

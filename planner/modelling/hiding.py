@@ -97,6 +97,10 @@ class Hiding:
         assert isinstance(self.seen.source, ModelSource)
         return self.seen.source
 
+    @property
+    def variables(self) -> Mapping[str, Variable] | None:
+        return self._source.variables
+
     def changed(self, initial: Any, goal: Any) -> "Hiding":
         """With another goal, or other first values. A hidden variable may be given several."""
         if initial is not None and not isinstance(initial, Mapping):

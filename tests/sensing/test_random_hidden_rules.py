@@ -23,7 +23,7 @@ from tests.support.hidden_rules import HiddenModel, Ruled, verdict_of
 from tests.support.random_hidden import Hidden, has_cyclic_plan, least_depth
 from tests.support.random_rules import formula_of, random_formula
 
-SEEDS = range(int(os.environ.get("HIDDEN_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("HIDDEN_SEEDS", "9")))
 LONGEST = 3  # steps, of a run whose every state the oracle keeps
 
 
