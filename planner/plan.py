@@ -16,7 +16,7 @@ from planner.support.files import FilePath, suffix_of, write_atomically
 from planner.support.limits import Limits
 from planner.support.process import few_collections
 from planner.support.wording import brief, counted, number_text
-from planner.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, check_saving
+from planner.views.graphviz import LARGEST_INLINE, PICTURE_SUFFIXES, Drawable, Picture, check_saving
 
 if TYPE_CHECKING:
     import networkx
@@ -26,9 +26,10 @@ if TYPE_CHECKING:
     from planner.plans.policies.rule import Rule
     from planner.plans.records import PlanFile
     from planner.views.diagram import Diagram
+    from planner.views.tree.nodes import Node
 
-SUFFIXES = (".txt", ".json", ".html", ".py", ".plan", *PICTURE_SUFFIXES)
-STYLES = ("program", "textbook")
+SUFFIXES = (".txt", ".json", ".html", ".py", ".plan", ".csv", *PICTURE_SUFFIXES)
+STYLES = ("program", "tree", "textbook")
 LARGEST_SUMMED_UP = 1000  # steps or rules; `repr` must stay quick
 
 
@@ -181,22 +182,23 @@ class Plan(Drawable, Generic[State, Action]):
         return f"<{self.summary()}>"
 
     def __str__(self) -> str:
-        from planner.views.text.program import plan_text
+        return self.to_text()
 
-        return plan_text(self.policy.shown)
+    def to_text(self, style: str | None = None) -> str:
+        """The plan as a "program", as a decision "tree", or in the "textbook" style.
 
-    def to_text(self, style: str = "program") -> str:
-        """The same as `str`, or in the "textbook" style: `[Suck, if State = 5 then ...]`.
-
-        That style unfolds the plan, and raises `UsageError` past 10,000 actions and branches.
+        By default it is the program, unless that is long and the tree is under half as long.
+        The textbook's style unfolds the plan, and raises `UsageError` past 10,000 actions and
+        branches.
         """
-        if style not in STYLES:
-            raise UsageError(f'the style must be "program" or "textbook", not {brief(style)}')
-        if style == "program":
-            return str(self)
-        from planner.views.text.textbook import textbook_text
+        _check_style(style)
+        if style == "textbook":
+            from planner.views.text.textbook import textbook_text
 
-        return textbook_text(self.policy.shown)
+            return textbook_text(self.policy.shown)
+        from planner.views.text.styles import plan_text
+
+        return plan_text(self.policy, style)
 
     def to_list(self) -> list[Any]:
         """Actions, then a dictionary from outcomes to lists: `["Suck", {5: [...], 7: []}]`.
@@ -208,10 +210,35 @@ class Plan(Drawable, Generic[State, Action]):
 
         return nested_lists(self.policy.shown)
 
-    def to_diagram(self) -> "Diagram":
+    def to_diagram(self, style: str | None = None) -> "Diagram":
+        """The picture of its steps or its rules; or, in the style "tree", of its decision tree."""
+        _check_style(style)
+        if style == "tree":
+            from planner.views.tree.forms import tree_diagram
+
+            return tree_diagram(self._tree())
         from planner.views.pictures import plan_diagram
 
         return plan_diagram(self.policy.shown)
+
+    def _tree(self) -> "Node":
+        from planner.views.tree.decisions import Decisions
+        from planner.views.tree.forms import best_tree
+
+        with few_collections():
+            return best_tree(Decisions(self.policy)).tree
+
+    def to_csv(self) -> str:
+        """A row for each leaf of the decision tree. The first whose condition holds applies."""
+        from planner.views.tree.forms import tree_csv
+
+        return tree_csv(self._tree())
+
+    def to_mermaid(self, style: str | None = None) -> str:
+        """The picture as a Mermaid flowchart: by default, that of the tree if `str` gives that."""
+        from planner.views.text.styles import Texts
+
+        return Picture(self.to_diagram(style or Texts(self.policy).default_style)).to_mermaid()
 
     def to_networkx(self) -> "networkx.DiGraph[Any]":
         """The steps, numbered from 0, and the node "goal"; or the rules, if states are too many."""
@@ -261,23 +288,54 @@ class Plan(Drawable, Generic[State, Action]):
 
         return sas_plan(self.policy.shown)
 
-    def save(self, path: FilePath) -> None:
-        """Write the form that the extension names. A failure leaves an existing file as it was."""
+    def to_py_trees(self, act: Callable[[Action], Any], look: Callable[[], Any]) -> Any:
+        """The root of a py_trees behaviour tree that follows the plan.
+
+        `act(action)` gives a `Status`, and is called at each tick while that is RUNNING. `look()`
+        gives the state, or the last action's percept. The root is RUNNING until the goal, and then
+        SUCCESS; it is FAILURE where the plan has no action.
+        """
+        from planner.support.extras import require_extra
+
+        require_extra("a behaviour tree", "trees", "py_trees")
+        from planner.views.tree.behaviour import behaviour_tree
+
+        if (controller := self.policy.controller) is None:
+            return behaviour_tree(self.policy, self._guarded(), act, look)
+        if self.problem is not None and not controller.trusted:
+            from planner.checking.verification import verify
+
+            verify(self.problem, self)
+        return behaviour_tree(self.policy, controller.with_known(), act, look)
+
+    def save(self, path: FilePath, style: str | None = None) -> None:
+        """Write the form that the extension names. A failure leaves an existing file as it was.
+
+        The style is that of a text. A picture shows the decision tree if it is "tree".
+        """
+        _check_style(style)
         check_destination(path)
         writers = {
-            ".txt": lambda: f"{self}\n",
+            ".txt": lambda: f"{self.to_text(style)}\n",
             ".json": self.to_json,
             ".html": self.to_html,
             ".py": self.to_python,
             ".plan": self.to_sas_plan,
+            ".csv": self.to_csv,
+            ".mmd": lambda: self.to_mermaid(style),
         }
         if _form_of(path) in writers:
             write_atomically(path, writers[_form_of(path)]())
         else:
-            super().save(path)
+            Picture(self.to_diagram(style)).save(path)
 
     def _repr_svg_(self) -> str | None:
         return None if len(self) > 10 * LARGEST_INLINE else super()._repr_svg_()
+
+
+def _check_style(style: str | None) -> None:
+    if style is not None and style not in STYLES:
+        raise UsageError(f'the style must be "program", "tree" or "textbook", not {brief(style)}')
 
 
 def _by_name(problem: Problem[Any, Any], policy: Callable[[Any], Any]) -> Callable[[Any], Any]:

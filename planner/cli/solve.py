@@ -22,7 +22,7 @@ from planner.portfolio.result import Result, Status, stopped
 from planner.portfolio.selection import STRATEGY_NAMES
 from planner.solving import solve_within
 from planner.support.errors import LimitReached, PlannerError, UsageError
-from planner.support.files import check_apart, protected, suffix_of, write_atomically
+from planner.support.files import check_apart, protected, suffix_of
 from planner.support.process import interrupting
 from planner.support.wording import counted, json_number
 from planner.views.graphviz import PICTURE_SUFFIXES
@@ -58,7 +58,8 @@ EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: 
 @click.option(
     "--style",
     type=click.Choice(STYLES),
-    help="Of the plan as printed, or saved as .txt.  [default: program]",
+    help="Of the plan as printed, or saved as .txt; a picture can show the tree too.  "
+    "[default: the program, or the tree if that is far shorter]",
 )
 def solve(
     words: tuple[str, ...],
@@ -81,7 +82,8 @@ def solve(
         _check_outputs(outputs, graph, trace)
         if tree and graph is None:
             raise UsageError("--tree needs --graph FILE")
-        if style and (as_json or outputs) and ".txt" not in map(suffix_of, outputs):
+        styled = {".txt", *PICTURE_SUFFIXES} if style == "tree" else {".txt", ".mmd"}
+        if style and (as_json or outputs) and styled.isdisjoint(map(suffix_of, outputs)):
             raise UsageError("with --json or -o no plan is printed, so --style needs -o FILE.txt")
         try:
             with interrupting(limits):
@@ -115,7 +117,7 @@ def solve(
     saved = True
     # Pictures are slow, so they come last.
     for output in sorted(outputs, key=lambda path: suffix_of(path) in PICTURE_SUFFIXES):
-        saved &= result.plan is None or _attempt(_save_plan, result.plan, output, style)
+        saved &= result.plan is None or _attempt(result.plan.save, output, style)
     for path, kept, *how in (trace, result.trace), (graph, result.graph, tree):
         if path is not None and kept is None:
             say(f"warning: there is no explored graph, so {path} was not written")
@@ -128,11 +130,11 @@ def solve(
     else:
         # A plan that could not be saved is printed after all, so that the search is not lost.
         briefly = bool(outputs) and saved
-        if style == "textbook" and not briefly:
+        if style in ("tree", "textbook") and not briefly:
             briefly = _attempt(lambda plan: click.echo(plan.to_text(style)), result.plan)
             saved &= briefly
-        if style != "textbook" or not briefly or outputs:
-            _print_plan(result, result.plan, briefly)
+        if style not in ("tree", "textbook") or not briefly or outputs:
+            _print_plan(result, result.plan, briefly, style)
     sys.exit(EXIT_CODES[result.status] if saved else BAD_INPUT)
 
 
@@ -178,13 +180,6 @@ def _check_outputs(outputs: tuple[str, ...], graph: str | None, trace: str | Non
     check_apart(paths)
 
 
-def _save_plan(plan: Plan[Any, Any], path: str, style: str | None) -> None:
-    if style and suffix_of(path) == ".txt":
-        write_atomically(path, f"{plan.to_text(style)}\n")
-    else:
-        plan.save(path)
-
-
 def _attempt(output: Callable[..., object], *arguments: object) -> bool:
     """Whether the output could be made. One that fails must not cost the others."""
     try:
@@ -195,7 +190,9 @@ def _attempt(output: Callable[..., object], *arguments: object) -> bool:
     return True
 
 
-def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -> None:
+def _print_plan(
+    result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool, style: str | None
+) -> None:
     best = f" (least worst-case {result.objective})" if result.optimal else ""
     work = f"{counted(result.stats.expanded, 'expansion')}, {result.stats.seconds:.2f} s"
     summary = f"Solved. A {plan.summary()}{best}. {work}."
@@ -203,7 +200,7 @@ def _print_plan(result: Result[Any, Any], plan: Plan[Any, Any], briefly: bool) -
         size = counted(len(plan), "decision point" if plan.rules is None else "rule")
         summary = f"{result.summary()} {size}, {work}."
     largest = LONGEST_PRINTED if plan.policy.shows_states else LARGEST_TRIED
-    text = None if briefly or len(plan) > largest else str(plan)
+    text = None if briefly or len(plan) > largest else plan.to_text(style)
     if text is not None and text.count("\n") < LONGEST_PRINTED:
         click.echo(text)
         # Standard output holds the plan alone, so that it can be piped. But no plan shows a proof.

@@ -49,12 +49,15 @@ class Headlined(ABC):
 class Wording:
     """Words the states, actions and branch conditions of any problem. See `wording_for`."""
 
+    joins_steps = False  # whether the outcomes of even one fork are those of several steps
+
     def __init__(self, problem: Problem[Any, Any] | None) -> None:
         self._problem, self._describe_action = problem, own_method(problem, "describe_action")
         self._describe_outcome = own_method(problem, "describe_outcome")
         self._describes = own_method(problem, "describe")
         self._draw_state = state_renderer_of(problem)
         self.names_outcomes = self._describe_outcome is not None
+        self.names_actions = self._describe_action is not None  # so that the state matters
         self._shapes = Shapes()
 
     def state(self, state: Any) -> str:
@@ -145,7 +148,7 @@ class Wording:
     ) -> Conditions | None:
         befores, _, afters = zip(*transitions, strict=True)
         if self.splits(afters[0]):
-            parts = Differences(befores, afters, self._value)
+            parts = Differences(befores, afters, self.value)
             true, changed = parts.true, parts.changed
         elif names:
             true = changed = [[Literal(self._whole(transition))] for transition in transitions]
@@ -175,7 +178,8 @@ class Wording:
         """Whether to name parts. The problem's own description reads better than nameless ones."""
         return bool(field_names(state)) if self._describes else has_parts(state)
 
-    def _value(self, value: Any) -> str:
+    def value(self, value: Any) -> str:
+        """A part of a state."""
         if type(value) is int:
             return str(value)
         if isinstance(value, Enum):
@@ -313,6 +317,7 @@ class _RuledWording(Wording):
     def __init__(self, problem: Any, own: Wording) -> None:
         super().__init__(problem)
         self._own, self.names_outcomes = own, own.names_outcomes
+        self.names_actions = own.names_actions
 
     def picture(self, state: Any) -> str | None:
         return self._own.picture(state.state)

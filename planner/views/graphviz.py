@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from planner.views.diagram import Diagram
 
 RENDERED_SUFFIXES = (".svg", ".png", ".pdf")
-PICTURE_SUFFIXES = (".dot", ".gv", *RENDERED_SUFFIXES)
+PICTURE_SUFFIXES = (".dot", ".gv", ".mmd", *RENDERED_SUFFIXES)
 LARGEST_INLINE = 400  # nodes; a larger layout would keep a notebook waiting
 LARGEST_RENDERED = 20_000
 RENDER_SECONDS = 300  # a dense graph of a few hundred nodes can take hours
@@ -89,13 +89,19 @@ class Drawable(ABC):
         with no_collections():
             return dot_graph(self.to_diagram()).to_string()
 
+    def to_mermaid(self) -> str:
+        """The picture as a Mermaid flowchart."""
+        from planner.views.mermaid import mermaid_text
+
+        return mermaid_text(self.to_diagram())
+
     def save(self, path: FilePath) -> None:
-        """Write a .dot, .svg, .png or .pdf file. A failure leaves an existing file as it was."""
+        """Write a .dot, .mmd, .svg, .png or .pdf file. A failure leaves an old file as it was."""
         suffix = suffix_of(path)
         if suffix not in PICTURE_SUFFIXES:
             raise UsageError(f"cannot save {path}: use one of {', '.join(PICTURE_SUFFIXES)}")
         if suffix not in RENDERED_SUFFIXES:
-            write_atomically(path, self.to_dot())
+            write_atomically(path, self.to_mermaid() if suffix == ".mmd" else self.to_dot())
             return
         diagram = self.to_diagram()
         if len(diagram.vertices) > LARGEST_RENDERED:

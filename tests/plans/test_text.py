@@ -19,9 +19,10 @@ from planner.plans.policies import rule_list
 from planner.plans.policies.rule import Rule
 from planner.views.outline import outline
 from planner.views.text import rule_graph
-from planner.views.text.program import as_text, graph_lines
+from planner.views.text.lines import as_text
+from planner.views.text.program import graph_lines
 from tests.support.plans import Table, coins, comb, first_choices, random_task
-from tests.support.programs import Program
+from tests.support.programs import Program, written_out
 
 SEEDS = int(os.environ.get("PLANNER_TEST_SEEDS", "300"))
 
@@ -92,7 +93,7 @@ def test_a_short_ending_is_written_again_and_not_jumped_to():
 @pytest.mark.parametrize("objective", [None, "expected-cost"])
 def test_a_dialogue_reads_as_one_would_say_it(objective):
     text = str(solve(parse_pddl(BOOKING), objective=objective).plan)
-    lines = [line.partition("  #")[0] for line in text.splitlines() if line[0] != "#"]
+    lines = [line for line in written_out(text) if line[0] != "#"]
     detail = lines[1].strip().removeprefix("(ask ")[:-1]
     assert lines[:5] == [
         "repeat:",
@@ -109,8 +110,9 @@ def test_outcomes_go_by_their_labels():
         "(oneof (known ?d) (unsure ?d) (and))",
         "(labeled-oneof a (outcome clear (known ?d)) (outcome vague (unsure ?d)) (outcome mute))",
     ).replace("(oneof (known ?d) (and))", "(labeled-oneof c (outcome yes (known ?d)) (outcome no))")
-    lines = str(solve(parse_pddl(labelled), objective="expected-cost").plan).splitlines()
-    assert (lines[3], lines[5]) == ("    if vague:  # 33.33%", "until clear or yes")
+    text = str(solve(parse_pddl(labelled), objective="expected-cost").plan)
+    lines = [line.strip() for line in text.splitlines()]
+    assert (lines[4], lines[6]) == ("if vague:  # 33.33%", "until clear or yes")
 
 
 def test_a_name_that_leads_both_ways_does_not_end_a_loop():
@@ -185,7 +187,7 @@ def test_a_condition_names_what_changed(before, after, condition):
 
 def test_python_steps_that_act_alike_are_written_once(tmp_path):
     plan = solve(TriangleTireworld(2)).plan
-    assert str(plan).splitlines()[:4] == [
+    assert written_out(str(plan))[:4] == [
         "move to 2-1",
         "if flat:",
         "    change tire",
@@ -228,6 +230,10 @@ def python_test(problem):
     def holds(test, state, action, outcome):
         if test.startswith("name"):
             return test == problem.describe_outcome(state, action, outcome)
+        if test.split()[:2] in (["state", "<="], ["state", ">="]):
+            return eval(test, {"state": outcome})
+        if test.startswith("state[") or test.startswith("state = "):
+            return eval(test.replace(" = ", " == "), {"state": outcome})
         if test.startswith(("state ", "Digits")):
             return test.removeprefix("state ") == (problem.describe(outcome))
         return eval(test.replace(" = ", " == "), outcome._asdict())
@@ -262,7 +268,7 @@ def test_the_text_is_a_program_for_the_same_policy(kind, tmp_path):
             problem.describe = lambda s: f"state {s.odd}/{s.pair[1]}/{sum(s.marks)}"
             plan_of(problem).save(tmp_path / "plan.json")
             described, problem.describe = problem.describe, lambda s: described(s)[6:]  # noqa: B023
-            check(str(load_plan(tmp_path / "plan.json")), problem)
+            check(load_plan(tmp_path / "plan.json").to_text("program"), problem)
     assert all(words[word] > 10 for word in ("repeat", "repeat:", "elif", "goto", "give", "or"))
 
 
@@ -346,9 +352,9 @@ def test_the_text_of_rules_follows_the_first_match(unfolded, monkeypatch):
 
 def test_rules_with_too_many_states_read_as_steps_within_a_budget(monkeypatch):
     plan = coins(300)[1]
-    assert str(plan).splitlines() == [f"(toss c{n})" for n in range(300)]
+    assert str(plan) == "for each N in 0..299:\n    (toss c{N})"
     monkeypatch.setattr(rule_graph, "EFFORT", 1000)
-    assert str(plan).splitlines()[:4] == [
+    assert plan.to_text("program").splitlines()[:4] == [
         "repeat until the goal holds:",
         "    if (at p299):",
         "        (toss c299)",
@@ -360,7 +366,7 @@ def test_rules_that_look_far_back_stay_rules():
     task, plan = coins(30)
     last = plan.rules[0]
     recall = Rule((*last.condition, 2 * 31), attrs.evolve(last.action, name="(recall)"))
-    lines = str(Plan.from_rules(task, "strong", [recall, *plan.rules])).splitlines()
+    lines = Plan.from_rules(task, "strong", [recall, *plan.rules]).to_text("program").splitlines()
     assert lines[1:3] == ["    if (at p29) and (heads c0):", "        (recall)"]
 
 
@@ -379,7 +385,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_long_plans_need_no_recursion_and_little_text(shape):
     problem = Table({n: {f"a{n}": SHAPES[shape](n)} for n in range(3000)})
-    text = str(plan_of(problem))
+    text = plan_of(problem).to_text("program")
     assert max(map(len, text.splitlines())) < 100
     assert len(text) < 150 * 3000
     check(text, problem)

@@ -16,7 +16,7 @@ from planner.plans.runtime_memory import RulesWithMemory, TableWithMemory
 if TYPE_CHECKING:
     from planner.plans.records import MemoryEntry, PlanFile
 
-_APART = "\0"  # between a state's key and the number of a memory; no key has it
+APART = "\0"  # between a state's key and the number of a memory; no key has it
 
 
 def add_step_memory(file: "PlanFile", states: Sequence[Any], problem: Any, needed: bool) -> None:
@@ -73,7 +73,7 @@ class _StoredMemory:
         return translated(lambda seen: self._policy.runner.following(before, action, seen), state)
 
     def own_state(self, whole: Any) -> Any:
-        return stand_in(whole.partition(_APART)[0])
+        return stand_in(whole.partition(APART)[0])
 
     def own_action(self, action: Any) -> Any:
         return action
@@ -90,7 +90,7 @@ class ProductStates(StoredStates):
 
     def __init__(self, file: "PlanFile") -> None:
         entries: Any = [
-            {"text": x["state"].strip("'"), **x, "state": f"{x['state']}{_APART}{x.get('memory')}"}
+            {"text": x["state"].strip("'"), **x, "state": f"{x['state']}{APART}{x.get('memory')}"}
             for x in file["states"]
         ]
         super().__init__(file | {"states": entries})
@@ -100,7 +100,7 @@ class ProductStates(StoredStates):
         memory = self.file["memory"]
         starts = [self.initial] if memory.get("needed", True) else self.entries
         rows = {"": starts, **self.outcomes}.items()
-        following = {at: {key.partition(_APART)[0]: key for key in keys} for at, keys in rows}
+        following = {at: {key.partition(APART)[0]: key for key in keys} for at, keys in rows}
         return super().runtime_data() | {"next": following} | _reading(memory)
 
     @cached_property
@@ -111,7 +111,7 @@ class ProductStates(StoredStates):
         return super().action(stand_in(state))
 
     def outside_outcome(self, step: Step, outcome: str) -> Any:
-        return decoded(outcome.partition(_APART)[0])
+        return decoded(outcome.partition(APART)[0])
 
 
 def remembering(policy: "ProductRules | ProductStates") -> Remembering:

@@ -134,6 +134,8 @@ def translated(function: Callable[[Any], Any], state: Any) -> Any:
 class IndexedRules(runtime.Rules):
     """The run-time of an export, with the compiled index in place of its scan."""
 
+    last_matched: bytes | None = None  # the state, packed
+
     def __init__(self, policy: StoredRules) -> None:
         super().__init__(policy.runtime_data(), canonical_key)
         self._layout = Layout(policy.ground)
@@ -145,7 +147,8 @@ class IndexedRules(runtime.Rules):
         if values:
             bits = bits.ljust(layout.size, b"\0")[: layout.size]
             layout.store_all(bits, list(map(values.__getitem__, self._numbers)))
-        return self._index.first_match(bytes(bits))
+        self.last_matched = bytes(bits)
+        return self._index.first_match(self.last_matched)
 
 
 class _Terms:

@@ -159,6 +159,10 @@ class Controller(Policy):
                             pairs.append(pair)
         return bound
 
+    def with_known(self) -> "Controller":
+        """The controller, such that it refuses each percept that cannot be."""
+        return self
+
     def from_node(self, first: int) -> "Controller":
         """The rest of the controller, which starts at this node."""
         nodes, _ = _reachable(self.nodes, first, [*range(len(self.nodes)), GOAL])
@@ -250,6 +254,8 @@ class AtomController(Controller):
         notice that the rest is not as it must be.
         """
         problem, nodes = self.problem, list(self.nodes)
+        if problem is None:
+            return self
         if all(self._tests_all(node, arm) for node in nodes for arm in node.arms):
             return self
         sure: dict[tuple[int, int], set[tuple[str, bool]]] = {}  # by node and target

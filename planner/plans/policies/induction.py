@@ -128,12 +128,14 @@ def induce_rules(
     actions: Sequence[GroundAction],
     known: Sequence[bytes] | None = None,
     limits: Limits | None = None,
+    most: int | None = None,
 ) -> list[Rule]:
     """Rules that give each state its action.
 
     Each rule starts from its action's precondition, and takes on basic literals and thresholds
     until it matches no state that wants another action and that no earlier rule has caught.
     With `known`, each state stands for all that agree with it on those facts.
+    With `most`, it never resorts to a rule for each state, and gives none if it needs more.
     """
     if not states:
         return []
@@ -150,11 +152,13 @@ def induce_rules(
     masks = {action: _mask(numbers) for action, numbers in users.items() if len(numbers) > FEW_USES}
     rules: list[Rule] = []
     waiting = (1 << len(states)) - 1
-    is_bounded = known is None and (task.numbers or len(states) > LARGE_PLAN)
+    is_bounded = known is None and most is None and (task.numbers or len(states) > LARGE_PLAN)
     worth = max(STATES_A_RULE, len(states) // MOST_RULES)
     while waiting:
         if limits is not None:
             limits.check()
+        if len(rules) == most:
+            return []
         if is_bounded and (len(rules) - FREE_RULES) * worth > len(states) - waiting.bit_count():
             left_over = [at for at, digit in enumerate(f"{waiting:b}"[::-1]) if digit == "1"]
             return rules + _one_each(task, [(states[at], actions[at]) for at in left_over])

@@ -102,7 +102,9 @@ class _Finder:
         out = [arm for arm in arriving if arm.target != head]
         if len(out) in (0, len(arriving)):
             return None
-        mixed = len(last) > 1 or any(unit.mixed for unit in last.values())
+        mixed = (
+            self._wording.joins_steps or len(last) > 1 or any(unit.mixed for unit in last.values())
+        )
         until = self._until(head, arriving, out, mixed)
         arms = self._told_apart(out) if mixed else out
         if until is None or arms is None:

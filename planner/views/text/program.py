@@ -1,17 +1,15 @@
 """A plan as a structured program, whose length is linear in the plan's size."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP, GOAL
 from planner.plans.wording import Wording
-from planner.support.process import no_collections
 from planner.support.quoting import action_name
-from planner.support.wording import printable
 from planner.views.outline import Arm, Fork, merged, outline
 from planner.views.text.blocks import END, Block, Loop, Unit
+from planner.views.text.lines import Line
 from planner.views.text.loops import structure
 
 LONGEST_COPIED = 2  # last actions of a run, which read better written again than jumped to
@@ -19,49 +17,27 @@ LARGEST_POLISHED = 2000  # steps; a longer text is not worth writing twice for t
 ASSUMED_ODDS = "# Outcomes without given chances are taken as equally likely."
 
 
-class Line(NamedTuple):
-    """`kind` is "action", "if", "repeat", "until", "label", "goto", "done", "quit" or "note".
-
-    `step` is what the line stands for, and `odds` is its comment. The one line of a step that is
-    simply retried, `repeat ... until ...`, is an "action". The lines that open and close a longer
-    loop stand for its first step, and so does an "if" that asks how it ended.
-    """
-
-    depth: int
-    text: str
-    kind: str
-    step: int = GOAL
-    odds: str = ""
-
-    @property
-    def shown(self) -> str:
-        return printable(self.text) + (self.odds and f"  # {self.odds}")
-
-
-def as_text(lines: Iterable[Line]) -> str:
-    return "\n".join(["    " * line.depth + line.shown for line in lines])
-
-
-def plan_text(policy: Policy) -> str:
+def program_lines(policy: Policy) -> list[Line]:
     """The plan as a program, in which steps that act alike are written as one."""
-    wording = policy.words
-    with no_collections():
-        if (graph := policy.shown_graph()) is not None:
-            forks = outline(graph)
-        else:
-            from planner.views.text.rule_graph import rule_outline
+    if (graph := policy.shown_graph()) is None:
+        from planner.views.text.rule_graph import rule_outline
 
-            if (found := rule_outline(policy)) is None:
-                return as_text(rule_lines(policy))
-            forks, wording = found
-        forks = merged(forks, wording)
-        lines = graph_lines(forks, wording)
-        jumps = {line.step for line in lines if line.kind == "goto"}
-        if len(forks) <= LARGEST_POLISHED and (tails := _short_tails(forks, jumps)):
-            lines = graph_lines(forks, wording, tails)
-        if graph and graph.objective and _branches(graph) and policy.assumes_odds:
-            lines.insert(0, Line(0, ASSUMED_ODDS, "note"))
-        return as_text(lines)
+        found = rule_outline(policy)
+        return polished(*found) if found else list(rule_lines(policy))
+    lines = polished(outline(graph), policy.words)
+    if graph.objective and _branches(graph) and policy.assumes_odds:
+        lines.insert(0, Line(0, ASSUMED_ODDS, "note"))
+    return lines
+
+
+def polished(forks: list[Fork], wording: Wording, merge: bool = True) -> list[Line]:
+    """The lines of the program, with short endings in place of jumps to them."""
+    forks = merged(forks, wording) if merge else forks
+    lines = graph_lines(forks, wording)
+    jumps = {line.step for line in lines if line.kind == "goto"}
+    if len(forks) <= LARGEST_POLISHED and (tails := _short_tails(forks, jumps)):
+        return graph_lines(forks, wording, tails)
+    return lines
 
 
 def _branches(graph: PolicyGraph) -> bool:

@@ -29,6 +29,17 @@ class _Unsettled(Exception):
 
 def rule_outline(policy: Policy) -> tuple[list[Fork], Wording] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
+    flow = _settled(policy)
+    return flow and (flow.forks(), flow)
+
+
+def known_at_rules(policy: Policy) -> dict[int, set[int]]:
+    """For each rule that can fire, the literals that hold whenever it does; or an empty answer."""
+    flow = _settled(policy)
+    return flow.known if flow else {}
+
+
+def _settled(policy: Policy) -> "_Flow | None":
     task = policy.rule_task()
     if task is None or policy.choices or task.ground.numbers or task.ground.comparisons:
         return None
@@ -37,7 +48,7 @@ def rule_outline(policy: Policy) -> tuple[list[Fork], Wording] | None:
         flow.settle()
     except _Unsettled:
         return None
-    return flow.forks(), flow
+    return flow
 
 
 class _Flow(Wording):
@@ -50,7 +61,7 @@ class _Flow(Wording):
         self._denials = [frozenset([literal ^ 1 for literal in test]) for test in self._tests]
         first_derived = 2 * task.ground.basic_count
         self._derived = tuple({x for test in self._tests for x in test if x >= first_derived})
-        self._known: dict[int, set[int]] = {}  # by rule, in the order of their discovery
+        self.known: dict[int, set[int]] = {}  # by rule, in the order of their discovery
         self._ways: dict[int, list[tuple[int, FactChange]]] = {}
         self._effort = 0
 
@@ -58,14 +69,14 @@ class _Flow(Wording):
         task, rules = self._task, self._policy.rules
         start = {literal_in(task.initial, fact) for fact in range(len(task.ground.facts))}
         first = self._first_match(start)
-        self._known[first] = start
+        self.known[first] = start
         # Rules lie in the order of their distance from the goal, so the last comes soonest.
         todo, waiting = [-first], {first}
         while todo:
             number = -heapq.heappop(todo)
             waiting.remove(number)
             action = rules[number].action if number < len(rules) else GIVE_UP
-            before = set(self._known[number])
+            before = set(self.known[number])
             if not self._logic.entails(before, action.precondition):
                 raise _Unsettled
             self._ways[number] = []
@@ -73,9 +84,9 @@ class _Flow(Wording):
                 after = self._logic.progress(before, outcome)
                 target = self._first_match(after)
                 self._ways[number].append((target, self._change(label, before, after)))
-                known = self._known.get(target)
+                known = self.known.get(target)
                 if target != GOAL and (known is None or not known <= after):
-                    self._known[target] = after if known is None else known & after
+                    self.known[target] = after if known is None else known & after
                     if target not in waiting:
                         waiting.add(target)
                         heapq.heappush(todo, -target)
@@ -101,9 +112,9 @@ class _Flow(Wording):
         return FactChange(label, int(b"0" + rows[0], 2), int(b"0" + rows[1], 2), changed)
 
     def forks(self) -> list[Fork]:
-        places = {rule: place for place, rule in enumerate(self._known)} | {GOAL: GOAL}
+        places = {rule: place for place, rule in enumerate(self.known)} | {GOAL: GOAL}
         rules, forks = self._policy.rules, []
-        for number in self._known:
+        for number in self.known:
             transitions: dict[int, list[FactChange]] = {}
             for target, change in self._ways[number]:
                 transitions.setdefault(places[target], []).append(change)
