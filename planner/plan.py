@@ -196,7 +196,7 @@ class Plan(Drawable, Generic[State, Action]):
             from planner.views.text.textbook import textbook_text
 
             return textbook_text(self.policy.shown)
-        from planner.views.text.styles import plan_text
+        from planner.views.styles import plan_text
 
         return plan_text(self.policy, style)
 
@@ -236,7 +236,7 @@ class Plan(Drawable, Generic[State, Action]):
 
     def to_mermaid(self, style: str | None = None) -> str:
         """The picture as a Mermaid flowchart: by default, that of the tree if `str` gives that."""
-        from planner.views.text.styles import Texts
+        from planner.views.styles import Texts
 
         return Picture(self.to_diagram(style or Texts(self.policy).default_style)).to_mermaid()
 
@@ -315,7 +315,7 @@ class Plan(Drawable, Generic[State, Action]):
         """
         _check_style(style)
         check_destination(path)
-        writers = {
+        writers: dict[str, Callable[[], str]] = {
             ".txt": lambda: f"{self.to_text(style)}\n",
             ".json": self.to_json,
             ".html": self.to_html,

@@ -99,7 +99,7 @@ class Texts:
         """The program in which steps that differ only in their numbers are one, if there is one."""
         if (ground := self._policy.ground) is not None and not ground.numbers:
             return []
-        from planner.views.text.counters import counter_outline
+        from planner.views.tree.counters import counter_outline
 
         found = counter_outline(self.decisions)
         return polished(*found, merge=False) if found else []
