@@ -12,6 +12,7 @@ from planner.modelling.expressions import (
     Condition,
     Constant,
     Expression,
+    Symbolic,
     Variable,
     as_condition,
     checked_condition,
@@ -134,7 +135,7 @@ class Model:
         from planner.modelling.hiding import Hiding, watched
         from planner.sensing.variables import HiddenModelTask
 
-        conditions = [*self._assumptions, *watched(actions)]
+        conditions = [*self._assumptions, *watched(actions), aim]
         source = ModelSource(self.name, self._variables.values(), actions, conditions)
         seen = source.grounded(self._initial, aim)
         return HiddenModelTask(
@@ -167,10 +168,11 @@ class Model:
     ) -> tuple[list[Branch], list[Support]]:
         """The outcomes, each checked in the states where it can happen."""
         stated = [outcome.chance for outcome in named.values()]
-        prices = [cost, *[outcome.cost for outcome in named.values()]]
-        for each in (*stated, *prices):
-            require_own(each.variables if isinstance(each, Expression) else (), self._variables)
-        varies = any(isinstance(chance, Expression) for chance in stated)
+        given = [*stated, cost, *[outcome.cost for outcome in named.values()]]
+        formulas = [each for each in given if isinstance(each, Expression)]
+        for each in formulas:
+            require_own(each.variables, self._variables)
+        varies = bool(formulas) and any(isinstance(chance, Expression) for chance in stated)
         chances: Any = varying_chances(stated, situation) if varies else fixed_chances(stated)
         branches, cost = [], _cost(cost)
         for (label, each), chance in zip(named.items(), chances, strict=True):
@@ -179,7 +181,10 @@ class Model:
             branches.append(Branch(self._assignments(each.effect), chance, price, label))
         if not varies:
             branches = [branch for branch in branches if branch.chance]
-        ways = supports(chances, situation) if varies else [([], list(range(len(branches))))]
+            for branch in branches:
+                _check(branch, situation)
+            return branches, [([], list(range(len(branches))))]
+        ways = supports(chances, situation)
         for place, branch in enumerate(branches):
             possible = [place in places for _, places in ways]
             if any(possible):
@@ -198,11 +203,11 @@ class Model:
                 )
             if variable in found:
                 raise ModelError(f"{variable.name} is given two new values")
-            value = where(value, True, False) if isinstance(value, Condition) else value
-            value = value.given if isinstance(value, Constant) else value
-            found[variable] = (
-                value if isinstance(value, Expression) else Constant(variable.checked(value))
-            )
+            if not isinstance(value, Symbolic):
+                value = Constant(variable.checked(value))
+            elif isinstance(value, Constant):
+                value = Constant(variable.checked(value.given))
+            found[variable] = value if isinstance(value, Expression) else where(value, True, False)
             require_own([variable, *found[variable].variables], self._variables)
         return found
 
@@ -223,7 +228,7 @@ def _marks(named: Mapping[Any, Outcome]) -> dict[str | None, bool]:
     for label, mark in marks.items():
         if type(mark) is not bool:
             raise ModelError(f"in the outcome {label!r}, fault is True or False, not {brief(mark)}")
-    if len(marks) == len(named) and all(marks.values()):
+    if marks and len(marks) == len(named) and all(marks.values()):
         raise ModelError("every outcome is marked as a fault, but one must be normal")
     return marks
 

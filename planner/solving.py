@@ -239,7 +239,7 @@ class Unsolvable(Result[State, Action]):
             seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too
         seconds = max(seconds, _LEAST_EXPLAINING_SECONDS)
         limits = Limits(time_limit=seconds, max_states=max_states, memory_limit=memory_limit)
-        if is_constrained(self.problem):
+        if is_constrained(self.problem) or getattr(self.problem, "ruled", None) is not None:
             from planner.diagnosis.clashes import explain_rules
 
             return explain_rules(self.problem, self.criterion, limits)

@@ -98,7 +98,8 @@ def solve(
                 require_problem(problem)
                 if not is_pddl(words):
                     own = problem.original if is_constrained(problem) else problem
-                    canonical_key(own.initial, own)  # better now than after the search
+                    if getattr(own, "sensor_model", None) is None:
+                        canonical_key(own.initial, own)  # better now than after the search
             progress.title = "searching"
             result = solve_within(
                 problem,

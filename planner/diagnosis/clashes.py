@@ -6,11 +6,11 @@ from itertools import combinations
 from math import inf
 from typing import Any
 
-from planner.checking.verification import execution_of
+from planner.checking.verification import execution_of, verify_within
 from planner.checking.walk import Walk
 from planner.diagnosis.explanation import RETRIES_HELP, explain
 from planner.dynamics import Dynamics
-from planner.model.criteria import STRONG_CYCLIC, WORST_COST, Criterion, criterion_of
+from planner.model.criteria import STRONG, STRONG_CYCLIC, WORST_COST, Criterion, criterion_of
 from planner.plans.policies.memory import Remembering
 from planner.portfolio import selection
 from planner.portfolio.query import Query
@@ -28,10 +28,11 @@ DOUBLINGS = 6  # of a budget, in search of one that a strong-cyclic plan keeps
 HAIR = Fraction(1, 10**9)  # budgets that differ by less are taken as one
 
 
-def explain_rules(problem: Constrained, criterion: Criterion, limits: Limits) -> str:
+def explain_rules(problem: Any, criterion: Criterion, limits: Limits) -> str:
     """Why the problem has no plan, as far as the limits allow."""
     lines = [f"No {criterion.guarantee} plan exists."]
-    clashes = _Clashes(problem, criterion_of(criterion.guarantee), limits)
+    kind = _Clashes if isinstance(problem, Constrained) else _HiddenClashes
+    clashes = kind(problem, criterion_of(criterion.guarantee), limits)
     try:
         lines += clashes.lines()  # a limit keeps those that came before it
     except LimitReached as reached:
@@ -158,6 +159,38 @@ class _Clashes:
             doubt = "no fewer do" if is_fewest else "perhaps fewer do too"
             yield f"These {len(clash)} requirements clash{under}, and {doubt}:"
         yield from [f"  {each}" for each in clash]
+
+
+class _HiddenClashes(_Clashes):
+    """The same questions, of an agent that sees only percepts."""
+
+    def __init__(self, problem: Any, criterion: Criterion, limits: Limits) -> None:
+        super().__init__(problem.ruled, criterion, limits)
+        self._problem, self._original = problem, problem.given
+
+    def _plan(self, criterion: Criterion | None = None, **changes: Any) -> Any:
+        from planner.sensing.ruled import with_rules
+
+        ruled = Constrained(self._problem.ruled.original, self._rules._replace(**changes))
+        limits = share_of(self._limits, self._limits.max_states, SHARE)
+        dynamics = Dynamics(with_rules(self._problem, ruled))
+        result = selection.run(Query(dynamics, criterion or self._criterion, limits), None, False)
+        if result.status is Status.LIMIT:
+            raise LimitReached(result.limit or "time")
+        return result.plan
+
+    def _budget(self, too_little: Any) -> Iterator[str]:
+        if not self._holds(budget=None):
+            return
+        if (plan := self._plan(STRONG, budget=None)) is None:
+            yield "Without a budget there is a plan, but it may have to retry."
+            return
+        least: Any = inf
+        while plan is not None:  # the checker finds the cost of the worst true run
+            cost = verify_within(plan.problem, plan, share_of(self._limits)).worst_cost
+            least = min(least - HAIR, exact_cost(float(f"{cost:.13g}")))
+            plan = self._plan(budget=least - HAIR) if least - HAIR > too_little else None
+        yield f"The least budget that will do is {amount_text(least)}."
 
 
 def _parts(requirements: tuple[Requirement, ...]) -> list[Requirement]:

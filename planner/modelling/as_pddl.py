@@ -61,7 +61,7 @@ def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tu
     if writer.has_costs:
         functions["(total-cost)"] = 0
     initial = [
-        *[task.facts[fact] for fact in task.initial],
+        *[task.facts[fact] for fact in task.initial if fact not in writer.hidden_facts],
         *map(valuation, functions, functions.values()),
         *clauses,
     ]
@@ -157,6 +157,8 @@ class _Writer:
     def __init__(self, task: GroundTask, without_odds: Container[str]) -> None:
         self._atoms, self._without_odds = Spelling(task.facts), without_odds
         self._task, self._texts = task, dict[int, str]()
+        clauses = task.sensor_model.clauses if task.sensor_model else ()
+        self.hidden_facts = {fact_of(literal) for clause in clauses for literal in clause.literals}
         # While all chances are equal, the text stays one that FOND planners can read.
         self._has_odds = any(len({x.chance for x in each.outcomes}) > 1 for each in task.actions)
         self.has_costs = any(
@@ -209,8 +211,7 @@ class _Writer:
         # An atom in a formula is hidden, unless :init gives its value.
         below = supports(task)
         read = {fact for each in model.assumed for fact in below[fact_of(each)]}
-        read -= {fact_of(x) for clause in model.clauses for x in clause.literals}
-        clauses += map(self._atoms.denial, sorted(read.difference(task.initial)))
+        clauses += map(self._atoms.denial, sorted(read.difference(task.initial, self.hidden_facts)))
         return clauses, {task.facts[fact]: self._literal(2 * fact) for fact in seen}
 
     def _outcome(self, outcome: Outcome) -> str:

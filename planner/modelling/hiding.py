@@ -88,7 +88,8 @@ class Hiding:
             visible=tuple([name for name in task.vocabulary.order if name not in self.possible]),
         )
         hidden = {fact for name in self.possible for fact in groups[name]}
-        initial = tuple([fact for fact in task.initial if fact not in hidden])
+        firsts = [variables[name][values[0]] for name, values in self.possible.items()]
+        initial = (*[x for x in task.initial if x not in hidden], *[facts[x] for x in firsts if x])
         model = model.with_exclusive(groups.values())
         return attrs.evolve(task, initial=initial, sensor_model=model, source=self)
 
@@ -98,7 +99,7 @@ class Hiding:
         return self.seen.source
 
     @property
-    def variables(self) -> Mapping[str, Variable] | None:
+    def variables(self) -> Mapping[str, Variable]:
         return self._source.variables
 
     def changed(self, initial: Any, goal: Any) -> "Hiding":

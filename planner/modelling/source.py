@@ -33,7 +33,9 @@ class ModelSource:
         self._variables = {variable.name: variable for variable in variables}
         changes = (x for schema in schemas for way in schema.branches for x in way.changes.items())
         formulas = (formula for schema in schemas for formula in schema.formulas())
-        numbers = numeric_variables(self._variables.values(), changes, formulas)
+        numbers = numeric_variables(
+            self._variables.values(), changes, [*formulas, *(watched or ())]
+        )
         self._encoding = encoding = Encoding(self._variables.values(), numbers)
         actions: list[GroundAction] = []
         atoms = {}

@@ -81,19 +81,23 @@ def strong_first(replan: Recipe, recipe: Recipe, query: Query) -> Result[Any, An
 def by_true_states(replan: Recipe, otherwise: Recipe, query: Query) -> Result[Any, Any]:
     """For a `Model` or rules with hidden facts: the cheapest strong plan, if the states are few.
 
-    A short turn of `replan` comes first, and one with a plan leaves less room for the listing.
+    `replan` comes first, and its plan leaves less room for the listing. Its turn is short if there
+    are numbers or a budget, which it does not see run out.
     """
     problem: Any = query.dynamics.problem
     if (problem.ground.vocabulary is None and problem.ruled is None) or query.limits._recorder:
         return otherwise(query)
     from planner.sensing.listed import ListedSolver
 
-    limits = share_of(query.limits, min(FIRST_BELIEFS, query.limits.max_states))
+    turn = FIRST_BELIEFS if problem.has_resources else inf
+    limits = share_of(query.limits, min(turn, query.limits.max_states))
     try:
         first: Result[Any, Any] | None = _counting(replan(query._replace(limits=limits)), query)
     except LimitReached:
         first = None
     if first and (first.status is Status.UNSOLVABLE or (first.plan and first.plan.depth == inf)):
+        return first
+    if first and first.limit and turn == inf:
         return first
     portfolio = Portfolio(
         query._replace(limits=share_of(query.limits, query.limits.max_states, 0.7))

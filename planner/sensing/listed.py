@@ -24,6 +24,7 @@ from planner.support.process import few_collections
 Members = tuple[tuple[int, Any], ...]  # the numbers of true states, each with its cost, at most 0
 Option = tuple[GroundAction, dict[tuple[bool, ...], tuple[Any, Members]]]  # costs by percept
 
+ACTIONS_PER_STATE = 10  # on average, if the most states are listed
 STEPS_PER_STATE = 4  # how much longer than the listing the search may be
 
 
@@ -74,9 +75,10 @@ class ListedSolver(Solver):
         states += self._task.starts()
         numbers = {state: number for number, state in enumerate(states)}
         first = tuple([(number, 0) for number in range(len(states))])
+        room = ACTIONS_PER_STATE * self._most
         for state in states:
             self._limits.check()
-            if len(states) > self._most:
+            if len(states) > self._most or room < 0:
                 raise _GaveUp
             if world.is_goal(state):
                 self._goals.add(len(self._ways))
@@ -89,6 +91,7 @@ class ListedSolver(Solver):
                     if cost not in exact:
                         exact[cost] = exact_cost(cost)
                     ends.append((number, exact[cost]))
+            room -= len(own)
         self._has_free_steps = 0 in exact
         return first
 

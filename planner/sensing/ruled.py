@@ -82,6 +82,10 @@ class RuledTask(_Ruled, HiddenTask):
         """That of the given task. Whether a plan keeps the rules, only a proof can tell."""
         return self.given.fingerprint  # type: ignore[no-any-return]
 
+    @property
+    def has_resources(self) -> bool:
+        return self.ruled.rules.budget is not None or getattr(self.given, "has_resources", False)
+
     @cached_property
     def without_budget(self) -> HiddenTask:
         rules = self.ruled.rules._replace(budget=None)

@@ -40,6 +40,10 @@ class HiddenModelTask(HiddenTask):
         assert isinstance(self.ground.source, Hiding)
         return self.ground.source
 
+    @property
+    def has_resources(self) -> bool:
+        return bool(self._hiding.seen.numbers)
+
     @cached_property
     def _facts(self) -> dict[str, int]:
         return {atom: fact for fact, atom in enumerate(self.ground.facts)}
