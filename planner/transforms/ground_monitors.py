@@ -106,9 +106,12 @@ class GroundMonitors:
         for watch in filter(None, watched):
             for change in watch.changes:
                 by_change.setdefault(change, []).append(watch)
-        actions = []
+        actions, facts = [], {x >> 1 for x in by_change if isinstance(x, int)}
 
         def watching(outcome: Outcome) -> list[_Watch]:
+            is_plain = not (outcome.conditional or outcome.assignments)
+            if is_plain and facts.isdisjoint(outcome.adds + outcome.deletes):
+                return by_change.get(None, [])
             made, assigned = _changes([outcome])
             changes = [None, *sorted(made), *[(number,) for number in sorted(assigned)]]
             return list({x: None for change in changes for x in by_change.get(change, ())})
