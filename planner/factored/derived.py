@@ -39,6 +39,7 @@ class DerivedFacts:
     def __init__(self, named_count: int, first: int, numbers: Sequence[Number] = ()) -> None:
         self.numbers = numbers
         self._compared: dict[Comparison, int] = {}
+        self.made: dict[int, Comparison] = {}  # the other way round
         self.levels: dict[int, int] = {}  # the stratum of each derived fact
         self._named_count, self._first = named_count, first
         self._names: list[str] = []
@@ -76,6 +77,7 @@ class DerivedFacts:
             read = [x >> 1 for x in difference.literals() if x >> 1 in self.levels]
             level = max((self.levels[fact] + 1 for fact in read), default=0)
             fact = self._compared[comparison] = self.new_fact(self._next_name(), level)
+            self.made[fact] = comparison
             self._strata.setdefault(level, []).append(Axiom(fact, (), comparison))
         return (2 * self._compared[comparison] + negated,)
 

@@ -220,7 +220,8 @@ class NumericRegression(Regression):
         if operator == "where":
             chosen = satisfies(state, condition)
             self.entail(into, condition if chosen else [failing(condition, state)], state)
-            self._at_least(into, one if chosen else other, sign, least, state)
+            if (operand := one if chosen else other).terms:
+                self._at_least(into, operand, sign, least, state)
         elif operator in ("min", "max"):
             operands = [one, other]
             if (operator == "max") == (sign > 0):  # one is enough, and a constant costs nothing
@@ -272,6 +273,9 @@ class NumericRegression(Regression):
     def _term_value(self, term: int | Operation, state: bytes) -> Any:
         if isinstance(term, int):
             return self._layout.value(state, term)
+        if term.operator == "where":
+            chosen = term.operands[0 if satisfies(state, term.condition) else 1]
+            return self._value(chosen, state) if chosen.terms else chosen.constant
         return self._value(Expression(0, ((term, 1),)), state)
 
     def _value(self, expression: Expression, state: bytes) -> Any:

@@ -44,6 +44,12 @@ class Regression:
         self._first_derived = literal_of(ground.basic_count)
         self._bodies = {literal_of(head): bodies for head, bodies in ground.bodies.items()}
         self._comparisons = ground.comparisons
+        # Those that basic facts define need no search for a proof.
+        self._shallow = {
+            head
+            for head, bodies in self._bodies.items()
+            if all(max(body, default=0) < self._first_derived for body in bodies)
+        }
 
     def meets(self, state: bytes, wanted: PartialState) -> bool:
         return satisfies(state, wanted.condition)
@@ -113,6 +119,9 @@ class Regression:
         while todo:
             literal = todo.pop()
             if literal >> 1 in self._comparisons:
+                continue
+            if literal in self._shallow:
+                found.update([x for x in self._bodies[literal] if satisfies(state, x)][-1])
                 continue
             if is_positive(literal):
                 if literal not in proofs:

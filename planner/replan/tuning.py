@@ -18,6 +18,7 @@ NOVELTY_TRIES = 8  # states that are not novel, before the next queue has its tu
 # States for one search.
 REJOIN_STATES = range(10, 100)  # to rejoin: less after each failure, since a new plan is sure
 SEARCH_STATES = 500  # for a weak plan or one goal, at first: most weak plans need fewer
+BRIEF_STATES = 30  # in their place, where the agenda has just done better
 FIRST_WORK = 2_000_000  # states times actions and axioms: huge tasks try the agenda sooner
 DEAD_ARRIVALS = 5  # ways to one goal that each lose another, before the agenda changes its order
 

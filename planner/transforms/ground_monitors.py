@@ -202,6 +202,7 @@ class GroundMonitors:
             )
         if (precondition := conjunction(needs)) is None:
             return None
+        precondition = conditions.tightest(precondition)
         if (draw := action.draw) is not None:
             more = [(x.condition, 1 << x.adds[0], 0, 0) for each in every for x in each.effects]
             cleared = (), 0, sum([1 << fact for each in every for fact in each.deletes]), 0

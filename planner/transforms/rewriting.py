@@ -130,6 +130,21 @@ class Conditions:
         """Those of the `known` literals that may tell something of these."""
         return tuple([x for x in known if x in literals or x in self._variables])
 
+    def tightest(self, condition: Condition) -> Condition:
+        """The condition without those comparisons that another of the same sum implies."""
+        bounds: dict[Any, tuple[Any, int]] = {}
+        others = []
+        for literal in condition:
+            if found := self.task.comparisons.get(literal >> 1) or self.derived.made.get(
+                literal >> 1
+            ):
+                (constant, terms), sign = found.expression, -1 if literal & 1 else 1
+                key, slack = (terms, sign, found.strict), (sign * constant, literal)
+                bounds[key] = min(bounds.get(key, slack), slack)
+            else:
+                others.append(literal)
+        return tuple(sorted([*others, *[literal for _, literal in bounds.values()]]))
+
     def given(self, condition: Condition, known: Condition) -> Condition | None:
         """What is left to ask of the condition, where the `known` literals hold."""
         truths = [self._truth(literal, known, 2) for literal in condition]

@@ -90,8 +90,12 @@ class Improver(Solver):
             return
         if budget is not tuning.PLAIN and self._may_plan_again(at_first / 2):
             whole = tuning.STRONG_AGAIN * first if self._is_at_worst() else 0
+            before = self.best
             self._plan_by_costs(max(at_first / 2, min(whole, budget.at_most)))
             yield
+            is_large = len(self.best.nodes) > tuning.MOST_RANGED_NODES
+            if whole and self._space.ground.numbers and self.best is not before and is_large:
+                return
         effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)
         failures = 0
         while failures < tuning.MOST_FAILURES and effort.left() > 0 and not self._is_done():

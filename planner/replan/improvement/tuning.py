@@ -24,6 +24,7 @@ PLAIN = Budget(25_000, 22_000, 0.2, 0, 4e5, 1e5, 0.5, 1)
 STRAIGHT = Budget(25_000, 40_000, 0.5, 0.5, 2e5, 1.2e5, 0.5, 1)
 MOST_AGAIN = 2e6  # a first plan counts as no more work than this, so that the budget is bounded
 STRONG_AGAIN = 15  # times its work, for a strong plan by costs: it gains nothing until it is whole
+MOST_RANGED_NODES = 400  # a larger one over numbers is final, as each round would build it anew
 BOUND_WORK, SET_UP_WORK = 15, 3  # for each action: of one LM-cut value, and of getting ready
 AXIOM_WORK = 5  # for each axiom, of getting ready to repair one window
 

@@ -8,6 +8,7 @@ from planner.factored.matching import ConditionIndex
 from planner.replan.controller import Target
 from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.tuning import (
+    BRIEF_STATES,
     FIRST_WORK,
     FUEL_STEPS,
     FUEL_WEIGHTS,
@@ -40,6 +41,7 @@ class WeakPlanner:
         self._first_budget = min(SEARCH_STATES, 2 + FIRST_WORK // size)
         self._patience = SEARCH_STATES
         self._by_landmarks = False  # while they soon find a plan, searches begin with them
+        self._by_agenda = False  # while it finds the plans that FF misses, FF's first turn is brief
         self.allowance = 0.0
         self.stranded: list[bytes] = []
 
@@ -90,6 +92,8 @@ class WeakPlanner:
         agenda = self._agenda.turns(state, self._search, SEARCH_STATES)
         numeric = None
         budget, turn = self._first_budget, 0
+        if self._by_agenda:
+            budget = min(budget, BRIEF_STATES)
         while not search.run(budget):
             self._by_landmarks = False
             if search.exhausted:
@@ -109,7 +113,10 @@ class WeakPlanner:
                 if steps := numeric.plan(budget):
                     return steps
             has_agenda = space.techniques.agenda and len(space.ground.goal) > 1
-            if has_agenda and (steps := next(agenda, None)):
+            steps = next(agenda, None) if has_agenda else None
+            if space.ground.numbers and not space.criterion.retries:
+                self._by_agenda = bool(steps) and turn == 1
+            if steps:
                 return steps
             if search.retreats() > SEARCH_STATES // 5:
                 if space.techniques.landmarks and search.landmarks is None:
