@@ -83,7 +83,8 @@ class Executor(Generic[State, Action]):
         from planner.ruled_run import RuledRun
 
         self._ruled = RuledRun(self.plan, self._replan)
-        self._ruled.replans, self._problem = self.replans, self._given
+        self._ruled.replans = self.replans
+        self._take(self._given)
         self._in_doubt = False
 
     def _by_rules(self, method: Callable[..., Any], *arguments: Any) -> Any:

@@ -286,7 +286,7 @@ class Plan(Drawable, Generic[State, Action]):
         """One action a line, as classical planners write. `UsageError` refuses a branch or loop."""
         from planner.views.text.sequence import sas_plan
 
-        return sas_plan(self.policy.shown)
+        return sas_plan(self.policy)
 
     def to_py_trees(self, act: Callable[[Action], Any], look: Callable[[], Any]) -> Any:
         """The root of a py_trees behaviour tree that follows the plan.

@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from threading import Event
+from typing import cast
 
 import attrs
 
@@ -66,8 +67,8 @@ class SolveJob:
             ended = run_limited(
                 [*PLANNER, "solve", "--json", *flags, *output, "--", *words],
                 folder=folder,
-                seconds=float(self.options["time_limit"]) + GRACE_SECONDS,
-                megabytes=float(self.options["memory_limit"]),
+                seconds=cast(float, self.options["time_limit"]) + GRACE_SECONDS,
+                megabytes=cast(float, self.options["memory_limit"]),
                 stop=stop,
                 variables={LOG_VARIABLE: str(log)},
             )

@@ -26,7 +26,7 @@ from planner.plans.policies.policy import NotApplicable
 from planner.plans.wording import chance_text
 from planner.support.errors import InvalidPlan, LimitReached, StateNotCovered, UsageError
 from planner.support.limits import Limits, share_of
-from planner.support.numbers import as_float, plain_number
+from planner.support.numbers import as_float
 from planner.support.process import Heeding
 from planner.support.statistics import Z, wilson_interval
 from planner.support.wording import EQUAL_ODDS, brief, counted
@@ -93,7 +93,7 @@ class Evaluation:
 def _cost(cost: float) -> float:
     if isinstance(cost, bool) or math.isnan(as_float(cost)):
         raise UsageError(f"a cost is a number, not {brief(cost)}")
-    return plain_number(cost)
+    return cost if isinstance(cost, int) else as_float(cost)
 
 
 def _share(q: float) -> float:

@@ -69,6 +69,8 @@ class RememberingExecution(Execution):
 class RuledExecution(RememberingExecution):
     """Where a run has broken a rule, its error names that rule."""
 
+    problem: Any
+
     def decide(self, pair: Pair) -> Decision | None:
         (state, memory), problem = pair, self.problem
         if problem.is_goal(state):

@@ -22,13 +22,14 @@ def ruled_file(policy: Policy, acting: Policy, guarantee: str) -> "PlanFile":
     stands_alone = isinstance(acting, Forgetful) and _stands_alone(acting.table, guarantee)
     if isinstance(acting, Forgetful) and (stands_alone or acting.table.task):
         table = acting.table
-        proof = table.task and Proof(0, (), by_action(table.task, table.actions), acting.boxes)
+        task = table.task
+        proof = Proof(0, (), by_action(task, table.actions), acting.boxes) if task else None
         file = to_file(guarantee, table, proof)
         file["worst_cost"], file["depth"] = map(json_number, policy.bounds)
         if not stands_alone:
             del file["explicit"]
     else:
-        file = to_file(guarantee, product, product.task and proof_of(product, guarantee))
+        file = to_file(guarantee, product, proof_of(product, guarantee) if product.task else None)
         if product.task is None:
             add_step_memory(file, _states(product), problem, acting.remembers)
     if problem.inner.task is not None:

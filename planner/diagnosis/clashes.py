@@ -54,7 +54,7 @@ class _Clashes:
         result = selection.run(Query(Dynamics(product), criterion or self._criterion, limits))
         if result.status is Status.LIMIT or (result.plan is None and limits._reached):
             raise LimitReached(result.limit or "time")
-        return result.plan and Remembering(problem, result.plan.policy, memory)
+        return None if result.plan is None else Remembering(problem, result.plan.policy, memory)
 
     def _holds(self, **changes: Any) -> bool:
         return self._plan(**changes) is not None
@@ -112,7 +112,9 @@ class _Clashes:
             least, tries = None, DOUBLINGS if self._is_sure else 200
             while least is None and (tries := tries - 1) >= 0:
                 plan = self._plan(budget=(budget := 2 * too_little + 1))
-                least, too_little = (self._spent(plan), too_little) if plan else (None, budget)
+                least, too_little = (
+                    (self._spent(plan), too_little) if plan is not None else (None, budget)
+                )
         if least is None:
             yield (
                 f"No budget up to {amount_text(too_little)} will do. Without one there is a plan, "
@@ -122,12 +124,14 @@ class _Clashes:
         while (
             self._criterion.retries
             and least > too_little + HAIR
-            and (plan := self._plan(budget=least - HAIR))
+            and (plan := self._plan(budget=least - HAIR)) is not None
         ):
             least = self._spent(plan)
             middle = (too_little + least) / Fraction(2)
             plan = self._plan(budget=middle)
-            least, too_little = (self._spent(plan), too_little) if plan else (least, middle)
+            least, too_little = (
+                (self._spent(plan), too_little) if plan is not None else (least, middle)
+            )
         aim = "will do" if self._is_sure else "gives any chance"
         yield f"The least budget that {aim} is {amount_text(least)}."
 

@@ -1,8 +1,8 @@
 """A problem with rules on the whole run, as a problem whose states remember what the rules need."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from planner.dynamics import Dynamics, Trust
 from planner.factored.expressions import Rational, parse_number
@@ -12,7 +12,9 @@ from planner.model.overrides import variant
 from planner.model.problem import Problem
 from planner.requirements.formulas import Requirement
 from planner.requirements.progression import Progression, always_test, conjuncts
-from planner.support.errors import UsageError
+from planner.requirements.stand_in import Origin as Origin
+from planner.requirements.stand_in import StandIn
+from planner.requirements.stand_in import Tracked as Tracked
 from planner.support.numbers import amount_text, counter_text
 
 
@@ -24,13 +26,6 @@ class Rules(NamedTuple):
     budget: "Rational | None" = None
 
 
-class Origin(NamedTuple):
-    """The problem as its user gave it, and the `calls` that have put the rules on it."""
-
-    given: Any
-    calls: tuple[tuple[Callable[..., Any], tuple[Any, ...]], ...] | None = ()
-
-
 class Literals(NamedTuple):
     """A test of a ground task's state: all of the literals hold. None never does."""
 
@@ -39,18 +34,6 @@ class Literals(NamedTuple):
 
     def __call__(self, state: bytes) -> bool:
         return self.condition is not None and satisfies(state, self.condition)
-
-
-class Tracked(NamedTuple):
-    """A state of the original problem, with what the run before it has left to remember.
-
-    `memory` is None once a requirement is broken, or the budget passed.
-    """
-
-    state: Any
-    memory: Any
-    faults: int = 0
-    spent: Rational = 0
 
 
 class Way(NamedTuple):
@@ -73,7 +56,7 @@ class Reader(Protocol):
     def accepts(self, memory: Any, state: Any) -> bool: ...
 
 
-class Constrained(Problem[Tracked, Any]):
+class Constrained(StandIn, Problem[Tracked, Any]):
     """What `require`, `limit_faults` and `limit_cost` give. Its plans act on `original`'s states.
 
     This class defines what the rules mean, and the checker runs plans on it. `solve` searches a
@@ -81,6 +64,7 @@ class Constrained(Problem[Tracked, Any]):
     """
 
     needs_product = True
+    original: Problem[Any, Any]
 
     def __init__(
         self, original: Problem[Any, Any], rules: Rules, origin: Origin | None = None
@@ -159,7 +143,8 @@ class Constrained(Problem[Tracked, Any]):
             apart = int.from_bytes(state, "little") ^ int.from_bytes(way.outcome, "little")
             pairs = zip(task.numbers(state), task.numbers(way.outcome), strict=True)
             facts = (apart & (1 << task.ground.basic_count) - 1).bit_count()
-            return facts, sum([abs(x - y) for x, y in pairs]), -way.worst, -way.is_fault
+            gaps: list[Any] = [abs(x - y) for x, y in pairs]
+            return facts, sum(gaps), -way.worst, -way.is_fault
 
         if self.rules[1:] != (None, None):
             own = next((x for x in self.inner.actions(before.state) if x == action), action)
@@ -232,92 +217,6 @@ class Constrained(Problem[Tracked, Any]):
     def encode(self, value: object) -> object:
         return self.original.encode(value)
 
-    # Between the user's own problem and `original`
-
-    def unwrapped(self, state: Any) -> Any:
-        """A state of `original`, or an observation of one, for whatever a user may pass."""
-        if type(state) is Tracked:
-            return state.state
-        given = self.given
-        if type(state) is bytes and given is not self.original and len(state) == len(given.initial):
-            return given.observed(state)
-        return state
-
-    def given_state(self, state: Any) -> Any:
-        """The user's own state for one of `original`'s, if it can hold as much; else this one's."""
-        given, own = self.given, self.inner.task
-        if given is self.original or own is None:
-            return state
-        if not self._is_extension:
-            return self.initial._replace(state=state)
-        basic = [fact for fact in own.true_facts(state) if fact < own.ground.basic_count]
-        return given.transitions.pack(basic, own.numbers(state))
-
-    @cached_property
-    def _is_extension(self) -> bool:
-        one, other = self.given.ground, self.original.ground  # type: ignore[attr-defined]
-        facts = one.facts[: one.basic_count], other.facts[: other.basic_count]
-        return bool(facts[0] == facts[1] and one.numbers == other.numbers)
-
-    def given_action(self, action: Any) -> Any:
-        return self._given_actions.get(action, action) if self._given_actions else action
-
-    @cached_property
-    def _given_actions(self) -> dict[Any, Any]:
-        task = self.inner.task
-        if task is None or task.ground.actions is self.given.ground.actions:
-            return {}
-        return {action: action for action in self.given.ground.actions}
-
-    # What a task offers
-
-    def _task(self, name: str) -> Any:
-        if self.inner.task is None:
-            raise UsageError(f"only a task from PDDL or from a Model has {name}")
-        return self.inner.task
-
-    def state_of(self, state: Any) -> Tracked:
-        """The state with these atoms or values, as it is at the start of a run."""
-        own = self.unwrapped(state)
-        packed = own if type(own) is bytes else self._task("state_of").state_of(own)
-        return self.initial._replace(state=packed)
-
-    def values(self, state: Any) -> Any:
-        """A `Model`'s state as a dictionary."""
-        return self._task("values").values(self.unwrapped(state))
-
-    def atoms(self, state: Any) -> Any:
-        """The atoms that hold in a state."""
-        return self._task("atoms").atoms(self.unwrapped(state))
-
-    def observed(self, state: Any) -> Any:
-        """The state as its user would give it to an `Executor`."""
-        own, task = self.unwrapped(state), self.inner.task
-        return own if task is None else task.observed(own)
-
-    @property
-    def initial_facts(self) -> Any:
-        return self._task("initial_facts").initial_facts
-
-    def replace(self, *, initial: Any = None, goal: Any = None) -> "Constrained":
-        """The same rules, on the task with another start or goal: see `Task.replace`."""
-        task, calls = self._task("replace"), self.origin.calls
-        if type(initial) is Tracked:
-            own = initial.state
-            initial = task.values(own) if task.ground.vocabulary else self._all_facts(own)
-        if calls is None and goal is None and task.ground.vocabulary:
-            return Constrained(task.replace(initial=initial), self.rules)
-        if calls is None:
-            raise UsageError("this problem cannot be replaced: put its rules on the changed task")
-        problem = self.given.replace(initial=initial, goal=goal)
-        for function, arguments in calls:
-            problem = function(problem, *arguments)
-        return problem  # type: ignore[no-any-return]
-
-    def _all_facts(self, state: bytes) -> list[str]:
-        task = self._task("facts")
-        return [*task.atoms(state), *task.ground.static]
-
     def starting_at(self, state: Any) -> "Constrained":
         """The same rules, for a run that begins in this state of `original`."""
         task = self.inner.task
@@ -344,12 +243,6 @@ class Constrained(Problem[Tracked, Any]):
             None if budget is None else budget - state.spent,
         )
         return Constrained(moved.original, rules)
-
-    def to_pddl(self, *, numbers: bool | None = None) -> NoReturn:
-        raise UsageError(
-            "a problem with requirements or limits cannot be written as PDDL, which would lose "
-            "them; problem.given.to_pddl() writes the task without the rules that were put on it"
-        )
 
 
 def fault_marks(task: GroundTask, action: GroundAction) -> list[bool | None]:

@@ -135,7 +135,7 @@ class Progression:
 
         return tuple(
             [
-                _any([_all([rest(self._formulas[n], *how) for n, *how in case]) for case in cases])
+                _any([_all([rest(self._formulas[n], x, y) for n, x, y in case]) for case in cases])
                 for cases in memory
             ]
         )

@@ -75,7 +75,7 @@ def run_of(agent, hand, random, shown):
     raise AssertionError("the run does not end")
 
 
-@pytest.mark.parametrize("kind", ["model", "functions", "plain"])
+@pytest.mark.parametrize("kind", ["model", "rules", "functions", "plain"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_way_to_follow_a_plan_keeps_the_rules(seed, kind, tmp_path):
     random = Random(seed)
@@ -83,7 +83,7 @@ def test_every_way_to_follow_a_plan_keeps_the_rules(seed, kind, tmp_path):
     faults, budget = random.choice([None, None, 0, 1, 2]), random.choice([None, None, 4, 6.5])
     guarantee = random.choice(["strong", "strong-cyclic", "strong-cyclic", "best-effort"])
     given = Plain(world) if kind == "plain" else world.task
-    tests = {"model": world.conditions, "plain": world.tests}.get(kind)
+    tests = {"model": world.conditions, "rules": world.conditions, "plain": world.tests}.get(kind)
     shown = tuple if kind == "plain" else lambda state: dict(zip("abn", state, strict=True))
 
     def made():
@@ -91,7 +91,8 @@ def test_every_way_to_follow_a_plan_keeps_the_rules(seed, kind, tmp_path):
         problem = problem if faults is None else limit_faults(problem, faults)
         return problem if budget is None else limit_cost(problem, budget)
 
-    if (plan := solve(problem := made(), guarantee=guarantee).plan) is None:
+    strategy = "replan" if kind == "rules" else None
+    if (plan := solve(problem := made(), guarantee=guarantee, strategy=strategy).plan) is None:
         return
     plan.save(path := tmp_path / "plan.json")
     module, bare, loaded = exported(plan), load_plan(path), load_plan(path, made())
@@ -127,3 +128,15 @@ def test_the_chance_within_a_cost_is_the_chance_under_that_budget(seed):
         for cost in 0.5, 2, 3.5:
             wanted = evaluate(limit_cost(task, cost), plan).probability
             assert report.chance_within(cost) == pytest.approx(wanted, abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_least_budget_is_the_first_that_has_a_plan(seed):
+    random = Random(seed)
+    task = limit_faults(World(random).task, random.randint(0, 3))
+    guarantee = random.choice(["strong", "strong-cyclic", "best-effort"])
+    budgets = [half / 2 for half in range(16)]
+    enough = (b for b in budgets if solve(limit_cost(task, b), guarantee=guarantee).plan)
+    if least := next(enough, None):
+        text = solve(limit_cost(task, 0), guarantee=guarantee).explain(time_limit=60)
+        assert float(re.search(r"least budget .* is ([\d.]+)\.", text)[1]) == least

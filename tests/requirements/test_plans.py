@@ -93,6 +93,13 @@ def test_the_user_s_own_packed_states_and_actions_fit_the_plan():
     assert solve(moved).plan.to_list() == ["lab to home"]
 
 
+def test_a_sequence_names_the_original_s_actions():
+    lab = Lab(slips=True)
+    for rule in eventually(lab.at == "lab"), eventually(lambda state: state["at"] == "lab"):
+        plan = solve(limit_faults(require(lab.task, rule), 0)).plan
+        assert plan.to_sas_plan().startswith("(home-to-lab-battery-100)\n(lab-to-home-battery-90)")
+
+
 def test_a_heuristic_is_given_the_original_s_states():
     lab, asked = Lab(), []
     result = solve(lab.errand, strategy="astar", heuristic=lambda x: asked.append(x) or 0)
@@ -303,3 +310,62 @@ def test_explain_finds_the_least_budget_for_any_chance_and_where_none_will_do():
     assert "The least budget that gives any chance is 0.2." in text
     assert "No budget up to" in solve(limit_cost(Retry(), 0), guarantee="strong-cyclic").explain()
     assert "even without its req" in solve(limit_cost(Retry(), 0), guarantee="strong").explain()
+
+
+FUEL = """(define (domain fuel) (:requirements :strips :numeric-fluents :non-deterministic)
+(:predicates (at ?x) (road ?x ?y)) (:functions (fuel) (trips))
+(:action go :parameters (?x ?y) :precondition (and (at ?x) (road ?x ?y) (>= (fuel) 3))
+  :effect (and (not (at ?x)) (at ?y) (increase (trips) 1)
+               (oneof (decrease (fuel) 1) (decrease (fuel) 3)))))
+(define (problem p) (:domain fuel) (:objects a b c d)
+(:init (at a) (= (fuel) 20) (= (trips) 0) (road a b) (road b a) (road a c) (road b d) (road d c))
+(:goal (at c)))"""
+
+
+def at(place, fuel, trips):
+    return {f"(at {place})", f"(= (fuel) {fuel})", f"(= (trips) {trips})"}
+
+
+@pytest.mark.parametrize("visit", ["(sometime (at b))", eventually(lambda x: "(at b)" in x)])
+def test_pddl_with_a_number_that_only_a_requirement_reads(visit, tmp_path):
+    rules = "(always (not (at d)))", "(always (<= (trips) 3))"
+    problem = limit_faults(require(parse_pddl(FUEL), *rules, visit), 1)
+    (plan := solve(problem, guarantee="strong").plan).save(path := tmp_path / "plan.json")
+    followers = [Executor(plan), Executor(path), Executor(path, problem), exported(plan)["Agent"]()]
+    run = [at("a", 20, 0), at("b", 17, 1), at("a", 16, 2), at("c", 15, 3)]
+    for agent in followers:
+        assert list(map(agent.step, run)) == ["(go a b)", "(go b a)", "(go a c)", None]
+
+
+def test_the_nearest_outcome_tells_whether_there_was_a_fault(tmp_path):
+    model = Model()
+    level, shut = (
+        model.variable("level", range(1000), 0),
+        model.variable("shut", [False, True], False),
+    )
+    pours = {
+        "fully": Outcome({level: level + 100}, 0.9),
+        "partly": Outcome({level: level + 50}, 0.1),
+    }
+    model.action("pour", level <= 20, outcomes=pours)
+    seals = {"holds": Outcome({shut: True}, 0.9), "bursts": Outcome({level: 900}, 0.1)}
+    model.action("seal", level <= 500, outcomes=seals)
+    model.action("weld", level <= 500, effect={shut: True}, cost=9)
+    goal = model.task(shut & (level >= 40) & (level <= 500))
+    problem = limit_faults(goal, 1)
+    plan = solve(problem, guarantee="strong", objective="cost").plan
+    for agent in agents(plan, problem, tmp_path):
+        for seen_level, action in (97, "weld"), (53, "seal"):
+            agent.reset()
+            assert agent.step({"level": 0, "shut": False}) == "pour"
+            assert agent.step({"level": seen_level, "shut": False}) == action
+
+
+def test_a_road_that_is_lost_in_mid_run_leaves_the_visit_made():
+    problem = require(parse_pddl(FUEL), "(sometime (at b))", "(at a)")
+    executor = Executor(solve(problem, guarantee="strong").plan, replan=solve)
+    assert executor.step(at("a", 20, 0)) == "(go a b)"
+    way = executor.step(at("b", 19, 1))
+    roads = {"(road b a)", "(road a d)", "(road d a)", "(road d c)"}
+    place = "a" if way == "(go b a)" else "d"
+    assert executor.step(at(place, 18, 2) | roads) == {"a": "(go a d)", "d": "(go d c)"}[place]

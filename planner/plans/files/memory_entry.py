@@ -1,7 +1,7 @@
 """How a ground product keeps its memory, in the form that a plan file gives it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from planner.factored.ground import GroundAction, GroundTask, Outcome
 from planner.plans.files.stored_numbers import expression_entry, value_entry
@@ -15,8 +15,9 @@ def memory_entry(task: GroundTask, names: set[str], spell: Callable[[int], str])
     first_fact, first_number = task.seen_counts
 
     def written(outcome: Outcome, least_fact: int, least_number: int) -> list[Any]:
+        parts: list[Any] = [outcome, *outcome.conditional]
         changes = []
-        for change in cast("list[Any]", [outcome, *outcome.conditional]):
+        for change in parts:
             adds, deletes = [
                 [task.facts[fact] for fact in facts if fact >= least_fact]
                 for facts in (change.adds, change.deletes)

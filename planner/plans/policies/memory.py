@@ -65,12 +65,12 @@ class Wrapper(Policy):
     def prepare(self) -> None:
         self.inner.prepare()
 
-    steps = property(lambda self: self.inner.steps)  # type: ignore[assignment]
-    rules = property(lambda self: self.inner.rules)  # type: ignore[assignment]
-    bounds = property(lambda self: self.inner.bounds)  # type: ignore[assignment]
-    words = property(lambda self: self.inner.words)  # type: ignore[assignment]
-    assumes_odds = property(lambda self: self.inner.assumes_odds)  # type: ignore[assignment]
-    shows_states = property(lambda self: self.inner.shows_states)  # type: ignore[assignment]
+    steps = property(lambda self: self.inner.steps)
+    rules = property(lambda self: self.inner.rules)
+    bounds = property(lambda self: self.inner.bounds)
+    words = property(lambda self: self.inner.words)
+    assumes_odds = property(lambda self: self.inner.assumes_odds)
+    shows_states = property(lambda self: self.inner.shows_states)
 
 
 class Remembering(Wrapper):
@@ -97,7 +97,10 @@ class Remembering(Wrapper):
         if not self.remembers or (memory and len(memory) == 1):
             return memory
         state = self.state_of(observation)
-        return (self.memory.following(*memory, state) if memory else self.memory.first(state),)
+        if not memory:
+            return (self.memory.first(state),)
+        before, action = memory
+        return (self.memory.following(before, action, state),)
 
     def act(self, memory: Any, observation: Any) -> tuple[Any, Any]:
         if not self.remembers:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from planner.dynamics import is_constrained
 from planner.factored import is_task
 from planner.factored.ground import GroundTask
 from planner.model.contract import step_cost
@@ -18,9 +19,10 @@ MOST_STATES = 1_000_000
 
 def sas_plan(policy: Policy) -> str:
     """The actions, and the worst cost. Outcomes may differ, as long as the same actions follow."""
-    step_at, ground = _stepper(policy), _ground(policy)
+    given_steps, task, policy = policy.given_steps, _given_task(policy), policy.shown
+    step_at, ground = _stepper(policy), task.ground if task else _ground(policy)
     lines: list[str] = []
-    taken: list[list[Step]] = []
+    taken: list[Sequence[Step]] = []
     is_unit, draw = True, None
     # For each state in which a run may now be: the worst cost so far, and whether the run is over.
     costs: dict[Any, float] = {policy.initial: 0}
@@ -30,7 +32,8 @@ def sas_plan(policy: Policy) -> str:
         count, states = count + len(costs), frozenset(costs)
         stuck = True in over or states in seen or count > MOST_STATES
         steps = [] if stuck else list(map(step_at, costs))
-        names = {_name(policy, ground, step) if step.branches else None for step in steps}
+        given = given_steps(steps) if task else steps
+        names = {_name(policy, ground, step) if step.branches else None for step in given}
         if len(names) != 1 or (name := names.pop()) is None:
             fault = f"this plan branches or loops at step {len(lines) + 1}"
             raise UsageError(f"a sas_plan is one sequence, and {fault}")
@@ -46,7 +49,7 @@ def sas_plan(policy: Policy) -> str:
             draw = line
             continue
         lines.append(line)
-        taken.append(steps)
+        taken.append(given)
         is_unit &= prices == {1}
         problem = policy.problem
         for state in before if policy.shows_states and problem is not None else ():
@@ -60,13 +63,22 @@ def sas_plan(policy: Policy) -> str:
         effects = [effect for outcome in outcomes for effect in outcome.conditional]
         is_unit &= all(x.cost == 1 for x in outcomes) and not any(x.cost for x in effects)
         is_unit &= not any([x.extra_cost for x in outcomes] + [x.extra_cost for x in effects])
-    if (task := policy.task) is not None and task.ground.vocabulary and task.ground.numbers:
+    if task is not None and task.ground.vocabulary and task.ground.numbers:
         lines = _with_values(task, taken) or lines
     cost, kind = _numeral(max(costs.values())), "unit" if is_unit else "general"
     return "\n".join([*lines, f"; cost = {cost} ({kind} cost)"]) + "\n"
 
 
-def _with_values(task: Any, taken: list[list[Step]]) -> list[str] | None:
+def _given_task(policy: Policy) -> Any:
+    """The task whose states and actions its user knows, or None."""
+    if policy.inner is None:
+        return policy.task
+    if not hasattr(policy, "memory") or policy.problem is None:
+        return _given_task(policy.inner)
+    return policy.problem.inner.task and policy.problem.given
+
+
+def _with_values(task: Any, taken: list[Sequence[Step]]) -> list[str] | None:
     """A `Model`'s actions as `to_pddl()` names them, if it can, and if that leaves no branch."""
     from planner.modelling.as_pddl import Lowered
 
@@ -106,6 +118,8 @@ def _ground(policy: Policy) -> GroundTask | None:
 def _name(policy: Policy, ground: GroundTask | None, step: Step) -> str:
     if ground and ground.vocabulary:
         return str(ground.action_atoms[step.action.index])
+    if ground and is_constrained(policy.problem):
+        return str(step.action)
     return policy.words.action(step.state, step.action)
 
 
