@@ -345,14 +345,14 @@ def test_the_nearest_outcome_tells_whether_there_was_a_fault(tmp_path):
     )
     pours = {
         "fully": Outcome({level: level + 100}, 0.9),
-        "partly": Outcome({level: level + 50}, 0.1),
+        "partly": Outcome({level: level + 50}, 0.1, 5),
     }
     model.action("pour", level <= 20, outcomes=pours)
     seals = {"holds": Outcome({shut: True}, 0.9), "bursts": Outcome({level: 900}, 0.1)}
     model.action("seal", level <= 500, outcomes=seals)
-    model.action("weld", level <= 500, effect={shut: True}, cost=9)
+    model.action("weld", level >= 40, effect={shut: True}, cost=9)
     goal = model.task(shut & (level >= 40) & (level <= 500))
-    problem = limit_faults(goal, 1)
+    problem = limit_cost(limit_faults(goal, 1), 10)
     plan = solve(problem, guarantee="strong", objective="cost").plan
     for agent in agents(plan, problem, tmp_path):
         for seen_level, action in (97, "weld"), (53, "seal"):
