@@ -156,10 +156,25 @@ class _Run:
             portfolio.conclude(listing)
         shown = listing.exact.graph if listing is not None and listing.is_whole else None
         if not query.criterion.objective and portfolio.best.plan is not None:
-            plan = self._without_objective(portfolio.best.plan())
+            plan = self._without_objective(self._plainest(portfolio.best.plan()))
             portfolio.best = portfolio.best._replace(plan=lambda: plan)
             shown = None if self._replanning else shown
         return portfolio.verdict(query.criterion, shown)
+
+    def _plainest(self, plan: Plan[Any, Any]) -> Plan[Any, Any]:
+        """The best plan; or, for a task with prices, one as cheap that is simpler to read."""
+        portfolio, replanning = self.portfolio, self._replanning
+        if (
+            not (replanning and replanning.is_priced)
+            or portfolio.limit
+            or portfolio.best.value == inf
+        ):
+            return plan
+        from planner.portfolio.routine import plainer
+
+        with suppress(LimitReached):
+            return plainer(portfolio.query, plan, portfolio.best.value)
+        return plan
 
     def _without_objective(self, plan: Plan[Any, Any]) -> Plan[Any, Any]:
         """The plan as the default gives it. A task's has rules, wherever the listing found it."""

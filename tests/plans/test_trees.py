@@ -14,7 +14,17 @@ from click.testing import CliRunner
 
 from benchmarks.jobs import database, fetch, lab
 from domains import ErraticVacuum
-from planner import GaveUp, Model, Plan, UsageError, limit_faults, load_plan, parse_pddl, solve
+from planner import (
+    GaveUp,
+    Model,
+    Plan,
+    UsageError,
+    limit_faults,
+    load_plan,
+    parse_pddl,
+    solve,
+    verify,
+)
 from planner.cli import main
 from planner.plans.policies import rule_list
 from planner.plans.policies.rule import Rule
@@ -215,16 +225,21 @@ def test_a_retry_over_a_counter_is_one_loop():
     Program(str(plan), model_test(task)).check(task, choices(plan))
 
 
-@pytest.mark.parametrize(
-    ("job", "guarantee", "most"),
-    [(lab, "strong-cyclic", 200), (lambda: database(9), "strong", 100)],
-)
-def test_a_long_program_gives_way_to_a_far_shorter_tree(job, guarantee, most):
-    task = job()
-    plan = solve(task, guarantee=guarantee).plan
+@pytest.mark.parametrize("nodes", [7, 12])
+def test_of_equally_cheap_plans_the_default_finishes_one_object_at_a_time(nodes):
+    task = database(nodes)
+    plan = solve(task, guarantee="strong").plan
+    assert verify(task, plan).worst_cost == 8 * nodes + 21
+    assert len(str(plan).splitlines()) <= 50
+    Program(str(plan), model_test(task)).check(task, choices(plan))
+
+
+def test_a_long_program_gives_way_to_a_far_shorter_tree():
+    task = lab()
+    plan = solve(task).plan
     lines = str(plan).splitlines()
     assert lines[0] == TREE_HEADING
-    assert len(lines) <= most < len(plan.to_text("program").splitlines())
+    assert len(lines) <= 200 < len(plan.to_text("program").splitlines())
     assert max(map(len, lines)) <= 100
     Program(str(plan), model_test(task)).check(task, choices(plan))
 
