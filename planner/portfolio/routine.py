@@ -16,7 +16,7 @@ from planner.search.solver import Progress
 from planner.support.errors import GaveUp, LimitReached
 
 SMALLEST, LARGEST = 30, 20_000  # steps or rules, of a plan that is worth the attempt
-STATES_A_RULE = 2
+STATES_A_RULE, OWN_STATES_A_RULE = 2, 20  # that the new plan and the old are followed into
 ROUNDING = 1e-12  # of a mean cost
 
 
@@ -34,17 +34,20 @@ def plainer(query: Query, plan: Plan[Any, Any], value: float) -> Plan[Any, Any]:
             raise GaveUp
         return min(actions, key=lambda action: (action.index not in used, action.index))
 
-    found = _listed(query, plan, first)
+    found = _listed(query, plan, first, STATES_A_RULE)
     if found.plan is None or found.value > value * (1 + ROUNDING):
         return plan
-    own = _listed(query, plan, plan.policy.action)  # for rules, `value` is only a bound
-    return found.plan() if found.value <= own.value * (1 + ROUNDING) else plan
+    # For rules, `value` is only a bound.
+    own = _listed(query, plan, plan.policy.action, OWN_STATES_A_RULE)
+    return found.plan() if found.value <= own.value * (1 + ROUNDING) < inf else plan
 
 
-def _listed(query: Query, plan: Plan[Any, Any], policy: Callable[[Any], Any]) -> Progress:
+def _listed(
+    query: Query, plan: Plan[Any, Any], policy: Callable[[Any], Any], share: int
+) -> Progress:
     """The policy's steps and their value: inf if they are too many, or may not arrive."""
     with suppress(LimitReached):
-        steps = unfold(plan.problem, policy, query.limits, STATES_A_RULE * len(plan))
+        steps = unfold(plan.problem, policy, query.limits, share * len(plan))
         if inf not in distances(steps):
             return query.valued(Plan(plan.guarantee, StepTable(plan.problem, steps)))
     query.limits.check()

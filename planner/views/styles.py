@@ -28,6 +28,7 @@ class Texts:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy.shown
+        self._has_numbers = bool(self._policy.ground and self._policy.ground.numbers)
 
     @cached_property
     def decisions(self) -> "Decisions":
@@ -52,16 +53,15 @@ class Texts:
 
     @cached_property
     def default_style(self) -> str:
-        if len(self._policy) > LARGE and not self._joined and self._tree_beats(self._least_lines()):
+        is_large = len(self._policy) > LARGE
+        if is_large and not self._joined and self._tree_beats(self._least_lines()):
             return "tree"
         size = len(self.program)
-        if size <= LONGEST_PROGRAM or self._policy.percepts():
-            return "program"
         return "tree" if self._tree_beats(size, len(self._written_out)) else "program"
 
     def _tree_beats(self, size: int, unfolded: int = 0) -> bool:
         """Whether the tree is under half as long as a program of this size."""
-        if size <= LONGEST_PROGRAM:
+        if size <= LONGEST_PROGRAM or self._policy.controller is not None:
             return False
         if "tree" not in vars(self):
             from planner.views.tree.forms import tree_within
@@ -76,11 +76,13 @@ class Texts:
         from planner.views.text.for_each import may_fold
 
         policy = self._policy
-        if policy.compact or not (columns := self.decisions.columns):
+        if not (columns := self.decisions.columns):
             return 0
         labels = self.decisions.labels
-        if may_fold(len(labels), len(set(labels))):
+        if may_fold(min(len(labels), 2 * len(policy)), len(set(labels))):
             return 0
+        if self._has_numbers and policy.shown_graph() is None:
+            return 2 * len(policy)  # it is the list of rules
         if policy.objective:  # each step shows a value of its own, and each outcome a chance
             return len(columns.targets)
         distances = edges_of(columns)[0].distances(range(len(labels), len(columns.states)))
@@ -88,16 +90,20 @@ class Texts:
 
     @cached_property
     def _written_out(self) -> list[Line]:
-        if len(self._policy) > LARGE and self._joined and 2 * len(self._joined) < LARGE:
+        if len(self._policy) > LARGE and 0 < len(self._joined) <= LONGEST_PROGRAM:
             return self._joined
-        lines = program_lines(self._policy)
+        policy, graph = self._policy, self._policy.shown_graph()
+        if graph is None and 2 * len(policy) > LARGE and not self._has_numbers:
+            graph = self.decisions.graph
+        lines = program_lines(policy, graph)
         is_joined = len(lines) >= SHORTEST_JOINED and 0 < len(self._joined) < len(lines)
         return self._joined if is_joined else lines
 
     @cached_property
     def _joined(self) -> list[Line]:
         """The program in which steps that differ only in their numbers are one, if there is one."""
-        if (ground := self._policy.ground) is not None and not ground.numbers:
+        policy = self._policy
+        if (policy.ground is not None and not self._has_numbers) or policy.controller is not None:
             return []
         from planner.views.tree.counters import counter_outline
 

@@ -19,9 +19,10 @@ from planner import (
     Model,
     Plan,
     UsageError,
-    limit_faults,
+    eventually,
     load_plan,
     parse_pddl,
+    require,
     solve,
     verify,
 )
@@ -289,14 +290,20 @@ def test_folding_changes_no_line():
 
 
 def test_memory_is_one_more_part():
-    model = Model("print")
-    done = model.variable("printed", [False, True], False)
-    model.action("print", ~done, outcomes={"ok": {done: True}, "jam": {}})
-    model.action("copy by hand", ~done, {done: True}, cost=9)
-    plan = solve(limit_faults(model.task(done), 2), guarantee="strong").plan
-    assert plan.to_text("tree").splitlines() == [TREE_HEADING, "    print"]
-    problem = limit_faults(ErraticVacuum(), 1)
-    assert solve(problem).plan.to_text("tree").startswith(TREE_HEADING)
+    model = Model("round trip")
+    at = model.variable("at", range(4), 1)
+    model.action("up", at < 3, outcomes={"moves": {at: at + 1}, "stalls": {}})
+    model.action("down", at > 0, {at: at - 1})
+    plan = solve(require(model.task(at == 0), eventually(at == 3))).plan
+    assert plan.to_text("tree").splitlines()[1:] == [
+        "    if once at == 3: down",
+        "    if at <= 2: up",
+        "    otherwise: down",
+    ]
+    there_and_back = Table({0: {"on": [1], "out": [9]}, 1: {"back": [0]}})
+    plan = solve(require(there_and_back, eventually(lambda state: state == 1))).plan
+    assert "memory = " in plan.to_text("tree")
+    assert len(plan.to_csv().splitlines()) == 4
 
 
 def test_a_plan_without_its_problem_has_a_tree(tmp_path):

@@ -65,9 +65,24 @@ class _Folder:
             if size > LONGEST_BLOCK or start + LEAST_BLOCKS * size > len(shapes):
                 break
             is_periodic = shapes[start : second + size] == shapes[second : second + 2 * size]
-            if is_periodic and (found := self._loop(start, size)):
+            if (
+                is_periodic
+                and self._begin_alike(start, size)
+                and (found := self._loop(start, size))
+            ):
                 return found
         return [self._lines[start]], start + 1
+
+    def _begin_alike(self, start: int, size: int) -> bool:
+        """Whether at most one thing varies in the first lines of three blocks. Most fail here."""
+        words, changes = self._words, set[object]()
+        for at in range(start, start + min(size, PERIODS)):
+            for x, y, z in zip(words[at], words[at + size], words[at + 2 * size], strict=True):
+                if x != y or y != z:
+                    changes.add((int(y) - int(x), int(z) - int(x)) if self._counts else (x, y, z))
+            if len(changes) > 1:
+                return False
+        return True
 
     def _loop(self, start: int, size: int) -> tuple[list[Line], int] | None:
         lines, shapes, depth = self._lines, self._shapes, self._lines[start].depth

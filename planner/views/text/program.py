@@ -17,9 +17,9 @@ LARGEST_POLISHED = 2000  # steps; a longer text is not worth writing twice for t
 ASSUMED_ODDS = "# Outcomes without given chances are taken as equally likely."
 
 
-def program_lines(policy: Policy) -> list[Line]:
+def program_lines(policy: Policy, graph: PolicyGraph | None) -> list[Line]:
     """The plan as a program, in which steps that act alike are written as one."""
-    if (graph := policy.shown_graph()) is None:
+    if graph is None:
         from planner.views.text.rule_graph import rule_outline
 
         found = rule_outline(policy)

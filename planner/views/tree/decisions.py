@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from planner.plans.policies.controller import Controller
+from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP, GOAL, StepColumns
@@ -28,19 +29,30 @@ class Decisions:
     """What a policy does where: by its states if they can be listed, and else by its rules."""
 
     def __init__(self, policy: Policy) -> None:
-        self.policy = policy = policy.shown
+        controller = policy.shown.controller
+        self.policy: Policy = policy.shown if controller is None else controller
+
+    @cached_property
+    def graph(self) -> PolicyGraph | None:
+        """The policy's graph, for which rules are followed further than they are for a picture."""
+        policy = self.policy
+        if not policy.compact or policy.task is None:
+            return policy.graph()
+        has_numbers, is_long = bool(policy.task.ground.numbers), 2 * len(policy) > FREE_STATES
+        if has_numbers and is_long:
+            policy.prepare()  # a scan of so many rules is slow
+        if has_numbers or is_long:
+            most = FREE_STATES + STATES_A_RULE * len(policy) if has_numbers else 2 * len(policy)
+            with suppress(LimitReached, StateNotCovered):
+                return policy.unfolded(most)
+        return policy.graph()
 
     @cached_property
     def columns(self) -> StepColumns | None:
         """The steps, unless they are too many, or are the nodes of a controller."""
-        policy = self.policy
-        if isinstance(policy, StepTable | Controller):
-            return policy.columns if isinstance(policy, StepTable) else None
-        graph = policy.graph()
-        if graph is None and policy.task and policy.task.ground.numbers:
-            with suppress(LimitReached, StateNotCovered):
-                graph = policy.unfolded(FREE_STATES + STATES_A_RULE * len(policy))
-        return graph and StepColumns.of(graph.steps)
+        if isinstance(self.policy, StepTable | Controller):
+            return self.policy.columns if isinstance(self.policy, StepTable) else None
+        return self.graph and StepColumns.of(self.graph.steps)
 
     @cached_property
     def table(self) -> Table:
