@@ -165,7 +165,7 @@ def test_a_huge_plan_is_saved_and_shown_without_its_states(tmp_path):
     plan = Plan.from_rules(task, "best-effort", [Rule(r.condition, r.action) for r in plan.rules])
     assert len(json.loads(plan.to_json())["rules"]) == 60
     assert str(plan).endswith("in 0..59:\n    (toss c{N})")
-    assert str(Plan.from_rules(task, "best-effort", plan.rules[1:])).endswith("c58)\ngive up")
+    assert str(Plan.from_rules(task, "best-effort", plan.rules[1:])).endswith("{N})\ngive up")
     (tmp_path / "plan.json").write_text(plan.to_json())
     assert str(load_plan(tmp_path / "plan.json")).endswith("else:\n        give up")
 
