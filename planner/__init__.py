@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from planner.constraining import require as require
     from planner.diagnosis.game_checks import check_game as check_game
     from planner.diagnosis.problem_checks import check_problem as check_problem
+    from planner.environments import from_gymnasium as from_gymnasium
     from planner.executor import Executor as Executor
     from planner.factored.task import Task as Task
     from planner.games.as_problem import WAIT as WAIT
@@ -124,6 +125,7 @@ _HOMES = {
     "eventually": "requirements.formulas",
     "limit_cost": "constraining",
     "limit_faults": "constraining",
+    "from_gymnasium": "environments",
     "load_pddl": "loading",
     "load_plan": "plan_files",
     "match": "matches.match",

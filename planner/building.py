@@ -35,7 +35,7 @@ Observed: TypeAlias = Conditions | Mapping[str, Condition | Variable]
 
 @attrs.frozen
 class Outcome:
-    """One thing that an action may do. Its `cost` replaces the action's.
+    """One thing that an action may do. Its `cost` and its `reward` replace the action's.
 
     `fault` says whether `limit_faults` counts it. Where no outcome of an action says, each but the
     likeliest is a fault.
@@ -45,6 +45,7 @@ class Outcome:
     chance: float | Expression | None = None
     cost: float | Expression | None = None
     fault: bool | None = None
+    reward: float | Expression | None = None
 
 
 class Model:
@@ -91,13 +92,16 @@ class Model:
         when: Conditions = (),
         effect: Effect | None = None,
         outcomes: Mapping[str, Outcome | Effect] | None = None,
-        cost: float | Expression = 1,
+        cost: float | Expression | None = None,
         observe: Observed = (),
+        reward: float | Expression | None = None,
     ) -> None:
         """An action with one sure `effect`, or with named `outcomes`.
 
         An effect gives variables their new values. Those, the costs and the chances are all
         computed from the old state. Outcomes without a chance share equally what the others leave.
+        A step costs 1 unless it says otherwise; but in a model that has rewards and no costs, it
+        costs what it loses.
 
         Afterwards the agent sees the variables in `observe`, and whether its conditions hold; a
         dictionary gives those their names. An action that only observes needs no effect.
@@ -115,7 +119,8 @@ class Model:
             named = {k: x if isinstance(x, Outcome) else Outcome(x) for k, x in named.items()}
             condition = checked_condition(when, self._variables)
             Situation([]).require_divisors(condition)
-            branches, ways = self._branches(named, cost, effect is None, Situation([condition]))
+            situation = Situation([condition])
+            branches, ways = self._branches(named, cost, reward, effect is None, situation)
             unsaid = [outcome for outcome in named.values() if outcome.chance is None]
             marks = _marks(named)
             action = ModelAction(name, condition, branches, ways, len(unsaid) > 1, marks, observed)
@@ -123,15 +128,19 @@ class Model:
             raise ModelError(f"in the action {name!r}: {error}") from None
         self._actions[name] = action
 
-    def task(self, goal: Conditions) -> Task | Any:
+    def task(self, goal: Conditions | None = None) -> Task | Any:
         """The task of reaching the goal. Later changes to the model leave it as it is.
 
+        A model that has rewards needs no goal.
         With hidden variables it is a `Problem` whose states are beliefs, as from `load_pddl`.
         """
-        aim, actions = checked_condition(goal, self._variables), list(self._actions.values())
+        aim = None if goal is None else checked_condition(goal, self._variables)
+        actions = list(self._actions.values())
         if not self._possible:
             source = ModelSource(self.name, self._variables.values(), actions)
             return Task(source.grounded(self._initial, aim))
+        if any(branch.reward is not None for action in actions for branch in action.branches):
+            raise ModelError("rewards are not supported with hidden variables: give costs")
         from planner.modelling.hiding import Hiding, watched
         from planner.sensing.variables import HiddenModelTask
 
@@ -164,21 +173,32 @@ class Model:
         return found
 
     def _branches(
-        self, named: Mapping[Any, Outcome], cost: Any, labelled: bool, situation: Situation
+        self,
+        named: Mapping[Any, Outcome],
+        cost: Any,
+        reward: Any,
+        labelled: bool,
+        situation: Situation,
     ) -> tuple[list[Branch], list[Support]]:
         """The outcomes, each checked in the states where it can happen."""
         stated = [outcome.chance for outcome in named.values()]
-        given = [*stated, cost, *[outcome.cost for outcome in named.values()]]
+        given = [
+            *stated,
+            cost,
+            reward,
+            *[x for own in named.values() for x in (own.cost, own.reward)],
+        ]
         formulas = [each for each in given if isinstance(each, Expression)]
         for each in formulas:
             require_own(each.variables, self._variables)
         varies = bool(formulas) and any(isinstance(chance, Expression) for chance in stated)
         chances: Any = varying_chances(stated, situation) if varies else fixed_chances(stated)
-        branches, cost = [], _cost(cost)
+        branches, cost, reward = [], _cost(cost), _reward(reward)
         for (label, each), chance in zip(named.items(), chances, strict=True):
             label = _name("outcome", label, {}) if labelled else None
             price = cost if each.cost is None else _cost(each.cost)
-            branches.append(Branch(self._assignments(each.effect), chance, price, label))
+            gain = reward if each.reward is None else _reward(each.reward)
+            branches.append(Branch(self._assignments(each.effect), chance, price, label, gain))
         if not varies:
             branches = [branch for branch in branches if branch.chance]
             for branch in branches:
@@ -217,6 +237,8 @@ def _check(branch: Branch, situation: Situation) -> None:
         if not isinstance(new, Constant):
             situation.require_divisors(new)
             situation.require_in_range(variable, new)
+    if isinstance(branch.reward, Expression):
+        situation.require_divisors(branch.reward)
     if isinstance(cost := branch.cost, Expression):
         situation.require_divisors(cost)
         for fault in cost < 0, cost > LARGEST_COST:
@@ -242,12 +264,22 @@ def _name(kind: str, name: object, taken: Mapping[str, object]) -> str:
     return name
 
 
-def _cost(cost: Any) -> float | Expression:
-    if isinstance(cost, Expression) and cost.is_number:
+def _cost(cost: Any) -> float | Expression | None:
+    if cost is None or (isinstance(cost, Expression) and cost.is_number):
         return cost
     if isinstance(cost, bool) or not 0 <= as_float(cost) <= LARGEST_COST:
         raise ModelError(_wrong_cost(cost))
     number = plain_number(cost)
+    return number if type(number) is int else float(number)
+
+
+def _reward(reward: Any) -> float | Expression | None:
+    if reward is None or (isinstance(reward, Expression) and reward.is_number):
+        return reward
+    if isinstance(reward, bool) or not abs(as_float(reward)) <= LARGEST_COST:
+        limit = f"{LARGEST_COST:g}"
+        raise ModelError(f"a reward is a number from -{limit} to {limit}, not {brief(reward)}")
+    number = plain_number(reward)
     return number if type(number) is int else float(number)
 
 

@@ -13,6 +13,7 @@ from planner.factored.task import Task
 from planner.model.contract import require_problem
 from planner.model.overrides import variant
 from planner.model.problem import Action, Problem, State
+from planner.model.rewards import total_of
 from planner.plan import Plan
 from planner.plan_files import MOST_RECHECKED, load_plan, plan_for
 from planner.plans.binding import LeftOut, MissingNumber
@@ -66,6 +67,14 @@ class Executor(Generic[State, Action]):
             raise UsageError("replan is the function that finds new plans: pass replan=solve")
         if replan is not None and self.plan.problem is None:
             raise UsageError("replanning needs the problem: Executor(plan, problem, replan=solve)")
+        if (
+            replan is not None
+            and self.plan.objective == "reward"
+            and self.plan.policy.inner is not None
+        ):
+            raise UsageError(
+                "a reward plan with a horizon or rules is not replanned: use everywhere=True"
+            )
         self.replans, self._replan = 0, replan
         self._given: Any = self.plan.problem
         self._source: Plan[Any, Any] = self.plan  # `plan` as it was made, before any change
@@ -146,7 +155,7 @@ class Executor(Generic[State, Action]):
     def _adopt(self, problem: Problem[Any, Any], plan: Plan[Any, Any]) -> bool:
         """Follow the plan if it holds for the problem, and else a new one; or `InvalidPlan`."""
         try:
-            if plan.policy.best_effort and self._replan is not None:
+            if plan.guarantee == "best-effort" and self._replan is not None:
                 raise InvalidPlan("the plan may now give up too soon")
             self._recheck(problem, plan)
         except InvalidPlan as fault:
@@ -169,7 +178,9 @@ class Executor(Generic[State, Action]):
 
     def _replanned(self, replan: Callable[..., Any], problem: Problem[Any, Any]) -> Any:
         """The result of planning anew, whose plan is followed if it has one."""
-        aim = {"objective": "expected-cost"} if self.plan.objective == "expected-cost" else {}
+        aim: Any = {"objective": "expected-cost"} if self.plan.objective == "expected-cost" else {}
+        if self.plan.objective == "reward":
+            aim = {"objective": "reward", **total_of(None, self.plan.objective)._asdict()}
         result = replan(problem, guarantee=self.plan.guarantee, **aim)
         if result.plan is not None:
             self._follow(plan_for(problem, result.plan))
@@ -202,6 +213,8 @@ class Executor(Generic[State, Action]):
         except GoalReached:
             return None
         except GaveUp:
+            if self.plan.objective == "reward":  # no action applies, which ends the run
+                return None
             raise
         except StateNotCovered as error:
             if self.plan.problem is None:

@@ -116,7 +116,7 @@ class Plan(Drawable, Generic[State, Action]):
 
     @property
     def objective(self) -> str | None:
-        """Either "expected-cost" or "probability", if the plan was made with the odds in mind."""
+        """If it was made with the odds in mind: "expected-cost", "probability" or "reward"."""
         return self.policy.objective
 
     @property
@@ -168,6 +168,10 @@ class Plan(Drawable, Generic[State, Action]):
     def summary(self) -> str:
         """One line: the guarantee, the size, a small plan's odds, and the worst case."""
         size = counted(len(self), "decision point" if self.rules is None else "rule")
+        if self.objective == "reward":
+            from planner.views.text.endings import reward_summary
+
+            return reward_summary(self.policy.shown, size)
         graph = self.policy.graph() if self.objective and len(self) <= LARGEST_SUMMED_UP else None
         if graph and graph.steps and (value := graph.value(0)) is not None:
             size += f", {value_text(self.objective, value)}"

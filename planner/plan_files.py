@@ -5,10 +5,12 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from planner.checking.walk import Numbering
 from planner.dynamics import is_constrained
 from planner.factored import is_task
 from planner.factored.ground import GroundTask
 from planner.model.contract import require_problem
+from planner.model.keys import ordered
 from planner.model.problem import Guarantee, Problem
 from planner.plan import Plan
 from planner.plans.binding import bind, require_same_kind, was_for_rules
@@ -34,6 +36,7 @@ from planner.support.limits import Limits
 from planner.support.process import few_collections
 from planner.support.version import __version__
 
+MOST_SOUGHT = 100_000  # states that have no step, since a changed problem may have no end of them
 MOST_RECHECKED = 20_000  # states; past that, a new plan is quicker than a proof of the old one
 
 
@@ -84,7 +87,8 @@ def _bound(problem: Any, plan: Plan[Any, Any], in_doubt: bool, limits: Limits) -
             in_doubt = True
         elif isinstance(policy, StoredRules) and policy.is_proved and len(bound) == len(policy):
             bound.adopt_proof(plan.guarantee, policy.file["proof"])
-        if "explicit" in policy.file if policy.file else not policy.compact:
+        is_whole = policy.everywhere or "everywhere" in (policy.file or ())
+        if ("explicit" in policy.file if policy.file else not policy.compact) and not is_whole:
             with suppress(LimitReached, StateNotCovered):  # edited since; `verify` says how
                 steps = unfold(problem, bound.action, most=policy.explicit_size)
                 bound = StepTable(problem, steps).aiming(plan.guarantee, plan.objective)
@@ -98,6 +102,7 @@ def _bound(problem: Any, plan: Plan[Any, Any], in_doubt: bool, limits: Limits) -
 
 def _ruled_plan_for(problem: Any, plan: Plan[Any, Any], name: str) -> Plan[Any, Any]:
     """As `plan_for`, where the plan or the problem has rules on the whole run."""
+    from planner.checking.verification import verify_within
     from planner.plans.policies.memory import Relayed
 
     given, fault = problem.given if is_constrained(problem) else problem, f"{name} was made for"
@@ -105,9 +110,11 @@ def _ruled_plan_for(problem: Any, plan: Plan[Any, Any], name: str) -> Plan[Any, 
     if is_task(given):
         _compare_fingerprints(plan.policy, given, f"{fault} a different task")
     try:
-        if given is not problem:
+        if given is not problem and plan.objective != "reward":
             return adopted(problem, plan, Limits())
         relayed = Relayed(problem, plan.policy)
+        if given is not problem:
+            verify_within(problem, plan, Limits())
         with suppress(GoalReached, GaveUp):
             relayed.act(relayed.start(), problem.initial)
     except (InvalidPlan, StateNotCovered) as error:
@@ -171,8 +178,9 @@ def _replayed(table: StepTable, problem: Problem[Any, Any], fault: str) -> StepT
         raise WrongTask(f"{fault}: it starts in the state {theirs}, not in {ours}")
     if problem.is_goal(problem.initial) != (not table.steps):
         raise WrongTask(f"{fault}: its goal differs")
+    also = _states_of(table, problem) if table.everywhere else ()
     try:
-        steps = unfold(problem, lambda state: table.action_in(problem, state))
+        steps = unfold(problem, lambda state: table.action_in(problem, state), also=also)
     except StateNotCovered as error:
         raise WrongTask(f"{fault}: {error}") from None
     planned = {step.state: step.branches for step in table.steps}
@@ -183,5 +191,19 @@ def _replayed(table: StepTable, problem: Problem[Any, Any], fault: str) -> StepT
             shown = brief_state(problem, state)
             raise WrongTask(f"{fault}: {action} has other outcomes in the state {shown}")
     replayed = StepTable(problem, steps)
-    replayed.objective = table.objective
+    replayed.objective, replayed.everywhere = table.objective, table.everywhere
     return replayed
+
+
+def _states_of(table: StepTable, problem: Problem[Any, Any]) -> list[Any]:
+    """The problem's own states for the steps, as far as any actions lead to them."""
+    wanted, found = {step.state for step in table.steps}, []
+    numbers = Numbering([problem.initial], problem.is_goal)
+    for state in numbers.nodes:
+        found += [state] if table.own_state(problem, state) in wanted else []
+        if len(found) == len(wanted) or len(numbers) > MOST_SOUGHT + 100 * len(wanted):
+            break
+        for action in problem.actions(state):
+            for outcome in ordered(problem.results(state, action), problem):
+                numbers[outcome]
+    return found

@@ -112,6 +112,8 @@ class RuledRun:
                 raise self._failure(here, world.broken(here, True) or "is at no goal") from None
             return self._end()
         except StateNotCovered as error:
+            if isinstance(error, GaveUp) and self.plan.objective == "reward":
+                return self._end()  # no action applies
             if self._is_over:
                 raise StateNotCovered("the run is over: call reset() for a new one") from None
             if here is not None and not isinstance(error, GaveUp) and (why := world.broken(here)):

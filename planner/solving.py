@@ -19,7 +19,7 @@ from planner.portfolio.options import one_of, query_for
 from planner.portfolio.query import Guide, Query, has_own_heuristic
 from planner.portfolio.result import Result, Status, stopped
 from planner.portfolio.single import graph_around
-from planner.support.errors import LimitReached, limit_of
+from planner.support.errors import LimitReached, UsageError, limit_of
 from planner.support.limits import Limits, Stats
 
 if TYPE_CHECKING:
@@ -41,6 +41,9 @@ def solve(
     guarantee: Guarantee | str | None = None,
     objective: str | None = None,
     tolerance: float | None = None,
+    discount: float | None = None,
+    horizon: int | None = None,
+    everywhere: bool = False,
     heuristic: Guide = None,
     time_limit: float | None = None,
     max_states: int | None = None,
@@ -57,6 +60,8 @@ def solve(
     `objective="expected-cost"` asks for the sure plan that is cheapest on average, and
     `guarantee="best-effort"` for the greatest chance; both are proved to the relative `tolerance`,
     by default 1e-6, and at a limit or Ctrl-C give the best plan so far.
+    `objective="reward"` asks for the greatest expected reward, with a `discount`, a `horizon`, both
+    or neither. With `everywhere`, the plan acts in every state that can be reached and has a plan.
 
     `heuristic` is a function of a state, trusted to be admissible, or a name: "blind", and for
     PDDL "hmax", "lmcut", "hadd" or "ff". `time_limit` is in seconds, and `memory_limit` in MB
@@ -78,6 +83,9 @@ def solve(
         guarantee=guarantee,
         objective=objective,
         tolerance=tolerance,
+        discount=discount,
+        horizon=horizon,
+        everywhere=everywhere,
         heuristic=heuristic,
         memory_limit=memory_limit,
         trace=trace,
@@ -92,6 +100,9 @@ def solve_within(
     guarantee: Guarantee | str | None = None,
     objective: str | None = None,
     tolerance: float | None = None,
+    discount: float | None = None,
+    horizon: int | None = None,
+    everywhere: bool = False,
     heuristic: Guide = None,
     memory_limit: float | None = None,
     trace: bool = False,
@@ -102,11 +113,19 @@ def solve_within(
     The strategy runs only if the `shortcut` gives no answer.
     """
     require_problem(problem)
+    is_guided = strategy is not None or trace
+    timing: Any = {"discount": discount, "horizon": horizon, "is_guided": is_guided}
     if getattr(problem, "needs_product", False):
-        options = {"strategy": strategy, "heuristic": heuristic, "memory_limit": memory_limit}
-        return _solve_constrained(problem, limits, guarantee, objective, tolerance, trace, options)
+        asking = Dynamics(problem) if problem._states_rewards else problem.inner  # type: ignore[attr-defined]
+        if (asked := query_for(asking, limits, guarantee, objective, **timing)).total is None:
+            options = {"strategy": strategy, "heuristic": heuristic, "memory_limit": memory_limit}
+            options |= {"objective": objective, "tolerance": tolerance, "everywhere": everywhere}
+            return _solve_constrained(problem, limits, asked.criterion, trace, options)
     warn_of_ignored(problem, stacklevel=3, has_heuristic=heuristic is not None)
-    query = query_for(Dynamics(problem), limits, guarantee, objective, heuristic, tolerance)
+    dynamics = Dynamics(problem)
+    query = query_for(dynamics, limits, guarantee, objective, heuristic, tolerance, **timing)
+    if everywhere or query.total is not None:
+        query = _listing_all(query, everywhere, strategy, trace)
     if not isinstance(strategy, str | None) and (callable(strategy) or hasattr(strategy, "search")):
         from planner.portfolio.strategies import recipe_of
 
@@ -154,24 +173,17 @@ def _as_far_as_proved(result: Result[Any, Any], query: Query) -> Result[Any, Any
 
 
 def _solve_constrained(
-    problem: Any,
-    limits: Limits,
-    guarantee: Guarantee | str | None,
-    objective: str | None,
-    tolerance: float | None,
-    trace: bool,
-    options: dict[str, Any],
+    problem: Any, limits: Limits, criterion: Criterion, trace: bool, options: dict[str, Any]
 ) -> Result[Any, Any]:
     """The answer for the product of a problem and its rules, with a plan for the problem itself."""
     from planner.plans.policies.memory import Remembering
     from planner.transforms.products import product_of
 
-    criterion = query_for(problem.inner, limits, guarantee, objective).criterion
     try:
         product, memory = product_of(problem, criterion.dead_end == inf, limits)
     except (LimitReached, MemoryError) as error:
         return stopped(criterion, limits, limit_of(error))
-    options |= {"guarantee": criterion.guarantee, "objective": objective, "tolerance": tolerance}
+    options["guarantee"] = criterion.guarantee
     if callable(estimate := options["heuristic"]):
         options["heuristic"] = lambda whole: estimate(problem.given_state(memory.own_state(whole)))
     is_unnamed = options["strategy"] is None and not (trace or limits.keep_graph)
@@ -184,6 +196,18 @@ def _solve_constrained(
         return attrs.evolve(result, problem=problem) if isinstance(result, Unsolvable) else result
     policy = Remembering(problem, result.plan.policy, memory)
     return attrs.evolve(result, plan=Plan(result.plan.guarantee, policy))
+
+
+def _listing_all(query: Query, everywhere: bool, strategy: object, trace: bool) -> Query:
+    """The query for a run that lists the states, and so has no use for some options."""
+    name = "everywhere" if everywhere else 'the objective "reward"'
+    if trace or (strategy is not None and (everywhere or not isinstance(strategy, str))):
+        raise UsageError(f"{name} lists the states, so it takes no strategy and has no trace")
+    if everywhere and query.dynamics.beliefs is not None:
+        raise UsageError("everywhere is refused: with hidden facts, a plan acts on percepts")
+    if everywhere and query.dynamics.task is not None and query.dynamics.task.ground.narrowed:
+        raise UsageError("everywhere needs all the task's actions: use load_pddl(..., whole=True)")
+    return query._replace(everywhere=bool(everywhere))
 
 
 def _strategy_name(query: Query, asked: object) -> str:
@@ -228,12 +252,16 @@ class Unsolvable(Result[State, Action]):
         )
 
     def summary(self) -> str:
+        if self.objective == "reward":
+            return "Unsolvable: every plan may break a rule."
         suggests = selection.has_weaker_guarantees(Dynamics(self.problem))
         return Result.summary(self) + (_WEAKER.get(self.guarantee, "") if suggests else "")
 
     def explain(self, *, time_limit: float | None = None) -> str:
         from planner.diagnosis.explanation import explain
 
+        if self.objective == "reward":
+            return self.summary()
         seconds, max_states, memory_limit = self.allowance
         if time_limit is not None:
             seconds = Limits(time_limit=time_limit).deadline - monotonic()  # which checks it too

@@ -12,8 +12,10 @@ Option = str | float | tuple[str, ...]  # a switch is True or False; only `requi
 LIMITS = ("time_limit", "memory_limit")
 SWITCHES = ("strict", "lenient", "unit_cost")
 RULES = ("require", "faults", "budget")
+_FLAGS = (*SWITCHES, "everywhere")
 _NUMBERS = ("tolerance", *LIMITS)
-_OPTIONS = ("strategy", "guarantee", "objective", "heuristic", *_NUMBERS, *SWITCHES, *RULES)
+_TOTAL = ("discount", "horizon")
+_OPTIONS = ("strategy", "guarantee", "objective", "heuristic", *_NUMBERS, *_TOTAL, *_FLAGS, *RULES)
 COLUMNS = ("domain", "problem", "name", *_OPTIONS)
 
 _SPELLINGS = {name.replace("_", ""): name for name in COLUMNS}
@@ -62,11 +64,22 @@ def row_options(row: Mapping[str, str], place: str) -> dict[str, Option]:
             options[name] = 0.0 if is_zero else _number(cell, f"{place}: {name}")
         elif name in _NUMBERS:
             options[name] = _number(cell, f"{place}: {name}")
-        elif name in SWITCHES and cell not in _TRUTHS:
+        elif name in _TOTAL:
+            options[name] = _of_a_total(name, cell, place)
+        elif name in _FLAGS and cell not in _TRUTHS:
             raise UsageError(f"{place}: {name} must be yes or no, not {brief(row[name])}")
         else:
-            options[name] = _TRUTHS[cell] if name in SWITCHES else cell
+            options[name] = _TRUTHS[cell] if name in _FLAGS else cell
     return options
+
+
+def _of_a_total(name: str, cell: str, place: str) -> float:
+    if name == "discount" and re.fullmatch(r"0?[.,]\d+|0|1([.,]0+)?", cell):
+        return float(cell.replace(",", "."))
+    if name == "horizon" and re.fullmatch(r"\d{1,10}([.,]00?)?", cell):
+        return int(re.split("[.,]", cell)[0])
+    wanted = "a number from 0 to 1" if name == "discount" else "a whole number of steps"
+    raise UsageError(f"{place}: {name} must be {wanted}, not {brief(cell)}")
 
 
 def _number(cell: str, place: str) -> float:

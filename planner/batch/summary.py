@@ -22,7 +22,16 @@ HEADINGS = (
 )
 
 # What makes a run answer another question, and not the same one by other means.
-_QUESTION = ("guarantee", "objective", "lenient", "unit_cost", "faults", "budget")
+_QUESTION = (
+    "guarantee",
+    "objective",
+    "lenient",
+    "unit_cost",
+    "faults",
+    "budget",
+    "discount",
+    "horizon",
+)
 # What a spreadsheet would take for a formula, or would turn into a date or another number.
 _NOT_KEPT = re.compile(r"\s*[=+\-@]|[\t\r]|(?![1-9]\d{0,10}$)\d[\d .,:/%eE+-]*$")
 
@@ -86,7 +95,9 @@ def _domain(record: Record) -> str:
 
 
 def _cost(record: Record) -> float | None:
-    """The expected cost where that was the aim, and otherwise the worst."""
+    """The expected cost, or minus the reward, where that was the aim; and otherwise the worst."""
+    if record.get("objective") == "reward" and record.get("bounds"):
+        return record["bounds"][0] and -record["bounds"][0]  # type: ignore[no-any-return]
     is_mean = record.get("objective") == "expected-cost" and record.get("bounds")
     cost: float | None = record["bounds"][1] if is_mean else record.get("worst_cost")
     return cost

@@ -30,6 +30,8 @@ def guarded(policy: Policy, guarantee: str) -> Policy:
     """The policy, but raising `StateNotCovered` wherever the guarantee is not proved."""
     if isinstance(policy, RuleList):
         return policy.within(proof_of(policy, guarantee))
+    if isinstance(policy, StepTable) and policy.objective == "reward":
+        return policy  # it promises no goal
     if isinstance(policy, StepTable):
         proved = proved_choices(policy.problem, policy.columns, guarantee, policy.ambiguous)
         has_numbers = policy.task is not None and policy.task.ground.numbers
@@ -83,6 +85,8 @@ def proof_of(policy: Policy, guarantee: str) -> Proof:
     assert task is not None
     if not isinstance(policy, RuleList):
         assert isinstance(policy, StepTable)
+        if policy.objective == "reward":
+            return Proof(0, (), by_action(task, policy.actions))
         proved = proved_choices(task, policy.columns, guarantee)
         return Proof(0, (), by_action(task, proved), boxes_of(policy, guarantee, proved))
     if guarantee not in policy.proofs:

@@ -35,6 +35,7 @@ MOST_STATES = 100_000  # of a compact plan, for an exact answer
 MANY_STARTS = 100  # past this, hidden states are followed as sets
 FEWEST_RUNS, MOST_RUNS, ENOUGH_STEPS = 30, 10_000, 500_000  # unless the runs are given
 PATIENCE, LEAST_PATIENCE = 1_000_000, 1000  # steps, after which a run is left unfinished
+MOST_TIMED, REWARD_PATIENCE = 500_000, 100_000  # the same as those, for states with their steps
 SAMPLING_SHARE = 0.8  # of the time that is left, after which no further run is begun
 
 
@@ -58,6 +59,24 @@ class Evaluation:
     runs: int | None = None
     unfinished: int = 0
     assumes_odds: bool = False  # whether the figures rest on equal odds that nobody gave
+    # The reward and its error, or what finds them; and in words, how it adds up if it is the aim.
+    _reward: Any = attrs.field(default=None, repr=False, eq=False)
+    _total: str = attrs.field(default="", repr=False, eq=False)
+
+    @property
+    def expected_reward(self) -> float:
+        """Under the plan's own discount and horizon. Without rewards, a step loses its cost."""
+        return self._earned()[0]
+
+    @property
+    def reward_error(self) -> float:
+        """The half-width of a 95% interval around the reward: 0 if that is exact."""
+        return self._earned()[1]
+
+    def _earned(self) -> tuple[float, float]:
+        if callable(self._reward):
+            object.__setattr__(self, "_reward", self._reward())
+        return self._reward or (-self.expected_cost, self.error)
 
     def quantile(self, q: float) -> float:
         """The least cost that a share `q` of the runs that arrive stay within; inf if none does."""
@@ -87,6 +106,12 @@ class Evaluation:
         if self.assumes_odds:
             how += f", {EQUAL_ODDS}"
         mean = f", expected cost {cost}" if self.probability == 1 else ""
+        if self._total:
+            error = f" +/- {self.reward_error:.2g}" if self.reward_error else ""
+            arrives = f", chance of arriving {chance}" if self.probability else ""
+            return (
+                f"expected reward {self.expected_reward:.6g}{error} {self._total}{arrives} ({how})"
+            )
         return f"chance of arriving {chance}{mean} ({how})"
 
 
@@ -108,6 +133,8 @@ def evaluate(
     runs: int | None = None,
     seed: int | None = 0,
     *,
+    discount: float | None = None,
+    horizon: int | None = None,
     time_limit: float | None = None,
     max_states: int | None = None,
 ) -> Evaluation:
@@ -116,9 +143,10 @@ def evaluate(
     It is exact if the plan reaches at most `max_states` states, and otherwise, or if `runs` is
     given, sampled. A run fails where the plan gives up or has no action. Raises `InvalidPlan` for
     an action that does not apply, and `LimitReached` if there is no answer in time.
+    A `discount` or a `horizon` takes the place of the plan's own.
     """
     limits = Limits(time_limit=time_limit, max_states=max_states)
-    return evaluate_within(problem, plan, limits, runs, seed)
+    return evaluate_within(problem, plan, limits, runs, seed, discount, horizon)
 
 
 def evaluate_within(
@@ -127,6 +155,8 @@ def evaluate_within(
     limits: Limits,
     runs: int | None = None,
     seed: int | None = 0,
+    discount: float | None = None,
+    horizon: int | None = None,
 ) -> Evaluation:
     """As `evaluate`, under limits that have already started."""
     require_pair("evaluate", problem, plan)
@@ -137,6 +167,58 @@ def evaluate_within(
     seed = None if seed is None else int(seed)
     if runs is not None and math.isfinite(limits.max_states):
         warnings.warn("max_states has no effect when the runs are given", stacklevel=3)
+    is_timed = discount is not None or horizon is not None or plan.policy.objective == "reward"
+    if is_timed or problem._states_rewards:
+        with Heeding(limits):
+            return _with_rewards(problem, plan, limits, runs, seed, discount, horizon)
+    report = _of_arrivals(problem, plan, limits, runs, seed)
+    if report.probability == 1:
+        return report
+    return attrs.evolve(report, reward=partial(_earned, problem, plan, runs, seed))
+
+
+def _earned(problem: Any, plan: Planned, runs: int | None, seed: int | None) -> tuple[float, float]:
+    return _with_rewards(problem, plan, Limits(), runs, seed, None, None)._earned()
+
+
+def _with_rewards(
+    problem: Any, plan: Planned, limits: Limits, runs: int | None, seed: int | None, *given: Any
+) -> Evaluation:
+    """The reward, and the other figures within the horizon. Both are exact, or both sampled."""
+    from planner.checking.earning import exact_reward, sampled_rewards, timed_execution
+
+    timed = timed_execution(execution_of(problem, plan.policy), *given)
+    evaluator, total = _Evaluator(timed, limits, seed), str(timed.total)
+    if runs is None:
+        half, most = share_of(limits, of_time=0.5), limits.max_states
+        known = min(plan.policy.explicit_size * ((timed.total.horizon or 0) + 1), MOST_TIMED)
+        known = max(known, plan.policy.explicit_size)
+        with suppress(LimitReached, TooTangled):
+            reward = exact_reward(
+                timed, half, max(MOST_STATES, known) if math.isinf(most) else most
+            )
+            return attrs.evolve(evaluator.exact(known), reward=(reward, 0.0), total=total)
+    late = monotonic() + SAMPLING_SHARE / 2 * (limits.deadline - monotonic())
+
+    def is_enough(made: int, steps: int) -> bool:
+        if made >= (runs or MOST_RUNS):
+            return True
+        return not runs and made >= FEWEST_RUNS and (steps > ENOUGH_STEPS or monotonic() > late)
+
+    patience = timed.total.horizon or (REWARD_PATIENCE if timed.total.discount == 1 else PATIENCE)
+    totals, cut = sampled_rewards(timed, limits, Random(seed), patience + 1, is_enough)
+    if cut:
+        message = f"{cut:,} of {counted(len(totals), 'run')} did not end"
+        warnings.warn(f"{message}, so the reward is only that of their first steps", stacklevel=4)
+    with warnings.catch_warnings(action="ignore"):  # runs need not end
+        longest = LEAST_PATIENCE if plan.policy.objective == "reward" else PATIENCE
+        report = evaluator.sampled(len(totals), (timed.total.horizon or longest) + 1)
+    return attrs.evolve(report, reward=_mean_and_error(totals), total=total)
+
+
+def _of_arrivals(
+    problem: Any, plan: Planned, limits: Limits, runs: int | None, seed: int | None
+) -> Evaluation:
     with Heeding(limits):
         evaluator = _Evaluator(execution_of(problem, plan.policy), limits, seed)
         if runs is None:
@@ -269,14 +351,19 @@ def _estimate(
     _, highest = wilson_interval((len(costs) + unfinished) / runs, runs)
     error = doubt = max(chance - lowest, highest - chance)
     if chance == 1:
-        mean, error = math.fsum(costs) / runs, math.inf
-        if n := runs - 1:
-            student = Z + 2.4 / n + 3 / n**2 + 5.5 / n**3  # a little above Student's t
-            spread = math.hypot(*[cost - mean for cost in costs]) / math.sqrt(n * runs)
-            error = max(student * spread, doubt)
+        mean, error = _mean_and_error(costs)
+        error = max(error, doubt)
     quantiles = partial(_sampled_quantile, costs)
     figures = error, doubt, runs, unfinished, assumes_odds
     return Evaluation(chance, mean, "sampled", quantiles, within, *figures)
+
+
+def _mean_and_error(values: list[float]) -> tuple[float, float]:
+    mean, n = math.fsum(values) / len(values), len(values) - 1
+    if not n:
+        return mean, math.inf
+    student = Z + 2.4 / n + 3 / n**2 + 5.5 / n**3  # a little above Student's t
+    return mean, student * math.hypot(*[x - mean for x in values]) / math.sqrt(n * len(values))
 
 
 def _sampled_quantile(costs: list[float], q: float) -> tuple[float, bool]:

@@ -35,6 +35,8 @@ def forgetful(policy: Policy, guarantee: str) -> Forgetful | None:
     """The policy without its memory, acting only where it is proved; or None if it needs that."""
     if not isinstance(policy, Remembering) or not policy.remembers or policy.problem is None:
         return None
+    if policy.objective == "reward":
+        return None
     if not isinstance(steps := policy.inner, StepTable):
         try:
             steps = StepTable(

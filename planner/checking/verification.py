@@ -11,7 +11,7 @@ from planner.checking.percepts import BeliefExecution, TrueExecution
 from planner.checking.walk import Walk
 from planner.dynamics import Dynamics, Kind, Trust, is_constrained
 from planner.model.contract import require_problem
-from planner.model.criteria import STRONG, Criterion, criterion_of
+from planner.model.criteria import MOST_REWARD, STRONG, Criterion, criterion_of
 from planner.model.hidden import HiddenProblem
 from planner.model.problem import Guarantee, Problem
 from planner.plans.binding import bind
@@ -53,10 +53,15 @@ class Report:
     depth: float
     probability: float | None = 1.0
     assumes_odds: bool = False
+    ending: str | None = (
+        None  # of a plan for rewards: "always ends", "may never end" or "never ends"
+    )
 
     def __str__(self) -> str:
         exact = self.states is not None
         how = f"all {counted(self.states or 0, 'state')}" if exact else _HOW[self.method]
+        if self.ending is not None:
+            return f"valid reward plan: checked {how}; it {self.ending}"
         bound = "" if exact or math.isinf(self.worst_cost) else "at most "
         cost = bound + number_text(self.worst_cost)
         if self.guarantee == Guarantee.BEST_EFFORT:
@@ -104,6 +109,12 @@ def verify_within(
         raise UsageError(f"guarantee must be {GUARANTEES}, not {guarantee!r}")
     # Where retrying is unsound, a plan that retries proves nothing.
     criterion = STRONG if problem.strong_only else criterion_of(guarantee or plan.guarantee)
+    if guarantee is None and plan.policy.objective == "reward":
+        from planner.checking.earning import timed_execution
+
+        most = max(MOST_STATES, 2 * plan.policy.explicit_size) if plan.policy.compact else math.inf
+        timed = timed_execution(execution_of(problem, plan.policy))
+        return _exhaustive(timed, MOST_REWARD, limits, most)
     policy, dynamics = bind(plan.policy, problem), Dynamics(problem)
     if isinstance(policy, RuleList):
         return _of_rules(policy, criterion, limits, plan.policy.explicit_size)
@@ -164,7 +175,8 @@ def _exhaustive(
 def _report(walk: Walk, limits: Limits) -> Report:
     bounds, chance = walk.judge(), walk.probability(limits)
     assumed = chance not in (0, 1) and walk.execution.dynamics.assumes_odds
-    return Report(walk.criterion.guarantee, "exhaustive", len(walk.pairs), *bounds, chance, assumed)
+    figures = len(walk.pairs), *bounds, chance, assumed
+    return Report(walk.criterion.guarantee, "exhaustive", *figures, walk.ending)
 
 
 def _symbolic(

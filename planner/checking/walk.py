@@ -14,7 +14,7 @@ from planner.checking.execution import Execution, Pair, Run
 from planner.checking.simulation import simulate
 from planner.dynamics import Trust
 from planner.factored.transitions import satisfies
-from planner.model.criteria import Criterion
+from planner.model.criteria import MOST_REWARD, Criterion
 from planner.model.problem import Guarantee
 from planner.plans.policies.step_table import StepTable
 from planner.plans.policies.steps import GIVE_UP, GOAL, UNBOUNDED, Bounds, Edges, odds_among
@@ -58,6 +58,7 @@ class Walk:
         # Goals get numbers too, since the cost of a step depends on the goal that it reaches.
         self._numbers = Numbering(execution.starts(), None)
         self.pairs: list[Pair] = self._numbers.nodes
+        self.ending = "always ends" if criterion is MOST_REWARD else None  # until it is judged
         self._actions: list[Any] = []
         # The edges, as in `StepColumns`. A goal has none, nor a pair where the plan gives up.
         self._starts, self._targets = [0], list[int]()
@@ -168,6 +169,10 @@ class Walk:
             starts = self._numbers.starts
             return Bounds(max([costs[n] for n in starts]), max([depths[n] for n in starts]))
         if math.inf in (far := edges.distances(sure)):
+            if self.criterion is MOST_REWARD:
+                is_endless = all(far[start] == math.inf for start in self._numbers.starts)
+                self.ending = "never ends" if is_endless else "may never end"
+                return UNBOUNDED
             run = self._lasso([number for number, steps in enumerate(far) if steps < math.inf])
             fault = f"no goal can be reached from the loop at the state {self._last_state(run)}"
             raise self.execution.failure(fault, run)
@@ -177,7 +182,8 @@ class Walk:
 
     def probability(self, limits: Limits) -> float | None:
         """The chance of arriving, once the policy is judged. None if it is too hard to find."""
-        if not any(action is GIVE_UP for action in self._actions):
+        is_sure = self.criterion is not MOST_REWARD  # or else it has not been judged to arrive
+        if is_sure and not any(action is GIVE_UP for action in self._actions):
             return 1.0
         from planner.plans.policies.chain import Chain, TooTangled
 

@@ -17,7 +17,14 @@ from planner.batch.summary import HEADINGS, as_csv, summary
 from planner.batch.tasks import read_tasks
 from planner.cli.bundled import NAMES, PROBLEMS
 from planner.cli.exits import say
-from planner.cli.options import given, print_table, reading_options, strategy_names
+from planner.cli.options import (
+    given,
+    print_table,
+    reading_options,
+    strategy_names,
+    together,
+    total_options,
+)
 from planner.cli.rehearsal import rehearse
 from planner.factored import HEURISTIC_NAMES
 from planner.model.criteria import BY_OBJECTIVE
@@ -77,6 +84,8 @@ def _positive(_: click.Context, __: click.Parameter, value: float | None) -> flo
 @click.option("--guarantee", type=click.Choice([guarantee.value for guarantee in Guarantee]))
 @click.option("--objective", type=click.Choice(list(BY_OBJECTIVE)))
 @click.option("--tolerance", type=float, metavar="T", callback=_positive, help="As for solve.")
+@together(*total_options())
+@click.option("--everywhere", is_flag=True, default=None, help="As for solve.")
 @click.option("--heuristic", type=click.Choice(HEURISTIC_NAMES))
 @reading_options
 @click.option(

@@ -56,7 +56,8 @@ def compare(
             given_limits["time_limit"] = DEFAULT_SECONDS
         heuristic = search.pop("heuristic")
         criterion = search["guarantee"], search["objective"]
-        query = query_for(Dynamics(problem), limits, *criterion, heuristic)
+        total = {name: search[name] for name in ("discount", "horizon")}
+        query = query_for(Dynamics(problem), limits, *criterion, heuristic, is_guided=True, **total)
         for name in names or serving(query):
             progress.title = name
             limits = options.start_limits(given_limits, progress)
@@ -91,7 +92,7 @@ def _print_table(results: dict[str, Result[Any, Any]]) -> None:
             ]
         )
     headings = [*HEADINGS, f"bounds on {objective}"] if objective else HEADINGS
-    title = f"{first.guarantee} plans"
+    title = f"{'reward' if objective == 'reward' else first.guarantee} plans"
     if any(result.assumes_odds for result in results.values()):
         title += f", {EQUAL_ODDS}"
     options.print_table(headings, rows, range(2, 7), title)

@@ -27,6 +27,7 @@ SHARES = (0.5, 0.9, 0.99)
     help="Sample so many runs.  [default: be exact, if the plan's states are few]",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="For sampling.")
+@options.together(*options.total_options())
 @options.limit_options
 @options.reading_options
 @options.json_option
@@ -34,6 +35,8 @@ def evaluate(
     words: tuple[str, ...],
     runs: int | None,
     seed: int,
+    discount: float | None,
+    horizon: int | None,
     reading: dict[str, Any],
     as_json: bool,
     **given_limits: Any,
@@ -49,21 +52,24 @@ def evaluate(
         with interrupting(limits):
             plan = load_plan(path)
             problem = load_problem(words, limits=limits, **reading)
-            report = evaluate_within(problem, plan, limits, runs, seed)
+            report = evaluate_within(problem, plan, limits, runs, seed, discount, horizon)
         with suppress(LimitReached), interrupting(limits):  # the rest is worth having without them
             for q in SHARES if report.probability else ():
                 found[q] = report.quantile(q), report.quantile_is_exact(q)
     if as_json:
-        fields = attrs.asdict(report, filter=attrs.filters.exclude("_quantiles", "_within")) | {
+        fields = attrs.asdict(report, filter=lambda field, _: field.name[0] != "_") | {
             "expected_cost": json_number(report.expected_cost),
             "error": json_number(report.error),
             "quantiles": {str(q): json_number(found[q][0]) if q in found else None for q in SHARES},
             "quantiles_exact": all(q in found and found[q][1] for q in SHARES),
         }
+        if report._total:
+            fields["expected_reward"] = json_number(report.expected_reward)
+            fields["reward_error"] = json_number(report.reward_error)
         options.print_json(fields)
         return
     click.echo(str(report))
-    for q in SHARES if report.probability else ():
+    for q in SHARES if report.probability and plan.objective != "reward" else ():
         cost = "an amount that is out of reach"
         if q in found:
             cost = f"{found[q][0]:.12g}" if found[q][1] else f"about {found[q][0]:.4g}"

@@ -50,6 +50,14 @@ _reading = partial(_gathered_in("reading"), is_flag=True)  # keywords for `load_
 _rule = _gathered_in("reading")
 _search = _gathered_in("search")  # and for `solve`
 
+
+def total_options(option: Callable[..., Any] = click.option) -> list[Any]:
+    return [
+        option("--discount", type=float, metavar="D", help="Of rewards, for each step: 0 to 1."),
+        option("--horizon", type=int, metavar="N", help="Count the rewards of so many steps."),
+    ]
+
+
 reading_options = together(
     _reading("--strict", help="Refuse PDDL that gives warnings."),
     _reading("--lenient", help="Read past slips in PDDL that can change the answer."),
@@ -77,7 +85,7 @@ search_options = together(
     _search(
         "--objective",
         metavar="O",
-        help="What the plan is best in: worst-case cost or depth, expected-cost, or probability.",
+        help="What it is best in: worst-case cost or depth, expected-cost, probability or reward.",
     ),
     _search(
         "--tolerance",
@@ -85,6 +93,8 @@ search_options = together(
         metavar="T",
         help="With odds, how close the bounds must come, relatively.  [default: 1e-6]",
     ),
+    *total_options(_search),
+    _search("--everywhere", is_flag=True, help="Act in every state that can be reached."),
     _search("--heuristic", metavar="H", help="blind, or for PDDL also hmax, lmcut, hadd or ff."),
 )
 

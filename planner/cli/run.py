@@ -19,6 +19,7 @@ from planner.support.errors import GaveUp, StateNotCovered, UsageError, WrongTas
 from planner.support.wording import counted, number_text, printable
 
 STEPS_ALLOWED = 100_000
+ENDLESS_STEPS = 1000  # of a plan for rewards that has no horizon
 
 
 @click.command(epilog=options.PROBLEM_HELP)
@@ -61,6 +62,9 @@ def run(
         environment = random_environment(execution, random)
     elif outcomes == "worst":
         environment = WorstEnvironment(execution, plan.policy.shown)
+    if plan.objective == "reward":
+        _print_earnings(execution, environment, random, max_steps)
+        return
     first = execution.random_start(random) if start is None else execution.named_start(start)
     most = STEPS_ALLOWED + len(plan) if max_steps is None else max_steps
     _print_run(execution, environment, first, most)
@@ -87,6 +91,36 @@ def _print_run(execution: Execution, environment: Environment, first: Pair, most
     except StateNotCovered as error:
         fail(f"the run fails: {error}", NO_PLAN)
     _show(f"goal reached after {counted(count, 'step')}, at cost {number_text(total)}")
+
+
+def _print_earnings(
+    inner: Execution, environment: Environment, random: Random, most: int | None
+) -> None:
+    """A run need not end, so it is a success to stop it."""
+    from planner.checking.earning import timed_execution, untimed
+
+    timed, count, total, weight = timed_execution(inner), 0, 0.0, 1.0
+    most = (timed.total.horizon or ENDLESS_STEPS) if most is None else most
+    pair, end = timed.random_start(random), "the run ends"
+    _show(inner.start_text(untimed(pair)))
+    try:
+        while decision := timed.decide(pair):
+            if count == most and not timed.is_draw(pair):
+                end = "the run goes on; stopped (--max-steps)"
+                break
+            own = Decision(untimed(pair), decision.action, decision.memory[0])
+            count += not timed.is_draw(pair)
+            _show(f"{count}. {inner.action_text(own.pair, own.action)}")
+            state, memory = environment(own)
+            reward = timed.reward(pair, own.action, (state, memory))
+            _show(f"   -> {inner.outcome_text(own, (state, memory))} (reward {reward + 0:.6g})")
+            total, weight = total + weight * reward, weight * timed.onward(pair)
+            pair = state, (memory, decision.memory[1])
+    except GaveUp:
+        pass
+    except StateNotCovered as error:
+        fail(f"the run fails: {error}", NO_PLAN)
+    _show(f"{end} after {counted(count, 'step')}, with reward {total:.6g} {timed.total}")
 
 
 def _show(line: str) -> None:

@@ -156,6 +156,21 @@ class Signature(NamedTuple):
     is_numeric: bool = False  # the text has comparisons or updates, beyond its costs
 
 
+class Rewards(NamedTuple):
+    """A step earns `weight` times minus its cost in `actions`, and `prize` more at a goal.
+
+    Those are the task's actions with other costs, which may be negative. None stands for its own.
+    """
+
+    prize: float = 0
+    weight: int = 1
+    discount: float = 1.0
+    horizon: int | None = None
+    is_default: bool = True  # whether the task asks for them, if `solve` is not told otherwise
+    gain: str = ""  # where a step gains, if the task's own costs were to be minus its rewards
+    actions: tuple[GroundAction, ...] | None = None
+
+
 @attrs.frozen(eq=False, repr=False, slots=False)
 class GroundTask:
     """A task as plain data. Every front end makes one, and all that follows reads only this.
@@ -185,6 +200,9 @@ class GroundTask:
     source: "Source | None" = None
     assumes_odds: bool = False  # some outcomes were given no chances, and share them equally
     maximizes_chance: bool = False  # the task's own metric asks for the greatest chance of the goal
+    rewards: Rewards | None = None
+    has_signed_costs: bool = False  # its costs are only ever read as minus its rewards
+    draws_start: bool = False  # its first action does, where that applies
     exclusive: tuple[tuple[int, ...], ...] = ()
     signature: Signature | None = None
     sensor_model: SensorModel | None = None  # if the agent sees only what its actions observe

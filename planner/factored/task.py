@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import attrs
@@ -64,6 +64,23 @@ class Task(Problem[bytes, GroundAction]):
     @property
     def assumes_odds(self) -> bool:  # type: ignore[override]
         return self.ground.assumes_odds
+
+    @property
+    def draws_start(self) -> bool:  # type: ignore[override]
+        ground = self.ground
+        return ground.draws_start and satisfies(self.initial, ground.actions[0].precondition)
+
+    @property
+    def _states_rewards(self) -> bool:  # type: ignore[override]
+        return self.ground.rewards is not None or overrides(self, Task, "reward")
+
+    @cached_property
+    def by_rewards(self) -> "Task":
+        """The task whose costs are those of `ground.rewards`."""
+        if (rewards := self.ground.rewards) is None or rewards.actions is None:
+            return self
+        changes: Any = {"actions": rewards.actions, "rewards": None, "has_signed_costs": True}
+        return Task(attrs.evolve(self.ground, **changes))
 
     @cached_property
     def kept_facts(self) -> list[str]:
@@ -226,6 +243,23 @@ class Task(Problem[bytes, GroundAction]):
                 return max(costs.values())  # an outcome that a subclass has added
             raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
         return costs[outcome]
+
+    def reward(self, state: Any, action: GroundAction, outcome: Any) -> float:
+        """The mean reward of the ways in which the action leads to this state."""
+        if type(state) is not bytes or type(outcome) is not bytes:
+            return self.reward(*self._step(state, action), self._packed(outcome))
+        if (rewards := self.ground.rewards) is None and self.overridden():
+            return -self.cost(state, action, outcome)
+        costs = self._mean_costs(state, action.index)
+        if outcome not in costs:
+            raise UsageError(f"{action} does not lead to the state {self.describe(outcome)}")
+        prize, weight = rewards[:2] if rewards else (0, 1)
+        return (prize if prize and self.is_goal(outcome) else 0) - weight * costs[outcome]
+
+    @cached_property
+    def _mean_costs(self) -> Callable[[bytes, int], dict[bytes, float]]:
+        odds, actions = self.by_rewards.transitions.odds, self.by_rewards.ground.actions
+        return lru_cache(1)(lambda state, x: {to: cost for to, _, cost in odds(state, actions[x])})
 
     def heuristic(self, state: Any) -> float:
         """The admissible estimate hmax; 0 if a subclass has changed what it estimates."""

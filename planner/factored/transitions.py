@@ -177,7 +177,7 @@ class Transitions:
     def _extra(self, state: bytes, extra_cost: Expression) -> float:
         formula = self.layout.formula(extra_cost)
         cost = formula.exact(state) if formula.scale == 1 else formula.real(state)
-        if cost < 0:
+        if cost < 0 and not self.layout.task.has_signed_costs:
             raise self.layout.blame(extra_cost, "the cost would be negative")
         return cost  # type: ignore[return-value]
 

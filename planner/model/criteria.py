@@ -48,6 +48,8 @@ class Criterion(NamedTuple):
         """Bounds on a mean value in the user's terms, widened by this share for rounding."""
         if self.combine is not Combine.MEAN:
             return None
+        if self.goal == -inf:
+            return -upper, -lower
         least, most = sorted([self.shown(self.goal), self.shown(self.dead_end)])
         low, high = sorted([self.shown(min(end, self.dead_end)) for end in (lower, upper)])
         underflow = _UNDERFLOW if slack and most < inf else 0.0
@@ -73,9 +75,12 @@ BEST_EFFORT = Criterion(
     cost_weight=0.0,
     bound_reads="arrives with a chance of at most",
 )
+# A value is minus the expected reward, which has no bound. It is solved as the two above.
+MOST_REWARD = Criterion("reward", Guarantee.BEST_EFFORT, Combine.MEAN, "reward", goal=-inf)
 
 BY_OBJECTIVE = {
-    str(each.objective): each for each in (WORST_COST, WORST_DEPTH, EXPECTED_COST, BEST_EFFORT)
+    str(each.objective): each
+    for each in (WORST_COST, WORST_DEPTH, EXPECTED_COST, BEST_EFFORT, MOST_REWARD)
 }
 _BY_GUARANTEE = {each.guarantee: each for each in (STRONG, STRONG_CYCLIC, BEST_EFFORT)}
 

@@ -10,6 +10,7 @@ from planner.model.chances import checked_chances
 
 State = TypeVar("State")
 Action = TypeVar("Action")
+_STAR = 4  # the flag of a function that takes *arguments
 
 # To a type checker `results` is optional, since it cannot know that `chances` will supply it.
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Problem(ABC, Generic[State, Action]):
 
     To give odds, define `chances(state, action)`, which returns (outcome, probability) pairs;
     `results` then follows from it. `expected_heuristic(state)` may bound the mean cost from below.
+    With a `reward`, `is_goal` may be left out, and a step costs what it loses.
     `draw_state(state)` may give pages a picture of a state, as one SVG document.
     """
 
@@ -49,10 +51,18 @@ class Problem(ABC, Generic[State, Action]):
     # Whether `chances` makes some outcomes equally likely only because nobody gave their odds.
     assumes_odds = False
 
+    # Whether the one action of `initial` only draws the start. Under rewards, that is no step.
+    draws_start = False
+
+    _states_rewards = False
+    _plain_table: Any = None  # all of its transitions, as Gymnasium lays them out
+
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if cls.results is Problem.results and callable(getattr(cls, "chances", None)):
             cls.results = _possible_outcomes  # type: ignore[method-assign]
+        if cls.reward is not Problem.reward and not cls._states_rewards:
+            _complete_for_rewards(cls)
         explain_if_abstract(cls)
 
     @abstractmethod
@@ -71,6 +81,10 @@ class Problem(ABC, Generic[State, Action]):
     def cost(self, state: State, action: Action, outcome: State) -> float:
         """The cost of one step: finite, and zero or more."""
         return 1
+
+    def reward(self, state: State, action: Action, outcome: State) -> float:
+        """The reward of one step: any finite number. By default it is minus the cost."""
+        return -self.cost(state, action, outcome)
 
     def heuristic(self, state: State) -> float:
         """A lower bound on the worst-case cost to a goal; inf if no plan of any kind exists."""
@@ -92,6 +106,23 @@ class Problem(ABC, Generic[State, Action]):
         Return primitives and tuples, equal exactly when the values are equal.
         """
         return NotImplemented
+
+
+def _complete_for_rewards(cls: Any) -> None:
+    from planner.model.rewards import loss
+
+    code = getattr(cls.reward, "__code__", None)
+    if not callable(cls.reward) or (code and code.co_argcount < 4 and not code.co_flags & _STAR):
+        return  # it cannot take a step, and so is something else of that name
+    cls._states_rewards = True
+    if cls.cost is Problem.cost:
+        cls.cost = loss
+    if cls.is_goal is Problem.is_goal:
+        cls.is_goal = no_goal
+
+
+def no_goal(self: Any, state: Any) -> bool:
+    return False
 
 
 def _possible_outcomes(self: Any, state: Any, action: Any) -> list[Any]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from planner.factored import expressions as ground
 from planner.factored.formulas import adds_and_deletes
 from planner.factored.ground import Effect, GroundAction, Outcome
+from planner.modelling.checks import Situation
 from planner.modelling.encoding import Encoding, allowed, common
 from planner.modelling.expressions import (
     Condition,
@@ -33,8 +34,9 @@ MOST_INSTANCES = 10_000  # enough for any one variable
 class Branch(NamedTuple):
     changes: dict[Variable, Expression]
     chance: float | Expression
-    cost: float | Expression
+    cost: float | Expression | None
     label: str | None
+    reward: float | Expression | None = None
 
 
 class ModelAction(NamedTuple):
@@ -47,10 +49,21 @@ class ModelAction(NamedTuple):
     observed: dict[str, Condition | Variable]  # by name
 
     def formulas(self) -> Iterator[Symbolic]:
-        """Its precondition, and those of its chances and costs that are expressions."""
+        """Its precondition, and those of its chances, costs and rewards that are expressions."""
         yield self.when
         for branch in self.branches:
-            yield from [x for x in (branch.chance, branch.cost) if isinstance(x, Expression)]
+            amounts = branch.chance, branch.cost, branch.reward
+            yield from [x for x in amounts if isinstance(x, Expression)]
+
+    def by_rewards(self) -> "ModelAction":
+        """The action with minus its rewards as its costs."""
+        branches = [x._replace(cost=0 if x.reward is None else -x.reward) for x in self.branches]
+        return self._replace(branches=branches)
+
+    def can_gain(self) -> bool:
+        situation = Situation([self.when])
+        gains = [x.reward > 0 for x in self.branches if x.reward is not None]
+        return any(x if isinstance(x, bool) else situation.allows(x) for x in gains)
 
     def ground(
         self, encoding: Encoding, first_index: int, by_values: bool
@@ -117,7 +130,7 @@ class _Instance(NamedTuple):
                 if len(variable.values) > 2:
                     sure += [encoding.literal(variable, old) ^ 1 for old in self.before[variable]]
                 effects += self._effects(variable, new)
-        cost, extra = self._cost(branch.cost)
+        cost, extra = self._cost(1 if branch.cost is None else branch.cost)
         chance, varying = branch.chance, None
         if isinstance(chance, Expression):
             varying = encoding.number(chance, given) if count > 1 else None
@@ -154,6 +167,6 @@ class _Instance(NamedTuple):
             return cost, None
         whole = self.encoding.number(cost, self.given)
         least = bounds(cost, narrowed(self.when.parts) or {})[0] if whole.terms else whole.constant
-        least = ground.simplest(max(least, 0))
+        least = ground.simplest(max(least, 0) if whole.terms else least)
         extra = ground.weighted_sum([(whole, 1)], -least) if whole.terms else None
         return least if type(least) is int else float(least), extra

@@ -38,6 +38,8 @@ MOST_LITERALS = 20_000_000  # in the conditions of the whole text
 
 def as_pddl(task: GroundTask, without_odds: Container[str], numbers: bool) -> tuple[str, str]:
     """The domain and the problem. The actions named in `without_odds` were given no chances."""
+    if task.rewards is not None and task.rewards.is_default:
+        raise UsageError("the task cannot be written out as PDDL, which would lose its rewards")
     if task.sensor_model:
         without_odds = {
             x.name for x in task.actions if x.name in without_odds or not x.has_fixed_odds

@@ -5,7 +5,8 @@ from typing import Any
 
 import attrs
 
-from planner.factored.ground import GroundAction, GroundTask
+from planner.factored.ground import GroundAction, GroundTask, Rewards
+from planner.factored.losses import with_rewards
 from planner.modelling.actions import ModelAction
 from planner.modelling.checks import Situation
 from planner.modelling.encoding import Encoding, numeric_variables
@@ -56,13 +57,26 @@ class ModelSource:
         task = attrs.evolve(task, fault_marks={x.name: x.marks for x in schemas if x.marks})
         lows = tuple([field.low or 0 for field in encoding.fields])
         task = attrs.evolve(task, numbers=tuple(encoding.fields), initial_numbers=lows)
+        if any(way.reward is not None for schema in schemas for way in schema.branches):
+            task = self._with_rewards(task, schemas)
         self._bare = encoding.derived.added_to(task)
+
+    def _with_rewards(self, task: GroundTask, schemas: list[ModelAction]) -> GroundTask:
+        """The task keeps its own costs only if the model states some."""
+        actions: list[GroundAction] = []
+        for schema in schemas:
+            made = schema.by_rewards().ground(self._encoding, len(actions), True)
+            actions += [action for action, _ in made]
+        if any(way.cost is not None for schema in schemas for way in schema.branches):
+            return attrs.evolve(task, rewards=Rewards(actions=tuple(actions)))
+        gain = next((f"the action {x.name!r} can gain" for x in schemas if x.can_gain()), "")
+        return with_rewards(attrs.evolve(task, actions=tuple(actions)), Rewards(gain=gain))
 
     def __getstate__(self) -> dict[str, Any]:
         """Only what a new start needs: a copy's variables would not be the user's."""
         return {"_variables": None, "_without_odds": self._without_odds}
 
-    def grounded(self, initial: Mapping[str, Any], goal: Condition) -> GroundTask:
+    def grounded(self, initial: Mapping[str, Any], goal: Condition | None) -> GroundTask:
         return self._started(self._aimed(goal), initial)
 
     def replaced(self, task: GroundTask, initial: Any, goal: Any) -> GroundTask:
@@ -100,12 +114,15 @@ class ModelSource:
     def following(self, task: GroundTask) -> "ModelSource":
         return self
 
-    def _aimed(self, goal: Condition) -> GroundTask:
-        encoding = self._encoding.for_a_goal(len(self._bare.facts))
-        Situation([]).require_divisors(goal)
-        literals = encoding.condition(goal, {})
-        if (literals is None) if encoding.are_facts(goal.variables) else _is_never(goal):
-            raise ModelError(f"the goal can never hold: {brief(goal)}")
+    def _aimed(self, goal: Condition | None) -> GroundTask:
+        encoding, literals = self._encoding.for_a_goal(len(self._bare.facts)), None
+        if goal is not None:
+            Situation([]).require_divisors(goal)
+            literals = encoding.condition(goal, {})
+            if (literals is None) if encoding.are_facts(goal.variables) else _is_never(goal):
+                raise ModelError(f"the goal can never hold: {brief(goal)}")
+        elif self._bare.rewards is None:
+            raise ModelError("the task needs a goal, since the model has no rewards")
         if literals is None:
             literals = (2 * encoding.derived.new_fact("<never>"),)
         return attrs.evolve(encoding.derived.added_to(self._bare), goal=literals, source=self)

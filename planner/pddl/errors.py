@@ -15,7 +15,6 @@ MAX_NUMERATOR = 2**62 - 1  # of a number that changes, and of its denominator to
 LENIENT_HINT = " (--lenient, or lenient=True, reads past this)"
 UNIT_COST_HINT = " (--unit-cost, or unit_cost=True, makes each step cost 1 instead)"
 IMPROVING = "a metric that a step improves is not supported"
-GAINS = "rewards that rise are not supported"
 
 
 class PddlError(PlannerError):

@@ -202,6 +202,8 @@ class PddlSource:
         """The task without new grounding, or None if it needs that."""
         if self._read is None or self._read[0].sensor_model is not None:
             return None
+        if (rewards := self._read[0].rewards) and rewards.actions:
+            return None
         from planner.pddl.patching import Patcher
 
         task, lifted, names, first = self._read

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NotRequired, Required, TypedDict
 from msgspec import Meta
 
 from planner.model.contract import LARGEST_COST
+from planner.model.rewards import LONGEST_HORIZON
 
 _ATOM = r"\s*\(\s*[^()\s][^()]*\)\s*"
 ATOM = Meta(pattern=rf"^{_ATOM}$", description='a name like "(move a b)"')
@@ -111,6 +112,11 @@ class MemoryEntry(TypedDict, total=False):
     world: dict[str, Any]
 
 
+class RewardsEntry(TypedDict):
+    discount: Annotated[float, Meta(ge=0, le=1)]
+    horizon: Annotated[int, Meta(ge=0, le=LONGEST_HORIZON)] | None
+
+
 class Extras(TypedDict, total=False):
     """What a plan can do without. Other tools may have used these keys for something else."""
 
@@ -119,6 +125,7 @@ class Extras(TypedDict, total=False):
     depth: Bound
     problem: str
     beliefs: bool
+    everywhere: bool
     task: TaskEntry
     explicit: Count
     goal: Literals
@@ -135,6 +142,7 @@ class PlanFile(Extras, total=False):
     version: float
     guarantee: Required[str]
     objective: str
+    rewards: RewardsEntry
     model: ModelEntry
     memory: MemoryEntry
     rules: list[RuleEntry]

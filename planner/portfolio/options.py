@@ -7,6 +7,7 @@ from planner.factored import HEURISTIC_NAMES
 from planner.model.criteria import (
     BEST_EFFORT,
     BY_OBJECTIVE,
+    MOST_REWARD,
     STRONG,
     STRONG_CYCLIC,
     Combine,
@@ -30,11 +31,22 @@ def query_for(
     objective: object = None,
     heuristic: Guide = None,
     tolerance: object = None,
+    *,
+    discount: object = None,
+    horizon: object = None,
+    is_guided: bool = False,
 ) -> Query:
+    """`is_guided` says that a strategy is named, or a trace asked for."""
     world, default = dynamics.factored(), STRONG
     if world is not None and dynamics.problem.strong_only is None:
         asks_for_chance = dynamics.task is not None and dynamics.task.ground.maximizes_chance
         default = BEST_EFFORT if asks_for_chance else STRONG_CYCLIC
+    is_timed = discount is not None or horizon is not None
+    if has_rewards := is_timed or objective == "reward" or dynamics.problem._states_rewards:
+        from planner.portfolio.reward_options import default_criterion, with_total
+
+        own = MOST_REWARD if is_timed else default_criterion(dynamics, is_guided or bool(heuristic))
+        default = own or default
     criterion = named_criterion(guarantee, objective, default)
     if heuristic is not None and not callable(heuristic):
         name = one_of("heuristic", heuristic, HEURISTIC_NAMES)
@@ -43,7 +55,8 @@ def query_for(
                 f'the heuristic "{name}" needs a PDDL task; for this problem pass a function of '
                 'the state, or "blind", or leave it out to use Problem.heuristic'
             )
-    return Query(dynamics, criterion, limits, heuristic, _checked_tolerance(tolerance, criterion))
+    query = Query(dynamics, criterion, limits, heuristic, _checked_tolerance(tolerance, criterion))
+    return with_total(query, discount, horizon) if has_rewards else query
 
 
 def named_criterion(guarantee: object, objective: object, default: Criterion) -> Criterion:

@@ -51,6 +51,8 @@ class Query(NamedTuple):
     limits: Limits
     guide: Guide = None
     tolerance: float = TOLERANCE
+    total: Any = None  # under rewards, the `Total`
+    everywhere: bool = False
 
     def request(self, heuristic: Heuristic | None = None) -> Request:
         return Request(self.dynamics, self.criterion, self.limits, heuristic)
@@ -64,6 +66,16 @@ class Query(NamedTuple):
     def for_any_plan(self) -> "Query":
         """The query with its guarantee alone."""
         return self._replace(criterion=criterion_of(self.criterion.guarantee))
+
+    def is_for_the_prize(self) -> bool:
+        """Whether the greatest reward is that of the likeliest plan, as only the goal pays."""
+        task = self.dynamics.task
+        if task is None or self.everywhere or self.total != (1, None):
+            return False
+        rewards = task.ground.rewards
+        if rewards is None or rewards.weight or rewards.prize <= 0 or task.is_goal(task.initial):
+            return False
+        return not has_own(self.dynamics, "reward")
 
     def is_priced(self) -> bool:
         """Whether the problem states costs, or odds where those count. Then someone cares."""
@@ -229,12 +241,16 @@ def task_of(dynamics: Dynamics) -> "Task":
 
 
 def has_own_heuristic(dynamics: Dynamics) -> bool:
-    """Whether this is a task whose class has replaced the usual heuristic."""
+    return has_own(dynamics, "heuristic")
+
+
+def has_own(dynamics: Dynamics, method: str) -> bool:
+    """Whether this is a task whose class has replaced the usual method of this name."""
     if dynamics.task is None:
         return False
     from planner.factored.task import Task
 
-    return overrides(dynamics.task, Task, "heuristic")
+    return overrides(dynamics.task, Task, method)
 
 
 def _named(dynamics: Dynamics, name: str, limits: Limits, on_average: bool = False) -> Heuristic:

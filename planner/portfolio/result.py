@@ -33,10 +33,11 @@ class Result(Generic[State, Action]):
     objective: str | None = None  # "depth" or "cost" at worst, "expected-cost" or "probability"
     limit: str | None = None  # what stopped the search: "time", "states", "memory" or "interrupt"
     graph: Any = attrs.field(default=None, repr=False)
-    bounds: tuple[float, float] | None = None  # proved, on the best expected cost or probability
+    bounds: tuple[float, float] | None = None  # proved, on the best expected cost, chance or reward
     trace: Any = attrs.field(default=None, repr=False, eq=False)  # a `Trace`, if asked for
     assumes_odds: bool = False  # whether `bounds` rest on equal odds that nobody gave
     overestimate: str | None = None  # where the plan shows the heuristic to be inadmissible
+    total: Any = None  # under rewards, the `discount` and the `horizon` that were used
 
     def explain(self, *, time_limit: float | None = None) -> str:
         """Why there is no plan, and whether a weaker guarantee has one.
@@ -51,10 +52,10 @@ class Result(Generic[State, Action]):
             return (
                 f"Stopped at the {'state' if self.limit == 'states' else self.limit} limit, after "
                 f"{self.stats.expanded:,} expansions and {self.stats.seconds:.2f} s. "
-                f"It is not known whether a {self.guarantee} plan exists."
+                f"It is not known whether a {self._kind} plan exists."
             )
         if self.status is Status.SOLVED and self.bounds is not None:
-            return f"Solved: a {self.guarantee} plan. {self._odds(*self.bounds)}{self._caveats()}"
+            return f"Solved: a {self._kind} plan. {self._odds(*self.bounds)}{self._caveats()}"
         if self.status is Status.SOLVED:
             best = f", of least worst-case {self.objective}" if self.optimal else ""
             return f"Solved: a {self.guarantee} plan{best}.{self._caveats()}"
@@ -62,15 +63,23 @@ class Result(Generic[State, Action]):
             return "Unsolvable: no run can reach the goal."
         return f"Unsolvable: no {self.guarantee} plan exists."
 
+    @property
+    def _kind(self) -> str:
+        return "reward" if self.objective == "reward" else self.guarantee
+
     def _odds(self, lower: float, upper: float) -> str:
-        chance = self.objective == "probability"
+        chance = self.objective != "expected-cost"  # then more is better
         own, best = (lower, upper) if chance else (upper, lower)
         subject = "Its chance of reaching the goal" if chance else "Its expected cost"
+        if self.objective == "reward":
+            subject = f"Its expected reward {self.total}"
         assuming = f", {EQUAL_ODDS}" if self.assumes_odds else ""
         if self.optimal:
+            own = 0 if lower < 0 < upper else own
             return f"{subject} is {own:.6g}, and no plan is better{assuming}."
-        known = "not known" if own == inf else f"at {'least' if chance else 'most'} {own:.6g}"
-        return f"{subject} is {known}, and no plan can beat {best:.6g}{assuming}."
+        known = "not known" if abs(own) == inf else f"at {'least' if chance else 'most'} {own:.6g}"
+        limit = f", and no plan can beat {best:.6g}" if best < inf else ""
+        return f"{subject} is {known}{limit}{assuming}."
 
     def _caveats(self) -> str:
         if self.overestimate is not None:

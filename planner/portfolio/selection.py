@@ -9,6 +9,7 @@ from planner.dynamics import Dynamics, Kind
 from planner.model.criteria import (
     BEST_EFFORT,
     EXPECTED_COST,
+    MOST_REWARD,
     STRONG,
     STRONG_CYCLIC,
     WORST_COST,
@@ -60,6 +61,12 @@ def _odds(query: Query, **options: bool) -> Result[Any, Any]:
     return (least_expected_cost if query.criterion == EXPECTED_COST else greatest_chance)(
         query, **options
     )
+
+
+def _most_reward(query: Query) -> Result[Any, Any]:
+    from planner.portfolio.rewards import greatest_reward
+
+    return greatest_reward(query, partial(run, is_alone=False))
 
 
 def _default(query: Query) -> Result[Any, Any]:
@@ -135,6 +142,7 @@ def _over_beliefs(replan: Recipe, for_strong_plans: str) -> dict[Criterion, Row]
     }
 
 
+_REWARDS = Row("bfs", {"bfs": _most_reward})
 _PLAIN = {
     STRONG: Row("astar", _STRONG),
     STRONG_CYCLIC: Row("greedy", _CYCLIC, unnamed=_default),
@@ -142,6 +150,7 @@ _PLAIN = {
     WORST_DEPTH: Row("bfs", _DEPTH),
     EXPECTED_COST: Row("astar", _ODDS, unnamed=_default),
     BEST_EFFORT: Row("astar", _ODDS, unnamed=_likeliest),
+    MOST_REWARD: _REWARDS,
 }
 TABLE: dict[Kind, dict[Criterion, Row]] = {
     Kind.PROBLEM: _PLAIN,
@@ -151,6 +160,7 @@ TABLE: dict[Kind, dict[Criterion, Row]] = {
         **_proving(_replan, _default),
         EXPECTED_COST: Row("astar", _ODDS_OF_A_TASK, unnamed=_default),
         BEST_EFFORT: Row("astar", _ODDS_OF_A_TASK, unnamed=_likeliest),
+        MOST_REWARD: _REWARDS,
     },
     Kind.VARIANT: {
         **_PLAIN,
@@ -204,6 +214,10 @@ def chosen_name(query: Query, name: str | None) -> str:
         warnings.warn(f'{cause}, so "{row.default}" runs in its place', stacklevel=5)
         return row.default
     others = ", ".join(serving(query))
+    if query.criterion is MOST_REWARD:
+        raise UsageError(
+            f'the strategy "{name}" cannot serve "reward"; leave it out, or name a guarantee'
+        )
     if name == "replan":
         raise UsageError(
             'the strategy "replan" needs a factored task, such as load_pddl gives; '
@@ -234,4 +248,8 @@ def run(query: Query, name: str | None = None, is_alone: bool = True) -> Result[
     if (task := query.dynamics.task) is not None:
         with interrupting(query.limits):
             task.prepare(query.limits)
+    if query.everywhere and query.criterion is not MOST_REWARD:
+        from planner.portfolio.everywhere import best_everywhere
+
+        return best_everywhere(query)
     return (row.recipes[name] if is_alone or row.unnamed is None else row.unnamed)(query)

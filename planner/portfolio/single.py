@@ -80,7 +80,7 @@ def graph_around(
     graph = Graph(Request(query.dynamics, STRONG_CYCLIC, limits))
     with suppress(LimitReached):
         graph.start()
-        followed = plan is not None and expand_along(graph, plan)
+        followed = plan is not None and plan.policy.inner is None and expand_along(graph, plan)
         for node, state in enumerate(graph.states):
             if graph.is_tip(node) and (was_expanded(state) if was_expanded else not followed):
                 graph.expand(node)

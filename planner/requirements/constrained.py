@@ -63,7 +63,8 @@ class Constrained(StandIn, Problem[Tracked, Any]):
     product that means the same, and is quicker: see transforms/products.py.
     """
 
-    needs_product = True
+    needs_product, is_empty = True, False
+    _states_rewards = True  # so that its `reward` is not taken for a user's
     original: Problem[Any, Any]
 
     def __init__(
@@ -75,6 +76,7 @@ class Constrained(StandIn, Problem[Tracked, Any]):
         self.initial = Tracked(original.initial, self.reader.first)
         self.strong_only = original.strong_only
         self.assumes_odds = self.inner.assumes_odds
+        self.draws_start, self._states_rewards = original.draws_start, original._states_rewards
 
     def __reduce__(self) -> tuple[Any, ...]:
         task, origin = self.inner.task, self.origin
@@ -127,6 +129,20 @@ class Constrained(StandIn, Problem[Tracked, Any]):
         if self.rules.faults is None or self.inner.task is None:
             return self.original.cost(state.state, action, outcome.state)
         return next(way.worst for way in self.ways(state, action) if way.outcome == outcome.state)
+
+    def reward(self, state: Tracked, action: Any, outcome: Tracked) -> float:
+        reward, task = self.original.reward(state.state, action, outcome.state), self.inner.task
+        if self.rules.faults is None or state.faults < self.rules.faults or task is None:
+            return reward
+        # Faults have stopped, so those that lead to the same state leave the mean.
+        priced, rewards = task.by_rewards, task.ground.rewards
+        own = priced.ground.actions[action.index]
+        means = [
+            next(way.mean for way in ways if way.outcome == outcome.state)
+            for rules in (Rules(), Rules(faults=0))
+            for ways in [Constrained(priced, rules).ways(state, own)]
+        ]
+        return reward + (rewards.weight if rewards else 1) * (means[0] - means[1])
 
     def seen_after(self, before: Tracked, action: Any, state: Any) -> Tracked:
         """What an agent makes of the state after an action. It may be off the model, or None.
@@ -216,6 +232,20 @@ class Constrained(StandIn, Problem[Tracked, Any]):
 
     def encode(self, value: object) -> object:
         return self.original.encode(value)
+
+    # As a `Memory`
+
+    def first(self, state: Any) -> Tracked:
+        return self.initial._replace(state=state)
+
+    def following(self, before: Tracked, action: Any, state: Any) -> Tracked:
+        return self.seen_after(before, action, state)
+
+    def own_state(self, whole: Tracked) -> Any:
+        return whole.state
+
+    def own_action(self, action: Any) -> Any:
+        return action
 
     def starting_at(self, state: Any) -> "Constrained":
         """The same rules, for a run that begins in this state of `original`."""

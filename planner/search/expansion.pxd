@@ -31,7 +31,7 @@ cdef class Expander:
     cdef _add_chances(self, Rows rows, state, action)
     @cython.locals(lazy=bint)
     cdef _add_results(self, Rows rows, state, action)
-    cdef double _cost_of(self, state, action, outcome) except -1
+    cdef double _cost_of(self, state, action, outcome) except? -1
     cdef int _target(self, Rows rows, state, action, outcome) except -1
     cdef _add_action(self, Rows rows, int node, state, action)
 

@@ -52,4 +52,4 @@ cdef class PackedExpander(Expander):
     @cython.locals(first=Py_ssize_t, after=cython.p_uchar)
     cdef inline _add_outcome(self, Rows rows, int node, bytes state, FlatOutcome flat)
     @cython.locals(extra=double)
-    cdef inline double _cost_in(self, bytes state, FlatOutcome flat) except -1
+    cdef inline double _cost_in(self, bytes state, FlatOutcome flat) except? -1

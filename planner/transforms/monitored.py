@@ -13,7 +13,7 @@ from planner.transforms.automata import AND, NOW, OR, Formula, Monitors, leaves
 class Monitored(Constrained):
     """The same problem, whose memory is the states that each automaton may be in."""
 
-    needs_product = is_empty = False
+    needs_product = False
 
     @cached_property
     def reader(self) -> Reader:
@@ -26,20 +26,6 @@ class Monitored(Constrained):
     def remembered(self, state: Tracked) -> list[str]:
         words = self.reader.words(state.memory) if state.memory else []  # type: ignore[attr-defined]
         return words + super().remembered(state)
-
-    # As a `Memory`
-
-    def first(self, state: Any) -> Tracked:
-        return self.initial._replace(state=state)
-
-    def following(self, before: Tracked, action: Any, state: Any) -> Tracked:
-        return self.seen_after(before, action, state)
-
-    def own_state(self, whole: Tracked) -> Any:
-        return whole.state
-
-    def own_action(self, action: Any) -> Any:
-        return action
 
 
 class _Tracker:

@@ -44,19 +44,29 @@ def test_rewards_that_only_fall_are_costs(loss, problem):
 
 
 @pytest.mark.parametrize(
+    ("effect", "best"),
+    [
+        ("(increase (reward) 5)", 5),
+        ("(decrease (reward) -5)", 5),
+        ("(increase (reward) (fare))", 40),
+        ("(when (m) (decrease (reward) (refund)))", 39),
+    ],
+)
+def test_gains_count_under_the_reward_and_are_no_costs(effect, best):
+    assert solve(trip(effect, "(:horizon 2)")).bounds == pytest.approx((best, best))
+    with pytest.raises(UsageError, match=r"^<domain>:\d+:\d+: this is a gain"):
+        solve(trip(effect, REWARD), objective="expected-cost")
+
+
+@pytest.mark.parametrize(
     ("effect", "problem", "cause"),
     [
-        ("(increase (reward) 5)", REWARD, "rewards that rise"),
-        ("(increase (reward) 5)", "", "rewards that rise"),
-        ("(decrease (reward) -5)", REWARD, "rewards that rise"),
-        ("(increase (reward) (fare))", REWARD, "rewards that rise"),
-        ("(when (m) (decrease (reward) (refund)))", REWARD, "rewards that rise"),
         ("(scale-up (reward) 2)", REWARD, "scale-up"),
         ("(assign (reward) (* 2 (reward)))", REWARD, "assign"),
-        ("", "(:horizon 40)", ":horizon"),
-        ("", "(:discount 0.9)", ":discount"),
+        ("", "(:horizon 2.5)", ":horizon"),
+        ("", "(:discount 1.9)", ":discount"),
         ("", "(:goal-reward (fare))", ":goal-reward"),
-        ("", "(:goal-reward -1)", ":goal-reward"),
+        ("", "(:goal-reward 1) (:goal-reward 2)", "a second :goal-reward"),
         ("", "(:metric minimize (reward))", "metrics other than"),
         ("", "(:metric minimize (goal-achieved))", "metrics other than"),
         ("", "(:metric maximize (total-time))", "a longer"),
@@ -78,9 +88,9 @@ def test_a_gain_is_seen_in_an_action_that_narrowing_would_leave_out(monkeypatch)
     domain = """(:predicates (p ?x)) (:functions (f ?x))
         (:action a :parameters (?x) :effect (and (p ?x) (decrease (reward) (- 5 (f ?x)))))"""
     values = " ".join(f"(= (f o{i}) {i})" for i in range(6))
-    assert task(domain, objects(6), values, "(p o0)").ground.narrowed
-    with pytest.raises(PddlError, match=r"a gain for \?x = o6"):
-        task(domain, objects(7), f"{values} (= (f o6) 6)", "(p o0)")
+    assert not task(domain, objects(6), values, "(p o0)").ground.narrowed  # idling may be best
+    with pytest.raises(UsageError, match=r"a gain for \?x = o6"):
+        solve(task(domain, objects(7), f"{values} (= (f o6) 6)", "(p o0)"), guarantee="strong")
 
 
 @pytest.mark.parametrize(
@@ -88,8 +98,6 @@ def test_a_gain_is_seen_in_an_action_that_narrowing_would_leave_out(monkeypatch)
     [
         ("(:metric maximize (goal-achieved))", True),
         ("(:metric maximize goal-probability)", True),
-        (f"(:goal-reward 100) {REWARD}", True),
-        ("(:goal-reward 100)", True),
         ("(:metric minimize (total-time))", False),
         ("", False),
     ],
@@ -146,7 +154,7 @@ def test_a_cost_with_no_value_bars_its_action_though_it_does_not_count(effect, u
 
 def test_the_options_reach_the_command_line(tmp_path):
     path = tmp_path / "task.pddl"
-    path.write_text("".join(texts(TRIP.format("(gg)"), "(:horizon 3)", "", "(g)")))
+    path.write_text("".join(texts(TRIP.format("(gg)"), "(:horizon x)", "", "(g)")))
     for flags, code in {
         "": 2,
         "--lenient": 2,

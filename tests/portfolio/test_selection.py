@@ -91,7 +91,7 @@ def cell(row):
         return "no"
     names = [name for name in STRATEGY_NAMES if name in row.recipes and name != row.default]
     others = {7: "any other", 6: "any but `replan`"}.get(len(names))
-    return f"**`{row.default}`**, " + (others or ", ".join(f"`{name}`" for name in names))
+    return ", ".join([f"**`{row.default}`**", *([others] if others else [f"`{x}`" for x in names])])
 
 
 def test_each_example_is_of_its_kind():

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from planner.factored import expressions
 from planner.factored.expressions import Expression, combined, quotient
 from planner.factored.formulas import atom_text
-from planner.pddl.errors import GAINS, IMPROVING, MAX_COST, UNIT_COST_HINT, PddlError
+from planner.pddl.errors import IMPROVING, MAX_COST, UNIT_COST_HINT
 from planner.pddl.reading.numbers import bounded
 from planner.pddl.reading.syntax import (
     Amount,
@@ -46,10 +46,11 @@ class Arithmetic:
         self.warnings: dict[str, tuple[str, Group]] = {}  # the first on each subject
         self._values, self._zeroed = task.values, task.zeroed
         self._variables: dict[Key, Expression] = {}
+        self.gain, self._may_gain = "", task.rewards is not None  # the first, in words
         self._gain: tuple[Increase, Mapping[str, str]] | None = None  # the last negative cost
 
     def cost(self, increase: Increase, binding: Mapping[str, str]) -> "Value | None":
-        """A part of a step's cost. If the parts add up to less than 0, raise `negative_cost`."""
+        """A part of a step's cost. If the parts add up to less than 0, call `note_gain`."""
         self.needs = []
         cost = self._value(increase.amount, binding, increase.place)
         if cost is None:
@@ -57,19 +58,20 @@ class Arithmetic:
         elif isinstance(cost, Expression):
             self._check_size(cost, increase.place, "cost")
             self.has_varying_costs = True
-        elif cost < 0:
-            self._gain = increase, binding
-        elif cost > MAX_COST:
+        elif not -MAX_COST <= cost <= MAX_COST:
             cause = f"this cost is above the limit of {MAX_COST:.0e}{_where(binding)}"
             raise increase.place.error(cause, 2)
+        elif cost < 0:
+            self._gain = increase, binding
         return cost
 
-    def negative_cost(self) -> PddlError:
+    def note_gain(self) -> None:
+        """A step's cost is negative, which is an error unless the task has rewards."""
         assert self._gain is not None
         place, where = self._gain[0].place, _where(self._gain[1])
-        if place[1:2] in (["reward"], [["reward"]]):
-            return place.error(f"{GAINS}: this is a gain{where}{UNIT_COST_HINT}", 2)
-        return place.error(f"this cost is negative{where}, and {IMPROVING}{UNIT_COST_HINT}", 2)
+        if not self._may_gain:
+            raise place.error(f"this cost is negative{where}, and {IMPROVING}{UNIT_COST_HINT}", 2)
+        self.gain = self.gain or str(place.error(f"this is a gain{where}", 2)).splitlines()[0]
 
     def warn_of_fault(self, place: Group) -> None:
         """Say, once for each function, why the effect at this place has no value."""

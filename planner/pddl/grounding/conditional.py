@@ -39,7 +39,7 @@ def with_outcomes(
         binding = dict(zip(schema.parameters, row, strict=True))
         trees[index] = grounder.add(EffectTree(), schema.effect, binding)
         if any(least_cost(trees[index], condition) < 0 for condition in grounder.gains):
-            raise conditions.arithmetic.negative_cost()
+            conditions.arithmetic.note_gain()
         bar(index, grounder.undefined)
     invariants = MutexInvariants(actions, trees, conditions, ground.initial)
     if conditions.arithmetic.changing:

@@ -17,8 +17,8 @@ from planner.support.limits import Limits
 MOST_STEPS = 20_000  # some hundredths of a second
 
 
-def refuse_gains(task: GroundTask, lifted: LiftedTask, limits: Limits) -> None:
-    """Refuse the task if such a step is among the first that a breadth-first search takes."""
+def first_gain(task: GroundTask, lifted: LiftedTask, limits: Limits) -> str:
+    """Such a step among the first of a breadth-first search, or "". Without rewards, an error."""
     transitions, index = Transitions(task), ActionIndex(task, limits)
     todo = [transitions.pack(task.initial, task.initial_numbers)]
     seen, steps = set(todo), 0
@@ -26,13 +26,16 @@ def refuse_gains(task: GroundTask, lifted: LiftedTask, limits: Limits) -> None:
         for action in index.applicable(state):
             limits.check()
             if (steps := steps + len(action.outcomes)) > MOST_STEPS:
-                return
+                return ""
             try:
                 with suppress(NumberTooLarge):
                     fresh = [x for x, _ in transitions.results(state, action) if x not in seen]
                     todo += fresh
                     seen.update(fresh)
             except ModelError:
+                if lifted.rewards:
+                    return f"{action.name} can gain"
                 named = [x for x in lifted.actions if x.name == predicate_of(action.name)]
                 cause = f"a cost of {action.name} can be negative, and {IMPROVING}"
                 raise named[action.schema or 0].place.error(cause + UNIT_COST_HINT) from None
+    return ""

@@ -46,6 +46,7 @@ def ground(
     Unless it is wanted `whole`, a wide task loses actions that no plan needs. `unread` is given
     the instances of functions that change, but that only this grounding shows nothing to read.
     """
+    whole = whole or bool(task.rewards and (task.rewards.weight or task.rewards.prize < 0))
     narrow, reachable = task, _within(task, limits, None if whole else WIDE)
     if reachable is None:
         from planner.pddl.grounding.backward_relevance import narrowed
@@ -115,9 +116,13 @@ def _instantiate(
     for cause, place in arithmetic.warnings.values():
         warn(cause, place)
     if arithmetic.has_varying_costs:
-        from planner.pddl.grounding.gains import refuse_gains
+        from planner.pddl.grounding.gains import first_gain
 
-        refuse_gains(result, task, limits)
+        arithmetic.gain = arithmetic.gain or first_gain(result, task, limits)
+    if task.rewards and (arithmetic.gain or arithmetic.has_varying_costs):
+        from planner.factored.losses import with_rewards
+
+        return with_rewards(result, task.rewards._replace(gain=arithmetic.gain))
     return result
 
 
@@ -187,6 +192,8 @@ class _Grounder:
             goal=(),
             actions=tuple(self.actions),
             maximizes_chance=task.maximizes_chance,
+            rewards=task.rewards,
+            draws_start=task.start is not None,
             numbers=conditions.arithmetic.numbers,
             initial_numbers=conditions.arithmetic.initial_numbers,
         )
@@ -298,7 +305,7 @@ class _Grounder:
                         return None
                     total += cost  # type: ignore[operator]  # it reads no number of the state
                 if total < 0:
-                    raise arithmetic.negative_cost()
+                    arithmetic.note_gain()
                 found.append(rounded(total))
             return found
 

@@ -12,6 +12,7 @@ from planner.factored.formulas import literal_of, words_of
 from planner.factored.ground import GroundTask
 from planner.factored.sensor_model import Formula, InitialClause, SensorModel
 from planner.factored.uncertainty import MOST_UNCERTAIN, uncertain_facts
+from planner.pddl.errors import UNIT_COST_HINT
 from planner.pddl.grounding.arithmetic import Warn
 from planner.pddl.grounding.grounder import ground
 from planner.pddl.reading.syntax import (
@@ -32,6 +33,10 @@ from planner.support.limits import Limits
 
 def ground_hidden(task: LiftedTask, limits: Limits, warn: Warn) -> GroundTask:
     """The ground task with its sensor model, whose clauses are in the order of the task's."""
+    if task.rewards and (task.rewards.discount, task.rewards.horizon) != (1, None):
+        cause = "with hidden facts, a :horizon or a :discount is not supported"
+        raise (task.clauses or task.actions)[0].place.error(cause + UNIT_COST_HINT)
+    task = task._replace(rewards=None)  # so its losses are costs, and a gain is refused
     shuffles = list(_shuffles(task))
     whole = ground(task._replace(actions=task.actions + shuffles), limits, warn, whole=True)
     whole = attrs.evolve(whole, actions=whole.actions[: len(whole.actions) - len(shuffles)])

@@ -2,6 +2,7 @@
 
 from planner.factored.expressions import Expression, combined, value_of
 from planner.factored.formulas import atom_text
+from planner.factored.ground import Rewards
 from planner.pddl.reading.formulas import METRIC, FormulaReader
 from planner.pddl.reading.names import show
 from planner.pddl.reading.objective import BUILT_IN, REWARD, TIME, function_name, refusal
@@ -31,7 +32,7 @@ def with_costs(task: LiftedTask, formulas: FormulaReader) -> LiftedTask:
     weights: dict[Key, Number] = {}
     if objective.metric and (objective.counted != REWARD or REWARD in changed):
         weights = _weights(objective.metric, task, formulas, changed | formulas.drawn)
-    elif objective.counted == REWARD and REWARD in changed - read:
+    elif objective.counted == REWARD and REWARD in (changed if task.rewards else changed - read):
         weights = {(REWARD, ()): -1}
     has_costs = bool(weights) or bool(objective.metric and objective.counted != REWARD)
     step_cost: Number = int(not has_costs)
@@ -63,11 +64,14 @@ def with_costs(task: LiftedTask, formulas: FormulaReader) -> LiftedTask:
         action.effect = Junction(
             True, (*conjuncts(action.effect), Increase(step_cost, action.place))
         )
+    rewards = task.rewards
+    if objective.counted == REWARD and weights:
+        rewards = (rewards or Rewards())._replace(weight=1)
     return task._replace(
         values={**task.values, **tables} if tables else task.values,
         zeroed=objective.counters.union([name for name, _ in tables]),
         has_costs=has_costs,
-        maximizes_chance=objective.wants_goal and not weights,
+        rewards=rewards,
     )
 
 

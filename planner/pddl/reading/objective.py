@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from planner.pddl.errors import MAX_FORMULA_DEPTH, UNIT_COST_HINT, PddlError
+from planner.factored.ground import Rewards
+from planner.pddl.errors import MAX_COST, MAX_FORMULA_DEPTH, UNIT_COST_HINT, PddlError
 from planner.pddl.reading.names import Names
 from planner.pddl.reading.numbers import number
 from planner.pddl.reading.tokens import Group
@@ -25,8 +26,9 @@ class Objective(NamedTuple):
 
     counted: str | None = None
     counters: frozenset[str] = BUILT_IN
-    wants_goal: bool = False  # reaching the goal earns something
+    wants_goal: bool = False  # it asks for the greatest chance of the goal
     metric: Group | None = None
+    rewards: Rewards | None = None  # if it has a goal reward, a horizon or a discount
 
 
 def function_name(item: Group | str) -> str:
@@ -43,24 +45,29 @@ def read_objective(sections: Mapping[str, list[Group]], names: Names) -> Objecti
         named = {x for each in metrics for g in each.groups() for x in g if isinstance(x, str)}
         changed = _changed(sections[":action"]) if metrics else set()
         return Objective(None, counters | (named & changed))
-    for section in sections[":horizon"]:
-        raise refusal("a :horizon is not supported", section)
-    for section in sections[":discount"]:
-        if len(section) != 2 or number(section[1]) != 1:
-            raise refusal("a :discount is not supported", section)
+    horizon = _setting(sections[":horizon"], 0, 10**9, "a whole number from 0 to a billion")
+    if horizon is not None and horizon % 1:
+        raise refusal("a :horizon is a whole number of steps", sections[":horizon"][0])
+    discount = _setting(sections[":discount"], 0, 1, "a number from 0 to 1")
+    steps = None if horizon is None else int(horizon)
+    timing = Rewards(discount=1.0 if discount is None else discount, horizon=steps)
+    timed = None if timing == Rewards() else timing
     asked = {_measure(metric): metric for metric in metrics}
     if len(asked) > 1:
         raise refusal("a second :metric is not supported", list(asked.values())[1])
     name, metric = next(iter(asked.items()), (REWARD, None))  # PPDDL's default
     prizes = sections[":goal-reward"]
     if name == REWARD or metric is None:
-        return Objective(REWARD, counters, sum(map(_is_prize, prizes)) > 0, metric)
+        prize = _setting(prizes, -MAX_COST, MAX_COST, f"a number, of size {MAX_COST:.0e} at most")
+        rewards = timing._replace(prize=prize or 0, weight=0) if timed or prize else None
+        return Objective(REWARD, counters, False, metric, rewards)
     for section in prizes:
         names.warn(f"the :goal-reward is ignored, since the metric is ({name})", section)
     if name in _CHANCES:
-        return Objective(None, counters, True)
+        rewards = timing._replace(prize=1, weight=0, is_default=bool(timed))
+        return Objective(None, counters, True, None, rewards)
     scores = {function_name(item) for item in [metric[2], *metric.groups()]} - {"", TIME}
-    return Objective(None, counters | {x for x in scores if x[0].isalpha()}, False, metric)
+    return Objective(None, counters | {x for x in scores if x[0].isalpha()}, False, metric, timed)
 
 
 def _measure(metric: Group) -> str:
@@ -81,11 +88,15 @@ def _measure(metric: Group) -> str:
     return metric.text(MAX_FORMULA_DEPTH)[len("(:metric ") : -1]
 
 
-def _is_prize(section: Group) -> bool:
-    value = number(section[1]) if len(section) == 2 else None
-    if value is None or value < 0:
-        raise refusal("a :goal-reward other than a number, zero or more, is not supported", section)
-    return value > 0
+def _setting(sections: list[Group], least: float, most: float, wanted: str) -> float | None:
+    """The one number that these sections give, if there are any."""
+    values = [number(section[1]) if len(section) == 2 else None for section in sections]
+    for section, value in zip(sections, values, strict=True):
+        if value is None or not least <= value <= most:
+            raise refusal(f"a {section.head} other than {wanted} is not supported", section)
+        if value != values[0]:
+            raise refusal(f"a second {section.head} is not supported", section)
+    return float(values[0] or 0) if values else None
 
 
 def refusal(cause: str, section: Group) -> PddlError:

@@ -22,6 +22,7 @@ from planner.pddl.reading.syntax import (
     fluents,
 )
 from planner.pddl.reading.tokens import Group, SourceText, read_groups
+from planner.support.limits import Limits
 from planner.support.wording import suggestion
 
 _ANYWHERE = (":requirements", ":types", ":constants", ":objects", ":timeless", ":constraints")
@@ -55,9 +56,8 @@ def read_task(
             without_odds.add(actions[-1].name)
     start = InitialSections(sections[":timeless"] + sections[":init"], formulas)
     initial = dict(start.facts)
-    goal = _goal(
-        _goal_section(problem, sections[":goal"]), sections[":constraints"], formulas, wanted
-    )
+    section = _goal_section(problem, sections[":goal"])
+    goal = _goal(section, sections[":constraints"], formulas, wanted)
     initial["="] = {(name, name) for name in (*names.objects, *names.undeclared_objects)}
     if names.types_as_predicates:
         for kind in names.types_as_predicates - fluents(actions):
@@ -74,6 +74,7 @@ def read_task(
         timeless=start.timeless,
         clauses=start.clauses,
         maximizes_chance=formulas.objective.wants_goal,
+        rewards=formulas.objective.rewards,
         zeroed=formulas.objective.counters,
         without_odds=frozenset(without_odds),
         **goal,
@@ -82,6 +83,8 @@ def read_task(
         from planner.pddl.reading.metric import with_costs
 
         task = with_costs(task, formulas)
+    if not sections[":goal"] and not (task.rewards and task.rewards.weight):
+        raise problem.error("the problem has no :goal")
     if start.draws:
         task = with_draw(task, start.draws, sections[":init"][0], names)
     for section in sections[":requirements"]:
@@ -328,7 +331,7 @@ def _goal(
 
 def _goal_section(problem: Group, goals: list[Group]) -> Group:
     if not goals:
-        raise problem.error("the problem has no :goal")
+        return read_groups(SourceText("<goal>", "(:goal (or))"), Limits())[0]  # type: ignore[return-value]
     if len(goals) > 1:
         raise goals[1].error("the problem has a second :goal")
     if len(goals[0]) > 2:

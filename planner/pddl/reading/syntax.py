@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from planner.factored.formulas import HAS_VALUE, atom_text
+from planner.factored.ground import Rewards
 from planner.pddl.reading.tokens import Group
 
 if TYPE_CHECKING:
@@ -160,6 +161,7 @@ class LiftedTask(NamedTuple):
     start: Schema | None = None
     clauses: Sequence[Clause] = ()
     maximizes_chance: bool = False
+    rewards: Rewards | None = None  # with them, a cost may be negative
     without_odds: frozenset[str] = frozenset()
     zeroed: frozenset[str] = frozenset()
     requirements: Mapping[str, Any] = {}

@@ -101,6 +101,10 @@ def _checked(document: Any) -> PlanFile:
         from planner.plans.files.stored_memory import is_readable
 
         _require(is_readable(file), "this is no memory for the file's plan", "memory")
+    is_for_rewards = file.get("objective") == "reward"
+    _require(
+        "rewards" in file or not is_for_rewards, 'a "reward" plan needs "version": 3 and "rewards"'
+    )
     if "rules" in file:
         _check_rules(file["rules"])
         _check_numbers(file)
@@ -126,6 +130,8 @@ def upgrade(document: dict[str, Any]) -> PlanFile:
         foreign.append("model")
     if objective is None or (is_first_version and not (is_best_effort or objective in OBJECTIVES)):
         foreign.append("objective")
+    if objective != "reward" or document.get("version", 1) < 3:
+        foreign.append("rewards")
     if "proof" not in foreign and "checksum" not in document["proof"]:
         foreign.append("proof")
     if document.keys() & {"goal", "axioms"} & set(foreign):  # neither is of use alone

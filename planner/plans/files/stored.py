@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, TypeVar
 
+from planner.model.rewards import Aim, Total
 from planner.plans.files.stored_nodes import stored_controller
 from planner.plans.files.stored_rules import StoredRules
 from planner.plans.files.stored_states import StoredStates
@@ -29,6 +30,8 @@ def stored_policy(file: "PlanFile") -> Policy:
 
 def _headed(policy: Stored, file: "PlanFile") -> Stored:
     policy.file, policy.objective = file, file.get("objective")
+    if rewards := file.get("rewards"):
+        policy.objective = Aim.of(Total(rewards["discount"], rewards["horizon"]))
     policy.assumes_odds = file.get("assumes_odds", False)
     policy.name = file.get("task", {}).get("problem") or file.get("problem", "an unnamed problem")
     return policy

@@ -98,7 +98,12 @@ class ProductStates(StoredStates):
     def runtime_data(self) -> dict[str, Any]:
         """The plan as `TableWithMemory` takes it. If no memory is needed, any step is a start."""
         memory = self.file["memory"]
+        first = self.initial.partition(APART)[2]
         starts = [self.initial] if memory.get("needed", True) else self.entries
+        if (
+            "rewards" in self.file
+        ):  # its start may have been drawn, which leaves the memory as it is
+            starts = [*starts, *[key for key in self.entries if key.partition(APART)[2] == first]]
         rows = {"": starts, **self.outcomes}.items()
         following = {at: {key.partition(APART)[0]: key for key in keys} for at, keys in rows}
         return super().runtime_data() | {"next": following} | _reading(memory)

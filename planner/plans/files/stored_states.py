@@ -40,7 +40,9 @@ class StoredStates(StepTable):
         }
         marks = {"then_type", "ambiguous"}
         self.ambiguous = {key for key, entry in self.entries.items() if marks & entry.keys()}
-        order, places = numbering(self.initial, self.outcomes.__getitem__, self.goals)
+        self.everywhere = file.get("everywhere", False)
+        also = keys if self.everywhere else ()
+        order, places = numbering(self.initial, self.outcomes.__getitem__, self.goals, also)
         steps = []
         for key in order:
             then, outcomes = self.entries[key]["then"], self.outcomes[key].items()

@@ -11,6 +11,7 @@ from planner.factored.formulas import Spelling
 from planner.factored.ground import Axiom, GroundTask
 from planner.factored.vocabulary import Vocabulary
 from planner.model.keys import NoCanonicalKey, canonical_key
+from planner.model.rewards import total_of
 from planner.plans.files.key_collisions import mark_collision
 from planner.plans.files.stored_nodes import atom_entry, keyed_entry, value_entry
 from planner.plans.files.stored_numbers import expression_entry, ranges_entry
@@ -51,6 +52,8 @@ def to_file(guarantee: str, policy: Policy, proof: Proof | None) -> "PlanFile":
         file["objective"] = policy.objective
         if policy.assumes_odds:
             file["assumes_odds"] = True
+    if policy.everywhere:
+        file["everywhere"] = True
     file["worst_cost"], file["depth"] = map(json_number, policy.bounds)
     if isinstance(policy, ValueController):
         file["version"], file["task"] = 3, task_entry(policy.problem)
@@ -66,6 +69,10 @@ def to_file(guarantee: str, policy: Policy, proof: Proof | None) -> "PlanFile":
         _add_states(file, policy)
     else:
         _add_task(file, policy, proof)
+    if policy.objective == "reward":
+        discount, horizon = total_of(None, policy.objective)
+        file["version"], file["objective"] = 3, "reward"
+        file["rewards"] = {"discount": discount, "horizon": horizon}
     return file
 
 
@@ -171,7 +178,8 @@ def _add_rules(file: "PlanFile", task: GroundTask, rules: Sequence[Rule]) -> Non
 
 
 def _add_states(file: "PlanFile", policy: Policy) -> None:
-    entries = _state_entries(policy.unfolded(len(policy)), policy.problem)
+    graph = policy._graph_of(policy.steps) if policy.everywhere else policy.unfolded(len(policy))
+    entries = _state_entries(graph, policy.problem)
     if any("then_type" in entry for entry in entries):
         file["version"] = 2
     file["problem"] = policy.name

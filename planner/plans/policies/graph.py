@@ -64,7 +64,7 @@ class PolicyGraph:
 
     @cached_property
     def _value(self) -> Callable[[int], float] | None:
-        if self.objective is None:
+        if self.objective in (None, "reward"):
             return None
         from planner.plans.policies.chain import EFFORT, Chain, TooTangled
 

@@ -48,6 +48,7 @@ class Policy(ABC):
     """
 
     compact = False  # whether it is a list of rules
+    everywhere = False  # whether it has steps that no run from the start reaches
     exact = False  # whether its `bounds` are exact, and not upper bounds
     steps: tuple[Step, ...] = ()  # none, if it is compact
     rules: tuple["Rule", ...] = ()
@@ -153,7 +154,17 @@ class Policy(ABC):
 
     @cached_property
     def _graph(self) -> PolicyGraph | None:
-        return self._graph_of(self.steps)
+        return self._graph_of(self.reached_steps())
+
+    def reached_steps(self) -> Sequence[Step]:
+        """Those that a run from the start can reach, which come first."""
+        if not self.everywhere:
+            return self.steps
+        count = min(len(self.steps), 1)
+        for number, step in enumerate(self.steps):
+            if number < count:
+                count = max([count, *[branch.target + 1 for branch in step.branches]])
+        return self.steps[:count]
 
     def _graph_of(self, steps: Sequence[Step]) -> PolicyGraph:
         return PolicyGraph(steps, self.initial, self.words, self.objective, self._odds_of)
@@ -281,7 +292,7 @@ class Policy(ABC):
 
 def objectives_for(guarantee: str) -> tuple[str | None, ...]:
     """The objectives that a plan with this guarantee can have, with the default first."""
-    return OBJECTIVES[1:] if guarantee == Guarantee.BEST_EFFORT else (None, *OBJECTIVES)
+    return ("probability", "reward") if guarantee == Guarantee.BEST_EFFORT else (None, *OBJECTIVES)
 
 
 def not_applicable(action: Any, problem: Problem[Any, Any], state: Any) -> NotApplicable:

@@ -42,6 +42,8 @@ class StepTable(Policy):
 
     @cached_property
     def bounds(self) -> Bounds:
+        if self.everywhere:
+            return worst_case(self.reached_steps())
         return worst_case(self.columns if "columns" in vars(self) else self.steps)
 
     @cached_property

@@ -3,7 +3,7 @@
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, cast
 
@@ -117,12 +117,16 @@ def unfold(
     limits: Limits | None = None,
     most: float = math.inf,
     dynamics: Dynamics | None = None,
+    also: Iterable[Any] = (),
 ) -> tuple[Step, ...]:
-    """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`."""
+    """A step for each state that the policy reaches, breadth first. `LimitReached` past `most`.
+
+    Those that it reaches from the states in `also`, which are no goals, come after them.
+    """
     states = [] if problem.is_goal(problem.initial) else [problem.initial]
     numbers = dict.fromkeys(states, 0)
     steps, priced = [], priced_results(dynamics or Dynamics(problem), problem)
-    for state in states:
+    for state in _with_more(states, numbers, also):
         if limits is not None:
             limits.check()
         if len(states) > most:
@@ -143,6 +147,24 @@ def unfold(
     return tuple(steps)
 
 
+def _with_more(order: list[Any], numbers: dict[Any, int], more: Iterable[Any]) -> Iterable[Any]:
+    """The nodes of a list that grows. Whenever it runs out, the next new one of `more` joins it."""
+    if not more:
+        return order
+
+    def nodes() -> Iterator[Any]:
+        taken = 0
+        for node in [*order[:1], *more]:
+            if node not in numbers:
+                numbers[node] = len(order)
+                order.append(node)
+            while taken < len(order):
+                yield order[taken]
+                taken += 1
+
+    return nodes()
+
+
 def priced_results(dynamics: Dynamics, problem: Any) -> Callable[[Any, Any], list[tuple[Any, Any]]]:
     """What gives the distinct outcomes of a step, each with its cost."""
     if dynamics.task is not None and dynamics.trust >= Trust.COSTS:
@@ -156,13 +178,16 @@ def priced_results(dynamics: Dynamics, problem: Any) -> Callable[[Any, Any], lis
 
 
 def numbering(
-    first: Any, successors: Callable[[Any], Iterable[Any]], goals: Iterable[Any] = (GOAL,)
+    first: Any,
+    successors: Callable[[Any], Iterable[Any]],
+    goals: Iterable[Any] = (GOAL,),
+    also: Iterable[Any] = (),
 ) -> tuple[list[Any], dict[Any, int]]:
     """The nodes that the first leads to, breadth first, and their numbers: `GOAL` for a goal."""
     numbers = dict.fromkeys(goals, GOAL)
     order = [] if first in numbers else [first]
     numbers.setdefault(first, 0)
-    for node in order:
+    for node in _with_more(order, numbers, also):
         for successor in successors(node):
             if successor not in numbers:
                 numbers[successor] = len(order)

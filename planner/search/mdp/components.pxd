@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.search.graph cimport Graph
+from planner.search.rows cimport Rows
 from planner.support.vectors cimport Ints
 
 cdef int NONE
@@ -9,7 +9,7 @@ cdef int NONE
 cdef class Components:
     cdef readonly Ints nodes, ends
     cdef readonly int[::1] component
-    cdef Graph _graph
+    cdef Rows _graph
     cdef int[::1] _allowed, _rank
     cdef Ints _open, _starts, _path, _next_edge
 
@@ -19,4 +19,4 @@ cdef class Components:
     cdef _enter(self, int node)
     cdef _leave(self, int node)
 
-cdef int _end_of_edges(Graph graph, int node) noexcept
+cdef int _end_of_edges(Rows graph, int node) noexcept

@@ -2,7 +2,7 @@
 # cython: infer_types=True
 """The strongly connected components of the explored graph, by Gabow's path-based search."""
 
-from planner.search.graph import Graph
+from planner.search.rows import Rows
 from planner.support.vectors import NONE, IntColumn, Ints, ints
 
 
@@ -13,7 +13,7 @@ class Components:
     place in `nodes` at which the node's component starts.
     """
 
-    def __init__(self, graph: Graph, allowed: IntColumn) -> None:
+    def __init__(self, graph: Rows, allowed: IntColumn) -> None:
         self._graph, self._allowed = graph, allowed
         self.nodes, self.ends = Ints(), Ints()
         self.component = ints(graph.node_count, NONE)
@@ -71,6 +71,6 @@ class Components:
         self.ends.push(self.nodes.size)
 
 
-def _end_of_edges(graph: Graph, node: int) -> int:
+def _end_of_edges(graph: Rows, node: int) -> int:
     end = graph.end_of_actions[node]
     return 0 if end == NONE else graph.first_outcome[end]

@@ -1,0 +1,23 @@
+"""What a plan for rewards says of itself: how they add up, and whether its runs end."""
+
+from math import inf
+
+from planner.model.rewards import total_of
+from planner.plans.policies.policy import Policy
+from planner.plans.policies.steps import GOAL, distances
+
+
+def reward_summary(policy: Policy, size: str) -> str:
+    return f"reward plan: {size}, {reward_note(policy)}"
+
+
+def reward_note(policy: Policy) -> str:
+    total, graph = total_of(None, policy.objective), policy.graph()
+    note = f"for the greatest reward {total}"
+    if graph is None or not graph.steps or total.horizon is not None:
+        return note
+    ends = [number for number, step in enumerate(graph.steps) if not step.branches]
+    far = distances(graph.steps, [GOAL, *ends])
+    if inf not in far:
+        return note
+    return f"{note}; it {'never ends' if far[0] == inf else 'may never end'}"

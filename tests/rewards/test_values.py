@@ -1,0 +1,84 @@
+"""Bounds and plans, against exact arithmetic and a linear program."""
+
+import math
+import os
+
+import pytest
+
+from planner import ModelError, evaluate, solve, verify
+from tests.rewards.processes import Table, by_every_policy, by_induction, by_linear_program, seeded
+
+SEEDS = range(int(os.environ.get("PLANNER_TEST_SEEDS", "150")))
+
+
+def check(table, result, best):
+    low, high = result.bounds
+    assert result.optimal
+    assert low <= best <= high
+    assert high - low <= 2e-6 * abs(best) + 1e-5 * (best == 0)
+    earned = evaluate(table, result.plan).expected_reward
+    assert low - 1e-9 * (1 + abs(low)) <= earned <= high + 1e-9 * (1 + abs(high))
+    verify(table, result.plan)
+
+
+@pytest.mark.parametrize("discount", [0, 0.5, 0.95, 0.999, 0.999999])
+def test_discounts_agree_with_every_policy(discount):
+    for seed in SEEDS:
+        table = seeded(seed, 4)
+        check(table, solve(table, discount=discount), by_every_policy(table, discount))
+
+
+@pytest.mark.parametrize("discount", [0.9, 0.999])
+def test_discounts_agree_with_a_linear_program_in_every_state(discount):
+    pytest.importorskip("scipy")
+    for seed in SEEDS[::3]:
+        table = seeded(seed, 40)
+        result = solve(table, discount=discount, everywhere=True)
+        values = by_linear_program(table, discount)
+        size = max(map(abs, values.values()))
+        assert result.optimal
+        assert result.bounds == pytest.approx([values[0]] * 2, rel=2e-6, abs=1e-7 * size)
+        for state in filter(table.moves, values):
+            row = table.rows[state][result.plan.action(state)]
+            own = sum([float(p) * (r + discount * values[to]) for to, p, r in row])
+            assert own == pytest.approx(values[state], abs=1e-5 * size)
+
+
+@pytest.mark.parametrize(("discount", "horizon"), [(1, 0), (1, 1), (1, 12), (0.75, 7)])
+def test_horizons_agree_with_backward_induction(discount, horizon):
+    for seed in SEEDS:
+        table = seeded(seed)
+        result = solve(table, discount=discount, horizon=horizon)
+        check(table, result, by_induction(table, discount, horizon)[0])
+
+
+def test_totals_agree_with_every_policy():
+    kinds = set()
+    for seed in range(4 * len(SEEDS)):
+        table = seeded(seed, 5)
+        best = by_every_policy(table)
+        kinds.add(best if math.isinf(best) else (best > 0) - (best < 0))
+        if math.isinf(best):
+            with pytest.raises(ModelError, match="gains for ever" if best > 0 else "loses"):
+                solve(table)
+        else:
+            check(table, solve(table), best)
+    assert len(kinds) == 5
+
+
+def test_the_error_shows_the_loop():
+    table = Table({0: {"go": [(1, 1, 0)]}, 1: {"buy": [(2, 1, -3)]}, 2: {"sell": [(1, 1, 4)]}})
+    with pytest.raises(ModelError, match=r"in 2, do sell \(reward 4\)\n  in 1, do buy \(reward -3"):
+        solve(table)
+
+
+def test_a_tiny_value_keeps_its_digits():
+    rows = {state: {"on": [(state + 1, 1, state == 199)]} for state in range(200)}
+    result = solve(Table(rows), discount=0.5)
+    assert result.optimal
+    assert result.bounds == pytest.approx([0.5**199] * 2, rel=1e-6, abs=0)
+
+
+def test_a_vast_horizon_ends_when_nothing_changes():
+    result = solve(Table({0: {"stay": [(0, 1, 1)]}}), discount=0.5, horizon=10**9)
+    assert result.bounds == pytest.approx((2, 2))
