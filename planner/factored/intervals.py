@@ -69,7 +69,7 @@ def reachable_bounds(task: GroundTask) -> list[Interval]:
 
     An end that keeps moving is opened. Preconditions may then close it again.
     """
-    box = [(value, value) for value in task.initial_numbers]
+    box: list[Interval] = [(value, value) for value in task.initial_numbers]
     for number in count():
         if (after := list(map(hull, zip(box, _one_step(task, box), strict=True)))) == box:
             break
@@ -89,11 +89,14 @@ def reachable_bounds(task: GroundTask) -> list[Interval]:
 def may_gain(task: GroundTask) -> bool:
     """Whether intervals leave it open that a cost which reads the state is ever negative."""
     costs = {
-        (change.extra_cost, (*action.precondition, *getattr(change, "condition", ())))
+        (cost, action.precondition + condition)
         for action in task.actions
-        for outcome in action.outcomes
-        for change in (outcome, *outcome.conditional)
-        if change.extra_cost is not None  # type: ignore[attr-defined]
+        for x in action.outcomes
+        for cost, condition in [
+            (x.extra_cost, ()),
+            *[(y.extra_cost, y.condition) for y in x.conditional],
+        ]
+        if cost is not None
     }
     box = reachable_bounds(task) if costs else []
     for cost, condition in costs:

@@ -92,6 +92,7 @@ class Lowering:
             named_count=task.named_count + shift,
             initial=(*task.initial, *true),
             goal=self.splitter.moved(task.goal),
+            tests={key: x and self.splitter.moved(x) for key, x in task.tests.items()},
             actions=tuple([attrs.evolve(x, index=index) for index, x in enumerate(actions)]),
             strata=(),
             sensor_model=sensor_model,

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import ulp
 from typing import Any, NamedTuple, Protocol
 
 from planner.dynamics import Dynamics, Trust
-from planner.factored.expressions import Rational, parse_number
+from planner.factored.expressions import Rational, parse_number, simplest
 from planner.factored.ground import Condition, GroundAction, GroundTask
 from planner.factored.transitions import satisfies
 from planner.model.overrides import variant
@@ -291,4 +292,11 @@ def faults_among(marks: Sequence[bool | None], chances: Sequence[float]) -> list
 
 def exact_cost(cost: Any) -> Rational:
     """A cost as the decimal that it prints as, so that 0.1 and 0.2 keep within a budget of 0.3."""
-    return cost if type(cost) is int else parse_number(str(cost)) or 0
+    if type(cost) is int:
+        return cost
+    exact = parse_number(str(cost)) or 0
+    if isinstance(cost, float) and len(f"{exact.numerator}{exact.denominator}") > 24:
+        simple = exact.limit_denominator(10**6) if not isinstance(exact, int) else exact
+        if abs(simple - exact) <= 4 * ulp(cost):  # a step's own sum or quotient, rounded
+            return simplest(simple)
+    return exact

@@ -17,7 +17,8 @@ class Rows:
 
     Edges have `costs` if the rows are `weighted`. If they `average`, each edge has a `chance` and
     each action a `price`. An outcome that changes nothing is then taken out in closed form: its
-    chance becomes 0, and the price is the mean cost of trying until something else happens.
+    chance becomes 0, and the price is the mean cost of trying until something else happens. Rows
+    that are set to `keeps_loops` leave the chances alone, and have no prices.
     """
 
     # By node:
@@ -43,6 +44,7 @@ class Rows:
 
     def __init__(self, limits: Limits, weighted: bool, average: bool) -> None:
         self.limits, self.weighted, self.average = limits, weighted, average
+        self.keeps_loops = False
         self.has_step_costs = weighted  # false once an edge's cost is a mean of different ones
         self.root = self.node_count = self.action_count = self.edge_count = self._ticks = 0
         self.problem_actions: list[Any] = []  # each action, as the problem knows it

@@ -42,7 +42,8 @@ def spent_number(task: GroundTask, name: str, budget: Rational) -> Number | None
 
 def _cost_of(outcome: Outcome) -> Expression:
     parts = []
-    for change in (outcome, *outcome.conditional):
+    changes: list[Any] = [outcome, *outcome.conditional]
+    for change in changes:
         cost = combined("+", Expression(exact_cost(change.cost)), change.extra_cost or Expression())
         parts.append((chosen(getattr(change, "condition", ()), cost, Expression()), 1))
     return weighted_sum(parts)

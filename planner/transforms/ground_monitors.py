@@ -214,7 +214,7 @@ class GroundMonitors:
         """What the watch changes where these literals hold."""
         key = self._conditions.bearing_on(watch.reads, known)
         if key not in watch.updates:
-            effects, adds = {}, set[int]()
+            effects, adds = dict[Effect, None](), set[int]()
             for effect in watch.effects:
                 if (condition := self._conditions.given(effect.condition, key)) == ():
                     adds.update(effect.adds)

@@ -11,6 +11,7 @@ from planner import (
     always,
     before,
     eventually,
+    limit_cost,
     limit_faults,
     require,
     solve,
@@ -130,3 +131,41 @@ def test_too_many_instances_are_refused_before_they_are_made():
 def test_a_models_condition_is_not_for_pddl():
     with pytest.raises(UsageError, match="is for a Model"):
         require(roads(), always(Model().variable("n", range(3), 0) > 1))
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_solvable"),
+    [
+        ("(always (< (x) 2))", False),
+        ("(always (< (x) 3))", True),
+        ("(sometime (>= (x) 5))", False),
+        ("(sometime (or (p) (q)))", True),
+        ("(sometime (q))", False),
+    ],
+)
+def test_constraints_on_numbers_with_hidden_facts(formula, is_solvable):
+    domain = """(:predicates (p) (q) (g)) (:functions (x)) (:action look :observe (p))
+      (:action a :precondition (and (p) (< (x) 3)) :effect (and (g) (increase (x) 1)))
+      (:action b :precondition (and (not (p)) (< (x) 3)) :effect (and (q) (g) (increase (x) 2)))"""
+    start = "(unknown (p)) (= (x) 0)"
+    stated = task(domain, f"(:constraints {formula})", start, "(g)")
+    for problem in stated, require(task(domain, "", start, "(g)"), formula):
+        assert (solve(problem).plan is not None) == is_solvable
+
+
+@pytest.mark.parametrize(
+    ("cost", "budget"),
+    [
+        ("(increase (total-cost) 0.1) (when (>= (x) 0) (increase (total-cost) 0.2))", 0.9),
+        ("(increase (total-cost) (/ 5 (+ 3 (y))))", 5),
+    ],
+)
+def test_a_budget_is_met_exactly_by_costs_that_no_float_holds(cost, budget):
+    domain = f"""(:functions (x) (y) (total-cost))
+      (:action step :precondition (< (x) 3) :effect (and (increase (x) 1) {cost}))
+      (:action spoil :precondition (> (x) 5) :effect (increase (y) 1))"""
+    plain = task(domain, "(:metric minimize (total-cost))", "(= (x) 0) (= (y) 0)", "(= (x) 3)")
+    for guarantee in "strong", "best-effort":
+        limited = limit_cost(plain, budget)
+        assert verify(limited, solve(limited, guarantee=guarantee).plan)
+        assert solve(limit_cost(plain, budget - 1e-6), guarantee=guarantee).plan is None
