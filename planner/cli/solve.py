@@ -29,6 +29,7 @@ from planner.views.graphviz import PICTURE_SUFFIXES
 
 LONGEST_PRINTED = 200  # lines
 LARGEST_TRIED = 5000  # PDDL steps or rules; equal steps merge, so the text may be far shorter
+LARGEST_NUMERIC = 50_000  # a tree with ranges is often shorter still
 EXIT_CODES = {Status.SOLVED: SUCCESS, Status.UNSOLVABLE: NO_PLAN, Status.LIMIT: LIMIT}
 
 
@@ -201,6 +202,8 @@ def _print_plan(
         size = counted(len(plan), "decision point" if plan.rules is None else "rule")
         summary = f"{result.summary()} {size}, {work}."
     largest = LONGEST_PRINTED if plan.policy.shows_states else LARGEST_TRIED
+    if (ground := plan.policy.shown.ground) and ground.numbers:
+        largest = LARGEST_NUMERIC
     text = None if briefly or len(plan) > largest else plan.to_text(style)
     if text is not None and text.count("\n") < LONGEST_PRINTED:
         click.echo(text)

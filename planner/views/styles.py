@@ -57,6 +57,9 @@ class Texts:
         if is_large and not self._joined and self._tree_beats(self._least_lines()):
             return "tree"
         size = len(self.program)
+        actions = {line.text for line in self._written_out if line.kind == "action"}
+        if size == len(self._written_out) and size <= 2 * len(actions):  # each needs a leaf
+            return "program"
         return "tree" if self._tree_beats(size, len(self._written_out)) else "program"
 
     def _tree_beats(self, size: int, unfolded: int = 0) -> bool:

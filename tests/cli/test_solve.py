@@ -68,7 +68,7 @@ def test_the_plan_alone_goes_to_standard_output():
 
 
 def test_long_or_saved_plans_are_summarised(folder):
-    assert planner("solve mine.py:Walk:200").stdout == "step\n" * 200
+    assert planner("solve mine.py:Walk:200").stdout == "repeat step until state >= 200\n"
     assert "201 decision points" in planner("solve mine.py:Walk:length=201").stdout
     assert "step" not in planner("solve mine.py:ready -o a.txt -o a.html --graph g.dot").stdout
     assert (folder / "a.txt").read_text() == "step\nstep\n"
