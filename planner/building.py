@@ -189,8 +189,8 @@ class Model:
             *[x for own in named.values() for x in (own.cost, own.reward)],
         ]
         formulas = [each for each in given if isinstance(each, Expression)]
-        for each in formulas:
-            require_own(each.variables, self._variables)
+        for formula in formulas:
+            require_own(formula.variables, self._variables)
         varies = bool(formulas) and any(isinstance(chance, Expression) for chance in stated)
         chances: Any = varying_chances(stated, situation) if varies else fixed_chances(stated)
         branches, cost, reward = [], _cost(cost), _reward(reward)

@@ -14,7 +14,7 @@ def member_of(span: range, value: Any) -> int | None:
     """The one of these whole numbers that equals the value, as 5 does 5.0; or None."""
     if type(value) is not int:
         try:
-            if not isinstance(value, Hashable) or value != (value := int(value)):
+            if not isinstance(value, Hashable) or value != (value := int(value)):  # type: ignore[call-overload]
                 return None
         except (TypeError, ValueError, OverflowError):
             return None

@@ -106,7 +106,7 @@ class Hiding:
         """With another goal, or other first values. A hidden variable may be given several."""
         if initial is not None and not isinstance(initial, Mapping):
             raise UsageError(f"initial is a dictionary of values, not {brief(initial)}")
-        given = {getattr(key, "name", key): value for key, value in (initial or {}).items()}
+        given: dict[Any, Any] = {getattr(x, "name", x): v for x, v in (initial or {}).items()}
         words, possible = self.seen.vocabulary, dict(self.possible)
         assert words is not None
         for name in given.keys() & possible.keys():

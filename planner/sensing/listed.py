@@ -37,10 +37,10 @@ class ListedSolver(Solver):
 
     def __init__(self, request: Request, most: int) -> None:
         self._request, self._limits, self._most = request, request.limits, most
-        self._problem: Any = request.dynamics.problem
-        budget = self._problem.ruled and self._problem.ruled.rules.budget
+        problem: Any = request.dynamics.problem
+        self._problem, budget = problem, problem.ruled and problem.ruled.rules.budget
         self._budget = inf if budget is None else budget
-        self._task: HiddenTask = self._problem if budget is None else self._problem.without_budget
+        self._task: HiddenTask = problem if budget is None else problem.without_budget
         self._states: list[bytes] = []
         self._ways: list[dict[int, list[tuple[int, Any]]]] = []  # by state and action
         self._goals: set[int] = set()
@@ -82,7 +82,7 @@ class ListedSolver(Solver):
                 raise _GaveUp
             if world.is_goal(state):
                 self._goals.add(len(self._ways))
-            self._ways.append(own := {})
+            self._ways.append(own := dict[int, list[tuple[int, Any]]]())
             for action, outcomes in world.successors(state):
                 own[action.index] = ends = []
                 for outcome, cost in outcomes:

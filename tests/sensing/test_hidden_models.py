@@ -155,6 +155,16 @@ def test_a_fault_need_not_be_seen():
     assert str(solve(limit_faults(task, 2)).plan).split() == ["push"] * 3
 
 
+def test_a_cost_that_reads_a_hidden_number_is_counted_exactly():
+    model = Model()
+    x = model.variable("x", range(3), hidden=True)
+    model.action("go", effect={x: where(x > 0, x - 1, 0)}, cost=0.1 + 0.1 * x)
+    task = model.task(x == 0)
+    assert solve(limit_cost(task, 0.49)).status == "unsolvable"
+    enough = limit_cost(task, 0.5)
+    assert verify(enough, solve(enough).plan).worst_cost == pytest.approx(0.5)
+
+
 def test_a_clash_is_explained():
     task, at, door, battery = office()
     assert "door = stuck" in solve(task.replace(initial={"door": ["open", "stuck"]})).explain()
