@@ -3,6 +3,7 @@
 import math
 import os
 import random
+from unittest.mock import patch
 
 import pytest
 
@@ -93,6 +94,12 @@ def agent_class(plan):
     return names["Agent"]
 
 
+def verdict_elsewhere(oracle, plan, percept_of):
+    """For other rules than the plan's own. Its export must then take no value for granted."""
+    with patch("planner.plans.policies.controller.MOST_BELIEFS", -math.inf):
+        return verdict_of(oracle, agent_class(plan), percept_of)
+
+
 def checked(problem, plan):
     """The guarantee that `verify` proves, or None."""
     for guarantee in "strong", "strong-cyclic":
@@ -143,7 +150,7 @@ def test_faults_and_budgets_are_counted_in_the_true_state(kind, seed):
         ruled = ruled if budget is None else limit_cost(ruled, budget)
         expected = Ruled(oracle, faults, budget)
         for plan in plans:  # which were made for other rules
-            assert checked(ruled, plan) == verdict_of(expected, agent_class(plan), percept_of)
+            assert checked(ruled, plan) == verdict_elsewhere(expected, plan, percept_of)
         plans += require_same_answers(expected, ruled, percept_of)
 
 
@@ -159,7 +166,7 @@ def test_requirements_are_judged_on_the_true_run(kind, seed):
         ruled = ruled if faults is None else limit_faults(ruled, faults)
         expected = Ruled(oracle, faults, LONGEST, tree, meanings, LONGEST)
         for plan in plans:
-            assert checked(ruled, plan) == verdict_of(expected, agent_class(plan), percept_of)
+            assert checked(ruled, plan) == verdict_elsewhere(expected, plan, percept_of)
         plans += require_same_answers(expected, ruled, percept_of)
         # Without the budget, a plan is judged as far as the oracle can follow it.
         free = require(problem, formula_of(tree, written))
