@@ -19,6 +19,7 @@ from planner.search.graph_solver import spending
 from planner.search.solver import NOTHING_NEW, Progress, Solver
 from planner.support.errors import LimitReached
 from planner.support.limits import Limits, share_of
+from planner.transforms.transformation import Transformation
 
 
 class Budget(NamedTuple):
@@ -82,15 +83,18 @@ class Listing(Solver):
     At the end of a `with` block it lets go of its states.
     """
 
-    def __init__(self, portfolio: Portfolio, is_priced: bool = True) -> None:
+    def __init__(
+        self, portfolio: Portfolio, is_priced: bool = True, smaller: Transformation | None = None
+    ) -> None:
         query = portfolio.query
         self._portfolio, self._budget = portfolio, PRICED if is_priced else UNPRICED
         self._whole, self._own = query.limits, share_of(query.limits, query.limits.max_states)
         self._halfway = share_of(query.limits, of_time=0.5).deadline
         self._request = query._replace(limits=self._own).request()
-        self._next_review, self._depth = FIRST_REVIEW, inf
+        self._next_review = FIRST_REVIEW
+        self.depth = inf  # some run gets to the goal in this many steps
         self._held = ExitStack()
-        self.exact = ExactSolver(self._request, None, query.tolerance)
+        self.exact = ExactSolver(self._request, smaller, query.tolerance)
         self.is_whole = False  # every state is listed, and valued
         self.is_endless = False  # a proof is wanted, so the budget does not bound it
 
@@ -113,7 +117,7 @@ class Listing(Solver):
         self, depth: float = inf, share: float = 1.0, through: Solver | None = None
     ) -> None:
         """List as much as it deserves, given that some run gets to the goal in `depth` steps."""
-        self._depth, budget = depth, self._budget._replace(states=share * self._budget.states)
+        self.depth, budget = depth, self._budget._replace(states=share * self._budget.states)
         self._portfolio.run_while_due(Member(through or self, partial(self._turn, budget)))
 
     def finish_if_in_reach(self) -> None:
@@ -154,7 +158,7 @@ class Listing(Solver):
         layers = self.exact.layers
         if len(layers) < 4 or layers[-1] < STEADY_STATES:
             return False
-        depth = self._depth if self._goal_depth() == inf else inf  # past a goal, it knows no end
+        depth = self.depth if self._goal_depth() == inf else inf  # past a goal, it knows no end
         return least_size(layers, depth) > 1.5 * states
 
     def _is_hurried(self) -> bool:
@@ -163,7 +167,7 @@ class Listing(Solver):
 
     def _promise(self, budget: Budget, is_needed: bool = False) -> float:
         """From 0 to 1: how much of this budget the listing deserves."""
-        seen, depth = self.exact.graph.node_count, min(self._depth, self._goal_depth())
+        seen, depth = self.exact.graph.node_count, min(self.depth, self._goal_depth())
         reach = max(budget.in_reach, LONG_RUN * seen if self.is_endless or is_needed else 0)
         return float(min(reach / estimated_size(self.exact.layers, depth), 1) ** FADING)
 
@@ -195,7 +199,7 @@ class Listing(Solver):
         finally:
             with suppress(LimitReached):  # what was found is kept, and the next check stops the run
                 whole.check(own.expanded - expanded)
-            self._portfolio.listed = own.generated
+            self._portfolio.listed = max(self._portfolio.listed, own.generated)
 
     def _may_be_endless(self) -> bool:
         """Whether it is time for a review: the layers are past the goal, and do not shrink."""

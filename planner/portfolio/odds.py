@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import cache
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import attrs
 
 from planner.model.criteria import EXPECTED_COST, STRONG_CYCLIC
 from planner.plan import Plan
+from planner.plans.policies.steps import distances
 from planner.portfolio.listing import Listing
 from planner.portfolio.query import Query, recast
 from planner.portfolio.result import Result
@@ -16,15 +18,20 @@ from planner.portfolio.scheduler import WORK_PER_MICROSECOND, Member, Portfolio,
 from planner.portfolio.single import graph_around
 from planner.search import strategies
 from planner.search.graph_solver import GraphSolver, spending
+from planner.search.mdp.second_aim import SMALL_GRAPH
 from planner.search.mdp.solver import LAOSolver, OddsSolver, RouteSolver
 from planner.search.solver import NOTHING_NEW, UNSOLVABLE, Heuristic, Progress, Solver
 from planner.support.errors import LimitReached
 from planner.support.limits import charged_to, share_of
+from planner.transforms.transformation import Transformation
 
 if TYPE_CHECKING:
+    from planner.factored.pruning import Pruning
     from planner.portfolio.replanning import Replanning
     from planner.replan.improvement.improver import Improver
     from planner.replan.replanner import Replanner
+
+    _Pruner = Callable[[], Pruning | None]
 
 # Work is counted in readings of an edge; a second is some 1e8.
 FIRST_TURN = 1e7  # small problems are solved before any other search starts
@@ -37,6 +44,7 @@ IDLE_ROUNDS = 3  # and rounds without a gain, where LAO* may never hand the turn
 IMPROVING_SHARE = 1 / 6  # after that, of the work of LAO*
 WIDE_GAP = 1.5  # of the plan's cost over the bound: a proof is far off, and the shares are equal
 CHEAPENING_WORK = 3e7  # for the second aim of a best-effort plan
+UNPRUNED_WORK = 3e7  # for its first aim, before the search starts anew with fewer actions
 RESERVE = 0.15  # of a time limit, for turning the graph into a plan
 
 
@@ -57,6 +65,7 @@ def greatest_chance(
     If it `lists`, the exact solver runs beside LAO*.
     """
     portfolio, sure = Portfolio(query, anytime=True), _SureIfPossible(query)
+    fewer = None
     with ExitStack() as graphs:
         listing = graphs.enter_context(Listing(portfolio)) if lists else None
         if listing is not None and query.dynamics.task is not None:
@@ -67,11 +76,19 @@ def greatest_chance(
         else:
             solver = lao = _lao(query, query.guidance_by_odds(), breadth_first)
             graphs.enter_context(spending(lao.graph))
-            _raise_the_chance(portfolio, lao, sure, listing, plan_first)
+            due = _once_large(lao, cache(query.pruning))
+            _raise_the_chance(portfolio, lao, sure, listing, plan_first, due)
+            is_open = not (lao.finished or portfolio.limit or portfolio.is_settled())
+            if is_open and (fewer := due()):
+                solver = _start_anew(portfolio, lao, sure, fewer, lists, graphs)
         if portfolio.limit is None and portfolio.has_plan():
             # The first aim is met, whatever stops the second.
             with portfolio.stoppable(), suppress(LimitReached):
                 solver = _cheapen(portfolio, solver, sure, listing, breadth_first)
+                if fewer and listing is not None and not listing.finished:
+                    listing.finish_if_in_reach()  # it has all the actions
+                    if listing.is_whole:
+                        solver = _cheapen(portfolio, solver, sure, listing, breadth_first)
         return result_with_odds(portfolio, solver)
 
 
@@ -79,22 +96,57 @@ def _lao(query: Query, heuristic: Heuristic | None, breadth_first: bool) -> LAOS
     return LAOSolver(query.request(heuristic), query.reduction(), query.tolerance, breadth_first)
 
 
+def _once_large(lao: LAOSolver, pruning: "_Pruner") -> "_Pruner":
+    """Pruning may lose the cheapest of the likeliest plans, so a quick proof does without it."""
+    graph = lao.graph
+    return lambda: (
+        pruning() if lao.work() > UNPRUNED_WORK and graph.edge_count > SMALL_GRAPH else None
+    )
+
+
+def _start_anew(
+    portfolio: Portfolio,
+    earlier: LAOSolver,
+    sure: "_SurePlan",
+    pruning: "Pruning",
+    lists: bool,
+    graphs: ExitStack,
+) -> OddsSolver:
+    """Raise the chance with fewer actions, and give the solver whose graph has the plan."""
+    from planner.transforms.reductions import Pruned
+
+    query, listing = portfolio.query, None
+    reduced = Pruned(earlier.transformation, pruning)
+    lao = LAOSolver(earlier.graph.request, reduced, query.tolerance, earlier.breadth_first)
+    graphs.enter_context(spending(lao.graph))
+    if lists:
+        unreduced = Pruned(Transformation(query.dynamics), pruning)
+        listing = graphs.enter_context(Listing(portfolio, smaller=unreduced))
+        if portfolio.best.plan is not None and (steps := portfolio.best.plan().steps):
+            listing.depth = distances(steps)[0]
+    _raise_the_chance(portfolio, lao, sure, listing)
+    return listing.exact if listing is not None and listing.is_whole else lao
+
+
 def _raise_the_chance(
     portfolio: Portfolio,
     lao: LAOSolver,
     sure: "_SurePlan",
     listing: Listing | None,
-    plan_first: bool,
+    plan_first: bool = False,
+    until: Callable[[], Any] = bool,
 ) -> None:
     heuristic = lao.graph.request.heuristic
-    members = _beside(lao, sure, plan_first or _is_dear(heuristic))
+    *members, (_, sure_turn) = _beside(lao, sure, plan_first or _is_dear(heuristic))
+    certain = portfolio.query.criterion.goal  # a bound above this rules out a sure plan
+    members.append(Member(sure, lambda: None if portfolio.best.bound > certain else sure_turn()))
     if heuristic is not None:
         turn = geometric(lao.work, FIRST_TURN, TURN_GROWTH, lambda work: work / 2)
         members.append(Member(RouteSolver(lao.graph), turn))
     if listing is not None:
         listing.is_endless = True
         members.append(listing.beside(lao.work, heuristic is None))
-    _run(portfolio, lao, members, listing)
+    _run(portfolio, lao, members, listing, until)
 
 
 def _run(
@@ -102,7 +154,7 @@ def _run(
     lao: LAOSolver,
     members: list[Member],
     listing: Listing | None,
-    until: Callable[[], bool] = bool,
+    until: Callable[[], Any] = bool,
 ) -> None:
     """Give turns until the best plan is proved, or make what can be made of the work at a limit."""
     with portfolio.stoppable(RESERVE):

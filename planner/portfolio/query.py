@@ -32,6 +32,7 @@ from planner.transforms.transformation import Transformation
 
 if TYPE_CHECKING:
     from planner.factored.ground import Outcome
+    from planner.factored.pruning import Pruning
     from planner.factored.task import Task
     from planner.replan.replanner import Replanner
     from planner.replan.techniques import Techniques
@@ -182,6 +183,15 @@ class Query(NamedTuple):
 
         with interrupting(self.limits):
             return WithoutSpentFacts(self.dynamics, task, self.limits)
+
+    def pruning(self) -> "Pruning | None":
+        """What leaves out actions that the greatest chance does not need, if any are known."""
+        task = self.dynamics.task
+        if task is None or not self._has_fixed_odds(task.ground.actions):
+            return None
+        from planner.factored.pruning import Pruning
+
+        return Pruning(task.ground, self.dynamics.initial, self.limits) or None
 
     def valued(self, plan: Plan[Any, Any]) -> Progress:
         """A sure plan with a bound on its value, or inf. Rules may come in a new order."""

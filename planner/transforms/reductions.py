@@ -11,6 +11,7 @@ from planner.support.limits import Limits
 from planner.transforms.transformation import Choices, TooManySteps, Transformation
 
 if TYPE_CHECKING:
+    from planner.factored.pruning import Pruning
     from planner.factored.task import Task
 
 MOST_STEPS = 10_000  # a plan with more becomes rules
@@ -64,3 +65,20 @@ class WithoutSpentFacts(Transformation):
         return Plan.from_rules(
             self._task, criterion.guarantee, rules, objective=criterion.objective
         )
+
+
+class Pruned(Transformation):
+    """Another transformation's task with fewer actions. It keeps the greatest chance, not costs."""
+
+    def __init__(self, inner: Transformation, pruning: "Pruning") -> None:
+        super().__init__(inner.original)
+        self._inner, actions, kept = inner, inner.transformed.actions, pruning.kept
+        self.transformed = inner.transformed.changed(
+            actions=lambda state: kept(actions(state)), image=inner.transformed.image or inner.image
+        )
+
+    def image(self, state: bytes) -> Any:
+        return self._inner.image(state)
+
+    def lift(self, choices: Choices, criterion: Criterion, limits: Limits) -> Plan[Any, Any]:
+        return self._inner.lift(choices, criterion, limits)

@@ -57,7 +57,7 @@ class LAOSolver(OddsSolver):
     ) -> None:
         graph = Graph(request._replace(dynamics=transformation.transformed), informed=True)
         super().__init__(graph, transformation, tolerance)
-        self._breadth_first = breadth_first
+        self.breadth_first = breadth_first
         self._lao: LAOStar | None = None
 
     def work(self) -> float:
@@ -66,7 +66,7 @@ class LAOSolver(OddsSolver):
     def advance(self, work: float) -> Progress:
         if self._lao is None:
             self.graph.start()
-            self._lao = LAOStar(self.graph, self._tolerance, self._breadth_first)
+            self._lao = LAOStar(self.graph, self._tolerance, self.breadth_first)
             return NOTHING_NEW
         self._lao.step()
         self.finished = self._lao.finished is not None
