@@ -13,7 +13,7 @@ Each forced action is progress that no other forced action undoes, so none is pu
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from math import inf
 
 from planner.factored.ground import GroundAction, GroundTask, literals_of
@@ -54,7 +54,7 @@ class Pruning:
     def __bool__(self) -> bool:
         return any(self._ranks[action.index] != OPEN for action in self._actions)
 
-    def kept(self, actions: list[GroundAction]) -> list[GroundAction]:
+    def kept(self, actions: Iterable[GroundAction]) -> list[GroundAction]:
         """Those of a state's applicable actions that are worth trying."""
         kept, least, ranks = [], OPEN, self._ranks
         for action in actions:

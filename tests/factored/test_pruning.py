@@ -184,7 +184,8 @@ def test_parcels_and_tries_are_proved_among_very_many_states():
             :effect (and (not (held ?p)) (out ?p)))
         (:action carry :parameters (?p - parcel ?d - door) :precondition (and (held ?p) (open ?d))
             :effect (and (not (held ?p)) (in ?p))))""",
-        f"""(define (problem p) (:domain d) (:objects x y z - door {" ".join(parcels)} - parcel a b - key)
+        f"""(define (problem p) (:domain d)
+        (:objects x y z - door {" ".join(parcels)} - parcel a b - key)
         (:init {"".join(f"(out {parcel})" for parcel in parcels)}
             {"".join(f"(untried {door} {key})" for door in "xyz" for key in "ab")})
         (:goal (forall (?p - parcel) (in ?p))))""",
