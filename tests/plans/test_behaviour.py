@@ -11,6 +11,7 @@ from domains import ErraticVacuum, SlipperyGrid
 from planner import (
     Executor,
     Model,
+    Problem,
     UsageError,
     before,
     eventually,
@@ -174,3 +175,27 @@ def test_an_action_must_give_a_status():
         plan.to_py_trees(lambda action: None, lambda: 1).tick_once()
     with pytest.raises(UsageError, match="look must be a function"):
         plan.to_py_trees(print, 1)
+
+
+class Shop(Problem):
+    initial = 0
+
+    def actions(self, stock):
+        return range(9 - stock)
+
+    def chances(self, stock, order):
+        return [(max(stock + order - asked, 0), 0.25) for asked in range(4)]
+
+    def reward(self, stock, order, left):
+        return 8 * (stock + order - left) - (6 + 3 * order if order else 0) - 0.2 * left
+
+
+def test_a_plan_with_a_horizon_tests_the_steps_left_and_ends_there():
+    shop = Shop()
+    plan, world, leaves = solve(shop, horizon=12).plan, World(shop), Counter()
+    assert "if steps left <= " in plan.to_text("tree")
+    assert finish(plan.to_py_trees(world.act, world.look), leaves) is Status.SUCCESS
+    executor = Executor(plan)
+    assert [executor.step(seen) for seen, _ in world.history] == [x for _, x in world.history]
+    assert len(world.history) == 12
+    assert not any("off its own runs" in name for name in leaves)

@@ -232,7 +232,7 @@ def python_test(problem):
             return test == problem.describe_outcome(state, action, outcome)
         if test.split()[:2] in (["state", "<="], ["state", ">="]):
             return eval(test, {"state": outcome})
-        if test.startswith("state[") or test.startswith("state = "):
+        if test.startswith(("state[", "state = ", "state != ")):
             return eval(test.replace(" = ", " == "), {"state": outcome})
         if test.startswith(("state ", "Digits")):
             return test.removeprefix("state ") == (problem.describe(outcome))

@@ -16,7 +16,7 @@ from planner.plans.policies.controller import Controller
 from planner.plans.policies.memory import Relayed, Remembering
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GIVE_UP
-from planner.support.errors import GoalReached, PlannerError, StateNotCovered, UsageError
+from planner.support.errors import GaveUp, GoalReached, PlannerError, StateNotCovered, UsageError
 from planner.support.wording import brief, printable
 from planner.views.tree.decisions import DONE, Decisions
 from planner.views.tree.forms import best_tree
@@ -52,7 +52,9 @@ class Run:
         self.state, self.label = None, ""
         try:
             self.action, self._memory = self._proved.act(before, seen)
-        except GoalReached:
+        except (GoalReached, GaveUp) as end:
+            if isinstance(end, GaveUp) and self.policy.objective != "reward":
+                raise
             self.is_over = True
             return
         if by_percepts:

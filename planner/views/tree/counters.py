@@ -74,6 +74,7 @@ class _ByState(Wording):
             return None
         tests = [test for _, condition, _ in tree.walk() for test in condition]
         single = [test._replace(values=(value,)) for test in tests for value in test.values]
+        single += [test._replace(sign="=") for test in tests if not test.part.spell]
         literals = [self._literal(test, owners) for test in single]
         truths = [map(x.passes, map(x.part.column.__getitem__, owners)) for x in single]
         examples = []
@@ -87,7 +88,7 @@ class _ByState(Wording):
 
     @staticmethod
     def _literal(test: Test, rows: Collection[int]) -> Literal:
-        if test.part.spell:
+        if test.sign in ("=", "!="):
             return Literal(test.text, test._replace(sign="=" if test.sign == "!=" else "!=").text)
         others = [x for x in map(test.part.column.__getitem__, rows) if not test.passes(x)]
         sign, nearest = (">=", min) if test.sign == "<=" else ("<=", max)

@@ -42,7 +42,7 @@ def state_table(policy: Policy, states: Sequence[Any]) -> Table:
 def _parts(problem: Any, states: Sequence[Any]) -> list[Part]:
     if is_constrained(problem):
         own = _parts(problem.original, [each.state for each in states])
-        return _through(attrgetter("state"), own) + _memory_parts(states)
+        return _through(attrgetter("state"), own) + _memory_parts(problem, states)
     if not is_task(problem):
         return [*_python_parts(_ROOT, states, _itself, Wording(problem).value, 0)]
     ground, packed, width = problem.ground, b"".join(states), len(states[0])
@@ -51,13 +51,22 @@ def _parts(problem: Any, states: Sequence[Any]) -> list[Part]:
     return facts + _number_parts(ground, [*zip(*rows, strict=True)])
 
 
-def _memory_parts(states: Sequence[Any]) -> list[Part]:
+def _memory_parts(problem: Any, states: Sequence[Any]) -> list[Part]:
     """The counters of a tracked state, and its requirements' memory, numbered as runs meet it."""
-    counters = [("faults so far", attrgetter("faults")), ("spent so far", attrgetter("spent"))]
-    parts = [Part(name, [*map(read, states)], read) for name, read in counters]
-    numbers: dict[Any, int] = {}
-    column = [numbers.setdefault(state.memory, len(numbers)) for state in states]
-    return [*parts, _named("memory", column, lambda state: numbers.get(state.memory), str)]
+    counters: dict[str, _Read] = {
+        "faults so far": attrgetter("faults"),
+        "spent so far": attrgetter("spent"),
+    }
+    is_timed, numbers = hasattr(problem, "steps_left"), dict[Any, int]()
+    if is_timed:
+        counters["steps left"] = lambda state: problem.steps_left(state) if state.memory else 0
+
+    def stage(state: Any) -> int:
+        memory = state.memory[0] if is_timed and state.memory else state.memory
+        return numbers.setdefault(memory, len(numbers))
+
+    parts = [Part(name, [*map(read, states)], read) for name, read in counters.items()]
+    return [*parts, _named("memory", [*map(stage, states)], stage, str)]
 
 
 def _stored_parts(keys: Sequence[str], words: Wording) -> list[Part]:
