@@ -19,6 +19,7 @@ from planner import (
     Model,
     Plan,
     UsageError,
+    evaluate,
     eventually,
     load_plan,
     parse_pddl,
@@ -29,10 +30,12 @@ from planner import (
 from planner.cli import main
 from planner.plans.policies import rule_list
 from planner.plans.policies.rule import Rule
+from planner.portfolio import routine
 from planner.views.text import rule_graph
 from planner.views.text.for_each import folded
 from planner.views.text.lines import Line, as_text
 from planner.views.tree import decisions
+from planner.views.tree.forms import tree_lines
 from tests.plans.test_text import Bag, Crossing, Frozen, Light, Robot, plan_of, random_graph
 from tests.support.plans import Table, coins, random_task
 from tests.support.programs import TREE_HEADING, Program, passes, reached, written_out
@@ -233,6 +236,36 @@ def test_of_equally_cheap_plans_the_default_finishes_one_object_at_a_time(nodes)
     assert verify(task, plan).worst_cost == 8 * nodes + 21
     assert len(str(plan).splitlines()) <= 50
     Program(str(plan), model_test(task)).check(task, choices(plan))
+
+
+@pytest.mark.parametrize("guarantee", ["strong", "strong-cyclic"])
+def test_the_plainer_plan_is_valid_and_never_dearer(guarantee, monkeypatch):
+    def cost(task):
+        plan = solve(task, guarantee=guarantee).plan
+        verify(task, plan)
+        if guarantee == "strong":
+            return verify(task, listed(plan)).worst_cost
+        return evaluate(task, plan).expected_cost
+
+    def listed(plan):
+        return Plan.from_policy(plan.problem, guarantee, plan.policy.action)
+
+    rng = random.Random(3)
+    tasks = [database(3), database(4, 1), database(5, 3)]
+    tasks += [] if guarantee == "strong" else [random_job(rng, 12) for _ in range(5)]
+    monkeypatch.setattr(routine, "SMALLEST", 0)
+    plainer = list(map(cost, tasks))
+    monkeypatch.setattr(routine, "LARGEST", -1)
+    assert all(new <= old * (1 + 1e-9) for new, old in zip(plainer, map(cost, tasks), strict=True))
+
+
+def test_a_chain_of_induced_rules_is_exact():
+    rng = random.Random(4)
+    for _ in range(10):
+        task = random_job(rng, 12)
+        plan = solve(task, guarantee="strong-cyclic", strategy="greedy").plan
+        text = as_text(tree_lines(decisions.Decisions(plan.policy).chain(1000)))
+        Program(text, model_test(task)).check(task, choices(plan))
 
 
 def test_a_long_program_gives_way_to_a_far_shorter_tree():
