@@ -56,6 +56,7 @@ class Environment(Problem[Any, Any]):
     def __init__(self, name: str, table: Any, starts: list[tuple[int, float]]) -> None:
         self.name, self._plain_table, self._starts = name, table, starts
         checked_chances(self, START, RESET, starts)
+        self._last: tuple[Any, Any, list[Any]] = (None, None, [])
         self.draws_start = len(starts) > 1
         self.initial = START if self.draws_start else starts[0][0]
 
@@ -63,7 +64,7 @@ class Environment(Problem[Any, Any]):
         return f"<{self.name}: {len(self._plain_table)} states>"
 
     def actions(self, state: Any) -> list[Any]:
-        if type(state) is Ended or state == START:
+        if type(state) is not int and (type(state) is Ended or state == START):
             return [RESET] if state == START else []
         try:
             rows = self._plain_table[state]
@@ -97,6 +98,12 @@ class Environment(Problem[Any, Any]):
         return sum([p * reward for p, reward in ways]) / sum([p for p, _ in ways])
 
     def _entries(self, state: Any, action: Any) -> list[tuple[Any, float, float]]:
+        # Callers ask about each outcome in turn.
+        if (last := self._last)[:2] != (state, action):
+            last = self._last = state, action, self._read(state, action)
+        return last[2]
+
+    def _read(self, state: Any, action: Any) -> list[tuple[Any, float, float]]:
         if state == START:
             return [(start, chance, 0.0) for start, chance in self._starts]
         found, row = [], self._plain_table[state][action]

@@ -31,6 +31,7 @@ from planner.support.process import few_collections
 from planner.support.vectors import NONE
 
 FIRST_EDGES, MOST_EDGES = 500_000, 30_000_000  # before a plan for the goal is sought; some 2 GB
+MOST_SOUGHT = 1_000_000  # states, for finding that plan and again for following it
 SEEKING_SHARE, RESERVE = 0.4, 0.5  # of a time limit: for that plan, and for valuing the states
 
 Run = Callable[[Query], Result[Any, Any]]  # the default portfolio of a query
@@ -79,8 +80,9 @@ class _Search:
         self._portfolio, self._aim = Portfolio(query, anytime=True), Aim.of(query.total)
         self._process = _process_of(query.dynamics, query.limits)
         self._seed: Plan[Any, Any] | None = None
-        self._induction: Induction | None = None
+        self._changed: list[int] = []  # under a horizon, what the induction has `noted`
         self._best: Valued | None = None
+        self._is_bounded = False  # whether that was made from all the states
 
     def result(self) -> Result[Any, Any]:
         query, portfolio, process = self._query, self._portfolio, self._process
@@ -91,12 +93,10 @@ class _Search:
         if portfolio.limit == "interrupt":
             process.limits = Limits(time_limit=LAST_MOMENTS)
         with portfolio.stoppable(limits=process.limits):
-            if self._seed is not None and not is_whole:
-                process.list_along(self._seed.policy.action)
             self._value(is_whole)
             is_valued = True
         process.limits, best, stats = Limits(), self._best, query.limits.stats()
-        optimal = bool(is_whole and best and best.is_optimal)
+        optimal = bool(self._is_bounded and best and best.is_optimal)
         plan, status = self._seed, Status.SOLVED
         if best is not None:
             plan = Plan(query.criterion.guarantee, self._policy(best))
@@ -108,7 +108,7 @@ class _Search:
         else:
             status = Status.UNSOLVABLE if is_whole and is_valued else Status.LIMIT
         low = best.lower if best else -inf
-        high = best.upper if best and is_whole else max(self._most(), low)
+        high = best.upper if best and self._is_bounded else max(self._most(), low)
         optimal = optimal or bool(best and high - low <= query.tolerance * abs(low) < inf)
         return Result(
             status,
@@ -133,10 +133,25 @@ class _Search:
             if reached.limit != "states":
                 raise
         if query.dynamics.task is not None and not query.everywhere:
-            limits = share_of(query.limits, min(query.limits.max_states, MOST_EDGES), SEEKING_SHARE)
-            with suppress(LimitReached):
-                self._seed = self._run(Query(query.dynamics, STRONG_CYCLIC, limits)).plan
+            self._start_from_a_sure_plan()
         return self._process.list_within(depth, MOST_EDGES)
+
+    def _start_from_a_sure_plan(self) -> None:
+        """Value its states with those that are listed, so that there is an answer at any limit."""
+        query, process = self._query, self._process
+        most = min(query.limits.max_states, MOST_SOUGHT)
+        with suppress(LimitReached):
+            limits = share_of(query.limits, most, SEEKING_SHARE)
+            self._seed = self._run(Query(query.dynamics, STRONG_CYCLIC, limits)).plan
+        if self._seed is None:
+            return
+        process.limits = share_of(query.limits, most)
+        try:
+            with suppress(LimitReached):
+                process.list_along(self._seed.policy.action)
+                self._value(is_whole=False)
+        finally:
+            process.limits = query.limits
 
     def _most(self) -> float:
         """What no run can earn more than, as far as that is known without the states."""
@@ -151,14 +166,19 @@ class _Search:
         process, (discount, horizon) = self._process, self._query.total
         process.forbid(self._broken() if is_constrained(self._problem) else [])
         if horizon is not None:
-            self._induction = found = Induction(process, discount)
+            found = Induction(process, discount)
             found.solve_horizon(horizon)
             if found.lower > -inf:
-                self._best = Valued(found.choice, found.lower, found.upper)
+                self._best, self._changed = (
+                    Valued(found.choice, found.lower, found.upper),
+                    found.noted(),
+                )
+                self._is_bounded = is_whole
         elif process.keep_safe():
             try:
                 for best in best_without_horizon(process, discount, self._query.tolerance):
-                    self._best = best
+                    if best.is_optimal or not self._best or best.lower >= self._best.lower:
+                        self._best, self._is_bounded = best, is_whole
             except EndlessReward as endless:
                 loops, gains = endless.args
                 if is_whole or gains:
@@ -187,7 +207,7 @@ class _Search:
         )
         if (task := self._query.dynamics.task) is not None and task.by_rewards is not task:
             listed = self._process.problem_actions  # they are those with the rewards as costs
-            for action in {*best.choice, *self._changed_to()} - {NONE}:
+            for action in {*best.choice, *self._changed[2::3]} - {NONE}:
                 listed[action] = task.ground.actions[listed[action].index]
         policy: Policy
         if horizon is None:
@@ -206,13 +226,9 @@ class _Search:
         memory.is_empty = horizon is None and len({state[1:] for state in policy.actions}) < 2
         return Remembering(problem, policy, memory)
 
-    def _changed_to(self) -> Any:
-        return self._induction.noted()[2::3] if self._induction else ()
-
     def _changes(self, best: Valued) -> dict[Any, tuple[list[int], list[Any]]]:
-        assert self._induction is not None
         process = self._process
-        noted, states = self._induction.noted(), process.states()
+        noted, states = self._changed, process.states()
         noted += [process.root, 0, best.choice[process.root]] if process.draws else []
         found: dict[int, tuple[list[int], list[Any]]] = {}
         for node, count, action in zip(noted[::3], noted[1::3], noted[2::3], strict=True):

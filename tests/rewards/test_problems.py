@@ -288,3 +288,16 @@ def test_the_command_line(tmp_path, monkeypatch, total):
     command("batch", "tasks.csv", "-o", "results.jsonl")
     last = json.loads((tmp_path / "results.jsonl").read_text().splitlines()[-1])
     assert last["bounds"] == found["bounds"]
+
+
+@pytest.mark.parametrize("total", [{}, {"discount": 0.9}, {"horizon": 70}])
+def test_a_vast_task_gets_the_best_plan_among_the_listed_states(total):
+    model = Model()
+    lamps = [model.variable(f"lamp {number}", [False, True], False) for number in range(30)]
+    for lamp in lamps:
+        outcomes = {"lit": Outcome({lamp: True}, 0.5, reward=2), "dark": Outcome({}, 0.5)}
+        model.action(f"light {lamp.name}", when=~lamp, outcomes=outcomes, reward=-1)
+    result = solve(task := model.task(lamps), max_states=3000, **total)
+    assert (result.status, result.optimal, result.limit) == ("solved", False, "states")
+    assert result.bounds[0] > 0
+    assert evaluate(task, result.plan).expected_reward == pytest.approx(result.bounds[0], 1e-5)
