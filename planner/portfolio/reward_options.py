@@ -29,14 +29,22 @@ def default_criterion(dynamics: Dynamics, is_guided: bool) -> Criterion | None:
 def with_total(query: Query, discount: Any, horizon: Any) -> Query:
     """Under rewards, the query with its total. Otherwise losses are costs, and gains refused."""
     problem = query.dynamics.problem
+    rewards = rewards_of(problem)
     if query.criterion is MOST_REWARD:
+        if (
+            is_constrained(problem)
+            and problem.rules.budget is not None
+            and rewards
+            and rewards.gain
+        ):
+            raise UsageError(f"a budget is refused: the task states no costs, and {rewards.gain}")
         return query._replace(total=total_of(problem).changed(discount, horizon))
     if discount is not None or horizon is not None:
         raise UsageError(
             f'a {"horizon" if discount is None else "discount"} goes with the objective "reward", '
             f'not with "{query.criterion.name}"; leave one of them out'
         )
-    if (rewards := rewards_of(problem)) is not None and rewards.gain:
+    if rewards is not None and rewards.gain:
         raise refusal_of_gains(rewards.gain)
     if _function(_original(query.dynamics).cost) is loss:
         query.dynamics.actions = partial(_without_gains, query.dynamics, query.dynamics.actions)

@@ -139,13 +139,15 @@ class _Search:
     def _start_from_a_sure_plan(self) -> None:
         """Value its states with those that are listed, so that there is an answer at any limit."""
         query, process = self._query, self._process
-        most = min(query.limits.max_states, MOST_SOUGHT)
+        most, whole = min(query.limits.max_states, MOST_SOUGHT), query.limits
+        if whole.generated > whole.max_states:  # this part has as many states again
+            whole = last_moments(whole, 0)
         with suppress(LimitReached):
-            limits = share_of(query.limits, most, SEEKING_SHARE)
+            limits = share_of(whole, most, SEEKING_SHARE)
             self._seed = self._run(Query(query.dynamics, STRONG_CYCLIC, limits)).plan
         if self._seed is None:
             return
-        process.limits = share_of(query.limits, most)
+        process.limits = share_of(whole, most)
         try:
             with suppress(LimitReached):
                 process.list_along(self._seed.policy.action)

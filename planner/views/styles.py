@@ -20,7 +20,12 @@ LARGE = 1000  # steps or rules; such a plan's program is not written if it is su
 def plan_text(policy: Policy, style: str | None = None) -> str:
     with no_collections():
         texts = Texts(policy)
-        return as_text(getattr(texts, style or texts.default_style))
+        text = as_text(getattr(texts, style or texts.default_style))
+        if policy.objective != "reward":
+            return text
+        from planner.views.text.endings import with_reward_note
+
+        return with_reward_note(policy.shown, text)
 
 
 class Texts:

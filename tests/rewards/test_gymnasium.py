@@ -46,6 +46,7 @@ def test_plans_earn_their_bounds(name, slips, discount, horizon):
 def test_a_step_limit_changes_the_best_plan():
     lake = from_gymnasium(make("FrozenLake", map_name="8x8"))
     likeliest, timely = solve(lake, guarantee="best-effort"), solve(lake, horizon=100)
+    assert "never ends" not in str(solve(lake, discount=0.9).plan)
     assert likeliest.bounds == pytest.approx((1, 1))
     assert solve(lake).bounds == pytest.approx((1, 1), 2e-6)
     assert evaluate(lake, likeliest.plan, horizon=100).expected_reward < 0.6

@@ -2,6 +2,8 @@
 
 import math
 import os
+from contextlib import suppress
+from fractions import Fraction
 
 import pytest
 
@@ -11,11 +13,11 @@ from tests.rewards.processes import Table, by_every_policy, by_induction, by_lin
 SEEDS = range(int(os.environ.get("PLANNER_TEST_SEEDS", "150")))
 
 
-def check(table, result, best):
+def check(table, result, best, steps=1000):
     low, high = result.bounds
     assert result.optimal
     assert low <= best <= high
-    assert high - low <= 2e-6 * abs(best) + 1e-5 * (best == 0)
+    assert high - low <= 2e-6 * abs(best) + 1e-9 * steps  # gains and losses may cancel
     earned = evaluate(table, result.plan).expected_reward
     assert low - 1e-9 * (1 + abs(low)) <= earned <= high + 1e-9 * (1 + abs(high))
     verify(table, result.plan)
@@ -25,7 +27,12 @@ def check(table, result, best):
 def test_discounts_agree_with_every_policy(discount):
     for seed in SEEDS:
         table = seeded(seed, 4)
-        check(table, solve(table, discount=discount), by_every_policy(table, discount))
+        check(
+            table,
+            solve(table, discount=discount),
+            by_every_policy(table, discount),
+            1 / (1 - discount),
+        )
 
 
 @pytest.mark.parametrize("discount", [0.9, 0.999])
@@ -72,6 +79,15 @@ def test_the_error_shows_the_loop():
         solve(table)
 
 
+def test_rounding_adds_up_to_no_miss_over_a_million_steps():
+    for seed in SEEDS:
+        gain, loss = 1 + seed / 7, -seed / 11
+        row = [(0, Fraction(1, 4), gain), (1, Fraction(3, 4), gain)]
+        table = Table({0: {"on": row}, 1: {"on": [(0, 1, loss)]}})
+        low, high = solve(table, discount=0.999999, tolerance=1e-12).bounds
+        assert low <= by_every_policy(table, 0.999999) <= high
+
+
 def test_a_tiny_value_keeps_its_digits():
     rows = {state: {"on": [(state + 1, 1, state == 199)]} for state in range(200)}
     result = solve(Table(rows), discount=0.5)
@@ -82,3 +98,30 @@ def test_a_tiny_value_keeps_its_digits():
 def test_a_vast_horizon_ends_when_nothing_changes():
     result = solve(Table({0: {"stay": [(0, 1, 1)]}}), discount=0.5, horizon=10**9)
     assert result.bounds == pytest.approx((2, 2))
+
+
+@pytest.mark.parametrize(
+    ("aim", "figure"),
+    [
+        ({"objective": "expected-cost"}, "expected_cost"),
+        ({"guarantee": "best-effort"}, "probability"),
+        ({"objective": "reward"}, "expected_reward"),
+    ],
+)
+def test_a_plan_for_everywhere_is_the_best_from_each_state(aim, figure):
+    for seed in SEEDS[::2]:
+        table = seeded(seed, 7)
+        for actions in table.rows.values():
+            for row in actions.values() if figure != "expected_reward" else ():
+                row[:] = [(to, chance, -abs(reward)) for to, chance, reward in row]
+        try:
+            plan = solve(table, everywhere=True, **aim).plan
+        except ModelError:
+            continue
+        for state in table.reachable() if plan else ():
+            moved = Table(table.rows, table.goals)
+            moved.initial = state
+            with suppress(ModelError):
+                if best := solve(moved, **aim).plan:
+                    own, wanted = [getattr(evaluate(moved, x), figure) for x in (plan, best)]
+                    assert own == pytest.approx(wanted, rel=1e-5, abs=1e-6)

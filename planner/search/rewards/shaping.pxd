@@ -11,7 +11,8 @@ cdef double LEAST_RISE
 cdef class Shaped(Expander):
     cdef public double[::1] potential
     cdef public int[::1] endless, stays
-    cdef readonly double unit, doubt
+    cdef readonly double unit
+    cdef public double doubt
     cdef Process _process
     cdef double _discount
     cdef bint _of_gains
@@ -26,7 +27,5 @@ cdef class Shaped(Expander):
     @cython.locals(lifted=int[::1])
     cpdef lift(self, Graph graph, int[::1] choice, double[::1] costs)
     cpdef add_chances(self, double[::1] values)
-    @cython.locals(most=double)
-    cpdef add_constant(self)
     @cython.locals(raised_by=int[::1], sweeps=cython.longlong, due=cython.longlong, rise=double)
     cpdef level_loops(self)

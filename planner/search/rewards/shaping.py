@@ -39,7 +39,7 @@ class Shaped(Expander):
         self.potential = reals(process.node_count, 0.0)
         self.endless = ints(process.action_count, False)  # actions that are known not to gain
         self.stays = ints(process.action_count, False)
-        self.doubt = 0.0  # how far the potential may be from one at which no loop gains
+        self.doubt = 0.0  # what the gains that are left beyond the potential may add up to
         self.unit = process.largest / SLIGHT  # the gain that a chance of 1 stands for
 
     def _onward(self, action: int) -> float:
@@ -105,15 +105,6 @@ class Shaped(Expander):
         """Add to the potential the gains that these values of a graph of gains stand for."""
         for node in range(self._process.node_count):
             self.potential[node] -= self.unit * values[node]
-
-    def add_constant(self) -> None:
-        """Make the potential what the greatest gain at every step would come to."""
-        process, most = self._process, 0.0
-        for action in range(process.action_count):
-            most = max(most, process.price[action])
-        for node in range(process.node_count):
-            self.potential[node] = 0.0 if process.is_end(node) else most / (1 - self._discount)
-        self.potential[process.root] += most if process.draws else 0.0
 
     def level_loops(self) -> IntColumn | None:
         """Raise the potential until no `endless` action gains; or give those of a loop that must.

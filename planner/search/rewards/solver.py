@@ -15,6 +15,8 @@ from planner.support.vectors import NONE, IntColumn
 from planner.support.wording import counted, printable
 
 FINEST = 1e-13  # tolerance: of a difference, no more digits than these can be told
+COARSE = 0.1
+CANCELLED = 1e-9  # of the gains: a doubt that is allowed, however little the losses leave of them
 ROUNDING_PER_STATE = 1e-15
 UNDERFLOW = 1e-300  # a chance below this may have been rounded to anything as small
 SHOWN_STEPS = 20
@@ -48,9 +50,7 @@ def _by_shaping(process: Process, discount: float, tolerance: float) -> Valued:
     shaped, root = Shaped(process, discount), process.root
     if discount == 1 and process.has_gains:
         _level_loops(process, shaped)
-    if process.has_gains and process.has_losses and discount < 1:
-        shaped.add_constant()
-    elif process.has_gains:
+    if process.has_gains:
         graph = shaped.graph(True)
         bounds = pessimistic_bounds(graph, tolerance)
         if not process.has_losses:
@@ -60,6 +60,9 @@ def _by_shaping(process: Process, discount: float, tolerance: float) -> Valued:
             ends = max(low - slack, 0) * shaped.unit, (high and high + slack) * shaped.unit
             return Valued(choice, *ends, high - low <= max(tolerance, FINEST) * low + UNDERFLOW)
         shaped.add_chances(bounds.lower)
+        # Rounding leaves tiny gains, which the costs leave out, and which a long run adds up.
+        left = pessimistic_bounds(shaped.graph(True), COARSE).lower[root]
+        shaped.doubt -= shaped.unit * left
     if discount == 1:
         shaped.stays = process.endless(0, 0)
     return _with_least_losses(process, shaped, tolerance)
@@ -94,8 +97,14 @@ def _with_least_losses(process: Process, shaped: Shaped, tolerance: float) -> Va
             break
         share = max(min(share / 16, wanted / cost / 2 if low * high > 0 else share / 1000), FINEST)
     slack = ROUNDING_PER_STATE * (process.node_count + 100) * (size + cost)
+    is_close = high - low <= wanted < inf
     choice = shaped.lift(graph, bounds.choice, bounds.upper)
-    return Valued(choice, low - slack, high + slack + shaped.doubt, high - low <= wanted < inf)
+    return Valued(
+        choice,
+        low - slack,
+        high + slack + shaped.doubt,
+        is_close and shaped.doubt <= max(wanted, CANCELLED * size),
+    )
 
 
 def endless_error(process: Process, problem: Any, loops: IntColumn, gains: bool) -> ModelError:

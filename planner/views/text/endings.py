@@ -1,5 +1,6 @@
 """What a plan for rewards says of itself: how they add up, and whether its runs end."""
 
+import re
 from math import inf
 
 from planner.model.rewards import total_of
@@ -8,10 +9,16 @@ from planner.plans.policies.steps import GOAL, distances
 
 
 def reward_summary(policy: Policy, size: str) -> str:
-    return f"reward plan: {size}, {reward_note(policy)}"
+    return f"reward plan: {size}, {_note(policy)}"
 
 
-def reward_note(policy: Policy) -> str:
+def with_reward_note(policy: Policy, text: str) -> str:
+    """The plan's text under a comment, and with a heading that speaks of no goal."""
+    text = re.sub(r"\A(repeat )?until the goal holds", r"\1until the run ends", text)
+    return f"# A plan {_note(policy)}.\n{text}"
+
+
+def _note(policy: Policy) -> str:
     total, graph = total_of(None, policy.objective), policy.graph()
     note = f"for the greatest reward {total}"
     if graph is None or not graph.steps or total.horizon is not None:

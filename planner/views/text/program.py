@@ -27,10 +27,6 @@ def program_lines(policy: Policy, graph: PolicyGraph | None) -> list[Line]:
     lines = polished(outline(graph), policy.words)
     if graph.objective and _branches(graph) and policy.assumes_odds:
         lines.insert(0, Line(0, ASSUMED_ODDS, "note"))
-    if policy.objective == "reward":
-        from planner.views.text.endings import reward_note
-
-        lines.insert(0, Line(0, f"# A plan {reward_note(policy)}.", "note"))
     return lines
 
 

@@ -10,7 +10,7 @@ from planner.plans.wording import Wording
 from planner.views.outline import Arm, Fork
 from planner.views.tree.decisions import Decisions
 from planner.views.tree.learning import Table, grow
-from planner.views.tree.nodes import Test
+from planner.views.tree.nodes import UNKNOWN, Test
 
 MOST_FORKS = 2000
 MOST_LEAVES = 8  # of the tree that tells what follows one fork
@@ -91,5 +91,7 @@ class _ByState(Wording):
         if test.sign in ("=", "!="):
             return Literal(test.text, test._replace(sign="=" if test.sign == "!=" else "!=").text)
         others = [x for x in map(test.part.column.__getitem__, rows) if not test.passes(x)]
+        if any(value is UNKNOWN for value in others):  # states of another shape have no such part
+            return Literal(test.text, f"not ({test.text})")
         sign, nearest = (">=", min) if test.sign == "<=" else ("<=", max)
         return Literal(test.text, Test(test.part, sign, (nearest(others),)).text)
