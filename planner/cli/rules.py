@@ -14,6 +14,8 @@ _OF_THE_PACKAGE = (
     *("always", "eventually", "before", "until"),
     *("count", "maximum", "minimum", "where"),
 )
+# A list of tasks is data, so its requirements must not reach the interpreter's own objects.
+_INSIDES = ("_", "gi_", "ag_", "cr_", "format")
 _BUILT_IN = {each.__name__: each for each in (abs, all, any, len, max, min, sum)}
 
 
@@ -47,6 +49,8 @@ def _evaluated(text: str, variables: dict[str, Any]) -> Any:
         if isinstance(node, ast.Name) and node.id not in names and node.id not in own:
             cause = f"{node.id} is unknown{suggestion(node.id, names)}"
             raise UsageError(f"{fault} at column {node.col_offset + 1}: {cause}")
+        if isinstance(node, ast.Attribute) and node.attr.startswith(_INSIDES):
+            raise UsageError(f"{fault} at column {node.col_offset + 1}: {node.attr} is not allowed")
     try:
         return eval(compile(tree, "<requirement>", "eval"), {"__builtins__": {}, **names})
     except (PlannerError, ArithmeticError, AttributeError, LookupError, TypeError) as error:

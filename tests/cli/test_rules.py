@@ -59,6 +59,7 @@ def test_other_problems_take_requirements_as_python():
     planner("solve", "erratic-vacuum", "--require", "always(lambda state: state < 7)", code=10)
     for text, fault in [
         ("always(m > 1)", "column 8: m is unknown"),
+        ("always(n.__class__)", "__class__ is not allowed"),
         ("(always (n > 1)", "cannot read the requirement"),
         ("always(n > 1 and n < 3)", "cannot read the requirement"),
     ]:
