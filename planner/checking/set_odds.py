@@ -42,7 +42,7 @@ class SetOdds:
         found = []
         for outcome in action.outcomes:
             for piece in self._pieces(states, outcome):
-                cost = outcome.cost if outcome.mean_cost is None else outcome.mean_cost
+                cost = outcome.cost_on_average
                 cost += sum(self._check.extra_costs(outcome, piece))
                 after = left = self._sets.after(piece, outcome)
                 for target, part in self._check.parts(node, after):

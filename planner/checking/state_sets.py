@@ -7,7 +7,7 @@ purpose: a mistake that both shared would pass its own check.
 from collections.abc import Collection, Iterable
 
 from planner.factored.formulas import literal_of
-from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome, literals_of
+from planner.factored.ground import GroundAction, GroundTask, Outcome, literals_of
 from planner.factored.uncertainty import MOST_UNCERTAIN
 from planner.support.bdds import Bdd, Diagrams
 from planner.support.errors import LimitReached
@@ -20,8 +20,7 @@ class StateSets:
     def __init__(self, task: GroundTask, actions: Collection[GroundAction], limits: Limits) -> None:
         self._task, self._limits, model = task, limits, task.sensor_model
         assert model is not None
-        changes: list[Outcome | Effect] = [each for action in actions for each in action.outcomes]
-        changes += [effect for a in actions for each in a.outcomes for effect in each.conditional]
+        changes = [x for action in actions for each in action.outcomes for x in each.changes()]
         hidden = {x >> 1 for clause in model.clauses for x in clause.literals}
         varying = hidden.union([x >> 1 for change in changes for x in literals_of(change)])
         if len(varying) > 2 * MOST_UNCERTAIN:

@@ -263,8 +263,7 @@ class Layout:
     def blame(self, part: object, fault: str) -> ModelError:
         """The error that names the action which has this assignment or this extra cost."""
         for action in self.task.actions:
-            changes: list[Any] = [x for each in action.outcomes for x in (each, *each.conditional)]
-            for change in changes:
+            for change in [x for outcome in action.outcomes for x in outcome.changes()]:
                 for own in (change.extra_cost, *change.assignments):
                     if own is part:
                         return ModelError(f"in the action {action.name!r}: {fault}")

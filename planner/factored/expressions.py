@@ -27,6 +27,11 @@ class Number(NamedTuple):
     high: int | None = None
     denominator: int = 1
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """`low` and `high`, with `-inf` or `inf` for an open end."""
+        return -inf if self.low is None else self.low, inf if self.high is None else self.high
+
 
 class Range(NamedTuple):
     """The condition `low` <= the number <= `high`. An open end is `-inf` or `inf`."""
@@ -183,6 +188,17 @@ def assignment(number: int, new: Expression) -> Assignment:
     if (number, 1) in new.terms:
         return Assignment(number, combined("-", new, value_of(number)), relative=True)
     return Assignment(number, new)
+
+
+def new_value(number: int, changes: Iterable[tuple[tuple[int, ...], Assignment]]) -> Expression:
+    """What a number becomes in a step that has these assignments to it."""
+    base, shifts = value_of(number), []
+    for condition, (_, expression, relative) in changes:
+        if relative:
+            shifts.append((chosen(condition, expression, Expression()), 1))
+        else:
+            base = chosen(condition, expression, base)
+    return weighted_sum([(base, 1), *shifts])
 
 
 def denominator_of(expression: Expression, numbers: Sequence[Number]) -> int:

@@ -12,7 +12,7 @@ fields of the numbers follow the first `GroundTask.fact_bytes` bytes.
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import attrs
 
@@ -69,10 +69,28 @@ class Outcome:
     assignments: tuple[Assignment, ...] = ()
     extra_cost: Expression | None = None
     varying_chance: Expression | None = None
+    condition: ClassVar[Condition] = ()  # so that it can be read as an `Effect` that always fires
+
+    @property
+    def cost_on_average(self) -> float:
+        """The mean of the part of its cost that reads no state."""
+        return self.cost if self.mean_cost is None else self.mean_cost
+
+    def changes(self) -> "tuple[Outcome | Effect, ...]":
+        """Itself, and then its conditional effects."""
+        return (self, *self.conditional)
 
     def all_assignments(self) -> list[Assignment]:
         """Its own, and those of its conditional effects."""
-        return [*self.assignments, *[x for effect in self.conditional for x in effect.assignments]]
+        return [each for change in self.changes() for each in change.assignments]
+
+    def assignments_by_number(self) -> dict[int, list[tuple[Condition, Assignment]]]:
+        """All its assignments to each number, with the condition of each."""
+        found: dict[int, list[tuple[Condition, Assignment]]] = {}
+        for change in self.changes():
+            for each in change.assignments:
+                found.setdefault(each.number, []).append((change.condition, each))
+        return found
 
 
 @attrs.frozen
@@ -356,8 +374,7 @@ def labeled(first: str | None, second: str | None) -> str | None:
 def either(first: Outcome, second: Outcome) -> Outcome:
     """One outcome for two that make the same changes, and have the same extra cost."""
     chance, cost = first.chance + second.chance, max(first.cost, second.cost)
-    one = first.cost if first.mean_cost is None else first.mean_cost
-    other = second.cost if second.mean_cost is None else second.mean_cost
+    one, other = first.cost_on_average, second.cost_on_average
     mean = one if one == other else one * (first.chance / chance) + other * (second.chance / chance)
     return Outcome(
         first.adds,

@@ -1,21 +1,21 @@
 """Exact interval arithmetic. An interval is closed, and an open end is `-inf` or `inf`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from math import floor, inf
 from typing import Any
 
 from planner.factored.expressions import (
     OPERATORS,
-    Assignment,
     Expression,
-    chosen,
+    Operation,
     denominator_of,
+    new_value,
     quotient,
     value_of,
     weighted_sum,
 )
-from planner.factored.ground import Condition, GroundTask, Outcome
+from planner.factored.ground import GroundTask
 
 PATIENCE = 4  # rounds
 
@@ -48,20 +48,28 @@ def operation_bounds(sign: str, one: Interval, other: Interval) -> Interval:
     return hull([other, (0, 0)])
 
 
-def expression_bounds(expression: Expression, box: Sequence[Interval]) -> Interval:
-    """An interval that holds every value of the expression, given one for each number."""
+def sum_bounds(expression: Expression, of_term: Callable[[int | Operation], Interval]) -> Interval:
+    """An interval that holds every value of the expression, given one for each of its terms."""
     low = high = expression.constant
     for term, weight in expression.terms:
-        if isinstance(term, int):
-            own = box[term]
-        else:
-            ways = [expression_bounds(each, box) for each in term.operands]
-            own = hull(ways) if term.operator == "where" else operation_bounds(term.operator, *ways)
-            if term.operator == "*" and term.operands[0] == term.operands[1]:
-                own = max(own[0], 0), own[1]
-        least, most = own if weight > 0 else own[::-1]
-        low, high = low + weight * least, high + weight * most
+        ends = of_term(term)
+        low, high = low + weight * ends[weight < 0], high + weight * ends[weight > 0]
     return low, high
+
+
+def expression_bounds(expression: Expression, box: Sequence[Interval]) -> Interval:
+    """An interval that holds every value of the expression, given one for each number."""
+
+    def of_term(term: int | Operation) -> Interval:
+        if isinstance(term, int):
+            return box[term]
+        sign, operands, _ = term
+        ways = [sum_bounds(each, of_term) for each in operands]
+        low, high = hull(ways) if sign == "where" else operation_bounds(sign, *ways)
+        is_square = sign == "*" and operands[0] == operands[1]
+        return max(low, 0) if is_square else low, high
+
+    return sum_bounds(expression, of_term)
 
 
 def reachable_bounds(task: GroundTask) -> list[Interval]:
@@ -89,14 +97,11 @@ def reachable_bounds(task: GroundTask) -> list[Interval]:
 def may_gain(task: GroundTask) -> bool:
     """Whether intervals leave it open that a cost which reads the state is ever negative."""
     costs = {
-        (cost, action.precondition + condition)
+        (change.extra_cost, (*action.precondition, *change.condition))
         for action in task.actions
-        for x in action.outcomes
-        for cost, condition in [
-            (x.extra_cost, ()),
-            *[(y.extra_cost, y.condition) for y in x.conditional],
-        ]
-        if cost is not None
+        for outcome in action.outcomes
+        for change in outcome.changes()
+        if change.extra_cost is not None
     }
     box = reachable_bounds(task) if costs else []
     for cost, condition in costs:
@@ -112,7 +117,7 @@ def _one_step(task: GroundTask, box: list[Interval]) -> list[Interval]:
     found = [(value, value) for value in task.initial_numbers]
     for action in task.actions:
         for outcome in action.outcomes:
-            for number, changes in changes_by_number(outcome).items():
+            for number, changes in outcome.assignments_by_number().items():
                 shared = set(changes[0][0]).intersection(*[condition for condition, _ in changes])
                 if inside := _narrowed(task, box, [*action.precondition, *shared]):
                     own = [(() if shared.issuperset(x) else x, each) for x, each in changes]
@@ -145,24 +150,3 @@ def _narrowed(task: GroundTask, box: list[Interval], condition: list[int]) -> li
                 if box[term][0] > box[term][1]:
                     return None
     return box
-
-
-def changes_by_number(outcome: Outcome) -> dict[int, list[tuple[Condition, Assignment]]]:
-    """The outcome's assignments to each number, with the condition of each."""
-    changes: dict[int, list[tuple[Condition, Assignment]]] = {}
-    conditional = [(effect.condition, effect.assignments) for effect in outcome.conditional]
-    for condition, assignments in [((), outcome.assignments), *conditional]:
-        for each in assignments:
-            changes.setdefault(each.number, []).append((condition, each))
-    return changes
-
-
-def new_value(number: int, changes: Iterable[tuple[Condition, Assignment]]) -> Expression:
-    """What a number becomes in a step that has these assignments to it."""
-    base, shifts = value_of(number), []
-    for condition, (_, expression, relative) in changes:
-        if relative:
-            shifts.append((chosen(condition, expression, Expression()), 1))
-        else:
-            base = chosen(condition, expression, base)
-    return weighted_sum([(base, 1), *shifts])

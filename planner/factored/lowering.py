@@ -13,14 +13,16 @@ from planner.factored.expressions import (
     Rational,
     assignment,
     chosen,
+    new_value,
     quotient,
     weighted_sum,
 )
 from planner.factored.formulas import valuation
 from planner.factored.ground import Condition, Draw, Effect, GroundAction, GroundTask, Outcome
-from planner.factored.intervals import Interval, changes_by_number, new_value, reachable_bounds
+from planner.factored.intervals import Interval, reachable_bounds
 from planner.factored.pieces import MOST_CASES, MOST_VALUES, Given, Splitter, require_few
 from planner.factored.pieces import TooManyValues as TooManyValues
+from planner.factored.renumbering import with_room
 
 MOST_INSTANCES = 10_000  # of one action; past this, it gets conditional effects
 MOST_ACTIONS = 1_000_000
@@ -32,8 +34,7 @@ def as_facts(task: GroundTask) -> GroundTask:
     The actions stay as they are numbered, and so do the basic facts. An action that computes gets
     conditional effects, so it applies even where the agent is unsure of a number.
     """
-    lowering = Lowering(task, possible_values(task), valuation)
-    return lowering.finished([lowering.action(action, {}) for action in task.actions])
+    return Lowering(task, possible_values(task), valuation).whole()
 
 
 def possible_values(task: GroundTask) -> Sequence[Sequence[Rational]]:
@@ -44,8 +45,7 @@ def possible_values(task: GroundTask) -> Sequence[Sequence[Rational]]:
 
 
 def _values_within(number: Number, bounds: Interval) -> list[Rational]:
-    low = max(bounds[0], -inf if number.low is None else number.low)
-    high = min(bounds[1], inf if number.high is None else number.high)
+    low, high = max(bounds[0], number.bounds[0]), min(bounds[1], number.bounds[1])
     if not (steps := number.denominator) or high - low == inf:
         raise TooManyValues(f"no bound is known on how many values {number.name} can take")
     numerators = range(ceil(low * steps), floor(high * steps) + 1)
@@ -67,39 +67,34 @@ class Lowering:
         atom: Callable[[str, Rational], str] | None,
         inline: bool = False,
     ) -> None:
-        self._task, self._values, self._keeps = task, values, atom is None
-        self._atoms: list[str] = []
+        self._values, self._keeps = values, atom is None
+        atoms: list[str] = []
         self._facts: list[dict[Rational, int]] = []  # by number and value
         if atom is not None:
             for number, own in zip(task.numbers, values, strict=True):
                 require_few(number.name, len(own), MOST_VALUES)
-                first = task.basic_count + len(self._atoms)
+                first = task.basic_count + len(atoms)
                 self._facts.append({value: first + place for place, value in enumerate(own)})
-                self._atoms += [atom(number.name, value) for value in own]
-        self.splitter = Splitter(task, values, self._facts, inline)
+                atoms += [atom(number.name, value) for value in own]
+        self._task = with_room(task, atoms)
+        self.splitter = Splitter(self._task, values, self._facts, inline)
 
     def finished(self, actions: Iterable[GroundAction]) -> GroundTask:
-        task, shift = self._task, len(self._atoms)
-        basic, sensor_model = task.basic_count, task.sensor_model
-        if sensor_model:
-            seen = [[x + shift * (x >= basic) for x in own] for own in sensor_model.sensors]
-            sensor_model = sensor_model._replace(sensors=tuple(map(tuple, seen)))
+        task = self._task
         true = [own[value] for own, value in zip(self._facts, task.initial_numbers, strict=False)]
         lowered = attrs.evolve(
             task,
-            facts=(*task.facts[:basic], *self._atoms, *task.facts[basic:]),
-            basic_count=basic + shift,
-            named_count=task.named_count + shift,
             initial=(*task.initial, *true),
-            goal=self.splitter.moved(task.goal),
-            tests={key: x and self.splitter.moved(x) for key, x in task.tests.items()},
             actions=tuple([attrs.evolve(x, index=index) for index, x in enumerate(actions)]),
             strata=(),
-            sensor_model=sensor_model,
             numbers=task.numbers if self._keeps else (),
             initial_numbers=task.initial_numbers if self._keeps else (),
         )
         return self.splitter.derived.added_to(lowered)
+
+    def whole(self) -> GroundTask:
+        """The task with one action for each of its own."""
+        return self.finished([self._action(action, {}) for action in self._task.actions])
 
     def instances(self) -> Iterator[tuple[GroundAction, Given, GroundAction]]:
         """Each action, some values of the numbers that it reads, and the action for those values.
@@ -115,7 +110,7 @@ class Lowering:
                 if (needs := self.splitter.settled(action.precondition, given)) is not None:
                     needs = conjunction([needs, *map(self.splitter.has, read, values)])
                 for condition, outcomes in self._with_fixed_chances(action, given, needs):
-                    lowered = self.action(attrs.evolve(action, outcomes=outcomes), given)
+                    lowered = self._action(attrs.evolve(action, outcomes=outcomes), given)
                     yield action, given, attrs.evolve(lowered, precondition=condition)
 
     def _read_by(self, action: GroundAction) -> list[int]:
@@ -123,7 +118,7 @@ class Lowering:
         read, behind = set[int](), self.splitter.numbers_behind
         for outcome in action.outcomes:
             read.update(*map(behind, filter(None, [outcome.varying_chance, outcome.extra_cost])))
-            for number, changes in changes_by_number(outcome).items():
+            for number, changes in outcome.assignments_by_number().items():
                 read.update(behind(new_value(number, changes)))
         is_few = prod([len(self._values[number]) for number in read]) <= MOST_INSTANCES
         if is_few and not self._keeps:
@@ -148,28 +143,21 @@ class Lowering:
                     fixed = [attrs.evolve(x, chance=p, varying_chance=None) for x, p in pairs]
                     yield condition, tuple(fixed)
 
-    def action(self, action: GroundAction, given: Given) -> GroundAction:
+    def _action(self, action: GroundAction, given: Given) -> GroundAction:
         """The action, for the states in which some numbers have the given values."""
-        outcomes = tuple([self._outcome(outcome, given) for outcome in action.outcomes])
-        draw = action.draw and self._draw(action.draw, action)
-        needs = self.splitter.moved(action.precondition)
-        return GroundAction(action.name, action.schema, action.index, needs, outcomes, draw)
-
-    def _draw(self, draw: Draw, action: GroundAction) -> Draw:
-        if draw.numeric:
+        if action.draw and _reads_numbers(action.draw):
             raise TooManyValues(f"{action} changes a number, and has choices under conditions")
-        changes = [(self.splitter.moved(change[0]), *change[1:]) for change in draw.changes]
-        choices = [(tuple([self._draw(x, action) for x in xs]), mask) for xs, mask in draw.choices]
-        return Draw(draw.chance, tuple(changes), tuple(choices))
+        outcomes = tuple([self._outcome(outcome, given) for outcome in action.outcomes])
+        return attrs.evolve(action, outcomes=outcomes)
 
     def _outcome(self, outcome: Outcome, given: Given) -> Outcome:
         effects = [
-            Effect(self.splitter.moved(each.condition), each.adds, each.deletes, each.cost)
+            Effect(each.condition, each.adds, each.deletes, each.cost)
             for each in outcome.conditional
             if each.adds or each.deletes or each.cost
         ]
         cleared: list[int] = []
-        for number, changes in changes_by_number(outcome).items():
+        for number, changes in outcome.assignments_by_number().items():
             for new, condition in self.splitter.pieces(new_value(number, changes), given).items():
                 if self._keeps:
                     effects.append(Effect(condition, (), (), 0, (assignment(number, new),)))
@@ -178,10 +166,9 @@ class Lowering:
             if not self._keeps:  # an add beats a delete
                 facts = self._facts[number]
                 cleared += [facts[given[number]]] if number in given else facts.values()
-        priced = [(each.condition, each.extra_cost) for each in outcome.conditional]
-        for needs, extra in [((), outcome.extra_cost), *priced]:
+        for needs, extra in [(each.condition, each.extra_cost) for each in outcome.changes()]:
             for cost, test in self.splitter.pieces(extra, given).items() if extra else ():
-                both = conjunction([self.splitter.moved(needs), test])
+                both = conjunction([needs, test])
                 if both is not None and cost.terms:
                     effects.append(Effect(both, (), (), extra_cost=cost))
                 elif both is not None and cost.constant > 0:
@@ -207,3 +194,8 @@ class Lowering:
     def _rejoined(self, expression: Expression) -> Expression:
         pieces = self.splitter.pieces(expression, {}).items()
         return weighted_sum([(chosen(test, piece, Expression()), 1) for piece, test in pieces])
+
+
+def _reads_numbers(draw: Draw) -> bool:
+    branches = [branch for own, _ in draw.choices for branch in own]
+    return bool(draw.numeric) or any(map(_reads_numbers, branches))

@@ -41,7 +41,7 @@ class Splitter:
     """The pieces of a task's expressions, and the derived facts that their conditions need.
 
     `facts` has the new basic fact for each value of each number, or nothing if the numbers stay.
-    The task's derived facts move up to make room, and each comparison is defined by its pieces.
+    The task has room for those facts. Each of its comparisons is defined anew, by its pieces.
     If `inline`, derived facts will be written out, so their size is limited.
     """
 
@@ -53,35 +53,27 @@ class Splitter:
         inline: bool,
     ) -> None:
         self._task, self._values, self._facts, self._inline = task, values, facts, inline
-        self._shift = shift = sum(map(len, facts))
-        self.derived = DerivedFacts(task.named_count + shift, len(task.facts) + shift, task.numbers)
+        self.derived = DerivedFacts(task.named_count, len(task.facts), task.numbers)
         self._sizes: dict[int, int] = {}  # of each derived fact, written out
         self._known: dict[Expression, Pieces] = {}
         for level, stratum in enumerate(task.strata, 1):  # 0 is for the comparisons made here
-            self.derived.levels.update({axiom.head + shift: level for axiom in stratum})
+            self.derived.levels.update({axiom.head: level for axiom in stratum})
         for axiom in task.axioms:
-            body: Condition | None = self.moved(axiom.body)
-            if axiom.comparison:
-                body = self._compared(*axiom.comparison)
+            body = self._compared(*axiom.comparison) if axiom.comparison else axiom.body
             if body is not None:
-                self.derived.define(head := axiom.head + shift, [body])
+                self.derived.define(head := axiom.head, [body])
                 self._sizes[head] = self._sizes.get(head, 0) + self.size(body)
 
     def size(self, condition: Condition) -> int:
         """How many literals it has, with its derived facts written out."""
         return sum([self._sizes.get(literal >> 1, 1) for literal in condition])
 
-    def moved(self, condition: Condition) -> Condition:
-        """The task's condition, with its derived facts in their new places."""
-        first, shift = 2 * self._task.basic_count, 2 * self._shift
-        return tuple([x if x < first else x + shift for x in condition])
-
     def settled(self, condition: Condition, given: Given) -> Condition | None:
-        """The task's condition, moved, less the literals that the given values settle."""
+        """The condition, less the literals that the given values settle."""
         truths = {x: self._truth(x, given) for x in condition} if given else {}
         if False in truths.values():
             return None
-        return self.moved(tuple([literal for literal in condition if not truths.get(literal)]))
+        return tuple([literal for literal in condition if not truths.get(literal)])
 
     def _truth(self, literal: int, given: Given) -> bool | None:
         task, fact = self._task, literal >> 1

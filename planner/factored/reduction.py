@@ -11,7 +11,6 @@ two reduced states differ in a fact that both remember.
 """
 
 from math import inf
-from typing import Any
 
 from planner.factored.ground import GroundAction, GroundTask, literals_of
 from planner.factored.relaxation.exploration import Exploration
@@ -117,9 +116,8 @@ def _mask(facts: list[int], size: int) -> bytes:
 def _achieved(ground: GroundTask, useful: bytearray) -> set[int]:
     achieved: set[int] = set()
     for action in ground.actions:
-        outcomes: Any = action.outcomes if useful[action.index] else ()
-        for outcome in outcomes:
-            for change in (outcome, *outcome.conditional):
+        for outcome in action.outcomes if useful[action.index] else ():
+            for change in outcome.changes():
                 achieved.update(literals_of(change))
     return achieved
 

@@ -189,8 +189,7 @@ def _as_facts(task: GroundTask) -> GroundTask:
 
     old = task.vocabulary
     assert old is not None
-    lowering = Lowering(task, possible_values(task), atom)
-    lowered = lowering.finished([lowering.action(action, {}) for action in task.actions])
+    lowered = Lowering(task, possible_values(task), atom).whole()
     numbers = {x: {v: atom(old.numbers[x], v) for v in span} for x, span in old.spans.items()}
     variables: Any = {**old.variables, **numbers}
     return attrs.evolve(lowered, vocabulary=Vocabulary(variables, old.actions, order=old.order))

@@ -19,7 +19,8 @@ from planner.factored.expressions import (
     quotient,
     simplest,
 )
-from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome, holds
+from planner.factored.ground import GroundAction, GroundTask, Outcome, holds
+from planner.factored.intervals import Interval, hull, operation_bounds, sum_bounds
 from planner.factored.matching import Bounds
 from planner.factored.transitions import satisfies
 from planner.replan.regression import PartialState, Regression, failing
@@ -34,10 +35,7 @@ class NumericRegression(Regression):
     def __init__(self, ground: GroundTask, layout: Layout) -> None:
         super().__init__(ground)
         self._layout, self._numbers = layout, ground.numbers
-        self._declared = [
-            (number, -inf if low is None else low, inf if high is None else high)
-            for number, (_, low, high, _) in enumerate(ground.numbers)
-        ]
+        self._declared = [(place, *number.bounds) for place, number in enumerate(ground.numbers)]
         self._simple: dict[int, Bounds] = {}  # for each literal that only bounds one number
         self._changes: dict[int, dict[int, Change]] = {}  # by the `id` of an outcome
         self._ranges: dict[Bounds, Range] = {}  # as rules hold them
@@ -76,10 +74,8 @@ class NumericRegression(Regression):
         for outcome in action.outcomes:
             if on_average and outcome.varying_chance is not None:
                 self._fix(into, outcome.varying_chance, state)
-            fired = [x for x in outcome.conditional if satisfies(state, x.condition)]
-            changes: list[Outcome | Effect] = [outcome, *fired]
-            for change in changes:
-                if (cost := change.extra_cost) is not None:
+            for change in outcome.changes():
+                if (cost := change.extra_cost) is not None and satisfies(state, change.condition):
                     self._between(into, cost, -inf, self._layout.formula(cost).exact(state), state)
 
     def pin(self, into: PartialState, former: dict[int, Bounds], state: bytes) -> None:
@@ -246,29 +242,21 @@ class NumericRegression(Regression):
             self._fix(into, one, state)
             self._fix(into, other, state)
 
-    def _span(self, box: PartialState, term: int | Operation) -> tuple[Any, Any]:
+    def _span(self, box: PartialState, term: int | Operation) -> Interval:
         """Bounds on the term within the box, which need not be the tightest."""
         if isinstance(term, int):
             return (box.ranges.get(term) or self._declared[term])[1:]
         operator, operands, condition = term
         if operator not in ("where", "min", "max"):
             return -inf, inf
-        one, other = [self._sum_span(box, operand) for operand in operands]
+        one, other = [sum_bounds(operand, partial(self._span, box)) for operand in operands]
         if operator != "where":
-            choose = min if operator == "min" else max
-            return choose(one[0], other[0]), choose(one[1], other[1])
+            return operation_bounds(operator, one, other)
         if box.condition.issuperset(condition):
             return one
         if any(literal ^ 1 in box.condition for literal in condition):
             return other
-        return min(one[0], other[0]), max(one[1], other[1])
-
-    def _sum_span(self, box: PartialState, expression: Expression) -> tuple[Any, Any]:
-        low = high = expression.constant
-        for term, weight in expression.terms:
-            ends = self._span(box, term)
-            low, high = low + weight * ends[weight < 0], high + weight * ends[weight > 0]
-        return low, high
+        return hull([one, other])
 
     def _term_value(self, term: int | Operation, state: bytes) -> Any:
         if isinstance(term, int):

@@ -2,7 +2,7 @@
 
 import math
 
-from planner.factored.ground import Effect, GroundAction, Outcome
+from planner.factored.ground import GroundAction, Outcome
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.heuristics import mean_price
@@ -103,8 +103,7 @@ class SearchSpace(RuleSpace):
 
     def _gains(self, action: GroundAction, outcome: Outcome) -> bool:
         """Whether the outcome can make a relevant literal newly true, or a relevant move."""
-        changes: list[Outcome | Effect] = [outcome, *outcome.conditional]
-        for change in changes:
+        for change in outcome.changes():
             for literal in results_of(change):
                 if self.relevant[literal] and literal not in action.precondition:
                     return True

@@ -23,7 +23,7 @@ def resumed(before: Any, after: Any, followed: Any, belief: Any, sensed: Set[str
         predicate_of(followed.ground.facts[fact])
         for action in followed.ground.actions
         for outcome in action.outcomes
-        for change in (outcome, *outcome.conditional)
+        for change in outcome.changes()
         for fact in (*change.adds, *change.deletes)
     }
     moved = fluent & {predicate_of(x) for x in told if new.get(x, False) != now.get(x, False)}

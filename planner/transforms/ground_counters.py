@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import ceil, lcm
-from typing import Any
 
 import attrs
 
@@ -42,10 +41,9 @@ def spent_number(task: GroundTask, name: str, budget: Rational) -> Number | None
 
 def _cost_of(outcome: Outcome) -> Expression:
     parts = []
-    changes: list[Any] = [outcome, *outcome.conditional]
-    for change in changes:
+    for change in outcome.changes():
         cost = combined("+", Expression(exact_cost(change.cost)), change.extra_cost or Expression())
-        parts.append((chosen(getattr(change, "condition", ()), cost, Expression()), 1))
+        parts.append((chosen(change.condition, cost, Expression()), 1))
     return weighted_sum(parts)
 
 
@@ -120,7 +118,7 @@ class GroundCounters:
         if conditions.differ(one, other, action.precondition):
             return None
         first, second = [Regression(conditions, x, action.precondition) for x in (one, other)]
-        changes: list[Any] = [x for each in (one, other) for x in (each, *each.conditional)]
+        changes = one.changes() + other.changes()
         for fact in sorted({x for change in changes for x in (*change.adds, *change.deletes)}):
             if first.literal(2 * fact) != second.literal(2 * fact):
                 ways = [(first.literal(x), second.literal(x)) for x in (2 * fact, 2 * fact + 1)]

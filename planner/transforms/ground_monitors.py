@@ -275,6 +275,6 @@ def _extended(outcome: Outcome, updates: list[Outcome]) -> Outcome:
 
 def _changes(outcomes: Iterable[Outcome]) -> tuple[set[int], set[int]]:
     """The literals that the outcomes may make true, and the numbers that they may change."""
-    changes: list[Any] = [y for x in outcomes for y in (x, *x.conditional)]
+    changes = [change for outcome in outcomes for change in outcome.changes()]
     made = {literal for change in changes for literal in literals_of(change)}
     return made, {each.number for change in changes for each in change.assignments}

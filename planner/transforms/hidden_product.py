@@ -7,7 +7,6 @@ task's own actions, so a controller for it is one for the task, and needs no mem
 from collections.abc import Sequence
 from itertools import groupby
 from math import gcd
-from typing import Any
 
 import attrs
 
@@ -52,8 +51,7 @@ def hidden_product(task: GroundTask, rules: Rules) -> GroundTask:
     if product.numbers:
         try:
             values = _counts(task, product.numbers, rules)
-            lowering = Lowering(product, values, valuation)
-            product = lowering.finished([lowering.action(action, {}) for action in own])
+            product = Lowering(product, values, valuation).whole()
         except TooManyValues as error:
             cause = f"with hidden facts, each value of a count becomes a fact, but {error}"
             raise UsageError(cause) from None
@@ -86,7 +84,7 @@ def _counts(task: GroundTask, numbers: Sequence[Number], rules: Rules) -> list[S
     if rules.budget is not None:
         steps = numbers[-1].denominator
         outcomes = [outcome for action in task.actions for outcome in action.outcomes]
-        changes: list[list[Any]] = [[outcome, *outcome.conditional] for outcome in outcomes]
+        changes = [outcome.changes() for outcome in outcomes]
         costs = [[int(exact_cost(x.cost) * steps) for x in own if x.cost] for own in changes]
         dearest = max(map(sum, costs), default=0)
         unit = gcd(*[cost for own in costs for cost in own]) or steps

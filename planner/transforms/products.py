@@ -9,6 +9,7 @@ from planner.dynamics import Trust
 from planner.factored.derived import conjunction
 from planner.factored.expressions import Number
 from planner.factored.ground import Condition, GroundAction, GroundTask, Outcome
+from planner.factored.renumbering import with_room
 from planner.model.problem import Problem
 from planner.plans.policies.memory import Memory
 from planner.plans.policies.policy import Policy, not_applicable
@@ -20,7 +21,7 @@ from planner.transforms.ground_counters import GroundCounters, can_count, spent_
 from planner.transforms.ground_memory import Product
 from planner.transforms.ground_monitors import GroundMonitors
 from planner.transforms.monitored import Monitored
-from planner.transforms.rewriting import Conditions, with_room
+from planner.transforms.rewriting import Conditions
 
 
 def product_of(

@@ -1,91 +1,28 @@
-"""A ground task with more facts and numbers, and what its steps do to a condition."""
+"""New conditions over a ground task, and what its steps do to a condition."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
-
-import attrs
 
 from planner.factored.derived import DerivedFacts, conjunction
 from planner.factored.expressions import (
     Expression,
-    Number,
     Operation,
     chosen,
     combined,
+    new_value,
     weighted_sum,
 )
 from planner.factored.ground import (
-    Axiom,
     Condition,
-    Draw,
-    GroundAction,
+    Effect,
     GroundTask,
     Outcome,
     literals_of,
 )
-from planner.factored.intervals import changes_by_number, new_value
 
 DEEPEST = 12  # derived facts within each other, that a regression follows
 FEW_BODIES = 8
-
-
-def with_room(task: GroundTask, facts: Sequence[str], numbers: Sequence[Number]) -> GroundTask:
-    """The task with more basic facts, which are false, and more numbers, which are 0."""
-    count, first, shift = task.basic_count, 2 * task.basic_count, 2 * len(facts)
-
-    def condition(literals: Condition) -> Condition:
-        return tuple([x + shift if x >= first else x for x in literals])
-
-    def expression(old: Any) -> Any:
-        if old is None or old.is_linear:
-            return old
-        terms = [
-            (
-                x
-                if type(x) is int
-                else Operation(x[0], tuple(map(expression, x[1])), condition(x[2])),
-                w,
-            )
-            for x, w in old.terms
-        ]
-        return Expression(old.constant, tuple(terms))
-
-    def change(old: Any) -> Any:
-        made = [x._replace(expression=expression(x.expression)) for x in old.assignments]
-        parts = {"assignments": tuple(made), "extra_cost": expression(old.extra_cost)}
-        if not isinstance(old, Outcome):
-            return attrs.evolve(old, condition=condition(old.condition), **parts)
-        if not (old.conditional or made or old.extra_cost or old.varying_chance):
-            return old
-        effects, chance = tuple(map(change, old.conditional)), expression(old.varying_chance)
-        return attrs.evolve(old, conditional=effects, varying_chance=chance, **parts)
-
-    def draw(old: Draw) -> Draw:
-        changes = tuple([(condition(when), *rest) for when, *rest in old.changes])
-        choices = tuple([(tuple(map(draw, branches)), mask) for branches, mask in old.choices])
-        return Draw(old.chance, changes, choices, tuple(map(change, old.numeric)))  # type: ignore[arg-type]
-
-    def action(old: GroundAction) -> GroundAction:
-        parts = condition(old.precondition), tuple(map(change, old.outcomes))
-        return GroundAction(old.name, old.schema, old.index, *parts, old.draw and draw(old.draw))
-
-    def axiom(old: Axiom) -> Axiom:
-        test = old.comparison and old.comparison._replace(expression=expression(old.comparison[0]))
-        return Axiom(old.head + len(facts), condition(old.body), test)
-
-    if facts and len(task.facts) > count:
-        strata = tuple([tuple(map(axiom, stratum)) for stratum in task.strata])
-        actions = tuple(map(action, task.actions))
-        task = attrs.evolve(task, goal=condition(task.goal), actions=actions, strata=strata)
-    return attrs.evolve(
-        task,
-        facts=(*task.facts[:count], *facts, *task.facts[count:]),
-        basic_count=count + len(facts),
-        named_count=task.named_count + len(facts),
-        numbers=(*task.numbers, *numbers),
-        initial_numbers=(*task.initial_numbers, *[0] * len(numbers)),
-    )
 
 
 class Conditions:
@@ -182,11 +119,11 @@ class Regression:
 
     def __init__(self, conditions: Conditions, outcome: Outcome, known: Condition) -> None:
         self._conditions, self._outcome, self._known = conditions, outcome, known
-        self._changes: list[Any] = [outcome, *outcome.conditional]
+        self._changes = outcome.changes()
         self._literals = {
             x ^ y for each in self._changes for x in literals_of(each) for y in (0, 1)
         }
-        self._updates = changes_by_number(outcome)
+        self._updates = outcome.assignments_by_number()
         self._made: dict[int, Condition | None] = {}
         self._depth = 0
 
@@ -232,8 +169,8 @@ class Regression:
         basic, numbers = self._conditions.reads(literal)
         return not (self._literals.isdisjoint(basic) and numbers.isdisjoint(self._updates))
 
-    def _when(self, change: Any) -> Condition | None:
-        return self._conditions.given(getattr(change, "condition", ()), self._known)
+    def _when(self, change: Outcome | Effect) -> Condition | None:
+        return self._conditions.given(change.condition, self._known)
 
     def number(self, number: int) -> Expression:
         """The number's value afterwards."""

@@ -17,13 +17,14 @@ from planner.factored.expressions import (
     Operation,
     Rational,
     denominator_of,
+    new_value,
     quotient,
     value_of,
     weighted_sum,
 )
 from planner.factored.ground import Condition, Effect, GroundAction, GroundTask, Outcome
 from planner.factored.intervals import Interval, expression_bounds
-from planner.factored.relaxation.relevance import leanings, results_of, supports_of
+from planner.factored.relaxation.relevance import behind, leanings, results_of, supports_of
 from planner.support.limits import Limits
 
 Level: TypeAlias = "Rational | float"
@@ -102,10 +103,7 @@ class Gauges:
     ) -> None:
         self.ground, self.actions, self._new_node, self._limits = ground, actions, new_node, limits
         self._supports = supports_of(ground)
-        self._box = box or [
-            (-inf if x.low is None else x.low, inf if x.high is None else x.high)
-            for x in ground.numbers
-        ]
+        self._box = box or [number.bounds for number in ground.numbers]
         self.gauges: dict[Expression, Gauge] = {}
         self.marks: dict[int, Mark] = {}
         self.lifts_of: dict[int, list[int]] = {}
@@ -141,13 +139,7 @@ class Gauges:
 
     def _causes(self, literals: Iterable[int]) -> set[int]:
         """The basic literals and the moves, one of which must come about if any of these does."""
-        found, todo = set[int](), list(literals)
-        while todo:
-            literal = todo.pop()
-            if literal not in found:
-                found.add(literal)
-                todo += self._supports.get(literal, ())
-        return {x for x in found if x < 2 * self.ground.basic_count}
+        return {x for x in behind(literals, self._supports) if x < 2 * self.ground.basic_count}
 
     def _find_lifts(self, gauges: list[Gauge]) -> None:
         summed: dict[int, list[Gauge]] = {}
@@ -169,8 +161,7 @@ class Gauges:
             self._limits.check()
             for outcome in action.outcomes:
                 gains: dict[Gauge, Level] = {}
-                changes: list[Outcome | Effect] = [outcome, *outcome.conditional]
-                for change in changes:
+                for change in outcome.changes():
                     results = results_of(change)
                     nodes = [self._moved] if change.assignments else []
                     for gauge in dict.fromkeys([g for x in results for g in summed.get(x, ())]):
@@ -289,7 +280,7 @@ class Gauges:
                 if (loss := max([each.get(gauge, 0) for each in losses])) < 0:
                     flows[gauge] = (gauge.index, loss, float(levels.get(gauge, inf) + loss), -1)
             for outcome in action.outcomes:
-                for change in (outcome, *outcome.conditional):
+                for change in outcome.changes():
                     for node in self.lifts_of.get(id(change), ()):
                         if node in raised:
                             gauge, lift = raised[node]
@@ -309,10 +300,8 @@ def _losses(outcome: Outcome, readers: dict[int, list[Gauge]]) -> dict[Gauge, Ra
 
 def gain_of(gauge: Gauge, lift: Lift) -> Expression:
     """How much the lift's assignments add to the gauge, if no fact changes."""
-    new = {x.number: x.expression for x in lift.assignments if not x.relative}
-    for number, amount, relative in lift.assignments:
-        if relative:
-            new[number] = weighted_sum([(new.get(number, value_of(number)), 1), (amount, 1)])
+    made = Outcome((), (), assignments=lift.assignments).assignments_by_number()
+    new = {number: new_value(number, own) for number, own in made.items()}
     return weighted_sum([(_with(gauge.expression, new), 1), (gauge.expression, -1)])
 
 

@@ -82,7 +82,7 @@ def mean_price(action: GroundAction, relevant: bytearray) -> float:
     """Of trying until something is gained. An outcome that gains nothing is no better than none."""
     spent = gaining = 0.0
     for outcome in action.outcomes:
-        spent += outcome.chance * (outcome.cost if outcome.mean_cost is None else outcome.mean_cost)
+        spent += outcome.chance * outcome.cost_on_average
         gains = [x for x in results_of(outcome) if relevant[x] and x not in action.precondition]
         gaining += outcome.chance * bool(gains or outcome.conditional)
     return min(spent / gaining, DEAREST) if gaining else 0.0

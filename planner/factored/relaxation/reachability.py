@@ -13,7 +13,7 @@ import attrs
 from planner.factored.arithmetic import Layout
 from planner.factored.expressions import Rational, quotient
 from planner.factored.ground import GroundTask
-from planner.factored.intervals import Interval, changes_by_number, reachable_bounds
+from planner.factored.intervals import Interval, reachable_bounds
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.relevance import Relevance
@@ -56,9 +56,8 @@ def _rationed(ground: GroundTask, box: list[Interval]) -> list[Interval]:
     for action in ground.actions:
         for outcome in action.outcomes:
             shifts: Shifts = {}
-            for number, ((condition, (_, amount, relative)), *more) in changes_by_number(
-                outcome
-            ).items():
+            for number, own in outcome.assignments_by_number().items():
+                (condition, (_, amount, relative)), *more = own
                 is_fixed = relative and not (condition or more or amount.terms)
                 shifts[number] = amount.constant if is_fixed else None
                 shifting[number].append(shifts)

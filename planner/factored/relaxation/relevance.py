@@ -73,6 +73,17 @@ def supports_of(ground: GroundTask) -> dict[int, list[int]]:
     return supports | {literal ^ 1: [x ^ 1 for x in parts] for literal, parts in supports.items()}
 
 
+def behind(literals: Iterable[int], supports: dict[int, list[int]]) -> set[int]:
+    """The literals, with all the literals and moves that support them at any remove."""
+    found, todo = set(), list(literals)
+    while todo:
+        literal = todo.pop()
+        if literal not in found:
+            found.add(literal)
+            todo += supports.get(literal, ())
+    return found
+
+
 def leanings(expression: Expression) -> list[int]:
     """The literals and moves that may raise the expression. Their opposites may lower it."""
     found = []

@@ -16,7 +16,7 @@ from planner.factored.expressions import (
     value_of,
 )
 from planner.factored.formulas import atom_text
-from planner.factored.ground import Effect, GroundTask, Outcome
+from planner.factored.ground import GroundTask
 from planner.pddl.errors import MAX_NUMERATOR
 from planner.pddl.grounding.arithmetic import Arithmetic, Need, expression
 from planner.pddl.reading.numbers import fits
@@ -156,7 +156,7 @@ class Fluents(Arithmetic):
     def tighten(self, task: GroundTask) -> bool:
         """Keep only the numbers that this task changes and reads, and say whether any went."""
         outcomes = [outcome for action in task.actions for outcome in action.outcomes]
-        changes: list[Outcome | Effect] = [*outcomes, *[x for y in outcomes for x in y.conditional]]
+        changes = [change for outcome in outcomes for change in outcome.changes()]
         assignments = {each for change in changes for each in change.assignments}
         sources: defaultdict[int, set[int]] = defaultdict(set)
         for each in assignments:

@@ -15,9 +15,8 @@ def memory_entry(task: GroundTask, names: set[str], spell: Callable[[int], str])
     first_fact, first_number = task.seen_counts
 
     def written(outcome: Outcome, least_fact: int, least_number: int) -> list[Any]:
-        parts: list[Any] = [outcome, *outcome.conditional]
         changes = []
-        for change in parts:
+        for change in outcome.changes():
             adds, deletes = [
                 [task.facts[fact] for fact in facts if fact >= least_fact]
                 for facts in (change.adds, change.deletes)
@@ -28,7 +27,7 @@ def memory_entry(task: GroundTask, names: set[str], spell: Callable[[int], str])
                 if number >= least_number
             ]
             if adds or deletes or assignments:
-                condition = list(map(spell, getattr(change, "condition", ())))
+                condition = list(map(spell, change.condition))
                 changes.append([condition, adds, deletes, assignments])
         return changes
 

@@ -28,7 +28,6 @@ cdef class Determinisation:
     cdef double _extra_cost(self, outcome) except -1
     cdef _add_numbers(self, Operator operator)
 
-cpdef double mean_cost(outcome) except -1
 @cython.locals(operator=Operator)
 cpdef double price_of(list operators) except -1
 @cython.locals(bits=object)

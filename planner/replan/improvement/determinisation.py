@@ -2,14 +2,12 @@
 """The all-outcomes determinisation, with prices that allow for the unintended outcomes."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any
 
-from planner.factored.ground import Effect, GroundAction, Outcome, literals_of
-from planner.factored.relaxation.relevance import leanings, results_of, supports_of
+from planner.factored.ground import GroundAction, Outcome, literals_of
+from planner.factored.relaxation.relevance import behind, leanings, results_of, supports_of
 from planner.replan.controller import RuleNode, Target
 from planner.replan.space import SearchSpace
-from planner.support.graphs import postorder
 
 DEAREST = 1e200  # sums of prices stay finite
 
@@ -83,10 +81,11 @@ class Determinisation:
     def _make(self, action: GroundAction) -> list[Operator]:
         outcomes = action.outcomes
         if len(outcomes) == 1:
-            return [Operator(action, 0, mean_cost(outcomes[0]) + self._extra_cost(outcomes[0]))]
+            price = outcomes[0].cost_on_average + self._extra_cost(outcomes[0])
+            return [Operator(action, 0, price)]
         spent, gains, changing = 0.0, [], 0
         for outcome in outcomes:
-            spent += outcome.chance * (mean_cost(outcome) + self._extra_cost(outcome))
+            spent += outcome.chance * (outcome.cost_on_average + self._extra_cost(outcome))
             gains.append(self._gains(action.precondition, outcome))
             changing += bool(
                 outcome.adds or outcome.deletes or outcome.conditional or outcome.assignments
@@ -132,29 +131,20 @@ class Determinisation:
 
     def _add_numbers(self, operator: Operator) -> None:
         """Give it a footprint with the facts and numbers that are behind its comparisons."""
-        effects, changed = operator.outcome.conditional, []
-        read = [*operator.precondition, *[x for effect in effects for x in effect.condition]]
-        changes: list[Outcome | Effect] = [operator.outcome, *effects]
-        for change in changes:
+        read, changed = list(operator.precondition), []
+        for change in operator.outcome.changes():
+            read += change.condition
             changed += results_of(change)
             for number, amount, _ in change.assignments:
                 read += [~(2 * number), *leanings(amount)]
-        read = postorder(read, partial(_parts, self._supports))
+        read = list(behind(read, self._supports))
         first = 2 * self._task.ground.basic_count
         operator._footprint = _with_moves(read, first), _with_moves(changed, first)
-
-
-def _parts(supports: dict[int, list[int]], literal: int) -> Iterable[int]:
-    return supports.get(literal, ())
 
 
 def _with_moves(literals: list[int], first_derived: int) -> int:
     """The bits of the basic literals, and after them those of the moves' numbers."""
     return _bits([x if x >= 0 else first_derived + ~x for x in literals if x < first_derived])
-
-
-def mean_cost(outcome: Outcome) -> float:
-    return outcome.cost if outcome.mean_cost is None else outcome.mean_cost
 
 
 def price_of(operators: list[Operator]) -> float:

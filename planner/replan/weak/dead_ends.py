@@ -16,14 +16,13 @@ from planner.factored.matching import ConditionIndex, any_holds
 from planner.factored.relaxation.exploration import Exploration
 from planner.factored.relaxation.graph import RelaxedGraph
 from planner.factored.relaxation.nogoods import NogoodFinder
-from planner.factored.relaxation.relevance import results_of, supports_of
+from planner.factored.relaxation.relevance import behind, results_of, supports_of
 from planner.replan.controller import Target
 from planner.replan.regression import PartialState
 from planner.replan.space import SearchSpace, WeakStep
 from planner.replan.tuning import SPREAD_BUDGET
 from planner.replan.weak.dominance import Dominance, Dominated
 from planner.replan.weak.mutexes import Mutexes
-from planner.support.graphs import postorder
 
 
 class DeadEnds:
@@ -62,7 +61,7 @@ class DeadEnds:
         _, compared = self._apart(dead)
         escapes = set(map(negation, dead))
         if compared:
-            escapes.update(postorder(map(negation, compared), lambda x: self._supports.get(x, ())))
+            escapes |= behind(map(negation, compared), self._supports)
         if all(holds(state, x) for x in compared) and not (
             compared and _may_give(outcome, escapes)
         ):
@@ -186,6 +185,4 @@ class DeadEnds:
 
 def _may_give(outcome: Outcome, results: set[int]) -> bool:
     """Whether the outcome can make one of these literals true, or make one of these moves."""
-    return not results.isdisjoint(results_of(outcome)) or any(
-        not results.isdisjoint(results_of(effect)) for effect in outcome.conditional
-    )
+    return any(not results.isdisjoint(results_of(change)) for change in outcome.changes())

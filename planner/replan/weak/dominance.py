@@ -167,8 +167,7 @@ def _facts_in_formulas(ground: GroundTask) -> set[int]:
     expressions = [comparison.expression for comparison in ground.comparisons.values()]
     for action in ground.actions if ground.numbers else ():
         for outcome in action.outcomes:
-            for made in [outcome.assignments, *[x.assignments for x in outcome.conditional]]:
-                expressions += [each.expression for each in made]
+            expressions += [each.expression for each in outcome.all_assignments()]
     literals += [literal for expression in expressions for literal in expression.literals()]
     return set(map(fact_of, literals))
 

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 import attrs
 
-from planner.factored.ground import Effect, GroundAction, GroundTask, Outcome
-from planner.factored.relaxation.relevance import leanings, results_of, supports_of
+from planner.factored.ground import GroundAction, GroundTask, Outcome
+from planner.factored.relaxation.relevance import behind, leanings, results_of, supports_of
 from planner.replan.space import SearchSpace
-from planner.support.graphs import postorder
 
 
 def better_ways(space: SearchSpace) -> dict[int, int]:
@@ -27,13 +26,11 @@ def better_ways(space: SearchSpace) -> dict[int, int]:
         for outcome in action.outcomes:
             for effect in outcome.conditional:
                 asked += [*effect.condition, *[literal ^ 1 for literal in effect.condition]]
-            for number, amount, _ in [
-                x for change in _changes(outcome) for x in change.assignments
-            ]:
+            for number, amount, _ in outcome.all_assignments():
                 rising = leanings(amount)
                 supports.setdefault(~(2 * number), []).extend(rising)
                 supports.setdefault(~(2 * number + 1), []).extend([x ^ 1 for x in rising])
-    moves = set(postorder(asked, lambda literal: supports.get(literal, ())))
+    moves = behind(asked, supports)
     return {
         number: (~(2 * number) in moves) - (~(2 * number + 1) in moves)
         for number in range(len(ground.numbers))
@@ -88,7 +85,7 @@ def with_worst_luck(space: SearchSpace) -> GroundTask | None:
     ground, supports = space.ground, supports_of(space.ground)
     useful = [action for action in ground.actions if space.useful[action.index]]
     outcomes = [outcome for action in useful for outcome in action.outcomes]
-    made = {x for each in outcomes for change in _changes(each) for x in results_of(change)}
+    made = {x for each in outcomes for change in each.changes() for x in results_of(change)}
     actions, is_changed = list(ground.actions), False
     for action in useful:
         space.limits.check()
@@ -99,10 +96,6 @@ def with_worst_luck(space: SearchSpace) -> GroundTask | None:
             worst = min(finite, key=lambda each: sum(space.relevant[x] for x in results_of(each)))
             actions[action.index], is_changed = attrs.evolve(action, outcomes=(worst,)), True
     return attrs.evolve(ground, actions=tuple(actions)) if is_changed else None
-
-
-def _changes(outcome: Outcome) -> list[Outcome | Effect]:
-    return [outcome, *outcome.conditional]
 
 
 def _bounds_one_number(ground: GroundTask, literal: int) -> bool:
