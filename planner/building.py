@@ -141,6 +141,8 @@ class Model:
             return Task(source.grounded(self._initial, aim))
         if any(branch.reward is not None for action in actions for branch in action.branches):
             raise ModelError("rewards are not supported with hidden variables: give costs")
+        if aim is None:
+            raise ModelError("a model with hidden variables needs a goal")
         from planner.modelling.hiding import Hiding, watched
         from planner.sensing.variables import HiddenModelTask
 

@@ -33,6 +33,7 @@ T = TypeVar("T")
 FEW_VALUES = 64  # a variable with more is facts only if the actions name half of them
 FEW_COMBINATIONS = 256  # a comparison of facts with no more is spelled out, case by case
 FEW_EXCLUDED = 2  # values; more are clearer to the heuristics as a choice among the rest
+_SEPARATORS = re.compile(r"[^a-z0-9_]+")
 _RESERVED = """and or not imply implies when forall exists oneof probabilistic increase decrease
     assign either object number define domain problem unknown observe outcome nil total-cost
     reward"""
@@ -45,8 +46,10 @@ class FreshNames:
         self._uses = dict.fromkeys(_RESERVED.split(), 1)
 
     def fresh(self, text: object) -> str:
-        name = re.sub(r"[^a-z0-9_]+", "-", re.sub(r"^-(?=\d)", "minus", str(text).lower()[:80]))
-        name = base = re.sub(r"^(?![a-z])", "n", name.strip("-"))
+        name = str(text).lower()[:80]
+        name = f"minus{name[1:]}" if name[:1] == "-" and name[1:2].isdecimal() else name
+        name = _SEPARATORS.sub("-", name).strip("-")
+        name = base = name if name[:1].isalpha() else f"n{name}"
         while name in self._uses:
             self._uses[base] += 1
             name = f"{base}-{self._uses[base]}"

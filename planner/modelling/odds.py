@@ -20,7 +20,8 @@ Support: TypeAlias = tuple[list[Condition], list[int]]
 
 def fixed_chances(stated: list[Any]) -> list[float]:
     """The chance of each outcome. Those that have None share equally what the others leave."""
-    given = [chance for chance in stated if chance is not None]
+    if not (given := [chance for chance in stated if chance is not None]):
+        return [1 / len(stated)] * len(stated)
     if not all(-SUM_TOLERANCE <= as_float(chance) <= 1 + SUM_TOLERANCE for chance in given):
         raise ModelError(f"a chance is from 0 to 1, and these are {brief(given)}")
     floats = without_residue([as_float(x) or (math.ulp(0.0) if x > 0 else 0.0) for x in given])
