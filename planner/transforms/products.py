@@ -33,7 +33,10 @@ def product_of(
     is_ground = problem.inner.trust >= Trust.ODDS and all(type(x) is Literals for x in tests)
     made = ground_product(task.ground, rules, must_arrive, limits) if task and is_ground else None
     if task is not None and made is not None:
-        product = Product(made[0], task, made[1])
+        ground, start = made[0], problem.initial
+        if problem.reader.after(start.memory, start.state) is None and not problem.is_goal(start):
+            ground = attrs.evolve(ground, actions=())  # the steps that no rule watches lead nowhere
+        product = Product(ground, task, made[1])
         return product, product
     monitored = Monitored(problem.original, rules)
     return monitored, monitored

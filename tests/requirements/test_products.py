@@ -1,8 +1,10 @@
 """What the products are made to be quick at, by counts of work."""
 
+import os
 import runpy
 from math import comb
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -15,10 +17,13 @@ from planner import (
     evaluate,
     limit_cost,
     limit_faults,
+    parse_pddl,
     require,
     solve,
     verify,
 )
+from planner.transforms.monitored import Monitored
+from tests.support.random_numeric_pddl import Generator, random_numeric_task
 from tests.support.small_pddl import task
 
 QUORUM = Path(__file__).parents[2] / "examples" / "quorum.py"
@@ -96,3 +101,23 @@ def test_a_formula_that_splits_without_end_is_refused_at_its_place():
     domain = "(:predicates (p) (q)) (:action a :effect (oneof (p) (q) (and (not (p)) (not (q)))))"
     with pytest.raises(PddlError, match=r"<problem>:1:\d+: the requirement .* past the limit"):
         solve(task(domain, goal=formula))
+
+
+@pytest.mark.filterwarnings("ignore::planner.PddlWarning")
+def test_regression_through_derived_facts_and_conditional_effects_is_exact():
+    verdicts = set()
+    for seed in range(int(os.environ.get("PLANNER_TEST_SEEDS", 60))):
+        domain, problem = random_numeric_task(seed, ("when", "derived", "quantifiers"))
+        generator = Generator(random := Random(seed), {"quantifiers", "products"})
+        generator.atoms += ["(fit {})"] * (3 if "(fit" in domain else 0)
+        form = random.choice(["(always (or {} {}))", "(sometime-before {} {})", "(until {} {})"])
+        text = form.format(generator.condition([]), generator.condition([]))
+        ruled = require(parse_pddl(domain, problem), text)
+        listed = Monitored(ruled.original, ruled.rules)
+        wanted = solve(listed, guarantee="strong-cyclic", strategy="bfs", max_states=200)
+        if wanted.limit is None:
+            found = solve(ruled, max_states=20_000)
+            assert found.status == wanted.status, seed
+            assert found.plan is None or verify(ruled, found.plan), seed
+            verdicts.add(found.status)
+    assert len(verdicts) == 2
