@@ -106,7 +106,7 @@ class Shaped(Expander):
         for node in range(self._process.node_count):
             self.potential[node] -= self.unit * values[node]
 
-    def level_loops(self) -> IntColumn | None:
+    def level_loops(self) -> "IntColumn | None":
         """Raise the potential until no `endless` action gains; or give those of a loop that must.
 
         The actions that last raised it can close a loop only if that gains on average.
