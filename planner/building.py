@@ -143,6 +143,8 @@ class Model:
             raise ModelError("rewards are not supported with hidden variables: give costs")
         if aim is None:
             raise ModelError("a model with hidden variables needs a goal")
+        if aim is None:
+            raise ModelError("a task with hidden variables needs a goal")
         from planner.modelling.hiding import Hiding, watched
         from planner.sensing.variables import HiddenModelTask
 
