@@ -32,6 +32,7 @@ from planner.support.vectors import NONE
 
 FIRST_EDGES, MOST_EDGES = 500_000, 30_000_000  # before a plan for the goal is sought; some 2 GB
 MOST_SOUGHT = 1_000_000  # states, for finding that plan and again for following it
+LAST_RESERVE = 0.2  # of the time that is then left, where there is an answer to fall back on
 SEEKING_SHARE, RESERVE = 0.4, 0.5  # of a time limit: for that plan, and for valuing the states
 
 Run = Callable[[Query], Result[Any, Any]]  # the default portfolio of a query
@@ -92,7 +93,7 @@ class _Search:
         process.limits = last_moments(query.limits, LAST_MOMENTS) if not is_whole else query.limits
         if portfolio.limit == "interrupt":
             process.limits = Limits(time_limit=LAST_MOMENTS)
-        with portfolio.stoppable(limits=process.limits):
+        with portfolio.stoppable(LAST_RESERVE if self._best else 0, process.limits):
             self._value(is_whole)
             is_valued = True
         process.limits, best, stats = Limits(), self._best, query.limits.stats()
