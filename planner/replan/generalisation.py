@@ -13,7 +13,7 @@ from planner.dynamics import Trust
 from planner.model.criteria import WORST_DEPTH, Criterion
 from planner.plan import Plan
 from planner.plans.policies.chain import Chain, TooTangled
-from planner.plans.policies.steps import GIVE_UP, GOAL, Step, worst_cases
+from planner.plans.policies.steps import GIVE_UP, GOAL, Bounds, Step, worst_cases
 from planner.replan.controller import RuleNode, Target, settle
 from planner.replan.rules import cheapest_first, reached_from, rules_of
 from planner.replan.space import RuleSpace
@@ -42,7 +42,12 @@ def as_rules(plan: Plan[bytes, Any], criterion: Criterion, limits: Limits) -> Pl
         root, values = _controller(space, steps, *valued)
         order = cheapest_first(list(values), values, after_all=not criterion.retries)
         rules = rules_of(space, _distinct(order, root))
-    return Plan.from_rules(task, plan.guarantee, rules, objective=plan.objective)
+    ruled = Plan.from_rules(task, plan.guarantee, rules, objective=plan.objective)
+    if not criterion.retries and criterion is not WORST_DEPTH:
+        # A certificate bounds a cost that reads the state only loosely.
+        cost, depth = ruled.policy.bounds
+        ruled.policy.bounds = Bounds(min(cost, values[root]), depth)
+    return ruled
 
 
 Valued = tuple[Sequence[float], list[list[int]]]  # and the components, each after those it leads to

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from benchmarks.jobs import lab
-from planner import Model, Outcome, Plan, Task, evaluate, parse_pddl, solve
+from planner import Model, Outcome, Plan, Task, evaluate, maximum, parse_pddl, solve, verify
 from planner.model.criteria import BEST_EFFORT, EXPECTED_COST, WORST_COST, WORST_DEPTH
 from planner.replan.generalisation import as_rules
 from planner.support.limits import Limits
@@ -131,3 +131,31 @@ def test_the_cheapest_plan_for_a_robot_serves_when_the_battery_lasts_longer():
             (after,) = random.choices(afters, chances)
             after["battery"] += after["battery"] < state["battery"] and random.random() < 0.3
             state = after
+
+
+def test_the_worst_cost_of_rules_is_that_of_the_cheapest_plan():
+    task = small_pddl.task(
+        """(:predicates (shore) (over) (storm)) (:functions (total-cost))
+        (:action wait :precondition (not (shore)) :effect (and (shore) (increase (total-cost) 1)))
+        (:action brew :effect (storm))
+        (:action sail :precondition (shore)
+          :effect (and (over) (increase (total-cost) 2)
+                       (when (storm) (increase (total-cost) 9))))""",
+        "(:metric minimize (total-cost))",
+        "(= (total-cost) 0)",
+        "(over)",
+    )
+    result = solve(task, guarantee="strong")
+    assert (result.optimal, result.plan.worst_cost) == (True, 3)
+    assert result.plan.rules
+    assert verify(task, result.plan).worst_cost == 3
+
+
+def test_the_worst_cost_of_rules_is_exact_where_intervals_are_not():
+    model = Model()
+    lane = model.variable("lane", [1, 2, 5], initial=1)
+    there = model.variable("there", [False, True], initial=False)
+    model.action("swerve", effect={lane: 5})
+    model.action("drive", effect={there: True}, cost=1 + maximum(lane, 2))
+    result = solve(model.task(there), guarantee="strong")
+    assert (result.optimal, result.plan.worst_cost) == (True, 3)

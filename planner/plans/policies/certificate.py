@@ -161,13 +161,19 @@ class Logic:
 
     def worst_costs(self, rule: Rule) -> list[float]:
         """The most that each outcome of the rule's action can cost."""
-        costs = []
+        costs, known = [], set(rule.condition)
         for outcome in rule.action.outcomes:
-            cost = outcome.cost + sum(effect.cost for effect in outcome.conditional)
-            for extra in outcome.extra_cost, *[each.extra_cost for each in outcome.conditional]:
+            priced = [x for x in outcome.conditional if x.cost or x.extra_cost is not None]
+            if not priced and outcome.extra_cost is None:
+                costs.append(outcome.cost)
+                continue
+            box = self.box(rule.ranges)
+            truth = partial(self.truth, known, box)
+            effects = [each for each in priced if truth(each.condition) is not False]
+            cost = outcome.cost + sum(effect.cost for effect in effects)
+            for extra in outcome.extra_cost, *[each.extra_cost for each in effects]:
                 if extra is not None:
-                    box = self.box(rule.ranges)
-                    most = max(box.of(extra, partial(self.truth, set(rule.condition), box))[1], 0)
+                    most = max(box.of(extra, truth)[1], 0)
                     cost += most if type(most) is int else as_float(most)
             costs.append(cost)
         return costs
