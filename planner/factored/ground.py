@@ -325,6 +325,7 @@ class GroundTask:
             data["constants"] = {atom_text(*key): str(value) for key, value in constants}
         if numbers := self.numbers[: self.seen_counts[1]]:
             data["numbers"] = [list(number) for number in numbers]
+        if numbers or (names.is_numeric and not self.sensor_model):
             data["unread"] = sorted(names.unread)
         if own := self.vocabulary:
             strides = {own.numbers[x]: span.step for x, span in own.spans.items() if span.step > 1}

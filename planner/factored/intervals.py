@@ -18,6 +18,7 @@ from planner.factored.expressions import (
 from planner.factored.ground import GroundTask
 
 PATIENCE = 4  # rounds
+VAST = 10**100  # an end must fit in a float, to be added to an open one or multiplied by it
 
 Interval = tuple[Any, Any]
 
@@ -25,6 +26,11 @@ Interval = tuple[Any, Any]
 def hull(intervals: Iterable[Interval]) -> Interval:
     lows, highs = zip(*intervals, strict=True)
     return min(lows), max(highs)
+
+
+def _tamed(low: Any, high: Any) -> Interval:
+    """The interval, widened until each end is open or no more than `VAST` from 0."""
+    return -inf if low < -VAST else min(low, VAST), inf if high > VAST else max(high, -VAST)
 
 
 def operation_bounds(sign: str, one: Interval, other: Interval) -> Interval:
@@ -37,7 +43,7 @@ def operation_bounds(sign: str, one: Interval, other: Interval) -> Interval:
     if other[0] <= 0 <= other[1]:
         return other if sign == "%" else (-inf, inf)
     most, least = [0 if abs(end) == inf else quotient(1, end) for end in other]
-    low, high = operation_bounds("*", one, (least, most))
+    low, high = operation_bounds("*", one, _tamed(least, most))
     if sign == "/":
         return low, high
     low, high = [end if abs(end) == inf else floor(end) for end in (low, high)]
@@ -62,12 +68,12 @@ def expression_bounds(expression: Expression, box: Sequence[Interval]) -> Interv
 
     def of_term(term: int | Operation) -> Interval:
         if isinstance(term, int):
-            return box[term]
+            return _tamed(*box[term])
         sign, operands, _ = term
         ways = [sum_bounds(each, of_term) for each in operands]
         low, high = hull(ways) if sign == "where" else operation_bounds(sign, *ways)
         is_square = sign == "*" and operands[0] == operands[1]
-        return max(low, 0) if is_square else low, high
+        return _tamed(max(low, 0) if is_square else low, high)
 
     return sum_bounds(expression, of_term)
 

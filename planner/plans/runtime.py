@@ -179,7 +179,7 @@ class World:
 
     Each of the `numbers` has a name, its bounds and a denominator, and perhaps one of `strides`
     between its values. Every observation gives it, unless a fact tells whether it has a value.
-    Other functions are `constants`, or `unread` and ignored; as are all, if there are no numbers.
+    Other functions are `constants`, or `unread` and ignored; as are all, if `unread` is missing.
     """
 
     def __init__(self, data: Mapping[str, Any]) -> None:
@@ -196,6 +196,7 @@ class World:
         self._constants = {name: exact(text) for name, text in data.get("constants", {}).items()}
         self._functions = self.numbers.keys() | self._constants.keys()
         self._unread, self._strides = frozenset(data.get("unread", ())), data.get("strides", {})
+        self._is_numeric = "unread" in data
         marks = {name: f"(has-value {name[1:]}" for name in self.numbers}
         self._optional = {name: fact for name, fact in marks.items() if fact in self._changing}
 
@@ -217,7 +218,7 @@ class World:
 
     def _read_slowly(self, observation: Any) -> tuple[Set[str], dict[str, Any]]:
         rest, given = self._reader.without_values(observation, self._functions)
-        for name in given if self.numbers else ():
+        for name in given if self._is_numeric else ():
             if name not in self._functions and name[1:-1].partition(" ")[0] not in self._unread:
                 raise Unreadable(f"the number {name} is unknown in this task")
         if missing := self.numbers.keys() - given.keys() - self._optional.keys():

@@ -3,10 +3,12 @@
 import pickle
 import runpy
 from fractions import Fraction
+from math import inf
 
 import pytest
 
 from planner import ModelError, PddlError, PddlWarning, UsageError, parse_pddl, solve, verify
+from planner.factored.intervals import reachable_bounds
 from planner.pddl.grounding import grounder
 from tests.support.small_pddl import objects, task
 
@@ -343,6 +345,24 @@ def test_an_export_notices_another_value_of_a_constant_in_a_condition(tmp_path):
     assert agent().step({"(= (k) 2)"}) == "(act)"
     with pytest.raises(LookupError, match=r"\(k\) cannot be 5"):
         agent().step({"(= (k) 5)"})
+    with pytest.raises(LookupError, match=r"\(kk\) is unknown"):
+        agent().step({"(= (kk) 5)"})
+
+
+def test_a_number_that_may_outgrow_every_float_does_not_stop_a_proof():
+    loaded = task(
+        """(:predicates (p)) (:functions (x) (y) (z) (total-cost))
+        (:action grow :effect (assign (x) (* (x) (* (x) (* (x) (* (x) (x)))))))
+        (:action lower :precondition (> (y) -5) :effect (decrease (y) 1))
+        (:action invert :effect (assign (z) (/ 1 (y))))
+        (:action add :effect (increase (z) (x)))
+        (:action end :effect (and (p) (increase (total-cost) (+ (x) (* (z) (z))))))""",
+        "(:metric minimize (total-cost))",
+        "(= (x) 30) (= (y) 1) (= (z) 0) (= (total-cost) 0)",
+        "(p)",
+    )
+    assert reachable_bounds(loaded.ground)[0][1] == inf
+    assert solve(loaded, objective="expected-cost", max_states=1000).plan.worst_cost == 30
 
 
 def test_a_new_goal_may_read_what_nothing_read():
