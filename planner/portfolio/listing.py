@@ -37,6 +37,7 @@ NARROW_START = Budget(3e6, 3e9, 3e7, 3000)  # in its place, while the layers har
 PRICED = Budget(500_000, 1.5e9, 3e6, 3000)
 UNPRICED = Budget(4000, 1e6, 1.5e4, 100)
 NARROW = 1.3  # a degree: such layers hardly grow, and a search would find little to pass over
+FLAT = 2.5  # and that of a plane, with room for uneven layers
 FADING = 0.6  # a space that seems ten times larger gets a quarter of the work
 FARTHEST = 8  # times the present depth; growth is not extrapolated beyond that
 NEXT_LAYERS, STEADY_STATES = 6, 15_000  # for the low estimate; fewer states grow too unevenly
@@ -142,16 +143,30 @@ class Listing(Solver):
 
         return Member(self, quota)
 
+    def ahead(self, is_due: Callable[[], bool]) -> Member:
+        """Its place before a dear search that `is_due`: a flat space gets its budget first."""
+
+        def quota() -> float | None:
+            if not is_due() or degree(self.exact.layers) > FLAT or self._is_spent(self._budget):
+                return None
+            return self._turn(self._budget)
+
+        return Member(self, quota)
+
     def _turn(self, budget: Budget, is_bounded: bool = True) -> float | None:
         graph, work = self.exact.graph, self.exact.work()
-        most_states = max(self._promise(budget) * budget.states, budget.first_look)
-        is_bursting = self._is_bursting(max(budget.states, self._budget.states))
-        is_spent = graph.node_count >= most_states or work >= budget.work or is_bursting
-        if (is_spent and is_bounded and not self.is_endless) or graph.edge_count > MOST_EDGES:
+        is_spent = is_bounded and not self.is_endless and self._is_spent(budget)
+        if is_spent or graph.edge_count > MOST_EDGES:
             return None
         if self._is_hurried() and monotonic() > self._halfway:
             return None
         return min(FIRST_TURN + TURN_GROWTH * work, LONGEST_TURN)
+
+    def _is_spent(self, budget: Budget) -> bool:
+        most_states = max(self._promise(budget) * budget.states, budget.first_look)
+        if self.exact.graph.node_count >= most_states or self.exact.work() >= budget.work:
+            return True
+        return self._is_bursting(max(budget.states, self._budget.states))
 
     def _is_bursting(self, states: float) -> bool:
         """Whether the next few layers alone are likely to pass this many states by far."""

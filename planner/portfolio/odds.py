@@ -78,8 +78,8 @@ def greatest_chance(
             graphs.enter_context(spending(lao.graph))
             due = _once_large(lao, cache(query.pruning))
             _raise_the_chance(portfolio, lao, sure, listing, plan_first, due)
-            is_open = not (lao.finished or portfolio.limit or portfolio.is_settled())
-            if is_open and (fewer := due()):
+            is_solved = lao.finished or portfolio.is_settled() or (listing and listing.is_whole)
+            if not (is_solved or portfolio.limit) and (fewer := due()):
                 solver = _start_anew(portfolio, lao, sure, fewer, lists, graphs)
         if portfolio.limit is None and portfolio.has_plan():
             # The first aim is met, whatever stops the second.
@@ -137,15 +137,22 @@ def _raise_the_chance(
     until: Callable[[], Any] = bool,
 ) -> None:
     heuristic = lao.graph.request.heuristic
-    *members, (_, sure_turn) = _beside(lao, sure, plan_first or _is_dear(heuristic))
-    certain = portfolio.query.criterion.goal  # a bound above this rules out a sure plan
-    members.append(Member(sure, lambda: None if portfolio.best.bound > certain else sure_turn()))
+    plan_first = plan_first or _is_dear(heuristic)
+
+    def may_be_sure() -> bool:
+        return not sure.finished and portfolio.best.bound <= portfolio.query.criterion.goal
+
+    def is_sure_due() -> bool:
+        return may_be_sure() and (plan_first or lao.work() >= FIRST_TURN)
+
+    *members, (_, sure_turn) = _beside(lao, sure, plan_first)
+    members.append(Member(sure, lambda: sure_turn() if may_be_sure() else None))
     if heuristic is not None:
         turn = geometric(lao.work, FIRST_TURN, TURN_GROWTH, lambda work: work / 2)
         members.append(Member(RouteSolver(lao.graph), turn))
     if listing is not None:
         listing.is_endless = True
-        members.append(listing.beside(lao.work, heuristic is None))
+        members = [listing.ahead(is_sure_due), *members, listing.beside(lao.work, not heuristic)]
     _run(portfolio, lao, members, listing, until)
 
 

@@ -149,6 +149,7 @@ def test_a_search_that_starts_anew_proves_the_oracles_chance(monkeypatch, option
     monkeypatch.setattr(odds, "UNPRUNED_WORK", 0)
     monkeypatch.setattr(odds, "SMALL_GRAPH", 0)
     monkeypatch.setattr(listing.Listing, "take_a_head_start", lambda _: None)
+    monkeypatch.setattr(listing, "FLAT", -1)
     starts, start_anew = [], odds._start_anew
     monkeypatch.setattr(odds, "_start_anew", lambda *x: starts.append(x) or start_anew(*x))
     for seed in range(SEEDS // 4):
