@@ -48,7 +48,7 @@ def greatest_reward(query: Query, run: Run) -> Result[Any, Any]:
 def _by_chance(query: Query, run: Run) -> Result[Any, Any]:
     """Only the goal pays, so the likeliest plan is the best."""
     prize = rewards_of(query.dynamics.problem).prize
-    result = run(query._replace(criterion=BEST_EFFORT))
+    result = run(query._replace(criterion=BEST_EFFORT, guide=None))  # the listing's was blind
     low, high = result.bounds or (0, 1)
     if result.status is not Status.UNSOLVABLE:
         bounds = low * prize, high * prize

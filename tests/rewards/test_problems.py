@@ -301,3 +301,12 @@ def test_a_vast_task_gets_the_best_plan_among_the_listed_states(total):
     assert (result.status, result.optimal, result.limit) == ("solved", False, "states")
     assert result.bounds[0] > 0
     assert evaluate(task, result.plan).expected_reward == pytest.approx(result.bounds[0], 1e-5)
+
+
+@pytest.mark.shared
+@pytest.mark.compiled
+def test_where_only_the_goal_pays_the_search_is_that_for_the_greatest_chance(shared):
+    task = planner.load_pddl(shared / "odds/exploding-blocksworld/p04.pddl")
+    paid, likeliest = [solve(task, max_states=200_000, guarantee=x) for x in (None, "best-effort")]
+    assert (paid.objective, paid.optimal, paid.plan) == ("reward", True, likeliest.plan)
+    assert evaluate(task, paid.plan).expected_reward == pytest.approx(0.53496)
