@@ -223,7 +223,7 @@ def _of_arrivals(
         evaluator = _Evaluator(execution_of(problem, plan.policy), limits, seed)
         if runs is None:
             with suppress(LimitReached, TooTangled):
-                has_sets = Dynamics(problem).kind is Kind.HIDDEN_TASK and problem.ruled is None  # type: ignore[attr-defined]
+                has_sets = Dynamics(problem).kind is Kind.HIDDEN_TASK and problem.ruled is None
                 if evaluator.has_many_starts and has_sets:
                     return evaluator.exact_over_sets(problem)
             with suppress(LimitReached, TooTangled):

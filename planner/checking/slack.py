@@ -15,7 +15,7 @@ from operator import le
 from typing import Any, NamedTuple
 
 from planner.factored.expressions import Expression, quotient
-from planner.factored.ground import GroundAction, holds
+from planner.factored.ground import GroundAction, literal_in
 from planner.factored.number_text import sides
 from planner.factored.task import Task
 from planner.plans.policies.certificate import Definitions, Logic
@@ -142,7 +142,7 @@ class _Slack:
         """Keep each of these comparisons as true, or as false, as it is in the node's state."""
         state = self._columns.states[node]
         for fact in compared:
-            literal = 2 * fact + (not holds(state, 2 * fact))
+            literal = literal_in(state, fact)
             if literal not in self._margins:
                 expression, sign = sides(self._task, self._task.comparisons[fact], not literal & 1)
                 formula = self._layout.formula(expression) if "=" in sign else None

@@ -513,7 +513,7 @@ def seen_values(
     """The keys of a percept's values: all that are `observed`, and any that are `visible`."""
     if not isinstance(percept := {} if percept is None else percept, Mapping):
         raise Unreadable(f"{percept!r:.80} is not a percept: give a dictionary of values")
-    given = {getattr(name, "name", name): value for name, value in percept.items()}
+    given: dict[Any, Any] = {getattr(name, "name", name): x for name, x in percept.items()}
     for name in sorted(given.keys() - observed - set(visible), key=str):
         raise Unreadable(f"{name!r} is no visible variable, and {action} does not observe it")
     for name in [name for name in observed if name not in given]:

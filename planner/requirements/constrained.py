@@ -297,6 +297,7 @@ def exact_cost(cost: Any) -> Rational:
     exact = parse_number(str(cost)) or 0
     if isinstance(cost, float) and len(f"{exact.numerator}{exact.denominator}") > 24:
         simple = exact.limit_denominator(10**6) if not isinstance(exact, int) else exact
-        if abs(simple - exact) <= 4 * ulp(cost):  # a step's own sum or quotient, rounded
+        error: Any = simple - exact
+        if abs(error) <= 4 * ulp(cost):  # a step's own sum or quotient, rounded
             return simplest(simple)
     return exact

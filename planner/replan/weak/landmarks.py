@@ -9,9 +9,9 @@ from array import array
 import attrs
 
 from planner.factored.ground import GroundTask, Outcome
+from planner.factored.relaxation.relevance import behind, supports_of
 from planner.factored.transitions import Transitions
 from planner.replan.space import SearchSpace
-from planner.support.graphs import postorder
 
 
 class Landmarks:
@@ -48,10 +48,6 @@ class Landmarks:
 
 def _for_the_goal(ground: GroundTask) -> Transitions:
     """Transitions that spend no time on derived facts which the goal does not read."""
-
-    def parts(fact: int) -> list[int]:
-        return [literal >> 1 for body in ground.bodies.get(fact, ()) for literal in body]
-
-    read = set(postorder([literal >> 1 for literal in ground.goal], parts))
+    read = {literal >> 1 for literal in behind(ground.goal, supports_of(ground))}
     strata = [tuple([x for x in stratum if x.head in read]) for stratum in ground.strata]
     return Transitions(attrs.evolve(ground, strata=tuple(strata)))
