@@ -30,7 +30,7 @@ class _Unsettled(Exception):
 def rule_outline(policy: Policy) -> tuple[list[Fork], Wording] | None:
     """A fork for each rule that can fire, and what words their outcomes; or None."""
     flow = _settled(policy)
-    return flow and (flow.forks(), flow)
+    return (flow.forks(), flow) if flow else None
 
 
 def known_at_rules(policy: Policy) -> dict[int, set[int]]:

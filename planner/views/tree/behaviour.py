@@ -165,7 +165,7 @@ def behaviour_tree(policy: Policy, proved: Policy, act: Act, look: Callable[[], 
         return Check(condition_text(condition), holds)
 
     def arms(node: Node) -> list[Behaviour]:
-        found = []
+        found: list[Behaviour] = []
         for condition, child in node.arms or [((), node)]:
             if child.arms or child.action not in (DONE, str(GIVE_UP)):  # a look has seen to those
                 body = (

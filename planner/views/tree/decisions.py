@@ -52,7 +52,7 @@ class Decisions:
         """The steps, unless they are too many, or are the nodes of a controller."""
         if isinstance(self.policy, StepTable | Controller):
             return self.policy.columns if isinstance(self.policy, StepTable) else None
-        return self.graph and StepColumns.of(self.graph.steps)
+        return StepColumns.of(self.graph.steps) if self.graph else None
 
     @cached_property
     def table(self) -> Table:

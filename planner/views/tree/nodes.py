@@ -64,10 +64,11 @@ class Node:
 
     def walk(self) -> Iterator[tuple[int, Condition, "Node"]]:
         """Each arm in reading order: its depth, its condition and its node. A leaf is one arm."""
-        todo = [(0, *arm) for arm in reversed(self.arms or [((), self)])]
+        todo = [(0, test, node) for test, node in reversed(self.arms or [((), self)])]
         while todo:
-            yield (found := todo.pop())
-            todo += [(found[0] + 1, *arm) for arm in reversed(found[2].arms)]
+            depth, _, parent = found = todo.pop()
+            yield found
+            todo += [(depth + 1, test, node) for test, node in reversed(parent.arms)]
 
 
 def condition_text(condition: Condition) -> str:

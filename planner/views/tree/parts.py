@@ -249,7 +249,8 @@ def _python_parts(
 
 def _shape(value: Any) -> Any:
     """What values must share to have the same parts, or None if it has none and is no number."""
-    shape = _shape_of_type(type(value))
+    kind: Any = type(value)
+    shape = _shape_of_type(kind)
     if shape is tuple:
         return len(value)
     return None if shape is Real and value != value else shape  # NaN has no order
