@@ -12,6 +12,7 @@ from planner.model.hidden import HiddenProblem
 from planner.model.keys import canonical_key, ordered
 from planner.model.overrides import variant
 from planner.model.problem import Problem, State
+from planner.model.rewards import loss
 from planner.plans.wording import Wording, state_text, steady
 from planner.support.errors import ModelError, StateNotCovered, UsageError
 from planner.support.wording import brief
@@ -206,7 +207,17 @@ class BeliefProblem(HiddenProblem[frozenset[State], Any], Generic[State]):
             if dynamics.cost is not None:
                 cost = contract.step_cost(problem, member, action, outcome)
                 contract.checked_cost(cost, member, action, outcome)
+                if not cost and getattr(dynamics.cost, "__func__", None) is loss:
+                    _refuse_a_gain(problem, member, action, outcome)
             steps.append((outcome, cost))
         if not steps:
             raise contract.no_outcome(member, action)
         return steps
+
+
+def _refuse_a_gain(world: Any, state: Any, action: Any, outcome: Any) -> None:
+    if (reward := world.reward(state, action, outcome)) > 0:
+        raise UsageError(
+            f"{action} gains {reward} in the state {world.describe(state)}, and with hidden facts "
+            "only losses can be taken as costs; define `cost`"
+        )
