@@ -3,7 +3,9 @@
 import ast
 import reprlib
 from fractions import Fraction
+from itertools import count, product
 from numbers import Real
+from string import ascii_uppercase
 from typing import Any
 
 from domains.arguments import side
@@ -18,12 +20,13 @@ _KINDS = {"max": Player.MAX, "min": Player.MIN, "chance": Player.CHANCE}
 class Node:
     """A subtree. A leaf has no children, and its `source` is its utility."""
 
-    __slots__ = ("children", "name", "number", "player", "probabilities", "source")
+    __slots__ = ("children", "letters", "name", "number", "player", "probabilities", "source")
 
     def __init__(self, source: Any, player: Player, number: int, name: str | None = None) -> None:
         if name is None and _is_named(source) and len(source) == 1:
             ((name, source),) = source.items()
         self.source, self.player, self.number, self.name = source, player, number, name
+        self.letters = ""  # what a trace calls a node that has no name
         self.children: list[Node] = []
         self.probabilities: list[float] = []
 
@@ -81,6 +84,12 @@ class TreeGame(Game[Node, int]):
         is_named_leaf = state.name is not None and not state.children
         return f"{state.name} = {state.source}" if is_named_leaf else str(state)
 
+    def label_in_tree(self, state: Node) -> str:
+        """What a trace calls the node: its name, its utility, or else letters from A on."""
+        if state.name is None and not state.children:
+            return str(state.source)
+        return state.letters or self.describe(state)
+
     def describe_action(self, state: Node, action: int) -> str:
         name = self.result(state, action).name
         return str(action) if name is None else name
@@ -132,6 +141,11 @@ def _build(tree: Any, first: Player) -> Node:
                 nodes.append(Node(subtree, turn, len(nodes), name))
                 shared[id(subtree), turn, name] = nodes[-1]
             node.children.append(shared[id(subtree), turn, name])
+    taken = {node.name for node in nodes}
+    words = ("".join(word) for size in count(1) for word in product(ascii_uppercase, repeat=size))
+    for node in nodes:
+        if node.children and node.name is None:
+            node.letters = next(word for word in words if word not in taken)
     return nodes[0]
 
 

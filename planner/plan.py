@@ -276,7 +276,7 @@ class Plan(Drawable, Generic[State, Action]):
         from planner.views.page.plan import to_html
 
         with few_collections():
-            return to_html(self.policy.shown, self.summary())
+            return to_html(self.policy, self.summary())
 
     def to_python(self) -> str:
         """A module that needs no package, and whose class `Agent` follows the plan."""

@@ -30,6 +30,7 @@ search_options = together(
     click.option("--simulations", type=int, help="For each decision of mcts."),
     click.option("--simulation-cost", type=float, metavar="UTILITY", help="What one is worth."),
     click.option("--exploration", type=float, metavar="C", help="The constant of mcts."),
+    _switch("prove", "Let mcts back up proved values (on by default)."),
     _switch("careful", "Let the playouts of mcts avoid blunders, where the game can tell."),
     _switch("evaluation", "Let mcts evaluate its leaves instead of playing them out."),
 )

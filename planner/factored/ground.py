@@ -230,6 +230,7 @@ class GroundTask:
     is_unpriced: bool = False  # whatever its odds, the default treats it as one without any
     tests: Mapping[Any, Condition | None] = {}  # what its source's requirements ask of one state
     memory: Mapping[str, tuple[str, str]] = {}  # by fact that tracks a run: its words, and denial
+    goal_words: tuple[str, ...] = ()  # the parts of a `Model`'s goal, as they were written
 
     @property
     def fact_bytes(self) -> int:

@@ -11,7 +11,8 @@ from planner.games.abilities import LARGEST_EXACT, Abilities
 from planner.games.moves import same_move
 from planner.model.game import Game, Player
 from planner.model.problem import Problem, State
-from planner.plans.wording import Headlined
+from planner.plans.policies.steps import GIVE_UP
+from planner.plans.wording import Played
 from planner.support.errors import UsageError
 from planner.support.numbers import as_float
 from planner.support.wording import brief
@@ -59,7 +60,7 @@ def as_problem(
     return GameProblem(abilities, state, Player(player), as_float(at_least))
 
 
-class GameProblem(Problem[State, Any], Headlined):
+class GameProblem(Problem[State, Any], Played):
     strong_only = "an opponent is not fair, and can repeat a position for ever"
 
     def __init__(self, abilities: Abilities, state: Any, player: Player, at_least: float):
@@ -103,6 +104,10 @@ class GameProblem(Problem[State, Any], Headlined):
             f"the game ends with a utility of {bound} {self.player * self.at_least:z.12g}",
         )
         return f"Strategy for {name} in {type(self.game).__name__}", goal
+
+    def once_chosen(self, state: State, action: Any) -> Any:
+        is_move = action is not WAIT and action is not GIVE_UP
+        return self._abilities.replayer.result(state, action) if is_move else state
 
     def _replies(self, state: State, action: Any) -> Iterator[tuple[State, Any]]:
         """Each state where the player is to move again or the game is over, with its story.

@@ -125,7 +125,9 @@ class ModelSource:
             raise ModelError("the task needs a goal, since the model has no rewards")
         if literals is None:
             literals = (2 * encoding.derived.new_fact("<never>"),)
-        return attrs.evolve(encoding.derived.added_to(self._bare), goal=literals, source=self)
+        parts = goal.parts if isinstance(goal, Junction) and goal.conjunctive else [goal]
+        task, words = encoding.derived.added_to(self._bare), tuple(map(repr, parts))
+        return attrs.evolve(task, goal=literals, goal_words=words, source=self)
 
     @staticmethod
     def _started(task: GroundTask, initial: Mapping[str, Any]) -> GroundTask:

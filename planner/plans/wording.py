@@ -46,6 +46,13 @@ class Headlined(ABC):
     def headline(self) -> tuple[str, str]: ...
 
 
+class Played(Headlined):
+    """A game as a problem. Its page shows a position with the strategy's own move made."""
+
+    @abstractmethod
+    def once_chosen(self, state: Any, action: Any) -> Any: ...
+
+
 class Wording:
     """Words the states, actions and branch conditions of any problem. See `wording_for`."""
 

@@ -43,7 +43,7 @@ class AOStar:
     def run(self) -> IntColumn:
         """Returns the action that the plan, if there is one, takes at each node."""
         if self._graph.watcher is not None:
-            self._graph.watcher.follow(self._tips_of_best_plan)
+            self._graph.watcher.head_for(self._tips_of_best_plan)
         self._grow()
         while not self.complete[self._top]:
             if not self._take_forced_step():
@@ -109,14 +109,15 @@ class AOStar:
     def _revise(self, nodes: Ints) -> None:
         self._best.revise(nodes)
         if self._graph.watcher is not None:
-            for place in range(nodes.size):
-                self._report(nodes.items[place])
+            revised = [nodes.items[place] for place in range(nodes.size)]
+            value, choice = self._best.value, self._best.choice
+            self._graph.watcher.revised([(value[x], x, choice[x]) for x in revised])
 
     def _report(self, node: int) -> None:
         if self._graph.watcher is not None:
             self._graph.watcher.valued(node, self._best.value[node], self._best.choice[node])
 
-    def _tips_of_best_plan(self) -> tuple[list[int], int]:
+    def _tips_of_best_plan(self) -> list[int]:
         """For a trace, in the order of the next walk."""
         graph, tips, seen, stack = self._graph, [], set(), [self._top]
         while stack:
@@ -127,7 +128,7 @@ class AOStar:
                     tips.append(node)
                 elif self._best.choice[node] != NONE:
                     stack += reversed(graph.outcomes(self._best.choice[node]))
-        return tips, len(tips) - 1
+        return tips
 
     def _grow(self) -> None:
         self._by_node.fit(self, self._graph.node_count)

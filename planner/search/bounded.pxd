@@ -15,7 +15,7 @@ cdef class CostTree(SearchTree):
     cdef public double[::1] upper, tried, step_cost
     cdef public int[::1] plan, tried_in, path, first_move
     cdef Graph _graph
-    cdef StrongValues _lower
+    cdef readonly StrongValues _lower
     cdef Columns _by_node, _by_ply
     cdef int _iteration
     cdef long long _visits

@@ -32,7 +32,7 @@ class DepthFirst:
         """Returns the action that the plan, if there is one, takes at each node."""
         graph = self._graph
         if graph.watcher is not None:
-            graph.watcher.follow_recursion()
+            graph.watcher.follow_recursion(self._path)
         self._enter(graph.root)
         while self._path.size:
             graph.tick()

@@ -62,6 +62,8 @@ class FrontierLoop:
                     graph.watcher.skipped(node)
                 continue
             if self.g[node] + self._least_step >= self._best:
+                if graph.watcher is not None:
+                    graph.watcher.stopped(node, self.g[node] + self._least_step)
                 break  # a plan that used this tip, or any later one, would cost as much
             graph.expand(node)
             self._passing.push(node)
@@ -92,6 +94,8 @@ class FrontierLoop:
         self.wanted[node], self.g[node], self.depth[node] = True, g, depth
         if tip:
             self._frontier.push(node, g, depth)
+            if self._graph.watcher is not None:
+                self._graph.watcher.pushed(node)
         else:
             self._passing.push(node)  # it was set aside, and so was all below it
 

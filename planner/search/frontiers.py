@@ -27,8 +27,8 @@ class Frontier:
     def may_label(self) -> bool:
         return True
 
-    def waiting(self) -> tuple[Iterable[int], int]:
-        """For a trace: what `pop` would give from now on, and how many those are."""
+    def waiting(self) -> Iterable[int]:
+        """For a trace: what `pop` would give from now on."""
         raise NotImplementedError
 
 
@@ -45,8 +45,8 @@ class Queue(Frontier):
     def pop(self) -> int:
         return self._nodes.take() if self._nodes.has_next() else NONE
 
-    def waiting(self) -> tuple[Iterable[int], int]:
-        return self._nodes.in_order(False), self._nodes.size - self._nodes._taken
+    def waiting(self) -> Iterable[int]:
+        return self._nodes.in_order(False)
 
 
 class Stack(Frontier):
@@ -67,9 +67,8 @@ class Stack(Frontier):
     def is_empty(self) -> bool:
         return self._nodes.size + self._latest.size == 0
 
-    def waiting(self) -> tuple[Iterable[int], int]:
-        nodes = chain(self._latest.in_order(False), self._nodes.in_order(True))
-        return nodes, self._nodes.size + self._latest.size
+    def waiting(self) -> Iterable[int]:
+        return chain(self._latest.in_order(False), self._nodes.in_order(True))
 
 
 class Cheapest(Frontier):
@@ -89,8 +88,8 @@ class Cheapest(Frontier):
     def pop(self) -> int:
         return self._heap.pop() if self._heap.size else NONE
 
-    def waiting(self) -> tuple[Iterable[int], int]:
-        return self._heap.in_order(), self._heap.size
+    def waiting(self) -> Iterable[int]:
+        return self._heap.in_order()
 
 
 class Deepening(Cheapest):
@@ -121,9 +120,8 @@ class Deepening(Cheapest):
     def may_label(self) -> bool:
         return self._within.is_empty()
 
-    def waiting(self) -> tuple[Iterable[int], int]:
-        within, count = self._within.waiting()
-        return chain(within, self._heap.in_order()), count + self._heap.size
+    def waiting(self) -> Iterable[int]:
+        return chain(self._within.waiting(), self._heap.in_order())
 
 
 class Greediest(Cheapest):
@@ -137,6 +135,8 @@ class Greediest(Cheapest):
             for edge in range(graph.first_outcome[action], graph.end_of_outcomes[action]):
                 if not graph.is_decided(graph.target[edge]):
                     worst = max(worst, graph.estimate(graph.target[edge]))
+        if graph.watcher is not None:
+            graph.watcher.ranked(node, worst)
         return worst
 
 
@@ -161,10 +161,10 @@ class Custom(Frontier):
         except TypeError as error:
             raise _unsortable(error) from None
 
-    def waiting(self) -> tuple[Iterable[int], int]:
+    def waiting(self) -> Iterable[int]:
         entries = self._entries
         places = places_in_order(len(entries), entries.__getitem__)
-        return (entries[place][1] for place in places), len(entries)
+        return (entries[place][1] for place in places)
 
 
 def _unsortable(error: TypeError) -> ModelError:

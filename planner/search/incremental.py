@@ -43,7 +43,7 @@ class IncrementalSearch(Routes):
         """Returns the action that the plan, if there is one, takes at each node."""
         graph = self.graph
         if graph.watcher is not None and graph.request.criterion.objective is None:  # or LAO* leads
-            graph.watcher.follow(self._waiting)
+            graph.watcher.follow(self._waiting, None, self._count_waiting)
         self._catch_up()
         while not graph.is_decided(graph.root) and not self._walk_policy():
             pass
@@ -52,8 +52,14 @@ class IncrementalSearch(Routes):
             choice[node] = graph.choice[node] if graph.solved[node] else self.action_at(node)
         return choice
 
-    def _waiting(self) -> tuple[Iterable[int], int]:
-        return map(self._open_target, self._frontier.in_order()), self._frontier.size
+    def _waiting(self) -> Iterable[int]:
+        return map(self._open_target, self._frontier.in_order())
+
+    def _count_waiting(self) -> int:
+        tips = {self._closed.items[self._closed.size - 1]} if self._closed.size else set()
+        for place in range(self._frontier.size):
+            tips.add(self._open_target(self._frontier.items[place + 1]))
+        return sum([self.graph.is_tip(node) for node in tips - {NONE}])
 
     def _open_target(self, edge: int) -> int:
         return self.graph.target[edge] if self._is_open(edge) else NONE
@@ -160,6 +166,8 @@ class IncrementalSearch(Routes):
                     outcome = graph.target[edge]
                     estimate = graph.estimate(outcome)
                     self._frontier.push(estimate, edge)
+                    if graph.watcher is not None:
+                        graph.watcher.pushed(outcome)
                     if self._novelty is not None and self._novelty.admits(
                         graph.states[outcome], b"", estimate
                     ):

@@ -107,10 +107,6 @@ class RuledTask(_Ruled, HiddenTask):
 
     cost = HiddenTask.cost
 
-    def headline(self) -> tuple[str, str]:
-        title, goal = self.given.headline()
-        return title, ", ".join([goal, *map(repr, self.ruled.rules.requirements)])
-
     def replace(self, *, initial: Any = None, goal: Any = None) -> Any:
         """The same rules, on the task with another start or goal."""
         if (calls := self.ruled.origin.calls) is None:

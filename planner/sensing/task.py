@@ -13,7 +13,6 @@ from planner.factored.ground import GroundAction, GroundTask, Outcome, holds, li
 from planner.factored.task import Task
 from planner.factored.transitions import ActionIndex, Transitions
 from planner.model.hidden import HiddenProblem, Seen, seen_text
-from planner.plans.wording import Headlined
 from planner.sensing.encoding import BOTH_LITERALS, BddEncoding, Change, mask_of, minimal_conflict
 from planner.support.bdds import Bdd
 from planner.support.errors import InvalidPlan, LimitReached, UsageError
@@ -96,7 +95,7 @@ class Belief:
         return f"<belief of {brief(self.count())} states>"
 
 
-class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
+class HiddenTask(HiddenProblem[Belief, GroundAction]):
     """The search space of beliefs, for contingent and conformant planning.
 
     An action must apply, and the goal must hold, in every state of the belief. A step costs the
@@ -357,16 +356,6 @@ class HiddenTask(HiddenProblem[Belief, GroundAction], Headlined):
         with suppress(InvalidPlan, LimitReached):  # a page is of use without
             return SymbolicCheck(self, controller, Limits(time_limit=KNOWING_SECONDS)).known()
         return ()
-
-    def headline(self) -> tuple[str, str]:
-        named = [
-            (self.ground.facts[x >> 1], not x & 1)
-            for x in self.ground.goal
-            if x >> 1 < self.ground.named_count
-        ]
-        return f"Plan for {self.ground.problem_name}", seen_text(
-            named
-        ) if named else "as the task states it"
 
     def count_starts(self) -> int:
         return self.initial.count()

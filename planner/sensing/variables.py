@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 
-from planner.factored.derived import formula_text
 from planner.factored.formulas import fact_of, is_positive, literal_of
 from planner.factored.ground import GroundAction, holds
 from planner.model.hidden import MOST_NAMED, Seen
@@ -139,12 +138,6 @@ class HiddenModelTask(HiddenTask):
             else:
                 parts["unknown"].append(name)
         return "; ".join([f"{title}: {_listed(texts)}" for title, texts in parts.items() if texts])
-
-    def headline(self) -> tuple[str, str]:
-        seen = self._hiding.seen
-        return f"Plan for {seen.problem_name}", ", ".join(
-            [formula_text(seen, x) for x in seen.goal]
-        )
 
     def replace(self, *, initial: Any = None, goal: Any = None) -> Any:
         """As `Task.replace`. In `initial`, a hidden variable may have a list of values."""

@@ -123,7 +123,7 @@ class MonteCarlo(Generic[State, Action]):
             "is used only by playouts in a game with utility_bounds and without chance",
             margin_weight=weighs_margins and not evaluator.wins_first,
         )
-        exploration = _at_most(MOST_EXPLORATION, "exploration", exploration)
+        exploration = self._exploration = _at_most(MOST_EXPLORATION, "exploration", exploration)
         max_nodes = _count("max_nodes", max_nodes, 1)
         self._tree = MctsTree(evaluator, priors, exploration, max_nodes, prove)
 
@@ -171,7 +171,7 @@ class MonteCarlo(Generic[State, Action]):
         if trace:
             from planner.games.mcts.narrator import MctsNarrator
 
-            narrator = MctsNarrator(tree, self._guided)
+            narrator = MctsNarrator(tree, self._guided, self._exploration)
 
         def decision(reason: StopReason) -> Decision[Action]:
             return _decision(tree, reason, deliberating, all_moves, monotonic() - started)

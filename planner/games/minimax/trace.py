@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from planner.games.abilities import Abilities
-from planner.games.minimax.narrator import AlphaBetaNarrator, TraceNode, window_text
+from planner.games.minimax.narrator import AlphaBetaNarrator, TraceNode
 from planner.games.minimax.tree import GameTree
 from planner.model.game import Player
 from planner.search.alphabeta import Frame, SearchTree
@@ -40,7 +40,7 @@ class GameTrace(Trace):
                 continue
             vertex = diagram.vertices[node.vertex]
             if node.player is not None:
-                remark = window_text(node.alpha, node.beta)
+                remark = node.window
             else:
                 remark = "" if self.game.is_terminal(node.state) else "not searched"
             note = f"value {vertex.note}\n{remark}" if vertex.note else remark
@@ -57,7 +57,7 @@ class Recorder(SearchTree):
         self._node = TraceNode(state, None)
         self.trace = GameTrace(abilities, "alpha-beta" if prunes else "minimax", self._node)
         opening = "Search to the end of the game" if depth is None else f"Search to depth {depth}"
-        self.narrator = AlphaBetaNarrator(abilities.game, self.trace, prunes, opening)
+        self.narrator = AlphaBetaNarrator(abilities, self.trace, prunes, opening)
         self._tree, self._result = tree, abilities.result
         self._recorded = 1
         self._unseen = 0  # plies that the search has gone below the last recorded node

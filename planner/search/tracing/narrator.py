@@ -1,69 +1,100 @@
 """What the graph and the searches report as they work, and the sentence for each report."""
 
 from collections.abc import Callable, Iterable
-from itertools import chain, islice
+from itertools import islice
 from math import inf
 from typing import Any
 
-import attrs
-
 from planner.search.alphabeta import SearchTree
 from planner.search.graph import Graph
+from planner.search.tracing.costs import KnownPlans, working
 from planner.search.tracing.graph_sketch import GraphSketch
-from planner.support.vectors import NONE
-from planner.views.trace.events import Kind, Waiting, figure
+from planner.search.tracing.tips import Tips
+from planner.support.vectors import NONE, Ints
+from planner.views.trace.events import Kind, figure
 from planner.views.trace.sketch import MOST_LISTED, listed
 from planner.views.trace.trace import Trace
 
-MOST_TIPS_READ = 1000  # for one listing, as most entries of a frontier may be stale
-
-Tips = Callable[[], tuple[Iterable[int], int]]  # in order, stale ones too; and how many at most
+Stack = Callable[[], tuple[Iterable[tuple[int, float]], int]]  # nodes with g, top first; its size
 
 
 class SearchNarrator:
     """Writes a graph's reports into a trace. Once that is full, it takes itself off the graph."""
 
-    def __init__(self, graph: Graph, trace: Trace, shows_estimates: bool) -> None:
-        self.graph, self.sketch = graph, GraphSketch(graph, trace)
-        self._shows_estimates = shows_estimates
-        self._tips: Tips | None = None
-        self.g: Callable[[int], float] = self.sketch.g.__getitem__
+    def __init__(self, graph: Graph, trace: Trace, strategy: str) -> None:
+        # Iterative deepening makes up an estimate of its own.
+        self.graph, self.sketch = graph, GraphSketch(graph, trace, strategy != "ids")
+        criterion = graph.request.criterion
+        self.counts_steps = strategy in ("dfs", "bfs", "ids", "greedy") and not graph.weighted
+        trace.renamed = {"g": "depth", "f": ""} if self.counts_steps else {}
+        self.tips = Tips(self.sketch)
+        self.sketch.on_reaching = self.tips.reached
         self.bound: float | None = None
-        self._recursive = False  # the search has labels of its own, and not the graph's
-        self._expanding = NONE
+        self._stack: Stack | None = None  # of a recursion, which has labels of its own
+        is_optimal = criterion.objective is not None and not graph.average
+        self._plans = KnownPlans(self.sketch) if is_optimal else None
+        self._expanding = self._held = NONE  # tips that have been taken from the frontier
         self._early_losses: list[int] = []  # of states that are not yet drawn
         self._lost: set[int] = set()  # for good, unlike those that only lead back
         self._passed: set[int] = set()
         self._values: dict[int, float] = {}
-        self._listed_until = 0  # the events before this one have their frontier
 
-    def follow(self, tips: Tips, g: Callable[[int], float] | None = None) -> None:
-        self._tips, self.g = tips, g or self.g
+    def follow(
+        self,
+        in_order: Callable[[], Iterable[int]],
+        g: Callable[[int], float] | None = None,
+        count: Callable[[], int] | None = None,
+    ) -> None:
+        """List a frontier of the search's own, which reports each tip that is `pushed`."""
+        self.tips.waiting.clear()
+        self.tips.in_order, self.tips.count = in_order, count or self.tips.count
+        self.sketch.g = g or self.sketch.g
 
-    def follow_recursion(self) -> None:
-        self._recursive = True
+    def head_for(self, tips: Callable[[], Iterable[int]]) -> None:
+        """List these tips before the others."""
+        self.tips.heading_for = tips
+
+    def follow_stack(self, stack: Stack) -> None:
+        self._stack, self._plans = stack, None
+        self.sketch.trace.frontier_title = "Stack, top first"
+
+    def follow_recursion(self, path: Ints) -> None:
+        def stack() -> tuple[Iterable[tuple[int, float]], int]:
+            return zip(path.in_order(True), range(path.size - 1, -1, -1), strict=True), path.size
+
+        self.follow_stack(stack)
+        self.sketch.g = lambda node: path.size
 
     def around(self, tree: SearchTree) -> SearchTree:
         from planner.search.tracing.rounds import Rounds
 
-        self.follow_recursion()
         return Rounds(tree, self)
 
     def say(self, kind: Kind, node: int, text: str, action: int = NONE, **numbers: float) -> None:
-        sketch = self.sketch
+        sketch, fields = self.sketch, dict[str, Any]()
         about_action = action != NONE and kind in (Kind.LOOP, Kind.CHOOSE)
         vertex = sketch.fork[action] if about_action else sketch.vertex_of[node]
-        taken = sketch.action.get(action)
-        sketch.say(kind, vertex, text, state=sketch.state[node], action=taken, numbers=numbers)
-        if self.sketch.trace.truncated:
+        if self._stack is not None:
+            entries, size = self._stack()
+            path = [(node, sketch.g(node))] if kind is Kind.EXPAND else []  # it goes on top
+            size, path = size + len(path), [*path, *islice(entries, MOST_LISTED - len(path))]
+            rows = tuple([sketch.row(each, sketch.numbers(each, g)) for each, g in path])
+            fields = {"frontier": rows, "waiting": size}
+            if kind is not Kind.BOUND:
+                numbers = sketch.numbers(node, dict(path).get(node)) | numbers
+        if self.bound is not None:
+            numbers["bound"] = self.bound
+        fields |= {"state": sketch.state[node], "action": sketch.action.get(action)}
+        sketch.say(kind, vertex, text, numbers=numbers, **fields)
+        if sketch.trace.truncated:
             self.graph.watcher = None
 
-    def numbers(self, node: int) -> dict[str, float]:
-        """The node's g, and its h and f if known: asking for an estimate could change a search."""
-        g, estimates = self.g(node), self.graph.estimates
-        if not self._shows_estimates or node >= len(estimates) or estimates[node] < 0:
-            return {"g": g}
-        return {"g": g, "h": estimates[node], "f": g + estimates[node]}
+    def list_frontier(self, taken: int = NONE) -> None:
+        if self._stack is None:
+            self.tips.list(taken)
+
+    def _costs(self, amount: str) -> str:
+        return f"has a depth of {amount}" if self.counts_steps else f"costs {amount}"
 
     # What the graph reports.
 
@@ -72,7 +103,8 @@ class SearchNarrator:
         sketch.add_node(root)
         text = f"Start at {sketch.name[root]}"
         text += ", which is a goal." if self.graph.is_goal(root) else "."
-        self.say(Kind.START, root, text, NONE, **self.numbers(root))
+        self.say(Kind.START, root, text, NONE, **sketch.numbers(root))
+        self.tips.reached(root)
         self._report_early_losses()
 
     def expanding(self, node: int) -> None:
@@ -85,27 +117,46 @@ class SearchNarrator:
         if not self.sketch.has_room(sketch.size_of_actions(node)):
             graph.watcher = None
             return
+        self.tips.remove(node)
         sketch.mark_node(node, "expanded")
         self.say_expanded(node, f": {sketch.add_actions(node)}")
         self._report_early_losses()
-        for action in () if self._recursive else graph.actions(node):
-            outcomes = graph.outcomes(action)
+        for action in () if self._stack else graph.actions(node):
+            outcomes = [way[0] for way in sketch.ways[action]]
             if node in outcomes and (not graph.retries or len(outcomes) == 1):
                 self.rejected(action, node, True)
+        if self._plans is not None:
+            for each, action in self._plans.news(node):
+                self._say_plan(self._plans, each, action)
 
     def say_expanded(self, node: int, rest: str) -> None:
-        numbers = self.numbers(node) | ({} if self.bound is None else {"bound": self.bound})
-        self.say(Kind.EXPAND, node, f"Expand {self.sketch.name[node]}{rest}.", NONE, **numbers)
+        text = f"Expand {self.sketch.name[node]}{rest}."
+        self.say(Kind.EXPAND, node, text, NONE, **self.sketch.numbers(node))
+
+    def _say_plan(self, plans: KnownPlans, node: int, action: int) -> None:
+        sketch, cost = self.sketch, plans.cost(node)
+        sketch.choose(node, action, "solved")
+        sketch.mark_node(node, "solved")
+        sketch.note(node, "most", f"plan: {figure(cost)}")
+        plan = "a better plan" if node in plans.told else "a plan"
+        costs = self._costs(working(sketch, action, plans.cost, cost) or figure(cost))
+        text = f"{_capital(sketch.name[node])} has {plan}: {sketch.action_name[action]}, which"
+        self.say(Kind.SOLVED, node, f"{text} {costs}.", action, value=cost)
 
     def solved(self, node: int) -> None:
-        if not self._recursive:
+        if self.graph.average:  # the action is only the first that was seen to be sure
+            self.sketch.mark_node(node, "solved")
+            text = f"From {self.sketch.name[node]}, some plan is now sure to arrive."
+            self.say(Kind.SOLVED, node, text, self.graph.choice[node])
+        elif not (self._stack or self._plans):
             self.returned(node, self.graph.choice[node])
 
     def lost(self, node: int) -> None:
         graph, sketch = self.graph, self.sketch
+        self.tips.remove(node)
         if node not in sketch.vertex_of:
             self._early_losses.append(node)
-        elif node not in self._passed and not (self._recursive and graph.is_expanded(node)):
+        elif node not in self._passed and not (self._stack and graph.is_expanded(node)):
             reason, final = self._why_lost(node)
             if final:
                 self._lost.add(node)
@@ -140,20 +191,41 @@ class SearchNarrator:
 
     # What the searches report.
 
+    def pushed(self, node: int) -> None:
+        if self.graph.is_tip(node):
+            self.tips.waiting.add(node)
+            self.sketch.mark_node(node, "open")
+
+    def ranked(self, node: int, worst: float) -> None:
+        self.sketch.keys[node] = {"worst h": worst}
+        self.sketch.trace.key = "Worst h is the greatest h among the outcomes of a state's action."
+
     def skipped(self, node: int) -> None:
-        if self.graph.is_tip(node) and self.sketch.look(node) != "pruned":
+        if node in self.tips.waiting:
             self.list_frontier(node)
+            self.tips.remove(node)
             self.sketch.mark_node(node, "pruned")
             text = f"Skip {self.sketch.name[node]}: no action that still matters leads to it."
-            self.say(Kind.SKIP, node, text, NONE, **self.numbers(node))
+            self.say(Kind.SKIP, node, text, NONE, **self.sketch.numbers(node))
 
-    def bounded(self, bound: float, text: str = "The bound is now {}.") -> None:
-        self.bound = bound
-        self.say(Kind.BOUND, self.graph.root, text.format(figure(bound)), bound=bound)
+    def stopped(self, node: int, least: float) -> None:
+        """The node is next, but no plan that uses it can beat the bound."""
+        self._held, sketch = node, self.sketch
+        assert self._plans is not None
+        costs = self._costs(f"at least {figure(least)}")
+        text = f"Stop: {sketch.name[node]} is next, but a plan that goes on from it {costs}"
+        text += f", which is no better than {figure(self._plans.cost(self.graph.root))}."
+        self.say(Kind.FAIL, node, text, NONE, **sketch.numbers(node))
+
+    def bounded(self, bound: float, text: str = "The bound on {} is now {}.") -> None:
+        self.bound, what = bound, "depth" if self.counts_steps else "f"
+        self.say(Kind.BOUND, self.graph.root, text.format(what, figure(bound)))
 
     def has_plan(self, cost: float) -> None:
         if cost != self.bound:
-            self.bounded(cost, "The best plan so far costs {} at worst: look on for a cheaper one.")
+            self.bound = cost
+            text = f"The best plan so far {self._costs(figure(cost))} at worst"
+            self.say(Kind.BOUND, self.graph.root, f"{text}: look on for a better one.")
 
     def tried(self, action: int) -> None:
         node, sketch = self.graph.source[action], self.sketch
@@ -175,12 +247,13 @@ class SearchNarrator:
         """The node is solved by the action, or with NONE it fails."""
         graph, sketch = self.graph, self.sketch
         name = _capital(sketch.name[node])
+        sketch.choose(node, NONE)
         sketch.choose(node, action, "solved")
         sketch.mark_node(node, "lost" if action == NONE else "solved")
         if action != NONE:
             closed = all(sketch.look(o) in ("goal", "solved") for o in graph.outcomes(action))
             reason = "each of its outcomes is a goal or is solved"
-            if not closed or node in graph.outcomes(action):
+            if graph.retries and (not closed or node in graph.outcomes(action)):
                 reason = "it may need retries, but the goal stays within reach"
             text = f"{name} is solved by {sketch.action_name[action]}: {reason}."
             self.say(Kind.SOLVED, node, text, action)
@@ -190,24 +263,43 @@ class SearchNarrator:
         else:
             self.say(Kind.FAIL, node, f"{name} fails on this path: every action has failed.")
 
+    def revised(self, rows: list[tuple[float, int, int]]) -> None:
+        """Each row is a value, its node and its action. The least come first, as in the search."""
+        for value, node, action in sorted(rows):
+            self.valued(node, value, action)
+
+    def _least(self, node: int) -> float:
+        """The bound on the node's value that the reader has been given."""
+        graph, criterion = self.graph, self.graph.request.criterion
+        if graph.dead[node]:
+            return criterion.shown(graph.dead_end_value)
+        h = self.sketch.estimate(node) if criterion.cost_weight else None
+        return criterion.shown(self._values.get(node, h or criterion.goal))
+
     def valued(self, node: int, value: float, action: int) -> None:
         """A lower bound on the node's cost is backed up, or for a chance minus an upper one."""
         sketch, criterion = self.sketch, self.graph.request.criterion
-        if self.graph.dead[node] or node not in sketch.vertex_of:
+        if self.graph.dead[node] or node not in sketch.vertex_of or sketch.trace.truncated:
             return
-        before = criterion.shown(self._values.get(node, self.numbers(node).get("h", 0.0)))
+        before = self._least(node)
         self._values[node], value = value, criterion.shown(value)
         switched, name = sketch.choose(node, action), sketch.name[node]
-        sketch.mark_node(node, note=f"{'≤' if criterion.goal < 0 else '≥'} {figure(value)}")
-        by = "" if action == NONE else f", by {sketch.action_name[action]}"
-        if figure(value) != figure(before):
-            text = f"Revise {name}: a plan from it {criterion.bound_reads} {figure(value)}{by}."
-            if value == inf:
-                text = f"Revise {name}: every plan from it would meet a loop or a lost state."
+        sketch.note(node, "least", f"{'≤' if criterion.goal < 0 else '≥'} {figure(value)}")
+        is_revised = figure(value) != figure(before)
+        if value == inf and is_revised:
+            text = f"Revise {name}: every plan from it would meet a loop or a lost state."
             self.say(Kind.REVISE, node, text, action, before=before, value=value)
-        elif switched and action != NONE:
-            text = f"At {name}, {sketch.action_name[action]} looks best, at {figure(value)}."
-            self.say(Kind.CHOOSE, node, text, action, value=value)
+        elif action != NONE and (is_revised or switched):
+            sums, best = working(sketch, action, self._least, value), sketch.action_name[action]
+            if sums is None:
+                why = "its own h" if value == sketch.estimate(node) else "found for the whole graph"
+                sums = f"{figure(value)} ({why if is_revised else 'as before'})"
+            if is_revised:
+                text = f"Revise {name}: a plan from it {criterion.bound_reads} {sums}, by {best}."
+                self.say(Kind.REVISE, node, text, action, before=before, value=value)
+            else:
+                text = f"At {name}, {best} looks best, at {sums}."
+                self.say(Kind.CHOOSE, node, text, action, value=value)
 
     def forced(self, action: int) -> None:
         node, sketch = self.graph.source[action], self.sketch
@@ -224,34 +316,18 @@ class SearchNarrator:
         text = f"At {sketch.name[node]}, take {sketch.action_name[action]}: by way of"
         self.say(Kind.CHOOSE, node, f"{text} {sketch.name[outcome]}, a run can arrive.", action)
 
-    def list_frontier(self, taken: int = NONE) -> None:
-        """Give the latest events their frontier, now that it is known which tip is next."""
-        events, sketch = self.sketch.trace.events, self.sketch
-        if self._tips is None or self._listed_until == len(events):
-            return
-        tips, count = self._tips()
-        seen: set[int] = set()
-        rows = []
-        for node in islice(chain([taken], tips), MOST_TIPS_READ):
-            if node in sketch.vertex_of and node not in seen and self.graph.is_tip(node):
-                seen.add(node)
-                row = sketch.vertex_of[node], sketch.state[node], sketch.name[node]
-                rows.append(Waiting(*row, self.numbers(node)))
-                if len(rows) == MOST_LISTED:
-                    break
-        count = max(count + (taken != NONE), len(rows)) if len(rows) == MOST_LISTED else len(rows)
-        for place in range(self._listed_until, len(events)):
-            events[place] = attrs.evolve(events[place], frontier=tuple(rows), waiting=count)
-        self._listed_until = len(events)
-
     def close(self, plan: Any) -> None:
         if self.sketch.trace.truncated or not self.sketch.vertex_of:
             return
         if self._expanding != NONE and self.graph.limits.expanded > self.sketch.expansions:
             self.say_expanded(self._expanding, ", until a limit stops the search")
-        self.list_frontier()
         if plan is not None:
             self.sketch.show_plan(plan)
+
+    def finished(self) -> None:
+        """List what still waits at the end."""
+        if self.sketch.vertex_of and not self.sketch.trace.truncated:
+            self.list_frontier(max(self._held, self._expanding))
 
 
 def _capital(name: str) -> str:

@@ -16,6 +16,9 @@ from planner.views.trace.events import Kind
 from planner.views.trace.sketch import Sketch, short
 from planner.views.trace.trace import Trace
 
+SHORT_PLAN, LARGEST_WRITTEN = 12, 2000  # steps
+LONGEST_LINE, MOST_LINES = 160, 100
+
 
 class Recorder:
     """Makes the trace of a run. It draws the first graph that is made under the run's limits."""
@@ -31,8 +34,7 @@ class Recorder:
     def watch(self, graph: Graph) -> Any:
         if self._narrator is not None:
             return _Aside(graph, self._narrator.sketch)
-        # Iterative deepening makes up an estimate of its own.
-        self._narrator = SearchNarrator(graph, self._trace, shows_estimates=self._strategy != "ids")
+        self._narrator = SearchNarrator(graph, self._trace, self._strategy)
         return self._narrator
 
     def finish(
@@ -55,8 +57,22 @@ class Recorder:
         unseen = stats.expanded - sketch.expansions
         if unseen > 0 and not sketch.trace.truncated:
             text += f" Not shown: {counted(unseen, 'expansion')} by searches that keep no trace."
-        sketch.say(Kind.FINISH, 0, text)
+        if plan is not None and len(plan) <= SHORT_PLAN and not plan.policy.compact:
+            line = plan.to_text("textbook")
+            text += f" The plan is {line}." if len(line) <= LONGEST_LINE else ""
+        sketch.say(Kind.FINISH, 0, text, plan="" if plan is None else _written(plan))
+        if self._narrator is not None:
+            self._narrator.finished()
         return sketch.trace
+
+
+def _written(plan: Plan[Any, Any]) -> str:
+    if len(plan) > LARGEST_WRITTEN:
+        return "The plan is too long to show here."
+    lines = str(plan).splitlines()
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES:] = [f"... and {counted(len(lines) - MOST_LINES, 'more line')}"]
+    return "\n".join(lines)
 
 
 class _Aside:

@@ -14,7 +14,8 @@ class Rounds(SearchTree):
         self._tree, self._watcher, self._graph = tree, watcher, watcher.graph
         self._path: dict[int, float] = {}  # the states whose actions are being tried, with g
         self._g = 0.0
-        watcher.g = lambda node: self._g
+        watcher.sketch.g = lambda node: self._g
+        watcher.follow_stack(lambda: (reversed(self._path.items()), len(self._path)))
 
     def enter(self, frame: Frame) -> None:
         graph, watcher, here = self._graph, self._watcher, self._tree.path[frame.ply]
@@ -25,7 +26,9 @@ class Rounds(SearchTree):
             return
         self._g = next(reversed(self._path.values()), 0.0) + self._tree.step_cost[frame.ply]
         if frame.ply == 0:
-            watcher.bounded(frame.alpha.value, "A new round: is there a plan within {}?")
+            within = "a depth" if watcher.counts_steps else "a cost"
+            text = f"A new round: is there a plan within {within} of {{1}}?"
+            watcher.bounded(frame.alpha.value, text)
         again, counted = graph.is_expanded(here), graph.limits.expanded
         self._tree.enter(frame)
         if graph.watcher is None:
@@ -48,26 +51,47 @@ class Rounds(SearchTree):
             watcher.rejected(action, culprit, culprit == node)
         elif frame.lower.value > frame.alpha.value:
             sketch.mark_action(action, "pruned")
-            least, g = frame.lower.value, self._path[node]
-            text = (
-                f"Cut {sketch.action_name[action]} at {sketch.name[node]}: {self._over(g, least)}"
-            )
-            watcher.say(Kind.FAIL, node, text, action, g=g, f=g + least, bound=watcher.bound)
+            g, least = self._path[node], frame.lower.value
+            text = f"Cut {sketch.action_name[action]} at {sketch.name[node]}: "
+            text += f"{self._sum(frame, action, g)} = {figure(g + least)}"
+            text += f" is over the bound of {figure(watcher.bound)}."
+            watcher.say(Kind.FAIL, node, text, action)
         else:
             watcher.tried(action)
 
-    def _over(self, g: float, least: float) -> str:
-        total = f"{figure(g)} spent and at least {figure(least)} to go"
-        return f"{total} is over the bound of {figure(self._watcher.bound)}."
+    def _sum(self, frame: Frame, action: int, g: float) -> str:
+        """What the run through the action's dearest outcome takes at least."""
+        sketch = self._watcher.sketch
+        outcome, _, cost = sketch.ways[action][self._tree.first_move[frame.ply]]
+        text, least = f"{figure(g)} so far + {figure(cost)} for the step", self._learned(outcome)
+        if not least:
+            return text
+        is_h = least == sketch.estimate(outcome)
+        why = (
+            "its h"
+            if is_h
+            else "no goal"
+            if least == 1 and self._watcher.counts_steps
+            else "as the search has learned"
+        )
+        return f"{text} + at least {figure(least)} from {sketch.name[outcome]} ({why})"
+
+    def _learned(self, node: int) -> float:
+        """The search's lower bound for the node, which is written under it."""
+        least: float = self._tree._lower.value[node]
+        if least > (self._watcher.sketch.estimate(node) or 0):
+            self._watcher.sketch.note(node, "least", f"≥ {figure(least)}")
+        return least
 
     def _failed(self, frame: Frame, node: int) -> None:
         watcher, name = self._watcher, self._watcher.sketch.name[node]
         if self._graph.dead[node] and self._graph.is_expanded(node):
             watcher.returned(node, NONE)
         elif not self._graph.dead[node]:
-            numbers = watcher.numbers(node) | {"bound": watcher.bound}
             watcher.sketch.choose(node, NONE)
-            watcher.say(Kind.FAIL, node, f"From {name}, no plan keeps within the bound.", **numbers)
+            self._learned(node)
+            text = f"From {name}, no plan is found within the bound of {figure(watcher.bound)}."
+            watcher.say(Kind.FAIL, node, text)
 
     def descend(self, frame: Frame, child: Frame) -> None:
         self._tree.descend(frame, child)

@@ -8,7 +8,7 @@ from typing import Any
 
 from planner.support.wording import printable
 
-VERSION = 2  # of the data in a page
+VERSION = 3  # of the data in a page
 
 _VIEWER = Path(__file__).with_name("viewer")
 _SHARED = ("common", "diagram", "camera", "snapshot")

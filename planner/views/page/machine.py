@@ -31,8 +31,13 @@ def machine(policy: Policy, task: GroundTask) -> dict[str, Any]:
         for action in places
     ]
     for action, entry in zip(places, actions, strict=True):
-        if policy.objective and action is not GIVE_UP and action.has_fixed_odds:
-            entry["chances"] = [outcome.chance for outcome in action.outcomes]
+        if action.draw is not None:  # its outcomes give the next states, and nothing more
+            continue
+        entry["labels"] = [outcome.label for outcome in action.outcomes]
+        if policy.objective:
+            entry["chances"] = [
+                _sum(x.varying_chance) if x.varying_chance else x.chance for x in action.outcomes
+            ]
     strata = [
         [
             [x.body, x.head, *([_sum(x.comparison[0]), x.comparison[1]] if x.comparison else [])]

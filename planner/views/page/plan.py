@@ -1,20 +1,21 @@
 """A plan as one HTML page. The page's script is in viewer/, and the plan is its data."""
 
-from functools import cache
 from typing import Any
 
+from planner.dynamics import is_constrained
 from planner.factored.derived import formula_text
+from planner.plans.policies.controller import Controller
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
-from planner.plans.policies.steps import StepColumns
-from planner.plans.wording import Headlined, changes
+from planner.plans.wording import Headlined
 from planner.support.numbers import amount_text
 from planner.views.diagram import Diagram
-from planner.views.outline import action_text, chance_texts, outline, worth
+from planner.views.outline import outline
 from planner.views.page.document import assemble
 from planner.views.page.geometry import Gallery, geometry, label_lines
 from planner.views.page.lines import rule_rows, step_rows
 from planner.views.page.machine import machine
+from planner.views.page.runs import Beliefs, columns_of
 from planner.views.pictures import action_diagram, rule_diagram, state_diagram
 
 LARGEST_PICTURED = 2000  # steps or rules
@@ -24,26 +25,55 @@ MOST_GOALS = 6  # states that the page names
 _SCRIPTS = ("numbers", "worlds", "run", "listing", "stepper", "plan")
 
 
-def to_html(policy: Policy, summary: str) -> str:
+def to_html(whole: Policy, summary: str) -> str:
+    policy = whole.shown
     graph, gallery = policy.shown_graph(), Gallery(policy.words.picture)
     data: dict[str, Any] = {"summary": summary}
     if (ground := policy.ground) is not None:
-        spelling = ground.spelling
+        spelling, facts = ground.spelling, range(ground.named_count)
         data["facts"] = spelling[: ground.named_count]
-        if ground.vocabulary:
-            facts = range(ground.named_count)
+        if ground.vocabulary or ground.memory:
             data["denials"] = ["" if f in spelling.implied else spelling.denial(f) for f in facts]
+        if ground.vocabulary:  # a variable with two values has one fact, and is never left out
+            data["twoValued"] = [f for f in range(ground.basic_count) if data["denials"][f]]
         data["initial"] = policy.task.true_facts(policy.initial) if policy.task else []
         if policy.task and ground.numbers:
             values = map(amount_text, policy.task.numbers(policy.initial))
             data["numbers"] = list(zip(ground.number_names, values, strict=True))
-        data["goal"] = [(formula_text(ground, literal), literal) for literal in ground.goal]
     data |= _of_rules(policy, gallery) if graph is None else _of_steps(policy, graph, gallery)
-    data["drawings"], title = gallery.drawings, f"Plan for {policy.name}"
+    title, goal = f"Plan for {policy.name}", _goal(whole, data)
     if isinstance(policy.problem, Headlined):
-        title, goal = policy.problem.headline()
-        data["goal"] = [[goal]]
-    return assemble("plan", _SCRIPTS, title, data)
+        title, words = policy.problem.headline()
+        goal = [(words,)]
+    elif (hidden := getattr(policy.problem, "ground", None)) is not None:
+        title = f"Plan for {hidden.problem_name or policy.name}"
+    return assemble("plan", _SCRIPTS, title, data | {"goal": goal, "drawings": gallery.drawings})
+
+
+def _goal(whole: Policy, data: dict[str, Any]) -> list[tuple[Any, ...]]:
+    """The goal's parts in the user's words, each with its literal if the page can test it."""
+    policy, problem, rules = whole.shown, whole.problem, []
+    if ruled := problem if is_constrained(problem) else getattr(problem, "ruled", None):
+        problem, rules = getattr(problem, "given", ruled.original), ruled.rules.requirements
+    ground = getattr(problem, "ground", None) or policy.ground
+    if ground is None:
+        steps = data["steps"]
+        ends = [x for x in steps.get("states", ())[len(steps["actions"]) :] if x is not None]
+        parts: list[tuple[Any, ...]] = [(_any_of(list(dict.fromkeys(ends))),)] if ends else []
+    elif ground.goal_words and not _reads_plainly(ground):
+        parts = [(text,) for text in ground.goal_words]
+    else:
+        tested = policy.ground.goal if policy.ground else ()
+        literals = {formula_text(policy.ground, x): x for x in tested}  # type: ignore[arg-type]
+        texts = [formula_text(ground, literal) for literal in ground.goal]
+        parts = [(text, literals[text]) if text in literals else (text,) for text in texts]
+    return parts + [(repr(each),) for each in rules]
+
+
+def _reads_plainly(ground: Any) -> bool:
+    """Whether each part of a `Model`'s goal has become one fact or comparison."""
+    plain = [x >> 1 < ground.named_count or x >> 1 in ground.comparisons for x in ground.goal]
+    return all(plain) and len(plain) == len(ground.goal_words)
 
 
 def _of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
@@ -58,19 +88,19 @@ def _of_rules(policy: Policy, gallery: Gallery) -> dict[str, Any]:
 
 def _of_steps(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> dict[str, Any]:
     """The steps are not merged, so that each has one state to show."""
-    columns, count = _columns(policy, graph, gallery), len(graph.steps)
-    data: dict[str, Any] = {"steps": columns}
+    count = len(graph.steps)
+    if isinstance(policy, Controller) and policy.problem and count <= LARGEST_STRUCTURED:
+        data = Beliefs(policy, graph).data()
+    else:
+        data = {"steps": columns_of(policy, graph, gallery)}
     if count <= LARGEST_STRUCTURED:
         data["lines"] = step_rows(graph)
-    if policy.ground is None:
-        goals = columns["states"][count:]
-        data["goal"] = [[_any_of(goals)]] if goals else []
     if count <= LARGEST_PICTURED:
         if policy.shows_states:
             diagram = state_diagram(graph, all_and_nodes=True)
         else:
             diagram = action_diagram(outline(graph))
-        data["diagram"] = _picture(diagram, gallery, columns["size"])
+        data["diagram"] = _picture(diagram, gallery, max(data["steps"]["size"], count + 1))
     return data
 
 
@@ -91,31 +121,3 @@ def _any_of(states: list[str]) -> str:
     if len(states) > MOST_GOALS:
         states[MOST_GOALS:] = [f"one of {len(states) - MOST_GOALS:,} more"]
     return ("\nor\n" if "\n" in "".join(states) else " or ").join(states)
-
-
-def _columns(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> dict[str, Any]:
-    """The steps and then the goal states, laid out as in `StepColumns`: see viewer/worlds.js.
-
-    For PDDL, edges hold the facts that change, in place of whole states.
-    """
-    task, nodes = policy.task, range(len(graph.steps))
-    states, _, starts, targets, costs = StepColumns.of(graph.steps)
-    states = states or [graph.initial]
-    data: dict[str, Any] = {"size": len(states), "starts": starts, "targets": targets}
-    data["costs"], data["actions"] = costs, [action_text(graph, node) for node in nodes]
-    data["labels"] = [label for node in nodes for label in graph.labels(node)]
-    if graph.objective:
-        data["worth"] = [worth(graph, node) for node in nodes]
-        data["odds"] = [text for node in nodes for text in chance_texts(graph, node)]
-    if task is None:
-        known = policy.known_at()
-        data["states"] = [known[state] if known else graph.words.state(state) for state in states]
-        data["drawings"] = list(map(gallery.place_of, states))
-        return data
-    data["changes"] = [
-        changes(task, state, outcome) for state, _, ways in graph.steps for outcome, _, _ in ways
-    ]
-    if task.ground.numbers:
-        text, values = cache(amount_text), task.transitions.layout.values
-        data["values"] = [" ".join(map(text, values(state))) for state in states]
-    return data

@@ -6,12 +6,15 @@ event says how many are there so far, and which of them change their looks.
 
 from collections.abc import Mapping
 from enum import StrEnum
+from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
 
 import attrs
 
 from planner.views.diagram import Look
+
+MOST_DIGITS = 12  # a number with more is taken to be the result of a division
 
 
 class Kind(StrEnum):
@@ -23,7 +26,7 @@ class Kind(StrEnum):
 
     # Planning. `state` is the state concerned, and `action` one of its actions, if any.
     EXPAND = "expand"  # one for each of `stats.expanded`: g, h, f, bound. MCTS adds a node
-    SOLVED = "solved"  # a plan from the state is known, and starts with `action`
+    SOLVED = "solved"  # a plan from the state is known, and starts with `action`: value
     LOST = "lost"  # no plan starts at the state
     LOOP = "loop"  # `action` may lead back to a state on the path, and is cut
     FAIL = "fail"  # the state has no plan on this path or within this bound: g, h, f, bound
@@ -57,12 +60,13 @@ class Mark(NamedTuple):
 
 
 class Waiting(NamedTuple):
-    """One row of a frontier. `numbers` are such as g, h and f."""
+    """One row of a frontier. `numbers` are such as g, h and f, and `remark` explains them."""
 
     vertex: int | None  # None for a move that MCTS has yet to try
     state: Any
     label: str
     numbers: Mapping[str, float]
+    remark: str = ""
 
 
 @attrs.frozen
@@ -79,6 +83,8 @@ class Event:
     frontier: tuple[Waiting, ...] | None = attrs.field(default=None, repr=False)
     waiting: int = attrs.field(default=0, repr=False)  # its length; a long one is listed in part
 
+    plan: str = attrs.field(default="", repr=False)  # at the finish, written out
+
     # For pictures:
     vertex: int = attrs.field(default=0, repr=False)  # the one in focus
     vertex_count: int = attrs.field(default=0, repr=False)  # of those that have appeared
@@ -91,7 +97,18 @@ class Event:
 
 
 def figure(value: float) -> str:
-    """A number as every view of a trace spells it."""
+    """A number as every view of a trace spells it: in full if it is short, and else rounded."""
     if abs(value) == inf:
         return "∞" if value > 0 else "-∞"
-    return f"{value + 0.0:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value + 0.0:.4g}"
+    if abs(value) < 2**53 and value == int(value):
+        return str(int(value))
+    text = f"{value:.15g}"
+    if len(text.partition("e")[0].replace(".", "").strip("-0")) <= MOST_DIGITS:
+        return text
+    return f"{value:.4f}" if 1 <= abs(value) < 1e15 else f"{value:#.4g}"
+
+
+def share(chance: float) -> str:
+    """A chance as text: a fraction, where that is exact and decimals are not."""
+    text, simple = figure(chance), Fraction(chance).limit_denominator(100)
+    return str(simple) if abs(float(text) - chance) > 1e-14 > abs(simple - chance) else text

@@ -1,13 +1,15 @@
 """A trace as one HTML page, which viewer/trace.js steps through."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
 
 from planner.support.wording import counted
-from planner.views.diagram import Diagram
 from planner.views.page.document import assemble
 from planner.views.page.geometry import Gallery, geometry, label_lines
-from planner.views.trace.events import Event, Waiting, figure
+from planner.views.trace.events import Waiting
+
+if TYPE_CHECKING:
+    from planner.views.trace.trace import Trace
 
 
 class _Pool:
@@ -20,20 +22,16 @@ class _Pool:
         return self.places.setdefault(value, len(self.places))
 
 
-def to_html(
-    title: str,
-    diagram: Diagram,
-    events: Sequence[Event],
-    frontier_title: str,
-    draw_state: Callable[[Any], str | None] | None,
-) -> str:
-    gallery, texts, rows = Gallery(draw_state), _Pool(), _Pool()
+def to_html(trace: "Trace") -> str:
+    diagram, events = trace.diagram, trace.events
+    gallery, texts, rows = Gallery(trace.draw_state), _Pool(), _Pool()
     frontiers = {id(event.frontier): event.frontier or () for event in events}
-    columns = list({name: 0 for each in frontiers.values() for row in each for name in row.numbers})
+    names = {name: 0 for each in frontiers.values() for row in each for name in row.numbers}
+    columns = list(trace.shown(names))
 
     def cells(row: Waiting) -> tuple[Any, ...]:
-        numbers = [figure(row.numbers[name]) if name in row.numbers else "" for name in columns]
-        return row.vertex, row.label, *numbers
+        numbers = trace.shown(row.numbers)
+        return row.vertex, row.remark, row.label, *[numbers.get(name, "") for name in columns]
 
     listed = {key: [rows(cells(row)) for row in each] for key, each in frontiers.items()}
     notes: list[set[str]] = [set() for _ in diagram.vertices]
@@ -41,7 +39,7 @@ def to_html(
     for event in events:
         step: dict[str, Any] = {"text": event.text, "vertex": event.vertex}
         step |= {"vertices": event.vertex_count, "edges": event.edge_count}
-        step["numbers"] = {name: figure(value) for name, value in event.numbers.items()}
+        step["numbers"] = trace.shown(event.numbers)
         step["marks"] = [
             (vertex, texts(look), texts("\n".join(label_lines(note))))
             for vertex, look, note in event.marks
@@ -60,6 +58,8 @@ def to_html(
         "texts": list(texts.places),
         "waiting": list(rows.places),
         "columns": columns,
-        "frontierTitle": frontier_title,
+        "frontierTitle": trace.frontier_title,
+        "key": trace.key,
+        "plan": events[-1].plan,
     }
-    return assemble("trace", ["trace"], title, data)
+    return assemble("trace", ["trace"], trace.title, data)

@@ -1,6 +1,6 @@
 """`Trace`: the events of one search, and the files that it can be saved as."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from planner.support.errors import UsageError
@@ -8,7 +8,7 @@ from planner.support.files import FilePath, suffix_of, write_atomically
 from planner.support.wording import brief
 from planner.views.diagram import Diagram
 from planner.views.graphviz import PICTURE_SUFFIXES, Drawable, Picture, check_saving
-from planner.views.trace.events import Event
+from planner.views.trace.events import Event, figure
 
 SUFFIXES = (".html", ".txt", *PICTURE_SUFFIXES)
 
@@ -27,6 +27,8 @@ class Trace(Drawable):
     ) -> None:
         self.title, self.draw_state = title, draw_state
         self.frontier_title = frontier_title
+        self.key = ""  # how the numbers of the frontier are worked out
+        self.renamed: dict[str, str] = {}  # numbers that are shown by another name, or by none
         self.events: list[Event] = []
         self.diagram = Diagram("trace")
         self.overview: Picture | None = None  # its picture, if that is not the last step's
@@ -35,11 +37,16 @@ class Trace(Drawable):
     def __repr__(self) -> str:
         return f"<Trace of {self.title}: {len(self.events):,} events>"
 
+    def shown(self, numbers: Mapping[str, float]) -> dict[str, str]:
+        """The numbers of an event or a row, as every view names and spells them."""
+        pairs = [(self.renamed.get(name, name), value) for name, value in numbers.items()]
+        return {name: figure(value) for name, value in pairs if name}
+
     def to_text(self) -> str:
         """A table with a row for each event."""
         from planner.views.trace.table import table
 
-        return table(self.title, self.events, self.frontier_title)
+        return table(self)
 
     def to_diagram(self) -> Diagram:
         return (self.overview or self.step(len(self.events))).to_diagram()
@@ -48,14 +55,16 @@ class Trace(Drawable):
         """One self-contained page on which to step through the search."""
         from planner.views.trace.page import to_html
 
-        return to_html(self.title, self.diagram, self.events, self.frontier_title, self.draw_state)
+        return to_html(self)
 
     def step(self, number: int) -> Picture:
-        """The picture of one step, with its sentence. Steps count from 1, as on the page."""
+        """The picture of one step, with its sentence and table. Steps count from 1."""
+        from planner.views.trace.table import caption
+
         if type(number) is not int or not 1 <= number <= len(self.events):
             raise UsageError(f"this trace has steps 1 to {len(self.events)}, not {brief(number)}")
         last = self.events[number - 1]
-        shown = Diagram("trace", f"{number}. {last.text}", ordered=True)
+        shown = Diagram("trace", caption(self, number), ordered=True)
         shown.vertices = self.diagram.vertices[: last.vertex_count]
         shown.edges = self.diagram.edges[: last.edge_count]
         for event in self.events[:number]:

@@ -34,7 +34,8 @@ function bindKeys(bindings) {
   document.onkeydown = (event) => {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("input[type=search], select")) return;
+    if (target.matches("input[type=search]")) return;
+    if (target.matches("select") && /^(ArrowUp|ArrowDown|Enter|\S)$/.test(key)) return;
     if (target.matches("button") && (key === "Enter" || key === " ")) return;
     const action = actions.get(key.length === 1 ? key.toLowerCase() : key);
     if (!action) return;
@@ -58,6 +59,12 @@ function keepLink(fields, restore) {
   link.fields = fields;
   window.onhashchange = () => restore(new URLSearchParams(location.hash.slice(1)));
   window.onhashchange();
+}
+
+function checksum(value) {
+  let sum = 0;
+  for (const letter of JSON.stringify(value)) sum = (Math.imul(sum, 31) + letter.codePointAt(0)) >>> 0;
+  return sum.toString(36);
 }
 
 function writeLink() {

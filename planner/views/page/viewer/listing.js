@@ -22,9 +22,9 @@ const listing = { visible: [], folded: new Set(), matches: [], cursor: 0, here: 
 function plainLines({ action, value, outcomes }, step) {
   if (!outcomes) return [];
   const noted = (text, note) => (note ? `${text}  # ${note}` : text).replaceAll("\n", "\\n");
-  const ways = outcomes.map(({ label, odds, to }, choice) => {
+  const ways = outcomes.map(({ label, odds, to, way }) => {
     const next = data.nodes[to].outcomes ? `goto ${to + 1}` : "done";
-    return [1, outcomes.length > 1 ? noted(`if ${label}: ${next}`, odds) : next, "if", step, [[step, choice]]];
+    return [1, outcomes.length > 1 ? noted(`if ${label}: ${next}`, odds) : next, "if", step, [[step, way]]];
   });
   const runsOn = outcomes.length === 1 && ways[0][1] === `goto ${step + 2}`;
   return [[0, noted(`${step + 1}. ${action}`, value), ways.length ? "action" : "quit", step], ...(runsOn ? [] : ways)];
@@ -76,9 +76,16 @@ function row(number, place) {
   made.onclick = (event) => {
     listing.cursor = number;
     if (event.target === twist && line.last) setFolded(number, !folded);
-    else activate(number);
+    else keepingInPlace(byId("plan"), () => activate(number));
   };
   return made;
+}
+
+// On a phone the run's panel stands above, and its height changes with the step.
+function keepingInPlace(part, change) {
+  const top = part.getBoundingClientRect().top;
+  change();
+  scrollBy(0, part.getBoundingClientRect().top - top);
 }
 
 function reveal(number) {
@@ -145,29 +152,41 @@ function foldAtCursor() {
 // What a line stands for without saying it: its state, and all that its outcomes bring.
 function unsaid({ kind, step, ways }) {
   if (!data.nodes || !["action", "quit", "if", "until"].includes(kind)) return [];
-  const node = data.nodes[step];
-  const outcomes = ways?.map(outcomeOf) ?? node.outcomes.filter((outcome) => !tested.has(outcome));
+  const nodes = ways ? [] : nodesAt(step);
+  const own = nodes.flatMap((node) => node.outcomes.filter((outcome) => !tested.has(outcome)));
+  const outcomes = ways?.flatMap(outcomesOf) ?? own;
   const ends = outcomes.flatMap(({ to }) => (data.nodes[to].outcomes ? [] : data.nodes[to].state));
   const texts = outcomes.flatMap((outcome) => [outcome.label, ...changeTexts(outcome)]);
-  return [!ways && node.state, ...texts, ...ends].filter(Boolean);
+  return [...nodes.map(({ state }) => state), ...texts, ...ends].filter(Boolean);
 }
 
-const outcomeOf = ([step, choice]) => data.nodes[step].outcomes[choice];
+const nodesByStep = [];
+for (const node of data.nodes ?? []) (nodesByStep[node.step] ??= []).push(node);
+const nodesAt = (step) => nodesByStep[step] ?? [];
+const outcomesOf = ([step, way]) => nodesAt(step).flatMap(({ outcomes }) => outcomes.filter((x) => x.way === way));
 // The outcomes that have a line of their own.
 const tested = new Set(
-  lines.flatMap(({ kind, ways }) => (kind === "if" || kind === "until" ? ways.map(outcomeOf) : [])),
+  lines.flatMap(({ kind, ways }) => (kind === "if" || kind === "until" ? ways?.flatMap(outcomesOf) ?? [] : [])),
 );
 
-function search() {
-  const wanted = byId("search").value.trim().toLowerCase();
-  const has = (text) => text.toLowerCase().includes(wanted);
+// Marks the lines that have all of these texts, in their words or in what they leave unsaid.
+function match(wanted) {
+  const has = (part) => (text) => text.toLowerCase().includes(part);
   listing.matches = [];
   lines.forEach((line, number) => {
-    const said = wanted && has(line.text);
-    line.hint = wanted && !said && (line.unsaid ??= unsaid(line)).find(has)?.replaceAll("\n", " / ");
-    line.matches = said || line.hint;
+    const lacking = wanted.filter((part) => !has(part)(line.text));
+    const hints = lacking.map((part) => (line.unsaid ??= unsaid(line)).find(has(part)));
+    line.matches = wanted.length > 0 && hints.every(Boolean);
+    line.hint = line.matches && [...new Set(hints)].join(", ").replaceAll("\n", " / ");
     if (line.matches) listing.matches.push(number);
   });
+  return listing.matches.length;
+}
+
+// The text as it was typed; or, if that is nowhere, its words in any order.
+function search() {
+  const wanted = byId("search").value.trim().toLowerCase();
+  if (!match(wanted ? [wanted] : [])) match(wanted.match(/[^\s(),"]+/g) ?? []);
   byId("found").hidden = !wanted;
   byId("found").textContent = "no match";
   if (listing.matches.length) showMatch(0);

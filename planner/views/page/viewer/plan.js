@@ -36,7 +36,7 @@ function showPicture() {
 function pickVertex(vertex) {
   const { vertexOf, actionOf } = data.diagram;
   const steps = [...vertexOf.keys()].filter((n) => vertexOf[n] === vertex || actionOf[n] === vertex);
-  if (data.nodes) visit(world.route(here().step, new Set(steps))?.end ?? steps[0]);
+  if (data.nodes) visit(world.route(here().node, ({ step }) => steps.includes(step) && [])?.step ?? steps[0]);
   else if (steps.length) {
     showTab(false);
     setFolded(lineOfStep.get(steps[0]), false);
@@ -55,12 +55,17 @@ function inText(action) {
 
 const back = () => moveTo(run.at - 1), forward = () => moveTo(run.at + 1);
 const by = (rows) => inText(() => moveCursor(rows()));
-const digits = [...Array(9).keys()].map((n) => [n + 1, () => here().outcomes[n] && take(n)]);
+const digits = [..."0123456789"].map((key) => [key, () => {
+  const choice = outcomeKeys(here()).indexOf(key);
+  if (choice >= 0) take(choice);
+}]);
 const runKeys = [
-  ["1–9", "take that outcome", Object.fromEntries(digits)],
+  [data.steps?.boards ? "0–9" : "1–9", "take that outcome", Object.fromEntries(digits)],
   ["Backspace", "back", { Backspace: back }],
   ["F", "forward", { f: forward }],
+  ["G", "run on", { g: runOn }],
   ["R", "restart", { r: restart }],
+  ["U", "undo that", { u: undo }],
 ];
 bindKeys([
   ...(world ? runKeys : []),
@@ -92,6 +97,7 @@ byId("fold").onclick = foldAll;
 byId("unfold").onclick = unfoldAll;
 byId("back").onclick = back;
 byId("forward").onclick = forward;
+byId("onward").onclick = runOn;
 byId("restart").onclick = restart;
 byId("listing").onscroll = drawRows;
 window.onresize = layOut;

@@ -7,10 +7,25 @@ function wrappedLines(text, columns) {
   return text.match(new RegExp(`\\S.{0,${columns - 1}}(?=\\s|$)|\\S{1,${columns}}`, "gu")) ?? [];
 }
 
-// All of a scene that can be drawn in detail, and otherwise the part in view.
-function snapshot(captions) {
-  const { scene } = camera, whole = scene.vertices <= MOST_DETAILED;
-  const box = whole ? extentOf(scene) : camera.box, scale = whole ? 1 : camera.scale;
+const WIDEST_WHOLE = 3000; // of a scene in a PNG; more would leave a thin line on a blank slide
+const SLIDE = [1400, 760];
+
+const fitsWhole = (kind) => {
+  const { width, height } = area(extentOf(camera.scene));
+  return camera.scene.vertices <= MOST_DETAILED && (kind === "svg" || Math.max(width, height) <= WIDEST_WHOLE);
+};
+
+// The part in view; or, if that is too far off to be read, the part around the focus.
+function partToSave() {
+  if (camera.scale >= LEAST_LEGIBLE) return [camera.box, camera.scale];
+  const all = extentOf(camera.scene), focus = middle((vertices[camera.scene.focus] ?? vertices[0]).box);
+  const halves = SLIDE.map((side, axis) => Math.min(side, all[axis + 2] - all[axis]) / 2);
+  const [x, y] = halves.map((half, axis) => clamp(focus[axis], all[axis] + half, all[axis + 2] - half));
+  return [[x - halves[0], y - halves[1], x + halves[0], y + halves[1]], 1];
+}
+
+function snapshot(captions, whole) {
+  const { scene } = camera, [box, scale] = whole ? [extentOf(scene), 1] : partToSave();
   const { group, paint } = painter();
   paint(scene, box, scale);
   const [across, down] = [area(box).width * scale, area(box).height * scale];
@@ -49,7 +64,10 @@ function offerSnapshots(describe) {
   for (const kind of ["png", "svg"]) {
     byId(`save-${kind}`).onclick = async () => {
       const [name, captions] = describe();
-      const svg = new XMLSerializer().serializeToString(snapshot(captions));
+      const svg = new XMLSerializer().serializeToString(snapshot(captions, fitsWhole(kind)));
+      if (!fitsWhole(kind)) {
+        notify(`The diagram is too large for one picture, so a part is saved.${fitsWhole("svg") ? " Save SVG has all of it." : ""}`);
+      }
       try {
         const file = kind === "png" ? await rasterised(svg) : new Blob([svg], { type: "image/svg+xml" });
         const href = URL.createObjectURL(file);

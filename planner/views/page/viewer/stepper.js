@@ -2,6 +2,8 @@
 
 const TRAIL_SHOWN = 100;
 const LONGEST_COMPARED = 500;
+const MOST_CHIPS = 40; // of the facts that a step left alone, or of a goal, until all are asked for
+const opened = new Set(); // the lists that are shown whole
 
 const numberText = ([number, value]) => `${data.numbers[number][0]} = ${value}`;
 
@@ -14,12 +16,20 @@ const separator = data.denials || data.numbers ? ", " : " ";
 const changeText = (outcome) => changeTexts(outcome).join(separator) || "no change";
 const outcomeText = (outcome) => outcome.label || changeText(outcome);
 
+// The key for each outcome: its place, but in a game whose moves are digits the move itself.
+function outcomeKeys({ outcomes, board }) {
+  const digits = outcomes.map(({ label }) => board && label.match(/^\D* (\d)$/)?.[1]);
+  const areMoves = digits.every(Boolean) && new Set(digits).size === digits.length;
+  return areMoves ? digits : outcomes.slice(0, 9).map((_, choice) => `${choice + 1}`);
+}
+
 function outcomeButton(outcome, choice) {
   const made = button("", () => take(choice));
-  if (choice < 9) made.append(element("kbd", choice + 1));
+  const key = outcomeKeys(here())[choice];
+  if (key) made.append(element("kbd", key));
   const detail = outcome.label && outcome.adds ? `${changeText(outcome)}, ` : "";
   const odds = outcome.odds ? `chance ${outcome.odds}, ` : "";
-  made.append(outcomeText(outcome), element("small", `${odds}${detail}cost ${outcome.cost}`));
+  made.append(outcomeText(outcome), element("small", `${odds}${detail}cost ${+outcome.cost.toPrecision(12)}`));
   return made;
 }
 
@@ -32,11 +42,34 @@ function trueFacts() {
   return facts;
 }
 
+// The first of many parts, and a button for the rest.
+function abridged(name, parts, chipOf) {
+  if (parts.length <= MOST_CHIPS) return parts.map(chipOf);
+  const isOpen = opened.has(name);
+  const toggle = button(isOpen ? "Show fewer" : `Show all ${grouped(parts.length)}`, () => {
+    opened[isOpen ? "delete" : "add"](name);
+    show();
+  });
+  return [toggle, ...parts.slice(0, isOpen ? Infinity : MOST_CHIPS).map(chipOf)];
+}
+
+// What this step changed, and then the rest. Of many facts, those that changed last come first.
 function factChips(facts) {
-  const { adds = [], deletes = [] } = run.entries[run.at].outcome ?? {}, added = new Set(adds);
-  const chips = (tag, list) => list.map((fact) => element(tag, data.facts[fact], "fact"));
-  const same = [...facts].filter((fact) => !added.has(fact)).sort((a, b) => a - b);
-  return [...chips("ins", adds), ...chips("del", deletes), ...numberChips(), ...chips("span", same)];
+  const { adds = [], deletes = [] } = run.entries[run.at].outcome ?? {}, twoValued = new Set(data.twoValued);
+  const chip = (tag) => (text) => element(tag, text, "fact");
+  const textOf = (fact) => (facts.has(fact) ? data.facts[fact] : data.denials[fact]);
+  const [risen, fallen] = [adds, deletes].map((list) => list.filter((fact) => twoValued.has(fact)));
+  const lost = [...deletes.map((fact) => data.facts[fact]), ...risen.map((fact) => data.denials[fact])];
+  const news = new Set([...adds, ...fallen]);
+  const same = [...new Set([...facts, ...twoValued])].filter((fact) => !news.has(fact)).sort((a, b) => a - b);
+  if (same.length > MOST_CHIPS) {
+    const since = new Map(run.entries.slice(1, run.at + 1).flatMap((x, at) => x.outcome.adds.map((f) => [f, at + 1])));
+    const kind = (fact) => data.facts[fact].match(/^\S*/)[0], sizes = new Map();
+    for (const fact of same) sizes.set(kind(fact), (sizes.get(kind(fact)) ?? 0) + 1);
+    same.sort((a, b) => (since.get(b) ?? 0) - (since.get(a) ?? 0) || sizes.get(kind(a)) - sizes.get(kind(b)));
+  }
+  const rest = abridged("state", same.map(textOf), chip("span"));
+  return [...[...news].map(textOf).map(chip("ins")), ...lost.map(chip("del")), ...numberChips(), ...rest];
 }
 
 function numberChips() {
@@ -84,21 +117,25 @@ function fill(id, parts) {
 }
 
 function showState(facts) {
-  const { state = "", drawing } = here(), before = run.entries[run.at - 1]?.place.state;
-  byId("portrait").hidden = drawing === undefined && !isBoard(state);
-  byId("portrait").replaceChildren(portrait(state, drawing));
-  if (facts) fill("state", factChips(facts));
+  const { state = "", board = state, drawing, shared } = here(), before = run.entries[run.at - 1]?.place.state;
+  byId("portrait").hidden = drawing === undefined && !isBoard(board);
+  byId("portrait").replaceChildren(portrait(board, drawing));
+  const title = data.steps?.stepOf ? "What this run knows" : "State";
+  byId("state-heading").textContent = shared === undefined ? title : "What all runs that come to this step know";
+  if (shared !== undefined) fill("state", shared ? [element("p", shared)] : []);
+  else if (facts) fill("state", factChips(facts));
   else if (isBoard(state)) fill("state", []);
-  else fill("state", run.at ? comparedTexts(before, state) : [element("p", state)]);
+  else fill("state", before === undefined ? [element("p", state)] : comparedTexts(before, state));
 }
 
 function showGoal(facts) {
-  const chips = data.goal.map(([text, literal]) => {
-    const known = facts && literal >> 1 < data.facts.length;
-    const met = known ? facts.has(literal >> 1) !== Boolean(literal & 1) : here().goal;
-    return element("span", met ? `✓ ${text}` : text, met ? "fact met" : "fact");
+  const parts = data.goal.map(([text, literal]) => {
+    if (literal === undefined) return [text, here().goal];
+    const isFact = literal >> 1 < data.facts.length;
+    return [text, isFact ? facts.has(literal >> 1) !== Boolean(literal & 1) : here().met(literal)];
   });
-  fill("goal", chips);
+  if (parts.length > MOST_CHIPS) parts.sort((a, b) => a[1] - b[1]);
+  fill("goal", abridged("goal", parts, ([text, met]) => element("span", met ? `✓ ${text}` : text, met ? "fact met" : "fact")));
 }
 
 function showReason() {
@@ -134,6 +171,7 @@ function show() {
   byId("outcomes").replaceChildren(...place.outcomes.map(outcomeButton));
   byId("back").disabled = !run.at;
   byId("forward").disabled = run.at === run.entries.length - 1;
+  byId("onward").disabled = !place.outcomes.length;
   byId("restart").disabled = run.entries.length === 1;
   showState(facts);
   showGoal(facts);

@@ -43,13 +43,19 @@ function tableRow(tag, cells) {
   return row;
 }
 
+function remarkRow(text) {
+  const row = element("tr", "", "remark");
+  row.append(element("td"), Object.assign(element("td", text), { colSpan: 1 + data.columns.length }));
+  return row;
+}
+
 function showFrontier(event) {
   const rows = frontierOf(event), unlisted = event.waiting - rows.length;
   byId("frontier-part").hidden = !event.frontier;
   byId("frontier-heading").textContent = data.frontierTitle + (rows.length ? "" : ": none");
   byId("frontier").hidden = !rows.length;
   byId("frontier").tBodies[0].replaceChildren(
-    ...rows.map(([, ...cells], at) => tableRow("td", [at + 1, ...cells])),
+    ...rows.flatMap(([, remark, ...cells], at) => [tableRow("td", [at + 1, ...cells]), ...(remark ? [remarkRow(remark)] : [])]),
   );
   byId("unlisted").textContent = unlisted > 0 ? `and ${grouped(unlisted)} more` : "";
 }
@@ -78,6 +84,7 @@ function goTo(step) {
   byId("forward").disabled = shown === events.length - 1;
   showDetails(event.vertex, event.numbers ?? {});
   showFrontier(event);
+  byId("written-part").hidden = !data.plan || shown < events.length - 1;
   const ranks = new Map(frontierOf(event).map(([vertex], at) => [vertex, at + 1]).reverse());
   showScene({
     vertices: event.vertices,
@@ -109,20 +116,27 @@ function jump(step) {
   goTo(step);
 }
 
+// The last sentence is left out, as it may tell how long the search took.
+const check = checksum(events.slice(0, -1).map(({ text }) => text));
+
 function restore(fields) {
   const step = Number(fields.get("step") ?? 1), exists = Number.isInteger(step) && events[step - 1];
   jump(exists ? step - 1 : 0);
   if (!exists) notify(`The link asks for step ${fields.get("step")}, which this search does not have.`);
+  else if (fields.has("check") && fields.get("check") !== check) notify("The link was made for another search.");
 }
 
 function captions() {
   const event = events[shown], rows = frontierOf(event);
-  const entries = rows.map(([, label, ...numbers]) => {
+  const entries = rows.map(([, remark, label, ...numbers]) => {
     const named = numbers.flatMap((text, at) => (text ? [`${data.columns[at]} = ${text}`] : []));
+    if (remark) named.push(remark);
     return label + (named.length ? ` (${named.join(", ")})` : "");
   });
   if (event.waiting > rows.length) entries.push(`and ${grouped(event.waiting - rows.length)} more`);
-  return [`${shown + 1}. ${event.text}`, entries.length ? `${data.frontierTitle}: ${entries.join("; ")}` : ""];
+  const numbers = Object.entries(event.numbers).map((pair) => pair.join(" = ")).join(", ");
+  const table = entries.length ? [`${data.frontierTitle}: ${entries.join("; ")}`, data.key] : [];
+  return [`${shown + 1}. ${event.text}${numbers && ` (${numbers})`}`, ...table];
 }
 
 const back = () => jump(shown - 1), forward = () => jump(shown + 1);
@@ -130,6 +144,8 @@ const playOrPause = () => (timer ? pause() : playOn());
 byId("back").onclick = back;
 byId("forward").onclick = forward;
 byId("play").onclick = playOrPause;
+byId("key").textContent = data.key;
+byId("written").textContent = data.plan;
 byId("slider").max = events.length;
 byId("slider").oninput = () => jump(byId("slider").value - 1);
 byId("frontier").tHead.replaceChildren(tableRow("th", ["", "", ...data.columns]));
@@ -149,4 +165,4 @@ bindKeys([
 showLegend(statuses);
 offerSnapshots(() => [`step-${shown + 1}`, captions()]);
 startCamera((vertex) => showDetails(vertex, {}));
-keepLink(() => ({ step: shown + 1 }), restore);
+keepLink(() => ({ step: shown + 1, check }), restore);
