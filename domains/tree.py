@@ -86,9 +86,10 @@ class TreeGame(Game[Node, int]):
 
     def label_in_tree(self, state: Node) -> str:
         """What a trace calls the node: its name, its utility, or else letters from A on."""
-        if state.name is None and not state.children:
-            return str(state.source)
-        return state.letters or self.describe(state)
+        text = self.describe(state)
+        if state.name is not None or text != str(state):  # a subclass may have its own words
+            return text
+        return state.letters or str(state.source)
 
     def describe_action(self, state: Node, action: int) -> str:
         name = self.result(state, action).name

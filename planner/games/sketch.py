@@ -46,7 +46,7 @@ class GameSketch(Sketch):
             name = "the start" if parent is None else f"the position after {', '.join(moves)}"
         self._names[vertex] = name
         if parent is not None:
-            is_plain = move == label or self._label_in_tree
+            is_plain = move == label or (self._label_in_tree and move.endswith(f"(to {name})"))
             texts = ["" if is_plain else move, "" if chance is None else f"p={share(chance)}"]
             self.edge(parent, vertex, " ".join(filter(None, texts)))
         return vertex
@@ -88,7 +88,8 @@ class GameSketch(Sketch):
     def is_bare(self, vertex: int) -> bool:
         """Whether it is a leaf of a typed tree, with no name but its value."""
         state = self.vertices[vertex].state
-        return bool(self._label_in_tree and state.name is None and not state.children)
+        is_leaf = self._label_in_tree is not None and not state.children
+        return is_leaf and self.name(vertex) == str(state.source)
 
     def mark_move(self, vertex: int, look: Look) -> None:
         self.mark_edge(vertex - 1, look)

@@ -189,12 +189,15 @@ def test_each_key_does_what_the_footer_says_even_after_a_click(reader, page):
         "1–9 take that outcome",  # noqa: RUF001
         "Backspace back",
         "F forward",
+        "G run on",
         "R restart",
+        "U undo that",
         "/ search",
         "↑↓ mark a line",
         "← fold",
         "→ unfold",
         "Enter run to the marked line",
+        "T tree or text",
         "P picture or text",
     ]
     for key, action in ("2", "ride"), (Keys.BACKSPACE, "toss"), ("f", "ride"), ("R", "toss"):
@@ -249,7 +252,7 @@ def test_the_picture_follows_the_run_and_leads_it(reader, page):
 def test_a_link_restores_a_run(reader, page):
     reader.open(page("rules")).press("2", "1", "2", Keys.BACKSPACE)
     before = reader.texts("#position, #action, #trail li")
-    reader.until(lambda: reader.driver.current_url.endswith("#run=2.1.2&at=2"))
+    reader.until(lambda: "#run=2.1.2&at=2&check=" in reader.driver.current_url)
     reader.open(page("rules"), fragment="#run=2.1.2&at=2")
     assert reader.texts("#position, #action, #trail li") == before
     reader.open(page("vacuum"), fragment="#run=1.<b>")

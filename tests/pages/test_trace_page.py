@@ -1,5 +1,6 @@
 """A trace's page, as a person reads it in each browser."""
 
+import struct
 from functools import cache
 
 import pytest
@@ -15,6 +16,10 @@ SEARCHES = {
     "names": lambda: solve(awkward_problem(), strategy="dfs", trace=True),
     "tree": lambda: decide(TreeGame({"A": {"B": [3, 12, 8], "C": [2, 4, 6]}}), trace=True),
     "mcts": lambda: decide(TicTacToe(), algorithm="mcts", simulations=12, seed=1, trace=True),
+    "wide": lambda: decide(TicTacToe(), algorithm="mcts", simulations=150, seed=1, trace=True),
+    "proofs": lambda: decide(
+        TicTacToe(), TicTacToe().parse("408"), algorithm="mcts", simulations=45, seed=1, trace=True
+    ),
     "long": lambda: decide(TicTacToe(), table=False, ordering=False, trace=True),
 }
 
@@ -57,7 +62,7 @@ def test_keys_slider_play_and_link(reader, page):
     assert reader.text("#position") == f"Step 3 of {len(events)}"
     reader.press(Keys.END)
     assert reader.text("#sentence") == "The value for MAX is 3, and the move is B."
-    assert reader.texts("#canvas text").count("?") == 2
+    assert {"4", "6", "✂"} <= {*reader.texts("#canvas text")}
     reader.press(Keys.HOME)
     reader.click_on(reader.all("#slider")[0])
     assert reader.text("#sentence") in [event.text for event in events[8:11]]
@@ -80,6 +85,51 @@ def test_a_step_is_saved_as_a_picture(reader, page):
     assert b"15. Cut off at C" in reader.downloaded("step-15.svg")
     reader.press("s")
     assert reader.downloaded("step-15.png").startswith(b"\x89PNG")
+
+
+def test_a_wide_tree_is_saved_as_a_readable_slide(reader, page):
+    reader.open(page("wide")[0]).press(Keys.END, "a", "s")
+    width, height = struct.unpack(
+        ">II", reader.downloaded(f"step-{len(page('wide')[1])}.png")[16:24]
+    )
+    assert width < 4 * height
+    assert "a part is saved" in reader.text("#notice")
+
+
+def test_the_node_in_question_is_on_screen(reader, page):
+    path, events = page("wide")
+    reader.open(path, fragment="#step=300")
+    for event in events[299:311]:
+        (halo,) = reader.all("#canvas g:has(> .focus)")
+        assert reader.in_view(reader.all("#canvas")[0])
+        assert int(halo.get_attribute("data-vertex")) == event.vertex
+        assert 0 < halo.rect["x"] < reader.all("#canvas")[0].rect["width"] - halo.rect["width"] / 2
+        reader.press(Keys.RIGHT)
+
+
+def test_a_ucb_that_is_not_the_formulas_has_its_reason(reader, page):
+    reader.open(page("proofs")[0], fragment="#step=203")
+    assert reader.text("#key").startswith("UCB = wins / visits + 0.5")
+    assert reader.text("#frontier .remark").startswith("proved worth -1 for MAX, so 0 stands for")
+
+
+def test_the_arrows_step_after_a_speed_is_chosen(reader, page):
+    reader.open(page("bfs")[0]).all("#speed")[0].send_keys("Slow")
+    reader.press(Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
+    assert reader.text("#position").startswith("Step 2 ")
+    assert reader.all("#speed")[0].get_property("value") == "3000"
+
+
+def test_the_last_step_has_the_plan_and_what_still_waits(reader, page):
+    reader.open(page("bfs")[0]).press(Keys.END)
+    assert reader.text("#written").startswith("Suck\nif state 5:")
+    assert reader.texts("#frontier th, #frontier td")[2:] == ["depth", "1", "state 4", "2"]
+
+
+def test_a_notice_covers_no_button_on_a_phone(reader, page):
+    reader.open(page("bfs")[0], "phone", "#step=3&check=0")
+    assert "made for another search" in reader.text("#notice")
+    assert all(map(reader.in_view, reader.all("#player button, #slider, #notice button")))
 
 
 def test_names_stay_text(reader, page):

@@ -11,6 +11,7 @@ from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.support.wait import WebDriverWait
 
 SCREENS = {"desktop": (1280, 720), "projector": (1920, 1080), "phone": (390, 720)}
+SCREENS["phone on its side"] = (720, 360)
 PROGRAMS = {
     "chromium": (["chromium", "chromium-browser", "google-chrome"], "chromedriver"),
     "firefox": (["firefox-esr", "firefox"], "geckodriver"),
@@ -122,7 +123,7 @@ class Reader:
         return self.driver.execute_script(_IN_VIEW, element)
 
     def pointer(self, actions=None, name="first"):
-        kind = "touch" if self.screen == "phone" else "mouse"
+        kind = "touch" if self.screen.startswith("phone") else "mouse"
         return ActionBuilder(self.driver, mouse=PointerInput(kind, f"{name} {kind}"), duration=0)
 
     def click(self, text, css="button", nth=0):

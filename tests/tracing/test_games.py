@@ -112,7 +112,7 @@ def test_mcts_shows_four_phases_and_plays_the_same(game):
 def test_the_ucb_values_are_the_textbooks():
     player = MonteCarlo(TicTacToe(), seed=1, exploration=1.4, prove=False)
     decision = player.decide(simulations=40, trace=True)
-    at_root = [event for event in of_kind(decision, "select") if event.vertex == 0][9:]
+    at_root = [x for x in of_kind(decision, "select") if x.state == TicTacToe().initial][9:]
     assert len(at_root) == 31
     for event in at_root:
         total = event.numbers["simulation"] - 1

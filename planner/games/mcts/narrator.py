@@ -79,10 +79,10 @@ class MctsNarrator:
         elif child not in bounds:
             text = f"take {move}, of which a simulation is expected to tell the most"
         elif bounds[child] == inf:
-            text = f"{move} has not been tried, so its {ucb} is infinite"
+            text = f"move {move} has not been tried, so its {ucb} is infinite"
         else:
             sums = f"{self._sum(parent, child, bounds[child])[0]} = {figure(bounds[child])}"
-            text = f"{move} has the highest {ucb}, {sums}"
+            text = f"move {move} has the highest {ucb}, {sums}"
         numbers = {"N": parent.visits, ucb: bounds[child]} if child in bounds else {}
         listing = {"frontier": rows, "waiting": len(moves)} if rows else {}
         self._say(

@@ -11,7 +11,7 @@ from planner.games.moves import same_move
 from planner.games.sketch import GameSketch
 from planner.model.game import Player
 from planner.search.alphabeta import Frame
-from planner.views.trace.events import Kind, figure, share
+from planner.views.trace.events import Kind, divided, figure, share
 from planner.views.trace.sketch import listed
 from planner.views.trace.trace import Trace
 
@@ -103,14 +103,14 @@ class AlphaBetaNarrator:
             elif not above.player and abs(end) < inf:
                 others, outer = self._hopes(above, side), self._plain.get(outer, outer)
                 chance, _ = others.pop(node.index)
-                sums = f"({figure(outer)} - ({_terms(others) or 0})) / {share(chance)}"
+                sums = divided(f"({figure(outer)} - ({_terms(others) or 0}))", chance)
                 plain = (outer - sum([p * hope for p, hope in others])) / chance
                 sums = f"{sums} = " if self._is_near(end, plain) else ""
+                verb, least = ("reach", "least") if side > 0 else ("fall to", "most")
                 node.reasons[side] = (
                     f"the average at {self.sketch.name(above.vertex)} can only "
-                    f"{'reach' if side > 0 else 'fall to'} {figure(outer)} if "
-                    f"{self.sketch.name(node.vertex)} is worth at {'least' if side > 0 else 'most'} "
-                    f"{sums}{self._figure(end)}, as {self._bounds_text(side)}"
+                    f"{verb} {figure(outer)} if {self.sketch.name(node.vertex)} is worth "
+                    f"at {least} {sums}{self._figure(end)}, as {self._bounds_text(side)}"
                 )
         return [] if above.player else list(node.reasons.values())
 

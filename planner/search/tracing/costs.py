@@ -6,7 +6,7 @@ from math import inf, isclose
 
 from planner.search.tracing.graph_sketch import GraphSketch
 from planner.support.vectors import NONE
-from planner.views.trace.events import figure, share
+from planner.views.trace.events import divided, figure, share
 
 MOST_TERMS = 8  # of a sum that is written out
 
@@ -89,7 +89,7 @@ def working(
     else:
         text, found = " + ".join(terms), sum(values) / leaving
         if any(outcome == node for outcome, _, _ in ways):  # it is tried until it leaves
-            text = f"({text}) / {share(leaving)}" if terms[1:] else f"{text} / {share(leaving)}"
+            text = divided(f"({text})" if terms[1:] else text, leaving)
     if not isclose(found, total, rel_tol=1e-9):
         return None
     return figure(total) if terms[MOST_TERMS:] else f"{text} = {figure(total)}"

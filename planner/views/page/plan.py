@@ -4,6 +4,7 @@ from typing import Any
 
 from planner.dynamics import is_constrained
 from planner.factored.derived import formula_text
+from planner.model.rewards import REWARD, total_of
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
@@ -16,13 +17,14 @@ from planner.views.page.geometry import Gallery, geometry, label_lines
 from planner.views.page.lines import rule_rows, step_rows
 from planner.views.page.machine import machine
 from planner.views.page.runs import Beliefs, columns_of
+from planner.views.page.tree import tree_data
 from planner.views.pictures import action_diagram, rule_diagram, state_diagram
 
 LARGEST_PICTURED = 2000  # steps or rules
 LARGEST_STRUCTURED = 10_000  # steps; the page itself lists more, one after another
 MOST_GOALS = 6  # states that the page names
 
-_SCRIPTS = ("numbers", "worlds", "run", "listing", "stepper", "plan")
+_SCRIPTS = ("numbers", "worlds", "run", "listing", "tree", "stepper", "plan")
 
 
 def to_html(whole: Policy, summary: str) -> str:
@@ -35,13 +37,19 @@ def to_html(whole: Policy, summary: str) -> str:
         if ground.vocabulary or ground.memory:
             data["denials"] = ["" if f in spelling.implied else spelling.denial(f) for f in facts]
         if ground.vocabulary:  # a variable with two values has one fact, and is never left out
-            data["twoValued"] = [f for f in range(ground.basic_count) if data["denials"][f]]
+            own = [[*atoms.values()] for atoms in ground.vocabulary.variables.values()]
+            data["twoValued"] = [ground.fact_numbers[x[1]] for x in own if x[1:] and not x[0]]
         data["initial"] = policy.task.true_facts(policy.initial) if policy.task else []
         if policy.task and ground.numbers:
             values = map(amount_text, policy.task.numbers(policy.initial))
             data["numbers"] = list(zip(ground.number_names, values, strict=True))
     data |= _of_rules(policy, gallery) if graph is None else _of_steps(policy, graph, gallery)
+    data["tree"] = tree_data(policy, graph)
     title, goal = f"Plan for {policy.name}", _goal(whole, data)
+    if policy.objective == REWARD:
+        goal, discount = [], total_of(None, whole.objective).discount
+        free = int(bool(policy.problem and policy.problem.draws_start))  # a draw is no step
+        data["earning"] = {"discount": discount, "free": free, "known": bool(policy.problem)}
     if isinstance(policy.problem, Headlined):
         title, words = policy.problem.headline()
         goal = [(words,)]

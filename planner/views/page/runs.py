@@ -11,6 +11,7 @@ from typing import Any
 
 from planner.dynamics import Trust
 from planner.factored.ground import holds
+from planner.model.rewards import REWARD
 from planner.plans.policies.controller import MOST_BELIEFS, Controller
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
@@ -36,6 +37,9 @@ def columns_of(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> dict[str
     if graph.objective:
         data["worth"] = [worth(graph, node) for node in nodes]
         data["odds"] = [text for node in nodes for text in chance_texts(graph, node)]
+    if graph.objective == REWARD and policy.problem:
+        reward, steps = policy.problem.reward, graph.steps
+        data["costs"] = [reward(at, action, x.outcome) for at, action, ways in steps for x in ways]
     if task is None:
         data["states"] = list(map(graph.words.state, states))
         if known := policy.known_at():
@@ -60,16 +64,25 @@ def columns_of(policy: Policy, graph: PolicyGraph, gallery: Gallery) -> dict[str
 
 def _part_outcomes(policy: Policy, graph: PolicyGraph, data: dict[str, Any]) -> None:
     """Give an edge of its own to each outcome that shares its next state, but not name or cost."""
+    for first, (_, action, _) in zip(data["starts"], graph.steps, strict=False):
+        if len(action.outcomes) == 1 and action.outcomes[0].label and not action.draw:
+            data["labels"][first] = action.outcomes[0].label
     if all(len(action.outcomes) == len(ways) for _, action, ways in graph.steps):
         return
-    assert policy.task is not None
-    moves, starts = policy.task.transitions, [0]
+    task, starts, is_earning = policy.task, [0], graph.objective == REWARD
+    assert task is not None
+    priced = task.by_rewards if is_earning else task
+    moves, (prize, weight, *_) = priced.transitions, task.ground.rewards or (0, 1)
     edges: list[tuple[int, int, dict[str, Any]]] = []  # the old edge, its way, and what differs
     for first, (state, action, ways) in zip(data["starts"], graph.steps, strict=False):
         kinds: dict[bytes, dict[tuple[str | None, float], float]] = {}
-        for each in action.outcomes if len(action.outcomes) > len(ways) and not action.draw else ():
-            own = kinds.setdefault(moves.apply(state, each), {})
-            key = each.label, whole(moves.step_cost(state, each))
+        is_merged = len(action.outcomes) > len(ways) and not action.draw
+        for each in priced.ground.actions[action.index].outcomes if is_merged else ():
+            own = kinds.setdefault(after := moves.apply(state, each), {})
+            cost = moves.step_cost(state, each)
+            if is_earning:
+                cost = (prize if task.is_goal(after) else 0) - weight * cost
+            key = each.label, whole(cost)
             own[key] = own.get(key, 0) + moves.chance(state, each)
         for way, branch in enumerate(ways):
             if len(own := kinds.get(branch.outcome, {})) <= 1:

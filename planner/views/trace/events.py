@@ -112,3 +112,8 @@ def share(chance: float) -> str:
     """A chance as text: a fraction, where that is exact and decimals are not."""
     text, simple = figure(chance), Fraction(chance).limit_denominator(100)
     return str(simple) if abs(float(text) - chance) > 1e-14 > abs(simple - chance) else text
+
+
+def divided(text: str, chance: float) -> str:
+    """The text over a chance, which needs brackets if it is a fraction."""
+    return f"{text} / ({by})" if "/" in (by := share(chance)) else f"{text} / {by}"

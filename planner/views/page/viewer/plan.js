@@ -1,16 +1,23 @@
 // Joins the plan's panels: the picture, the buttons and the keys.
 
-function showTab(picture) {
-  byId("text-tab").setAttribute("aria-pressed", !picture);
-  byId("picture-tab").setAttribute("aria-pressed", picture);
-  byId("diagram").hidden = !picture;
-  for (const id of ["listing", "fold", "unfold"]) byId(id).hidden = picture;
-  if (picture) showPicture();
-  else reveal(listing.cursor);
+const LONGEST_PROGRAM = 60; // lines
+const PANELS = { text: "listing", tree: "tree", picture: "diagram" };
+
+function showTab(tab) {
+  for (const [name, panel] of Object.entries(PANELS)) {
+    byId(`${name}-tab`).setAttribute("aria-pressed", name === tab);
+    byId(panel).hidden = name !== tab;
+  }
+  for (const id of ["fold", "unfold"]) byId(id).hidden = tab !== "text";
+  if (tab === "picture") showPicture();
+  else if (tab === "text") reveal(listing.cursor);
+  else if (world) showTree();
 }
 
+const toggleTab = (tab) => showTab(byId(PANELS[tab]).hidden ? tab : "text");
+
 function togglePicture() {
-  if (data.diagram) showTab(byId("diagram").hidden);
+  if (data.diagram) toggleTab("picture");
   else notify("This plan is too large for a picture.");
 }
 
@@ -38,7 +45,7 @@ function pickVertex(vertex) {
   const steps = [...vertexOf.keys()].filter((n) => vertexOf[n] === vertex || actionOf[n] === vertex);
   if (data.nodes) visit(world.route(here().node, ({ step }) => steps.includes(step) && [])?.step ?? steps[0]);
   else if (steps.length) {
-    showTab(false);
+    showTab("text");
     setFolded(lineOfStep.get(steps[0]), false);
     reveal(lineOfStep.get(steps[0]));
   }
@@ -47,7 +54,7 @@ function pickVertex(vertex) {
 // These keys work wherever the focus is, and bring it to the plan's text.
 function inText(action) {
   return () => {
-    showTab(false);
+    showTab("text");
     byId("listing").focus({ preventScroll: true });
     action();
   };
@@ -77,11 +84,12 @@ bindKeys([
   ["←", "fold", { ArrowLeft: inText(foldAtCursor) }],
   ["→", "unfold", { ArrowRight: inText(() => setFolded(listing.cursor, false)) }],
   ...(data.nodes ? [["Enter", "run to the marked line", { Enter: inText(() => activate(listing.cursor)) }]] : []),
+  ...(data.tree ? [["T", "tree or text", { t: () => toggleTab("tree") }]] : []),
   ...(data.diagram ? [["P", "picture or text", { p: togglePicture }]] : []),
 ]);
 
 byId("search").oninput = () => {
-  showTab(false);
+  showTab("text");
   search();
 };
 byId("search").onkeydown = (event) => {
@@ -91,7 +99,8 @@ byId("search").onkeydown = (event) => {
   event.preventDefault();
 };
 byId("found").onclick = inText(() => nextMatch(false));
-byId("text-tab").onclick = () => showTab(false);
+byId("text-tab").onclick = () => showTab("text");
+byId("tree-tab").onclick = () => showTab("tree");
 byId("picture-tab").onclick = () => byId("diagram").hidden && togglePicture();
 byId("fold").onclick = foldAll;
 byId("unfold").onclick = unfoldAll;
@@ -102,7 +111,8 @@ byId("restart").onclick = restart;
 byId("listing").onscroll = drawRows;
 window.onresize = layOut;
 
-byId("diagram").hidden = true;
+byId("diagram").hidden = byId("tree").hidden = true;
+byId("tree-tab").hidden = !data.tree;
 byId("stepper").hidden = !world;
 byId("copy").hidden ||= !world;
 if (data.diagram) {
@@ -111,4 +121,7 @@ if (data.diagram) {
 }
 if (!data.nodes && lines.length > MOST_UNFOLDED) foldAll();
 else layOut();
+// As in the plan's text, a long program gives way to a tree that is under half as long.
+const isLong = lines.length > Math.max(LONGEST_PROGRAM, 2 * treeRows.length);
+if (isLong && data.tree?.leafOf && data.tree.hasParts) showTab("tree");
 if (world) keepLink(linkFields, restoreRun);

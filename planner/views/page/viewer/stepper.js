@@ -16,6 +16,16 @@ const separator = data.denials || data.numbers ? ", " : " ";
 const changeText = (outcome) => changeTexts(outcome).join(separator) || "no change";
 const outcomeText = (outcome) => outcome.label || changeText(outcome);
 
+// In a plan for rewards, an outcome's `cost` is its reward, which later steps count for less.
+const rounded = (amount) => +amount.toPrecision(12);
+const unit = data.earning?.known ? "reward" : "cost";
+const weightAt = (step) => (unit === "cost" ? 1 : data.earning.discount ** Math.max(0, step - data.earning.free));
+
+function amountText(amount) {
+  const weight = weightAt(run.at), text = `${unit} ${rounded(amount)}`;
+  return weight === 1 || !amount ? text : `${text} × ${+weight.toPrecision(6)} = ${+(amount * weight).toPrecision(6)}`;
+}
+
 // The key for each outcome: its place, but in a game whose moves are digits the move itself.
 function outcomeKeys({ outcomes, board }) {
   const digits = outcomes.map(({ label }) => board && label.match(/^\D* (\d)$/)?.[1]);
@@ -29,7 +39,7 @@ function outcomeButton(outcome, choice) {
   if (key) made.append(element("kbd", key));
   const detail = outcome.label && outcome.adds ? `${changeText(outcome)}, ` : "";
   const odds = outcome.odds ? `chance ${outcome.odds}, ` : "";
-  made.append(outcomeText(outcome), element("small", `${odds}${detail}cost ${+outcome.cost.toPrecision(12)}`));
+  made.append(outcomeText(outcome), element("small", `${odds}${detail}${amountText(outcome.cost)}`));
   return made;
 }
 
@@ -130,7 +140,7 @@ function showState(facts) {
 
 function showGoal(facts) {
   const parts = data.goal.map(([text, literal]) => {
-    if (literal === undefined) return [text, here().goal];
+    if (literal === undefined) return [text, here().goal || (here().shared === undefined && facts?.has(data.facts.indexOf(text)))];
     const isFact = literal >> 1 < data.facts.length;
     return [text, isFact ? facts.has(literal >> 1) !== Boolean(literal & 1) : here().met(literal)];
   });
@@ -159,11 +169,11 @@ function showTrail() {
 
 function show() {
   const place = here(), facts = data.facts && trueFacts();
-  const cost = run.entries.slice(1, run.at + 1).reduce((sum, { outcome }) => sum + outcome.cost, 0);
+  const cost = run.entries.slice(1, run.at + 1).reduce((sum, { outcome }, at) => sum + outcome.cost * weightAt(at), 0);
   const hadFocus = byId("stepper").querySelector(".scroll").contains(document.activeElement);
   clearNotice();
-  byId("position").textContent = `Step ${run.at}, cost ${+cost.toPrecision(12)}`;
-  byId("action").textContent = place.action ?? (place.goal ? "Goal reached" : "Not covered");
+  byId("position").textContent = `Step ${run.at}, ${unit} ${weightAt(run.at) === 1 ? rounded(cost) : +cost.toPrecision(6)}`;
+  byId("action").textContent = place.action ?? (!place.goal ? "Not covered" : data.earning ? "The run is over" : "Goal reached");
   byId("action").className = place.goal ? "goal" : place.outcomes.length ? "" : "stuck";
   byId("value").textContent = place.value ? `From here: ${place.value}` : "";
   byId("question").hidden = !place.outcomes.length;
@@ -179,6 +189,7 @@ function show() {
   showTrail();
   if (hadFocus) (byId("outcomes").firstChild ?? byId("back")).focus();
   markStep(place.step);
+  showTree();
   showPicture();
   updateLink();
 }
