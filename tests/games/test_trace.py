@@ -16,8 +16,11 @@ def test_the_textbook_tree_shows_its_windows_and_its_pruning():
     second = root.children[1]
     assert (second.player, second.alpha, second.upper, second.pruned) == (Player.MIN, 3, 2, [1, 2])
     dot = decision.trace.to_dot()
-    assert dot.count("dashed") == 4
-    assert r"value ≤ 2\nα=3\nβ=∞" in dot  # noqa: RUF001
+    assert [x.label for x in decision.trace.to_diagram().vertices if x.look == "pruned"] == [
+        "4",
+        "6",
+    ]
+    assert "value ≤ 2\nα=3\nβ=∞" in [x.note for x in decision.trace.to_diagram().vertices]  # noqa: RUF001
     assert "not searched" not in dot
     assert decide(TicTacToe(), depth=1, trace=True).trace.to_dot().count("not searched") == 9
 

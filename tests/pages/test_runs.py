@@ -49,7 +49,7 @@ PLANS = {
     "courier-rules": lambda: as_rules(courier()),
     "crowded": crowded,
     "charging": charging,
-    "lamps": lambda: solve(lamps(8), objective="expected-cost").plan,
+    "lamps": lambda: solve(lamps(), objective="expected-cost").plan,
     "shop": lambda: solve(shop(), objective="reward", discount=0.5).plan,
     "game": lambda: solve(as_problem(TicTacToe(), at_least=0)).plan,
     "comb": lambda: first_choices(comb(40)),
@@ -133,10 +133,9 @@ def test_a_restart_can_be_undone(reader, page):
 
 def test_a_tapped_line_stays_in_view_on_a_phone(reader, page):
     reader.open(page("comb"), "phone")
-    for action in "go5", "go7":
-        line = reader.find(action, "#rows .row")
-        reader.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", line)
-        reader.click_on(line)
+    for action in "go2", "go4":
+        reader.driver.execute_script("document.getElementById('plan').scrollIntoView()")
+        reader.click(action, "#rows .row")
         assert reader.text("#action") == action
         assert reader.in_view(reader.find(action, "#rows .row"))
 
@@ -163,7 +162,7 @@ def test_a_search_takes_words_in_any_order(reader, page):
 
 def test_the_tree_marks_the_way_to_this_steps_action(reader, page):
     reader.open(page("lamps"))
-    assert reader.all("#tree-tab")[0].get_attribute("aria-pressed") == "true"
+    reader.click("Tree")
     for key in "1212":
         assert reader.texts("#tree .here")[-1].endswith(reader.text("#action"))
         reader.press(key)

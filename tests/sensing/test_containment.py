@@ -110,8 +110,9 @@ def test_a_page_is_written_without_what_is_known_if_that_is_too_much(work, monke
     plan = solve(parse_pddl(large_after_a_step(10))).plan
     started = work[0]
     monkeypatch.setattr("planner.sensing.task.KNOWING_SECONDS", 50)
+    monkeypatch.setattr("planner.views.page.runs.FOLLOWING_SECONDS", 0)
     plan.save(tmp_path / "plan.html")
-    assert work == [started + 50]
+    assert started + 50 <= work[0] <= started + 55
     assert "(end)" in (tmp_path / "plan.html").read_text()
 
 

@@ -232,7 +232,7 @@ def test_a_bad_file_is_told_why(nodes, fault, tmp_path):
 def test_the_page_shows_what_is_known():
     page = solve(task(PUSH + LOOK, "(left)")).plan.to_html()
     assert '"unknown: (open)"' in page
-    assert '"known: (open)"' in page
+    assert '"(open)"' in page
 
 
 def test_every_command_works(tmp_path):

@@ -38,7 +38,8 @@ def to_html(whole: Policy, summary: str) -> str:
             data["denials"] = ["" if f in spelling.implied else spelling.denial(f) for f in facts]
         if ground.vocabulary:  # a variable with two values has one fact, and is never left out
             own = [[*atoms.values()] for atoms in ground.vocabulary.variables.values()]
-            data["twoValued"] = [ground.fact_numbers[x[1]] for x in own if x[1:] and not x[0]]
+            atoms = {x[1] for x in own if x[1:] and not x[0]}
+            data["twoValued"] = [fact for fact in facts if ground.facts[fact] in atoms]
         data["initial"] = policy.task.true_facts(policy.initial) if policy.task else []
         if policy.task and ground.numbers:
             values = map(amount_text, policy.task.numbers(policy.initial))

@@ -6,7 +6,6 @@ the plan and an edge one of its branches, unless `stepOf` and `ways` say which t
 
 from collections.abc import Sequence
 from functools import cache
-from time import monotonic
 from typing import Any
 
 from planner.dynamics import Trust
@@ -17,8 +16,10 @@ from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
 from planner.plans.policies.steps import GOAL, StepColumns, whole
 from planner.plans.wording import Played, chance_text, changes
-from planner.support.errors import PlannerError
+from planner.support.errors import LimitReached, PlannerError
+from planner.support.limits import Limits
 from planner.support.numbers import amount_text, set_bits
+from planner.support.process import Heeding
 from planner.views.outline import action_text, chance_texts, worth
 from planner.views.page.geometry import Gallery
 
@@ -111,7 +112,7 @@ class Beliefs:
         first = controller.initial, self._problem.initial
         self._edges: dict[Any, list[tuple[Any, int, str, float]]] = {}  # target, way, label, cost
         self._nodes, self._met = [first], {first}
-        self._deadline = monotonic() + FOLLOWING_SECONDS
+        self._limits, self._is_late = Limits(time_limit=FOLLOWING_SECONDS), False
         for node in self._nodes:
             if node[0] != GOAL:
                 self._edges[node] = self._own_edges(*node) or self._shared_edges(node[0])
@@ -123,17 +124,22 @@ class Beliefs:
     def _own_edges(self, step: int, belief: Any) -> list[tuple[Any, int, str, float]]:
         controller, problem, edges = self._controller, self._problem, []
         action, targets = controller.nodes[step].action, self._graph.steps[step].outcomes
-        if belief is None or not (controller.trusted or action in problem.actions(belief)):
+        if belief is None or self._is_late:
             return []
-        is_full = len(self._met) > MOST_BELIEFS + len(controller) or monotonic() > self._deadline
+        is_full = len(self._met) > MOST_BELIEFS + len(controller)
         try:
-            for percept, after in problem.whole_percepts(belief, action):
-                to = controller.following(step, percept)
-                target = (to, None) if is_full and (to, after) not in self._met else (to, after)
-                label = problem.percept_text(action, percept) or "nothing new"
-                cost = whole(problem.cost(belief, action, after))
-                edges.append((target, targets.index(to), label, cost))
-        except PlannerError:  # the plan is not for this problem
+            with Heeding(self._limits):
+                self._limits.check()
+                applies = controller.trusted or action in problem.actions(belief)
+                for percept, after in problem.whole_percepts(belief, action) if applies else ():
+                    to = controller.following(step, percept)
+                    own = None if is_full and (to, after) not in self._met else after
+                    self._known_in(own)  # while the limit holds
+                    label = problem.percept_text(action, percept) or "nothing new"
+                    cost = whole(problem.cost(belief, action, after))
+                    edges.append(((to, own), targets.index(to), label, cost))
+        except PlannerError as error:  # if not the limit, then the plan is for another problem
+            self._is_late = isinstance(error, LimitReached)
             return []
         return edges
 
@@ -145,7 +151,8 @@ class Beliefs:
 
     def _known(self, belief: Any) -> frozenset[int]:
         """What the belief says, as places among the page's facts."""
-        texts = () if belief is None else _knowledge(self._problem, belief)
+        has_facts = belief is not None and self._problem.ground is not None
+        texts = _knowledge(self._problem, belief) if has_facts else ()
         return frozenset([self._facts.setdefault(text, len(self._facts)) for text in texts])
 
     def data(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ A diagram only grows. Its vertices and edges are numbered in the order in which 
 event says how many are there so far, and which of them change their looks.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from fractions import Fraction
 from math import inf
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from planner.views.diagram import Look
+from planner.views.diagram import Diagram, Look
 
 MOST_DIGITS = 12  # a number with more is taken to be the result of a division
 
@@ -94,6 +94,28 @@ class Event:
 
     def __str__(self) -> str:
         return self.text
+
+
+class Recording:
+    """The events of one search and their diagram: all that the views of a trace read."""
+
+    def __init__(
+        self,
+        title: str,
+        draw_state: Callable[[Any], str | None] | None = None,
+        frontier_title: str = "Frontier, next first",
+    ) -> None:
+        self.title, self.draw_state = title, draw_state
+        self.frontier_title = frontier_title
+        self.key = ""  # how the numbers of the frontier are worked out
+        self.renamed: dict[str, str] = {}  # numbers that are shown by another name, or by none
+        self.events: list[Event] = []
+        self.diagram = Diagram("trace")
+
+    def shown(self, numbers: Mapping[str, float]) -> dict[str, str]:
+        """The numbers of an event or a row, as every view names and spells them."""
+        pairs = [(self.renamed.get(name, name), value) for name, value in numbers.items()]
+        return {name: figure(value) for name, value in pairs if name}
 
 
 def figure(value: float) -> str:

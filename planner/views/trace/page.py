@@ -1,15 +1,12 @@
 """A trace as one HTML page, which viewer/trace.js steps through."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from planner.support.wording import counted
 from planner.views.page.document import assemble
 from planner.views.page.geometry import Gallery, geometry, label_lines
-from planner.views.trace.events import Waiting
-
-if TYPE_CHECKING:
-    from planner.views.trace.trace import Trace
+from planner.views.trace.events import Recording, Waiting
 
 
 class _Pool:
@@ -22,7 +19,7 @@ class _Pool:
         return self.places.setdefault(value, len(self.places))
 
 
-def to_html(trace: "Trace") -> str:
+def to_html(trace: Recording) -> str:
     diagram, events = trace.diagram, trace.events
     gallery, texts, rows = Gallery(trace.draw_state), _Pool(), _Pool()
     frontiers = {id(event.frontier): event.frontier or () for event in events}

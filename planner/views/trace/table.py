@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping
 from textwrap import wrap
-from typing import TYPE_CHECKING
 
 from planner.support.wording import printable
-from planner.views.trace.events import Event, Waiting
-
-if TYPE_CHECKING:
-    from planner.views.trace.trace import Trace
+from planner.views.trace.events import Event, Recording, Waiting
 
 WIDTH = 100
 _SAID = ("value", "before", "lower", "upper", "utility", "UCB", "PUCT")  # by the sentence itself
 
 
-def table(trace: "Trace") -> str:
+def table(trace: Recording) -> str:
     """Under each step stand its numbers, and the frontier if the step changed it."""
     events = trace.events
     digits = max(len(str(len(events))), len("Step"))
@@ -33,7 +29,7 @@ def table(trace: "Trace") -> str:
     return "\n".join(lines) + "\n"
 
 
-def caption(trace: "Trace", step: int) -> str:
+def caption(trace: Recording, step: int) -> str:
     """What stands under the picture of a step."""
     event = trace.events[step - 1]
     parts = [f"{step}. {_sentence(trace, event)}"]
@@ -41,7 +37,7 @@ def caption(trace: "Trace", step: int) -> str:
     return "\n".join([line for part in parts for line in _wrapped(part)])
 
 
-def _sentence(trace: "Trace", event: Event) -> str:
+def _sentence(trace: Recording, event: Event) -> str:
     numbers = {name: value for name, value in event.numbers.items() if name not in _SAID}
     return _with_numbers(trace, event.text, numbers)
 
@@ -56,18 +52,20 @@ def _wrapped(text: str, start: str = "", margin: str = "") -> list[str]:
     )
 
 
-def _frontier(trace: "Trace", event: Event) -> str:
+def _frontier(trace: Recording, event: Event) -> str:
     entries = [_entry(trace, row) for row in event.frontier or ()]
     if event.waiting > len(entries):
         entries.append(f"and {event.waiting - len(entries):,} more")
     return f"{trace.frontier_title}: {'; '.join(entries) or 'empty'}"
 
 
-def _entry(trace: "Trace", row: Waiting) -> str:
+def _entry(trace: Recording, row: Waiting) -> str:
     return _with_numbers(trace, row.label, row.numbers, row.remark)
 
 
-def _with_numbers(trace: "Trace", text: str, numbers: Mapping[str, float], remark: str = "") -> str:
+def _with_numbers(
+    trace: Recording, text: str, numbers: Mapping[str, float], remark: str = ""
+) -> str:
     parts = [f"{name}={value}" for name, value in trace.shown(numbers).items()]
     listed = ", ".join(filter(None, [*parts, remark]))
     return f"{text} ({listed})" if listed else text

@@ -1,46 +1,26 @@
 """`Trace`: the events of one search, and the files that it can be saved as."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
-
 from planner.support.errors import UsageError
 from planner.support.files import FilePath, suffix_of, write_atomically
 from planner.support.wording import brief
 from planner.views.diagram import Diagram
 from planner.views.graphviz import PICTURE_SUFFIXES, Drawable, Picture, check_saving
-from planner.views.trace.events import Event, figure
+from planner.views.trace.events import Recording
 
 SUFFIXES = (".html", ".txt", *PICTURE_SUFFIXES)
 
 
-class Trace(Drawable):
+class Trace(Recording, Drawable):
     """What a search did. `events` are in order, and build up a `diagram` whose root is vertex 0.
 
     A `truncated` trace lacks the events between its "truncated" and its "finish".
     """
 
-    def __init__(
-        self,
-        title: str,
-        draw_state: Callable[[Any], str | None] | None = None,
-        frontier_title: str = "Frontier, next first",
-    ) -> None:
-        self.title, self.draw_state = title, draw_state
-        self.frontier_title = frontier_title
-        self.key = ""  # how the numbers of the frontier are worked out
-        self.renamed: dict[str, str] = {}  # numbers that are shown by another name, or by none
-        self.events: list[Event] = []
-        self.diagram = Diagram("trace")
-        self.overview: Picture | None = None  # its picture, if that is not the last step's
-        self.truncated = False
+    overview: Picture | None = None  # its picture, if that is not the last step's
+    truncated = False
 
     def __repr__(self) -> str:
         return f"<Trace of {self.title}: {len(self.events):,} events>"
-
-    def shown(self, numbers: Mapping[str, float]) -> dict[str, str]:
-        """The numbers of an event or a row, as every view names and spells them."""
-        pairs = [(self.renamed.get(name, name), value) for name, value in numbers.items()]
-        return {name: figure(value) for name, value in pairs if name}
 
     def to_text(self) -> str:
         """A table with a row for each event."""
