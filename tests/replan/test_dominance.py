@@ -89,10 +89,10 @@ def fuses(stages, stock):
 @pytest.mark.parametrize(("stock", "status"), [(16, "solved"), (9, "unsolvable")])
 def test_a_dead_end_is_learned_once_for_all_interchangeable_objects(stock, status):
     task = fuses(10, stock)
-    result = solve(task, strategy=Replan(Techniques(improvement=False)), max_states=8000)
+    result = solve(task, strategy=Replan(Techniques(improvement=False)), max_states=25_000)
     assert result.status == status
     assert result.plan is None or verify(task, result.plan).method == "certificate"
-    assert solve(task, strategy=Replan(Techniques(symmetry=False)), max_states=8000).plan is None
+    assert solve(task, strategy=Replan(Techniques(symmetry=False)), max_states=25_000).plan is None
 
 
 @pytest.mark.compiled
@@ -111,8 +111,10 @@ def test_a_place_is_not_searched_again_with_less_fuel():
         "(and (open c4) (open c8))",
     )
     # The search with landmarks would learn its way to the verdict, whatever the levels.
-    without = solve(task, strategy=Replan(Techniques(landmarks=False, resource_levels=False)))
-    result = solve(task, strategy=Replan(Techniques(landmarks=False)))
+    # The incomplete searches would add about as many states to either count.
+    alone = {"landmarks": False, "leaps": False, "sweep": False}
+    without = solve(task, strategy=Replan(Techniques(**alone, resource_levels=False)))
+    result = solve(task, strategy=Replan(Techniques(**alone)))
     assert result.status == without.status == "unsolvable"
     assert result.stats.generated < without.stats.generated / 2
 
@@ -144,8 +146,8 @@ def test_a_round_with_just_enough_fuel_is_found_by_saving_it():
         ),
         f"(and {' '.join(f'(in p{n} t{n // 2})' for n in parcels)})",
     )
-    verify(task, solve(task, strategy="replan", max_states=8000).plan)
+    verify(task, solve(task, strategy="replan", max_states=25_000).plan)
     assert (
-        solve(task, strategy=Replan(Techniques(resource_levels=False)), max_states=8000).plan
+        solve(task, strategy=Replan(Techniques(resource_levels=False)), max_states=25_000).plan
         is None
     )
