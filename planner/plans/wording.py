@@ -39,15 +39,11 @@ Transition = tuple[Any, Any, Any]  # a state, the action taken there, and one of
 _PHRASE = re.compile(r"[^\W\d]\w* ")  # such as "at 3" or "state 5", which can follow "if" as it is
 
 
-class Headlined(ABC):
-    """A problem that puts its own title and goal at the head of a plan's page."""
+class Played(ABC):
+    """A game as a problem. Its page has its own title and goal, and shows the strategy's move."""
 
     @abstractmethod
     def headline(self) -> tuple[str, str]: ...
-
-
-class Played(Headlined):
-    """A game as a problem. Its page shows a position with the strategy's own move made."""
 
     @abstractmethod
     def once_chosen(self, state: Any, action: Any) -> Any: ...

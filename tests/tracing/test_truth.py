@@ -262,3 +262,13 @@ def test_the_command_can_switch_proofs_off(tmp_path):
         assert (
             "stands for" in " ".join((tmp_path / "t.txt").read_text("utf-8").split())
         ) is has_proofs
+
+
+def test_the_default_portfolio_owns_up_to_the_work_that_is_not_shown():
+    owned = 0
+    for seed in range(40):
+        result = solve(random_problem(seed), guarantee="strong-cyclic", trace=True)
+        unseen = result.stats.expanded - sum(x.kind == "expand" for x in result.trace.events)
+        assert (f"Not shown: {unseen} " in result.trace.events[-1].text) == bool(unseen)
+        owned += "may have improved the plan" in result.trace.events[-1].text
+    assert owned

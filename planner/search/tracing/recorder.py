@@ -56,7 +56,8 @@ class Recorder:
             sketch.say(Kind.START, sketch.vertex("or", label, start), f"Start at {short(label)}.")
         unseen = stats.expanded - sketch.expansions
         if unseen > 0 and not sketch.trace.truncated:
-            text += f" Not shown: {counted(unseen, 'expansion')} by searches that keep no trace."
+            text += f" Not shown: {counted(unseen, 'expansion')} by searches that keep no trace"
+            text += ", which may have improved the plan." if plan and self._narrator else "."
         if plan is not None and len(plan) <= SHORT_PLAN and not plan.policy.compact:
             line = plan.to_text("textbook")
             text += f" The plan is {line}." if len(line) <= LONGEST_LINE else ""

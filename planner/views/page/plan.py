@@ -8,7 +8,7 @@ from planner.model.rewards import REWARD, total_of
 from planner.plans.policies.controller import Controller
 from planner.plans.policies.graph import PolicyGraph
 from planner.plans.policies.policy import Policy
-from planner.plans.wording import Headlined
+from planner.plans.wording import Played
 from planner.support.numbers import amount_text
 from planner.views.diagram import Diagram
 from planner.views.outline import outline
@@ -51,7 +51,7 @@ def to_html(whole: Policy, summary: str) -> str:
         goal, discount = [], total_of(None, whole.objective).discount
         free = int(bool(policy.problem and policy.problem.draws_start))  # a draw is no step
         data["earning"] = {"discount": discount, "free": free, "known": bool(policy.problem)}
-    if isinstance(policy.problem, Headlined):
+    if isinstance(policy.problem, Played):
         title, words = policy.problem.headline()
         goal = [(words,)]
     elif (hidden := getattr(policy.problem, "ground", None)) is not None:
