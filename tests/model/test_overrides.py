@@ -83,8 +83,9 @@ def test_overridden_costs_are_minimised_and_reported():
         result = solve(task, strategy=strategy, guarantee="strong")
         assert (result.plan.worst_cost, result.optimal) == (0.5, True)
     assert not solve(task, strategy="astar", guarantee="strong", heuristic="hmax").optimal
-    plan = solve(task, guarantee="strong").plan
-    assert plan.worst_cost == verify(task, plan).worst_cost == 100
+    for strategy, cost in (None, 0.5), ("replan", 100):
+        plan = solve(task, strategy=strategy, guarantee="strong").plan
+        assert plan.worst_cost == verify(task, plan).worst_cost == cost
     assert task.heuristic(task.initial) <= 0.5
 
 

@@ -167,7 +167,7 @@ def test_a_huge_plan_is_saved_and_shown_without_its_states(tmp_path):
     assert str(plan).endswith("in 0..59:\n    (toss c{N})")
     assert str(Plan.from_rules(task, "best-effort", plan.rules[1:])).endswith("{N})\ngive up")
     (tmp_path / "plan.json").write_text(plan.to_json())
-    assert str(load_plan(tmp_path / "plan.json")).endswith("else:\n        give up")
+    assert str(load_plan(tmp_path / "plan.json")).endswith("{N})\n    otherwise: give up")
 
 
 def test_a_best_effort_plan_may_not_loop_for_ever():

@@ -68,7 +68,7 @@ def made(kind, seed):
         oracle = HiddenModel(seed)
         tests = [oracle.test(), oracle.test()]
     if not oracle.starts():
-        pytest.skip("no start")
+        return made(kind, seed + 1000)
     if kind == "pddl":
         return oracle, parse_pddl(oracle.pddl()), tests, lambda seen: {f"({x})" for x in seen}
     if kind == "model":
@@ -77,7 +77,7 @@ def made(kind, seed):
         except ModelError as error:
             if "the goal can never hold" not in str(error):
                 raise
-            pytest.skip("no goal")
+            return made(kind, seed + 1000)
     starts = [(state, ()) for state in oracle.starts()]
     tests = [(lambda state, x=holds: x(state[0]), holds) for _, holds in tests]
     return oracle, BeliefProblem(Listed(oracle), starts, lambda state: state[1]), tests, tuple

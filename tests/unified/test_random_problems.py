@@ -239,10 +239,10 @@ def solved(drawn, least):
     assert Engine.supports(drawn.problem.kind)
     for strategy in None, drawn.random.choice(["astar", "astar", "ucs", "idastar"]):
         result = Engine(strategy).solve(drawn.problem)
-        wanted = "SOLVED_OPTIMALLY" if strategy else "SOLVED_SATISFICING"
-        assert result.status.name == ("UNSOLVABLE_PROVEN" if least == inf else wanted)
+        wanted = {"SOLVED_OPTIMALLY"} if strategy else {"SOLVED_OPTIMALLY", "SOLVED_SATISFICING"}
+        assert result.status.name in ({"UNSOLVABLE_PROVEN"} if least == inf else wanted)
         if result.plan is not None:
-            yield result.plan, strategy is not None
+            yield result.plan, result.status.name == "SOLVED_OPTIMALLY"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
