@@ -59,7 +59,8 @@ def random_numeric_task(seed):
                 number, Expression(Fraction(step, 2) if halves > number else step), True
             )
         amount = constant(0, 3) if kind < 0.85 or (halves and number) else term()
-        return Assignment(number, amount, not may_set or (amount.terms and random.random() < 0.5))
+        is_read = bool(amount.terms)
+        return Assignment(number, amount, not may_set or (is_read and random.random() < 0.5))
 
     def change(may_set):
         facts = random.sample(range(FACTS), random.randint(0, 2))
