@@ -86,6 +86,10 @@ class Improver(Solver):
         budget, effort, first = self._budget, self.effort, self._first_work
         at_first = budget.at_first + budget.again_at_first * first
         at_first += budget.passes * min(self._one_pass, tuning.MOST_AGAIN / 2)
+        at_most = budget.at_most + budget.again_at_most * first
+        if budget is tuning.PRICED and not self._is_at_worst():
+            fading = first / self._whole_first_work  # whoever has waited long gets the plan sooner
+            at_first, at_most = fading * at_first, fading * at_most
         if at_first <= tuning.SET_UP_WORK * len(self._space.ground.actions):
             return
         if budget is not tuning.PLAIN and self._may_plan_again(at_first / 2):
@@ -96,7 +100,7 @@ class Improver(Solver):
             is_large = len(self.best.nodes) > tuning.MOST_RANGED_NODES
             if whole and self._space.ground.numbers and self.best is not before and is_large:
                 return
-        effort.allow(at_first, budget.reward, budget.at_most + budget.again_at_most * first)
+        effort.allow(at_first, budget.reward, at_most)
         failures = 0
         while failures < tuning.MOST_FAILURES and effort.left() > 0 and not self._is_done():
             best = self.best
