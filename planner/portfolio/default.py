@@ -92,10 +92,13 @@ class _Run:
     def search_greedily(self) -> None:
         """For any other problem."""
         query, portfolio, listing = self._query, self.portfolio, self._listed()
+        has_bound = own_method(query.dynamics.problem, "expected_heuristic") is not None
         with portfolio.stoppable():
             greedy = _Greedy(query)
             graph = greedy.graph
             with spending(graph):
+                if not (graph.request.heuristic or has_bound):  # blind, it would pass over nothing
+                    listing.take_a_head_start()
                 portfolio.run(
                     greedy, listing.beside(lambda: graph.work, not graph.request.heuristic)
                 )
@@ -103,7 +106,7 @@ class _Run:
             return
         with portfolio.stoppable():
             portfolio.keep(query.valued(greedy.plan))
-        if query.criterion.retries and own_method(query.dynamics.problem, "expected_heuristic"):
+        if query.criterion.retries and has_bound:
             if query.criterion.objective:
                 return
             from planner.portfolio.odds import lowering_the_cost
