@@ -74,10 +74,16 @@ class Result(Generic[State, Action]):
         if self.objective == "reward":
             subject = f"Its expected reward {self.total}"
         assuming = f", {EQUAL_ODDS}" if self.assumes_odds else ""
+        own = 0 if self.optimal and lower < 0 < upper else own
+        known = f"{own:.6g}"
+        if self.objective == "probability" and known == "1" and own < 1:
+            known = "over 0.999999"  # only a plan that cannot fail may read as sure
+        elif not self.optimal:
+            known = (
+                "not known" if abs(own) == inf else f"at {'least' if chance else 'most'} {known}"
+            )
         if self.optimal:
-            own = 0 if lower < 0 < upper else own
-            return f"{subject} is {own:.6g}, and no plan is better{assuming}."
-        known = "not known" if abs(own) == inf else f"at {'least' if chance else 'most'} {own:.6g}"
+            return f"{subject} is {known}, and no plan is better{assuming}."
         limit = f", and no plan can beat {best:.6g}" if best < inf else ""
         return f"{subject} is {known}{limit}{assuming}."
 

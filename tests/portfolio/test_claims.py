@@ -263,3 +263,20 @@ def test_no_plan_is_called_optimal_under_an_estimate_above_its_cost(seed):
         refuted |= estimates[step.state] > left
         left -= step.branches[0].cost
     assert result.optimal == (not refuted or result.plan.worst_cost == 0)
+
+
+@pytest.mark.parametrize(("risk", "words"), [(1e-7, "is over 0.999999, and"), (0, "is 1, and")])
+def test_only_a_plan_that_cannot_fail_reads_as_sure(risk, words):
+    class Flight(Problem):
+        initial = "up"
+
+        def actions(self, state):
+            return ["land"] if state == "up" else []
+
+        def chances(self, state, action):
+            return [("down", 1 - risk), ("crashed", risk)]
+
+        def is_goal(self, state):
+            return state == "down"
+
+    assert words in str(solve(Flight(), guarantee="best-effort"))
